@@ -1,0 +1,162 @@
+//! Why a provider gave no reply.
+
+use std::time::Duration;
+
+/// A failed call. It reads as one line: the provider, the model, the cause and the way out.
+///
+/// ```
+/// use bpmn_llm::{ErrorKind, ProviderError};
+///
+/// let error = ProviderError::new("mine", "tiny", ErrorKind::Key, "the token has expired")
+///     .with_advice("Sign in again.");
+/// assert_eq!(error.to_string(), "mine:tiny: the API key was not accepted (the token has expired). Sign in again.");
+/// assert!(!error.is_retryable());
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{provider}:{model}: {kind}{}. {advice}", bracketed(.detail))]
+pub struct ProviderError {
+    provider: Box<str>,
+    model: Box<str>,
+    kind: ErrorKind,
+    detail: Box<str>,
+    advice: Box<str>,
+    retryable: bool,
+    retry_after: Option<Duration>,
+}
+
+impl ProviderError {
+    /// An error with the advice and the retry verdict that are usual for its kind.
+    ///
+    /// `detail` is the cause in the backend's own words, or empty. It is shown as given, so keep keys out of it.
+    pub fn new(
+        provider: impl Into<String>,
+        model: impl Into<String>,
+        kind: ErrorKind,
+        detail: impl Into<String>,
+    ) -> Self {
+        Self {
+            provider: provider.into().into(),
+            model: model.into().into(),
+            kind,
+            detail: detail.into().into(),
+            advice: kind.advice().into(),
+            retryable: kind.is_retryable(),
+            retry_after: None,
+        }
+    }
+
+    /// Replaces the way out with a more exact one, written as a whole sentence.
+    #[must_use]
+    pub fn with_advice(self, advice: impl Into<String>) -> Self {
+        Self { advice: advice.into().into(), ..self }
+    }
+
+    /// Overrides [`is_retryable`](Self::is_retryable).
+    #[must_use]
+    pub fn with_retryable(self, retryable: bool) -> Self {
+        Self { retryable, ..self }
+    }
+
+    /// Sets [`retry_after`](Self::retry_after).
+    #[must_use]
+    pub fn with_retry_after(self, wait: Duration) -> Self {
+        Self { retry_after: Some(wait), ..self }
+    }
+
+    /// The provider's name, such as `compatible`.
+    pub fn provider(&self) -> &str {
+        &self.provider
+    }
+
+    /// The model's name.
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// What went wrong, for a program to act on.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The cause in the backend's own words.
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
+    /// Whether the same request might succeed later. The provider has already made any retries of its own.
+    pub fn is_retryable(&self) -> bool {
+        self.retryable
+    }
+
+    /// How long the server asked to be left alone.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.retry_after
+    }
+}
+
+fn bracketed(detail: &str) -> String {
+    if detail.is_empty() { String::new() } else { format!(" ({detail})") }
+}
+
+/// The kinds of failure that call for different remedies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A setting or the request cannot be used, so nothing was sent.
+    #[error("the set-up cannot be used")]
+    Setup,
+    /// No connection was made, or it broke before the reply was complete.
+    #[error("the server is unreachable")]
+    Unreachable,
+    /// The reply took longer than allowed.
+    #[error("the request timed out")]
+    Timeout,
+    /// The key is missing, wrong, or lacks a permission.
+    #[error("the API key was not accepted")]
+    Key,
+    /// There is no model of that name.
+    #[error("the model is unknown")]
+    UnknownModel,
+    /// The prompt is longer than the model can read.
+    #[error("the prompt does not fit the model's context")]
+    ContextFull,
+    /// Too many requests for now.
+    #[error("the rate limit was reached")]
+    RateLimit,
+    /// Credit or an allowance has run out, and a short wait will not bring it back.
+    #[error("the quota is used up")]
+    Quota,
+    /// Any other HTTP failure, with its status.
+    #[error("the server answered HTTP {0}")]
+    Http(u16),
+    /// The reply is not in the provider's wire format. This is never about what the model wrote.
+    #[error("the server's reply is malformed")]
+    MalformedReply,
+    /// Anything else, such as a failure of a model in the process.
+    #[error("the call failed")]
+    Other,
+}
+
+impl ErrorKind {
+    fn is_retryable(self) -> bool {
+        matches!(self, Self::Unreachable | Self::Timeout | Self::RateLimit | Self::Http(408 | 409 | 500..=599))
+    }
+
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Setup => "Correct the provider's settings.",
+            Self::Unreachable => "Check that the server is running and that the base URL is right.",
+            Self::Timeout => "Allow more time, or use a shorter prompt or a faster model.",
+            Self::Key => "Give a valid key that may use this model.",
+            Self::UnknownModel => "Check the name against the models that the server offers.",
+            Self::ContextFull => "Send less, or give the model a larger context.",
+            Self::RateLimit => "Wait, then try again.",
+            Self::Quota => "Add credit, raise the limit, or use another provider.",
+            Self::Http(300..=399) => "Redirects are not followed: give the final address as the base URL.",
+            Self::Http(404 | 405) | Self::MalformedReply => "Check the base URL, which often ends in /v1.",
+            Self::Http(_) if self.is_retryable() => "Try again later.",
+            Self::Http(_) => "Check that the server and the model support what the request asks for.",
+            Self::Other => "Try again, or use another model.",
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The journal of a transaction: its reversible steps, and their net effect.
+
+use rustc_hash::FxHashSet;
+
+use crate::syntax::{Content, Form, Namespace, Tree};
+use crate::{Handle, Model, ModelError, Revision};
+
+/// One net effect of a transaction on one element. Parts count too: a `conditionExpression` or a `waypoint`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Change {
+    /// The element is new. Each new element inside it is listed too.
+    Added(Handle),
+    /// The element is gone, and can still be read. Each element inside it is listed too.
+    Removed(Handle),
+    /// The element has another place in the document.
+    Moved(Handle),
+    /// The element is of another kind.
+    Retyped(Handle),
+    /// The attribute with this local name was set, changed or removed.
+    Attribute(Handle, String),
+    /// The text inside the element is another.
+    Text(Handle),
+}
+
+impl Change {
+    /// The element concerned.
+    pub fn handle(&self) -> Handle {
+        let (Self::Added(handle)
+        | Self::Removed(handle)
+        | Self::Moved(handle)
+        | Self::Retyped(handle)
+        | Self::Attribute(handle, _)
+        | Self::Text(handle)) = self;
+        *handle
+    }
+}
+
+/// What a transaction did. [`Model::revert`] takes it back.
+#[derive(Clone, Debug)]
+pub struct Changes {
+    pub(crate) list: Vec<Change>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) model: u64,
+    pub(crate) from: Revision,
+    /// `None` while the transaction is open.
+    pub(crate) to: Option<Revision>,
+}
+
+impl Changes {
+    /// The net effects, each once. What was added and removed again is not among them.
+    pub fn iter(&self) -> std::slice::Iter<'_, Change> {
+        self.list.iter()
+    }
+
+    /// Whether the document is as it was.
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// What the transaction had to say to the user, such as that something could not be kept.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+}
+
+impl<'c> IntoIterator for &'c Changes {
+    type Item = &'c Change;
+    type IntoIter = std::slice::Iter<'c, Change>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The reversible primitives, of which every change is made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Step {
+    Link { node: Handle, parent: Handle, after: Option<Handle>, attach: bool },
+    Replace { node: Handle, old: Content, new: Content },
+}
+
+impl Step {
+    pub(crate) fn inverse(self) -> Self {
+        match self {
+            Self::Link { node, parent, after, attach } => Self::Link { node, parent, after, attach: !attach },
+            Self::Replace { node, old, new } => Self::Replace { node, old: new, new: old },
+        }
+    }
+}
+
+impl Model {
+    /// Takes back the last changes, down to the bytes. Reverting the result makes them again.
+    ///
+    /// # Errors
+    /// [`ModelError::Stale`] unless the model is in the state that `changes` left it in.
+    pub fn revert(&mut self, changes: &Changes) -> Result<Changes, ModelError> {
+        if changes.model != self.identity.0 || changes.to != Some(self.revision) {
+            return Err(ModelError::Stale);
+        }
+        let steps: Vec<_> = changes.steps.iter().rev().map(|step| step.inverse()).collect();
+        steps.iter().for_each(|step| self.perform(step));
+        let list = changes.iter().map(|change| match *change {
+            Change::Added(handle) => Change::Removed(handle),
+            Change::Removed(handle) => Change::Added(handle),
+            _ => change.clone(),
+        });
+        let from = std::mem::replace(&mut self.revision, changes.from);
+        Ok(Changes {
+            list: list.collect(),
+            notes: Vec::new(),
+            steps,
+            model: changes.model,
+            from,
+            to: Some(changes.from),
+        })
+    }
+
+    pub(crate) fn perform(&mut self, step: &Step) {
+        let (tree, mut index) = (&mut self.tree, self.index.get_mut());
+        let mut enter = |tree: &Tree, node, present| index.iter_mut().for_each(|i| i.update(tree, node, present));
+        match *step {
+            Step::Replace { node, new, .. } => {
+                enter(tree, node, false);
+                tree.node_mut(node).content = new;
+                enter(tree, node, true);
+            }
+            Step::Link { node, parent, after, attach } => {
+                if attach {
+                    tree.link(node, parent, after);
+                } else {
+                    tree.unlink(node, parent);
+                }
+                let mut cursor = Some(node);
+                while let Some(handle) = cursor {
+                    tree.node_mut(handle).attached = attach;
+                    enter(tree, handle, attach);
+                    cursor = tree.following(handle, node);
+                }
+            }
+        }
+    }
+}
+
+/// The net effect of `steps`, which have been performed. Nodes from `first_new` on were made by them.
+pub(crate) fn net_effect(tree: &Tree, steps: &[Step], first_new: usize) -> Vec<Change> {
+    let is_old = |handle: Handle| handle.index() < first_new;
+    let is_element = |handle: Handle| tree.node(handle).content.form == Form::Element;
+    let stays = |handle: Handle| is_old(handle) && tree.node(handle).attached;
+    let (mut list, mut compared, mut removed) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+    for step in steps {
+        let (Step::Link { node, .. } | Step::Replace { node, .. }) = *step;
+        match *step {
+            _ if !is_element(node) => list.extend(tree.node(node).parent.filter(|&p| stays(p)).map(Change::Text)),
+            Step::Link { .. } if stays(node) => list.push(Change::Moved(node)),
+            Step::Link { attach: false, .. } if !tree.node(node).attached && removed.insert(node) => {
+                list.extend(tree.subtree(node).filter(|&h| is_old(h) && is_element(h)).map(Change::Removed));
+            }
+            Step::Replace { old, .. } if stays(node) && compared.insert(node) => compare(tree, node, &old, &mut list),
+            _ => {}
+        }
+    }
+    let mut seen = FxHashSet::default();
+    list.retain(|change| seen.insert(change.clone()));
+    let new = (first_new..tree.nodes.len()).map(Handle::at);
+    list.extend(new.filter(|&handle| tree.node(handle).attached && is_element(handle)).map(Change::Added));
+    list
+}
+
+fn compare(tree: &Tree, node: Handle, old: &Content, list: &mut Vec<Change>) {
+    let new = &tree.node(node).content;
+    if old.kind != new.kind {
+        list.push(Change::Retyped(node));
+    }
+    let facts = |content| {
+        let attributes = tree.attributes_of(content).iter().filter(|a| a.namespace != Namespace::XMLNS);
+        attributes.map(|a| (a.namespace, tree.str(a.local), tree.str(a.value)))
+    };
+    for (one, other) in [(new, old), (old, new)] {
+        let differing = facts(one).filter(|fact| !facts(other).any(|known| known == *fact));
+        list.extend(differing.map(|(_, name, _)| Change::Attribute(node, name.to_owned())));
+    }
+}

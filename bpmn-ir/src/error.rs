@@ -1,0 +1,84 @@
+//! Why a model refuses a lookup or a change.
+
+use crate::Kind;
+
+/// Why a [`Model`](crate::Model) refuses a lookup or a change.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// No element has the id.
+    #[error("no element has the id `{id}`{}", if nearest.is_empty() { String::new() } else { format!("; the nearest: {}", nearest.join(", ")) })]
+    #[non_exhaustive]
+    UnknownId {
+        /// The id that was asked for.
+        id: String,
+        /// The elements whose id or label is most like it.
+        nearest: Vec<String>,
+    },
+    /// Several elements have the id.
+    #[error("the id `{id}` is ambiguous, since it belongs to {}; give each its own id first", choices.join(" and to "))]
+    #[non_exhaustive]
+    AmbiguousId {
+        /// The id that was asked for.
+        id: String,
+        /// The elements that have it.
+        choices: Vec<String>,
+    },
+    /// The id for a new element is in use.
+    #[error("the id `{id}` is taken by {owner}; choose another, or leave it out to have one made")]
+    #[non_exhaustive]
+    IdTaken {
+        /// The id that was asked for.
+        id: String,
+        /// The element that has it.
+        owner: String,
+    },
+    /// An id or name that XML does not allow.
+    #[error(
+        "`{0}` is not a legal id or name: start with a letter or `_`, and go on with letters, digits, `_`, `-` or `.`"
+    )]
+    IllegalName(String),
+    /// A text with a character that XML cannot hold.
+    #[error("the text {text:?} contains U+{:04X}, which XML cannot hold; remove it", u32::from(*character))]
+    #[non_exhaustive]
+    IllegalCharacter {
+        /// The whole text.
+        text: String,
+        /// The first such character.
+        character: char,
+    },
+    /// The schema does not allow the child in that parent.
+    #[error("{parent} cannot hold an element of type `{}`", child.name())]
+    #[non_exhaustive]
+    CannotHold {
+        /// The element that was to hold it.
+        parent: String,
+        /// The kind of the child.
+        child: Kind,
+    },
+    /// The element is not of a kind, or not in a state, that allows the change.
+    #[error("{element} {reason}")]
+    #[non_exhaustive]
+    Unsuitable {
+        /// The element in question.
+        element: String,
+        /// What stands in the way.
+        reason: String,
+    },
+    /// The handle belongs to another model, or its element was removed.
+    #[error("the element is not in this model; it may have been removed earlier")]
+    Gone,
+    /// The changes were not the last ones made to this model.
+    #[error("these changes are not the last ones made to this model; revert the later ones first")]
+    Stale,
+    /// The model's storage is used up.
+    #[error("the model holds 4 GB of text and cannot grow; write it out and read it again")]
+    Full,
+}
+
+impl ModelError {
+    /// An element that does not allow a change. The message is the element followed by the reason.
+    pub fn unsuitable(element: impl std::fmt::Display, reason: impl Into<String>) -> Self {
+        Self::Unsuitable { element: element.to_string(), reason: reason.into() }
+    }
+}

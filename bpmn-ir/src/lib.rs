@@ -1,0 +1,61 @@
+//! A BPMN 2.0 document as a lossless tree, with typed views to read it and transactions to change it.
+//!
+//! ```
+//! use bpmn_ir::{Kind, Model, Task};
+//!
+//! let mut model = Model::new();
+//! let mut tx = model.transaction();
+//! let process = tx.add(tx.model().root().handle(), Kind::Process)?;
+//! let start = tx.add(process, Kind::StartEvent)?;
+//! let pack = tx.add(process, Kind::UserTask)?;
+//! tx.set_label(pack, "Pack order")?;
+//! tx.connect(start, pack)?;
+//! let changes = tx.commit();
+//!
+//! let task = model.all::<Task>().next().unwrap();
+//! assert_eq!((task.label(), task.incoming().len()), (Some("Pack order"), 1));
+//!
+//! model.revert(&changes)?;
+//! assert_eq!(model.all::<Task>().count(), 0);
+//! # Ok::<(), bpmn_ir::ModelError>(())
+//! ```
+//!
+//! Vendor elements, comments and the drawing are ordinary nodes of the tree, so nothing is lost between reading
+//! and writing. Nodes are keyed by [`Handle`], since real files have duplicate and missing ids. `bpmn-xml` turns
+//! bytes into a [`Model`] and back.
+
+mod changes;
+mod element;
+mod error;
+mod geometry;
+mod ids;
+mod index;
+mod model;
+mod problem;
+mod reference;
+#[doc(hidden)]
+pub mod syntax;
+mod traits;
+mod transaction;
+mod views;
+mod vocabulary;
+
+pub use changes::{Change, Changes};
+pub use element::{Attribute, Element};
+pub use error::ModelError;
+pub use geometry::{Bounds, Point};
+pub use ids::is_legal_id;
+pub use model::{Handle, Model, Position, Revision};
+pub use problem::{Problem, Severity};
+pub use reference::Reference;
+pub use traits::{Check, Layout, MaybeSend};
+pub use transaction::Transaction;
+pub use views::*;
+pub use vocabulary::Kind;
+
+const _: () = {
+    const fn shareable<T: Send + Sync + Clone + 'static>() {}
+    shareable::<Model>();
+    shareable::<Changes>();
+    shareable::<Problem>();
+};

@@ -1,0 +1,217 @@
+//! Which attributes and texts name another element, and what becomes of them when that element goes.
+
+use crate::syntax::Form;
+use crate::{Element, Kind};
+
+/// One place where an element names another by its id.
+#[derive(Clone, Copy, Debug)]
+pub struct Reference<'m> {
+    holder: Element<'m>,
+    attribute: Option<&'m str>,
+    text: &'m str,
+    rule: Rule,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rule {
+    accepts: fn(Kind) -> bool,
+    pub(crate) loss: Loss,
+}
+
+/// What losing its target does to a reference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Loss {
+    /// Nothing: it may well name something in another file.
+    Ignored,
+    Attribute,
+    Holder,
+    /// The holder's parent goes, if this was the last such reference in it.
+    Parent,
+}
+
+impl<'m> Reference<'m> {
+    /// The element that carries the reference, in an attribute or as its text.
+    pub fn holder(&self) -> Element<'m> {
+        self.holder
+    }
+
+    /// The attribute that holds it, or `None` if it is the holder's text.
+    pub fn attribute(&self) -> Option<&'m str> {
+        self.attribute
+    }
+
+    /// The id as it is written, perhaps with a namespace prefix.
+    pub fn text(&self) -> &'m str {
+        self.text
+    }
+
+    /// The element that it names. Of several with that id, the nearest of a fitting kind.
+    pub fn target(&self) -> Option<Element<'m>> {
+        let model = self.holder.model();
+        let named = |id| {
+            let mut fitting = model.with_id(id).filter(|element| (self.rule.accepts)(element.kind())).peekable();
+            let first = fitting.next()?;
+            if fitting.peek().is_none() {
+                return Some(first);
+            }
+            let scope = self.holder.scope();
+            std::iter::once(first).chain(fitting).find(|element| element.scope() == scope).or(Some(first))
+        };
+        named(self.text).or_else(|| named(Some(without_prefix(self.text)).filter(|id| *id != self.text)?))
+    }
+
+    /// Whether it may name something outside this file: a called process, or a name in an imported namespace.
+    pub fn may_be_external(&self) -> bool {
+        let imports = || self.holder.model().index().has(Kind::Import);
+        self.rule.loss == Loss::Ignored
+            || self.text.contains(':') && (imports() || matches!(self.attribute, Some("itemSubjectRef" | "itemRef")))
+    }
+
+    pub(crate) fn loss(&self) -> Loss {
+        self.rule.loss
+    }
+}
+
+impl<'m> Element<'m> {
+    /// The references that this element itself carries. Blank ones are left out.
+    pub fn references(self) -> impl Iterator<Item = Reference<'m>> {
+        let attributes = self.attributes().filter(|attribute| attribute.namespace().is_none());
+        attributes
+            .filter_map(move |attribute| self.reference_in(attribute.name(), attribute.value()))
+            .chain(self.text_reference())
+    }
+
+    /// Every reference to this element, in a fixed order: document order, then the order of creation.
+    pub fn referrers(self) -> impl Iterator<Item = Reference<'m>> {
+        self.mentions().flat_map(Element::references).filter(move |reference| self.is_named_by(reference))
+    }
+
+    /// The elements of a kind whose `attribute` names this one.
+    pub(crate) fn referrers_by(self, kind: Kind, attribute: &'static str) -> impl Iterator<Item = Element<'m>> {
+        let names_self = move |holder: &Element<'m>| holder.reference(attribute).is_some_and(|r| self.is_named_by(&r));
+        self.mentions().filter(move |holder| holder.kind() == kind).filter(names_self)
+    }
+
+    /// The elements of a kind whose text names this one.
+    pub(crate) fn entries(self, kind: Kind) -> impl Iterator<Item = Element<'m>> {
+        self.mentions().filter(move |holder| holder.kind() == kind && holder.text_target() == Some(self))
+    }
+
+    pub(crate) fn target_of(self, attribute: &'static str) -> Option<Element<'m>> {
+        self.reference(attribute)?.target()
+    }
+
+    pub(crate) fn text_target(self) -> Option<Element<'m>> {
+        self.text_reference()?.target()
+    }
+
+    fn is_named_by(self, reference: &Reference<'m>) -> bool {
+        self.id().is_some_and(|id| reference.text.ends_with(id)) && reference.target() == Some(self)
+    }
+
+    fn mentions(self) -> impl Iterator<Item = Element<'m>> {
+        let model = self.model();
+        let candidates = self.id().map_or(&[][..], |id| model.index().mentions(id));
+        candidates.iter().filter_map(move |&handle| {
+            let node = model.tree.node(handle);
+            Some(Element::new(model, if node.content.form == Form::Text { node.parent? } else { handle }))
+        })
+    }
+
+    fn reference(self, attribute: &'m str) -> Option<Reference<'m>> {
+        self.reference_in(attribute, self.attribute(attribute)?)
+    }
+
+    fn reference_in(self, attribute: &'m str, value: &'m str) -> Option<Reference<'m>> {
+        let rule = attribute_rule(self.kind(), attribute)?;
+        let text = Some(value.trim()).filter(|text| !text.is_empty())?;
+        Some(Reference { holder: self, attribute: Some(attribute), text, rule })
+    }
+
+    fn text_reference(self) -> Option<Reference<'m>> {
+        if !is_text_reference(self.kind()) {
+            return None;
+        }
+        let text = self.texts().map(str::trim).find(|text| !text.is_empty())?;
+        let rule = text_rule(self.kind(), self.parent()?.kind());
+        Some(Reference { holder: self, attribute: None, text, rule })
+    }
+}
+
+/// The id in a reference that is written as a qualified name.
+pub(crate) fn without_prefix(text: &str) -> &str {
+    text.bytes().rposition(|byte| byte == b':').map_or(text, |colon| &text[colon + 1..])
+}
+
+fn semantic(kind: Kind) -> bool {
+    !kind.is_drawing()
+}
+
+fn sequence_flow(kind: Kind) -> bool {
+    kind == Kind::SequenceFlow
+}
+
+pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
+    let (accepts, loss): (fn(Kind) -> bool, _) = match attribute {
+        _ if holder == Kind::Foreign => return None,
+        "sourceRef" | "targetRef" if holder == Kind::SequenceFlow => (Kind::is_flow_node, Loss::Holder),
+        "attachedToRef" => (Kind::is_flow_node, Loss::Holder),
+        "bpmnElement" if holder == Kind::Plane => (semantic, Loss::Parent),
+        "default" => (sequence_flow, Loss::Attribute),
+        "processRef" => (|kind| kind == Kind::Process, Loss::Attribute),
+        "calledElement" => (Kind::is_root_element, Loss::Ignored),
+        "sourceElement" | "targetElement" | "labelStyle" | "choreographyActivityShape" => (|_| true, Loss::Attribute),
+        "operationRef" if holder == Kind::IoBinding => (semantic, Loss::Holder),
+        "messageRef" if holder == Kind::CorrelationPropertyRetrievalExpression => (semantic, Loss::Holder),
+        "bpmnElement"
+        | "sourceRef"
+        | "targetRef"
+        | "inputDataRef"
+        | "outputDataRef"
+        | "parameterRef"
+        | "correlationKeyRef"
+        | "correlationPropertyRef"
+        | "initiatingParticipantRef"
+        | "innerMessageFlowRef"
+        | "outerMessageFlowRef"
+        | "innerConversationNodeRef"
+        | "outerConversationNodeRef" => (semantic, Loss::Holder),
+        "activityRef"
+        | "dataObjectRef"
+        | "dataStoreRef"
+        | "messageRef"
+        | "signalRef"
+        | "errorRef"
+        | "escalationRef"
+        | "operationRef"
+        | "itemRef"
+        | "itemSubjectRef"
+        | "categoryValueRef"
+        | "partitionElementRef"
+        | "oneBehaviorEventRef"
+        | "noneBehaviorEventRef"
+        | "definitionalCollaborationRef"
+        | "calledChoreographyRef"
+        | "calledCollaborationRef" => (semantic, Loss::Attribute),
+        _ => return None,
+    };
+    Some(Rule { accepts, loss })
+}
+
+/// Whether an element of this kind is nothing but a reference. The vocabulary lists these kinds together.
+pub(crate) fn is_text_reference(kind: Kind) -> bool {
+    (Kind::Incoming..=Kind::CorrelationPropertyRef).contains(&kind)
+}
+
+fn text_rule(holder: Kind, parent: Kind) -> Rule {
+    use Kind::*;
+    let (accepts, loss): (fn(Kind) -> bool, _) = match (holder, parent) {
+        (Incoming | Outgoing, _) => (sequence_flow, Loss::Holder),
+        (FlowNodeRef, _) => (|kind| kind.is_flow_element() || kind.is_artifact(), Loss::Holder),
+        (SourceRef | TargetRef | InMessageRef | InnerParticipantRef | OuterParticipantRef, _)
+        | (Source | Target, Relationship)
+        | (MessageFlowRef, ChoreographyTask) => (|kind| kind == Diagram || semantic(kind), Loss::Parent),
+        _ => (semantic, Loss::Holder),
+    };
+    Rule { accepts, loss }
+}

@@ -1,0 +1,280 @@
+//! The raw tree with each node's original spelling. For `bpmn-xml` alone, and not covered by semver.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+pub use crate::ids::{is_name_char, is_name_start, is_xml_char};
+pub use crate::vocabulary::Vocabulary;
+use crate::{Handle, Kind, Model, Position};
+
+/// The most text that a tree can hold, since spans are 32 bits wide.
+pub const MAX_TEXT: usize = u32::MAX as usize - 1;
+
+/// A range of the tree's text. Its length is stored plus one, so that `Option<Span>` is no larger.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span(u32, NonZeroU32);
+
+impl Span {
+    pub const EMPTY: Self = Self(0, NonZeroU32::MIN);
+
+    #[inline]
+    pub fn new(range: Range<usize>) -> Self {
+        Self(range.start as u32, NonZeroU32::MIN.saturating_add(range.len() as u32))
+    }
+
+    #[inline]
+    pub fn range(self) -> Range<usize> {
+        self.0 as usize..self.0 as usize + self.1.get() as usize - 1
+    }
+}
+
+/// An interned namespace name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Namespace(u32);
+
+impl Namespace {
+    pub const NONE: Self = Self(0);
+    pub const XMLNS: Self = Self(1);
+    pub const XML: Self = Self(2);
+    pub const XSI: Self = Self(3);
+    pub const MODEL: Self = Self(4);
+    pub const BPMNDI: Self = Self(5);
+    pub const DC: Self = Self(6);
+    pub const DI: Self = Self(7);
+
+    const BUILT_IN: [&str; 8] = [
+        "",
+        "http://www.w3.org/2000/xmlns/",
+        "http://www.w3.org/XML/1998/namespace",
+        "http://www.w3.org/2001/XMLSchema-instance",
+        "http://www.omg.org/spec/BPMN/20100524/MODEL",
+        "http://www.omg.org/spec/BPMN/20100524/DI",
+        "http://www.omg.org/spec/DD/20100524/DC",
+        "http://www.omg.org/spec/DD/20100524/DI",
+    ];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Document,
+    Element,
+    /// A run of characters, references and CDATA sections.
+    Text,
+    /// A comment, a processing instruction or a declaration.
+    Markup,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Attribute {
+    pub namespace: Namespace,
+    /// For a namespace declaration: the prefix, or nothing for the default namespace.
+    pub local: Span,
+    pub value: Span,
+    /// As read, from the white space before the name to the opening quote.
+    pub head: Option<Span>,
+    /// The value as read, until it is set.
+    pub spelling: Option<Span>,
+}
+
+/// All that a node says of itself. It points into append-only storage, so a copy is a snapshot.
+#[derive(Clone, Copy, Debug)]
+pub struct Content {
+    pub form: Form,
+    pub kind: Kind,
+    pub namespace: Namespace,
+    /// An element's local name, or the characters of a text.
+    pub value: Span,
+    /// A range of the tree's attributes.
+    pub attributes: Span,
+    /// The white space before the node as read, until the node is moved.
+    pub lead: Option<Span>,
+    /// The start tag, text or markup as read.
+    pub start: Option<Span>,
+    /// The end tag as read, with the white space before it.
+    pub end: Option<Span>,
+    /// Whether `start` no longer spells what the node says.
+    pub edited: bool,
+}
+
+impl Content {
+    pub fn new(form: Form) -> Self {
+        Self {
+            form,
+            kind: Kind::Foreign,
+            namespace: Namespace::NONE,
+            value: Span::EMPTY,
+            attributes: Span::EMPTY,
+            lead: None,
+            start: None,
+            end: None,
+            edited: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Node {
+    pub content: Content,
+    /// Kept when the node is removed, so that a journal's readers can tell where it was.
+    pub parent: Option<Handle>,
+    pub previous: Option<Handle>,
+    pub next: Option<Handle>,
+    pub first: Option<Handle>,
+    pub last: Option<Handle>,
+    pub attached: bool,
+}
+
+/// How the text was stored.
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    /// The encoding's name; UTF-8 if there is none.
+    pub encoding: Option<String>,
+    pub byte_order_mark: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// The source, followed by every string that was added since.
+    pub text: String,
+    pub source_length: usize,
+    pub nodes: Vec<Node>,
+    pub attributes: Vec<Attribute>,
+    pub storage: Storage,
+    namespaces: Vec<Box<str>>,
+}
+
+impl Tree {
+    pub const DOCUMENT: Handle = Handle::at(0);
+
+    /// A tree that holds only the document node.
+    pub fn new() -> Self {
+        let mut tree = Self {
+            text: String::new(),
+            source_length: 0,
+            nodes: Vec::new(),
+            attributes: Vec::new(),
+            storage: Storage::default(),
+            namespaces: Namespace::BUILT_IN.map(Box::from).to_vec(),
+        };
+        tree.create(Content::new(Form::Document));
+        tree
+    }
+
+    #[inline]
+    pub fn node(&self, handle: Handle) -> &Node {
+        &self.nodes[handle.index()]
+    }
+
+    #[inline]
+    pub fn node_mut(&mut self, handle: Handle) -> &mut Node {
+        &mut self.nodes[handle.index()]
+    }
+
+    #[inline]
+    pub fn str(&self, span: Span) -> &str {
+        &self.text[span.range()]
+    }
+
+    #[inline]
+    pub fn attributes_of(&self, content: &Content) -> &[Attribute] {
+        &self.attributes[content.attributes.range()]
+    }
+
+    pub fn uri(&self, namespace: Namespace) -> &str {
+        &self.namespaces[namespace.0 as usize]
+    }
+
+    pub fn namespace(&mut self, uri: &str) -> Namespace {
+        let index = self.namespaces.iter().position(|known| **known == *uri).unwrap_or_else(|| {
+            self.namespaces.push(uri.into());
+            self.namespaces.len() - 1
+        });
+        Namespace(index as u32)
+    }
+
+    /// Stores a node that has no place yet.
+    #[inline]
+    pub fn create(&mut self, content: Content) -> Handle {
+        let (parent, previous, next, first, last) = (None, None, None, None, None);
+        self.nodes.push(Node { content, parent, previous, next, first, last, attached: true });
+        Handle::at(self.nodes.len() - 1)
+    }
+
+    /// Puts `handle` among the children of `parent`: behind `after`, or first.
+    #[inline]
+    pub fn link(&mut self, handle: Handle, parent: Handle, after: Option<Handle>) {
+        let next = match after {
+            Some(after) => self.node_mut(after).next.replace(handle),
+            None => self.node_mut(parent).first.replace(handle),
+        };
+        match next {
+            Some(next) => self.node_mut(next).previous = Some(handle),
+            None => self.node_mut(parent).last = Some(handle),
+        }
+        let node = self.node_mut(handle);
+        (node.parent, node.previous, node.next) = (Some(parent), after, next);
+    }
+
+    pub(crate) fn unlink(&mut self, handle: Handle, parent: Handle) {
+        let node = self.node_mut(handle);
+        let (previous, next) = (node.previous.take(), node.next.take());
+        match previous {
+            Some(previous) => self.node_mut(previous).next = next,
+            None => self.node_mut(parent).first = next,
+        }
+        match next {
+            Some(next) => self.node_mut(next).previous = previous,
+            None => self.node_mut(parent).last = previous,
+        }
+    }
+
+    pub fn children(&self, parent: Handle) -> impl Iterator<Item = Handle> + Clone + '_ {
+        std::iter::successors(self.node(parent).first, |&child| self.node(child).next)
+    }
+
+    /// `top` and all below it, in document order.
+    pub fn subtree(&self, top: Handle) -> impl Iterator<Item = Handle> + Clone + '_ {
+        std::iter::successors(Some(top), move |&handle| self.following(handle, top))
+    }
+
+    pub(crate) fn following(&self, mut handle: Handle, top: Handle) -> Option<Handle> {
+        if let Some(first) = self.node(handle).first {
+            return Some(first);
+        }
+        while handle != top {
+            let node = self.node(handle);
+            if node.next.is_some() {
+                return node.next;
+            }
+            handle = node.parent?;
+        }
+        None
+    }
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A model of a finished tree, whose `definitions` element is `root`.
+pub fn model(tree: Tree, root: Handle) -> Model {
+    Model::from_tree(tree, root)
+}
+
+pub fn tree(model: &Model) -> &Tree {
+    &model.tree
+}
+
+/// Where the character after `before` stands.
+pub fn position_after(before: &str) -> Position {
+    let starts = line_starts(before);
+    Position::new(starts.len(), before[starts[starts.len() - 1] as usize..].chars().count() + 1)
+}
+
+pub(crate) fn line_starts(text: &str) -> Vec<u32> {
+    let bytes = text.as_bytes();
+    let ends_line = |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
+    std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+}

@@ -1,0 +1,164 @@
+//! Sequence flows and lanes, each of which is written in two places that must agree.
+
+use super::Transaction;
+use crate::{Element, FlowNode, Handle, Kind, Lane, ModelError, SequenceFlow};
+
+/// An end of a sequence flow.
+#[derive(Clone, Copy)]
+enum End {
+    Source,
+    Target,
+}
+
+impl Transaction<'_> {
+    /// Adds a sequence flow.
+    ///
+    /// # Errors
+    /// Unless both ends are flow nodes in the same process or sub-process.
+    pub fn connect(&mut self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
+        let scope = self.view::<FlowNode<'_>>(source)?.parent().ok_or(ModelError::Gone)?.handle();
+        let flow = self.add(scope, Kind::SequenceFlow)?;
+        self.set_source(flow, source)?;
+        self.set_target(flow, target)?;
+        Ok(flow)
+    }
+
+    /// Lets a sequence flow start at another node. It is then no longer the default of the old one.
+    ///
+    /// # Errors
+    /// Unless the node is in the flow's own process or sub-process.
+    pub fn set_source(&mut self, flow: Handle, source: Handle) -> Result<(), ModelError> {
+        if self.view::<SequenceFlow<'_>>(flow)?.source().is_some_and(|old| old.handle() != source) {
+            self.set_default(flow, false)?;
+        }
+        self.set_end(flow, source, End::Source)
+    }
+
+    /// Lets a sequence flow lead to another node.
+    ///
+    /// # Errors
+    /// Unless the node is in the flow's own process or sub-process.
+    pub fn set_target(&mut self, flow: Handle, target: Handle) -> Result<(), ModelError> {
+        self.set_end(flow, target, End::Target)
+    }
+
+    /// Sets the formal condition of a sequence flow. An empty expression removes it.
+    pub fn set_condition(&mut self, flow: Handle, expression: &str) -> Result<(), ModelError> {
+        self.view::<SequenceFlow<'_>>(flow)?;
+        self.set_expression(flow, Kind::ConditionExpression, expression)
+    }
+
+    /// Makes a sequence flow the default of its source, in place of any other, or ends that.
+    ///
+    /// # Errors
+    /// If its source cannot have a default, such as a parallel gateway.
+    pub fn set_default(&mut self, flow: Handle, is_default: bool) -> Result<(), ModelError> {
+        let view: SequenceFlow<'_> = self.view(flow)?;
+        if view.is_default() == is_default {
+            return Ok(());
+        }
+        let source = view.source().ok_or_else(|| ModelError::unsuitable(view, "has no source"))?;
+        if is_default && !source.kind().holds_default() {
+            return Err(ModelError::unsuitable(source, "cannot have a default flow"));
+        }
+        let source = source.handle();
+        let id = if is_default { Some(self.reference_to(flow)?) } else { None };
+        self.set_attribute(source, "default", id.as_deref())
+    }
+
+    /// Attaches a boundary event to an activity.
+    ///
+    /// # Errors
+    /// Unless they are a boundary event and an activity in the same process or sub-process.
+    pub fn set_host(&mut self, event: Handle, host: Handle) -> Result<(), ModelError> {
+        let (attached, activity) = (self.element(event)?, self.view::<crate::Activity<'_>>(host)?);
+        if attached.kind() != Kind::BoundaryEvent || attached.parent() != activity.parent() {
+            return Err(ModelError::unsuitable(attached, format!("is not a boundary event beside {activity}")));
+        }
+        self.set_reference(event, "attachedToRef", host)
+    }
+
+    /// Puts a flow node in a lane and takes it out of all others; `None` takes it out of all.
+    /// The lanes around a nested lane list the node too, if they list their other nodes.
+    ///
+    /// # Errors
+    /// If the lane belongs to another process.
+    pub fn set_lane(&mut self, node: Handle, lane: Option<Handle>) -> Result<(), ModelError> {
+        let view: FlowNode<'_> = self.view(node)?;
+        if view.lane().map(|lane| lane.handle()) == lane {
+            return Ok(());
+        }
+        let mut lanes = Vec::new();
+        if let Some(lane) = lane {
+            let lane: Lane<'_> = self.view(lane)?;
+            if !view.ancestors().any(|scope| Some(scope) == lane.scope()) {
+                return Err(ModelError::unsuitable(lane, format!("is not in the same pool as {view}")));
+            }
+            let lists = |outer: &Element<'_>| outer.kind() == Kind::Lane && outer.child(Kind::FlowNodeRef).is_some();
+            lanes.extend(lane.ancestors().filter(lists).chain([*lane]).map(Element::handle));
+        }
+        let (kept, stale): (Vec<_>, Vec<_>) = view
+            .entries(Kind::FlowNodeRef)
+            .filter_map(|entry| Some((entry.handle(), entry.parent()?.handle())))
+            .partition(|(_, lane)| lanes.contains(lane));
+        lanes.retain(|lane| kept.iter().all(|(_, listing)| listing != lane));
+        stale.into_iter().for_each(|(entry, _)| self.detach(entry));
+        lanes.into_iter().try_for_each(|lane| self.add_entry(lane, Kind::FlowNodeRef, node))
+    }
+
+    /// Lets an attribute name an element, unless it does already, in whatever spelling.
+    pub(crate) fn set_reference(
+        &mut self,
+        holder: Handle,
+        attribute: &'static str,
+        target: Handle,
+    ) -> Result<(), ModelError> {
+        if self.element(holder)?.target_of(attribute).is_some_and(|old| old.handle() == target) {
+            return Ok(());
+        }
+        let id = self.reference_to(target)?;
+        self.set_attribute(holder, attribute, Some(&id))
+    }
+
+    /// Adds a child whose text names an element.
+    pub(crate) fn add_entry(&mut self, parent: Handle, kind: Kind, target: Handle) -> Result<(), ModelError> {
+        let id = self.reference_to(target)?;
+        let entry = self.add_part(parent, kind)?;
+        self.set_text(entry, &id)
+    }
+
+    fn set_end(&mut self, flow: Handle, node: Handle, end: End) -> Result<(), ModelError> {
+        let (attribute, list) = match end {
+            End::Source => ("sourceRef", Kind::Outgoing),
+            End::Target => ("targetRef", Kind::Incoming),
+        };
+        let (view, new) = (self.view::<SequenceFlow<'_>>(flow)?, self.view::<FlowNode<'_>>(node)?);
+        let old = view.target_of(attribute);
+        if old == Some(new.element()) {
+            return Ok(());
+        }
+        // A flow that crosses scopes already may be mended one end at a time.
+        if new.parent() != view.parent() && old.is_none_or(|old| old.parent() != new.parent()) {
+            let scope = view.parent().ok_or(ModelError::Gone)?;
+            return Err(ModelError::unsuitable(
+                new,
+                format!("lies outside {scope}, which a sequence flow cannot leave"),
+            ));
+        }
+        // A node that leaves its flows unlisted is not given a list that names only some.
+        let is_listing = new.child(list).is_some()
+            || self.lists_flows[end as usize] && new.referrers_by(Kind::SequenceFlow, attribute).next().is_none();
+        let names_flow = |entry: &Element<'_>| {
+            view.id().is_some_and(|id| crate::reference::without_prefix(entry.text().trim()) == id)
+        };
+        let is_listed = new.children_of(list).any(|entry| names_flow(&entry));
+        if let Some(stale) = old.and_then(|old| old.children_of(list).find(names_flow)) {
+            self.detach(stale.handle());
+        }
+        self.set_reference(flow, attribute, node)?;
+        if is_listing && !is_listed {
+            self.add_entry(node, list, flow)?;
+        }
+        Ok(())
+    }
+}

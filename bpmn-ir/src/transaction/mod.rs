@@ -1,0 +1,165 @@
+//! Changing a model: all or nothing, in steps that can be taken back.
+
+mod drawing;
+mod flow;
+mod naming;
+mod structure;
+mod values;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::changes::{Step, net_effect};
+use crate::ids::{Style, is_xml_char};
+use crate::syntax::{Content, MAX_TEXT, Span};
+use crate::{Changes, Element, Handle, Kind, Model, ModelError, Revision, View};
+
+/// An open change to a [`Model`]. Dropping it takes everything back; [`Transaction::commit`] keeps it.
+///
+/// Its methods keep the schema's order of children and the `incoming` and `outgoing` lists right, and
+/// [`Transaction::remove`] leaves no reference dangling. Whether the process still makes sense is for a
+/// [`Check`](crate::Check) to say. A method that fails may have done part of its work, so drop the transaction then.
+pub struct Transaction<'m> {
+    model: &'m mut Model,
+    steps: Vec<Step>,
+    notes: Vec<String>,
+    /// The sizes of the model's storage at the start.
+    sizes: Sizes,
+    /// Whether the file writes `outgoing` and `incoming` lists.
+    lists_flows: [bool; 2],
+    /// Ids that were freed here, and that no made-up id may take: a host would mistake it for the old element.
+    retired: FxHashSet<String>,
+    styles: FxHashMap<Kind, Style>,
+}
+
+#[derive(Clone, Copy)]
+struct Sizes {
+    nodes: usize,
+    attributes: usize,
+    text: usize,
+}
+
+impl Sizes {
+    fn of(model: &Model) -> Self {
+        Self { nodes: model.tree.nodes.len(), attributes: model.tree.attributes.len(), text: model.tree.text.len() }
+    }
+}
+
+impl<'m> Transaction<'m> {
+    pub(crate) fn new(model: &'m mut Model) -> Self {
+        let index = model.index();
+        let lists_flows =
+            [Kind::Outgoing, Kind::Incoming].map(|list| index.has(list) || !index.has(Kind::SequenceFlow));
+        let (steps, notes, retired, styles) = Default::default();
+        Self { sizes: Sizes::of(model), model, steps, notes, lists_flows, retired, styles }
+    }
+
+    /// The model with all changes so far.
+    pub fn model(&self) -> &Model {
+        self.model
+    }
+
+    /// The element behind a handle.
+    ///
+    /// # Errors
+    /// [`ModelError::Gone`] if it is not, or no longer, in the model.
+    pub fn element(&self, handle: Handle) -> Result<Element<'_>, ModelError> {
+        self.model.get(handle).filter(|element| !element.is_removed()).ok_or(ModelError::Gone)
+    }
+
+    /// A typed view of the element behind a handle.
+    ///
+    /// # Errors
+    /// If it is gone or of another kind.
+    pub fn view<'t, V: View<'t>>(&'t self, handle: Handle) -> Result<V, ModelError> {
+        self.element(handle)?.expect()
+    }
+
+    /// Tells the user something that the changes alone do not show.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+
+    /// What has been done so far.
+    pub fn changes(&self) -> Changes {
+        Changes {
+            list: net_effect(&self.model.tree, &self.steps, self.sizes.nodes),
+            notes: self.notes.clone(),
+            steps: Vec::new(),
+            model: self.model.identity.0,
+            from: self.model.revision,
+            to: None,
+        }
+    }
+
+    /// Looks at the model as it was when the transaction began. The cost follows the size of the changes.
+    pub fn before<T>(&mut self, look: impl FnOnce(&Model) -> T) -> T {
+        // Held aside, so that a panic in `look` does not make `drop` take them back twice.
+        let steps = std::mem::take(&mut self.steps);
+        steps.iter().rev().for_each(|step| self.model.perform(&step.inverse()));
+        let seen = look(self.model);
+        steps.iter().for_each(|step| self.model.perform(step));
+        self.steps = steps;
+        seen
+    }
+
+    /// Keeps the changes. If they come to nothing, the model keeps its bytes and its revision.
+    pub fn commit(mut self) -> Changes {
+        let mut changes = self.changes();
+        if !changes.is_empty() {
+            changes.steps = std::mem::take(&mut self.steps);
+            self.sizes = Sizes::of(self.model);
+            self.model.commits += 1;
+            self.model.revision = Revision(self.model.commits);
+        }
+        changes.to = Some(self.model.revision);
+        changes
+    }
+
+    fn perform(&mut self, step: Step) {
+        self.model.perform(&step);
+        self.steps.push(step);
+    }
+
+    fn replace(&mut self, node: Handle, new: Content) {
+        self.perform(Step::Replace { node, old: self.model.tree.node(node).content, new });
+    }
+
+    fn attach(&mut self, node: Handle, parent: Handle, after: Option<Handle>) {
+        self.perform(Step::Link { node, parent, after, attach: true });
+    }
+
+    fn detach(&mut self, handle: Handle) {
+        let node = self.model.tree.node(handle);
+        if let Some(parent) = node.parent {
+            self.perform(Step::Link { node: handle, parent, after: node.previous, attach: false });
+        }
+    }
+
+    fn store(&mut self, text: &str) -> Result<Span, ModelError> {
+        if let Some(character) = text.chars().find(|&c| !is_xml_char(c)) {
+            return Err(ModelError::IllegalCharacter { text: text.to_owned(), character });
+        }
+        let stored = &mut self.model.tree.text;
+        if stored.len() + text.len() > MAX_TEXT {
+            return Err(ModelError::Full);
+        }
+        stored.push_str(text);
+        Ok(Span::new(stored.len() - text.len()..stored.len()))
+    }
+}
+
+impl Drop for Transaction<'_> {
+    fn drop(&mut self) {
+        self.steps.iter().rev().for_each(|step| self.model.perform(&step.inverse()));
+        let tree = &mut self.model.tree;
+        tree.nodes.truncate(self.sizes.nodes);
+        tree.attributes.truncate(self.sizes.attributes);
+        tree.text.truncate(self.sizes.text);
+    }
+}
+
+impl std::fmt::Debug for Transaction<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Transaction").field("steps", &self.steps.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! Giving elements their ids.
+
+use super::Transaction;
+use crate::ids::{Style, mix};
+use crate::{Element, Handle, ModelError, is_legal_id};
+
+/// How many siblings at each end of a parent show its style. More would make an edit's cost follow the file's size.
+const SAMPLE: usize = 24;
+
+impl Transaction<'_> {
+    /// The id of an element. If it has none, it gets one in the file's own style.
+    pub fn ensure_id(&mut self, element: Handle) -> Result<String, ModelError> {
+        let view = self.element(element)?;
+        if let Some(id) = view.id() {
+            return Ok(id.to_owned());
+        }
+        let kind = view.kind();
+        let mut style = self.styles.get(&kind).cloned().unwrap_or_else(|| Style::among(kind, neighbours(view)));
+        // The ids around it are in the seed, so that two files seldom get the same id.
+        let around = view.ancestors().filter_map(Element::id).flat_map(str::bytes).take(80);
+        let mut seed = around.fold(element.index() as u64, |seed, byte| mix(seed, byte.into()));
+        let id = loop {
+            let id = style.next(seed);
+            if self.is_unused(&id) {
+                break id;
+            }
+            seed = mix(seed, 1);
+        };
+        self.styles.insert(kind, style);
+        self.set_attribute(element, "id", Some(&id))?;
+        Ok(id)
+    }
+
+    /// The id by which a new reference names an element.
+    pub(crate) fn reference_to(&mut self, element: Handle) -> Result<String, ModelError> {
+        let id = self.ensure_id(element)?;
+        let view = self.element(element)?;
+        let rivals = |other: &Element<'_>| other.kind().is_flow_node() && other.scope() == view.scope();
+        if view.kind().is_flow_node() && self.model.with_id(&id).filter(rivals).count() > 1 {
+            self.model.find(&id)?;
+        }
+        Ok(id)
+    }
+
+    /// Whether a made-up id is safe: nothing has it or had it a moment ago, and no stale reference would seize it.
+    pub(crate) fn is_unused(&self, id: &str) -> bool {
+        let index = self.model.index();
+        index.with_id(id).is_empty() && index.mentions(id).is_empty() && !self.retired.contains(id)
+    }
+
+    pub(crate) fn require_free(&self, id: &str) -> Result<(), ModelError> {
+        if !is_legal_id(id) {
+            return Err(ModelError::IllegalName(id.to_owned()));
+        }
+        match self.model.with_id(id).next() {
+            Some(owner) => Err(ModelError::IdTaken { id: id.to_owned(), owner: owner.to_string() }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Some siblings of an element and of its nearest ancestors.
+pub(super) fn neighbours(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    let (model, tree) = (element.model(), &element.model().tree);
+    let parents = element.ancestors().take(3).map(Element::handle);
+    let siblings = parents.flat_map(move |parent| {
+        let first: Vec<_> = tree.children(parent).take(SAMPLE).collect();
+        let end = first.last().copied();
+        let backwards = std::iter::successors(tree.node(parent).last, |&child| tree.node(child).previous);
+        first.into_iter().chain(backwards.take_while(move |&child| Some(child) != end).take(SAMPLE))
+    });
+    siblings.filter_map(|handle| model.get(handle))
+}

@@ -1,0 +1,188 @@
+//! Adding, removing, moving and retyping elements.
+
+use super::Transaction;
+use crate::reference::Loss;
+use crate::syntax::{Content, Form, Vocabulary};
+use crate::vocabulary::{holds_attribute, rank};
+use crate::{Element, FlowNode, Handle, Kind, ModelError};
+
+impl Transaction<'_> {
+    /// Adds an element where the schema wants it, after others of its sort. If it is of a kind that has an id,
+    /// it gets one in the file's own style.
+    ///
+    /// # Errors
+    /// If the schema does not allow it in `parent`.
+    pub fn add(&mut self, parent: Handle, kind: Kind) -> Result<Handle, ModelError> {
+        let element = self.add_part(parent, kind)?;
+        if kind.gets_id() {
+            self.ensure_id(element)?;
+        }
+        Ok(element)
+    }
+
+    /// Adds an element with the given id.
+    ///
+    /// # Errors
+    /// If the schema does not allow it in `parent`, or the id is illegal or taken.
+    pub fn add_with_id(&mut self, parent: Handle, kind: Kind, id: &str) -> Result<Handle, ModelError> {
+        self.require_free(id)?;
+        let element = self.add_part(parent, kind)?;
+        self.set_attribute(element, "id", Some(id))?;
+        Ok(element)
+    }
+
+    /// Removes an element with all that cannot stand without it: its flows, boundary events, associations, entries
+    /// in lanes, shapes and edges. Optional references to it are cleared. Vendor data elsewhere is left alone.
+    ///
+    /// # Errors
+    /// If it is the root, or gone already.
+    pub fn remove(&mut self, element: Handle) -> Result<(), ModelError> {
+        if self.element(element)?.parent().is_none() {
+            return Err(ModelError::unsuitable(self.element(element)?, "is the document itself and cannot be removed"));
+        }
+        let mut doomed = vec![element];
+        while let Some(handle) = doomed.pop() {
+            let Ok(element) = self.element(handle) else { continue };
+            let named = element.descendants().filter(|part| part.kind() != Kind::Foreign && part.id().is_some());
+            let (mut cleared, mut ids) = (Vec::new(), Vec::new());
+            for part in named {
+                ids.extend(part.id().map(str::to_owned));
+                for reference in part.referrers() {
+                    let holder = reference.holder();
+                    match reference.loss() {
+                        Loss::Ignored => {}
+                        Loss::Attribute => {
+                            cleared.extend(reference.attribute().map(|a| (holder.handle(), a.to_owned())))
+                        }
+                        Loss::Holder => doomed.push(holder.handle()),
+                        Loss::Parent => {
+                            let emptied =
+                                holder.parent().filter(|parent| parent.children_of(holder.kind()).count() == 1);
+                            doomed.push(emptied.unwrap_or(holder).handle());
+                        }
+                    }
+                }
+            }
+            self.retired.extend(ids);
+            self.detach(handle);
+            for (holder, attribute) in cleared {
+                if self.element(holder).is_ok() {
+                    self.set_attribute(holder, &attribute, None)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves an element with all inside it into `parent`: in front of the child `before`, or else where
+    /// [`Transaction::add`] would put it. Flows and lanes are not touched.
+    ///
+    /// # Errors
+    /// If the schema does not allow it there, or `parent` lies inside it.
+    pub fn relocate(&mut self, element: Handle, parent: Handle, before: Option<Handle>) -> Result<(), ModelError> {
+        let (moved, holder) = (self.element(element)?, self.element(parent)?);
+        if moved == holder || holder.ancestors().any(|ancestor| ancestor == moved) {
+            return Err(ModelError::unsuitable(moved, "cannot be moved into itself"));
+        }
+        let own_rank = self.require_holds(parent, moved.kind())?;
+        if let Some(sibling) = before.map(|before| self.element(before)).transpose()?
+            && (sibling == moved
+                || sibling.parent() != Some(holder)
+                || rank(holder.kind(), sibling.kind()) != Some(own_rank))
+        {
+            return Err(ModelError::unsuitable(moved, format!("cannot stand in front of {sibling}")));
+        }
+        self.replace(element, Content { lead: None, ..*moved.content() });
+        self.detach(element);
+        let after = before.map_or_else(|| self.place(parent, own_rank), |before| self.model.tree.node(before).previous);
+        self.attach(element, parent, after);
+        Ok(())
+    }
+
+    /// Makes a flow node another kind of flow node. It keeps all that the new kind can hold, vendor data included,
+    /// and a note says what it cannot.
+    ///
+    /// # Errors
+    /// If either kind is not a flow node.
+    pub fn retype(&mut self, node: Handle, kind: Kind) -> Result<(), ModelError> {
+        let old: FlowNode<'_> = self.view(node)?;
+        if old.kind() == kind {
+            return Ok(());
+        } else if !kind.is_flow_node() {
+            return Err(ModelError::unsuitable(old, format!("cannot become a `{}`", kind.name())));
+        }
+        let misfit = |child: &Element<'_>| old.kind().holds(child.kind()) && !kind.holds(child.kind());
+        let parts: Vec<_> = old.children().filter(misfit).collect();
+        let own = old.attributes().filter(|a| a.namespace().is_none() && !holds_attribute(kind, a.name()));
+        let (attributes, mut lost): (Vec<_>, Vec<_>) =
+            own.map(|a| (a.name().to_owned(), format!("{}=\"{}\"", a.name(), a.value()))).unzip();
+        lost.extend(parts.iter().filter(|part| part.kind() != Kind::SequenceFlow).map(Element::to_string));
+        let (parts, content): (Vec<_>, _) = (parts.iter().map(|part| part.handle()).collect(), *old.content());
+
+        let value = self.store(kind.name())?;
+        self.replace(node, Content { kind, value, edited: true, ..content });
+        for name in attributes {
+            self.set_attribute(node, &name, None)?;
+        }
+        for part in parts {
+            if self.element(part).is_ok() {
+                self.remove(part)?;
+            }
+        }
+        if !lost.is_empty() {
+            self.note(format!("{} cannot hold {}: dropped", self.element(node)?, lost.join(", ")));
+        }
+        Ok(())
+    }
+
+    /// Adds an element without an id.
+    pub(crate) fn add_part(&mut self, parent: Handle, kind: Kind) -> Result<Handle, ModelError> {
+        let rank = self.require_holds(parent, kind)?;
+        let (value, namespace) = (self.store(kind.name())?, Vocabulary::namespace(kind));
+        let element = self.model.tree.create(Content { kind, namespace, value, ..Content::new(Form::Element) });
+        self.attach(element, parent, self.place(parent, rank));
+        Ok(element)
+    }
+
+    /// The first child of a kind, which is added if there is none.
+    pub(crate) fn part(&mut self, parent: Handle, kind: Kind) -> Result<Handle, ModelError> {
+        match self.element(parent)?.child(kind) {
+            Some(child) => Ok(child.handle()),
+            None => self.add(parent, kind),
+        }
+    }
+
+    pub(crate) fn remove_parts(
+        &mut self,
+        parent: Handle,
+        goes: impl Fn(Element<'_>) -> bool,
+    ) -> Result<(), ModelError> {
+        let parts: Vec<_> = self.element(parent)?.children().filter(|&part| goes(part)).map(Element::handle).collect();
+        parts.into_iter().try_for_each(|part| if self.element(part).is_ok() { self.remove(part) } else { Ok(()) })
+    }
+
+    fn require_holds(&self, parent: Handle, child: Kind) -> Result<usize, ModelError> {
+        let parent = self.element(parent)?;
+        rank(parent.kind(), child).ok_or_else(|| ModelError::CannotHold { parent: parent.to_string(), child })
+    }
+
+    /// The child behind which a new one of this rank goes.
+    fn place(&self, parent: Handle, own_rank: usize) -> Option<Handle> {
+        let tree = &self.model.tree;
+        let parent_kind = tree.node(parent).content.kind;
+        let ranked = |child: Handle| Some((child, rank(parent_kind, tree.node(child).content.kind)?));
+        // The parts of a scope come before its many flow elements, so those are looked for from the front.
+        let found = if rank(parent_kind, Kind::Task).is_some_and(|bulk| own_rank < bulk) {
+            tree.children(parent).filter_map(ranked).take_while(|&(_, rank)| rank <= own_rank).last()
+        } else {
+            let backwards = std::iter::successors(tree.node(parent).last, |&child| tree.node(child).previous);
+            backwards.filter_map(ranked).find(|&(_, rank)| rank <= own_rank)
+        };
+        // A comment on the same line belongs to the element before it.
+        let trails = |next: &Handle| {
+            let content = &tree.node(*next).content;
+            content.form == Form::Markup && content.lead.is_some_and(|lead| !tree.str(lead).contains(['\n', '\r']))
+        };
+        std::iter::successors(Some(found?.0), |&child| tree.node(child).next.filter(trails)).last()
+    }
+}

@@ -1,0 +1,160 @@
+//! Setting attributes and text. A setter that is given the present value changes nothing, not even its spelling.
+
+use super::Transaction;
+use crate::syntax::{Attribute, Content, Form, Namespace, Span};
+use crate::{Handle, Kind, ModelError, is_legal_id};
+
+impl Transaction<'_> {
+    /// Sets an element's name. An empty label removes it.
+    ///
+    /// # Errors
+    /// If the text has a character that XML cannot hold. So do all other setters.
+    pub fn set_label(&mut self, element: Handle, label: &str) -> Result<(), ModelError> {
+        if label.is_empty() && self.element(element)?.label().is_none() {
+            return Ok(());
+        }
+        self.set_attribute(element, "name", Some(label).filter(|label| !label.is_empty()))
+    }
+
+    /// Sets an element's first `documentation`. An empty text removes it.
+    pub fn set_documentation(&mut self, element: Handle, text: &str) -> Result<(), ModelError> {
+        self.set_part_text(element, Kind::Documentation, text).map(drop)
+    }
+
+    /// Sets or removes an attribute that has no namespace. This is the raw way in: for references, prefer the
+    /// methods that keep their counterparts right, such as [`Transaction::set_target`].
+    pub fn set_attribute(&mut self, element: Handle, name: &str, value: Option<&str>) -> Result<(), ModelError> {
+        self.write_attribute(element, Namespace::NONE, name, value)
+    }
+
+    /// Sets or removes a vendor attribute. The writer finds or declares a prefix for the namespace.
+    pub fn set_attribute_in(
+        &mut self,
+        element: Handle,
+        namespace: &str,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<(), ModelError> {
+        let namespace = self.namespace(namespace)?;
+        self.write_attribute(element, namespace, name, value)
+    }
+
+    /// Replaces the characters directly inside an element. Comments and elements among them stay.
+    pub fn set_text(&mut self, element: Handle, text: &str) -> Result<(), ModelError> {
+        if self.element(element)?.text() == text {
+            return Ok(());
+        }
+        let value = self.store(text)?;
+        let tree = &self.model.tree;
+        let mut old: Vec<_> =
+            tree.children(element).filter(|&child| tree.node(child).content.form == Form::Text).collect();
+        let kept = if text.is_empty() { None } else { old.pop() };
+        old.into_iter().for_each(|piece| self.detach(piece));
+        match kept {
+            Some(piece) => self.replace(piece, Content { value, edited: true, ..self.model.tree.node(piece).content }),
+            None if text.is_empty() => {}
+            None => {
+                let piece = self.model.tree.create(Content { value, ..Content::new(Form::Text) });
+                self.attach(piece, element, self.model.tree.node(element).last);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets the text of the first child of a kind, adding or removing that child as needed. Returns it if it is new.
+    pub(crate) fn set_part_text(
+        &mut self,
+        parent: Handle,
+        kind: Kind,
+        text: &str,
+    ) -> Result<Option<Handle>, ModelError> {
+        match self.element(parent)?.child(kind).map(|part| (part.handle(), part.text().trim() == text.trim())) {
+            Some((_, true)) => {}
+            Some((part, _)) if text.is_empty() => self.remove(part)?,
+            Some((part, _)) => self.set_text(part, text)?,
+            None if text.is_empty() => {}
+            None => {
+                let part = self.add_part(parent, kind)?;
+                self.set_text(part, text)?;
+                return Ok(Some(part));
+            }
+        }
+        Ok(None)
+    }
+
+    /// As `set_part_text`, for a child that engines evaluate only if it is marked as a formal expression.
+    pub(crate) fn set_expression(&mut self, parent: Handle, kind: Kind, text: &str) -> Result<(), ModelError> {
+        match self.set_part_text(parent, kind, text)? {
+            Some(part) => self.write_attribute(part, Namespace::XSI, "type", Some("tFormalExpression")),
+            None => Ok(()),
+        }
+    }
+
+    /// Sets a boolean attribute, which is left out where that means the same.
+    pub(crate) fn set_flag(
+        &mut self,
+        element: Handle,
+        name: &str,
+        value: bool,
+        default: bool,
+    ) -> Result<(), ModelError> {
+        if self.element(element)?.flag(name).unwrap_or(default) == value {
+            return Ok(());
+        }
+        self.set_attribute(element, name, (value != default).then_some(if value { "true" } else { "false" }))
+    }
+
+    fn namespace(&mut self, uri: &str) -> Result<Namespace, ModelError> {
+        self.store(uri)?;
+        match self.model.tree.namespace(uri) {
+            Namespace::XMLNS => Err(ModelError::IllegalName(uri.to_owned())),
+            namespace => Ok(namespace),
+        }
+    }
+
+    /// Stores a new XML name. It must be ASCII, since no character reference can stand in for a name's letters.
+    fn store_name(&mut self, name: &str) -> Result<Span, ModelError> {
+        if !name.is_ascii() || !is_legal_id(name) || name == "xmlns" {
+            return Err(ModelError::IllegalName(name.to_owned()));
+        }
+        self.store(name)
+    }
+
+    fn write_attribute(
+        &mut self,
+        element: Handle,
+        namespace: Namespace,
+        name: &str,
+        value: Option<&str>,
+    ) -> Result<(), ModelError> {
+        let content = *self.element(element)?.content();
+        let tree = &self.model.tree;
+        let mut attributes = tree.attributes_of(&content).to_vec();
+        let at = attributes.iter().position(|a| a.namespace == namespace && tree.str(a.local) == name);
+        match (at, value) {
+            (None, None) => return Ok(()),
+            (Some(at), Some(value)) if tree.str(attributes[at].value) == value => return Ok(()),
+            (Some(at), None) => drop(attributes.remove(at)),
+            (Some(at), Some(value)) => {
+                attributes[at] = Attribute { value: self.store(value)?, spelling: None, ..attributes[at] }
+            }
+            (None, Some(value)) => {
+                // Tools write the name right after the id.
+                let id = attributes.iter().position(|a| name == "name" && tree.str(a.local) == "id");
+                let new = Attribute {
+                    namespace,
+                    local: self.store_name(name)?,
+                    value: self.store(value)?,
+                    head: None,
+                    spelling: None,
+                };
+                attributes.insert(id.map_or(attributes.len(), |id| id + 1), new);
+            }
+        }
+        let stored = &mut self.model.tree.attributes;
+        let run = Span::new(stored.len()..stored.len() + attributes.len());
+        stored.extend(attributes);
+        self.replace(element, Content { attributes: run, edited: true, ..content });
+        Ok(())
+    }
+}

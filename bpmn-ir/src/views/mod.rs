@@ -1,0 +1,91 @@
+//! Typed views: thin wrappers over [`Element`], reached by a checked cast.
+//!
+//! Each dereferences to the next more general view, and accessors return `Option`, so that broken files can be read.
+
+/// Declares a view of the kinds that pass a test.
+macro_rules! view {
+    ($(#[$doc:meta])* $name:ident: $base:ident, $words:literal, $accepts:expr) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name<'m>($base<'m>);
+
+        impl<'m> $crate::View<'m> for $name<'m> {
+            const DESCRIPTION: &'static str = $words;
+
+            fn cast(element: $crate::Element<'m>) -> Option<Self> {
+                let accepts: fn($crate::Kind) -> bool = $accepts;
+                if accepts(element.kind()) { element.cast().map(Self) } else { None }
+            }
+        }
+
+        impl<'m> $name<'m> {
+            /// The untyped view.
+            pub fn element(self) -> $crate::Element<'m> {
+                self.0.into()
+            }
+        }
+
+        impl<'m> From<$name<'m>> for $crate::Element<'m> {
+            fn from(view: $name<'m>) -> Self {
+                view.element()
+            }
+        }
+
+        impl<'m> std::ops::Deref for $name<'m> {
+            type Target = $base<'m>;
+
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+
+        impl std::fmt::Display for $name<'_> {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(out)
+            }
+        }
+    };
+}
+
+mod collaboration;
+mod data;
+mod drawing;
+mod events;
+mod process;
+
+pub use collaboration::{Collaboration, Lane, MessageFlow, Pool};
+pub use data::{Annotation, Association, DataAssociation, DataReference, Group};
+pub use drawing::{Diagram, Edge, Shape};
+pub use events::{Event, TimerKind, Trigger};
+pub use process::{
+    Activity, CallActivity, FlowNode, Gateway, LoopKind, Process, Repetition, Scope, SequenceFlow, SubProcess, Task,
+};
+
+use crate::{Element, ModelError};
+
+/// A typed view of an [`Element`]. An extension implements it for views of its own.
+pub trait View<'m>: Sized {
+    /// What the view shows, as a message says it: "a gateway".
+    const DESCRIPTION: &'static str;
+
+    /// The view, if the element is of a fitting kind.
+    fn cast(element: Element<'m>) -> Option<Self>;
+}
+
+impl<'m> View<'m> for Element<'m> {
+    const DESCRIPTION: &'static str = "an element";
+
+    fn cast(element: Element<'m>) -> Option<Self> {
+        Some(element)
+    }
+}
+
+impl<'m> Element<'m> {
+    /// A typed view of an element that must be of that kind.
+    ///
+    /// # Errors
+    /// [`ModelError::Unsuitable`] says what it is and what it should have been.
+    pub fn expect<V: View<'m>>(self) -> Result<V, ModelError> {
+        V::cast(self).ok_or_else(|| ModelError::unsuitable(self, format!("is not {}", V::DESCRIPTION)))
+    }
+}

@@ -1,0 +1,223 @@
+//! The elements that BPMN 2.0 defines, and the families that they form.
+
+mod content;
+
+use std::fmt;
+
+pub(crate) use content::{holds_attribute, rank};
+
+use crate::syntax::Namespace;
+
+macro_rules! kinds {
+    ($($namespace:ident { $($variant:ident $name:literal,)* })*) => {
+        /// What an element is: one variant for each element of the BPMN 2.0 schemas.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Kind {
+            $($(#[doc = concat!("`", $name, "`")] $variant,)*)*
+            /// Vendor data, or anything else that BPMN gives no meaning where it stands.
+            Foreign,
+        }
+
+        impl Kind {
+            /// The standard's name for the kind, such as `userTask`. It is also its `type` in JSON.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $($(Self::$variant => $name,)*)*
+                    Self::Foreign => "foreign",
+                }
+            }
+        }
+
+        #[doc(hidden)]
+        impl Vocabulary {
+            #[inline]
+            pub fn kind(namespace: Namespace, local: &str) -> Kind {
+                match namespace {
+                    $(Namespace::$namespace => match local {
+                        $($name => Kind::$variant,)*
+                        _ => Kind::Foreign,
+                    },)*
+                    _ => Kind::Foreign,
+                }
+            }
+
+            pub fn namespace(kind: Kind) -> Namespace {
+                match kind {
+                    $($(Kind::$variant)|* => Namespace::$namespace,)*
+                    Kind::Foreign => Namespace::NONE,
+                }
+            }
+        }
+    };
+}
+
+/// Translates between kinds and XML names.
+#[doc(hidden)]
+pub struct Vocabulary;
+
+impl Vocabulary {
+    /// Whether the children of such an element are somebody else's data, whatever their namespace.
+    #[inline]
+    pub fn is_opaque(kind: Kind) -> bool {
+        use Kind::*;
+        matches!(kind, Foreign | ExtensionElements | Documentation | Script | Text | DrawingExtension)
+    }
+}
+
+kinds! {
+    MODEL {
+        Definitions "definitions", Import "import", Extension "extension", Relationship "relationship",
+        Documentation "documentation", ExtensionElements "extensionElements", Process "process",
+        Collaboration "collaboration", Participant "participant", ParticipantMultiplicity "participantMultiplicity",
+        MessageFlow "messageFlow", LaneSet "laneSet", ChildLaneSet "childLaneSet", Lane "lane",
+        PartitionElement "partitionElement", Task "task", UserTask "userTask", ServiceTask "serviceTask",
+        SendTask "sendTask", ReceiveTask "receiveTask", BusinessRuleTask "businessRuleTask", ManualTask "manualTask",
+        ScriptTask "scriptTask", CallActivity "callActivity", SubProcess "subProcess", Transaction "transaction",
+        AdHocSubProcess "adHocSubProcess", StartEvent "startEvent", EndEvent "endEvent",
+        IntermediateCatchEvent "intermediateCatchEvent", IntermediateThrowEvent "intermediateThrowEvent",
+        BoundaryEvent "boundaryEvent", ImplicitThrowEvent "implicitThrowEvent", Event "event",
+        ExclusiveGateway "exclusiveGateway", ParallelGateway "parallelGateway", InclusiveGateway "inclusiveGateway",
+        EventBasedGateway "eventBasedGateway", ComplexGateway "complexGateway", SequenceFlow "sequenceFlow",
+        ConditionExpression "conditionExpression", ActivationCondition "activationCondition",
+        MessageEventDefinition "messageEventDefinition", TimerEventDefinition "timerEventDefinition",
+        SignalEventDefinition "signalEventDefinition", ConditionalEventDefinition "conditionalEventDefinition",
+        ErrorEventDefinition "errorEventDefinition", EscalationEventDefinition "escalationEventDefinition",
+        CompensateEventDefinition "compensateEventDefinition", CancelEventDefinition "cancelEventDefinition",
+        LinkEventDefinition "linkEventDefinition", TerminateEventDefinition "terminateEventDefinition",
+        TimeDate "timeDate", TimeDuration "timeDuration", TimeCycle "timeCycle", Condition "condition",
+        StandardLoopCharacteristics "standardLoopCharacteristics",
+        MultiInstanceLoopCharacteristics "multiInstanceLoopCharacteristics", LoopCondition "loopCondition",
+        LoopCardinality "loopCardinality", CompletionCondition "completionCondition", InputDataItem "inputDataItem",
+        OutputDataItem "outputDataItem", ComplexBehaviorDefinition "complexBehaviorDefinition",
+        DataObject "dataObject", DataObjectReference "dataObjectReference", DataStore "dataStore",
+        DataStoreReference "dataStoreReference", DataState "dataState", Property "property",
+        IoSpecification "ioSpecification", IoBinding "ioBinding", DataInput "dataInput", DataOutput "dataOutput",
+        InputSet "inputSet", OutputSet "outputSet", DataInputAssociation "dataInputAssociation",
+        DataOutputAssociation "dataOutputAssociation", Transformation "transformation", Assignment "assignment",
+        From "from", To "to", TextAnnotation "textAnnotation", Text "text", Association "association", Group "group",
+        Category "category", CategoryValue "categoryValue", Message "message", Signal "signal", Error "error",
+        Escalation "escalation", ItemDefinition "itemDefinition", Interface "interface", Operation "operation",
+        EndPoint "endPoint", Resource "resource", ResourceParameter "resourceParameter",
+        PartnerEntity "partnerEntity", PartnerRole "partnerRole", GlobalTask "globalTask",
+        GlobalUserTask "globalUserTask", GlobalManualTask "globalManualTask", GlobalScriptTask "globalScriptTask",
+        GlobalBusinessRuleTask "globalBusinessRuleTask", Script "script", Rendering "rendering", Auditing "auditing",
+        Monitoring "monitoring", ResourceRole "resourceRole", Performer "performer", HumanPerformer "humanPerformer",
+        PotentialOwner "potentialOwner", ResourceAssignmentExpression "resourceAssignmentExpression",
+        ResourceParameterBinding "resourceParameterBinding", Expression "expression",
+        FormalExpression "formalExpression", CorrelationKey "correlationKey",
+        CorrelationProperty "correlationProperty", CorrelationPropertyBinding "correlationPropertyBinding",
+        CorrelationPropertyRetrievalExpression "correlationPropertyRetrievalExpression",
+        CorrelationSubscription "correlationSubscription", DataPath "dataPath", MessagePath "messagePath",
+        Choreography "choreography", GlobalChoreographyTask "globalChoreographyTask",
+        ChoreographyTask "choreographyTask", SubChoreography "subChoreography", CallChoreography "callChoreography",
+        Conversation "conversation", SubConversation "subConversation", CallConversation "callConversation",
+        GlobalConversation "globalConversation", ConversationLink "conversationLink",
+        ConversationAssociation "conversationAssociation", ParticipantAssociation "participantAssociation",
+        MessageFlowAssociation "messageFlowAssociation", Incoming "incoming", Outgoing "outgoing",
+        FlowNodeRef "flowNodeRef", SourceRef "sourceRef", TargetRef "targetRef", Source "source", Target "target",
+        EventDefinitionRef "eventDefinitionRef", CategoryValueRef "categoryValueRef", OperationRef "operationRef",
+        DataInputRefs "dataInputRefs", DataOutputRefs "dataOutputRefs", OptionalInputRefs "optionalInputRefs",
+        OptionalOutputRefs "optionalOutputRefs", WhileExecutingInputRefs "whileExecutingInputRefs",
+        WhileExecutingOutputRefs "whileExecutingOutputRefs", InputSetRefs "inputSetRefs",
+        OutputSetRefs "outputSetRefs", LoopDataInputRef "loopDataInputRef", LoopDataOutputRef "loopDataOutputRef",
+        InMessageRef "inMessageRef", OutMessageRef "outMessageRef", ErrorRef "errorRef", ResourceRef "resourceRef",
+        InterfaceRef "interfaceRef", EndPointRef "endPointRef", SupportedInterfaceRef "supportedInterfaceRef",
+        Supports "supports", ParticipantRef "participantRef", InnerParticipantRef "innerParticipantRef",
+        OuterParticipantRef "outerParticipantRef", MessageFlowRef "messageFlowRef", ChoreographyRef "choreographyRef",
+        CorrelationPropertyRef "correlationPropertyRef",
+    }
+    BPMNDI {
+        Diagram "BPMNDiagram", Plane "BPMNPlane", Shape "BPMNShape", Edge "BPMNEdge", Label "BPMNLabel",
+        LabelStyle "BPMNLabelStyle",
+    }
+    DC { Bounds "Bounds", Font "Font", }
+    DI { Waypoint "waypoint", DrawingExtension "extension", }
+}
+
+macro_rules! families {
+    ($($(#[$doc:meta])* $visibility:vis $name:ident: $($variant:ident)|+ $(, $wider:ident)*;)*) => {
+        impl Kind {
+            $($(#[$doc])* $visibility fn $name(self) -> bool {
+                matches!(self, $(Self::$variant)|+) $(|| self.$wider())*
+            })*
+        }
+    };
+}
+
+families! {
+    /// Whether this is one of the eight kinds of task.
+    pub is_task: Task | UserTask | ServiceTask | SendTask | ReceiveTask | BusinessRuleTask | ManualTask | ScriptTask;
+    /// Whether this is a sub-process: plain, a transaction or ad hoc.
+    pub is_sub_process: SubProcess | Transaction | AdHocSubProcess;
+    /// Whether this is a task, a sub-process or a call activity.
+    pub is_activity: CallActivity, is_task, is_sub_process;
+    /// Whether this is an event that waits for its trigger.
+    pub is_catch_event: StartEvent | IntermediateCatchEvent | BoundaryEvent;
+    /// Whether this is an event.
+    pub is_event: EndEvent | IntermediateThrowEvent, is_catch_event;
+    /// Whether this is a gateway.
+    pub is_gateway: ExclusiveGateway | ParallelGateway | InclusiveGateway | EventBasedGateway | ComplexGateway;
+    /// Whether a sequence flow can start or end here.
+    pub is_flow_node: ChoreographyTask | SubChoreography | CallChoreography, is_activity, is_event, is_gateway;
+    /// Whether this holds flow nodes and the flows between them.
+    pub is_scope: Process | Choreography | SubChoreography, is_sub_process;
+    /// Whether this is an event definition.
+    pub is_trigger: MessageEventDefinition | TimerEventDefinition | SignalEventDefinition | ConditionalEventDefinition
+        | ErrorEventDefinition | EscalationEventDefinition | CompensateEventDefinition | CancelEventDefinition
+        | LinkEventDefinition | TerminateEventDefinition;
+    /// Whether this is a data object or data store as it appears in a process.
+    pub is_data_reference: DataObjectReference | DataStoreReference;
+    /// Whether this is an annotation, an association or a group.
+    pub is_artifact: TextAnnotation | Association | Group;
+    /// Whether this is part of a drawing, as opposed to the process that is drawn.
+    pub is_drawing: Diagram | Plane | Shape | Edge | Label | LabelStyle | Bounds | Font | Waypoint | DrawingExtension;
+    pub(crate) is_flow_element: SequenceFlow | DataObject | ImplicitThrowEvent | Event, is_flow_node, is_data_reference;
+    pub(crate) is_root_element: Process | Collaboration | Choreography | GlobalChoreographyTask | GlobalConversation
+        | Category | CorrelationProperty | DataStore | EndPoint | Error | Escalation | Interface | ItemDefinition
+        | Message | PartnerEntity | PartnerRole | Resource | Signal | GlobalTask | GlobalUserTask | GlobalManualTask
+        | GlobalScriptTask | GlobalBusinessRuleTask, is_trigger;
+    pub(crate) is_loop: StandardLoopCharacteristics | MultiInstanceLoopCharacteristics;
+    pub(crate) is_role: ResourceRole | Performer | HumanPerformer | PotentialOwner;
+    pub(crate) is_conversation_node: Conversation | SubConversation | CallConversation;
+    pub(crate) is_drawn: Shape | Edge;
+    pub(crate) gets_id: Participant | MessageFlow | LaneSet | ChildLaneSet | Lane | Property | DataInput | DataOutput
+        | DataInputAssociation | DataOutputAssociation | CategoryValue | Diagram | Plane,
+        is_flow_element, is_root_element, is_artifact;
+}
+
+impl Kind {
+    /// Whether the schema allows `child` directly inside this kind of element.
+    pub fn holds(self, child: Kind) -> bool {
+        rank(self, child).is_some()
+    }
+
+    /// Whether this kind of element can name one of its outgoing flows as the default.
+    pub fn holds_default(self) -> bool {
+        holds_attribute(self, "default")
+    }
+}
+
+/// The kind in plain words, such as "user task".
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words = match self {
+            Self::Participant => "pool",
+            Self::SubProcess => "sub-process",
+            Self::AdHocSubProcess => "ad-hoc sub-process",
+            Self::EventBasedGateway => "event-based gateway",
+            Self::TextAnnotation => "annotation",
+            Self::DataObjectReference => "data object",
+            Self::DataStoreReference => "data store",
+            Self::DataObject => "data object definition",
+            Self::DataStore => "data store definition",
+            Self::Foreign => "vendor element",
+            _ => self.name().trim_start_matches("BPMN"),
+        };
+        for (at, letter) in words.char_indices() {
+            let gap = if at > 0 && letter.is_ascii_uppercase() { " " } else { "" };
+            write!(out, "{gap}{}", letter.to_ascii_lowercase())?;
+        }
+        Ok(())
+    }
+}

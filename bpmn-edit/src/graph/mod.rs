@@ -1,0 +1,105 @@
+//! Questions about the flow that operations share. None of them assumes that a process is block-structured.
+
+mod piece;
+mod spot;
+
+use std::collections::HashSet;
+
+use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, SequenceFlow};
+pub(crate) use piece::Piece;
+pub(crate) use spot::Spot;
+
+use crate::describe::brief_name;
+
+/// One way from a node to the next.
+#[derive(Clone, Copy)]
+struct Link<'m> {
+    /// The flow, or else the boundary event or compensation association, that makes the link.
+    by: Handle,
+    other: FlowNode<'m>,
+}
+
+/// What can run after a node: the targets of its flows, its boundary events, and a compensation event's handler.
+fn links_from(node: FlowNode<'_>) -> impl Iterator<Item = Link<'_>> {
+    let flows = node.outgoing().into_iter().filter_map(|flow| Some(Link { by: flow.handle(), other: flow.target()? }));
+    let events = node.boundary_events().map(|event| Link { by: event.handle(), other: *event });
+    let handlers = node.associations().filter_map(move |association| {
+        let handler = association.target()?.cast::<Activity<'_>>().filter(|handler| handler.is_for_compensation())?;
+        (handler.handle() != node.handle()).then_some(Link { by: association.handle(), other: *handler })
+    });
+    flows.chain(events).chain(handlers)
+}
+
+fn links_to(node: FlowNode<'_>) -> impl Iterator<Item = Link<'_>> {
+    let flows = node.incoming().into_iter().filter_map(|flow| Some(Link { by: flow.handle(), other: flow.source()? }));
+    let host = node.cast::<Event<'_>>().and_then(Event::host).map(|host| Link { by: node.handle(), other: host });
+    let is_handler = node.cast::<Activity<'_>>().is_some_and(Activity::is_for_compensation);
+    let events = node.associations().filter(move |_| is_handler).filter_map(|association| {
+        Some(Link { by: association.handle(), other: *association.source()?.cast::<Event<'_>>()? })
+    });
+    flows.chain(host).chain(events)
+}
+
+/// The nodes that can be reached from `starts` without using a link in `cut`, nearest first.
+pub(crate) fn downstream<'m>(
+    starts: impl IntoIterator<Item = FlowNode<'m>>,
+    cut: &HashSet<Handle>,
+) -> Vec<FlowNode<'m>> {
+    let mut seen = HashSet::new();
+    let mut found: Vec<_> = starts.into_iter().filter(|node| seen.insert(*node)).collect();
+    let mut next = 0;
+    while let Some(&node) = found.get(next) {
+        let onward = links_from(node).filter(|link| !cut.contains(&link.by)).map(|link| link.other);
+        found.extend(onward.filter(|node| seen.insert(*node)));
+        next += 1;
+    }
+    found
+}
+
+/// The nodes that nothing would lead to without these links, nearest first.
+fn only_through<'m>(links: impl IntoIterator<Item = Link<'m>>) -> Vec<FlowNode<'m>> {
+    let (cut, starts): (HashSet<_>, Vec<_>) = links.into_iter().map(|link| (link.by, link.other)).unzip();
+    let mut candidates = downstream(starts, &cut);
+    let inside: HashSet<_> = candidates.iter().copied().collect();
+    let has_other_way_in =
+        |node: &FlowNode<'m>| links_to(*node).any(|link| !cut.contains(&link.by) && !inside.contains(&link.other));
+    let shared: HashSet<_> =
+        downstream(candidates.iter().copied().filter(has_other_way_in), &cut).into_iter().collect();
+    candidates.retain(|node| !shared.contains(node));
+    candidates
+}
+
+/// The nodes that only these flows lead to.
+pub(crate) fn only_behind<'m>(flows: impl IntoIterator<Item = SequenceFlow<'m>>) -> Vec<FlowNode<'m>> {
+    let (links, sources): (Vec<_>, Vec<_>) = flows
+        .into_iter()
+        .filter_map(|flow| Some((Link { by: flow.handle(), other: flow.target()? }, flow.source()?)))
+        .unzip();
+    short_of(only_through(links.clone()), &links, &sources)
+}
+
+/// A node's boundary events, and the nodes that only they lead to. For a boundary event, its own handler.
+pub(crate) fn handlers(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
+    let is_attached = node.cast::<Event<'_>>().and_then(Event::host).is_some();
+    let links: Vec<_> = links_from(node).filter(|link| is_attached || link.by == link.other.handle()).collect();
+    short_of(only_through(links.clone()), &links, &[node])
+}
+
+/// In a loop that nothing enters, all nodes lie behind any of its flows. This leaves out `sources` and what leads to them.
+fn short_of<'m>(mut nodes: Vec<FlowNode<'m>>, links: &[Link<'m>], sources: &[FlowNode<'m>]) -> Vec<FlowNode<'m>> {
+    if sources.iter().any(|source| nodes.contains(source)) {
+        let cut = links.iter().map(|link| link.by).collect();
+        nodes.retain(|&node| !downstream([node], &cut).iter().any(|reached| sources.contains(reached)));
+    }
+    nodes
+}
+
+/// A flow as one of several choices: its id, its name and its ends.
+pub(crate) fn choice(flow: SequenceFlow<'_>) -> String {
+    let end = |node: Option<FlowNode<'_>>| node.map_or("nowhere".to_owned(), |node| brief_name(node.element()));
+    format!("{flow} from {} to {}", end(flow.source()), end(flow.target()))
+}
+
+pub(crate) fn handles<'m, V: Into<Element<'m>>>(views: impl IntoIterator<Item = V>) -> Vec<Handle> {
+    views.into_iter().map(|view| view.into().handle()).collect()
+}

@@ -1,0 +1,117 @@
+//! The place in the flow that `before_id` and `after_id` name.
+
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, ModelError, SequenceFlow, Transaction};
+
+use super::{Piece, choice};
+
+/// A gap in the flow: on a sequence flow, or at a node that has none on that side.
+pub(crate) struct Spot {
+    pub(crate) scope: Handle,
+    /// The lane of the anchor.
+    pub(crate) lane: Option<Handle>,
+    pub(crate) flow: Option<Handle>,
+    pub(crate) previous: Option<Handle>,
+    pub(crate) next: Option<Handle>,
+}
+
+impl Spot {
+    /// # Errors
+    /// Unless the anchors name exactly one gap.
+    pub(crate) fn find(model: &Model, before_id: Option<&str>, after_id: Option<&str>) -> Result<Self, ModelError> {
+        let anchor = |id: Option<&str>| id.map(|id| model.find(id)).transpose();
+        match (anchor(after_id)?, anchor(before_id)?) {
+            (None, None) => Err(ModelError::Arguments("give `after_id` or `before_id` to say where it goes".into())),
+            (Some(after), Some(before)) => Self::between(after, before),
+            (Some(anchor), None) | (None, Some(anchor)) if anchor.kind() == Kind::SequenceFlow => {
+                Self::on(anchor.expect()?, None)
+            }
+            (Some(anchor), None) => Self::after(anchor.expect()?),
+            (None, Some(anchor)) => Self::before(anchor.expect()?),
+        }
+    }
+
+    pub(crate) fn after(node: FlowNode<'_>) -> Result<Self, ModelError> {
+        let flows = node.outgoing();
+        match flows[..] {
+            [] if node.kind() == Kind::EndEvent => {
+                Err(ModelError::unsuitable(node, "has nothing after it; use `before_id`"))
+            }
+            [] => Self::at(node, Some(node), None),
+            [flow] => Self::on(flow, Some(node)),
+            _ => {
+                let join = Piece::block(node).and_then(|block| node.model().get(block.join?)?.cast::<FlowNode<'_>>());
+                // An outline does not show such a join, so there "after the gateway" means after its whole block.
+                if let Some(join) = join.filter(|join| join.id().and_then(|id| id.strip_suffix("-join")) == node.id()) {
+                    return Self::after(join);
+                }
+                let cause = format!("{node} has {} ways out; give one of these ids as `after_id`", flows.len());
+                let after_all = join.map(|join| format!("{join}, to come after all of them"));
+                Err(ModelError::ambiguous(cause, flows.into_iter().map(choice).chain(after_all)))
+            }
+        }
+    }
+
+    fn before(node: FlowNode<'_>) -> Result<Self, ModelError> {
+        let flows = node.incoming();
+        match flows[..] {
+            [] if matches!(node.kind(), Kind::StartEvent | Kind::BoundaryEvent) => {
+                Err(ModelError::unsuitable(node, "has nothing before it; use `after_id`"))
+            }
+            [] => Self::at(node, None, Some(node)),
+            [flow] => Self::on(flow, Some(node)),
+            _ => {
+                let cause = format!("{node} has {} ways in; give one of these ids as `before_id`", flows.len());
+                Err(ModelError::ambiguous(cause, flows.into_iter().map(choice)))
+            }
+        }
+    }
+
+    /// Both anchors together name the flow from the one to the other.
+    fn between(after: Element<'_>, before: Element<'_>) -> Result<Self, ModelError> {
+        let from = after.cast::<FlowNode<'_>>();
+        let mut flows = from.map_or_else(|| after.cast().into_iter().collect(), FlowNode::outgoing);
+        flows.retain(|flow| flow.element() == before || flow.target().map(Element::from) == Some(before));
+        match flows[..] {
+            [flow] => Self::on(flow, from.filter(|from| !from.kind().is_gateway()).or(flow.target())),
+            [] => Err(ModelError::Arguments(format!(
+                "no flow leads from {after} straight to {before}; give only one of `after_id` and `before_id`"
+            ))),
+            _ => Err(ModelError::ambiguous(
+                format!("several flows lead from {after} to {before}; give one's id as `after_id`"),
+                flows.into_iter().map(choice),
+            )),
+        }
+    }
+
+    pub(crate) fn on<'m>(flow: SequenceFlow<'m>, anchor: Option<FlowNode<'m>>) -> Result<Self, ModelError> {
+        let (source, target) = (flow.source(), flow.target());
+        let anchor = anchor.or(source).or(target).ok_or_else(|| ModelError::unsuitable(flow, "joins nothing"))?;
+        let scope = flow.parent().ok_or(ModelError::Gone)?.handle();
+        Ok(Self { flow: Some(flow.handle()), scope, ..Self::at(anchor, source, target)? })
+    }
+
+    fn at<'m>(
+        anchor: FlowNode<'m>,
+        previous: Option<FlowNode<'m>>,
+        next: Option<FlowNode<'m>>,
+    ) -> Result<Self, ModelError> {
+        // Some tools leave boundary events out of the lanes.
+        let lane = anchor.lane().or_else(|| anchor.cast::<Event<'m>>()?.host()?.lane());
+        Ok(Self {
+            scope: anchor.parent().ok_or(ModelError::Gone)?.handle(),
+            lane: lane.map(|lane| lane.handle()),
+            flow: None,
+            previous: previous.map(|node| node.handle()),
+            next: next.map(|node| node.handle()),
+        })
+    }
+
+    /// Leads what comes before the gap into `entry`. The old flow does that, so its name and condition stay put.
+    pub(crate) fn enter(&self, tx: &mut Transaction<'_>, entry: Handle) -> Result<(), ModelError> {
+        match (self.flow, self.previous) {
+            (Some(flow), _) => tx.set_target(flow, entry),
+            (None, Some(previous)) => tx.connect(previous, entry).map(drop),
+            (None, None) => Ok(()),
+        }
+    }
+}

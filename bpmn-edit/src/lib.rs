@@ -1,0 +1,46 @@
+//! Edits a BPMN model with operations: in batches that are all or nothing, checked, and undone in one step.
+//!
+//! ```
+//! use bpmn_edit::{Editor, Operation};
+//!
+//! let xml = r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL">
+//!   <process id="order">
+//!     <task id="check" name="Check credit"/>
+//!     <task id="ship" name="Ship"/>
+//!     <sequenceFlow id="f1" sourceRef="check" targetRef="ship"/>
+//!   </process>
+//! </definitions>"#;
+//! let mut editor = Editor::new(bpmn_xml::read_str(xml)?);
+//!
+//! let batch = Operation::parse_batch(
+//!     r#"[{"function": "add_element",
+//!          "arguments": {"element": {"type": "task", "label": "Notify sales"}, "after_id": "check"}}]"#,
+//! )?;
+//! editor.apply(&batch)?;
+//! assert!(bpmn_xml::write_string(editor.model()).contains(r#"name="Notify sales""#));
+//!
+//! editor.undo();
+//! assert_eq!(bpmn_xml::write_string(editor.model()), xml);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! An [`Editor`] runs the checks and the layout that its host gives it, and has none of its own. A host's own
+//! operation is a closure over a [`Transaction`](bpmn_ir::Transaction): see [`Editor::edit`].
+
+mod describe;
+mod editor;
+mod error;
+mod graph;
+mod operations;
+
+pub use describe::{Difference, DifferenceKind};
+pub use editor::{Editor, Outcome, Proposal, Report};
+pub use error::EditError;
+pub use operations::*;
+
+#[cfg(not(target_arch = "wasm32"))]
+const _: () = {
+    const fn shareable<T: Send + Sync + 'static>() {}
+    shareable::<Editor>();
+    shareable::<EditError>();
+};

@@ -1,0 +1,60 @@
+use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction};
+
+use crate::graph::{Piece, handlers, handles};
+
+arguments! {
+    /// Removes an element and closes the gap. A gateway goes with its branches, an activity with its boundary events.
+    DeleteElement {
+        /// The element or flow to remove.
+        element_id: String,
+    } optional {}
+}
+
+impl DeleteElement {
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let element = tx.model().find(&self.element_id)?;
+        let Some(node) = element.cast::<FlowNode<'_>>() else {
+            let process = element.cast::<Pool<'_>>().and_then(Pool::process);
+            let shown_once = |process: &Element<'_>| {
+                process.referrers().filter(|r| r.holder().kind() == Kind::Participant).count() == 1
+            };
+            return discard(tx, &handles([element].into_iter().chain(process.map(Element::from).filter(shown_once))));
+        };
+        let mut doomed = handles(handlers(node));
+        if node.kind() == Kind::BoundaryEvent || node.incoming().is_empty() && !node.kind().is_gateway() {
+            doomed.push(node.handle());
+        } else {
+            let piece = Piece::at(node)?;
+            doomed.extend(&piece.nodes);
+            piece.bypass(tx)?;
+        }
+        discard(tx, &doomed)
+    }
+}
+
+/// Removes elements, and then what was there only for them: their own annotations and data object definitions.
+pub(super) fn discard(tx: &mut Transaction<'_>, doomed: &[Handle]) -> Result<(), ModelError> {
+    let mut dependants = Vec::new();
+    for part in doomed.iter().filter_map(|&handle| tx.element(handle).ok()).flat_map(Element::descendants) {
+        let flows =
+            part.cast::<FlowNode<'_>>().into_iter().flat_map(|node| [node.incoming(), node.outgoing()]).flatten();
+        let annotated =
+            [part].into_iter().chain(flows.map(Element::from)).chain(part.message_flows().map(Element::from));
+        let ends = annotated.flat_map(Element::associations).flat_map(|link| [link.source(), link.target()]).flatten();
+        let definition = part.cast::<DataReference<'_>>().and_then(DataReference::definition);
+        dependants.extend(handles(
+            ends.chain(definition).filter(|e| matches!(e.kind(), Kind::TextAnnotation | Kind::DataObject)),
+        ));
+    }
+    for &handle in doomed {
+        if tx.element(handle).is_ok() {
+            tx.remove(handle)?;
+        }
+    }
+    for handle in dependants {
+        if tx.element(handle).is_ok_and(|element| element.referrers().all(|r| r.holder().kind().is_drawing())) {
+            tx.remove(handle)?;
+        }
+    }
+    Ok(())
+}

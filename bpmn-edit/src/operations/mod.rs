@@ -1,0 +1,125 @@
+//! The vocabulary of edits. Each operation has a file, and one line in the list below.
+
+/// Declares the arguments of an operation: `new` takes the required ones, and each optional one has a builder method.
+macro_rules! arguments {
+    (
+        $(#[$meta:meta])* $name:ident {
+            $($(#[$doc:meta])* $field:ident: $type:ty,)*
+        } optional {
+            $($(#[$optional_doc:meta])* $optional:ident $with:ident: $optional_type:ty,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        #[schemars(inline, extend("propertyOrdering" = [$(stringify!($field),)* $(stringify!($optional),)*]))]
+        pub struct $name {
+            $($(#[$doc])* $field: $type,)*
+            $($(#[$optional_doc])* #[serde(default, skip_serializing_if = "Option::is_none")] $optional: Option<$optional_type>,)*
+        }
+
+        impl $name {
+            /// The operation with its required arguments.
+            pub fn new($($field: impl Into<$type>),*) -> Self {
+                Self { $($field: $field.into(),)* $($optional: None,)* }
+            }
+
+            $(
+                $(#[$optional_doc])*
+                pub fn $with(mut self, $optional: impl Into<$optional_type>) -> Self {
+                    self.$optional = Some($optional.into());
+                    self
+                }
+            )*
+        }
+    };
+}
+
+use std::sync::LazyLock;
+
+use bpmn_ir::json::{self, JsonError};
+use bpmn_ir::{ModelError, Transaction};
+use serde_json::Value;
+
+macro_rules! operations {
+    ($($module:ident::$name:ident,)*) => {
+        $(pub use $module::$name;)*
+
+        /// One change to a diagram.
+        ///
+        /// Its wire form is `{"function": "add_element", "arguments": {…}}`.
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(tag = "function", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
+        #[non_exhaustive]
+        #[allow(clippy::large_enum_variant, reason = "batches are short, and boxes would show in every match")]
+        pub enum Operation {
+            $(#[doc = concat!("See [`", stringify!($name), "`].")] #[schemars(description = "")] $name($name),)*
+        }
+
+        $(impl From<$name> for Operation {
+            fn from(operation: $name) -> Self {
+                Self::$name(operation)
+            }
+        })*
+
+        impl Operation {
+            /// Its name on the wire, such as `add_element`.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$name(_) => stringify!($module),)*
+                }
+            }
+
+            /// Carries it out inside a transaction, with no layout and no checks.
+            ///
+            /// # Errors
+            /// Names what stands in the way. The transaction should then be dropped.
+            pub fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+                match self {
+                    $(Self::$name(operation) => operation.apply(tx),)*
+                }
+            }
+        }
+    };
+}
+
+mod add_element;
+mod delete_element;
+mod move_element;
+mod redirect_branch;
+mod update_element;
+
+operations! {
+    add_element::AddElement,
+    delete_element::DeleteElement,
+    move_element::MoveElement,
+    update_element::UpdateElement,
+    redirect_branch::RedirectBranch,
+}
+
+impl Operation {
+    /// Reads a batch: a JSON array of operations, or a single one.
+    ///
+    /// # Errors
+    /// Lists every fault with its path, what was expected, and the nearest valid key.
+    pub fn parse_batch(text: &str) -> Result<Vec<Self>, JsonError> {
+        Self::decode_batch(&json::parse(text)?)
+    }
+
+    /// As [`Operation::parse_batch`], from JSON that is parsed already.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn decode_batch(value: &Value) -> Result<Vec<Self>, JsonError> {
+        match value {
+            Value::Object(_) => json::decode(&Value::Array(vec![value.clone()]), Self::batch_schema()),
+            _ => json::decode(value, Self::batch_schema()),
+        }
+    }
+
+    /// The JSON Schema of a batch.
+    pub fn batch_schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Vec<Operation>>);
+        &SCHEMA
+    }
+}

@@ -1,0 +1,117 @@
+use std::collections::HashSet;
+
+use bpmn_ir::{FlowNode, Kind, Model, ModelError, SequenceFlow, Transaction};
+
+use super::delete_element::discard;
+use crate::graph::{Piece, choice, handles, only_behind};
+
+arguments! {
+    /// Lets a branch end at another element. The steps on the branch stay.
+    RedirectBranch {
+        /// The name or expression on the branch, or the id of a flow.
+        branch_condition: String,
+        /// The element that the branch then leads to.
+        next_id: String,
+    } optional {}
+}
+
+impl RedirectBranch {
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let branch = find_branch(tx.model(), &self.branch_condition)?;
+        let next: FlowNode<'_> = tx.model().find(&self.next_id)?.expect()?;
+        if matches!(next.kind(), Kind::StartEvent | Kind::BoundaryEvent) {
+            return Err(ModelError::unsuitable(next, "cannot be entered by a flow; name the element after it"));
+        }
+        let own: HashSet<_> = only_behind([branch]).into_iter().collect();
+        let is_branch = branch.source().is_some_and(|source| source.outgoing().len() > 1);
+        // A target on the branch itself means skipping ahead to it.
+        let tail = if is_branch && !own.contains(&next) { tail(branch, &own)? } else { Tail::Flows(vec![branch]) };
+        let next = next.handle();
+        match tail {
+            Tail::Node(last) => tx.connect(last.handle(), next).map(drop),
+            Tail::Flows(flows) => {
+                let is_spent = |end: &FlowNode<'_>| {
+                    end.kind() == Kind::EndEvent
+                        && end.handle() != next
+                        && end.incoming().iter().all(|flow| flows.contains(flow))
+                };
+                let spent = handles(flows[0].target().filter(is_spent));
+                handles(flows).into_iter().try_for_each(|flow| tx.set_target(flow, next))?;
+                discard(tx, &spent)
+            }
+        }
+    }
+}
+
+/// Where a branch stops.
+enum Tail<'m> {
+    /// The flows by which it rejoins the process, or reaches its end event.
+    Flows(Vec<SequenceFlow<'m>>),
+    /// Its last node, which nothing follows.
+    Node(FlowNode<'m>),
+}
+
+/// Follows a branch through `own`, the nodes that only it leads to.
+fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tail<'m>, ModelError> {
+    let (mut flows, mut passed) = (vec![branch], HashSet::new());
+    while let Some(node) =
+        flows[0].target().filter(|node| own.contains(node) && node.kind() != Kind::EndEvent && passed.insert(*node))
+    {
+        let mut onward = node.outgoing();
+        if onward.is_empty() {
+            return Ok(Tail::Node(node));
+        }
+        onward.retain(|flow| flow.target().is_none_or(|target| !passed.contains(&target)));
+        if onward.len() != 1 {
+            let leaving = Piece::block(node).map(|block| block.leaving).unwrap_or_default();
+            onward = leaving.into_iter().filter_map(|flow| node.model().get(flow)?.cast()).collect();
+        }
+        if onward.is_empty() {
+            let cause =
+                format!("the branch splits again at {node}; give the id of the flow to redirect as `branch_condition`");
+            return Err(ModelError::ambiguous(cause, node.outgoing().into_iter().map(choice)));
+        }
+        flows = onward;
+    }
+    Ok(Tail::Flows(flows))
+}
+
+/// The flow with this id, or the only one with this name or expression. An exact match wins over a loose one.
+pub(super) fn find_branch<'m>(model: &'m Model, wanted: &str) -> Result<SequenceFlow<'m>, ModelError> {
+    match model.find(wanted) {
+        Ok(flow) if flow.kind() == Kind::SequenceFlow => return flow.expect(),
+        Err(ambiguous @ ModelError::Ambiguous { .. }) => return Err(ambiguous),
+        _ => {}
+    }
+    let texts = |flow: SequenceFlow<'m>| flow.label().map(Into::into).into_iter().chain(flow.condition());
+    let loose = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let mut branches: Vec<_> = model.all::<SequenceFlow<'m>>().filter(|&flow| texts(flow).next().is_some()).collect();
+    let matching = |is_match: &dyn Fn(&str) -> bool| -> Vec<_> {
+        branches.iter().copied().filter(|&flow| texts(flow).any(|text| is_match(&text))).collect()
+    };
+    let found = Some(matching(&|text| text.trim() == wanted.trim())).filter(|found| !found.is_empty());
+    match found.unwrap_or_else(|| matching(&|text| loose(text) == loose(wanted)))[..] {
+        [branch] => Ok(branch),
+        [] if branches.is_empty() => {
+            Err(ModelError::Arguments(format!("no flow has the id `{wanted}`, and none has a name or a condition")))
+        }
+        [] => {
+            let distance = |&flow: &SequenceFlow<'m>| {
+                texts(flow)
+                    .chain(flow.id().map(Into::into))
+                    .map(|text| strsim::levenshtein(&loose(&text), &loose(wanted)))
+                    .min()
+            };
+            branches.sort_by_cached_key(distance);
+            let nearest: Vec<_> = branches.into_iter().take(3).map(choice).collect();
+            Err(ModelError::Arguments(format!(
+                "no branch has the condition or id `{wanted}`; the nearest: {}",
+                nearest.join("; ")
+            )))
+        }
+        ref several => Err(ModelError::ambiguous(
+            format!("{} branches have the condition `{wanted}`; give the id of one instead", several.len()),
+            several.iter().copied().map(choice),
+        )),
+    }
+}

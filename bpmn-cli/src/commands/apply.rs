@@ -1,0 +1,28 @@
+//! `bpmn apply`: an edit with no language model.
+
+use std::path::PathBuf;
+
+use bpmn::edit::Operation;
+
+use super::edited::Edited;
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    edited: Edited,
+    /// The batch: a JSON array of {"function": NAME, "arguments": {...}}
+    #[arg(long, value_name = "OPS.json")]
+    ops: PathBuf,
+}
+
+pub(crate) fn run(Arguments { edited, ops }: &Arguments) -> Result<(), Failure> {
+    if files::is_standard_stream(ops) && files::is_standard_stream(&edited.file) {
+        return Err(Failure::input("the diagram and the operations cannot both come from standard input"));
+    }
+    let mut editor = edited.open()?;
+    let batch = Operation::parse_batch(&files::read_text(ops)?).map_err(|error| files::fault(ops, error))?;
+    let outcome = editor.apply(&batch)?;
+    edited.finish(&editor, &outcome.report().to_string())
+}

@@ -1,0 +1,55 @@
+//! What `edit` and `apply` share: the file to change, and where the result goes.
+
+use std::path::{Path, PathBuf};
+
+use bpmn::edit::Editor;
+use clap::ArgGroup;
+
+use super::document::{self, Format};
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(group = ArgGroup::new("destination").required(true).multiple(true))]
+pub(super) struct Edited {
+    /// The diagram to change
+    pub(super) file: PathBuf,
+    /// Where to write the result
+    #[arg(short, long, value_name = "OUT", group = "destination")]
+    output: Option<PathBuf>,
+    /// Overwrite the input
+    #[arg(long, group = "destination", conflicts_with = "output")]
+    in_place: bool,
+    /// Say what would change, and write nothing
+    #[arg(long, group = "destination")]
+    dry_run: bool,
+    /// Keep an edit even if it adds errors
+    #[arg(long)]
+    allow_problems: bool,
+}
+
+impl Edited {
+    /// Opens the file, once it is clear that the result has somewhere to go.
+    pub(super) fn open(&self) -> Result<Editor, Failure> {
+        self.output.iter().try_for_each(|output| files::require_apart(&self.file, output))?;
+        Format::of_output(self.destination())?;
+        Ok(bpmn::editor(document::read(&self.file)?).with_problems_allowed(self.allow_problems))
+    }
+
+    /// Writes the result, and then prints `words`.
+    pub(super) fn finish(&self, editor: &Editor, words: &str) -> Result<(), Failure> {
+        let destination = self.destination();
+        if !self.dry_run {
+            Format::of_output(destination)?.write(editor.model(), destination)?;
+        }
+        if !self.dry_run && files::is_standard_stream(destination) {
+            files::tell(words.trim_end());
+            return Ok(());
+        }
+        files::print(words)
+    }
+
+    fn destination(&self) -> &Path {
+        self.output.as_deref().unwrap_or(&self.file)
+    }
+}

@@ -1,0 +1,7 @@
+//! One module for each command, and what they share.
+
+pub(crate) mod apply;
+pub(crate) mod convert;
+mod document;
+pub(crate) mod edit;
+mod edited;

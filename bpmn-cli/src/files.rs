@@ -1,0 +1,80 @@
+//! Reading and writing, where `-` is standard input or output and no file is ever left half written.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::failure::Failure;
+
+pub(crate) fn is_standard_stream(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// A failure that names the file.
+pub(crate) fn fault(path: &Path, cause: impl Display) -> Failure {
+    Failure::input(format_args!("{}: {cause}", path.display()))
+}
+
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let mut piped = Vec::new();
+    let bytes =
+        if is_standard_stream(path) { io::stdin().read_to_end(&mut piped).map(|_| piped) } else { fs::read(path) };
+    bytes.map_err(|error| fault(path, error))
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
+    String::from_utf8(read(path)?).map_err(|error| fault(path, format_args!("save this file as UTF-8: {error}")))
+}
+
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    if is_standard_stream(path) {
+        return print(bytes);
+    }
+    replace(path, bytes).map_err(|error| fault(path, format_args!("cannot be written: {error}")))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    let target = match &existing {
+        // A device or a pipe cannot be renamed over.
+        Some(existing) if !existing.is_file() => return fs::write(path, bytes),
+        Some(existing) if existing.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        // Through a link, so that the link stays one.
+        Some(_) => fs::canonicalize(path)?,
+        None => std::path::absolute(path)?,
+    };
+    let folder = target.parent().unwrap_or(&target);
+    let mut temporary = tempfile::Builder::new().prefix(".bpmn-").make_in(folder, |path| fs::File::create_new(path))?;
+    temporary.write_all(bytes)?;
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+        temporary.as_file().sync_all()?;
+    }
+    temporary.persist(target).map(drop).map_err(|failed| failed.error)
+}
+
+/// Refuses an output that is the input, since only `--in-place` may overwrite that.
+pub(crate) fn require_apart(input: &Path, output: &Path) -> Result<(), Failure> {
+    if input.is_file() && output.is_file() && same_file::is_same_file(input, output).unwrap_or(false) {
+        return Err(fault(output, "is the input too; give another output, or use --in-place"));
+    }
+    Ok(())
+}
+
+/// Writes a result to standard output. A reader that has had enough is no failure.
+pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    match out.write_all(result.as_ref()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::input(format_args!("standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error.
+pub(crate) fn tell(line: impl Display) {
+    // There is nowhere left to report a failure of this.
+    let _ = writeln!(io::stderr(), "{line}");
+}

@@ -1,0 +1,41 @@
+//! The `bpmn` command.
+
+mod commands;
+mod failure;
+mod files;
+mod provider;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{apply, convert, edit};
+
+/// Edit BPMN 2.0 files and get the same file back with only that changed.
+#[derive(Parser)]
+#[command(name = "bpmn", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
+    Exit status: 0 done, 1 refused edit, 2 bad usage or unreadable input, 3 failed provider.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Change a diagram as a sentence says, through a language model
+    Edit(edit::Arguments),
+    /// Change a diagram as a JSON batch of operations says
+    Apply(apply::Arguments),
+    /// Read diagrams and write them again
+    Convert(convert::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Edit(arguments) => edit::run(&arguments),
+        Command::Apply(arguments) => apply::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

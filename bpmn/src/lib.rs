@@ -1,0 +1,36 @@
+//! Take any BPMN 2.0 file, say what should change, and get the same file back with only that changed.
+//!
+//! This crate is the front door to the others, each of which also works alone.
+//!
+//! ```
+//! use bpmn::edit::AddElement;
+//! use bpmn::ir::Kind;
+//! use bpmn::ir::outline::Step;
+//!
+//! let model = bpmn::xml::read_str(
+//!     r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL">
+//!          <process id="order"><task id="check" name="Check credit"/></process>
+//!        </definitions>"#,
+//! )?;
+//! let mut editor = bpmn::editor(model);
+//! let notify = Step::new(Kind::SendTask).with_label("Notify sales");
+//! let outcome = editor.apply(&[AddElement::new(notify).after("check").into()])?;
+//!
+//! assert!(outcome.report().to_string().starts_with(r#"added send task "Notify sales""#));
+//! let bytes = bpmn::xml::write(editor.model());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `assistant` (default) | `assistant` and `llm`: editing by a request in plain words, through any provider |
+//! | `compatible` | a provider for any Chat Completions server, with an HTTP client |
+
+#[cfg(feature = "assistant")]
+pub use {bpmn_assistant as assistant, bpmn_llm as llm};
+pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};
+
+/// An editor with the usual checks and layout.
+pub fn editor(model: ir::Model) -> edit::Editor {
+    edit::Editor::new(model).with_check(validate::Rules::new()).with_layout(layout::AutoLayout::new())
+}

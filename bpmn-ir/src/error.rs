@@ -15,15 +15,21 @@ pub enum ModelError {
         /// The elements whose id or label is most like it.
         nearest: Vec<String>,
     },
-    /// Several elements have the id.
-    #[error("the id `{id}` is ambiguous, since it belongs to {}; give each its own id first", choices.join(" and to "))]
+    /// What was asked can be understood in several ways.
+    #[error("{cause}: {}", choices.join("; "))]
     #[non_exhaustive]
-    AmbiguousId {
-        /// The id that was asked for.
-        id: String,
-        /// The elements that have it.
+    Ambiguous {
+        /// What is unclear, and how to choose.
+        cause: String,
+        /// The candidates.
         choices: Vec<String>,
     },
+    /// Arguments that make no sense, whatever the model holds.
+    #[error("{0}")]
+    Arguments(String),
+    /// Faults in an outline or in part of one.
+    #[error(transparent)]
+    Outline(#[from] crate::json::JsonError),
     /// The id for a new element is in use.
     #[error("the id `{id}` is taken by {owner}; choose another, or leave it out to have one made")]
     #[non_exhaustive]
@@ -77,6 +83,11 @@ pub enum ModelError {
 }
 
 impl ModelError {
+    /// A request that can be understood in several ways. The message is the cause followed by the choices.
+    pub fn ambiguous(cause: impl Into<String>, choices: impl IntoIterator<Item = String>) -> Self {
+        Self::Ambiguous { cause: cause.into(), choices: choices.into_iter().collect() }
+    }
+
     /// An element that does not allow a change. The message is the element followed by the reason.
     pub fn unsuitable(element: impl std::fmt::Display, reason: impl Into<String>) -> Self {
         Self::Unsuitable { element: element.to_string(), reason: reason.into() }

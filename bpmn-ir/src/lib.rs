@@ -30,7 +30,9 @@ mod error;
 mod geometry;
 mod ids;
 mod index;
+pub mod json;
 mod model;
+pub mod outline;
 mod problem;
 mod reference;
 #[doc(hidden)]

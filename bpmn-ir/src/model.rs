@@ -99,16 +99,16 @@ impl Model {
     /// The one element with this id, leaving the drawing aside.
     ///
     /// # Errors
-    /// [`ModelError::UnknownId`] names the nearest ids, and [`ModelError::AmbiguousId`] all that share this one.
+    /// [`ModelError::UnknownId`] names the nearest ids, and [`ModelError::Ambiguous`] all that share this one.
     pub fn find(&self, id: &str) -> Result<Element<'_>, ModelError> {
         let found: Vec<_> = self.with_id(id.trim()).filter(|element| !element.kind().is_drawing()).collect();
         match found[..] {
             [element] => Ok(element),
             [] => Err(ModelError::UnknownId { id: id.to_owned(), nearest: crate::ids::nearest(self, id) }),
-            _ => Err(ModelError::AmbiguousId {
-                id: id.to_owned(),
-                choices: found.iter().map(Element::located).collect(),
-            }),
+            _ => Err(ModelError::ambiguous(
+                format!("the id `{id}` is ambiguous, since several elements have it"),
+                found.iter().map(Element::located),
+            )),
         }
     }
 

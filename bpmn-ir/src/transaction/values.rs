@@ -84,10 +84,11 @@ impl Transaction<'_> {
 
     /// As `set_part_text`, for a child that engines evaluate only if it is marked as a formal expression.
     pub(crate) fn set_expression(&mut self, parent: Handle, kind: Kind, text: &str) -> Result<(), ModelError> {
-        match self.set_part_text(parent, kind, text)? {
-            Some(part) => self.write_attribute(part, Namespace::XSI, "type", Some("tFormalExpression")),
-            None => Ok(()),
-        }
+        self.set_part_text(parent, kind, text)?.into_iter().try_for_each(|part| self.mark_formal(part))
+    }
+
+    pub(crate) fn mark_formal(&mut self, expression: Handle) -> Result<(), ModelError> {
+        self.write_attribute(expression, Namespace::XSI, "type", Some("tFormalExpression"))
     }
 
     /// Sets a boolean attribute, which is left out where that means the same.

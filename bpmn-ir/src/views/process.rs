@@ -201,6 +201,8 @@ view! {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum LoopKind {
+    /// Not at all.
+    None,
     /// Again and again while a condition holds.
     Standard,
     /// Once for each item, one after the other.

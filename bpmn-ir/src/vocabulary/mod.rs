@@ -192,6 +192,24 @@ impl Kind {
         rank(self, child).is_some()
     }
 
+    /// Whether BPMN allows a trigger on this kind of event anywhere. Some suit a start only in an event sub-process.
+    pub fn takes_trigger(self, trigger: Kind) -> bool {
+        use Kind::*;
+        let throws = matches!(self, EndEvent | IntermediateThrowEvent);
+        match trigger {
+            MessageEventDefinition | SignalEventDefinition => self.is_event(),
+            TimerEventDefinition | ConditionalEventDefinition => self.is_catch_event(),
+            EscalationEventDefinition | CompensateEventDefinition => {
+                throws || matches!(self, StartEvent | BoundaryEvent)
+            }
+            ErrorEventDefinition => matches!(self, StartEvent | BoundaryEvent | EndEvent),
+            CancelEventDefinition => matches!(self, BoundaryEvent | EndEvent),
+            LinkEventDefinition => matches!(self, IntermediateCatchEvent | IntermediateThrowEvent),
+            TerminateEventDefinition => self == EndEvent,
+            _ => false,
+        }
+    }
+
     /// Whether this kind of element can name one of its outgoing flows as the default.
     pub fn holds_default(self) -> bool {
         holds_attribute(self, "default")

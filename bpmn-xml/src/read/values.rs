@@ -68,8 +68,10 @@ impl Parser<'_> {
                 _ if !bpmn_ir::is_legal_id(name) => return Err(self.malformed(at, BARE_AMPERSAND)),
                 _ if self.has_doctype => self.decoded.extend(["&", name, ";"]),
                 _ => {
-                    return Err(self
-                        .malformed(at, format!("the entity `&{name};` is unknown in XML; write the character itself")));
+                    return Err(self.malformed(
+                        at,
+                        format!("the entity `&{name};` is unknown in XML; write the character itself"),
+                    ));
                 }
             }
             rest = after;

@@ -1,0 +1,98 @@
+//! Reading JSON strictly, with errors that say where the fault is and what was expected.
+
+mod check;
+mod schema;
+
+use std::fmt;
+
+pub use check::check;
+pub use schema::schema_of;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// Everything that is wrong with a piece of JSON.
+#[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
+#[error("{}", faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n"))]
+pub struct JsonError {
+    faults: Vec<Fault>,
+}
+
+/// One fault in a piece of JSON.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    path: String,
+    message: String,
+}
+
+impl JsonError {
+    /// The faults, in the order found.
+    pub fn faults(&self) -> &[Fault] {
+        &self.faults
+    }
+
+    /// Adds a fault at a path such as `process[2].label`.
+    pub fn push(&mut self, path: impl fmt::Display, message: impl Into<String>) {
+        self.faults.push(Fault { path: path.to_string().trim_start_matches('.').to_owned(), message: message.into() });
+    }
+
+    /// `Ok` if no fault was added.
+    ///
+    /// # Errors
+    /// Itself, otherwise.
+    pub fn into_result(self) -> Result<(), Self> {
+        if self.faults.is_empty() { Ok(()) } else { Err(self) }
+    }
+}
+
+impl From<serde_json::Error> for JsonError {
+    fn from(error: serde_json::Error) -> Self {
+        let mut faults = Self::default();
+        let cause = if error.is_eof() { "the JSON is empty or cut off" } else { "this is not valid JSON" };
+        faults.push("", format!("{cause}: {error}"));
+        faults
+    }
+}
+
+impl Fault {
+    /// Where it is. Empty for the whole text.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// What is wrong, and what was expected.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}{}{}", self.path, if self.path.is_empty() { "" } else { ": " }, self.message)
+    }
+}
+
+/// Parses JSON text, which may start with a byte-order mark.
+///
+/// # Errors
+/// With the line and column of the first fault in the syntax.
+pub fn parse(text: &str) -> Result<Value, JsonError> {
+    Ok(serde_json::from_str(text.trim_start_matches('\u{FEFF}'))?)
+}
+
+/// Decodes a value that must fit a schema from [`schema_of`].
+///
+/// # Errors
+/// Every place where it does not fit.
+pub fn decode<T: DeserializeOwned>(value: &Value, schema: &Value) -> Result<T, JsonError> {
+    check(value, schema).into_result()?;
+    Ok(T::deserialize(value)?)
+}
+
+/// "; did you mean `x`?" for the option that is most like `given`, if any is like it at all.
+pub(crate) fn suggestion<'o>(given: &str, options: impl IntoIterator<Item = &'o str>) -> String {
+    let given = given.to_lowercase();
+    let scored = options.into_iter().map(|option| (strsim::jaro_winkler(&given, &option.to_lowercase()), option));
+    let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).filter(|(score, _)| *score > 0.7);
+    best.map(|(_, option)| format!("; did you mean `{option}`?")).unwrap_or_default()
+}

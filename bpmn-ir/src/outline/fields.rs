@@ -1,0 +1,208 @@
+//! Writes the fields of a step that describe one element alone.
+
+use super::{EventReference, Loop, Step, StepType, Timer};
+use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, TimerKind, Transaction};
+
+/// The triggers that name something shared: its kind, and the attributes for the reference and for its code.
+pub(super) const SUBJECTS: [(Kind, Kind, &str, &str); 4] = [
+    (Kind::MessageEventDefinition, Kind::Message, "messageRef", ""),
+    (Kind::SignalEventDefinition, Kind::Signal, "signalRef", ""),
+    (Kind::ErrorEventDefinition, Kind::Error, "errorRef", "errorCode"),
+    (Kind::EscalationEventDefinition, Kind::Escalation, "escalationRef", "escalationCode"),
+];
+
+impl Transaction<'_> {
+    /// Sets those fields of an element that a step gives, and leaves the others alone. The step's type, id and lane
+    /// are passed over, and so is all that describes other elements: branches, contents and boundary events.
+    ///
+    /// # Errors
+    /// If a field has no meaning for this kind of element.
+    pub fn set_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
+        let view = self.element(element)?;
+        let kind = view.kind();
+        if let Some(key) = step.misfit(kind) {
+            return Err(ModelError::unsuitable(
+                view,
+                format!("has no `{key}`, since its type is `{}`", StepType(kind).word()),
+            ));
+        }
+        step.label.iter().try_for_each(|label| self.set_label(element, label))?;
+        step.documentation.iter().try_for_each(|text| self.set_documentation(element, text))?;
+        step.repetition.iter().try_for_each(|repetition| self.set_repetition(element, repetition))?;
+        self.set_optional(element, "calledElement", &step.called_element)?;
+        self.set_optional(element, "scriptFormat", &step.script_format)?;
+        step.script.iter().try_for_each(|script| self.set_part_text(element, Kind::Script, script).map(drop))?;
+        step.for_compensation.iter().try_for_each(|&is| self.set_flag(element, "isForCompensation", is, false))?;
+        step.triggered_by_event.iter().try_for_each(|&is| self.set_flag(element, "triggeredByEvent", is, false))?;
+        if kind.is_event() {
+            return self.set_event_fields(element, step);
+        }
+        step.condition.iter().try_for_each(|text| self.set_expression(element, Kind::ActivationCondition, text))?;
+        step.event_reference.iter().try_for_each(|message| self.set_subject(element, SUBJECTS[0], message))
+    }
+
+    fn set_event_fields(&mut self, event: Handle, step: &Step) -> Result<(), ModelError> {
+        if let Some(triggers) = &step.event_definition {
+            self.set_triggers(event, &triggers.0)?;
+        }
+        let interrupts =
+            if self.element(event)?.kind() == Kind::BoundaryEvent { "cancelActivity" } else { "isInterrupting" };
+        step.cancel_activity.iter().try_for_each(|&is| self.set_flag(event, interrupts, is, true))?;
+        if let Some(timer) = &step.timer {
+            let trigger = self.trigger_for(event, Kind::TimerEventDefinition, "timer")?;
+            self.set_timer(trigger, timer)?;
+        }
+        if let Some(condition) = &step.condition {
+            let trigger = self.trigger_for(event, Kind::ConditionalEventDefinition, "condition")?;
+            let part = self.part(trigger, Kind::Condition)?;
+            self.set_text(part, condition)?;
+        }
+        if let Some(name) = &step.link_name {
+            let trigger = self.trigger_for(event, Kind::LinkEventDefinition, "link_name")?;
+            self.set_attribute(trigger, "name", Some(name))?;
+        }
+        if step.activity_ref.is_some() || step.wait_for_completion.is_some() {
+            let trigger = self.trigger_for(event, Kind::CompensateEventDefinition, "activity_ref")?;
+            step.wait_for_completion
+                .iter()
+                .try_for_each(|&is| self.set_flag(trigger, "waitForCompletion", is, true))?;
+            match step.activity_ref.as_deref() {
+                Some("") => self.set_attribute(trigger, "activityRef", None)?,
+                Some(id) => self.set_reference(trigger, "activityRef", self.model().find(id)?.handle())?,
+                None => {}
+            }
+        }
+        let Some(subject) = &step.event_reference else { return Ok(()) };
+        let view: Event<'_> = self.view(event)?;
+        let fitting = view.triggers().find_map(|t| Some((t.handle(), SUBJECTS.into_iter().find(|s| s.0 == t.kind())?)));
+        let reason =
+            "needs a message, signal, error or escalation as its `eventDefinition` to have an `event_reference`";
+        let (trigger, sort) = fitting.ok_or_else(|| ModelError::unsuitable(view, reason))?;
+        self.set_subject(trigger, sort, subject)
+    }
+
+    /// Keeps the definitions that are wanted as they are, removes the others and adds the missing ones.
+    fn set_triggers(&mut self, event: Handle, kinds: &[Kind]) -> Result<(), ModelError> {
+        let (mut missing, mut spare) = (kinds.to_vec(), Vec::new());
+        for part in self.element(event)?.children() {
+            let trigger = if part.kind() == Kind::EventDefinitionRef { part.text_target() } else { Some(part) };
+            let Some(kind) = trigger.map(Element::kind).filter(|kind| kind.is_trigger()) else { continue };
+            match missing.iter().position(|&wanted| wanted == kind) {
+                Some(at) => drop(missing.remove(at)),
+                None => spare.push(part.handle()),
+            }
+        }
+        spare.into_iter().try_for_each(|part| self.remove(part))?;
+        missing.into_iter().try_for_each(|kind| self.add_trigger(event, kind).map(drop))
+    }
+
+    /// Adds a definition with the parts that the schema requires of it.
+    fn add_trigger(&mut self, event: Handle, kind: Kind) -> Result<Handle, ModelError> {
+        let trigger = self.add(event, kind)?;
+        if kind == Kind::ConditionalEventDefinition {
+            let condition = self.add_part(trigger, Kind::Condition)?;
+            self.mark_formal(condition)?;
+        } else if kind == Kind::LinkEventDefinition {
+            let name = self.element(event)?.label().unwrap_or_default().to_owned();
+            self.set_attribute(trigger, "name", Some(&name))?;
+        }
+        Ok(trigger)
+    }
+
+    /// The definition that a field belongs to. A plain event gets one, since the field says what is meant.
+    fn trigger_for(&mut self, event: Handle, kind: Kind, key: &str) -> Result<Handle, ModelError> {
+        let view: Event<'_> = self.view(event)?;
+        match view.trigger(kind) {
+            Some(trigger) => Ok(trigger.handle()),
+            None if view.triggers().count() == 0 => self.add_trigger(event, kind),
+            None => Err(ModelError::unsuitable(
+                view,
+                format!("needs `{}` as its `eventDefinition` to have a `{key}`", kind.name()),
+            )),
+        }
+    }
+
+    fn set_timer(&mut self, trigger: Handle, timer: &Timer) -> Result<(), ModelError> {
+        let wanted = timer.kind.unwrap_or(TimerKind::Duration);
+        let value = timer.value.as_deref().unwrap_or_default();
+        for (kind, part) in TimerKind::PARTS {
+            if kind != wanted {
+                self.remove_parts(trigger, |child| child.kind() == part)?;
+            }
+            self.set_expression(trigger, part, if kind == wanted { value } else { "" })?;
+        }
+        Ok(())
+    }
+
+    fn set_subject(
+        &mut self,
+        holder: Handle,
+        sort: (Kind, Kind, &'static str, &str),
+        wanted: &EventReference,
+    ) -> Result<(), ModelError> {
+        let (_, kind, reference, code) = sort;
+        if wanted.given().next().is_none() {
+            return self.set_attribute(holder, reference, None);
+        }
+        let root = self.model().root();
+        let same = |known: &Element<'_>| match &wanted.id {
+            Some(id) => known.id() == Some(id),
+            None => {
+                known.label() == wanted.name.as_deref()
+                    && (wanted.code.is_none() || known.attribute(code) == wanted.code.as_deref())
+            }
+        };
+        let known = root.children_of(kind).find(same).map(Element::handle);
+        let subject = match (known, &wanted.id) {
+            (Some(known), _) => known,
+            (None, Some(id)) => self.add_with_id(root.handle(), kind, id)?,
+            (None, None) => self.add(root.handle(), kind)?,
+        };
+        wanted.name.iter().try_for_each(|name| self.set_label(subject, name))?;
+        if code.is_empty() && wanted.code.is_some() {
+            return Err(ModelError::unsuitable(
+                self.element(subject)?,
+                "has no `code`; only errors and escalations do",
+            ));
+        }
+        self.set_optional(subject, code, &wanted.code)?;
+        self.set_reference(holder, reference, subject)
+    }
+
+    fn set_repetition(&mut self, activity: Handle, wanted: &Loop) -> Result<(), ModelError> {
+        let (kind, keys): (_, &[&str]) = match wanted.kind {
+            None | Some(LoopKind::None) => (None, &[]),
+            Some(LoopKind::Standard) => {
+                (Some(Kind::StandardLoopCharacteristics), &["condition", "test_before", "maximum"])
+            }
+            Some(_) => (Some(Kind::MultiInstanceLoopCharacteristics), &["cardinality", "completion_condition"]),
+        };
+        if let Some(key) = wanted.given().find(|key| *key != "type" && !keys.contains(key)) {
+            return Err(ModelError::unsuitable(
+                self.element(activity)?,
+                format!("cannot have `{key}` in a loop of this type"),
+            ));
+        }
+        self.remove_parts(activity, |part| part.kind().is_loop() && Some(part.kind()) != kind)?;
+        let Some(kind) = kind else { return Ok(()) };
+        let part = self.part(activity, kind)?;
+        self.set_flag(part, "isSequential", wanted.kind == Some(LoopKind::Sequential), false)?;
+        wanted.test_before.iter().try_for_each(|&is| self.set_flag(part, "testBefore", is, false))?;
+        self.set_optional(part, "loopMaximum", &wanted.maximum.map(|maximum| maximum.to_string()))?;
+        let expressions = [
+            (Kind::LoopCondition, &wanted.condition),
+            (Kind::LoopCardinality, &wanted.cardinality),
+            (Kind::CompletionCondition, &wanted.completion_condition),
+        ];
+        expressions
+            .into_iter()
+            .try_for_each(|(kind, text)| text.iter().try_for_each(|text| self.set_expression(part, kind, text)))
+    }
+
+    /// Sets an attribute if a value is given. An empty one removes it.
+    fn set_optional(&mut self, element: Handle, name: &str, value: &Option<String>) -> Result<(), ModelError> {
+        value
+            .iter()
+            .try_for_each(|value| self.set_attribute(element, name, Some(value.as_str()).filter(|v| !v.is_empty())))
+    }
+}

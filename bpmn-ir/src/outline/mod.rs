@@ -1,0 +1,63 @@
+//! The nested JSON form of process elements, as people and language models write them.
+//!
+//! The order of a list is the order of the flow, and a gateway holds its branches:
+//!
+//! ```
+//! use bpmn_ir::outline::{Branch, Step};
+//! use bpmn_ir::Kind;
+//!
+//! let review = Step::new(Kind::UserTask).with_label("Review order");
+//! let gateway = Step::new(Kind::ExclusiveGateway)
+//!     .with_has_join(true)
+//!     .with_branches([Branch::new([review]).with_condition("large"), Branch::new([]).with_is_default(true)]);
+//! assert_eq!(serde_json::to_value(&gateway)?["branches"][0]["path"][0]["type"], "userTask");
+//! # Ok::<(), serde_json::Error>(())
+//! ```
+
+/// Declares a record of the JSON format: optional fields in wire order, each with a builder method.
+macro_rules! record {
+    (
+        $(#[$meta:meta])* $name:ident $(requires $required:tt)? {
+            $($(#[$doc:meta])* $field:ident $with:ident $key:literal: $type:ty,)*
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[schemars(extend("propertyOrdering" = [$($key),*], $("required" = $required,)?))]
+        #[schemars(extend("additionalProperties" = false, "patternProperties" = {"^x-": {}}))]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[$doc])* #[serde(rename = $key, default, skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
+            /// A host's own keys, which start with `x-`, and the keys of extensions.
+            #[serde(flatten)]
+            #[schemars(skip)]
+            pub extra: std::collections::BTreeMap<String, serde_json::Value>,
+        }
+
+        impl $name {
+            $(
+                #[doc = concat!("Sets `", $key, "`.")]
+                pub fn $with(mut self, value: impl Into<$type>) -> Self {
+                    self.$field = Some(value.into());
+                    self
+                }
+            )*
+
+            /// The keys that have a value.
+            #[allow(dead_code)]
+            pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
+                [$(($key, self.$field.is_some())),*].into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| key)
+            }
+        }
+    };
+}
+
+mod build;
+mod fields;
+mod plan;
+mod step;
+mod words;
+
+pub use build::Added;
+pub use step::{Branch, Branches, EventReference, Loop, Step, Timer};
+pub use words::{StepType, Triggers};

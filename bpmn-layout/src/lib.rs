@@ -1,8 +1,45 @@
-//! Keeps a BPMN drawing in step with edits.
+//! Keeps a BPMN drawing in step with edits, and leaves the rest of it as its author made it.
+//!
+//! ```
+//! use bpmn_ir::{Bounds, Kind, Layout, Model};
+//! use bpmn_layout::AutoLayout;
+//!
+//! let mut model = Model::new();
+//! let mut tx = model.transaction();
+//! let process = tx.add(tx.model().root().handle(), Kind::Process)?;
+//! let start = tx.add(process, Kind::StartEvent)?;
+//! let diagram = tx.add_diagram(process)?;
+//! tx.add_shape(diagram, start, Bounds::new(100.0, 102.0, 36.0, 36.0))?;
+//! tx.commit();
+//!
+//! let mut tx = model.transaction();
+//! let task = tx.add(process, Kind::Task)?;
+//! let flow = tx.connect(start, task)?;
+//! let changes = tx.changes();
+//! AutoLayout::new().adjust(&mut tx, &changes)?;
+//!
+//! let shape = tx.element(task)?.shapes().next().unwrap();
+//! assert_eq!(shape.bounds(), Some(Bounds::new(186.0, 80.0, 100.0, 80.0)));
+//! assert_eq!(tx.element(flow)?.edges().count(), 1);
+//! # Ok::<(), bpmn_ir::ModelError>(())
+//! ```
+//!
+//! An editor from `bpmn-edit` makes that call after each batch, once it is given an [`AutoLayout`].
+
+mod adjust;
+mod canvas;
+mod geometry;
+mod labels;
+mod route;
+mod sizes;
+mod space;
 
 use bpmn_ir::{Changes, Layout, ModelError, Transaction};
 
-/// The layout engine.
+/// The layout engine. It draws what an edit adds beside its neighbours, makes room as the space tool of a modeler
+/// would, and reroutes the flows that need it. A model without a drawing stays without.
+///
+/// It reads only the [`Changes`] and the model before them, so it serves a host's own operations too.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct AutoLayout {}
@@ -15,7 +52,7 @@ impl AutoLayout {
 }
 
 impl Layout for AutoLayout {
-    fn adjust(&self, _: &mut Transaction<'_>, _: &Changes) -> Result<(), ModelError> {
-        Ok(())
+    fn adjust(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
+        adjust::adjust(tx, changes)
     }
 }

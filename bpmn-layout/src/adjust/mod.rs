@@ -1,0 +1,29 @@
+//! Adjusts an existing drawing to an edit.
+
+mod block;
+mod boundary;
+mod fragment;
+mod lift;
+mod moves;
+mod place;
+mod planes;
+mod settle;
+mod spots;
+mod survey;
+
+use bpmn_ir::{Changes, ModelError, Transaction};
+
+use crate::{labels, route};
+
+pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
+    let Some(work) = survey::survey(tx, changes) else { return Ok(()) };
+    for sheet in planes::distribute(tx, &work)? {
+        let mut canvas = sheet.read(tx)?;
+        let origins = lift::lift(&mut canvas, tx.model(), &work, &sheet);
+        place::place_pending(&mut canvas, &origins);
+        route::route_pending(&mut canvas);
+        labels::place_stale(&mut canvas);
+        canvas.write(tx)?;
+    }
+    planes::tidy(tx, &work)
+}

@@ -1,0 +1,96 @@
+//! Finds the nodes that now stand elsewhere in the flow, by comparing who follows whom before and after.
+//!
+//! Added and removed nodes are looked through, so that an insertion or a deletion moves nobody. What remains falls
+//! into runs that still hang together. A run has moved if it changed at both ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bpmn_ir::{Handle, Model, Scope, Transaction};
+use petgraph::unionfind::UnionFind;
+
+/// Each round compares the whole scope. Runs beyond these stay where they are, and only their flows follow.
+const MOST_MOVES: usize = 32;
+
+/// The successors of each node of a scope.
+type Successors = BTreeMap<Handle, Vec<Handle>>;
+
+/// `relocated` are the elements that have another place in the document, which settles who overtook whom.
+pub(super) fn reordered(
+    tx: &mut Transaction<'_>,
+    scopes: &BTreeSet<Handle>,
+    relocated: &BTreeSet<Handle>,
+) -> Vec<Handle> {
+    let before: Vec<_> = tx.before(|model| scopes.iter().map(|&scope| successors(model, scope)).collect());
+    let mut moved = Vec::new();
+    for (&scope, old) in scopes.iter().zip(before) {
+        let new = successors(tx.model(), scope);
+        let mut staying: Vec<_> = old.keys().filter(|node| new.contains_key(node)).copied().collect();
+        for _ in 0..MOST_MOVES {
+            let Some(run) = moved_run(&old, &new, &staying, relocated) else { break };
+            staying.retain(|node| run.binary_search(node).is_err());
+            moved.extend(run);
+        }
+    }
+    moved
+}
+
+fn successors(model: &Model, scope: Handle) -> Successors {
+    let scope = model.get(scope).filter(|scope| !scope.is_removed()).and_then(|scope| scope.cast::<Scope<'_>>());
+    let mut graph: Successors =
+        scope.into_iter().flat_map(Scope::nodes).map(|node| (node.handle(), Vec::new())).collect();
+    for (source, target) in scope.into_iter().flat_map(Scope::flows).filter_map(|flow| flow.ends()) {
+        graph.entry(source.handle()).and_modify(|next| next.push(target.handle()));
+    }
+    graph
+}
+
+/// Who follows whom among `staying`, which is sorted, as pairs of positions in it.
+fn pairs(graph: &Successors, staying: &[Handle]) -> BTreeSet<(usize, usize)> {
+    let mut pairs = BTreeSet::new();
+    for (from, node) in staying.iter().enumerate() {
+        let (mut open, mut seen) = (vec![*node], BTreeSet::new());
+        while let Some(at) = open.pop() {
+            for &next in graph.get(&at).into_iter().flatten() {
+                match staying.binary_search(&next) {
+                    Ok(to) => drop(pairs.insert((from, to))),
+                    Err(_) if seen.insert(next) => open.push(next),
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+    pairs
+}
+
+/// The run that best explains the difference: one that the document moved too, or else the shortest.
+fn moved_run(
+    old: &Successors,
+    new: &Successors,
+    staying: &[Handle],
+    relocated: &BTreeSet<Handle>,
+) -> Option<Vec<Handle>> {
+    let (old, new) = (pairs(old, staying), pairs(new, staying));
+    let mut runs = UnionFind::new(staying.len());
+    for &(from, to) in old.intersection(&new) {
+        runs.union(from, to);
+    }
+    // For each run, the ways in and out that it lost, and those that it gained.
+    let mut changes: BTreeMap<usize, [[usize; 2]; 2]> = BTreeMap::new();
+    for (age, (one, other)) in [(&old, &new), (&new, &old)].into_iter().enumerate() {
+        for (from, to) in one.difference(other).map(|&(from, to)| (runs.find(from), runs.find(to))) {
+            if from != to {
+                changes.entry(to).or_default()[age][0] += 1;
+                changes.entry(from).or_default()[age][1] += 1;
+            }
+        }
+    }
+    changes.retain(|_, [lost, gained]| {
+        let at_both_ends = lost[0] + gained[0] > 0 && lost[1] + gained[1] > 0;
+        at_both_ends && *lost != [0, 0] && *gained != [0, 0]
+    });
+    let mut members: BTreeMap<usize, Vec<Handle>> = BTreeMap::new();
+    for (at, &node) in staying.iter().enumerate().filter(|&(at, _)| changes.contains_key(&runs.find(at))) {
+        members.entry(runs.find(at)).or_default().push(node);
+    }
+    members.into_values().min_by_key(|run| (!run.iter().any(|node| relocated.contains(node)), run.len()))
+}

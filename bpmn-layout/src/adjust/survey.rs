@@ -1,0 +1,156 @@
+//! Works out from the changes, and the model before them, what the drawing has to follow.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bpmn_ir::{Change, Changes, Element, Event, FlowNode, Handle, Kind, Model, Transaction};
+
+use super::moves;
+use crate::canvas::Role;
+
+/// What an edit means for the drawing.
+#[derive(Default)]
+pub(super) struct Work {
+    /// The nodes that need a place, or another.
+    pub nodes: BTreeMap<Handle, Reason>,
+    /// The nodes whose shape needs another size.
+    pub resized: BTreeSet<Handle>,
+    /// The links that need a course, and whether their source and their target is new to them.
+    pub links: BTreeMap<Handle, [bool; 2]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reason {
+    Added,
+    /// It is in another process or sub-process.
+    Rehomed,
+    /// It has other neighbours, or another host.
+    Reordered,
+    /// It is in another lane.
+    Reassigned,
+    /// It stands where it stood, but needs more room.
+    Grown,
+}
+
+/// All about an element that decides where it is drawn.
+#[derive(PartialEq)]
+struct Facts {
+    role: Role,
+    scope: Option<Handle>,
+    lane: Option<Handle>,
+    host: Option<Handle>,
+    ends: Option<[Handle; 2]>,
+}
+
+/// `None` if the drawing stays as it is. Finding that out takes time in proportion to the changes.
+pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work> {
+    let mut work = Work::default();
+    let (mut suspects, mut relocated, mut scopes) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let (mut entries, mut drawn_by_host) = (Vec::new(), BTreeSet::new());
+    for change in changes {
+        let Some(element) = tx.model().get(change.handle()) else { continue };
+        let (handle, kind) = (element.handle(), element.kind());
+        match change {
+            Change::Added(_) if is_node(kind) => _ = work.nodes.insert(handle, Reason::Added),
+            Change::Added(_) if is_link(kind) => _ = work.links.insert(handle, [true; 2]),
+            Change::Removed(_) if kind == Kind::SequenceFlow => scopes.extend(element.parent().map(Element::handle)),
+            Change::Moved(_) if is_node(kind) || is_link(kind) => _ = relocated.insert(handle),
+            Change::Retyped(_) => _ = suspects.insert(handle),
+            Change::Attribute(_, name) if matches!(name.as_str(), "sourceRef" | "targetRef" | "attachedToRef") => {
+                suspects.insert(handle);
+            }
+            _ if kind == Kind::FlowNodeRef => entries.push(handle),
+            _ if matches!(kind, Kind::SourceRef | Kind::TargetRef) => {
+                suspects.extend(element.parent().map(Element::handle));
+            }
+            _ if matches!(kind, Kind::Bounds | Kind::Waypoint) && !element.is_removed() => {
+                let drawn = element.parent().into_iter().flat_map(Element::references);
+                let subjects = drawn.filter(|reference| reference.attribute() == Some("bpmnElement"));
+                drawn_by_host.extend(subjects.filter_map(|reference| reference.target()).map(Element::handle));
+            }
+            _ => {}
+        }
+    }
+    suspects.extend(&relocated);
+    suspects.extend(listed(tx.model(), &entries));
+    if suspects.is_empty() && work.nodes.is_empty() && work.links.is_empty() {
+        return None;
+    }
+    tx.model().diagrams().next()?;
+
+    let before: Vec<_> = tx.before(|model| suspects.iter().map(|&handle| facts(model, handle)).collect());
+    for (&handle, old) in suspects.iter().zip(before) {
+        if let (Some(old), Some(new)) = (old, facts(tx.model(), handle)) {
+            work.compare(tx.model(), handle, &old, &new);
+        }
+    }
+    let flows = work.links.keys().filter_map(|&link| tx.model().get(link)).filter(|l| l.kind() == Kind::SequenceFlow);
+    scopes.extend(flows.filter_map(Element::parent).map(Element::handle));
+    for node in moves::reordered(tx, &scopes, &relocated) {
+        work.nodes.insert(node, Reason::Reordered);
+    }
+    // What the batch drew itself stays as it drew it.
+    work.nodes.retain(|node, _| !drawn_by_host.contains(node));
+    work.resized.retain(|node| !drawn_by_host.contains(node));
+    work.links.retain(|link, _| !drawn_by_host.contains(link));
+    Some(work)
+}
+
+impl Work {
+    fn compare(&mut self, model: &Model, handle: Handle, old: &Facts, new: &Facts) {
+        let Some(kind) = model.get(handle).map(Element::kind) else { return };
+        if is_link(kind) && old.ends != new.ends {
+            let differs = |side: usize| old.ends.map(|ends| ends[side]) != new.ends.map(|ends| ends[side]);
+            self.links.insert(handle, [differs(0), differs(1)]);
+        } else if is_node(kind) {
+            let reasons = [
+                (old.scope != new.scope, Reason::Rehomed),
+                (old.host != new.host, Reason::Reordered),
+                (old.lane != new.lane, Reason::Reassigned),
+            ];
+            self.nodes.extend(reasons.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| (handle, reason)));
+            if old.role != new.role {
+                self.resized.insert(handle);
+            }
+        }
+    }
+}
+
+fn facts(model: &Model, handle: Handle) -> Option<Facts> {
+    let element = model.get(handle).filter(|element| !element.is_removed())?;
+    let is_expanded = element.kind().is_sub_process() && element.shapes().any(|shape| shape.is_expanded());
+    Some(Facts {
+        role: if is_expanded { Role::Expanded } else { Role::of(element.kind()) },
+        scope: element.scope().map(Element::handle),
+        lane: element.cast().and_then(FlowNode::lane).map(|lane| lane.handle()),
+        host: element.cast().and_then(Event::host).map(|host| host.handle()),
+        ends: element.ends().map(|(source, target)| [source.handle(), target.handle()]),
+    })
+}
+
+/// The nodes that these entries of lanes name.
+fn listed<'m>(model: &'m Model, entries: &'m [Handle]) -> impl Iterator<Item = Handle> + 'm {
+    let references = entries.iter().filter_map(|&entry| model.get(entry)).flat_map(Element::references);
+    references.filter_map(|reference| reference.target()).map(Element::handle)
+}
+
+pub(super) fn is_node(kind: Kind) -> bool {
+    kind.is_activity()
+        || kind.is_event()
+        || kind.is_gateway()
+        || kind.is_data_reference()
+        || kind == Kind::TextAnnotation
+}
+
+fn is_link(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, SequenceFlow | MessageFlow | Association | DataInputAssociation | DataOutputAssociation)
+}
+
+/// Every link that starts or ends at an element.
+pub(super) fn links_of(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    let holders = element.referrers().map(|reference| reference.holder());
+    let links = holders.filter_map(|holder| if is_link(holder.kind()) { Some(holder) } else { holder.parent() });
+    links.chain(element.children()).filter(move |link| {
+        is_link(link.kind()) && link.ends().is_some_and(|(source, target)| source == element || target == element)
+    })
+}

@@ -1,0 +1,71 @@
+//! Writes back what differs from the model, so that all else keeps its bytes.
+
+use bpmn_ir::{Bounds, Edge, Handle, Kind, ModelError, Shape, Transaction};
+
+use super::{Canvas, Link, Node, Role};
+use crate::geometry::Rect;
+
+impl Canvas {
+    pub fn write(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        // Viewers paint in document order, so frames and hosts must come before what lies on them.
+        let mut nodes: Vec<_> = self.placed().collect();
+        nodes.sort_by_cached_key(|&(index, node)| (self.scopes(index).count(), node.host.is_some()));
+        nodes.into_iter().try_for_each(|(_, node)| self.write_node(tx, node))?;
+        self.routed().filter(|(_, link)| link.points.len() > 1).try_for_each(|(_, link)| self.write_link(tx, link))
+    }
+
+    fn write_node(&self, tx: &mut Transaction<'_>, node: &Node) -> Result<(), ModelError> {
+        let Some(shape) = node.shape else {
+            let shape = tx.add_shape(self.diagram, node.element, bounds(node.rect, None))?;
+            if node.role == Role::Expanded {
+                tx.set_expanded(shape, true)?;
+            } else if tx.element(node.element)?.kind() == Kind::ExclusiveGateway {
+                tx.set_attribute(shape, "isMarkerVisible", Some("true"))?;
+            }
+            return write_label(tx, shape, node.label.rect, None);
+        };
+        let view: Shape<'_> = tx.view(shape)?;
+        let (old, old_label) = (view.bounds(), view.label_bounds());
+        let new = bounds(node.rect, old);
+        if Some(new) != old {
+            tx.set_bounds(shape, new)?;
+            if node.role == Role::Expanded {
+                tx.set_expanded(shape, true)?;
+            }
+        }
+        write_label(tx, shape, node.label.rect, old_label)
+    }
+
+    fn write_link(&self, tx: &mut Transaction<'_>, link: &Link) -> Result<(), ModelError> {
+        let Some(edge) = link.edge else {
+            let edge = tx.add_edge(self.diagram, link.element, &link.points)?;
+            return write_label(tx, edge, link.label.rect, None);
+        };
+        let view: Edge<'_> = tx.view(edge)?;
+        let old_label = view.label_bounds();
+        if view.waypoints() != link.points {
+            tx.set_waypoints(edge, &link.points)?;
+        }
+        write_label(tx, edge, link.label.rect, old_label)
+    }
+}
+
+fn write_label(
+    tx: &mut Transaction<'_>,
+    drawn: Handle,
+    label: Option<Rect>,
+    old: Option<Bounds>,
+) -> Result<(), ModelError> {
+    match label.map(|label| bounds(label, old)) {
+        Some(new) if Some(new) != old => tx.set_label_bounds(drawn, Some(new)),
+        _ => Ok(()),
+    }
+}
+
+/// Numbers that differ from the old ones only by rounding stay the old ones.
+fn bounds(rect: Rect, old: Option<Bounds>) -> Bounds {
+    let new = Bounds::new(rect.left, rect.top, rect.width(), rect.height());
+    let old = old.unwrap_or(new);
+    let pick = |new: f64, old: f64| if (new - old).abs() < 1e-6 { old } else { new };
+    Bounds::new(pick(new.x, old.x), pick(new.y, old.y), pick(new.width, old.width), pick(new.height, old.height))
+}

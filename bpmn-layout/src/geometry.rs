@@ -1,0 +1,196 @@
+//! Rectangles, lines, and the four directions in which a process can run.
+
+use bpmn_ir::{Bounds, Point};
+
+/// Beyond this, a coordinate is taken for damage and left alone.
+const FARTHEST: f64 = 1e8;
+
+/// How far two coordinates may differ in a line that still looks upright or level.
+pub(crate) const SLANT: f64 = 2.0;
+
+/// A rectangle given by its sides, which can then move one at a time without rounding the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Rect {
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Size {
+    pub const fn new(width: f64, height: f64) -> Self {
+        Self { width, height }
+    }
+}
+
+impl Rect {
+    pub const EVERYWHERE: Self =
+        Self { left: f64::NEG_INFINITY, top: f64::NEG_INFINITY, right: f64::INFINITY, bottom: f64::INFINITY };
+
+    /// `None` for bounds that no viewer could show.
+    pub fn of(bounds: Bounds) -> Option<Self> {
+        let corners = [Point::new(bounds.x, bounds.y), Point::new(bounds.right(), bounds.bottom())];
+        let usable = corners.into_iter().all(is_sane) && bounds.width >= 0.0 && bounds.height >= 0.0;
+        usable.then(|| Self::spanning(corners[0], corners[1]))
+    }
+
+    pub fn spanning(a: Point, b: Point) -> Self {
+        Self { left: a.x.min(b.x), top: a.y.min(b.y), right: a.x.max(b.x), bottom: a.y.max(b.y) }
+    }
+
+    pub fn at(point: Point) -> Self {
+        Self::spanning(point, point)
+    }
+
+    pub fn around(center: Point, size: Size) -> Self {
+        let (left, top) = (center.x - size.width / 2.0, center.y - size.height / 2.0);
+        Self { left, top, right: left + size.width, bottom: top + size.height }
+    }
+
+    pub fn width(self) -> f64 {
+        self.right - self.left
+    }
+
+    pub fn height(self) -> f64 {
+        self.bottom - self.top
+    }
+
+    pub fn size(self) -> Size {
+        Size::new(self.width(), self.height())
+    }
+
+    pub fn center(self) -> Point {
+        Point::new((self.left + self.right) / 2.0, (self.top + self.bottom) / 2.0)
+    }
+
+    pub fn grown(self, by: f64) -> Self {
+        Self { left: self.left - by, top: self.top - by, right: self.right + by, bottom: self.bottom + by }
+    }
+
+    pub fn moved(self, dx: f64, dy: f64) -> Self {
+        Self { left: self.left + dx, top: self.top + dy, right: self.right + dx, bottom: self.bottom + dy }
+    }
+
+    pub fn mapped(self, map: impl Fn(Point) -> Point) -> Self {
+        Self::spanning(map(Point::new(self.left, self.top)), map(Point::new(self.right, self.bottom)))
+    }
+
+    /// The same size, with the top left corner on whole pixels.
+    pub fn snapped(self) -> Self {
+        self.moved(self.left.round() - self.left, self.top.round() - self.top)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        let (left, top) = (self.left.min(other.left), self.top.min(other.top));
+        Self { left, top, right: self.right.max(other.right), bottom: self.bottom.max(other.bottom) }
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (left, top) = (self.left.max(other.left), self.top.max(other.top));
+        let (right, bottom) = (self.right.min(other.right), self.bottom.min(other.bottom));
+        self.overlaps(other).then_some(Self { left, top, right, bottom })
+    }
+
+    /// Touching is not overlapping.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
+    }
+
+    pub fn holds(self, other: Self) -> bool {
+        self.left <= other.left && other.right <= self.right && self.top <= other.top && other.bottom <= self.bottom
+    }
+
+    /// The width of the gap between the two, along the axis where it is widest.
+    pub fn distance(self, other: Self) -> f64 {
+        let across = (other.left - self.right).max(self.left - other.right);
+        across.max(other.top - self.bottom).max(self.top - other.bottom).max(0.0)
+    }
+
+    /// Whether a line passes through the inside.
+    pub fn is_cut_by(self, line: &[Point]) -> bool {
+        segments(line).any(|(a, b)| {
+            let side = |x: f64, y: f64| (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
+            let corners = [self.left, self.right].map(|x| [self.top, self.bottom].map(|y| side(x, y)));
+            let corners = corners.as_flattened();
+            self.overlaps(Self::spanning(a, b)) && corners.iter().any(|&s| s < 0.0) && corners.iter().any(|&s| s > 0.0)
+        })
+    }
+}
+
+pub(crate) fn is_sane(point: Point) -> bool {
+    point.x.abs() < FARTHEST && point.y.abs() < FARTHEST
+}
+
+pub(crate) fn segments(line: &[Point]) -> impl Iterator<Item = (Point, Point)> + '_ {
+    line.windows(2).map(|pair| (pair[0], pair[1]))
+}
+
+pub(crate) fn length(a: Point, b: Point) -> f64 {
+    ((a.x - b.x).powi(2) + (a.y - b.y).powi(2)).sqrt()
+}
+
+/// The middle of a line's longest segment.
+pub(crate) fn middle(line: &[Point]) -> Option<Point> {
+    let (a, b) = segments(line).max_by(|p, q| length(p.0, p.1).total_cmp(&length(q.0, q.1)))?;
+    Some(Rect::spanning(a, b).center())
+}
+
+/// A direction on the page. Code that is written for [`Heading::Right`] serves all four through
+/// [`Heading::to_local`] and [`Heading::to_page`], which only swap and negate, and so lose nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Heading {
+    #[default]
+    Right,
+    Down,
+    Left,
+    Up,
+}
+
+impl Heading {
+    pub const ALL: [Self; 4] = [Self::Right, Self::Down, Self::Left, Self::Up];
+
+    /// The one nearest to the way from `a` to `b`.
+    pub fn between(a: Point, b: Point) -> Self {
+        match ((b.x - a.x).abs() >= (b.y - a.y).abs(), b.x >= a.x, b.y >= a.y) {
+            (true, true, _) => Self::Right,
+            (true, false, _) => Self::Left,
+            (false, _, true) => Self::Down,
+            (false, _, false) => Self::Up,
+        }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self::ALL[(self as usize + 2) % 4]
+    }
+
+    pub fn is_vertical(self) -> bool {
+        matches!(self, Self::Down | Self::Up)
+    }
+
+    pub fn to_local(self, Point { x, y }: Point) -> Point {
+        match self {
+            Self::Right => Point::new(x, y),
+            Self::Down => Point::new(y, x),
+            Self::Left => Point::new(-x, y),
+            Self::Up => Point::new(-y, x),
+        }
+    }
+
+    pub fn to_page(self, point: Point) -> Point {
+        if self == Self::Up { Point::new(point.y, -point.x) } else { self.to_local(point) }
+    }
+
+    pub fn local_rect(self, rect: Rect) -> Rect {
+        rect.mapped(|point| self.to_local(point))
+    }
+
+    pub fn local_size(self, size: Size) -> Size {
+        if self.is_vertical() { Size::new(size.height, size.width) } else { size }
+    }
+}

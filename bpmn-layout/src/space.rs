@@ -1,0 +1,138 @@
+//! The space tool: cuts a drawing along a line and pulls the two sides apart.
+//!
+//! Shapes keep their order, frames across the cut stretch, and upright segments stay upright. A flow that cannot
+//! follow becomes pending.
+
+use bpmn_ir::Point;
+
+use crate::canvas::{Canvas, End, Line, Link, Role, State};
+use crate::geometry::{Heading, Rect, SLANT, segments};
+
+/// The widest strip that a pool or lane keeps for its name.
+const HEADER: f64 = 45.0;
+
+/// An upright cut, and how far what lies on either side of it moves to the right.
+#[derive(Clone, Copy)]
+pub(crate) struct Cut {
+    at: f64,
+    pub before: f64,
+    pub after: f64,
+}
+
+impl Cut {
+    /// Opens `width` at `at`, by moving what lies before it back, or else what lies after it on.
+    pub fn new(at: f64, width: f64, backwards: bool) -> Self {
+        let width = width.ceil();
+        if backwards { Self { at, before: -width, after: 0.0 } } else { Self { at, before: 0.0, after: width } }
+    }
+
+    fn shift_at(self, x: f64) -> f64 {
+        if x > self.at { self.after } else { self.before }
+    }
+
+    /// Opens the cut as a level one, so that its sides move up and down.
+    pub fn open_level(self, canvas: &mut Canvas) {
+        canvas.turned(Heading::Down, |canvas| self.open(canvas));
+    }
+
+    pub fn open(self, canvas: &mut Canvas) {
+        let shifts = self.node_shifts(canvas);
+        let old: Vec<_> = canvas.nodes.iter().map(|node| node.rect).collect();
+        for (node, &[left, right]) in canvas.nodes.iter_mut().zip(&shifts) {
+            let far_side = node.rect.right + right;
+            node.shift(left, 0.0);
+            node.rect.right = far_side;
+        }
+        for index in 0..canvas.links.len() {
+            let link = &mut canvas.links[index];
+            let before = link.points.clone();
+            let moves = self.point_shifts(link, &shifts);
+            link.points.iter_mut().zip(&moves).for_each(|(point, dx)| point.x += dx);
+            link.label.rect = link.label.rect.map(|label| label.moved(self.label_shift(label, &before, &moves), 0.0));
+            let is_bent = moves.iter().any(|&dx| dx != moves[0]);
+            if is_bent && link.state == State::Placed && is_harmed(canvas, index, &before, &old) {
+                canvas.links[index].state = State::Pending;
+            }
+        }
+    }
+
+    /// How far the left and the right side of each node move.
+    fn node_shifts(self, canvas: &Canvas) -> Vec<[f64; 2]> {
+        let nodes = &canvas.nodes;
+        let own = |index: usize| match (nodes[index].state, nodes[index].rect) {
+            (State::Carried(carrier), _) => [self.shift_at(nodes[carrier].rect.center().x); 2],
+            (State::Placed, rect) if nodes[index].role.is_frame() => [rect.left, rect.right].map(|x| self.shift_at(x)),
+            (_, rect) => [self.shift_at(rect.center().x); 2],
+        };
+        let with_frames = |index: usize| {
+            let (node, mut shifts) = (&nodes[index], own(index));
+            if node.state != State::Placed {
+                return shifts;
+            }
+            if let Some(host) = node.host {
+                let ([left, right], rim, x) = (own(host), nodes[host].rect, node.rect.center().x);
+                let reach = node.rect.width() / 2.0;
+                if left == right || x < rim.left + reach {
+                    shifts = [left; 2];
+                } else if x > rim.right - reach {
+                    shifts = [right; 2];
+                }
+            } else if node.role == Role::Lane {
+                // A cut through the heading of a pool must not tear its lanes off.
+                let (mut inner, mut is_flush) = (index, [true; 2]);
+                while let Some(outer) = nodes[inner].lane.or(nodes[inner].scope) {
+                    let (a, b) = (nodes[inner].rect, nodes[outer].rect);
+                    is_flush[0] &= (a.left - b.left).abs() <= HEADER;
+                    is_flush[1] &= (a.right - b.right).abs() <= SLANT;
+                    (0..2).filter(|&side| is_flush[side]).for_each(|side| shifts[side] = own(outer)[side]);
+                    inner = outer;
+                }
+            }
+            shifts
+        };
+        (0..nodes.len()).map(with_frames).collect()
+    }
+
+    /// The ends go with their nodes, and the points of an upright segment go together.
+    fn point_shifts(self, link: &Link, nodes: &[[f64; 2]]) -> Vec<f64> {
+        if let State::Carried(carrier) = link.state {
+            return vec![nodes[carrier][0]; link.points.len()];
+        }
+        let [source, target] =
+            link.ends.map(|end| end.node().map(|node| nodes[node]).filter(|[l, r]| l == r).map(|[left, _]| left));
+        let [source, target] = [source, target].map(|shift| shift.filter(|_| link.state == State::Placed));
+        let mut shifts = Vec::with_capacity(link.points.len());
+        for run in link.points.chunk_by(|a, b| (a.x - b.x).abs() <= SLANT) {
+            let is_last = shifts.len() + run.len() == link.points.len();
+            let docked = source.filter(|_| shifts.is_empty()).or(target.filter(|_| is_last));
+            shifts.extend(std::iter::repeat_n(docked.unwrap_or(self.shift_at(run[0].x)), run.len()));
+        }
+        if let (Some(last), Some(target)) = (shifts.last_mut(), target) {
+            *last = target;
+        }
+        shifts
+    }
+
+    /// A label goes with the segment nearest to it.
+    fn label_shift(self, label: Rect, line: &[Point], shifts: &[f64]) -> f64 {
+        let distances = segments(line).map(|(a, b)| Rect::spanning(a, b).distance(Rect::at(label.center())));
+        match distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((at, _)) if shifts[at] == shifts[at + 1] => shifts[at],
+            _ => self.shift_at(label.center().x),
+        }
+    }
+}
+
+/// Whether a stretched flow now slants, or passes through a node, where it did not before.
+fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect]) -> bool {
+    let link = &canvas.links[index];
+    let slants = |(a, b): (Point, Point)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0;
+    let is_end = |node: usize| link.ends.contains(&End::Node(node));
+    let newly_cuts = |node: usize, rect: Rect| {
+        let depth = if is_end(node) && canvas.nodes[node].role.is_pointed() { rect.width() * 0.3 } else { 4.0 };
+        rect.grown(-depth).is_cut_by(&link.points) && !old[node].grown(-depth).is_cut_by(before)
+    };
+    link.line != Line::Association
+        && (segments(&link.points).zip(segments(before)).any(|(new, old)| slants(new) && !slants(old))
+            || canvas.obstacles(&[]).any(|(node, shape)| !shape.role.is_artifact() && newly_cuts(node, shape.rect)))
+}

@@ -37,6 +37,7 @@ mod problem;
 mod reference;
 #[doc(hidden)]
 pub mod syntax;
+pub mod text;
 mod traits;
 mod transaction;
 mod views;

@@ -26,8 +26,11 @@ impl Sizes {
             let sizes = canvas.placed().filter(|(_, node)| node.role == role).map(|(_, node)| node.rect.size());
             let mut sizes: Vec<_> =
                 sizes.filter(|s| is_near(s.width, standard.width) && is_near(s.height, standard.height)).collect();
-            sizes.sort_by(|a, b| (a.width * a.height).total_cmp(&(b.width * b.height)));
-            sizes.get(sizes.len() / 2).map_or(standard, |size| Size::new(size.width.round(), size.height.round()))
+            let mut middle = |side: fn(&Size) -> f64| {
+                sizes.sort_by(|a, b| side(a).total_cmp(&side(b)));
+                side(sizes.get(sizes.len() / 2).unwrap_or(&standard)).round()
+            };
+            Size::new(middle(|size| size.width), middle(|size| size.height))
         };
         Self {
             activity: median(Role::Activity, Size::new(100.0, 80.0)),

@@ -80,7 +80,7 @@ impl Cut {
             } else if node.role == Role::Lane {
                 // A cut through the heading of a pool must not tear its lanes off.
                 let (mut inner, mut is_flush) = (index, [true; 2]);
-                while let Some(outer) = nodes[inner].lane.or(nodes[inner].scope) {
+                while let (Role::Lane, Some(outer)) = (nodes[inner].role, nodes[inner].lane.or(nodes[inner].scope)) {
                     let (a, b) = (nodes[inner].rect, nodes[outer].rect);
                     is_flush[0] &= (a.left - b.left).abs() <= HEADER;
                     is_flush[1] &= (a.right - b.right).abs() <= SLANT;

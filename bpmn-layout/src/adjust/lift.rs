@@ -54,9 +54,8 @@ fn lift_passengers(canvas: &mut Canvas, reshaped: &[bool], origins: &mut Origins
         if node.state != State::Placed {
             continue;
         }
-        let mut bearers = node.host.into_iter().chain(canvas.scopes(index));
-        let carrier = bearers.find(|&bearer| canvas.nodes[bearer].state == State::Pending);
-        drop(bearers);
+        let is_lifted = |bearer: &usize| canvas.nodes[*bearer].state == State::Pending;
+        let carrier = node.host.into_iter().chain(canvas.scopes(index)).find(is_lifted);
         let has_lost_host = node.host.is_some_and(|host| reshaped[host] || canvas.nodes[host].shape.is_none());
         if has_lost_host {
             canvas.nodes[index].state = State::Pending;

@@ -5,7 +5,7 @@ use super::boundary;
 use super::fragment::{Fragment, Ties, fragments};
 use super::lift::Origins;
 use super::settle::{Request, Tactic, make_room};
-use super::spots::{Spot, spots};
+use super::spots::{Spot, below_all, spots};
 use crate::canvas::{Canvas, End, Line, State};
 use crate::geometry::{Heading, Rect};
 use crate::route::{cost, route_pending};
@@ -24,33 +24,48 @@ const OFF_PAGE: f64 = 300.0;
 /// Where shapes times pending nodes exceeds this, the first arrangement without a defect is taken.
 const THOROUGH_UP_TO: usize = 20_000;
 
+/// Whose turn it is. A later round places one fragment, and only when the earlier ones found none, so that a
+/// process is drawn from its start.
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    /// Fragments whose predecessor has its place.
+    Followers,
+    Others,
+    /// The first fragment of a part that is wholly new.
+    Founders,
+}
+
 /// Afterwards only nodes with nothing drawn to hang on are still pending.
 pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
     let pending = canvas.nodes.iter().filter(|node| node.state == State::Pending).count();
     let is_thorough = pending * canvas.nodes.len() <= THOROUGH_UP_TO;
     boundary::seat_pending(canvas);
     route_pending(canvas);
-    // Fragments that follow something go first, so that a process is drawn from its start.
-    let mut patience = 0;
-    while patience < 3 {
+    let mut next = Some(Round::Followers);
+    while let Some(round) = next {
         let mut has_placed = false;
         for fragment in fragments(canvas) {
             let ties = fragment.ties(canvas);
             let first = fragment.members[0];
             let mut spots = spots(canvas, &fragment, &ties, origins);
-            let is_ready = match patience {
-                0 => ties.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact()),
+            let is_ready = match round {
+                Round::Followers => ties.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact()),
                 _ => !has_placed,
             };
-            if patience == 2 && spots.is_empty() && is_wholly_new(canvas, &fragment) {
-                spots.push(super::spots::below_all(canvas, first));
+            if round == Round::Founders && spots.is_empty() && is_wholly_new(canvas, &fragment) {
+                spots.push(below_all(canvas, first));
             }
             if let Some(best) = is_ready.then(|| best_trial(canvas, &fragment, &ties, &spots, is_thorough)).flatten() {
                 *canvas = best;
                 has_placed = true;
             }
         }
-        patience = if has_placed { 0 } else { patience + 1 };
+        next = match round {
+            _ if has_placed => Some(Round::Followers),
+            Round::Followers => Some(Round::Others),
+            Round::Others => Some(Round::Founders),
+            Round::Founders => None,
+        };
     }
 }
 

@@ -108,7 +108,7 @@ impl Role {
         match kind {
             Kind::Participant => Self::Pool,
             Kind::Lane => Self::Lane,
-            Kind::Group => Self::Group,
+            Kind::Group | Kind::Process | Kind::Collaboration | Kind::LaneSet => Self::Group,
             Kind::TextAnnotation => Self::Annotation,
             _ if kind.is_event() => Self::Event,
             _ if kind.is_gateway() => Self::Gateway,

@@ -10,7 +10,7 @@ use bpmn_ir::Point;
 
 use super::cost;
 use super::ports::Port;
-use crate::geometry::{Heading, Rect, SLANT};
+use crate::geometry::{Heading, Rect};
 
 /// Bounds the work for one flow in a crowded window.
 const MOST_TRACKS: usize = 120;
@@ -92,7 +92,8 @@ impl Grid {
     pub fn add_flow(&mut self, a: Point, b: Point, is_sibling: bool) {
         let (rect, heading) = (Rect::spanning(a, b), Heading::between(a, b));
         let axis = usize::from(heading.is_vertical());
-        if rect.width().min(rect.height()) > SLANT {
+        // A line drawn by hand that is only a little askew still counts as level or upright.
+        if rect.width().min(rect.height()) > 2.0 * TOUCHING {
             return self.add_slanted(a, b);
         }
         let is_ascending = matches!(heading, Heading::Right | Heading::Down);

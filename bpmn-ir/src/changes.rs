@@ -15,6 +15,8 @@ pub enum Change {
     Removed(Handle),
     /// The element has another place in the document.
     Moved(Handle),
+    /// Another element was moved into it, out of it or within it.
+    Rearranged(Handle),
     /// The element is of another kind.
     Retyped(Handle),
     /// The attribute with this local name was set, changed or removed.
@@ -29,6 +31,7 @@ impl Change {
         let (Self::Added(handle)
         | Self::Removed(handle)
         | Self::Moved(handle)
+        | Self::Rearranged(handle)
         | Self::Retyped(handle)
         | Self::Attribute(handle, _)
         | Self::Text(handle)) = self;
@@ -153,7 +156,10 @@ pub(crate) fn net_effect(tree: &Tree, steps: &[Step], first_new: usize) -> Vec<C
         let (Step::Link { node, .. } | Step::Replace { node, .. }) = *step;
         match *step {
             _ if !is_element(node) => list.extend(tree.node(node).parent.filter(|&p| stays(p)).map(Change::Text)),
-            Step::Link { .. } if stays(node) => list.push(Change::Moved(node)),
+            Step::Link { parent, .. } if stays(node) => {
+                list.push(Change::Moved(node));
+                list.extend(stays(parent).then_some(Change::Rearranged(parent)));
+            }
             Step::Link { attach: false, .. } if !tree.node(node).attached && removed.insert(node) => {
                 list.extend(tree.subtree(node).filter(|&h| is_old(h) && is_element(h)).map(Change::Removed));
             }

@@ -106,7 +106,9 @@ impl<'m> Element<'m> {
     }
 
     fn is_named_by(self, reference: &Reference<'m>) -> bool {
-        self.id().is_some_and(|id| reference.text.ends_with(id)) && reference.target() == Some(self)
+        let Some(id) = self.id().filter(|id| reference.text.ends_with(id)) else { return false };
+        // A reference to the wrong kind of element resolves to nothing, but must still follow what it names.
+        reference.target().map_or(reference.text == id, |target| target == self)
     }
 
     fn mentions(self) -> impl Iterator<Item = Element<'m>> {

@@ -16,6 +16,7 @@ fn suspects<'m>(element: Element<'m>, change: &Change) -> Vec<Element<'m>> {
             change,
             &["id", "sourceRef", "targetRef", "attachedToRef", "isForCompensation", "triggeredByEvent", "instantiate"],
         ),
+        Change::Rearranged(_) => true,
         _ => kind.is_flow_node() || kind == Kind::SequenceFlow,
     };
     [Some(element), element.scope()].into_iter().flatten().filter(|scope| matters && scope.kind().is_scope()).collect()

@@ -1,0 +1,157 @@
+//! The command as a user runs it: exit status, words and files.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+const ORDER: &str = include_str!("../../examples/order.bpmn");
+const BATCH: &str = include_str!("../../examples/notify-sales.json");
+
+/// A folder with `order.bpmn` and `ops.json` in it.
+struct Desk(TempDir);
+
+struct Run {
+    status: i32,
+    out: String,
+    err: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        desk.write("order.bpmn", ORDER);
+        desk.write("ops.json", BATCH);
+        desk
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    fn read(&self, name: impl AsRef<Path>) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn files(&self) -> usize {
+        self.0.path().read_dir().unwrap().count()
+    }
+
+    /// Runs the command with `order.bpmn` on its standard input.
+    fn run(&self, arguments: &str) -> Run {
+        let input = std::fs::File::open(self.0.path().join("order.bpmn")).unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_bpmn"));
+        let output = command
+            .args(arguments.split(' '))
+            .current_dir(&self.0)
+            .env_clear()
+            .stdin(Stdio::from(input))
+            .output()
+            .unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+
+    #[track_caller]
+    fn fails(&self, arguments: &str, status: i32, phrase: &str) {
+        let (files, run) = (self.files(), self.run(arguments));
+        assert!(run.status == status && run.err.contains(phrase), "{}: {}", run.status, run.err);
+        assert_eq!((self.files(), self.read("order.bpmn").as_str()), (files, ORDER));
+    }
+}
+
+/// Starts a Chat Completions server on loopback that always gives one reply, and returns the flags that choose it.
+fn server(status: u16, content: &str, finish_reason: &str) -> String {
+    let body =
+        json!({"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}]})
+            .to_string();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let flags = format!("--model compatible:test --base-url http://{}/v1", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        for stream in listener.incoming() {
+            let mut stream = BufReader::new(stream.unwrap());
+            let head: Vec<_> =
+                stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+            let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap();
+            stream.read_exact(&mut vec![0; length]).unwrap();
+            write!(
+                stream.get_mut(),
+                "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
+                body.len()
+            )
+            .unwrap();
+        }
+    });
+    flags
+}
+
+#[test]
+fn apply_writes_the_result_and_says_what_changed() {
+    let desk = Desk::new();
+    let run = desk.run("apply order.bpmn --ops ops.json -o out.bpmn");
+    assert!(
+        run.status == 0 && run.out.starts_with("added task \"Notify sales\" (Activity_1) in lane \"Office\"\n"),
+        "{}",
+        run.out
+    );
+    assert!(desk.read("out.bpmn").contains("bpmnElement=\"Activity_1\""));
+
+    let piped = desk.run("apply - --ops ops.json -o -");
+    assert_eq!((piped.out, piped.err), (desk.read("out.bpmn"), run.out.clone()));
+    assert_eq!((desk.run("apply order.bpmn --ops ops.json --dry-run -o no.bpmn").out, desk.files()), (run.out, 3));
+    desk.run("apply order.bpmn --ops ops.json --in-place");
+    assert_eq!(desk.read("order.bpmn"), desk.read("out.bpmn"));
+}
+
+#[test]
+fn failures_write_nothing_and_have_their_own_status() {
+    let desk = Desk::new();
+    desk.write("unknown.json", &BATCH.replace("check", "chek"));
+    desk.write("typo.json", &BATCH.replace("after_id", "afterId"));
+    desk.write("cut.bpmn", &ORDER[..ORDER.find("</bpmn:collaboration>").unwrap()]);
+    desk.fails(
+        "apply order.bpmn --ops unknown.json -o out.bpmn",
+        1,
+        "the nearest: service task \"Check credit\" (check)",
+    );
+    desk.fails("apply order.bpmn --ops typo.json -o out.bpmn", 2, "did you mean `after_id`?");
+    desk.fails("apply order.bpmn --ops ops.json -o ./order.bpmn", 2, "--in-place");
+    desk.fails("apply order.bpmn --ops ops.json", 2, "--output");
+    desk.fails("convert cut.bpmn -o out.bpmn", 2, "cut.bpmn: line 8, column 3: the file is cut off");
+    desk.fails("convert absent.bpmn -o out.bpmn", 2, "absent.bpmn");
+    desk.fails("convert order.bpmn --out-dir .", 2, "--in-place");
+    desk.fails("convert order.bpmn -o absent/out.bpmn", 2, "cannot be written");
+}
+
+#[test]
+fn convert_goes_on_past_a_bad_file() {
+    let desk = Desk::new();
+    desk.write("bad.bpmn", "<html/>");
+    desk.write("Prüfung.v2.BPMN20.XML", ORDER);
+    let run = desk.run("convert bad.bpmn order.bpmn Prüfung.v2.BPMN20.XML --out-dir new/folder");
+    assert!(run.status == 2 && run.err.contains("bad.bpmn: line 1, column 1: this is not BPMN 2.0"), "{}", run.err);
+    assert_eq!([desk.read("new/folder/order.bpmn"), desk.read("new/folder/Prüfung.v2.bpmn")], [ORDER; 2]);
+}
+
+#[test]
+fn edit_gives_what_apply_gives() {
+    let desk = Desk::new();
+    let edited = desk.run(&format!("edit order.bpmn notify -o edited.bpmn {}", server(200, BATCH, "stop")));
+    let applied = desk.run("apply order.bpmn --ops ops.json -o applied.bpmn");
+    assert_eq!((edited.status, edited.out, desk.read("edited.bpmn")), (0, applied.out, desk.read("applied.bpmn")));
+}
+
+#[test]
+fn edit_says_which_way_it_failed() {
+    let desk = Desk::new();
+    let edit = |flags: String| format!("edit order.bpmn notify -o out.bpmn {flags}");
+    desk.fails(&edit(server(200, &BATCH.replace("check", "chek"), "stop")), 1, "the edit was refused");
+    desk.fails(&edit(server(200, &BATCH[..60], "length")), 1, "cut off");
+    desk.fails(&edit(server(401, "", "stop")), 3, "key");
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    desk.fails(&edit(format!("--model compatible:test --base-url http://{closed}/v1")), 3, "reach");
+    desk.fails("edit order.bpmn notify -o out.bpmn", 2, "--model");
+}

@@ -1,0 +1,48 @@
+//! Holds the arrows between the crates, as `ARCHITECTURE.md` draws them.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+use serde_json::Value;
+
+/// Each crate, and those of ours that it may use.
+const ARROWS: &[(&str, &[&str])] = &[
+    ("bpmn-ir", &[]),
+    ("bpmn-xml", &["bpmn-ir"]),
+    ("bpmn-edit", &["bpmn-ir"]),
+    ("bpmn-validate", &["bpmn-ir"]),
+    ("bpmn-layout", &["bpmn-ir"]),
+    ("bpmn-llm", &[]),
+    ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-llm"]),
+    ("bpmn", &["bpmn-ir", "bpmn-xml", "bpmn-edit", "bpmn-validate", "bpmn-layout", "bpmn-llm", "bpmn-assistant"]),
+    ("bpmn-cli", &["bpmn"]),
+];
+
+fn cargo(arguments: &str) -> String {
+    let output = Command::new(env!("CARGO")).args(arguments.split(' ')).arg("--offline").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn crates_use_each_other_only_as_drawn() {
+    let metadata: Value = serde_json::from_str(&cargo("metadata --no-deps --format-version 1")).unwrap();
+    let packages = metadata["packages"].as_array().unwrap();
+    assert_eq!(packages.len(), ARROWS.len());
+    for package in packages {
+        let (name, allowed) = ARROWS.iter().find(|(name, _)| package["name"] == *name).expect("every crate is listed");
+        let ours =
+            package["dependencies"].as_array().unwrap().iter().filter(|d| d["path"].is_string() && d["kind"] != "dev");
+        for used in ours.map(|dependency| dependency["name"].as_str().unwrap()) {
+            assert!(allowed.contains(&used), "{name} may not use {used}");
+        }
+    }
+}
+
+#[test]
+fn the_libraries_bring_no_runtime_no_http_client_and_no_ordered_maps() {
+    let tree = cargo("tree -p bpmn -e normal --prefix none --format {p}|{f}");
+    let crates: BTreeSet<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert!(crates.contains("quick-xml") && crates.contains("bpmn-assistant"));
+    assert!(!crates.contains("tokio") && !crates.contains("reqwest") && !tree.contains("preserve_order"), "{tree}");
+}

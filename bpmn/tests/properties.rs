@@ -1,0 +1,188 @@
+//! What holds for every edit of every model, tried with seeded random batches.
+
+mod support;
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use bpmn::edit::Editor;
+use bpmn::ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow, Severity};
+use fastrand::Rng;
+use support::{random, schema_errors};
+
+/// Faults of the wiring, found without the index that the product uses.
+fn faults(model: &Model) -> HashSet<(&'static str, Handle)> {
+    let all = || model.root().descendants().filter(|element| element.kind() != Kind::Foreign);
+    let ids: HashSet<_> = all().filter_map(Element::id).collect();
+    let is_known = |text: &str| ids.contains(text) || text.rsplit(':').next().is_some_and(|id| ids.contains(id));
+    let mut faults = HashSet::new();
+    let mut note = |fault, element: Element<'_>, holds: bool| faults.extend(holds.then_some((fault, element.handle())));
+    for element in all() {
+        note("dangling reference", element, element.references().any(|r| !is_known(r.text()) && !r.may_be_external()));
+    }
+    for flow in model.all::<SequenceFlow>() {
+        for (end, list) in [(flow.source(), Kind::Outgoing), (flow.target(), Kind::Incoming)] {
+            let Some(end) = end else { continue };
+            note("flow across scopes", *flow, end.parent() != flow.parent());
+            let is_listed =
+                end.children_of(list).any(|entry| flow.id().is_some_and(|id| entry.text().trim().ends_with(id)));
+            note("flow missing from a list", *flow, end.child(list).is_some() && !is_listed);
+        }
+        note(
+            "flow into a start",
+            *flow,
+            flow.target().is_some_and(|t| matches!(t.kind(), Kind::StartEvent | Kind::BoundaryEvent)),
+        );
+        note("flow out of an end", *flow, flow.source().is_some_and(|source| source.kind() == Kind::EndEvent));
+    }
+    for node in model.all::<FlowNode>() {
+        note("default of another node", *node, node.default_flow().is_some_and(|flow| flow.source() != Some(node)));
+        note(
+            "lane of another pool",
+            *node,
+            node.lane().is_some_and(|lane| !node.ancestors().any(|a| Some(a) == lane.scope())),
+        );
+        note(
+            "host in another scope",
+            *node,
+            node.cast().and_then(Event::host).is_some_and(|host| host.parent() != node.parent()),
+        );
+        let stray = |list, flows: Vec<SequenceFlow<'_>>| {
+            node.children_of(list)
+                .any(|entry| !flows.iter().any(|flow| flow.id().is_some_and(|id| entry.text().trim().ends_with(id))))
+        };
+        note(
+            "stray entry in a list",
+            *node,
+            stray(Kind::Incoming, node.incoming()) || stray(Kind::Outgoing, node.outgoing()),
+        );
+    }
+    faults
+}
+
+/// All that a model says, whatever its spelling.
+fn meaning(model: &Model) -> Vec<String> {
+    let line = |e: Element<'_>| {
+        let attributes: Vec<_> = e.attributes().filter(|a| a.name() != "type").collect();
+        format!("{} {} {} {attributes:?} {:?}", e.ancestors().count(), e.namespace(), e.local_name(), e.text().trim())
+    };
+    model.root().descendants().map(line).collect()
+}
+
+/// Applies random batches, and counts the operations of those that were accepted.
+fn exercise(
+    model: Model,
+    rng: &mut Rng,
+    rounds: usize,
+    context: &str,
+    accepted: &mut BTreeMap<&'static str, usize>,
+) -> Editor {
+    // With problems allowed, so that no check can hide a fault of an operation by refusing it.
+    let mut editor = bpmn::editor(model).with_problems_allowed(true);
+    let mut states = vec![bpmn::xml::write(editor.model())];
+    for _ in 0..rounds {
+        let batch = random::batch(rng, editor.model());
+        let context = format!("{context}: {}", serde_json::to_string(&batch).unwrap());
+        let (old_faults, old_problems) = (faults(editor.model()), editor.check());
+        let outcome = editor.apply(&batch);
+        let written = bpmn::xml::write(editor.model());
+        let Some(outcome) = outcome.ok().filter(|outcome| !outcome.changes().is_empty()) else {
+            assert!(Some(&written) == states.last(), "a refusal changed the file: {context}");
+            continue;
+        };
+        batch.iter().for_each(|operation| *accepted.entry(operation.name()).or_default() += 1);
+        let model = editor.model();
+        let is_old = |&(fault, handle): &(_, Handle)| old_faults.contains(&(fault, handle));
+        // A node whose list was incomplete passes that on to the flows that are led to it.
+        let is_excused = |(fault, _): &(&str, _)| {
+            *fault == "flow missing from a list" && old_faults.iter().any(|old| old.0 == *fault)
+        };
+        let new: Vec<_> =
+            faults(model).into_iter().filter(|f| !is_old(f) && !is_excused(f)).map(|f| (f.0, model.get(f.1))).collect();
+        assert!(new.is_empty(), "{new:?} after {context}");
+        assert!(
+            meaning(&bpmn::xml::read(&written).unwrap()) == meaning(model),
+            "reads back as something else: {context}"
+        );
+        assert!(!outcome.report().differences().is_empty(), "a change went untold: {context}");
+
+        let key = |problem: &bpmn::ir::Problem| (problem.rule().to_owned(), problem.culprit());
+        let known: HashSet<_> = old_problems.iter().chain(outcome.report().problems()).map(key).collect();
+        let missed: Vec<_> = editor.check().into_iter().filter(|problem| !known.contains(&key(problem))).collect();
+        assert!(missed.is_empty(), "only a full check finds {missed:?} after {context}");
+        assert!(
+            outcome.report().problems().iter().all(|problem| problem.severity() != Severity::Error),
+            "{}{context}",
+            outcome.report()
+        );
+        states.push(written);
+    }
+    for state in states.iter().rev().skip(1) {
+        editor.undo().unwrap();
+        assert!(bpmn::xml::write(editor.model()) == *state, "undo did not restore the bytes: {context}");
+    }
+    assert!(editor.undo().is_none());
+    for state in &states[1..] {
+        editor.redo().unwrap();
+        assert!(bpmn::xml::write(editor.model()) == *state, "redo did not restore the bytes: {context}");
+    }
+    editor
+}
+
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("BPMN_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+#[test]
+fn random_batches_on_random_models() {
+    let mut accepted = BTreeMap::new();
+    for seed in seeds(120) {
+        let mut rng = Rng::with_seed(seed);
+        exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut accepted);
+    }
+    for function in random::functions() {
+        assert!(accepted.get(function).is_some_and(|&count| count >= 3), "`{function}` is hardly tried: {accepted:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs xmllint, and BPMN_XSD to name BPMN20.xsd"]
+fn random_results_pass_the_schema() {
+    for seed in seeds(120) {
+        let mut rng = Rng::with_seed(seed);
+        let editor = exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut BTreeMap::new());
+        assert_eq!(schema_errors(&bpmn::xml::write(editor.model())), None, "seed {seed}");
+    }
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    let is_model = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().contains(".bpmn");
+    entries
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] })
+        .filter(is_model)
+        .collect()
+}
+
+#[test]
+#[ignore = "needs xmllint, BPMN_XSD, and BPMN_CORPUS to name a folder of BPMN files"]
+#[allow(clippy::print_stdout, reason = "the counts are the result")]
+fn random_batches_on_a_corpus() {
+    let (mut accepted, mut read, mut failed) = (BTreeMap::new(), 0, Vec::new());
+    for (seed, path) in files(std::env::var("BPMN_CORPUS").unwrap().as_ref()).iter().enumerate() {
+        let bytes = std::fs::read(path).unwrap();
+        let Ok(model) = bpmn::xml::read(&bytes) else { continue };
+        let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            let editor =
+                exercise(model, &mut Rng::with_seed(seed as u64), 12, &path.display().to_string(), &mut accepted);
+            let errors = schema_errors(&bpmn::xml::write(editor.model())).filter(|_| schema_errors(&bytes).is_none());
+            assert_eq!(errors, None, "{}", path.display());
+        }));
+        read += 1;
+        failed.extend(attempt.is_err().then_some(path.clone()));
+    }
+    println!("{read} files; accepted operations: {accepted:?}");
+    assert!(read > 0 && failed.is_empty(), "{failed:#?}");
+}

@@ -1,0 +1,51 @@
+//! What the tests of the whole product share.
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+pub mod random;
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use bpmn::edit::{EditError, Editor, Operation, Outcome};
+use bpmn::ir::{Element, Model, SequenceFlow};
+use serde_json::{Value, json};
+
+pub fn bytes(path: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+pub fn case(name: &str) -> Editor {
+    bpmn::editor(bpmn::xml::read(&bytes(&format!("tests/cases/{name}.bpmn"))).unwrap())
+}
+
+pub fn call(editor: &mut Editor, function: &str, arguments: Value) -> Result<Outcome, EditError> {
+    editor.apply(&Operation::decode_batch(&json!([{"function": function, "arguments": arguments}])).unwrap())
+}
+
+pub fn text(editor: &Editor) -> String {
+    bpmn::xml::write_string(editor.model())
+}
+
+/// Every sequence flow as `source>target`, sorted.
+pub fn flows(model: &Model) -> String {
+    let id = |end: Option<bpmn::ir::FlowNode<'_>>| end.and_then(|end| end.id()).unwrap_or("?").to_owned();
+    let mut flows: Vec<_> =
+        model.all::<SequenceFlow>().map(|f| format!("{}>{}", id(f.source()), id(f.target()))).collect();
+    flows.sort();
+    flows.join(" ")
+}
+
+pub fn ids<'m, V: Into<Element<'m>>>(views: impl IntoIterator<Item = V>) -> Vec<&'m str> {
+    views.into_iter().filter_map(|view| view.into().id()).collect()
+}
+
+/// What `xmllint` has against a document, given the path of `BPMN20.xsd` in `BPMN_XSD`.
+pub fn schema_errors(document: &[u8]) -> Option<String> {
+    let schema = std::env::var("BPMN_XSD").expect("BPMN_XSD should name BPMN20.xsd");
+    let mut lint = Command::new("xmllint");
+    let mut lint =
+        lint.args(["--noout", "--schema", &schema, "-"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    lint.stdin.take().unwrap().write_all(document).unwrap();
+    let output = lint.wait_with_output().unwrap();
+    (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}

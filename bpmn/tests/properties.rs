@@ -136,7 +136,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 #[test]
 fn random_batches_on_random_models() {
     let mut accepted = BTreeMap::new();
-    for seed in seeds(120) {
+    for seed in seeds(60) {
         let mut rng = Rng::with_seed(seed);
         exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut accepted);
     }

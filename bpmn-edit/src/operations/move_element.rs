@@ -78,7 +78,7 @@ pub(super) fn rehouse(
         let node: FlowNode<'_> = tx.view(handle)?;
         let is_inside = |end: Option<FlowNode<'_>>| end.is_some_and(|end| nodes.contains(&end.handle()));
         let crosses = |flow: &SequenceFlow<'_>| {
-            !(is_inside(flow.source()) && is_inside(flow.target())) && !leaving.contains(&flow.handle())
+            !(is_inside(flow.source()) && is_inside(flow.target()) || leaving.contains(&flow.handle()))
         };
         if let Some(flow) = node.outgoing().into_iter().chain(node.incoming()).find(crosses) {
             return Err(ModelError::unsuitable(

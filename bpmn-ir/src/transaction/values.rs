@@ -5,13 +5,18 @@ use crate::syntax::{Attribute, Content, Form, Namespace, Span};
 use crate::{Handle, Kind, ModelError, is_legal_id};
 
 impl Transaction<'_> {
-    /// Sets an element's name. An empty label removes it.
+    /// Sets an element's name, or an annotation's text. An empty label removes it.
     ///
     /// # Errors
     /// If the text has a character that XML cannot hold. So do all other setters.
     pub fn set_label(&mut self, element: Handle, label: &str) -> Result<(), ModelError> {
-        if label.is_empty() && self.element(element)?.label().is_none() {
+        let view = self.element(element)?;
+        if view.kind() == Kind::TextAnnotation {
+            return self.set_part_text(element, Kind::Text, label).map(drop);
+        } else if label.is_empty() && view.label().is_none() {
             return Ok(());
+        } else if !view.kind().holds_name() {
+            return Err(ModelError::unsuitable(view, "cannot have a label"));
         }
         self.set_attribute(element, "name", Some(label).filter(|label| !label.is_empty()))
     }

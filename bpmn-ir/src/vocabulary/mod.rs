@@ -180,6 +180,12 @@ families! {
     pub(crate) is_loop: StandardLoopCharacteristics | MultiInstanceLoopCharacteristics;
     pub(crate) is_role: ResourceRole | Performer | HumanPerformer | PotentialOwner;
     pub(crate) is_conversation_node: Conversation | SubConversation | CallConversation;
+    pub(crate) holds_name: Definitions | Process | Collaboration | Choreography | Participant | MessageFlow | LaneSet
+        | ChildLaneSet | Lane | Property | DataInput | DataOutput | InputSet | OutputSet | DataState | DataStore | Message
+        | Signal | Error | Escalation | Category | Interface | Operation | Resource | ResourceParameter | PartnerEntity
+        | PartnerRole | GlobalTask | GlobalUserTask | GlobalManualTask | GlobalScriptTask | GlobalBusinessRuleTask
+        | CorrelationKey | CorrelationProperty | ConversationLink | LinkEventDefinition | InputDataItem | OutputDataItem
+        | Diagram | Foreign, is_flow_element, is_role, is_conversation_node;
     pub(crate) is_drawn: Shape | Edge;
     pub(crate) gets_id: Participant | MessageFlow | LaneSet | ChildLaneSet | Lane | Property | DataInput | DataOutput
         | DataInputAssociation | DataOutputAssociation | CategoryValue | Diagram | Plane,

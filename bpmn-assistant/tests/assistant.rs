@@ -98,3 +98,17 @@ fn a_refusal_is_not_retried() {
     let (outcome, asked) = ask([Response::new("No.").with_stop(StopReason::Refused)]);
     assert!(matches!(outcome, Err(AssistantError::Declined(_))) && asked.len() == 1);
 }
+
+#[test]
+fn a_part_of_a_reply_is_never_taken_for_the_whole() {
+    let batch = delete("check");
+    let replies = [
+        format!("{batch}\n{}", delete("end")),
+        format!("{batch}\n[{{\"function\": \"del"),
+        format!("<think>\n{batch}\nno, wait"),
+        format!(r#"{{"message": "Deleted.", "ops": {batch}}}"#),
+    ];
+    for reply in replies {
+        assert!(matches!(ask([Response::new(&reply)]).0, Err(AssistantError::Unusable { .. })), "{reply}");
+    }
+}

@@ -201,3 +201,30 @@ fn a_redirected_branch_keeps_its_steps() {
     );
     refuses(BLOCK, "redirect_branch", arguments("yess"), &["the nearest: sequence flow \"yes\""]);
 }
+
+#[test]
+fn a_handler_moves_with_its_activity_and_is_no_place_to_move_it_to() {
+    let arguments = |anchor: &str| json!({"element_id": "a", "after_id": anchor});
+    check("start>a>b>end a@late>a", "move_element", arguments("b"), "start>b>a>end a@late>a");
+    refuses("start>a>b>end a@late>h>b", "move_element", arguments("h-b"), &["moves with it"]);
+}
+
+#[test]
+fn nothing_is_wired_to_what_stands_outside_the_flow() {
+    let apart = "<intermediateThrowEvent id='out'><linkEventDefinition name='l'/></intermediateThrowEvent>
+        <intermediateCatchEvent id='in'><linkEventDefinition name='l'/></intermediateCatchEvent>
+        <subProcess id='handler' triggeredByEvent='true'/>";
+    for (anchor, id) in [("after_id", "out"), ("before_id", "in"), ("after_id", "handler")] {
+        let refusal = call(&mut process(apart), "add_element", json!({"element": task("n"), anchor: id})).unwrap_err();
+        assert!(refusal.contains("can have no flow"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_message_survives_a_retype_between_task_and_event() {
+    let mut editor = document("<message id='m'/><process id='p'><receiveTask id='a' messageRef='m'/></process>");
+    for kind in ["intermediateCatchEvent", "receiveTask"] {
+        call(&mut editor, "update_element", json!({"new_element": {"id": "a", "type": kind}})).unwrap();
+        assert_eq!(text(&editor).matches("messageRef='m'").count(), 1, "{}", text(&editor));
+    }
+}

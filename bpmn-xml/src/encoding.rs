@@ -65,8 +65,8 @@ pub(crate) fn encode(text: String, storage: &Storage) -> Vec<u8> {
 /// but it takes some encodings for the wider ones that browsers use in their place, and XML parsers do not.
 pub(crate) fn highest_literal(name: Option<&str>) -> char {
     let (encoding, name) = (named(name), name.unwrap_or("UTF-8").to_ascii_lowercase());
-    if is_utf_16(encoding) || name.replace("cp", "windows-").eq_ignore_ascii_case(encoding.name()) || encoding == UTF_8
-    {
+    let is_exact = encoding.is_single_byte() && name.replace("cp", "windows-").eq_ignore_ascii_case(encoding.name());
+    if is_exact || is_utf_16(encoding) || encoding == UTF_8 {
         char::MAX
     } else if encoding == WINDOWS_1252 && !name.contains("ascii") && !name.starts_with("ansi") {
         '\u{FF}'

@@ -76,7 +76,9 @@ fn new_text_stays_cdata_where_that_can_hold_it() {
 
 #[test]
 fn a_narrow_encoding_gets_references_for_what_it_lacks() {
-    for (encoding, expected) in [("ISO-8859-1", &b"'\xE4&#8364;'"[..]), ("US-ASCII", b"'&#228;&#8364;'")] {
+    for (encoding, expected) in
+        [("ISO-8859-1", &b"'\xE4&#8364;'"[..]), ("US-ASCII", b"'&#228;&#8364;'"), ("EUC-KR", b"'&#228;&#8364;'")]
+    {
         let xml = format!("<?xml version='1.0' encoding='{encoding}'?><definitions xmlns='{MODEL}' id='d'/>");
         let mut model = bpmn_xml::read(xml.as_bytes()).unwrap();
         let mut tx = model.transaction();

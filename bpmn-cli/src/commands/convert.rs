@@ -39,7 +39,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return convert(only);
     }
     // One bad file does not stop the others.
-    match jobs.iter().filter_map(|job| convert(job).err()).map(|failure| failure.report()).count() {
+    match jobs.iter().filter_map(|job| convert(job).err()).inspect(|failure| _ = failure.report()).count() {
         0 => Ok(()),
         failed => Err(Failure::input(format_args!("{failed} of {} files failed; the others were written", jobs.len()))),
     }

@@ -31,7 +31,7 @@ struct Value {
 }
 
 /// Whether an element is told of in its own right, and not as a part of another.
-pub(super) fn is_subject(element: Element<'_>) -> bool {
+pub(crate) fn is_subject(element: Element<'_>) -> bool {
     use Kind::*;
     let kind = element.kind();
     let is_listed = matches!(
@@ -59,7 +59,9 @@ impl Facts {
         facts.say(Aspect::Type, element.kind().to_string());
         element.id().into_iter().for_each(|id| facts.say(Aspect::Id, id.to_owned()));
         element.label().into_iter().for_each(|label| facts.say(Aspect::Label, format!("{label:?}")));
-        let (source, target) = element.ends().unzip();
+        let end = |name| element.references().find(|reference| reference.attribute() == Some(name))?.target();
+        let (source, target) =
+            element.ends().map_or_else(|| (end("sourceRef"), end("targetRef")), |ends| (Some(ends.0), Some(ends.1)));
         let host = element.cast::<Event<'_>>().and_then(Event::host).map(Element::from);
         let lane = element.cast::<FlowNode<'_>>().and_then(FlowNode::lane).map(Element::from);
         let scope = element.scope().filter(|_| source.is_none());

@@ -6,8 +6,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
 use bpmn_ir::{Change, Changes, Element, Handle, Kind, Model, Transaction};
-pub(crate) use facts::brief_name;
 use facts::{Aspect, Facts};
+pub(crate) use facts::{brief_name, is_subject};
 use serde::Serialize;
 
 /// One way in which a diagram differs from an earlier one. It displays as a sentence.

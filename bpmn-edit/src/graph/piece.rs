@@ -64,8 +64,10 @@ impl Piece {
     pub(crate) fn of(nodes: &[FlowNode<'_>], next: Option<FlowNode<'_>>, join: Option<FlowNode<'_>>) -> Self {
         let inside: HashSet<_> = nodes.iter().copied().collect();
         let next = next.filter(|next| !inside.contains(next));
+        // A handler that retries its own activity is part of the piece, and does not enter it.
+        let own: HashSet<_> = super::handlers(nodes[0]).into_iter().chain(nodes.iter().copied()).collect();
         let entering =
-            nodes[0].incoming().into_iter().filter(|flow| flow.source().is_none_or(|source| !inside.contains(&source)));
+            nodes[0].incoming().into_iter().filter(|flow| flow.source().is_none_or(|source| !own.contains(&source)));
         let leaving =
             nodes.iter().flat_map(|node| node.outgoing()).filter(|flow| next.is_some() && flow.target() == next);
         Self {

@@ -33,17 +33,19 @@ impl Spot {
     pub(crate) fn after(node: FlowNode<'_>) -> Result<Self, ModelError> {
         let flows = node.outgoing();
         match flows[..] {
-            [] if node.kind() == Kind::EndEvent => {
-                Err(ModelError::unsuitable(node, "has nothing after it; use `before_id`"))
+            [] if !node.can_be_left() => {
+                Err(ModelError::unsuitable(node, "can have no flow after it; use `before_id`, or another anchor"))
             }
             [] => Self::at(node, Some(node), None),
             [flow] => Self::on(flow, Some(node)),
             _ => {
-                let join = Piece::block(node).and_then(|block| node.model().get(block.join?)?.cast::<FlowNode<'_>>());
                 // An outline does not show such a join, so there "after the gateway" means after its whole block.
-                if let Some(join) = join.filter(|join| join.id().and_then(|id| id.strip_suffix("-join")) == node.id()) {
+                let implied =
+                    node.id().and_then(|id| node.model().with_id(&format!("{id}-join")).next()?.cast::<FlowNode<'_>>());
+                if let Some(join) = implied.filter(|join| join.kind().is_gateway()) {
                     return Self::after(join);
                 }
+                let join = Piece::block(node).and_then(|block| node.model().get(block.join?));
                 let cause = format!("{node} has {} ways out; give one of these ids as `after_id`", flows.len());
                 let after_all = join.map(|join| format!("{join}, to come after all of them"));
                 Err(ModelError::ambiguous(cause, flows.into_iter().map(choice).chain(after_all)))
@@ -54,8 +56,8 @@ impl Spot {
     fn before(node: FlowNode<'_>) -> Result<Self, ModelError> {
         let flows = node.incoming();
         match flows[..] {
-            [] if matches!(node.kind(), Kind::StartEvent | Kind::BoundaryEvent) => {
-                Err(ModelError::unsuitable(node, "has nothing before it; use `after_id`"))
+            [] if !node.can_be_entered() => {
+                Err(ModelError::unsuitable(node, "can have no flow before it; use `after_id`, or another anchor"))
             }
             [] => Self::at(node, None, Some(node)),
             [flow] => Self::on(flow, Some(node)),

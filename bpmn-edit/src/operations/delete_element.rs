@@ -1,5 +1,6 @@
 use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction};
 
+use crate::describe::is_subject;
 use crate::graph::{Piece, handlers, handles};
 
 arguments! {
@@ -13,6 +14,9 @@ arguments! {
 impl DeleteElement {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let element = tx.model().find(&self.element_id)?;
+        if let Some(whole) = element.ancestors().find(|&whole| is_subject(whole)).filter(|_| !is_subject(element)) {
+            return Err(ModelError::unsuitable(element, format!("is a part of {whole}; update or delete that")));
+        }
         let Some(node) = element.cast::<FlowNode<'_>>() else {
             let process = element.cast::<Pool<'_>>().and_then(Pool::process);
             let shown_once = |process: &Element<'_>| {

@@ -18,18 +18,18 @@ arguments! {
 impl MoveElement {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let node: FlowNode<'_> = tx.model().find(&self.element_id)?.expect()?;
-        if node.kind() == Kind::BoundaryEvent {
+        if !node.can_be_entered() {
             return Err(ModelError::unsuitable(
                 node,
-                "moves with its activity, and has no place of its own in the flow",
+                "cannot be entered by a flow, so it has no place in the flow to move to",
             ));
         }
         let mut piece = Piece::at(node)?;
         let carried = [piece.nodes.clone(), handles(handlers(node))].concat();
         for anchor in [&self.after_id, &self.before_id].into_iter().flatten() {
             let anchor = tx.model().find(anchor)?;
-            let inner_end = anchor.ends().filter(|(source, _)| carried.contains(&source.handle())).map(|ends| ends.1);
-            if [anchor].into_iter().chain(anchor.ancestors()).chain(inner_end).any(|e| carried.contains(&e.handle())) {
+            let source = anchor.ends().filter(|_| !piece.leaving.contains(&anchor.handle())).map(|ends| ends.0);
+            if [anchor].into_iter().chain(anchor.ancestors()).chain(source).any(|e| carried.contains(&e.handle())) {
                 return Err(ModelError::unsuitable(
                     node,
                     format!("cannot be moved beside {anchor}, which moves with it"),
@@ -45,16 +45,14 @@ impl MoveElement {
             piece.entering.remove(own);
             spot.next = piece.next;
         }
-        let (first, kind, scope) = (node.handle(), node.kind(), node.parent().map(Element::handle));
-        let last = piece.join.or(Some(first).filter(|_| piece.nodes.len() == 1 && kind != Kind::EndEvent));
+        let (first, scope) = (node.handle(), node.parent().map(Element::handle));
+        let last = piece.join.or(Some(first).filter(|_| piece.nodes.len() == 1 && node.can_be_left()));
 
         piece.bypass(tx)?;
         if scope != Some(spot.scope) {
             rehouse(tx, &carried, &piece.leaving, spot.scope, spot.lane)?;
         }
-        if kind != Kind::StartEvent {
-            spot.enter(tx, first)?;
-        }
+        spot.enter(tx, first)?;
         match (spot.next, last) {
             (Some(next), Some(last)) if piece.leaving.is_empty() => tx.connect(last, next).map(drop),
             (Some(next), _) => piece.leaving.iter().try_for_each(|&flow| tx.set_target(flow, next)),

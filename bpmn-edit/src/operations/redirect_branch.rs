@@ -19,7 +19,7 @@ impl RedirectBranch {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let branch = find_branch(tx.model(), &self.branch_condition)?;
         let next: FlowNode<'_> = tx.model().find(&self.next_id)?.expect()?;
-        if matches!(next.kind(), Kind::StartEvent | Kind::BoundaryEvent) {
+        if !next.can_be_entered() {
             return Err(ModelError::unsuitable(next, "cannot be entered by a flow; name the element after it"));
         }
         let own: HashSet<_> = only_behind([branch]).into_iter().collect();
@@ -58,7 +58,9 @@ fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tai
         flows[0].target().filter(|node| own.contains(node) && node.kind() != Kind::EndEvent && passed.insert(*node))
     {
         let mut onward = node.outgoing();
-        if onward.is_empty() {
+        if onward.is_empty() && !node.can_be_left() {
+            return Err(ModelError::unsuitable(node, "ends the branch, and no flow can leave it; delete it first"));
+        } else if onward.is_empty() {
             return Ok(Tail::Node(node));
         }
         onward.retain(|flow| flow.target().is_none_or(|target| !passed.contains(&target)));

@@ -1,5 +1,5 @@
-use bpmn_ir::outline::Step;
-use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Transaction};
+use bpmn_ir::outline::{EventReference, Step};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, ModelError, Task, Transaction};
 
 use super::delete_element::discard;
 use crate::graph::{choice, handles};
@@ -35,9 +35,20 @@ impl UpdateElement {
                 "keeps its branches, contents and flows in an update; change those with the other operations",
             ));
         }
-        let element = element.handle();
-        if let Some(kind) = step.kind {
+        let (message, element) = (message_of(element), element.handle());
+        if let Some(kind) = step.kind.filter(|kind| tx.element(element).is_ok_and(|old| old.kind() != kind.0)) {
+            // Tasks and events name their message in different places, so it is taken off and put on again.
+            let with_message = |reference| Step::default().with_event_reference(reference);
+            let keeps = kind.0.is_event() != tx.element(element)?.kind().is_event()
+                && (kind.0.is_event() || matches!(kind.0, Kind::SendTask | Kind::ReceiveTask));
+            let message = message.filter(|_| keeps);
+            message.iter().try_for_each(|_| tx.set_fields(element, &with_message(EventReference::default())))?;
             retype(tx, element, kind.0)?;
+            if let Some(id) = message {
+                let mut kept = with_message(EventReference::default().with_id(id));
+                kept.event_definition = kind.0.is_event().then(|| Kind::MessageEventDefinition.into());
+                tx.set_fields(element, &kept)?;
+            }
         }
         tx.set_fields(element, step)?;
         match step.lane_id.as_deref() {
@@ -46,6 +57,13 @@ impl UpdateElement {
             Some(lane) => change_lane(tx, element, Some(tx.model().find(lane)?.handle())),
         }
     }
+}
+
+fn message_of(element: Element<'_>) -> Option<String> {
+    let of_event = || element.cast::<Event<'_>>()?.triggers().next()?.subject();
+    let message =
+        element.cast().and_then(Task::message).or_else(of_event).filter(|message| message.kind() == Kind::Message);
+    message?.id().map(str::to_owned)
 }
 
 /// Puts a node in a lane, with those of its boundary events and contents that were listed beside it.
@@ -59,9 +77,6 @@ fn change_lane(tx: &mut Transaction<'_>, handle: Handle, lane: Option<Handle>) -
 
 fn retype(tx: &mut Transaction<'_>, handle: Handle, kind: Kind) -> Result<(), ModelError> {
     let element = tx.element(handle)?;
-    if element.kind() == kind {
-        return Ok(());
-    }
     let node: FlowNode<'_> = element.expect()?;
     if let Some(obstacle) = obstacle(node, kind) {
         return Err(ModelError::unsuitable(node, format!("cannot become a `{}`: {obstacle}", kind.name())));
@@ -87,6 +102,9 @@ fn obstacle(node: FlowNode<'_>, kind: Kind) -> Option<String> {
     let entering = node.incoming().into_iter().filter(|_| kind == Kind::StartEvent);
     let leaving = node.outgoing().into_iter().filter(|_| kind == Kind::EndEvent);
     let events = node.boundary_events().filter(|_| !kind.is_activity()).map(|event| event.to_string());
-    let messages = node.message_flows().filter(|_| kind.is_gateway()).map(|flow| flow.to_string());
+    let cannot_take = |flow: &MessageFlow<'_>| {
+        kind.is_gateway() || kind.is_event() && kind.is_catch_event() == (flow.source() == Some(node.element()))
+    };
+    let messages = node.message_flows().filter(cannot_take).map(|flow| flow.to_string());
     entering.chain(leaving).map(choice).chain(events).chain(messages).next().map(in_the_way)
 }

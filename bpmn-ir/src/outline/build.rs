@@ -3,7 +3,7 @@
 use super::plan::{InLane, LooseEnd, Place, Plan, Target};
 use super::{Branch, Step};
 use crate::json::suggestion;
-use crate::{FlowNode, Handle, Kind, ModelError, Transaction};
+use crate::{FlowNode, Handle, ModelError, Transaction};
 
 /// What [`Transaction::add_step`] made.
 #[derive(Clone, Debug)]
@@ -122,7 +122,7 @@ impl Transaction<'_> {
                 continue;
             }
             match model.find(id).and_then(|found| found.expect::<FlowNode<'_>>()) {
-                Ok(node) if matches!(node.kind(), Kind::StartEvent | Kind::BoundaryEvent) => {
+                Ok(node) if !node.can_be_entered() => {
                     plan.faults.push(path, format!("no flow can lead into {node}; name the element after it"));
                 }
                 Ok(_) => {}

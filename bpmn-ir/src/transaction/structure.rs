@@ -63,6 +63,11 @@ impl Transaction<'_> {
                     }
                 }
             }
+            // The schema wants at least one of these in their parent.
+            let is_required = matches!(element.kind(), Kind::Operation | Kind::CorrelationPropertyRetrievalExpression);
+            let emptied =
+                element.parent().filter(|parent| is_required && parent.children_of(element.kind()).count() == 1);
+            doomed.extend(emptied.map(Element::handle));
             self.retired.extend(ids);
             self.detach(handle);
             for (holder, attribute) in cleared {

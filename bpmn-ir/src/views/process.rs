@@ -67,6 +67,24 @@ impl<'m> FlowNode<'m> {
         self.target_of("default")?.cast()
     }
 
+    /// Whether BPMN lets a sequence flow end here. Start, boundary and link catch events are reached in other ways,
+    /// and so are event sub-processes and compensation handlers.
+    pub fn can_be_entered(self) -> bool {
+        !matches!(self.kind(), Kind::StartEvent | Kind::BoundaryEvent)
+            && !self.stands_apart(Kind::IntermediateCatchEvent)
+    }
+
+    /// Whether BPMN lets a sequence flow start here.
+    pub fn can_be_left(self) -> bool {
+        self.kind() != Kind::EndEvent && !self.stands_apart(Kind::IntermediateThrowEvent)
+    }
+
+    fn stands_apart(self, link_kind: Kind) -> bool {
+        let event = self.cast::<Event<'m>>().filter(|event| event.kind() == link_kind);
+        event.is_some_and(|event| event.trigger(Kind::LinkEventDefinition).is_some())
+            || ["isForCompensation", "triggeredByEvent"].iter().any(|flag| self.flag(flag) == Some(true))
+    }
+
     /// The innermost lane that lists it.
     pub fn lane(self) -> Option<Lane<'m>> {
         let lanes = self.entries(Kind::FlowNodeRef).filter_map(|entry| entry.parent()?.cast::<Lane<'m>>());

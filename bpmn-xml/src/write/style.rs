@@ -35,7 +35,7 @@ impl<'t> Style<'t> {
             own.strip_prefix(indent(node.parent?).unwrap_or_default()).filter(|step| !step.is_empty())
         });
         let is_flat = read().skip(1).any(|node| node.content.lead.is_some());
-        let head = read().flat_map(|node| tree.attributes_of(&node.content)).filter_map(|a| a.head).last();
+        let head = read().flat_map(|node| tree.attributes_of(&node.content)).filter_map(|a| a.head).next_back();
         let empty = read().filter(|node| node.content.end.is_none()).find_map(|node| node.content.start);
         Self {
             line_end: match source.find(['\r', '\n']).map(|at| &source[at..]) {

@@ -11,6 +11,9 @@ pub enum AssistantError {
     /// The provider failed.
     #[error(transparent)]
     Provider(#[from] ProviderError),
+    /// The diagram cannot be shown to a model.
+    #[error(transparent)]
+    Diagram(#[from] bpmn_ir::ModelError),
     /// The model, or a filter in front of it, would not answer.
     #[error("the model declined to answer; reword the request{}{}", if .0.is_empty() { "" } else { ". It said: " }, .0)]
     Declined(String),

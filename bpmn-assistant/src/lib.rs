@@ -72,10 +72,14 @@ impl Assistant {
     /// # Errors
     /// If the provider fails, or the last reply cannot be used either.
     pub async fn propose(&self, editor: &mut Editor, request: &str) -> Result<Answer, AssistantError> {
-        let mut messages = vec![Message::user(prompt::request(editor.model(), request))];
+        let mut messages = vec![Message::user(prompt::request(editor, request)?)];
+        let (system, schema) = (prompt::system(editor.extensions()), reply::schema(editor.extensions()));
         let (mut usage, mut calls) = (Usage::default(), 0);
         loop {
-            let response = self.provider.complete(&self.request(&messages)).await?;
+            let response = self
+                .provider
+                .complete(&self.tuned(Request::new(messages.clone()).with_system(&system).with_schema(schema.clone())))
+                .await?;
             usage += response.usage();
             calls += 1;
             if *response.stop() == StopReason::Refused {
@@ -96,8 +100,7 @@ impl Assistant {
         }
     }
 
-    fn request(&self, messages: &[Message]) -> Request {
-        let request = Request::new(messages.to_vec()).with_system(prompt::SYSTEM).with_schema(reply::schema());
+    fn tuned(&self, request: Request) -> Request {
         let request = self.temperature.into_iter().fold(request, Request::with_temperature);
         self.max_output_tokens.into_iter().fold(request, Request::with_max_output_tokens)
     }
@@ -107,7 +110,7 @@ fn try_reply(editor: &mut Editor, response: &Response) -> Result<(String, Option
     if *response.stop() == StopReason::Truncated {
         return Err(Rejection::CutOff);
     }
-    let (text, batch) = reply::read(&response.text())?;
+    let (text, batch) = reply::read(&response.text(), editor.extensions())?;
     Ok((text, if batch.is_empty() { None } else { Some(editor.propose(batch)?) }))
 }
 

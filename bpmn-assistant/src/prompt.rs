@@ -1,13 +1,29 @@
 //! What the model is told. The fixed text comes first and the request last, so that servers can cache the start.
 
-use bpmn_edit::Report;
-use bpmn_ir::{Element, Event, FlowNode, Kind, Model, Problem};
+use bpmn_edit::{Editor, Report, SchemaStyle, Tool};
+use bpmn_ir::{Brief, Extensions, ModelError, Problem};
 
-pub(crate) const SYSTEM: &str = include_str!("system.txt");
+/// The instructions, with one line for each operation and for each extension's key.
+pub(crate) fn system(extensions: &Extensions) -> String {
+    let line = |tool: Tool| {
+        let required: Vec<_> =
+            tool.parameters()["required"].as_array().into_iter().flatten().filter_map(|key| key.as_str()).collect();
+        let all = tool.parameters()["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+        let mut optional: Vec<_> = all.filter(|key| !required.contains(key)).map(|key| format!("{key}?")).collect();
+        optional.sort();
+        let arguments: Vec<_> = required.iter().copied().chain(optional.iter().map(String::as_str)).collect();
+        format!("- {}({}): {}\n", tool.name(), arguments.join(", "), tool.description())
+    };
+    let operations: String = Tool::all(SchemaStyle::Recursive, extensions).into_iter().map(line).collect();
+    let keys: String = extensions
+        .iter()
+        .map(|extension| format!("An element may also have \"{}\": {}\n", extension.key(), extension.schema()))
+        .collect();
+    include_str!("system.txt").replace("{operations}\n", &operations) + &keys
+}
 
-pub(crate) fn request(model: &Model, request: &str) -> String {
-    let lines: Vec<_> = model.root().descendants().filter_map(line).collect();
-    format!("<diagram>\n{}\n</diagram>\n\nRequest: {request}", lines.join("\n"))
+pub(crate) fn request(editor: &Editor, request: &str) -> Result<String, ModelError> {
+    Ok(format!("<diagram>\n{}</diagram>\n\nRequest: {request}", Brief::of(editor.model(), editor.extensions())?))
 }
 
 pub(crate) fn correction(fault: &str) -> String {
@@ -19,22 +35,4 @@ pub(crate) fn doubts(report: &Report) -> Option<String> {
     let loose: Vec<_> =
         report.problems().iter().filter(|problem| problem.rule() == "unreachable").map(Problem::to_string).collect();
     (!loose.is_empty()).then(|| format!("the edit leaves loose ends:\n{}", loose.join("\n")))
-}
-
-fn line(element: Element<'_>) -> Option<String> {
-    let label = |element: Element<'_>| element.label().map(|label| format!(" {label:?}")).unwrap_or_default();
-    let mut line = format!("{} {}{}", element.id()?, element.kind().name(), label(element));
-    let Some(node) = element.cast::<FlowNode<'_>>() else {
-        return matches!(element.kind(), Kind::Lane | Kind::Participant).then_some(line);
-    };
-    let places =
-        [("lane", node.lane().map(Element::from)), ("on", node.cast().and_then(Event::host).map(Element::from))];
-    line.extend(places.iter().filter_map(|(word, place)| Some(format!(" {word} {}", (*place)?.id()?))));
-    let flows = node.outgoing();
-    for flow in &flows {
-        let target = flow.target()?;
-        let id = flow.id().filter(|_| flows.len() > 1 || target.incoming().len() > 1).map(|id| format!(" flow {id}"));
-        line += &format!("\n  {}{} -> {}", id.unwrap_or_default(), label(flow.element()), target.id()?);
-    }
-    Some(line)
 }

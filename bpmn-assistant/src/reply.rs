@@ -1,14 +1,15 @@
 //! The form of a reply, and how one is found in what a model wrote.
 
 use bpmn_edit::Operation;
+use bpmn_ir::Extensions;
 use bpmn_ir::json::JsonError;
 use bpmn_llm::Schema;
 use serde_json::{Value, json};
 
 use crate::Rejection;
 
-pub(crate) fn schema() -> Schema {
-    let batch = Operation::batch_schema();
+pub(crate) fn schema(extensions: &Extensions) -> Schema {
+    let batch = Operation::batch_schema(extensions);
     let reply = json!({
         "type": "object",
         "properties": {"operations": {"type": "array", "items": batch["items"]}, "message": {"type": "string"}},
@@ -20,16 +21,20 @@ pub(crate) fn schema() -> Schema {
 }
 
 /// The words for the user, and the batch. A bare batch or a single operation will do as a reply too.
-pub(crate) fn read(text: &str) -> Result<(String, Vec<Operation>), Rejection> {
+pub(crate) fn read(text: &str, extensions: &Extensions) -> Result<(String, Vec<Operation>), Rejection> {
     let value = find_json(without_reasoning(text)?)?;
     let is_envelope = value.as_object().is_some_and(|reply| !reply.contains_key("function"));
     if !is_envelope {
-        return Ok((String::new(), Operation::decode_batch(&value)?));
+        return Ok((String::new(), Operation::decode_batch(&value, extensions)?));
     }
     let envelope =
         json!({"properties": {"operations": {}, "message": {"type": "string"}}, "additionalProperties": false});
     bpmn_ir::json::check(&value, &envelope).into_result()?;
-    let batch = value.get("operations").filter(|batch| !batch.is_null()).map(Operation::decode_batch).transpose()?;
+    let batch = value
+        .get("operations")
+        .filter(|batch| !batch.is_null())
+        .map(|batch| Operation::decode_batch(batch, extensions))
+        .transpose()?;
     Ok((value["message"].as_str().unwrap_or_default().to_owned(), batch.unwrap_or_default()))
 }
 

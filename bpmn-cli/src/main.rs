@@ -8,7 +8,7 @@ mod provider;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{apply, convert, edit};
+use commands::{apply, convert, edit, schema, show};
 
 /// Edit BPMN 2.0 files and get the same file back with only that changed.
 #[derive(Parser)]
@@ -23,16 +23,22 @@ const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print a diagram as compact text
+    Show(show::Arguments),
     /// Change a diagram as a sentence says, through a language model
     Edit(edit::Arguments),
     /// Change a diagram as a JSON batch of operations says
     Apply(apply::Arguments),
-    /// Read diagrams and write them again
+    /// Print the JSON Schema of an outline, a batch or the tools
+    Schema(schema::Arguments),
+    /// Convert diagrams between BPMN XML and the JSON outline
     Convert(convert::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Show(arguments) => show::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
         Command::Edit(arguments) => edit::run(&arguments),
         Command::Apply(arguments) => apply::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),

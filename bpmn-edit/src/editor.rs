@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use bpmn_ir::{Changes, Check, Layout, Model, ModelError, Problem, Revision, Severity, Transaction};
+use bpmn_ir::json::{self, JsonError};
+use bpmn_ir::{Changes, Check, Extensions, Layout, Model, ModelError, Problem, Revision, Severity, Transaction};
 use serde::Serialize;
 
 use crate::describe::describe;
@@ -21,6 +22,7 @@ pub struct Editor {
 struct Pipeline {
     checks: Vec<Box<dyn Check>>,
     layout: Option<Box<dyn Layout>>,
+    extensions: Extensions,
     allows_problems: bool,
 }
 
@@ -44,6 +46,12 @@ impl Editor {
         self
     }
 
+    /// Sets the extensions whose keys operations may carry, and whose checks then run too.
+    pub fn with_extensions(mut self, extensions: Extensions) -> Self {
+        self.pipeline.extensions = extensions;
+        self
+    }
+
     /// Whether new errors are only reported, and do not block.
     pub fn with_problems_allowed(mut self, allowed: bool) -> Self {
         self.pipeline.allows_problems = allowed;
@@ -55,6 +63,27 @@ impl Editor {
         &self.model
     }
 
+    /// The extensions that it was given.
+    pub fn extensions(&self) -> &Extensions {
+        &self.pipeline.extensions
+    }
+
+    /// As [`Operation::parse_batch`], with the keys of its extensions.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn parse_batch(&self, text: &str) -> Result<Vec<Operation>, JsonError> {
+        Operation::decode_batch(&json::parse(text)?, self.extensions())
+    }
+
+    /// Carries out a model's call of a [`Tool`](crate::Tool) as one step. The report, or the error, is text for that model.
+    ///
+    /// # Errors
+    /// If the call is malformed or its edit is refused. Nothing has changed then.
+    pub fn call_tool(&mut self, name: &str, arguments: &serde_json::Value) -> Result<Outcome, EditError> {
+        self.apply(&Operation::decode_batch(&crate::tools::call(name, arguments), self.extensions())?)
+    }
+
     /// Gives up the history and returns the model.
     pub fn into_model(self) -> Model {
         self.model
@@ -62,7 +91,7 @@ impl Editor {
 
     /// All problems that the checks find in the model.
     pub fn check(&self) -> Vec<Problem> {
-        self.pipeline.checks.iter().flat_map(|check| check.check(&self.model)).collect()
+        self.pipeline.checks().flat_map(|check| check.check(&self.model)).collect()
     }
 
     /// Carries out a batch as one step. Only its end state is checked.
@@ -91,7 +120,7 @@ impl Editor {
     /// Those that [`Editor::apply`] would give.
     pub fn propose(&mut self, batch: Vec<Operation>) -> Result<Proposal, EditError> {
         let revision = self.model.revision();
-        let mut tx = self.model.transaction();
+        let mut tx = self.model.transaction().with_extensions(&self.pipeline.extensions);
         apply_all(&mut tx, &batch)?;
         Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, revision })
     }
@@ -120,7 +149,7 @@ impl Editor {
     }
 
     fn keep(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<(), EditError>) -> Result<Outcome, EditError> {
-        let mut tx = self.model.transaction();
+        let mut tx = self.model.transaction().with_extensions(&self.pipeline.extensions);
         edit(&mut tx)?;
         let report = self.pipeline.finish(&mut tx)?;
         let changes = tx.commit();
@@ -139,13 +168,17 @@ fn apply_all(tx: &mut Transaction<'_>, batch: &[Operation]) -> Result<(), EditEr
 }
 
 impl Pipeline {
+    fn checks(&self) -> impl Iterator<Item = &dyn Check> {
+        self.checks.iter().map(|check| &**check).chain([&self.extensions as &dyn Check])
+    }
+
     fn finish(&self, tx: &mut Transaction<'_>) -> Result<Report, EditError> {
         if let Some(layout) = &self.layout {
             layout.adjust(tx, &tx.changes())?;
         }
         let changes = tx.changes();
         let mut problems = Vec::new();
-        for check in &self.checks {
+        for check in self.checks() {
             let mut found = check.check_changes(tx.model(), &changes);
             // Most edits raise nothing, and so never pay for a check of the whole earlier state.
             if !found.is_empty() {

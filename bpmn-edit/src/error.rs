@@ -1,5 +1,6 @@
 //! Why an edit is refused.
 
+use bpmn_ir::json::JsonError;
 use bpmn_ir::{ModelError, Problem};
 
 /// Why an edit was refused. The model is as it was.
@@ -23,6 +24,9 @@ pub enum EditError {
     /// The result would have errors that the model does not have now.
     #[error("the edit would break the diagram:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Problems(Vec<Problem>),
+    /// A tool call is not a well-formed operation.
+    #[error(transparent)]
+    Malformed(#[from] JsonError),
     /// The model has changed since the proposal was made.
     #[error("the diagram has changed since this proposal was made; ask for a new one")]
     Stale,

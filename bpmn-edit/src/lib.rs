@@ -32,11 +32,13 @@ mod editor;
 mod error;
 mod graph;
 mod operations;
+mod tools;
 
 pub use describe::{Difference, DifferenceKind};
 pub use editor::{Editor, Outcome, Proposal, Report};
 pub use error::EditError;
 pub use operations::*;
+pub use tools::{SchemaStyle, Tool};
 
 #[cfg(not(target_arch = "wasm32"))]
 const _: () = {

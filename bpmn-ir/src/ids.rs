@@ -28,17 +28,21 @@ pub fn is_xml_char(c: char) -> bool {
     matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'..)
 }
 
+/// Whether operations and outlines name elements of this kind.
+pub(crate) fn is_addressable(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Lane | Participant | MessageFlow | Process | Message | Signal | Error | Escalation)
+        || kind.is_flow_element()
+        || kind.is_artifact()
+}
+
 /// The three elements whose id or label is most like `wanted`.
 pub(crate) fn nearest(model: &Model, wanted: &str) -> Vec<String> {
     let fold = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(80).collect::<String>().to_lowercase();
     let wanted = fold(wanted);
     let likeness = |text: Option<&str>| text.map_or(0.0, |text| strsim::jaro_winkler(&wanted, &fold(text)));
-    let addressable = |element: &Element<'_>| {
-        let kind = element.kind();
-        let listed = matches!(kind, Kind::Lane | Kind::Participant | Kind::MessageFlow | Kind::Process);
-        element.id().is_some() && (listed || kind.is_flow_element() || kind.is_artifact())
-    };
-    let elements = model.root().descendants().filter(addressable);
+    let elements =
+        model.root().descendants().filter(|element| element.id().is_some() && is_addressable(element.kind()));
     let mut scored: Vec<_> = elements.map(|e| (likeness(e.id()).max(likeness(e.label())), e)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.iter().take(3).map(|(_, element)| element.to_string()).collect()

@@ -24,9 +24,11 @@
 //! and writing. Nodes are keyed by [`Handle`], since real files have duplicate and missing ids. `bpmn-xml` turns
 //! bytes into a [`Model`] and back.
 
+mod brief;
 mod changes;
 mod element;
 mod error;
+mod extension;
 mod geometry;
 mod ids;
 mod index;
@@ -35,6 +37,7 @@ mod model;
 pub mod outline;
 mod problem;
 mod reference;
+mod short_names;
 #[doc(hidden)]
 pub mod syntax;
 pub mod text;
@@ -43,9 +46,11 @@ mod transaction;
 mod views;
 mod vocabulary;
 
+pub use brief::Brief;
 pub use changes::{Change, Changes};
 pub use element::{Attribute, Element};
 pub use error::ModelError;
+pub use extension::{Anchor, Decoration, Extension, Extensions};
 pub use geometry::{Bounds, Point};
 pub use ids::is_legal_id;
 pub use model::{Handle, Model, Position, Revision};

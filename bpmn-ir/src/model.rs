@@ -96,18 +96,27 @@ impl Model {
         candidates.filter(move |element| element.kind() != Kind::Foreign && element.id() == Some(id))
     }
 
-    /// The one element with this id, leaving the drawing aside.
+    /// The one element with this id, leaving the drawing aside. If none has it, it may be a short name from a [`Brief`](crate::Brief).
     ///
     /// # Errors
     /// [`ModelError::UnknownId`] names the nearest ids, and [`ModelError::Ambiguous`] all that share this one.
     pub fn find(&self, id: &str) -> Result<Element<'_>, ModelError> {
         let found: Vec<_> = self.with_id(id.trim()).filter(|element| !element.kind().is_drawing()).collect();
+        let found = if found.is_empty() { crate::short_names::lookup(self, id.trim()) } else { found };
         match found[..] {
             [element] => Ok(element),
             [] => Err(ModelError::UnknownId { id: id.to_owned(), nearest: crate::ids::nearest(self, id) }),
             _ => Err(ModelError::ambiguous(
-                format!("the id `{id}` is ambiguous, since several elements have it"),
-                found.iter().map(Element::located),
+                format!("the id `{id}` is ambiguous, since several elements have it; give one's short name"),
+                {
+                    let short = crate::short_names::all(self);
+                    let choice = |e: &Element<'_>| {
+                        short
+                            .get(&e.handle())
+                            .map_or_else(|| e.located(), |name| format!("`{name}` for {}", e.located()))
+                    };
+                    found.iter().map(choice).collect::<Vec<_>>()
+                },
             )),
         }
     }

@@ -34,3 +34,14 @@ pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate 
 pub fn editor(model: ir::Model) -> edit::Editor {
     edit::Editor::new(model).with_check(validate::Rules::new()).with_layout(layout::AutoLayout::new())
 }
+
+/// The model with a drawing, if it has none yet.
+///
+/// # Errors
+/// If an element that needs a shape cannot be named, such as one of two nodes with one id.
+pub fn drawn(mut model: ir::Model) -> Result<ir::Model, ir::ModelError> {
+    let mut tx = model.transaction();
+    layout::AutoLayout::new().draw(&mut tx)?;
+    tx.commit();
+    Ok(model)
+}

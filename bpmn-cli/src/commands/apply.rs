@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use bpmn::edit::Operation;
-
 use super::edited::Edited;
 use crate::failure::Failure;
 use crate::files;
@@ -21,8 +19,8 @@ pub(crate) fn run(Arguments { edited, ops }: &Arguments) -> Result<(), Failure> 
     if files::is_standard_stream(ops) && files::is_standard_stream(&edited.file) {
         return Err(Failure::input("the diagram and the operations cannot both come from standard input"));
     }
-    let mut editor = edited.open()?;
-    let batch = Operation::parse_batch(&files::read_text(ops)?).map_err(|error| files::fault(ops, error))?;
+    let (mut editor, source) = edited.open()?;
+    let batch = editor.parse_batch(&files::text(ops, files::read(ops)?)?).map_err(|error| files::fault(ops, error))?;
     let outcome = editor.apply(&batch)?;
-    edited.finish(&editor, &outcome.report().to_string())
+    edited.finish(&editor, &source, &outcome.report().to_string())
 }

@@ -32,8 +32,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let jobs = arguments.jobs()?;
     let convert = |(input, output): &(&Path, PathBuf)| {
-        let format = arguments.to.map_or_else(|| Format::of_output(output), Ok)?;
-        format.write(&document::read(input)?, output)
+        let format = arguments.to.or(Format::named_by(output)?).unwrap_or(Format::Bpmn);
+        let (model, source) = document::open(input)?;
+        source.write(&model, format, output)
     };
     if let [only] = &jobs[..] {
         return convert(only);

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use bpmn::ir::Model;
+use bpmn::ir::outline::Outline;
+use bpmn::ir::{Extensions, Model};
 
 use crate::failure::Failure;
 use crate::files;
@@ -11,32 +12,73 @@ use crate::files;
 pub(super) enum Format {
     /// BPMN 2.0 XML
     Bpmn,
+    /// The outline
+    Json,
 }
 
 impl Format {
-    /// The format to write a file in.
-    pub(super) fn of_output(path: &Path) -> Result<Self, Failure> {
+    /// The format that a file's extension names, if it names one.
+    pub(super) fn named_by(path: &Path) -> Result<Option<Self>, Failure> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
-            Some(other @ ("json" | "svg" | "png" | "pdf" | "jpg" | "jpeg")) => {
-                Err(files::fault(path, format_args!("cannot write `.{other}`; use `.bpmn`")))
+            Some("json") => Ok(Some(Self::Json)),
+            Some(other @ ("svg" | "png" | "pdf" | "jpg" | "jpeg")) => {
+                Err(files::fault(path, format_args!("`.{other}` is not supported; use `.bpmn` or `.json`")))
             }
-            _ => Ok(Self::Bpmn),
+            other => Ok(other.map(|_| Self::Bpmn)),
         }
     }
 
     pub(super) fn extension(self) -> &'static str {
         match self {
             Self::Bpmn => "bpmn",
-        }
-    }
-
-    pub(super) fn write(self, model: &Model, path: &Path) -> Result<(), Failure> {
-        match self {
-            Self::Bpmn => files::write(path, &bpmn::xml::write(model)),
+            Self::Json => "json",
         }
     }
 }
 
+/// Where a model came from, which decides how it is written.
+pub(super) struct Source {
+    outline: Option<Outline>,
+}
+
+impl Source {
+    pub(super) fn format(&self) -> Format {
+        if self.outline.is_some() { Format::Json } else { Format::Bpmn }
+    }
+
+    pub(super) fn write(&self, model: &Model, format: Format, path: &Path) -> Result<(), Failure> {
+        let fault = |error: &dyn std::fmt::Display| files::fault(path, error);
+        let bytes = match (format, &self.outline) {
+            (Format::Bpmn, None) => bpmn::xml::write(model),
+            (Format::Bpmn, Some(_)) => bpmn::xml::write(&bpmn::drawn(model.clone()).map_err(|error| fault(&error))?),
+            (Format::Json, earlier) => {
+                let (mut outline, notices) = Outline::of(model, &extensions()).map_err(|error| fault(&error))?;
+                notices.iter().for_each(|notice| files::tell(format_args!("{}: note: {notice}", path.display())));
+                earlier.iter().for_each(|earlier| outline.order_like(earlier));
+                (serde_json::to_string_pretty(&outline).map_err(|error| fault(&error))? + "\n").into_bytes()
+            }
+        };
+        files::write(path, &bytes)
+    }
+}
+
+/// The extensions that the command knows.
+pub(super) fn extensions() -> Extensions {
+    Extensions::new()
+}
+
 pub(super) fn read(path: &Path) -> Result<Model, Failure> {
-    bpmn::xml::read(&files::read(path)?).map_err(|error| files::fault(path, error))
+    open(path).map(|(model, _)| model)
+}
+
+/// Reads XML or an outline. Standard input has no extension, so there its first character decides.
+pub(super) fn open(path: &Path) -> Result<(Model, Source), Failure> {
+    let (named, bytes) = (Format::named_by(path)?, files::read(path)?);
+    if named.map_or(matches!(bytes.trim_ascii_start().first(), Some(b'{' | b'[')), |format| format == Format::Json) {
+        let outline =
+            Outline::parse(&files::text(path, bytes)?, &extensions()).map_err(|error| files::fault(path, error))?;
+        let model = outline.to_model(&extensions()).map_err(|error| files::fault(path, error))?;
+        return Ok((model, Source { outline: Some(outline) }));
+    }
+    Ok((bpmn::xml::read(&bytes).map_err(|error| files::fault(path, error))?, Source { outline: None }))
 }

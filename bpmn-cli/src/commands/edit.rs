@@ -18,7 +18,7 @@ pub(crate) fn run(Arguments { edited, request, model }: &Arguments) -> Result<()
     if request.trim().is_empty() {
         return Err(Failure::input("the request is empty; say what should change"));
     }
-    let mut editor = edited.open()?;
+    let (mut editor, source) = edited.open()?;
     let assistant = model.assistant()?;
     files::tell("asking the model…");
     let answer = pollster::block_on(assistant.propose(&mut editor, request))?;
@@ -34,5 +34,5 @@ pub(crate) fn run(Arguments { edited, request, model }: &Arguments) -> Result<()
         // A model's words must not drive the terminal.
         None => format!("{}\nnothing changed\n", answer.text().replace(|c: char| c.is_control() && c != '\n', " ")),
     };
-    edited.finish(&editor, words.trim_start())
+    edited.finish(&editor, &source, words.trim_start())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use bpmn::edit::Editor;
 use clap::ArgGroup;
 
-use super::document::{self, Format};
+use super::document::{self, Format, Source};
 use crate::failure::Failure;
 use crate::files;
 
@@ -30,17 +30,21 @@ pub(super) struct Edited {
 
 impl Edited {
     /// Opens the file, once it is clear that the result has somewhere to go.
-    pub(super) fn open(&self) -> Result<Editor, Failure> {
+    pub(super) fn open(&self) -> Result<(Editor, Source), Failure> {
         self.output.iter().try_for_each(|output| files::require_apart(&self.file, output))?;
-        Format::of_output(self.destination())?;
-        Ok(bpmn::editor(document::read(&self.file)?).with_problems_allowed(self.allow_problems))
+        Format::named_by(self.destination())?;
+        let (model, source) = document::open(&self.file)?;
+        Ok((
+            bpmn::editor(model).with_extensions(document::extensions()).with_problems_allowed(self.allow_problems),
+            source,
+        ))
     }
 
     /// Writes the result, and then prints `words`.
-    pub(super) fn finish(&self, editor: &Editor, words: &str) -> Result<(), Failure> {
+    pub(super) fn finish(&self, editor: &Editor, source: &Source, words: &str) -> Result<(), Failure> {
         let destination = self.destination();
         if !self.dry_run {
-            Format::of_output(destination)?.write(editor.model(), destination)?;
+            source.write(editor.model(), Format::named_by(destination)?.unwrap_or(source.format()), destination)?;
         }
         if !self.dry_run && files::is_standard_stream(destination) {
             files::tell(words.trim_end());

@@ -5,3 +5,5 @@ pub(crate) mod convert;
 mod document;
 pub(crate) mod edit;
 mod edited;
+pub(crate) mod schema;
+pub(crate) mod show;

@@ -1,12 +1,16 @@
 //! Questions about the flow that operations share. None of them assumes that a process is block-structured.
 
+mod branch;
 mod piece;
+mod run;
 mod spot;
 
 use std::collections::HashSet;
 
 use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, SequenceFlow};
+pub(crate) use branch::find_branch;
 pub(crate) use piece::Piece;
+pub(crate) use run::{Run, add_beside, lead, lead_as_one};
 pub(crate) use spot::Spot;
 
 use crate::describe::brief_name;

@@ -15,6 +15,8 @@ pub(crate) struct Piece {
     pub(crate) next: Option<Handle>,
     /// The gateway in which its branches meet, if it has one to itself.
     pub(crate) join: Option<Handle>,
+    /// Whether it is a split whose branches come together again.
+    pub(crate) meets: bool,
 }
 
 impl Piece {
@@ -45,13 +47,14 @@ impl Piece {
         if let Some(meeting) = meeting(split, &mut nodes) {
             let is_own =
                 meeting.incoming().iter().all(|flow| flow.source().is_some_and(|source| nodes.contains(&source)));
-            return Some(match meeting.outgoing()[..] {
+            let block = match meeting.outgoing()[..] {
                 [] | [_] if is_own && meeting.kind().is_gateway() => {
                     nodes.push(meeting);
                     Self::of(&nodes, meeting.outgoing().first().and_then(|flow| flow.target()), Some(meeting))
                 }
                 _ => Self::of(&nodes, Some(meeting), None),
-            });
+            };
+            return Some(Self { meets: true, ..block });
         }
         let loops_back =
             |(flow, _): &(SequenceFlow<'_>, _)| downstream(flow.target(), &HashSet::new()).contains(&split);
@@ -76,6 +79,7 @@ impl Piece {
             leaving: handles(leaving),
             next: next.map(|next| next.handle()),
             join: join.map(|join| join.handle()),
+            meets: false,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, ModelError, SequenceFlow, Transaction};
 
-use super::{Piece, choice};
+use super::{Piece, choice, find_branch, only_behind};
 
 /// A gap in the flow: on a sequence flow, or at a node that has none on that side.
 pub(crate) struct Spot {
@@ -17,7 +17,24 @@ pub(crate) struct Spot {
 impl Spot {
     /// # Errors
     /// Unless the anchors name exactly one gap.
-    pub(crate) fn find(model: &Model, before_id: Option<&str>, after_id: Option<&str>) -> Result<Self, ModelError> {
+    pub(crate) fn find(
+        model: &Model,
+        before_id: Option<&str>,
+        after_id: Option<&str>,
+        branch: Option<&str>,
+    ) -> Result<Self, ModelError> {
+        if let Some(branch) = branch {
+            let flow = find_branch(model, after_id, branch)?;
+            // With `before_id` too, the element goes further down that branch.
+            return match before_id
+                .map(|id| model.find(id))
+                .transpose()?
+                .filter(|&before| flow.target().map(Element::from) != Some(before))
+            {
+                Some(before) => Self::late_on(flow, before.expect()?),
+                None => Self::on(flow, None),
+            };
+        }
         let anchor = |id: Option<&str>| id.map(|id| model.find(id)).transpose();
         match (anchor(after_id)?, anchor(before_id)?) {
             (None, None) => Err(ModelError::Arguments("give `after_id` or `before_id` to say where it goes".into())),
@@ -65,6 +82,22 @@ impl Spot {
                 let cause = format!("{node} has {} ways in; give one of these ids as `before_id`", flows.len());
                 Err(ModelError::ambiguous(cause, flows.into_iter().map(choice)))
             }
+        }
+    }
+
+    fn late_on<'m>(branch: SequenceFlow<'m>, before: FlowNode<'m>) -> Result<Self, ModelError> {
+        let own = only_behind([branch]);
+        let arriving: Vec<_> = before
+            .incoming()
+            .into_iter()
+            .filter(|flow| flow.source().is_some_and(|source| own.contains(&source)))
+            .collect();
+        match arriving[..] {
+            [flow] => Self::on(flow, None),
+            _ => Err(ModelError::unsuitable(
+                before,
+                format!("is not reached by one flow from the branch that starts with {}", choice(branch)),
+            )),
         }
     }
 

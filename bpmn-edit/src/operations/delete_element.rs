@@ -5,6 +5,11 @@ use crate::graph::{Piece, handlers, handles};
 
 arguments! {
     /// Removes an element and closes the gap. A gateway goes with its branches, an activity with its boundary events.
+    ///
+    /// It takes along its message flows, associations, lane entries and shapes, annotations that were attached only to
+    /// it, and all that only its boundary events lead to. A splitting gateway goes with its branches up to where they
+    /// meet, or with those that loop back if one other carries on; if it is unclear which carries on, the delete is
+    /// refused. A pool goes with its process. A lane leaves its nodes to its neighbour. A flow goes alone.
     DeleteElement {
         /// The element or flow to remove.
         element_id: String,
@@ -12,10 +17,15 @@ arguments! {
 }
 
 impl DeleteElement {
+    pub(super) const EXAMPLE: &str = r#"{"element_id": "pack"}"#;
+
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let element = tx.model().find(&self.element_id)?;
         if let Some(whole) = element.ancestors().find(|&whole| is_subject(whole)).filter(|_| !is_subject(element)) {
             return Err(ModelError::unsuitable(element, format!("is a part of {whole}; update or delete that")));
+        }
+        if element.kind() == Kind::Lane {
+            return super::bands::remove_lane(tx, element.handle());
         }
         let Some(node) = element.cast::<FlowNode<'_>>() else {
             let process = element.cast::<Pool<'_>>().and_then(Pool::process);

@@ -38,7 +38,7 @@ macro_rules! arguments {
 use std::sync::LazyLock;
 
 use bpmn_ir::json::{self, JsonError};
-use bpmn_ir::{ModelError, Transaction};
+use bpmn_ir::{Extensions, ModelError, Transaction};
 use serde_json::Value;
 
 macro_rules! operations {
@@ -63,6 +63,17 @@ macro_rules! operations {
         })*
 
         impl Operation {
+            /// The names of all operations.
+            pub const NAMES: &[&str] = &[$(stringify!($module)),*];
+
+            /// The JSON of an example's arguments for the operation with this name.
+            pub fn example(name: &str) -> Option<&'static str> {
+                match name {
+                    $(stringify!($module) => Some($name::EXAMPLE),)*
+                    _ => None,
+                }
+            }
+
             /// Its name on the wire, such as `add_element`.
             pub fn name(&self) -> &'static str {
                 match self {
@@ -83,10 +94,29 @@ macro_rules! operations {
     };
 }
 
+mod add_branch;
 mod add_element;
+mod attach_event;
+mod bands;
+mod connect;
 mod delete_element;
+mod disconnect;
+mod extract_subprocess;
+mod inline_subprocess;
+mod make_loop;
+mod make_optional;
+mod make_parallel;
+mod make_sequential;
+mod merge_tasks;
 mod move_element;
+mod move_to_lane;
 mod redirect_branch;
+mod remove_branch;
+mod rename_id;
+mod replace_process;
+mod split_task;
+mod swap_elements;
+mod update_branch;
 mod update_element;
 
 operations! {
@@ -95,31 +125,53 @@ operations! {
     move_element::MoveElement,
     update_element::UpdateElement,
     redirect_branch::RedirectBranch,
+    add_branch::AddBranch,
+    remove_branch::RemoveBranch,
+    update_branch::UpdateBranch,
+    make_optional::MakeOptional,
+    make_loop::MakeLoop,
+    make_parallel::MakeParallel,
+    make_sequential::MakeSequential,
+    swap_elements::SwapElements,
+    split_task::SplitTask,
+    merge_tasks::MergeTasks,
+    extract_subprocess::ExtractSubprocess,
+    inline_subprocess::InlineSubprocess,
+    connect::Connect,
+    disconnect::Disconnect,
+    attach_event::AttachEvent,
+    move_to_lane::MoveToLane,
+    rename_id::RenameId,
+    replace_process::ReplaceProcess,
 }
 
 impl Operation {
     /// Reads a batch: a JSON array of operations, or a single one.
+    /// [`Editor::parse_batch`](crate::Editor::parse_batch) also knows the keys of an editor's extensions.
     ///
     /// # Errors
     /// Lists every fault with its path, what was expected, and the nearest valid key.
     pub fn parse_batch(text: &str) -> Result<Vec<Self>, JsonError> {
-        Self::decode_batch(&json::parse(text)?)
+        Self::decode_batch(&json::parse(text)?, &Extensions::new())
     }
 
-    /// As [`Operation::parse_batch`], from JSON that is parsed already.
+    /// Reads a batch from JSON that is parsed already.
     ///
     /// # Errors
-    /// The same.
-    pub fn decode_batch(value: &Value) -> Result<Vec<Self>, JsonError> {
+    /// As for [`Operation::parse_batch`].
+    pub fn decode_batch(value: &Value, extensions: &Extensions) -> Result<Vec<Self>, JsonError> {
+        let schema = Self::batch_schema(extensions);
         match value {
-            Value::Object(_) => json::decode(&Value::Array(vec![value.clone()]), Self::batch_schema()),
-            _ => json::decode(value, Self::batch_schema()),
+            Value::Object(_) => json::decode(&Value::Array(vec![value.clone()]), &schema),
+            _ => json::decode(value, &schema),
         }
     }
 
-    /// The JSON Schema of a batch.
-    pub fn batch_schema() -> &'static Value {
+    /// The JSON Schema of a batch, with the keys of these extensions.
+    pub fn batch_schema(extensions: &Extensions) -> Value {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Vec<Operation>>);
-        &SCHEMA
+        let mut schema = SCHEMA.clone();
+        extensions.extend_schema(&mut schema);
+        schema
     }
 }

@@ -4,6 +4,8 @@ use crate::graph::{Piece, Spot, choice, handlers, handles};
 
 arguments! {
     /// Moves an element to another place in the flow and closes the gap. A gateway moves with its branches.
+    ///
+    /// An activity takes its boundary events and their handlers along. A pool or lane is put after or before another.
     MoveElement {
         /// The element to move. Within its pool it keeps its lane.
         element_id: String,
@@ -12,12 +14,22 @@ arguments! {
         after_id after: String,
         /// The element that it then precedes. With `after_id`, it goes on the flow between the two.
         before_id before: String,
+        /// The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.
+        branch_condition on_branch: String,
     }
 }
 
 impl MoveElement {
+    pub(super) const EXAMPLE: &str = r#"{"element_id": "ship", "before_id": "pack"}"#;
+
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let node: FlowNode<'_> = tx.model().find(&self.element_id)?.expect()?;
+        let element = tx.model().find(&self.element_id)?;
+        let find = |id: &Option<String>| id.as_ref().map(|id| tx.model().find(id).map(Element::handle)).transpose();
+        let (after, before) = (find(&self.after_id)?, find(&self.before_id)?);
+        if matches!(element.kind(), Kind::Participant | Kind::Lane) && after.or(before).is_some() {
+            return super::bands::reorder(tx, element.handle(), after, before);
+        }
+        let node: FlowNode<'_> = element.expect()?;
         if !node.can_be_entered() {
             return Err(ModelError::unsuitable(
                 node,
@@ -26,8 +38,14 @@ impl MoveElement {
         }
         let mut piece = Piece::at(node)?;
         let carried = [piece.nodes.clone(), handles(handlers(node))].concat();
-        for anchor in [&self.after_id, &self.before_id].into_iter().flatten() {
-            let anchor = tx.model().find(anchor)?;
+        let mut spot = Spot::find(
+            tx.model(),
+            self.before_id.as_deref(),
+            self.after_id.as_deref(),
+            self.branch_condition.as_deref(),
+        )?;
+        for anchor in [after, before, spot.flow].into_iter().flatten() {
+            let anchor = tx.element(anchor)?;
             let source = anchor.ends().filter(|_| !piece.leaving.contains(&anchor.handle())).map(|ends| ends.0);
             if [anchor].into_iter().chain(anchor.ancestors()).chain(source).any(|e| carried.contains(&e.handle())) {
                 return Err(ModelError::unsuitable(
@@ -36,7 +54,6 @@ impl MoveElement {
                 ));
             }
         }
-        let mut spot = Spot::find(tx.model(), self.before_id.as_deref(), self.after_id.as_deref())?;
         if spot.flow.is_some_and(|flow| piece.leaving.contains(&flow)) {
             return Ok(());
         }

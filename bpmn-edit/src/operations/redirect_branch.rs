@@ -1,23 +1,31 @@
 use std::collections::HashSet;
 
-use bpmn_ir::{FlowNode, Kind, Model, ModelError, SequenceFlow, Transaction};
+use bpmn_ir::{FlowNode, Kind, ModelError, SequenceFlow, Transaction};
 
 use super::delete_element::discard;
-use crate::graph::{Piece, choice, handles, only_behind};
+use crate::graph::{Piece, choice, find_branch, handles, only_behind};
 
 arguments! {
     /// Lets a branch end at another element. The steps on the branch stay.
+    ///
+    /// An end event that only this branch reached is removed. If `next_id` lies on the branch itself, the branch skips
+    /// ahead to it. With the id of a flow that is no branch, just that flow is redirected.
     RedirectBranch {
-        /// The name or expression on the branch, or the id of a flow.
+        /// The name or expression on the branch, or the id of its flow or of an element on it.
         branch_condition: String,
         /// The element that the branch then leads to.
         next_id: String,
-    } optional {}
+    } optional {
+        /// The gateway that it leaves, where that is unclear.
+        gateway_id at: String,
+    }
 }
 
 impl RedirectBranch {
+    pub(super) const EXAMPLE: &str = r#"{"branch_condition": "no", "next_id": "check"}"#;
+
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let branch = find_branch(tx.model(), &self.branch_condition)?;
+        let branch = find_branch(tx.model(), self.gateway_id.as_deref(), &self.branch_condition)?;
         let next: FlowNode<'_> = tx.model().find(&self.next_id)?.expect()?;
         if !next.can_be_entered() {
             return Err(ModelError::unsuitable(next, "cannot be entered by a flow; name the element after it"));
@@ -76,44 +84,4 @@ fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tai
         flows = onward;
     }
     Ok(Tail::Flows(flows))
-}
-
-/// The flow with this id, or the only one with this name or expression. An exact match wins over a loose one.
-pub(super) fn find_branch<'m>(model: &'m Model, wanted: &str) -> Result<SequenceFlow<'m>, ModelError> {
-    match model.find(wanted) {
-        Ok(flow) if flow.kind() == Kind::SequenceFlow => return flow.expect(),
-        Err(ambiguous @ ModelError::Ambiguous { .. }) => return Err(ambiguous),
-        _ => {}
-    }
-    let texts = |flow: SequenceFlow<'m>| flow.label().map(Into::into).into_iter().chain(flow.condition());
-    let loose = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let mut branches: Vec<_> = model.all::<SequenceFlow<'m>>().filter(|&flow| texts(flow).next().is_some()).collect();
-    let matching = |is_match: &dyn Fn(&str) -> bool| -> Vec<_> {
-        branches.iter().copied().filter(|&flow| texts(flow).any(|text| is_match(&text))).collect()
-    };
-    let found = Some(matching(&|text| text.trim() == wanted.trim())).filter(|found| !found.is_empty());
-    match found.unwrap_or_else(|| matching(&|text| loose(text) == loose(wanted)))[..] {
-        [branch] => Ok(branch),
-        [] if branches.is_empty() => {
-            Err(ModelError::Arguments(format!("no flow has the id `{wanted}`, and none has a name or a condition")))
-        }
-        [] => {
-            let distance = |&flow: &SequenceFlow<'m>| {
-                texts(flow)
-                    .chain(flow.id().map(Into::into))
-                    .map(|text| strsim::levenshtein(&loose(&text), &loose(wanted)))
-                    .min()
-            };
-            branches.sort_by_cached_key(distance);
-            let nearest: Vec<_> = branches.into_iter().take(3).map(choice).collect();
-            Err(ModelError::Arguments(format!(
-                "no branch has the condition or id `{wanted}`; the nearest: {}",
-                nearest.join("; ")
-            )))
-        }
-        ref several => Err(ModelError::ambiguous(
-            format!("{} branches have the condition `{wanted}`; give the id of one instead", several.len()),
-            several.iter().copied().map(choice),
-        )),
-    }
 }

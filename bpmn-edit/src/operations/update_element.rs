@@ -1,11 +1,19 @@
-use bpmn_ir::outline::{EventReference, Step};
+use bpmn_ir::json::JsonError;
+use bpmn_ir::outline::{EventReference, Outline, Step};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, ModelError, Task, Transaction};
 
 use super::delete_element::discard;
+use super::move_to_lane::change_lane;
+use crate::describe::is_subject;
 use crate::graph::{choice, handles};
 
 arguments! {
     /// Changes the given fields of an element, such as its label, type or lane, and keeps all else.
+    ///
+    /// It sets triggers, timers, loops, documentation and all other fields of an outline's element, on pools and lanes
+    /// too. An empty text clears a field. A retype keeps vendor data and all else that the new type can hold, and says
+    /// what it dropped; it is refused while the element has flows or boundary events that the new type cannot have.
+    /// Given `branches`, `process` or `boundary_events`, those replace what the outline shows there.
     UpdateElement {
         /// The element's `id`, and the fields to change.
         new_element: Step,
@@ -13,6 +21,9 @@ arguments! {
 }
 
 impl UpdateElement {
+    pub(super) const EXAMPLE: &str =
+        r#"{"new_element": {"id": "late", "label": "3 days", "timer": {"type": "duration", "value": "P3D"}}}"#;
+
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let step = &self.new_element;
         let id = step
@@ -20,20 +31,10 @@ impl UpdateElement {
             .as_ref()
             .ok_or_else(|| ModelError::Arguments("`new_element` needs the `id` of the element to change".into()))?;
         let element = tx.model().find(id)?;
-        let structure =
-            [step.branches.is_some(), step.process.is_some(), step.boundary_events.is_some(), step.path.is_some()];
-        let flow = [
-            step.next.is_some(),
-            step.dead_end.is_some(),
-            step.has_join.is_some(),
-            step.join_id.is_some(),
-            step.join_lane_id.is_some(),
-        ];
-        if structure.contains(&true) || flow.contains(&true) {
-            return Err(ModelError::unsuitable(
-                element,
-                "keeps its branches, contents and flows in an update; change those with the other operations",
-            ));
+        if let Some(whole) = element.ancestors().find(|&whole| is_subject(whole)).filter(|_| !is_subject(element)) {
+            return Err(ModelError::unsuitable(element, format!("is a part of {whole}; update that")));
+        } else if step.has_structure() {
+            return restructure(tx, element.handle(), step);
         }
         let (message, element) = (message_of(element), element.handle());
         if let Some(kind) = step.kind.filter(|kind| tx.element(element).is_ok_and(|old| old.kind() != kind.0)) {
@@ -66,13 +67,24 @@ fn message_of(element: Element<'_>) -> Option<String> {
     message?.id().map(str::to_owned)
 }
 
-/// Puts a node in a lane, with those of its boundary events and contents that were listed beside it.
-fn change_lane(tx: &mut Transaction<'_>, handle: Handle, lane: Option<Handle>) -> Result<(), ModelError> {
-    let node: FlowNode<'_> = tx.view(handle)?;
-    let attached =
-        node.boundary_events().map(|event| *event).chain(node.descendants().skip(1).filter_map(Element::cast));
-    let followers = handles(attached.filter(|other| other.lane().is_some() && other.lane() == node.lane()));
-    [handle].into_iter().chain(followers).try_for_each(|node| tx.set_lane(node, lane))
+/// Replaces what an element holds or leads to, by way of the outline.
+fn restructure(tx: &mut Transaction<'_>, element: Handle, step: &Step) -> Result<(), ModelError> {
+    let (mut outline, _) = Outline::of(tx.model(), tx.extensions())?;
+    let view = tx.element(element)?;
+    let unshown =
+        || ModelError::unsuitable(view, "has no entry of its own in the outline, so it has no structure to update");
+    let old = view.id().and_then(|id| outline.step_mut(id)).ok_or_else(unshown)?;
+    let given = serde_json::to_value(step).map_err(JsonError::from)?;
+    let mut merged = serde_json::to_value(&*old).map_err(JsonError::from)?;
+    given
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| *key != "id")
+        .for_each(|(key, value)| merged[key] = value.clone());
+    *old = serde_json::from_value(merged).map_err(JsonError::from)?;
+    old.dead_end = step.dead_end.or(old.dead_end.filter(|_| step.next.is_none() && step.branches.is_none()));
+    tx.replace_outline(&outline)
 }
 
 fn retype(tx: &mut Transaction<'_>, handle: Handle, kind: Kind) -> Result<(), ModelError> {

@@ -11,6 +11,26 @@ pub fn check(value: &Value, schema: &Value) -> JsonError {
     checker.faults
 }
 
+/// As [`check`], and takes the faulty parts out of `value`.
+pub(crate) fn sift(mut value: Value, schema: &Value) -> (Value, JsonError) {
+    let faults = check(&value, schema);
+    for fault in faults.faults().iter().rev() {
+        let pointer = format!("/{}", fault.path().replace(['.', '['], "/").replace(']', ""));
+        let Some((parent, key)) = pointer.rsplit_once('/') else { continue };
+        match value.pointer_mut(parent) {
+            Some(Value::Object(object)) => drop(object.remove(key)),
+            Some(Value::Array(items)) => key
+                .parse()
+                .ok()
+                .and_then(|at: usize| items.get_mut(at))
+                .into_iter()
+                .for_each(|item| *item = Map::new().into()),
+            _ => {}
+        }
+    }
+    (value, faults)
+}
+
 struct Checker<'s> {
     root: &'s Value,
     faults: JsonError,

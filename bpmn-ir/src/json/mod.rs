@@ -6,6 +6,7 @@ mod schema;
 use std::fmt;
 
 pub use check::check;
+pub(crate) use check::sift;
 pub use schema::schema_of;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,15 @@ impl JsonError {
     /// Adds a fault at a path such as `process[2].label`.
     pub fn push(&mut self, path: impl fmt::Display, message: impl Into<String>) {
         self.faults.push(Fault { path: path.to_string().trim_start_matches('.').to_owned(), message: message.into() });
+    }
+
+    /// Adds the faults of a later pass, apart from those that only follow from one that is known.
+    pub(crate) fn absorb(&mut self, later: Self) {
+        let known: std::collections::HashSet<_> = self.faults.iter().map(|fault| fault.path.clone()).collect();
+        let is_new = |fault: &Fault| {
+            !known.contains(&fault.path) && !fault.path.strip_suffix(".type").is_some_and(|step| known.contains(step))
+        };
+        self.faults.extend(later.faults.into_iter().filter(is_new));
     }
 
     /// `Ok` if no fault was added.

@@ -1,136 +1,319 @@
-//! Turns a plan into elements.
+//! Turns a plan into elements, reusing those of an earlier plan where it is given one.
 
-use super::plan::{InLane, LooseEnd, Place, Plan, Target};
-use super::{Branch, Step};
-use crate::json::suggestion;
-use crate::{FlowNode, Handle, ModelError, Transaction};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-/// What [`Transaction::add_step`] made.
-#[derive(Clone, Debug)]
-pub struct Added {
-    entry: Option<Handle>,
-    elements: Vec<Handle>,
-}
-
-impl Added {
-    /// Where a flow into the steps should lead. `None` if none of them can be entered, as with a start event.
-    pub fn entry(&self) -> Option<Handle> {
-        self.entry
-    }
-
-    /// The new elements in the order given, without flows.
-    pub fn elements(&self) -> &[Handle] {
-        &self.elements
-    }
-}
+use super::plan::{Flow, InLane, Node, Parent, Plan, Target};
+use super::read::{branch_of, fields_of};
+use super::reconcile::{match_nodes, patch};
+use super::{Added, Branch, Step};
+use crate::json::JsonError;
+use crate::{Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
 /// Where planned steps go.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
-    pub(super) scope: Handle,
+    pub(super) parent: Handle,
     pub(super) lane: Option<Handle>,
+    /// The node that the flow from outside the plan starts at, if that flow is to be made.
+    pub(super) source: Option<Handle>,
     pub(super) onward: Option<Handle>,
 }
 
-impl Transaction<'_> {
-    /// Adds a step with its branches, boundary events and contents to a process or sub-process. Nodes that name no
-    /// lane join `lane`, and what flows out of the step leads to `onward`. The caller connects [`Added::entry`].
-    ///
-    /// # Errors
-    /// [`ModelError::Outline`] lists all that is wrong with the step.
-    pub fn add_step(
-        &mut self,
-        scope: Handle,
-        step: &Step,
-        lane: Option<Handle>,
-        onward: Option<Handle>,
+/// The plan of the whole model as it is, which the new one replaces.
+pub(super) struct Earlier<'s> {
+    pub(super) plan: Plan<'s>,
+    pub(super) handles: Vec<Handle>,
+    /// Whether to build even what BPMN forbids.
+    pub(super) is_trusted: bool,
+}
+
+pub(super) struct Builder<'b, 'm> {
+    tx: &'b mut Transaction<'m>,
+    plan: &'b Plan<'b>,
+    site: Site,
+    earlier: Option<&'b Earlier<'b>>,
+    /// For each node, the earlier one that it is.
+    matches: Vec<Option<usize>>,
+    handles: Vec<Handle>,
+    /// The earlier elements that have another parent now.
+    moved: FxHashSet<Handle>,
+    is_strict: bool,
+}
+
+impl<'b> Builder<'b, '_> {
+    pub(super) fn run(
+        tx: &mut Transaction<'_>,
+        mut plan: Plan<'_>,
+        site: Site,
+        earlier: Option<&Earlier<'_>>,
     ) -> Result<Added, ModelError> {
-        let mut plan = Plan::default();
-        let outside = vec![LooseEnd { source: None, branch: None }];
-        let place = Place { parent: None, lane: InLane::Given };
-        let mut open = plan.list(std::slice::from_ref(step), outside, place, &|_| "element".into());
-        open.retain(|end| end.source.is_some());
-        if onward.is_some() {
-            plan.close(open, Target::Onward)
-        } else {
-            plan.abandon(open)
-        }
-        self.build(plan, Site { scope, lane, onward })
-    }
-
-    /// Gives a sequence flow the name, expression and default status that a branch has.
-    pub fn describe_flow(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
-        branch.condition.iter().try_for_each(|label| self.set_label(flow, label))?;
-        branch.expression.iter().try_for_each(|expression| self.set_condition(flow, expression))?;
-        branch.is_default.iter().try_for_each(|&is_default| self.set_default(flow, is_default))
-    }
-
-    fn build(&mut self, mut plan: Plan<'_>, site: Site) -> Result<Added, ModelError> {
-        self.check_ids(&mut plan);
-        std::mem::take(&mut plan.faults).into_result()?;
-        // Given ids go first, so that no made-up id can take one.
-        let mut elements: Vec<Handle> = Vec::new();
-        for node in &plan.nodes {
-            let element = self.add_part(node.place.parent.map_or(site.scope, |parent| elements[parent]), node.kind)?;
-            self.set_attribute(element, "id", node.id.as_deref())?;
-            elements.push(element);
-        }
-        elements.iter().try_for_each(|&element| self.ensure_id(element).map(drop))?;
-        for (node, &element) in plan.nodes.iter().zip(&elements) {
-            node.step.iter().try_for_each(|step| self.set_fields(element, step))?;
-            node.host.iter().try_for_each(|&host| self.set_host(element, elements[host]))?;
-            match node.place.lane {
-                InLane::None => {}
-                InLane::Given => self.set_lane(element, site.lane)?,
-                InLane::Named(id) => self.set_lane(element, Some(self.model().find(id)?.handle()))?,
+        let matches = earlier.map_or_else(|| vec![None; plan.nodes.len()], |earlier| match_nodes(&earlier.plan, &plan));
+        plan.check_names(Some(tx.model()).filter(|_| earlier.is_none()));
+        for (node, _) in plan.nodes.iter().zip(&matches).filter(|(_, was)| was.is_none()) {
+            if let Some(Err(taken @ ModelError::IdTaken { .. })) = node.id.as_ref().map(|id| tx.require_free(id)) {
+                plan.faults.push(
+                    format!("{}{}", node.path, if node.path.ends_with("_id") { "" } else { ".id" }),
+                    taken.to_string(),
+                );
             }
         }
-        let mut entry = None;
-        for flow in &plan.flows {
-            let target = match flow.target {
-                Target::Node(node) => elements[node],
-                Target::Named(id, _) => self.model().find(id)?.handle(),
-                Target::Onward => site.onward.ok_or(ModelError::Gone)?,
+        std::mem::take(&mut plan.faults).into_result()?;
+
+        let is_strict = !earlier.is_some_and(|earlier| earlier.is_trusted);
+        let mut builder = Builder {
+            tx,
+            plan: &plan,
+            site,
+            earlier,
+            matches,
+            handles: Vec::new(),
+            moved: FxHashSet::default(),
+            is_strict,
+        };
+        builder.place_nodes()?;
+        builder.describe_nodes()?;
+        let entry = builder.connect()?;
+        builder.remove_the_rest()?;
+        builder.order_lanes_and_pools()?;
+        Ok(Added { entry, elements: builder.handles })
+    }
+
+    /// The earlier node that this one is, and its element.
+    fn was(&self, node: usize) -> Option<(&'b Node<'b>, Handle)> {
+        let (earlier, was) = self.earlier.zip(self.matches[node])?;
+        Some((&earlier.plan.nodes[was], earlier.handles[was]))
+    }
+
+    fn named(&self, id: &str) -> Result<Handle, ModelError> {
+        self.plan.ids.get(id).map_or_else(|| Ok(self.tx.model().find(id)?.handle()), |&node| Ok(self.handles[node]))
+    }
+
+    fn place_nodes(&mut self) -> Result<(), ModelError> {
+        let mut unnamed = Vec::new();
+        for (at, node) in self.plan.nodes.iter().enumerate() {
+            let stays = |was: &Node<'_>| match (was.place.parent, node.place.parent) {
+                (Parent::Node(old), Parent::Node(new)) => self.matches[new] == Some(old),
+                (old, new) => old == new,
             };
-            match flow.end.source {
-                Some(source) => {
-                    let added = self.connect(elements[source], target)?;
-                    flow.end.branch.iter().try_for_each(|branch| self.describe_flow(added, branch))?;
+            let handle = match self.was(at) {
+                Some((was, handle)) if stays(was) => handle,
+                Some((_, handle)) => {
+                    let parent = self.parent_of(node, &mut unnamed)?;
+                    self.moved.insert(handle);
+                    self.tx.relocate(handle, parent, None).map(|()| handle)?
                 }
+                None => {
+                    let parent = self.parent_of(node, &mut unnamed)?;
+                    let handle = self.tx.add_part(parent, node.kind)?;
+                    self.tx.set_attribute(handle, "id", node.id.as_deref())?;
+                    unnamed.push(handle);
+                    handle
+                }
+            };
+            // Only a sub-process is retyped this early, so that it can take its contents. Others may have to give theirs up first.
+            if node.kind.is_sub_process() {
+                self.tx.retype(handle, node.kind)?;
+            }
+            self.handles.push(handle);
+        }
+        // All given ids are in place by now, so no made-up one can take one.
+        unnamed.into_iter().try_for_each(|handle| self.tx.ensure_id(handle).map(drop))
+    }
+
+    fn parent_of(&mut self, node: &Node<'_>, unnamed: &mut Vec<Handle>) -> Result<Handle, ModelError> {
+        let holder = match node.place.parent {
+            Parent::Given => self.site.parent,
+            Parent::Root => self.tx.model().root().handle(),
+            Parent::Node(parent) => self.handles[parent],
+            Parent::Collaboration => {
+                self.tx.bare_collaboration().inspect(|&collaboration| unnamed.push(collaboration))?
+            }
+        };
+        if node.kind != Kind::Lane {
+            return Ok(holder);
+        }
+        let view = self.tx.element(holder)?;
+        let kind = if view.kind() == Kind::Lane { Kind::ChildLaneSet } else { Kind::LaneSet };
+        let set = view.child(kind).map(Element::handle);
+        set.map_or_else(|| self.tx.add_part(holder, kind).inspect(|&set| unnamed.push(set)), Ok)
+    }
+
+    /// Gives every node its fields, and tells of all that fail at once.
+    fn describe_nodes(&mut self) -> Result<(), ModelError> {
+        for &(pool, id) in &self.plan.shared_processes {
+            self.tx.set_process(self.handles[pool], self.named(id)?)?;
+        }
+        // Messages come last, since they are checked against the pools.
+        let (messages, others): (Vec<_>, Vec<_>) =
+            self.plan.nodes.iter().enumerate().partition(|(_, node)| node.kind == Kind::MessageFlow);
+        let mut faults = JsonError::default();
+        for (at, node) in others.into_iter().chain(messages) {
+            self.describe(at, node).unwrap_or_else(|error| faults.push(&node.path, error.to_string()));
+        }
+        Ok(faults.into_result()?)
+    }
+
+    fn describe(&mut self, at: usize, node: &Node<'_>) -> Result<(), ModelError> {
+        let (handle, was) = (self.handles[at], self.was(at).map(|(was, _)| was));
+        if node.kind.is_flow_node() {
+            self.tx.retype(handle, node.kind)?;
+        }
+        if let (Some(id), Some(was)) = (&node.id, was)
+            && node.kind == Kind::Process
+            && was.id.as_ref() != Some(id)
+        {
+            self.tx.rename_id(handle, id)?;
+        }
+        if was.is_none_or(|was| was.fields != node.fields) {
+            self.set_fields(handle, &node.fields, was.is_some())?;
+        }
+        match (node.kind, node.owner) {
+            (Kind::BoundaryEvent, Some(host))
+                if self.tx.element(handle)?.target_of("attachedToRef").map(Element::handle)
+                    != Some(self.handles[host]) =>
+            {
+                self.tx.set_reference(handle, "attachedToRef", self.handles[host])?;
+            }
+            (Kind::Process, Some(pool))
+                if was.is_none_or(|was| was.owner.is_none() || was.owner != self.matches[pool]) =>
+            {
+                self.tx.set_process(self.handles[pool], handle)?;
+            }
+            (Kind::DataObjectReference, _) if was.is_none() => {
+                let parent = self.tx.element(handle)?.parent().ok_or(ModelError::Gone)?.handle();
+                let definition = self.tx.add(parent, Kind::DataObject)?;
+                self.tx.set_reference(handle, "dataObjectRef", definition)?;
+            }
+            _ => {}
+        }
+        let Some(view) = self.tx.element(handle)?.cast::<FlowNode<'_>>() else { return Ok(()) };
+        let has_moved = view.ancestors().map(Element::handle).chain([handle]).any(|outer| self.moved.contains(&outer));
+        match node.place.lane {
+            lane if was.is_some_and(|was| was.place.lane == lane) && !has_moved => Ok(()),
+            InLane::None => self.tx.set_lane(handle, None),
+            InLane::Given => self.tx.set_lane(handle, self.site.lane),
+            InLane::Named(id) => self.tx.set_lane(handle, Some(self.named(id)?)),
+        }
+    }
+
+    fn set_fields(&mut self, handle: Handle, fields: &Step, exists: bool) -> Result<(), ModelError> {
+        let mut wanted = fields.clone();
+        let lists = [&mut wanted.reads, &mut wanted.writes].into_iter().flatten().flatten();
+        let singles = [&mut wanted.source_ref, &mut wanted.target_ref, &mut wanted.activity_ref].into_iter().flatten();
+        // An outline has its own names for elements whose ids are unusable.
+        for id in lists.chain(singles).filter(|id| !id.is_empty()) {
+            *id = self.tx.ensure_id(self.named(id)?)?;
+        }
+        if exists {
+            // Triggers first, since they decide which other fields there are to clear.
+            let triggers =
+                wanted.implied_triggers().filter(|_| self.tx.element(handle).is_ok_and(|e| e.kind().is_event()));
+            self.tx.write_fields(handle, &Step { event_definition: triggers, ..Step::default() })?;
+            let now =
+                fields_of(self.tx.element(handle)?, self.tx.extensions(), &|element| element.id().map(str::to_owned));
+            let now = Step { event_definition: wanted.event_definition.clone(), ..now.own_fields() };
+            wanted = patch(&now, &wanted).map_err(JsonError::from)?;
+        }
+        if self.is_strict { self.tx.set_fields(handle, &wanted) } else { self.tx.write_fields(handle, &wanted) }
+    }
+
+    /// Makes the planned flows, out of those that their sources have already where it can. Returns the entry.
+    fn connect(&mut self) -> Result<Option<Handle>, ModelError> {
+        let (mut entry, mut wanted) = (None, Vec::new());
+        for Flow { end, target } in &self.plan.flows {
+            let target = match *target {
+                Target::Node(node) => self.handles[node],
+                Target::Named(id) => self.named(id)?,
+                Target::Onward => self.site.onward.ok_or(ModelError::Gone)?,
+            };
+            match end.source.map(|source| self.handles[source]).or(self.site.source) {
+                Some(source) => wanted.push((source, target, end.branch)),
                 None => entry = Some(target),
             }
         }
-        Ok(Added { entry, elements })
+        // Branches keep their order, whichever of them was closed first.
+        wanted.sort_by_key(|&(source, _, branch)| (source, branch.map(std::ptr::from_ref)));
+        let (existing, spare) = self.reuse(&wanted)?;
+        for (&(source, target, branch), flow) in wanted.iter().zip(existing) {
+            let is_same =
+                flow.and_then(|flow| self.tx.element(flow).ok()?.ends()).is_some_and(|(_, old)| old.handle() == target);
+            let has_moved = self.moved.contains(&source) || self.moved.contains(&target);
+            if self.is_strict && (!is_same || has_moved) {
+                self.tx.require_connectable(source, target)?;
+            }
+            let flow =
+                flow.filter(|_| is_same && !has_moved).map_or_else(|| self.tx.force_flow(flow, source, target), Ok)?;
+            self.describe_flow(flow, branch.unwrap_or(&Branch::default()))?;
+        }
+        spare.into_iter().try_for_each(|flow| self.tx.remove(flow)).map(|()| entry)
     }
 
-    /// New ids must be free, and the ids that steps name must be in the plan or in the model.
-    fn check_ids(&self, plan: &mut Plan<'_>) {
-        let model = self.model();
-        for node in &plan.nodes {
-            if let Some(Err(taken @ ModelError::IdTaken { .. })) = node.id.as_ref().map(|id| self.require_free(id)) {
-                plan.faults.push(format!("{}.id", node.path), taken.to_string());
-            }
-            if let Some(Err(error)) =
-                node.step.and_then(|step| step.lane_id.as_ref()).filter(|id| !id.is_empty()).map(|id| model.find(id))
-            {
-                plan.faults.push(format!("{}.lane_id", node.path), error.to_string());
+    /// For each wanted flow, an existing one from the same source to make it of; and those that are left over.
+    fn reuse(
+        &self,
+        wanted: &[(Handle, Handle, Option<&Branch>)],
+    ) -> Result<(Vec<Option<Handle>>, Vec<Handle>), ModelError> {
+        let mut reused = vec![None; wanted.len()];
+        let Some(earlier) = self.earlier else { return Ok((reused, Vec::new())) };
+        let shown: FxHashSet<_> = earlier.handles.iter().chain(&self.handles).collect();
+        let mut spare: FxHashMap<Handle, Vec<SequenceFlow<'_>>> = FxHashMap::default();
+        for node in self.handles.iter().filter_map(|&handle| self.tx.view::<FlowNode<'_>>(handle).ok()) {
+            let flows = node
+                .outgoing()
+                .into_iter()
+                .filter(|flow| flow.target().is_some_and(|target| shown.contains(&target.handle())));
+            spare.insert(node.handle(), flows.collect());
+        }
+        // The best matches first: target and words, target alone, words alone, anything.
+        for (needs_target, needs_words) in [(true, true), (true, false), (false, true), (false, false)] {
+            for (&(source, target, branch), slot) in wanted.iter().zip(&mut reused).filter(|(_, slot)| slot.is_none()) {
+                let Some(flows) = spare.get_mut(&source) else { continue };
+                let fits = |flow: &SequenceFlow<'_>| {
+                    (!needs_target || flow.target().is_some_and(|old| old.handle() == target))
+                        && (!needs_words || branch_of(*flow) == branch.map(Branch::own_fields).unwrap_or_default())
+                };
+                *slot = flows.iter().position(fits).map(|at| flows.remove(at).handle());
             }
         }
-        for flow in &plan.flows {
-            let Target::Named(id, path) = &flow.target else { continue };
-            if plan.ids.contains_key(*id) {
+        let mut spare: Vec<_> = spare.into_values().flatten().map(|flow| flow.handle()).collect();
+        spare.sort_unstable();
+        Ok((reused, spare))
+    }
+
+    fn describe_flow(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
+        let (now, wanted) = (branch_of(self.tx.view(flow)?), branch.own_fields());
+        let changed = |now: Option<String>, wanted: Option<String>| (now != wanted).then(|| wanted.unwrap_or_default());
+        self.tx.replace_host_keys(flow, &wanted.extra)?;
+        let update = Branch {
+            condition: changed(now.condition, wanted.condition),
+            expression: changed(now.expression, wanted.expression),
+            is_default: (now.is_default != wanted.is_default).then_some(wanted.is_default.is_some()),
+            ..Branch::default()
+        };
+        if self.is_strict { self.tx.describe_flow(flow, &update) } else { self.tx.write_branch(flow, &update) }
+    }
+
+    fn remove_the_rest(&mut self) -> Result<(), ModelError> {
+        let kept: FxHashSet<_> = self.handles.iter().collect();
+        let gone: Vec<_> =
+            self.earlier.iter().flat_map(|earlier| &earlier.handles).filter(|handle| !kept.contains(handle)).collect();
+        gone.into_iter()
+            .try_for_each(|&handle| if self.tx.element(handle).is_ok() { self.tx.remove(handle) } else { Ok(()) })
+    }
+
+    /// Their order is how they are stacked, so unlike that of nodes it means something in the file.
+    fn order_lanes_and_pools(&mut self) -> Result<(), ModelError> {
+        let mut follower = FxHashMap::default();
+        for (node, &handle) in self.plan.nodes.iter().zip(&self.handles).rev() {
+            if self.earlier.is_none() || !matches!(node.kind, Kind::Lane | Kind::Participant) {
                 continue;
             }
-            match model.find(id).and_then(|found| found.expect::<FlowNode<'_>>()) {
-                Ok(node) if !node.can_be_entered() => {
-                    plan.faults.push(path, format!("no flow can lead into {node}; name the element after it"));
-                }
-                Ok(_) => {}
-                Err(error) => plan.faults.push(
-                    path,
-                    format!("{error}{}", suggestion(id, plan.nodes.iter().filter_map(|node| node.id.as_deref()))),
-                ),
+            let parent = self.tx.element(handle)?.parent().ok_or(ModelError::Gone)?;
+            let Some(next) = follower.insert(parent.handle(), handle) else { continue };
+            if parent.children().map(Element::handle).find(|&child| child == handle || child == next) == Some(next) {
+                self.tx.relocate(handle, parent.handle(), Some(next))?;
             }
         }
+        Ok(())
     }
 }

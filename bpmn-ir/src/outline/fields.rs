@@ -1,7 +1,15 @@
 //! Writes the fields of a step that describe one element alone.
 
-use super::{EventReference, Loop, Step, StepType, Timer};
-use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, TimerKind, Transaction};
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::read::host_keys;
+use super::{Branch, Direction, EventReference, Loop, Step, StepType, Timer};
+use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, Pool, SequenceFlow, TimerKind, Transaction, json};
+
+/// The attribute that keeps a host's `x-` keys, as JSON: its namespace and its name.
+pub(super) const HOST_KEYS: (&str, &str) = ("urn:bpmn-rs:outline", "keys");
 
 /// The triggers that name something shared: its kind, and the attributes for the reference and for its code.
 pub(super) const SUBJECTS: [(Kind, Kind, &str, &str); 4] = [
@@ -16,16 +24,116 @@ impl Transaction<'_> {
     /// are passed over, and so is all that describes other elements: branches, contents and boundary events.
     ///
     /// # Errors
-    /// If a field has no meaning for this kind of element.
+    /// If a field has no meaning for this kind of element, or a value that BPMN forbids there.
     pub fn set_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
+        self.write_fields(element, step)?;
+        let view = self.element(element)?;
+        let sets_triggers = step.implied_triggers().is_some_and(|triggers| !triggers.0.is_empty());
+        let mut triggers = view.cast::<Event<'_>>().filter(|_| sets_triggers).into_iter().flat_map(Event::triggers);
+        if let Some(trigger) = triggers.find(|trigger| !view.kind().takes_trigger(trigger.kind())) {
+            return Err(ModelError::unsuitable(view, format!("cannot have a `{}`", trigger.kind().name())));
+        }
+        match view
+            .ends()
+            .filter(|_| view.kind() == Kind::MessageFlow && (step.source_ref.is_some() || step.target_ref.is_some()))
+        {
+            Some((source, target)) => self.require_message_ends(source.handle(), target.handle()).map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// Gives a sequence flow the name, expression and default status that a branch gives.
+    ///
+    /// # Errors
+    /// If the flow's source can have no conditions or no default, such as a parallel gateway.
+    pub fn describe_flow(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
+        let source = self.view::<SequenceFlow<'_>>(flow)?.source().filter(|source| !source.kind().holds_default());
+        match source.filter(|_| branch.expression.as_ref().is_some_and(|expression| !expression.is_empty())) {
+            Some(source) => Err(ModelError::unsuitable(source, "cannot have an `expression` on its ways out")),
+            None => self.write_branch(flow, branch),
+        }
+    }
+
+    pub(super) fn write_branch(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
+        branch.condition.iter().try_for_each(|label| self.set_label(flow, label))?;
+        branch.expression.iter().try_for_each(|expression| self.set_condition(flow, expression))?;
+        branch.is_default.iter().try_for_each(|&is_default| self.set_default(flow, is_default))?;
+        self.set_extra(flow, &branch.extra)
+    }
+
+    /// Sets a host's keys and those of extensions. `null` removes one.
+    fn set_extra(&mut self, element: Handle, extra: &BTreeMap<String, Value>) -> Result<(), ModelError> {
+        let (mut own, extensions) = (host_keys(self.element(element)?), self.extensions().clone());
+        for (key, value) in extra {
+            if let Some(extension) = extensions.iter().find(|extension| extension.key() == key) {
+                if !value.is_null() {
+                    json::check(value, &extension.schema()).into_result()?;
+                }
+                extension.write(self, element, value)?;
+            } else if value.is_null() {
+                own.remove(key);
+            } else {
+                own.insert(key.clone(), value.clone());
+            }
+        }
+        self.replace_host_keys(element, &own)
+    }
+
+    pub(super) fn replace_host_keys(
+        &mut self,
+        element: Handle,
+        keys: &BTreeMap<String, Value>,
+    ) -> Result<(), ModelError> {
+        if let Some(key) = keys.keys().find(|key| !key.starts_with("x-")) {
+            let nearest = json::suggestion(key, Step::KEYS.iter().copied());
+            return Err(ModelError::Arguments(format!("the key `{key}` is unknown, and no extension's{nearest}")));
+        }
+        if host_keys(self.element(element)?) == *keys {
+            return Ok(());
+        }
+        let json = Value::Object(keys.clone().into_iter().collect()).to_string();
+        self.set_attribute_in(element, HOST_KEYS.0, HOST_KEYS.1, Some(json.as_str()).filter(|_| !keys.is_empty()))
+    }
+
+    /// The fields of data, annotations, links and processes.
+    fn set_other_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
+        step.text.iter().try_for_each(|text| self.set_label(element, text))?;
+        match step.state.as_deref() {
+            Some("") => self.remove_parts(element, |part| part.kind() == Kind::DataState)?,
+            Some(state) => self.part(element, Kind::DataState).and_then(|part| self.set_label(part, state))?,
+            None => {}
+        }
+        for (reads, ids) in [(true, &step.reads), (false, &step.writes)] {
+            let Some(ids) = ids else { continue };
+            let data: Result<Vec<_>, _> = ids.iter().map(|id| self.model().find(id).map(Element::handle)).collect();
+            self.set_data(element, reads, &data?)?;
+        }
+        for (attribute, id) in [("sourceRef", &step.source_ref), ("targetRef", &step.target_ref)] {
+            id.iter().try_for_each(|id| self.set_reference(element, attribute, self.model().find(id)?.handle()))?;
+        }
+        let direction =
+            step.direction.map(|direction| if direction == Direction::None { "" } else { direction.word() }.to_owned());
+        self.set_optional(element, "associationDirection", &direction)?;
+        let Some(executable) = step.executable else { return Ok(()) };
+        let view = self.element(element)?;
+        let process = view.cast().map_or(Some(view), |pool: Pool<'_>| pool.process().map(Element::from));
+        let process =
+            process.ok_or_else(|| ModelError::unsuitable(view, "is a black box, and has no process to run"))?;
+        self.set_flag(process.handle(), "isExecutable", executable, false)
+    }
+
+    pub(super) fn write_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         let view = self.element(element)?;
         let kind = view.kind();
-        if let Some(key) = step.misfit(kind) {
+        if let Some(key) = step.misfits(kind).next() {
+            let way_out = if kind == Kind::SequenceFlow { "; use `update_branch`" } else { "" };
             return Err(ModelError::unsuitable(
                 view,
-                format!("has no `{key}`, since its type is `{}`", StepType(kind).word()),
+                format!("takes no `{key}`, since its type is `{}`{way_out}", StepType(kind).word()),
             ));
         }
+        self.set_extra(element, &step.extra)?;
+        self.set_other_fields(element, step)?;
         step.label.iter().try_for_each(|label| self.set_label(element, label))?;
         step.documentation.iter().try_for_each(|text| self.set_documentation(element, text))?;
         step.repetition.iter().try_for_each(|repetition| self.set_repetition(element, repetition))?;
@@ -51,6 +159,7 @@ impl Transaction<'_> {
         if let Some(timer) = &step.timer {
             let trigger = self.trigger_for(event, Kind::TimerEventDefinition, "timer")?;
             self.set_timer(trigger, timer)?;
+            self.set_extra(trigger, &timer.extra)?;
         }
         if let Some(condition) = &step.condition {
             let trigger = self.trigger_for(event, Kind::ConditionalEventDefinition, "condition")?;
@@ -166,6 +275,7 @@ impl Transaction<'_> {
             ));
         }
         self.set_optional(subject, code, &wanted.code)?;
+        self.set_extra(subject, &wanted.extra)?;
         self.set_reference(holder, reference, subject)
     }
 
@@ -188,7 +298,12 @@ impl Transaction<'_> {
         let part = self.part(activity, kind)?;
         self.set_flag(part, "isSequential", wanted.kind == Some(LoopKind::Sequential), false)?;
         wanted.test_before.iter().try_for_each(|&is| self.set_flag(part, "testBefore", is, false))?;
-        self.set_optional(part, "loopMaximum", &wanted.maximum.map(|maximum| maximum.to_string()))?;
+        self.set_optional(
+            part,
+            "loopMaximum",
+            &wanted.maximum.map(|most| if most == 0 { String::new() } else { most.to_string() }),
+        )?;
+        self.set_extra(part, &wanted.extra)?;
         let expressions = [
             (Kind::LoopCondition, &wanted.condition),
             (Kind::LoopCardinality, &wanted.cardinality),

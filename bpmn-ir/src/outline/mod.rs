@@ -43,6 +43,9 @@ macro_rules! record {
                 }
             )*
 
+            #[allow(dead_code)]
+            pub(crate) const KEYS: &[&str] = &[$($key),*];
+
             /// The keys that have a value.
             #[allow(dead_code)]
             pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
@@ -52,12 +55,17 @@ macro_rules! record {
     };
 }
 
+mod add;
 mod build;
+mod document;
 mod fields;
 mod plan;
+pub(crate) mod read;
+mod reconcile;
 mod step;
 mod words;
 
-pub use build::Added;
+pub use add::Added;
+pub use document::Outline;
 pub use step::{Branch, Branches, EventReference, Loop, Step, Timer};
-pub use words::{StepType, Triggers};
+pub use words::{Direction, StepType, Triggers};

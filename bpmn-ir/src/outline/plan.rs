@@ -1,36 +1,50 @@
 //! Flattens nested steps into the nodes and flows that they stand for, and finds all their faults at once.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashMap;
 
-use super::{Branch, Step, StepType};
-use crate::json::JsonError;
-use crate::{Kind, is_legal_id};
+use super::{Branch, Outline, Step, StepType};
+use crate::json::{JsonError, suggestion};
+use crate::{Kind, Model, ModelError, is_legal_id};
 
 #[derive(Default)]
 pub(super) struct Plan<'s> {
+    /// Each comes after the one that holds it.
     pub(super) nodes: Vec<Node<'s>>,
     pub(super) flows: Vec<Flow<'s>>,
-    pub(super) ids: FxHashMap<Cow<'s, str>, usize>,
+    pub(super) ids: FxHashMap<String, usize>,
+    /// Pools that show a process which another step describes.
+    pub(super) shared_processes: Vec<(usize, &'s str)>,
+    /// The ids that steps refer to.
+    names: Vec<Name<'s>>,
     pub(super) faults: JsonError,
 }
 
 pub(super) struct Node<'s> {
-    /// `None` for a join, which its split implies.
-    pub(super) step: Option<&'s Step>,
     pub(super) kind: Kind,
-    pub(super) id: Option<Cow<'s, str>>,
+    pub(super) id: Option<String>,
+    /// Whether the id is only derived from another, as a join's is.
+    pub(super) has_implied_id: bool,
+    /// What its step says of it alone.
+    pub(super) fields: Step,
     pub(super) place: Place<'s>,
-    pub(super) host: Option<usize>,
+    /// The host of a boundary event, the split of a join, or the pool of a process.
+    pub(super) owner: Option<usize>,
     pub(super) path: String,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Place<'s> {
-    /// The node that holds it, if that is part of the plan.
-    pub(super) parent: Option<usize>,
+    pub(super) parent: Parent,
     pub(super) lane: InLane<'s>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Parent {
+    /// Whatever the steps are added to.
+    Given,
+    Root,
+    Collaboration,
+    Node(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,26 +68,63 @@ pub(super) struct LooseEnd<'s> {
     pub(super) branch: Option<&'s Branch>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(super) enum Target<'s> {
     Node(usize),
-    /// An id, with the path of the `next` that gives it.
-    Named(&'s str, String),
+    Named(&'s str),
     /// Whatever follows the plan.
     Onward,
 }
 
-impl<'s> InLane<'s> {
-    fn or_named(self, id: &'s Option<String>) -> Self {
-        match id.as_deref() {
-            None => self,
-            Some("") => Self::None,
-            Some(id) => Self::Named(id),
-        }
+struct Name<'s> {
+    id: &'s str,
+    path: String,
+    expected: Expected,
+}
+
+/// The kinds that a reference may name, and their description.
+type Expected = (fn(Kind) -> bool, &'static str);
+
+const NODE: Expected = (Kind::is_flow_node, "a task, event or gateway");
+const LANE: Expected = (|kind| kind == Kind::Lane, "a lane");
+const DATA: Expected = (Kind::is_data_reference, "a data object or store");
+const ANYTHING: Expected = (|_| true, "an element");
+
+impl Parent {
+    pub(super) fn place<'s>(self) -> Place<'s> {
+        Place { parent: self, lane: if self == Self::Given { InLane::Given } else { InLane::None } }
     }
 }
 
 impl<'s> Plan<'s> {
+    pub(super) fn of(outline: &'s Outline) -> Self {
+        let mut plan = Self::default();
+        let steps = outline.process.as_deref().unwrap_or_default();
+        let Outline { process_id: id, label, documentation, executable, .. } = outline;
+        let fields = Step {
+            label: label.clone(),
+            documentation: documentation.clone(),
+            executable: *executable,
+            ..Step::default()
+        };
+        let is_any = |fits: fn(Kind) -> bool| steps.iter().filter_map(|step| step.kind).any(|kind| fits(kind.0));
+        let has_process = id.is_some()
+            || outline.lanes.is_some()
+            || fields != Step::default()
+            || is_any(|kind| kind.is_flow_node() || kind.is_data_reference())
+            || is_any(Kind::is_artifact) && !is_any(is_top);
+        let mut parent = Parent::Collaboration;
+        if has_process {
+            parent =
+                Parent::Node(plan.push(Kind::Process, id.clone(), fields, Parent::Root.place(), None, "process_id"));
+        }
+        plan.members(&outline.lanes, Kind::Lane, parent, "lanes");
+        let open = plan.list(steps, Vec::new(), parent.place(), &|at| format!("process[{at}]"));
+        plan.abandon(open);
+        plan.members(&outline.message_flows, Kind::MessageFlow, Parent::Collaboration, "message_flows");
+        plan
+    }
+
     /// Plans a list of steps that `open` leads into, and returns the ends that are open behind it.
     pub(super) fn list(
         &mut self,
@@ -85,10 +136,15 @@ impl<'s> Plan<'s> {
         for (at, step) in steps.iter().enumerate() {
             let path = path(at);
             let Some(kind) = self.kind_of(step, None, &path) else { continue };
-            if kind == Kind::BoundaryEvent {
-                self.faults.push(&path, "a boundary event belongs in the `boundary_events` of its activity");
-            }
-            place.lane = place.lane.or_named(&step.lane_id);
+            let home = match kind {
+                Kind::BoundaryEvent => Some("the `boundary_events` of its activity"),
+                Kind::Lane if place.parent != Parent::Given => Some("`lanes`"),
+                _ if is_top(kind) && path.contains('.') => Some("the outermost list"),
+                _ => None,
+            };
+            home.into_iter()
+                .for_each(|home| self.faults.push(&path, format!("a `{}` belongs in {home}", StepType(kind).word())));
+            place.lane = self.lane(place.lane, &step.lane_id, &path, "lane_id");
             let node = self.node(step, kind, place, None, &path);
             if is_entered(step, kind) {
                 self.close(std::mem::take(&mut open), Target::Node(node));
@@ -99,7 +155,7 @@ impl<'s> Plan<'s> {
     }
 
     pub(super) fn close(&mut self, open: Vec<LooseEnd<'s>>, target: Target<'s>) {
-        self.flows.extend(open.into_iter().map(|end| Flow { end, target: target.clone() }));
+        self.flows.extend(open.into_iter().map(|end| Flow { end, target }));
     }
 
     /// Drops open ends. A branch among them would lose its flow, and with it its condition.
@@ -110,56 +166,158 @@ impl<'s> Plan<'s> {
         }
     }
 
+    /// Every id that a step refers to must be in the plan, or in the model that it is added to.
+    pub(super) fn check_names(&mut self, model: Option<&Model>) {
+        for Name { id, path, expected: (fits, description) } in std::mem::take(&mut self.names) {
+            let nearest = || {
+                suggestion(id, self.nodes.iter().filter(|node| fits(node.kind)).filter_map(|node| node.id.as_deref()))
+            };
+            let found = match (self.ids.get(id), model.map(|model| model.find(id))) {
+                (Some(&node), _) => Ok(self.nodes[node].kind),
+                (None, Some(Ok(element))) => Ok(element.kind()),
+                (None, Some(Err(error))) => Err(format!("{error}{}", nearest())),
+                (None, None) => Err(format!("no element has the id `{id}`{}", nearest())),
+            };
+            match found {
+                Ok(kind) if fits(kind) => {}
+                Ok(kind) => self.faults.push(
+                    path,
+                    format!("expected {description}, but `{id}` is of the type `{}`", StepType(kind).word()),
+                ),
+                Err(message) => self.faults.push(path, message),
+            }
+        }
+    }
+
+    fn refer(&mut self, id: &'s str, expected: Expected, path: &str, key: &str) {
+        self.names.push(Name { id, path: format!("{path}.{key}"), expected });
+    }
+
+    fn lane(&mut self, inherited: InLane<'s>, id: &'s Option<String>, path: &str, key: &str) -> InLane<'s> {
+        match id.as_deref() {
+            None => inherited,
+            Some("") => InLane::None,
+            Some(id) => {
+                self.refer(id, LANE, path, key);
+                InLane::Named(id)
+            }
+        }
+    }
+
     fn kind_of(&mut self, step: &Step, implied: Option<Kind>, path: &str) -> Option<Kind> {
         let Some(kind) = step.kind.or(implied.map(StepType)).filter(|kind| kind.is_known()) else {
-            self.faults.push(path, "`type` is missing, or is not one that an outline can hold");
+            self.faults.push(format!("{path}.type"), "is missing, or is not one that an outline can hold");
+            // The id still counts, so that references to it are no further faults.
+            self.push(Kind::Task, step.id.clone(), Step::default(), Parent::Root.place(), None, path);
             return None;
         };
-        if let Some(key) = step.misfit(kind.0) {
+        if let Some(implied) = implied.filter(|&implied| implied != kind.0) {
+            self.faults.push(format!("{path}.type"), format!("expected `{}`", StepType(implied).word()));
+            return None;
+        }
+        for key in step.misfits(kind.0) {
             self.faults.push(format!("{path}.{key}"), format!("has no meaning for the type `{}`", kind.word()));
         }
         Some(kind.0)
     }
 
-    fn node(&mut self, step: &'s Step, kind: Kind, place: Place<'s>, host: Option<usize>, path: &str) -> usize {
-        let id = step.id.as_deref().map(Cow::from);
-        let node = self.push(Node { step: Some(step), kind, id, place, host, path: path.to_owned() });
-        if let Some(inside) = &step.process {
-            let place = Place { parent: Some(node), lane: InLane::None };
-            let open = self.list(inside, Vec::new(), place, &|at| format!("{path}.process[{at}]"));
+    /// Plans a list whose key says what its steps are.
+    fn members(&mut self, steps: &'s Option<Vec<Step>>, kind: Kind, parent: Parent, path: &str) {
+        for (at, step) in steps.iter().flatten().enumerate() {
+            let path = format!("{path}[{at}]");
+            if self.kind_of(step, Some(kind), &path).is_some() {
+                self.node(step, kind, parent.place(), None, &path);
+            }
+        }
+    }
+
+    fn node(&mut self, step: &'s Step, kind: Kind, mut place: Place<'s>, host: Option<usize>, path: &str) -> usize {
+        place.parent = match kind {
+            Kind::Process => Parent::Root,
+            Kind::Participant | Kind::MessageFlow => Parent::Collaboration,
+            _ => place.parent,
+        };
+        let mut fields = step.own_fields();
+        let executable = if kind == Kind::Participant { fields.executable.take() } else { None };
+        let node = self.push(kind, step.id.clone(), fields, place, host, path);
+        self.references(step, kind, path);
+
+        let mut inside = Parent::Node(node);
+        if kind == Kind::Participant && (step.process.is_some() || step.lanes.is_some()) {
+            let (fields, path) = (Step { executable, ..Step::default() }, format!("{path}.process_id"));
+            inside = Parent::Node(self.push(
+                Kind::Process,
+                step.process_id.clone(),
+                fields,
+                Parent::Root.place(),
+                Some(node),
+                &path,
+            ));
+        } else if let Some(id) = &step.process_id {
+            self.refer(id, (|kind| kind == Kind::Process, "a process"), path, "process_id");
+            self.shared_processes.push((node, id));
+        }
+        self.members(&step.lanes, Kind::Lane, inside, &format!("{path}.lanes"));
+        if let Some(steps) = &step.process {
+            let open = self.list(steps, Vec::new(), inside.place(), &|at| format!("{path}.process[{at}]"));
             self.abandon(open);
         }
+        self.members(&step.message_flows, Kind::MessageFlow, Parent::Collaboration, &format!("{path}.message_flows"));
         for (at, event) in step.boundary_events.iter().flatten().enumerate() {
-            self.boundary_event(event, Some(node), place, &format!("{path}.boundary_events[{at}]"));
+            let open = self.boundary_event(event, Some(node), place, &format!("{path}.boundary_events[{at}]"));
+            self.abandon(open);
         }
         node
     }
 
-    pub(super) fn boundary_event(&mut self, event: &'s Step, host: Option<usize>, mut place: Place<'s>, path: &str) {
-        match self.kind_of(event, Some(Kind::BoundaryEvent), path) {
-            Some(Kind::BoundaryEvent) => {
-                place.lane = place.lane.or_named(&event.lane_id);
-                let node = self.node(event, Kind::BoundaryEvent, place, host, path);
-                let open = self.ways_out(event, node, path);
-                self.abandon(open);
+    fn references(&mut self, step: &'s Step, kind: Kind, path: &str) {
+        for (key, id) in [("source_ref", &step.source_ref), ("target_ref", &step.target_ref)] {
+            match id {
+                Some(id) => self.refer(id, ANYTHING, path, key),
+                None if matches!(kind, Kind::MessageFlow | Kind::Association) => {
+                    self.faults.push(path, format!("`{key}` is missing"))
+                }
+                None => {}
             }
-            Some(_) => self.faults.push(format!("{path}.type"), "expected `boundaryEvent`"),
-            None => {}
         }
+        step.activity_ref.iter().filter(|id| !id.is_empty()).for_each(|id| self.refer(id, NODE, path, "activity_ref"));
+        step.reads.iter().flatten().for_each(|id| self.refer(id, DATA, path, "reads"));
+        step.writes.iter().flatten().for_each(|id| self.refer(id, DATA, path, "writes"));
     }
 
-    fn push(&mut self, node: Node<'s>) -> usize {
+    pub(super) fn boundary_event(
+        &mut self,
+        event: &'s Step,
+        host: Option<usize>,
+        mut place: Place<'s>,
+        path: &str,
+    ) -> Vec<LooseEnd<'s>> {
+        let Some(kind) = self.kind_of(event, Some(Kind::BoundaryEvent), path) else { return Vec::new() };
+        place.lane = self.lane(place.lane, &event.lane_id, path, "lane_id");
+        let node = self.node(event, kind, place, host, path);
+        self.ways_out(event, node, path)
+    }
+
+    pub(super) fn push(
+        &mut self,
+        kind: Kind,
+        id: Option<String>,
+        fields: Step,
+        place: Place<'s>,
+        owner: Option<usize>,
+        path: &str,
+    ) -> usize {
         let index = self.nodes.len();
-        if let Some(id) = &node.id {
-            let path = format!("{}.{}", node.path, if node.step.is_some() { "id" } else { "join_id" });
+        if let Some(id) = &id {
+            let id_path = if path.ends_with("_id") { path.to_owned() } else { format!("{path}.id") };
             let first = *self.ids.entry(id.clone()).or_insert(index);
             if first != index {
-                self.faults.push(path, format!("the id `{id}` is used at {} too", self.nodes[first].path));
-            } else if !is_legal_id(id) && (node.step.is_some() || !id.ends_with("-join")) {
-                self.faults.push(path, crate::ModelError::IllegalName(id.to_string()).to_string());
+                self.faults.push(id_path, format!("the id `{id}` is used at {} too", self.nodes[first].path));
+            } else if !is_legal_id(id) {
+                self.faults.push(id_path, ModelError::IllegalName(id.clone()).to_string());
             }
         }
-        self.nodes.push(node);
+        self.nodes.push(Node { kind, id, has_implied_id: false, fields, place, owner, path: path.to_owned() });
         index
     }
 
@@ -177,14 +335,24 @@ impl<'s> Plan<'s> {
             self.faults
                 .push(format!("{path}.branches"), format!("{most} of the type `{}` can be the default", kind.name()));
         }
-        let joins =
-            step.has_join.unwrap_or(step.join_id.is_some() || kind == Kind::ParallelGateway && !open.is_empty());
-        if !branches.is_empty() && joins {
-            let id =
-                step.join_id.as_deref().map(Cow::from).or_else(|| Some(format!("{}-join", step.id.as_ref()?).into()));
-            let place = Place { lane: place.lane.or_named(&step.join_lane_id), ..place };
-            let join =
-                self.push(Node { step: None, kind: join_kind(kind), id, place, host: None, path: path.to_owned() });
+        if !branches.is_empty()
+            && step.has_join.unwrap_or(step.join_id.is_some() || kind == Kind::ParallelGateway && !open.is_empty())
+        {
+            let implied = step
+                .id
+                .as_ref()
+                .filter(|id| is_legal_id(id) && self.ids.get(*id) == Some(&node))
+                .map(|id| format!("{id}-join"));
+            let place = Place { lane: self.lane(place.lane, &step.join_lane_id, path, "join_lane_id"), ..place };
+            let join = self.push(
+                join_kind(kind),
+                step.join_id.clone().or(implied),
+                Step::default(),
+                place,
+                Some(node),
+                &format!("{path}.join_id"),
+            );
+            self.nodes[join].has_implied_id = step.join_id.is_none();
             self.close(open, Target::Node(join));
             open = vec![LooseEnd { source: Some(join), branch: None }];
         } else if branches.is_empty() && (is_left(step, kind) || step.next.is_some()) {
@@ -215,9 +383,14 @@ impl<'s> Plan<'s> {
 
     fn follow(&mut self, open: Vec<LooseEnd<'s>>, next: &'s Option<String>, path: &str) -> Vec<LooseEnd<'s>> {
         let Some(next) = next else { return open };
-        self.close(open, Target::Named(next, format!("{path}.next")));
+        self.refer(next, NODE, path, "next");
+        self.close(open, Target::Named(next));
         Vec::new()
     }
+}
+
+fn is_top(kind: Kind) -> bool {
+    matches!(kind, Kind::Participant | Kind::Process)
 }
 
 pub(super) fn join_kind(split: Kind) -> Kind {
@@ -226,7 +399,9 @@ pub(super) fn join_kind(split: Kind) -> Kind {
 
 /// Whether the element before it in a list flows into it. If not, that flow passes it by.
 pub(super) fn is_entered(step: &Step, kind: Kind) -> bool {
-    is_in_flow(step, kind) && kind != Kind::StartEvent && !(kind == Kind::IntermediateCatchEvent && is_link(step))
+    let is_reached_otherwise =
+        matches!(kind, Kind::StartEvent | Kind::BoundaryEvent) || kind == Kind::IntermediateCatchEvent && is_link(step);
+    is_in_flow(step, kind) && !is_reached_otherwise
 }
 
 /// Whether it flows on to the next element of its list.
@@ -234,11 +409,11 @@ pub(super) fn is_left(step: &Step, kind: Kind) -> bool {
     is_in_flow(step, kind) && kind != Kind::EndEvent && !(kind == Kind::IntermediateThrowEvent && is_link(step))
 }
 
-fn is_in_flow(step: &Step, kind: Kind) -> bool {
+pub(super) fn is_in_flow(step: &Step, kind: Kind) -> bool {
     kind.is_flow_node() && step.for_compensation != Some(true) && step.triggered_by_event != Some(true)
 }
 
 fn is_link(step: &Step) -> bool {
     step.link_name.is_some()
-        || step.event_definition.as_ref().is_some_and(|triggers| triggers.0 == [Kind::LinkEventDefinition])
+        || step.event_definition.as_ref().is_some_and(|triggers| triggers.0.contains(&Kind::LinkEventDefinition))
 }

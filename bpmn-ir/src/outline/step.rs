@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{StepType, Triggers};
+use super::{Direction, StepType, Triggers};
 use crate::{Kind, LoopKind, TimerKind};
 
 record! {
@@ -27,7 +27,7 @@ record! {
         event_definition with_event_definition "eventDefinition": Triggers,
         /// When a timer event fires.
         timer with_timer "timer": Timer,
-        /// The message, signal, error or escalation of an event, or the message of a send or receive task.
+        /// The message, signal, error or escalation of an event, or the message of a send or receive task or a message flow.
         event_reference with_event_reference "event_reference": EventReference,
         /// The condition of a conditional event or a complex gateway.
         condition with_condition "condition": String,
@@ -51,8 +51,30 @@ record! {
         for_compensation with_for_compensation "for_compensation": bool,
         /// Whether a sub-process is started by an event. It then stands outside the flow.
         triggered_by_event with_triggered_by_event "triggered_by_event": bool,
-        /// What a sub-process holds.
+        /// The ids of the data objects and stores that it reads.
+        reads with_reads "reads": Vec<String>,
+        /// The ids of those that it writes.
+        writes with_writes "writes": Vec<String>,
+        /// The state of a data object or store, such as "approved".
+        state with_state "state": String,
+        /// What an annotation says.
+        text with_text "text": String,
+        /// Where a message flow or association starts.
+        source_ref with_source_ref "source_ref": String,
+        /// Where it ends.
+        target_ref with_target_ref "target_ref": String,
+        /// Where an association has arrowheads.
+        direction with_direction "direction": Direction,
+        /// The id of a pool's process.
+        process_id with_process_id "process_id": String,
+        /// Whether an engine may run the process.
+        executable with_executable "executable": bool,
+        /// The lanes of a pool, or those nested in a lane. They need no `type`.
+        lanes with_lanes "lanes": Vec<Step>,
+        /// What a pool or sub-process holds. A pool without this is a black box.
         process with_process "process": Vec<Step>,
+        /// The messages that a pool sends. They need no `type`.
+        message_flows with_message_flows "message_flows": Vec<Step>,
         /// The events on an activity's border.
         boundary_events with_boundary_events "boundary_events": Vec<Step>,
         /// What happens after a boundary event.
@@ -119,7 +141,7 @@ record! {
         condition with_condition "condition": String,
         /// Whether that is tested before the first round.
         test_before with_test_before "test_before": bool,
-        /// The most rounds of a standard loop.
+        /// The most rounds of a standard loop. 0 means no limit.
         maximum with_maximum "maximum": u64,
         /// The expression for the number of instances.
         cardinality with_cardinality "cardinality": String,
@@ -139,18 +161,73 @@ impl Step {
         Self::default().with_id(id)
     }
 
-    /// The first key that is given and has no meaning for this kind of element.
-    pub(crate) fn misfit(&self, kind: Kind) -> Option<&'static str> {
-        self.given().find(|&key| !match key {
-            "type" | "id" | "label" | "documentation" => true,
+    /// Whether it says anything of other elements: branches, contents, boundary events or where it leads.
+    pub fn has_structure(&self) -> bool {
+        let own = Self { kind: self.kind, id: self.id.clone(), lane_id: self.lane_id.clone(), ..self.own_fields() };
+        self.given().count() > own.given().count()
+    }
+
+    /// What it says of its own element, apart from type, id and lane.
+    pub(crate) fn own_fields(&self) -> Self {
+        let mut own = Self { kind: None, id: None, lane_id: None, process_id: None, ..self.clone() };
+        (own.lanes, own.process, own.message_flows, own.boundary_events, own.path, own.branches) = Default::default();
+        (own.has_join, own.join_id, own.join_lane_id, own.next, own.dead_end) = Default::default();
+        own
+    }
+
+    pub(crate) fn lists_mut(&mut self) -> impl Iterator<Item = &mut Vec<Self>> {
+        let paths = self.branches.iter_mut().flat_map(|branches| &mut branches.0).map(|branch| &mut branch.path);
+        [&mut self.lanes, &mut self.process, &mut self.message_flows, &mut self.boundary_events, &mut self.path]
+            .into_iter()
+            .chain(paths)
+            .flatten()
+    }
+
+    /// Whether the flow passes it by, wherever it stands in a list.
+    pub(crate) fn stands_aside(&self) -> bool {
+        let is_aside =
+            |kind: Kind| !super::plan::is_in_flow(self, kind) && !matches!(kind, Kind::Participant | Kind::Process);
+        self.kind.is_some_and(|kind| is_aside(kind.0)) && self.next.is_none() && self.branches.is_none()
+    }
+
+    /// All the triggers of an event that this step describes in full: those named, or the one that a field implies.
+    pub(crate) fn implied_triggers(&self) -> Option<Triggers> {
+        let implied = [
+            (self.timer.is_some(), Kind::TimerEventDefinition),
+            (self.condition.is_some(), Kind::ConditionalEventDefinition),
+            (self.link_name.is_some(), Kind::LinkEventDefinition),
+            (self.activity_ref.is_some() || self.wait_for_completion.is_some(), Kind::CompensateEventDefinition),
+        ];
+        self.event_definition
+            .clone()
+            .or(Some(Triggers(implied.into_iter().filter(|pair| pair.0).map(|pair| pair.1).collect())))
+    }
+
+    /// The keys that are given and have no meaning for this kind of element.
+    pub(crate) fn misfits(&self, kind: Kind) -> impl Iterator<Item = &'static str> {
+        self.given().filter(move |&key| !match key {
+            "type" | "id" | "documentation" => true,
+            "label" => kind.holds_name() || kind == Kind::TextAnnotation,
+            "reads" => kind.is_flow_node() && kind.holds(Kind::DataInputAssociation),
+            "writes" => kind.is_flow_node() && kind.holds(Kind::DataOutputAssociation),
+            "state" => kind.is_data_reference(),
+            "text" => kind == Kind::TextAnnotation,
+            "source_ref" | "target_ref" => matches!(kind, Kind::MessageFlow | Kind::Association),
+            "direction" => kind == Kind::Association,
+            "process_id" | "message_flows" => kind == Kind::Participant,
+            "executable" => matches!(kind, Kind::Participant | Kind::Process),
+            "process" => kind == Kind::Participant || kind.is_scope(),
+            "lanes" => matches!(kind, Kind::Participant | Kind::Lane) || kind.is_scope(),
             "eventDefinition" | "timer" | "link_name" | "activity_ref" | "wait_for_completion" => kind.is_event(),
-            "event_reference" => kind.is_event() || matches!(kind, Kind::SendTask | Kind::ReceiveTask),
+            "event_reference" => {
+                kind.is_event() || matches!(kind, Kind::SendTask | Kind::ReceiveTask | Kind::MessageFlow)
+            }
             "condition" => kind.is_event() || kind == Kind::ComplexGateway,
             "cancel_activity" => matches!(kind, Kind::BoundaryEvent | Kind::StartEvent),
             "loop" | "for_compensation" | "boundary_events" => kind.is_activity(),
             "called_element" => kind == Kind::CallActivity,
             "script" | "script_format" => kind == Kind::ScriptTask,
-            "triggered_by_event" | "process" => kind.is_sub_process(),
+            "triggered_by_event" => kind.is_sub_process(),
             "path" => kind == Kind::BoundaryEvent,
             "has_join" | "join_id" | "join_lane_id" => kind.is_gateway(),
             _ => kind.is_flow_node(),
@@ -162,6 +239,17 @@ impl Branch {
     /// A branch through these steps.
     pub fn new(path: impl Into<Vec<Step>>) -> Self {
         Self::default().with_path(path)
+    }
+
+    /// What it says of its own flow, in the form in which a flow is read.
+    pub(crate) fn own_fields(&self) -> Self {
+        Self {
+            condition: self.condition.clone().filter(|label| !label.trim().is_empty()),
+            expression: self.expression.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned),
+            is_default: self.is_default.filter(|&is| is),
+            extra: self.extra.clone(),
+            ..Self::default()
+        }
     }
 
     fn is_bare(&self) -> bool {

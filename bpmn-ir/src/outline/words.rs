@@ -9,12 +9,13 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::Kind;
 
 #[rustfmt::skip]
-const STEP_KINDS: [Kind; 22] = {
+const STEP_KINDS: [Kind; 30] = {
     use Kind::*;
     [
         Task, UserTask, ServiceTask, SendTask, ReceiveTask, BusinessRuleTask, ManualTask, ScriptTask, CallActivity,
         SubProcess, Transaction, AdHocSubProcess, StartEvent, EndEvent, IntermediateCatchEvent, IntermediateThrowEvent,
         BoundaryEvent, ExclusiveGateway, ParallelGateway, InclusiveGateway, EventBasedGateway, ComplexGateway,
+        DataObjectReference, DataStoreReference, TextAnnotation, Association, Participant, Lane, MessageFlow, Process,
     ]
 };
 
@@ -40,7 +41,12 @@ impl StepType {
     }
 
     pub(crate) fn word(self) -> &'static str {
-        self.0.name()
+        match self.0 {
+            Kind::Participant => "pool",
+            Kind::DataObjectReference => "dataObject",
+            Kind::DataStoreReference => "dataStore",
+            other => other.name(),
+        }
     }
 }
 
@@ -123,5 +129,25 @@ impl JsonSchema for Triggers {
         let words = TRIGGER_KINDS.map(Kind::name);
         let one = json_schema!({"type": "string", "enum": words.iter().chain(&[NO_TRIGGER]).collect::<Vec<_>>()});
         json_schema!({"anyOf": [one, {"type": "array", "items": {"type": "string", "enum": words}}]})
+    }
+}
+
+/// Where an association has arrowheads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub enum Direction {
+    /// Nowhere.
+    None,
+    /// At its target.
+    One,
+    /// At both ends.
+    Both,
+}
+
+impl Direction {
+    pub(crate) const ALL: [Self; 3] = [Self::None, Self::One, Self::Both];
+
+    pub(crate) fn word(self) -> &'static str {
+        ["None", "One", "Both"][self as usize]
     }
 }

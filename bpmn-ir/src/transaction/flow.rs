@@ -10,17 +10,56 @@ enum End {
     Target,
 }
 
+impl End {
+    /// The flow's attribute for this end, and the list in which the node there names the flow.
+    fn names(self) -> (&'static str, Kind) {
+        match self {
+            Self::Source => ("sourceRef", Kind::Outgoing),
+            Self::Target => ("targetRef", Kind::Incoming),
+        }
+    }
+}
+
 impl Transaction<'_> {
     /// Adds a sequence flow.
     ///
     /// # Errors
-    /// Unless both ends are flow nodes in the same process or sub-process.
+    /// Unless both ends are flow nodes in the same process or sub-process, which a flow may leave and enter.
     pub fn connect(&mut self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
+        self.require_connectable(source, target)?;
+        self.force_flow(None, source, target)
+    }
+
+    pub(crate) fn require_connectable(&self, source: Handle, target: Handle) -> Result<(), ModelError> {
+        let (source, target) = (self.view::<FlowNode<'_>>(source)?, self.view::<FlowNode<'_>>(target)?);
+        if !source.can_be_left() {
+            Err(ModelError::unsuitable(source, "can have no flow after it"))
+        } else if !target.can_be_entered() {
+            Err(ModelError::unsuitable(target, "can have no flow before it"))
+        } else if source.parent() != target.parent() {
+            Err(ModelError::unsuitable(
+                target,
+                format!("is not in the same process or sub-process as {source}, and a sequence flow cannot leave one"),
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Makes a flow, or an existing one from `source`, lead to `target`, whatever BPMN says of that.
+    pub(crate) fn force_flow(
+        &mut self,
+        flow: Option<Handle>,
+        source: Handle,
+        target: Handle,
+    ) -> Result<Handle, ModelError> {
         let scope = self.view::<FlowNode<'_>>(source)?.parent().ok_or(ModelError::Gone)?.handle();
-        let flow = self.add(scope, Kind::SequenceFlow)?;
-        self.set_source(flow, source)?;
-        self.set_target(flow, target)?;
-        Ok(flow)
+        let flow = flow.map_or_else(|| self.add(scope, Kind::SequenceFlow), Ok)?;
+        if self.element(flow)?.parent().map(Element::handle) != Some(scope) {
+            self.relocate(flow, scope, None)?;
+        }
+        self.write_end(flow, source, End::Source)?;
+        self.write_end(flow, target, End::Target).map(|()| flow)
     }
 
     /// Lets a sequence flow start at another node. It is then no longer the default of the old one.
@@ -128,22 +167,24 @@ impl Transaction<'_> {
     }
 
     fn set_end(&mut self, flow: Handle, node: Handle, end: End) -> Result<(), ModelError> {
-        let (attribute, list) = match end {
-            End::Source => ("sourceRef", Kind::Outgoing),
-            End::Target => ("targetRef", Kind::Incoming),
-        };
         let (view, new) = (self.view::<SequenceFlow<'_>>(flow)?, self.view::<FlowNode<'_>>(node)?);
-        let old = view.target_of(attribute);
-        if old == Some(new.element()) {
-            return Ok(());
-        }
-        // A flow that crosses scopes already may be mended one end at a time.
-        if new.parent() != view.parent() && old.is_none_or(|old| old.parent() != new.parent()) {
+        let old = view.target_of(end.names().0);
+        if old != Some(new.element()) && new.parent() != view.parent() {
             let scope = view.parent().ok_or(ModelError::Gone)?;
             return Err(ModelError::unsuitable(
                 new,
                 format!("lies outside {scope}, which a sequence flow cannot leave"),
             ));
+        }
+        self.write_end(flow, node, end)
+    }
+
+    fn write_end(&mut self, flow: Handle, node: Handle, end: End) -> Result<(), ModelError> {
+        let (attribute, list) = end.names();
+        let (view, new) = (self.view::<SequenceFlow<'_>>(flow)?, self.view::<FlowNode<'_>>(node)?);
+        let old = view.target_of(attribute);
+        if old == Some(new.element()) {
+            return Ok(());
         }
         // A node that leaves its flows unlisted is not given a list that names only some.
         let is_listing = new.child(list).is_some()

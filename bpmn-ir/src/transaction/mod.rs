@@ -2,6 +2,7 @@
 
 mod drawing;
 mod flow;
+mod links;
 mod naming;
 mod structure;
 mod values;
@@ -11,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::changes::{Step, net_effect};
 use crate::ids::{Style, is_xml_char};
 use crate::syntax::{Content, MAX_TEXT, Span};
-use crate::{Changes, Element, Handle, Kind, Model, ModelError, Revision, View};
+use crate::{Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
 
 /// An open change to a [`Model`]. Dropping it takes everything back; [`Transaction::commit`] keeps it.
 ///
@@ -20,6 +21,7 @@ use crate::{Changes, Element, Handle, Kind, Model, ModelError, Revision, View};
 /// [`Check`](crate::Check) to say. A method that fails may have done part of its work, so drop the transaction then.
 pub struct Transaction<'m> {
     model: &'m mut Model,
+    extensions: Extensions,
     steps: Vec<Step>,
     notes: Vec<String>,
     /// The sizes of the model's storage at the start.
@@ -49,8 +51,19 @@ impl<'m> Transaction<'m> {
         let index = model.index();
         let lists_flows =
             [Kind::Outgoing, Kind::Incoming].map(|list| index.has(list) || !index.has(Kind::SequenceFlow));
-        let (steps, notes, retired, styles) = Default::default();
-        Self { sizes: Sizes::of(model), model, steps, notes, lists_flows, retired, styles }
+        let (extensions, steps, notes, retired, styles) = Default::default();
+        Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles }
+    }
+
+    /// Lets steps carry the keys of these extensions.
+    pub fn with_extensions(mut self, extensions: &Extensions) -> Self {
+        self.extensions = extensions.clone();
+        self
+    }
+
+    /// The extensions that it was given.
+    pub fn extensions(&self) -> &Extensions {
+        &self.extensions
     }
 
     /// The model with all changes so far.

@@ -2,7 +2,7 @@
 
 use super::Transaction;
 use crate::ids::{Style, mix};
-use crate::{Element, Handle, ModelError, is_legal_id};
+use crate::{Element, Handle, Kind, ModelError, is_legal_id};
 
 /// How many siblings at each end of a parent show its style. More would make an edit's cost follow the file's size.
 const SAMPLE: usize = 24;
@@ -29,6 +29,42 @@ impl Transaction<'_> {
         self.styles.insert(kind, style);
         self.set_attribute(element, "id", Some(&id))?;
         Ok(id)
+    }
+
+    /// Gives an element another id, and lets every reference to it follow. That includes vendor attributes whose name
+    /// ends in `Ref`, such as those of simulation data. Ids inside expressions and scripts are not touched.
+    ///
+    /// # Errors
+    /// If the id is illegal or taken.
+    pub fn rename_id(&mut self, element: Handle, id: &str) -> Result<(), ModelError> {
+        let view = self.element(element)?;
+        let old = view.id().unwrap_or_default().to_owned();
+        if old == id {
+            return Ok(());
+        }
+        self.require_free(id)?;
+        let respelled = |text: &str| format!("{}{id}", text.strip_suffix(&old).unwrap_or_default());
+        let own = view.referrers().map(|r| {
+            (r.holder().handle(), r.attribute().map(|name| (String::new(), name.to_owned())), respelled(r.text()))
+        });
+        let mut updates: Vec<_> = own.collect();
+        let is_shared = self.model.with_id(&old).count() != 1;
+        for holder in self.model.root().descendants().filter(|_| !is_shared) {
+            let vendors = holder.attributes().filter(|a| holder.kind() == Kind::Foreign || a.namespace().is_some());
+            for a in vendors.filter(|a| a.name().ends_with("Ref") && a.value() == old) {
+                updates.push((
+                    holder.handle(),
+                    Some((a.namespace().unwrap_or_default().to_owned(), a.name().to_owned())),
+                    id.to_owned(),
+                ));
+            }
+        }
+        self.set_attribute(element, "id", Some(id))?;
+        self.retired.insert(old);
+        updates.into_iter().try_for_each(|(holder, attribute, text)| match attribute {
+            Some((namespace, name)) => self.set_attribute_in(holder, &namespace, &name, Some(&text)),
+            None => self.set_text(holder, &text),
+        })
     }
 
     /// The id by which a new reference names an element.

@@ -6,9 +6,9 @@ pub mod random;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use bpmn::edit::{EditError, Editor, Operation, Outcome};
+use bpmn::edit::{EditError, Editor, Outcome};
 use bpmn::ir::{Element, Model, SequenceFlow};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub fn bytes(path: &str) -> Vec<u8> {
     std::fs::read(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -19,7 +19,7 @@ pub fn case(name: &str) -> Editor {
 }
 
 pub fn call(editor: &mut Editor, function: &str, arguments: Value) -> Result<Outcome, EditError> {
-    editor.apply(&Operation::decode_batch(&json!([{"function": function, "arguments": arguments}])).unwrap())
+    editor.call_tool(function, &arguments)
 }
 
 pub fn text(editor: &Editor) -> String {

@@ -1,0 +1,34 @@
+//! `bpmn show`: the brief.
+
+use std::path::PathBuf;
+
+use bpmn::ir::Brief;
+
+use super::document;
+use crate::failure::Failure;
+use crate::files;
+
+/// The size of an excerpt for which none is given: about a screen.
+const USUAL_BUDGET: usize = 2000;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The diagram to show
+    file: PathBuf,
+    /// Show only the neighbourhood of these elements
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    around: Vec<String>,
+    /// The most bytes to print [default: 2000 with --around, else no limit]
+    #[arg(long, value_name = "BYTES")]
+    budget: Option<usize>,
+}
+
+pub(crate) fn run(Arguments { file, around, budget }: &Arguments) -> Result<(), Failure> {
+    let model = document::read(file)?;
+    let brief = Brief::of(&model, &document::extensions()).map_err(|error| files::fault(file, error))?;
+    brief.notices().iter().for_each(|notice| files::tell(format_args!("{}: note: {notice}", file.display())));
+    let found: Result<Vec<_>, _> = around.iter().map(|id| model.find(id).map(|element| element.handle())).collect();
+    let around = found.map_err(|error| files::fault(file, error))?;
+    let budget = budget.or((!around.is_empty()).then_some(USUAL_BUDGET));
+    files::print(budget.map_or_else(|| brief.to_string(), |budget| brief.excerpt(&around, budget)))
+}

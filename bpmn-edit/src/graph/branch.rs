@@ -1,0 +1,71 @@
+//! The branch that a name, an expression or an id stands for.
+
+use bpmn_ir::{FlowNode, Kind, Model, ModelError, SequenceFlow};
+
+use super::choice;
+
+/// The flow with this id, name or expression, or the branch that the element with this id lies on.
+/// `gateway_id` narrows the search to the ways out of one node. An exact match wins over a loose one.
+pub(crate) fn find_branch<'m>(
+    model: &'m Model,
+    gateway_id: Option<&str>,
+    wanted: &str,
+) -> Result<SequenceFlow<'m>, ModelError> {
+    let gateway = gateway_id.map(|id| model.find(id)?.expect::<FlowNode<'m>>()).transpose()?;
+    let mut flows = gateway.map_or_else(|| model.all().collect(), FlowNode::outgoing);
+    let named = match model.find(wanted) {
+        Err(ambiguous @ ModelError::Ambiguous { .. }) => return Err(ambiguous),
+        other => other.ok(),
+    };
+    let texts = |flow: SequenceFlow<'m>| flow.label().map(Into::into).into_iter().chain(flow.condition());
+    let loose = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let leading = named.and_then(|named| named.cast()).map(|node| flows_leading_to(node, gateway)).unwrap_or_default();
+    let tests: [&dyn Fn(SequenceFlow<'m>) -> bool; 4] = [
+        &|flow| Some(flow.element()) == named,
+        &|flow| texts(flow).any(|text| text.trim() == wanted.trim()),
+        &|flow| leading.contains(&flow),
+        &|flow| texts(flow).any(|text| loose(&text) == loose(wanted)),
+    ];
+    let mut matches = tests.iter().map(|test| flows.iter().copied().filter(|&flow| test(flow)).collect::<Vec<_>>());
+    match matches.find(|found| !found.is_empty()).unwrap_or_default()[..] {
+        [branch] => Ok(branch),
+        [] => {
+            flows.retain(|&flow| texts(flow).next().is_some() || flow.source().is_some_and(splits));
+            let distance = |text: std::borrow::Cow<'_, str>| strsim::levenshtein(&loose(&text), &loose(wanted));
+            flows.sort_by_cached_key(|&flow| texts(flow).chain(flow.id().map(Into::into)).map(distance).min());
+            let nearest: Vec<_> = flows.into_iter().take(3).map(choice).collect();
+            let nearest = if nearest.is_empty() {
+                "there are none".to_owned()
+            } else {
+                format!("the nearest: {}", nearest.join("; "))
+            };
+            Err(ModelError::Arguments(format!("no branch has the condition or id `{wanted}`; {nearest}")))
+        }
+        ref several => {
+            let cause = format!("{} branches fit `{wanted}`; give the id of one instead", several.len());
+            Err(ModelError::ambiguous(cause, several.iter().copied().map(choice)))
+        }
+    }
+}
+
+fn splits(node: FlowNode<'_>) -> bool {
+    node.outgoing().len() > 1 || node.kind() == Kind::BoundaryEvent
+}
+
+/// The flows out of a split, or out of `gateway` if that is given, from which a straight run leads to `node`.
+fn flows_leading_to<'m>(node: FlowNode<'m>, gateway: Option<FlowNode<'m>>) -> Vec<SequenceFlow<'m>> {
+    let is_branch = |flow: &SequenceFlow<'m>| {
+        flow.source().is_some_and(|source| gateway.map_or_else(|| splits(source), |own| own == source))
+    };
+    let mut flows = node.incoming();
+    while let [only] = flows[..]
+        && let Some(previous) =
+            only.source().filter(|&previous| previous != node && !is_branch(&only) && previous.incoming().len() == 1)
+        && previous.incoming() != [only]
+        && previous.outgoing().len() == 1
+    {
+        flows = previous.incoming();
+    }
+    flows.retain(is_branch);
+    flows
+}

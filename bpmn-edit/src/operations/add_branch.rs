@@ -1,0 +1,29 @@
+use bpmn_ir::outline::Branch;
+use bpmn_ir::{FlowNode, ModelError, Transaction};
+
+use crate::graph::Piece;
+
+arguments! {
+    /// Gives a gateway one more branch.
+    ///
+    /// Without a `next`, the branch leads to where the others meet. If they never do, it gets an end event.
+    AddBranch {
+        /// The splitting gateway.
+        gateway_id: String,
+        /// The new branch.
+        branch: Branch,
+    } optional {}
+}
+
+impl AddBranch {
+    pub(super) const EXAMPLE: &str = r#"{"gateway_id": "approved", "branch": {"condition": "unsure", "path": [{"type": "userTask", "label": "Ask for deposit"}], "next": "pack"}}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let gateway: FlowNode<'_> = tx.model().find(&self.gateway_id)?.expect()?;
+        let onward = match gateway.outgoing()[..] {
+            [only] => only.target().map(|target| target.handle()),
+            _ => Piece::block(gateway).filter(|block| block.meets).and_then(|block| block.join.or(block.next)),
+        };
+        tx.add_branch(gateway.handle(), &self.branch, onward).map(drop)
+    }
+}

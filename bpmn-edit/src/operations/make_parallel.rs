@@ -1,0 +1,41 @@
+use bpmn_ir::{Kind, ModelError, Transaction};
+
+use crate::graph::{Run, add_beside, lead_as_one};
+
+arguments! {
+    /// Lets steps that follow one another run at the same time, each on a branch of its own.
+    MakeParallel {
+        /// The first step.
+        first_id: String,
+        /// The last step.
+        last_id: String,
+    } optional {}
+}
+
+impl MakeParallel {
+    pub(super) const EXAMPLE: &str = r#"{"first_id": "pack", "last_id": "ship"}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let run = Run::find(tx.model(), &self.first_id, Some(&self.last_id))?;
+        if run.pieces.len() < 2 {
+            return Err(ModelError::Arguments(
+                "this takes at least two steps; to add a parallel one, add it after the other first".into(),
+            ));
+        }
+        // Flows between the steps become flows into the join, so a loop or a handler among them would be torn apart.
+        let is_chain = |pair: &[crate::graph::Piece]| pair[0].leaving == pair[1].entering;
+        if run.pieces[0].entering != run.whole.entering || !run.pieces.windows(2).all(is_chain) {
+            return Err(ModelError::Arguments(
+                "a loop or a handler leads from one of these steps to another, so they depend on their order".into(),
+            ));
+        }
+        let split = add_beside(tx, run.first, Kind::ParallelGateway, None)?;
+        let join = add_beside(tx, run.first, Kind::ParallelGateway, None)?;
+        lead_as_one(tx, &run.whole.entering, split)?;
+        for piece in &run.pieces {
+            tx.connect(split, piece.nodes[0])?;
+            lead_as_one(tx, &piece.leaving, join)?;
+        }
+        tx.connect(join, run.next).map(drop)
+    }
+}

@@ -1,0 +1,103 @@
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Task, Transaction};
+
+use super::delete_element::discard;
+use crate::graph::{Piece, handles};
+
+arguments! {
+    /// Turns tasks that follow one another, or that run side by side in parallel, into one.
+    ///
+    /// The first keeps its id, type and vendor data. It takes over the others' documentation, messages, data, notes
+    /// and boundary events.
+    MergeTasks {
+        /// The tasks.
+        element_ids: Vec<String>,
+        /// The label of the result.
+        label: String,
+    } optional {}
+}
+
+impl MergeTasks {
+    pub(super) const EXAMPLE: &str = r#"{"element_ids": ["pack", "ship"], "label": "Pack and ship"}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let found = self.element_ids.iter().map(|id| tx.model().find(id)?.expect().map(|task: Task<'_>| **task));
+        let tasks: Vec<FlowNode<'_>> = found.collect::<Result<_, _>>()?;
+        let follows_another = |task: &FlowNode<'_>| {
+            task.incoming().iter().any(|flow| flow.source().is_some_and(|source| tasks.contains(&source)))
+        };
+        let kept = tasks.iter().find(|task| !follows_another(task)).or(tasks.first()).map(|task| task.handle());
+        let mut others = handles(tasks.iter().copied().filter(|task| Some(task.handle()) != kept));
+        others.sort_unstable();
+        others.dedup();
+        let kept = kept
+            .filter(|_| !others.is_empty())
+            .ok_or_else(|| ModelError::Arguments("`element_ids` needs at least two tasks".into()))?;
+        while let Some(&stray) = others.first() {
+            let survivor: FlowNode<'_> = tx.view(kept)?;
+            let near = others.iter().position(|&other| {
+                tx.view(other).is_ok_and(|other| follows(survivor, other) || runs_beside(survivor, other))
+            });
+            let apart = |stray| {
+                ModelError::unsuitable(
+                    stray,
+                    format!("is neither reached only from {survivor} nor parallel to it; move it there first"),
+                )
+            };
+            let Some(at) = near else { return Err(apart(tx.element(stray)?)) };
+            absorb(tx, kept, others.remove(at))?;
+        }
+        tx.set_label(kept, &self.label)
+    }
+}
+
+fn follows<'m>(first: FlowNode<'m>, second: FlowNode<'m>) -> bool {
+    first.outgoing().len() == 1 && first.outgoing() == second.incoming()
+}
+
+/// Whether both hang directly on one parallel split.
+fn runs_beside<'m>(one: FlowNode<'m>, other: FlowNode<'m>) -> bool {
+    let split = |task: FlowNode<'m>| match task.incoming()[..] {
+        [only] => only.source().filter(|source| source.kind() == Kind::ParallelGateway),
+        _ => None,
+    };
+    split(one).is_some() && split(one) == split(other)
+}
+
+fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), ModelError> {
+    let (survivor, task): (FlowNode<'_>, FlowNode<'_>) = (tx.view(kept)?, tx.view(other)?);
+    let instead = |end: Element<'_>| if end.handle() == other { kept } else { end.handle() };
+    let relinked =
+        |link: Element<'_>| link.ends().map(|(source, target)| (link.handle(), instead(source), instead(target)));
+    let links: Vec<_> = task
+        .message_flows()
+        .map(Element::from)
+        .chain(task.associations().map(Element::from))
+        .filter_map(relinked)
+        .collect();
+    let shown = task.data_associations().filter(|link| link.data().is_some_and(|data| data.kind().is_data_reference()));
+    let is_new = |link: &bpmn_ir::DataAssociation<'_>| {
+        !survivor.data_associations().any(|own| (own.kind(), own.data()) == (link.kind(), link.data()))
+    };
+    let data: Vec<_> = shown.filter(is_new).filter_map(|link| relinked(link.element())).collect();
+    let texts: Vec<_> = [survivor, task].iter().filter_map(|task| task.documentation()).collect();
+    let (events, documentation, piece) = (handles(task.boundary_events()), texts.join("\n\n"), Piece::at(task)?);
+    if task.extensions().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some()) {
+        tx.note(format!("the vendor data of {task} is dropped"));
+    }
+
+    links.into_iter().try_for_each(|(link, source, target)| tx.set_ends(link, source, target))?;
+    data.into_iter().try_for_each(|(_, source, target)| tx.add_data_association(source, target).map(drop))?;
+    events.into_iter().try_for_each(|event| tx.set_host(event, kept))?;
+    tx.set_documentation(kept, &documentation)?;
+    piece.bypass(tx)?;
+    // A parallel branch that held nothing else has no purpose any more.
+    let is_bare = |flow: SequenceFlow<'_>| {
+        let (split, join) = (
+            flow.source().filter(|split| split.outgoing().len() > 1),
+            flow.target().filter(|join| join.incoming().len() > 1),
+        );
+        [split, join].iter().all(|end| end.is_some_and(|end| end.kind() == Kind::ParallelGateway))
+    };
+    let bare: Vec<_> = piece.entering.into_iter().filter(|&flow| tx.view(flow).is_ok_and(is_bare)).collect();
+    discard(tx, &[vec![other], bare].concat())
+}

@@ -1,0 +1,26 @@
+use bpmn_ir::{ModelError, Transaction};
+
+use super::delete_element::discard;
+use crate::graph::{find_branch, handles, only_behind};
+
+arguments! {
+    /// Removes a branch, with all that only it leads to.
+    ///
+    /// The gateway stays, even with one way out. Deleting it then closes the gap.
+    RemoveBranch {
+        /// The name or expression on the branch, or the id of its flow or of an element on it.
+        branch_condition: String,
+    } optional {
+        /// The gateway that it leaves, where that is unclear.
+        gateway_id at: String,
+    }
+}
+
+impl RemoveBranch {
+    pub(super) const EXAMPLE: &str = r#"{"branch_condition": "no"}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let branch = find_branch(tx.model(), self.gateway_id.as_deref(), &self.branch_condition)?;
+        discard(tx, &[vec![branch.handle()], handles(only_behind([branch]))].concat())
+    }
+}

@@ -1,0 +1,62 @@
+use bpmn_ir::outline::{Outline, Step};
+use bpmn_ir::{ModelError, Transaction};
+
+arguments! {
+    /// Makes the whole diagram say what a new outline says, by the smallest edit that gets there.
+    ///
+    /// What stays keeps its bytes, vendor data and place. Elements are matched by id, and without one by type and
+    /// label. The arguments are an outline. What they leave unsaid of the process itself, such as its label, stays.
+    ReplaceProcess {
+        /// The elements in the order of the flow, or the pools.
+        process: Vec<Step>,
+    } optional {
+        /// The id of the process, if there are no pools.
+        process_id with_process_id: String,
+        /// The name of that process.
+        label with_label: String,
+        /// A longer description of it.
+        documentation with_documentation: String,
+        /// Whether an engine may run it.
+        executable with_executable: bool,
+        /// Its lanes.
+        lanes with_lanes: Vec<Step>,
+        /// Message flows that no pool lists.
+        message_flows with_message_flows: Vec<Step>,
+    }
+}
+
+impl ReplaceProcess {
+    pub(super) const EXAMPLE: &str = r#"{"process": [{"type": "startEvent", "id": "idea", "label": "Idea"}, {"type": "userTask", "id": "write", "label": "Write post"}, {"type": "endEvent", "id": "done"}]}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        // What is said of the process itself stays unless it is given, so that a bare list of elements changes only those.
+        let (mut outline, _) = Outline::of(tx.model(), tx.extensions())?;
+        let Self { process, process_id, label, documentation, executable, lanes, message_flows } = self.clone();
+        if !process.iter().any(|step| step.kind.is_some_and(|kind| kind.0.is_flow_node())) {
+            let extra = std::mem::take(&mut outline.extra);
+            outline = Outline::default();
+            outline.extra = extra;
+        }
+        (outline.process, outline.lanes, outline.message_flows) = (Some(process), lanes, message_flows);
+        outline.process_id = process_id.or(outline.process_id);
+        outline.label = label.or(outline.label);
+        outline.documentation = documentation.or(outline.documentation);
+        outline.executable = executable.or(outline.executable);
+        tx.replace_outline(&outline)
+    }
+}
+
+impl From<Outline> for ReplaceProcess {
+    fn from(outline: Outline) -> Self {
+        let Outline { process, process_id, label, documentation, executable, lanes, message_flows, .. } = outline;
+        Self {
+            process: process.unwrap_or_default(),
+            process_id,
+            label,
+            documentation,
+            executable,
+            lanes,
+            message_flows,
+        }
+    }
+}

@@ -1,0 +1,39 @@
+use bpmn_ir::{ModelError, Transaction};
+
+use crate::graph::{Run, lead};
+
+arguments! {
+    /// Lets two steps change places in the flow. Each keeps its lane.
+    SwapElements {
+        /// The one step.
+        first_id: String,
+        /// The other.
+        second_id: String,
+    } optional {}
+}
+
+impl SwapElements {
+    pub(super) const EXAMPLE: &str = r#"{"first_id": "pack", "second_id": "ship"}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let (one, other) =
+            (Run::find(tx.model(), &self.first_id, None)?, Run::find(tx.model(), &self.second_id, None)?);
+        let elements = (tx.element(one.first)?, tx.element(other.first)?);
+        if one.carried.iter().any(|node| other.carried.contains(node)) || elements.0.parent() != elements.1.parent() {
+            return Err(ModelError::unsuitable(
+                elements.0,
+                format!(
+                    "cannot change places with {}: one holds the other, or they are in different processes",
+                    elements.1
+                ),
+            ));
+        }
+        for (this, that) in [(&one, &other), (&other, &one)] {
+            let entering: Vec<_> =
+                this.whole.entering.iter().copied().filter(|flow| !that.whole.leaving.contains(flow)).collect();
+            lead(tx, &entering, that.first)?;
+            lead(tx, &this.whole.leaving, if that.next == this.first { that.first } else { that.next })?;
+        }
+        Ok(())
+    }
+}

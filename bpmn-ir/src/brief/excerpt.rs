@@ -1,0 +1,91 @@
+//! The part of a brief that lies nearest to some elements and fits a budget.
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
+use super::Brief;
+use crate::{Element, Handle, Kind};
+
+impl Brief<'_> {
+    /// As much as fits in `budget` bytes: the elements in `around` first, then their neighbours in the flow, and so
+    /// on. Without any, it starts from the top. Each line comes with those that it is nested in, and every gap says
+    /// how many elements it leaves out. Only that notice can exceed a budget that is too small for anything.
+    pub fn excerpt(&self, around: &[Handle], budget: usize) -> String {
+        let nearness = self.nearness(around);
+        let mut ranks: Vec<_> =
+            self.lines.iter().map(|line| line.element.and_then(|e| nearness.get(&e)).copied().unwrap_or(0)).collect();
+        // A line is needed as soon as any line inside it is.
+        let mut inner: Vec<(usize, usize)> = Vec::new();
+        for (line, rank) in self.lines.iter().zip(&mut ranks).rev() {
+            while let Some((_, nested)) = inner.pop_if(|(depth, _)| *depth > line.depth) {
+                *rank = nested.min(*rank);
+            }
+            inner.push((line.depth, *rank));
+        }
+        let whole = self.print(&ranks, usize::MAX);
+        if whole.len() <= budget {
+            return whole;
+        }
+        let (mut fits, mut too_many) = (0, nearness.len() + 1);
+        while too_many - fits > 1 {
+            let count = fits.midpoint(too_many);
+            *(if self.print(&ranks, count).len() <= budget { &mut fits } else { &mut too_many }) = count;
+        }
+        self.print(&ranks, fits)
+    }
+
+    /// Numbers all elements from the nearest to the farthest.
+    fn nearness(&self, around: &[Handle]) -> FxHashMap<Handle, usize> {
+        let mut numbers = FxHashMap::default();
+        let rest = self.lines.iter().filter_map(|line| line.element).map(|head| vec![head]);
+        for mut found in std::iter::once(around.to_vec()).chain(rest) {
+            let mut next = 0;
+            while let Some(element) = found.get(next).and_then(|&handle| self.model.get(handle)) {
+                next += 1;
+                if !numbers.contains_key(&element.handle()) {
+                    numbers.insert(element.handle(), numbers.len());
+                    found.extend(neighbours(element));
+                }
+            }
+        }
+        numbers
+    }
+
+    /// The lines whose rank is below `count`.
+    fn print(&self, ranks: &[usize], count: usize) -> String {
+        let mut text = String::new();
+        let lines: Vec<_> = self.lines.iter().zip(ranks).map(|(line, &rank)| (line, rank < count)).collect();
+        for run in lines.chunk_by(|one, other| one.1 == other.1) {
+            let elements = run.iter().filter(|(line, _)| line.is_element).count();
+            // Writing to a string cannot fail.
+            let _ = match run[0] {
+                (_, true) => run.iter().try_for_each(|(line, _)| writeln!(text, "{line}")),
+                (first, false) => writeln!(text, "{:1$}… {elements} left out", "", first.depth * 2),
+            };
+        }
+        text
+    }
+}
+
+/// What an element is linked to, attached to, or listed in or by.
+fn neighbours(element: Element<'_>) -> Vec<Handle> {
+    let holders = element.referrers().map(|reference| reference.holder()).filter(|holder| !holder.kind().is_drawing());
+    let mut found = Vec::new();
+    for link in holders
+        .chain([element])
+        .chain(element.children().filter(|part| part.ends().is_some() || part.kind() == Kind::FlowNodeRef))
+    {
+        match link.ends() {
+            Some((source, target)) if link.kind() == Kind::SequenceFlow => found.extend([source, target]),
+            Some((source, target)) => found.extend([source, target, link]),
+            None => found.extend(
+                link.references()
+                    .filter_map(|reference| reference.target())
+                    .chain([link])
+                    .filter(|e| e.kind().is_flow_node()),
+            ),
+        }
+    }
+    found.into_iter().map(Element::handle).collect()
+}

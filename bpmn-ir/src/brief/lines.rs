@@ -1,0 +1,172 @@
+//! Turns an outline into lines.
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use crate::outline::{Branch, Outline, Step};
+use crate::{Extensions, Handle, Kind, LoopKind, Model};
+
+/// Expressions, scripts and notes are cut at this many characters. Labels never are.
+const LONGEST: usize = 60;
+
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    pub(super) depth: usize,
+    pub(super) text: String,
+    /// The element that it is about.
+    pub(super) element: Option<Handle>,
+    /// Whether it stands for that element, and is not just one of its branches or jumps.
+    pub(super) is_element: bool,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:indent$}{}", "", self.text, indent = self.depth * 2)
+    }
+}
+
+struct Printer<'p> {
+    model: &'p Model,
+    elements: &'p FxHashMap<String, Handle>,
+    extensions: &'p Extensions,
+    lines: Vec<Line>,
+}
+
+pub(super) fn of(
+    outline: &Outline,
+    model: &Model,
+    elements: &FxHashMap<String, Handle>,
+    extensions: &Extensions,
+) -> Vec<Line> {
+    let mut printer = Printer { model, elements, extensions, lines: Vec::new() };
+    if let Some(label) = &outline.label {
+        printer.lines.push(Line {
+            depth: 0,
+            text: format!("process {}", quoted(label)),
+            element: None,
+            is_element: false,
+        });
+    }
+    [&outline.lanes, &outline.process, &outline.message_flows].into_iter().for_each(|steps| printer.list(steps, 0));
+    printer.lines
+}
+
+/// Text on one line and in quotes, so that no label can pass for a line of the brief.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text.split_whitespace().collect::<Vec<_>>().join(" ")).to_string()
+}
+
+fn clipped(text: &str) -> String {
+    quoted(&text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end])))
+}
+
+impl Printer<'_> {
+    fn handle(&self, id: &Option<String>) -> Option<Handle> {
+        self.elements.get(id.as_ref()?).copied()
+    }
+
+    fn list(&mut self, steps: &Option<Vec<Step>>, depth: usize) {
+        steps.iter().flatten().for_each(|step| self.step(step, depth));
+    }
+
+    fn aside(&mut self, element: Option<Handle>, depth: usize, text: String) {
+        self.lines.push(Line { depth, text, element, is_element: false });
+    }
+
+    fn step(&mut self, step: &Step, depth: usize) {
+        let element = self.handle(&step.id);
+        let Some(view) = element.and_then(|element| self.model.get(element)) else { return };
+        let kind = view.kind();
+        let mut words = vec![step.id.clone().unwrap_or_default(), crate::outline::StepType(kind).word().to_owned()];
+        words.extend(step.label.as_deref().map(quoted));
+        words.extend(details(step));
+        words.extend((kind == Kind::Participant && step.process_id.is_none()).then(|| "black box".to_owned()));
+        let lane = self.handle(&step.lane_id).filter(|_| kind.is_activity()).and_then(|lane| self.model.get(lane));
+        words.extend(lane.map(|lane| {
+            format!("in {}", lane.label().map_or_else(|| step.lane_id.clone().unwrap_or_default(), quoted))
+        }));
+        words.extend(
+            self.extensions.iter().filter_map(|extension| extension.brief(view)).map(|text| text.replace('\n', " ")),
+        );
+        // A sub-process is followed by its contents, and an event by its handler.
+        let text = format!("{}{}", if kind == Kind::BoundaryEvent { "on " } else { "" }, words.join(" "));
+        self.lines.push(Line { depth, text, element, is_element: true });
+
+        [&step.lanes, &step.process, &step.boundary_events, &step.message_flows]
+            .into_iter()
+            .for_each(|steps| self.list(steps, depth + 1));
+        let branches = step.branches.as_ref().map_or(&[][..], |branches| &branches.0);
+        branches.iter().for_each(|branch| self.branch(element, kind, branch, depth + 1));
+        if step.has_join.unwrap_or(kind == Kind::ParallelGateway && !branches.is_empty()) {
+            let id = step.join_id.clone().or_else(|| Some(format!("{}-join", step.id.as_ref()?)));
+            self.lines.push(Line {
+                depth,
+                element: self.handle(&id),
+                text: format!("{} join", id.unwrap_or_default()),
+                is_element: true,
+            });
+        }
+        self.list(&step.path, depth + 1);
+        let depth = depth + usize::from(kind == Kind::BoundaryEvent);
+        step.next.iter().for_each(|next| self.aside(element, depth, format!("goto {next}")));
+        step.dead_end.iter().for_each(|_| self.aside(element, depth, "stop".to_owned()));
+    }
+
+    fn branch(&mut self, source: Option<Handle>, kind: Kind, branch: &Branch, depth: usize) {
+        let mut words = vec![if kind == Kind::ParallelGateway { "parallel" } else { "branch" }.to_owned()];
+        words.extend(branch.condition.as_deref().map(quoted));
+        words.extend(branch.expression.as_deref().map(|expression| format!("if {}", clipped(expression))));
+        words.extend(branch.is_default.filter(|&is| is).map(|_| "default".to_owned()));
+        let jump = branch.next.as_ref().map(|next| format!("goto {next}"));
+        if branch.path.as_ref().is_none_or(Vec::is_empty) {
+            return self.aside(
+                source,
+                depth,
+                format!("{}: {}", words.join(" "), jump.as_deref().unwrap_or("continue")),
+            );
+        }
+        self.aside(source, depth, format!("{}:", words.join(" ")));
+        self.list(&branch.path, depth + 1);
+        jump.into_iter().for_each(|jump| self.aside(source, depth + 1, jump));
+    }
+}
+
+fn details(step: &Step) -> Vec<String> {
+    let triggers = step.event_definition.iter().flat_map(|triggers| &triggers.0);
+    let mut words: Vec<_> = triggers.map(|kind| kind.name().trim_end_matches("EventDefinition").to_owned()).collect();
+    let subject = step.event_reference.as_ref().and_then(|subject| subject.name.as_ref().or(subject.code.as_ref()));
+    let texts = [
+        step.timer.as_ref().and_then(|timer| timer.value.as_ref()),
+        subject,
+        step.condition.as_ref(),
+        step.link_name.as_ref(),
+        step.text.as_ref(),
+    ];
+    words.extend(
+        texts
+            .into_iter()
+            .flatten()
+            .filter(|&text| !text.is_empty() && Some(text) != step.label.as_ref())
+            .map(|text| clipped(text)),
+    );
+    let repeats = step.repetition.as_ref().and_then(|repetition| repetition.kind);
+    let marks = [
+        (step.cancel_activity == Some(false), "non-interrupting"),
+        (step.triggered_by_event.is_some(), "started by event"),
+        (step.for_compensation.is_some(), "for compensation"),
+        (repeats == Some(LoopKind::Standard), "loop"),
+        (repeats == Some(LoopKind::Sequential), "multi-instance sequential"),
+        (repeats == Some(LoopKind::Parallel), "multi-instance parallel"),
+    ];
+    words.extend(marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_owned()));
+    words.extend(step.state.as_deref().map(|state| format!("state {}", quoted(state))));
+    words.extend(step.called_element.as_deref().map(|process| format!("calls {}", clipped(process))));
+    words.extend(step.source_ref.iter().zip(&step.target_ref).map(|(source, target)| format!("{source} -> {target}")));
+    words.extend(
+        [("reads", &step.reads), ("writes", &step.writes)]
+            .into_iter()
+            .filter_map(|(verb, ids)| Some(format!("{verb} {}", ids.as_ref()?.join(",")))),
+    );
+    words
+}

@@ -1,0 +1,89 @@
+//! The shape of one scope's flow: an order, and for each node the last one that every way to it passes.
+
+/// Nodes are numbered from 0, and the number after the last is a root that leads to every head.
+pub(super) struct Shape {
+    rank: Vec<usize>,
+    /// How many ways lead forward into each node.
+    ways_in: Vec<usize>,
+    /// Whether a way leads back into it.
+    pub(super) is_loop_head: Vec<bool>,
+    /// For each node, those where ways that parted at it meet again, in order. For the root, the heads too.
+    pub(super) meetings: Vec<Vec<usize>>,
+    /// How many nodes can be reached only through it, itself included.
+    pub(super) size: Vec<usize>,
+    /// The latest place in the order that a way out of those nodes leads to.
+    pub(super) reach: Vec<usize>,
+}
+
+impl Shape {
+    /// `heads` lists all nodes, the best places to start first.
+    pub(super) fn of(successors: &[Vec<usize>], heads: impl Iterator<Item = usize>) -> Self {
+        let root = successors.len();
+        let (mut seen, mut scratch) = (vec![false; root], Vec::new());
+        let heads: Vec<_> = heads.filter(|&head| finish_order(successors, head, &mut seen, &mut scratch)).collect();
+        // Searching backwards puts the first head, and the first branch of each split, first in the order.
+        let (mut seen, mut order) = (vec![false; root], Vec::new());
+        heads.iter().rev().for_each(|&head| _ = finish_order(successors, head, &mut seen, &mut order));
+        order.push(root);
+        order.reverse();
+        let mut rank = vec![0; root + 1];
+        order.iter().enumerate().for_each(|(at, &node)| rank[node] = at);
+
+        let (mut ways_in, mut is_loop_head) = (vec![0; root + 1], vec![false; root + 1]);
+        let mut dominator: Vec<Option<usize>> = vec![None; root + 1];
+        for &node in &order {
+            for &next in successors.get(node).unwrap_or(&heads) {
+                if rank[next] <= rank[node] {
+                    is_loop_head[next] = true;
+                    continue;
+                }
+                ways_in[next] += 1;
+                let (mut one, mut other) = (node, dominator[next].unwrap_or(node));
+                while one != other {
+                    let later = if rank[one] > rank[other] { &mut one } else { &mut other };
+                    *later = dominator[*later].unwrap_or(root);
+                }
+                dominator[next] = Some(one);
+            }
+        }
+        let (mut meetings, mut size, mut reach) = (vec![Vec::new(); root + 1], vec![1; root + 1], vec![0; root + 1]);
+        for &node in order[1..].iter().rev() {
+            let above = dominator[node].unwrap_or(root);
+            if ways_in[node] > 1 || above == root {
+                meetings[above].push(node);
+            }
+            reach[node] = successors[node].iter().map(|&next| rank[next]).fold(reach[node], usize::max);
+            size[above] += size[node];
+            reach[above] = reach[above].max(reach[node]);
+        }
+        meetings.iter_mut().for_each(|nodes| nodes.reverse());
+        Self { rank, ways_in, is_loop_head, meetings, size, reach }
+    }
+
+    /// Whether this is the only way forward into `next`, which can then be written right behind `node`.
+    pub(super) fn is_only_way(&self, node: usize, next: usize) -> bool {
+        self.rank[next] > self.rank[node] && self.ways_in[next] == 1
+    }
+
+    pub(super) fn rank(&self, node: usize) -> usize {
+        self.rank[node]
+    }
+}
+
+/// Appends the unseen nodes behind `head` as a depth-first search leaves them. False if `head` was seen already.
+fn finish_order(successors: &[Vec<usize>], head: usize, seen: &mut [bool], finished: &mut Vec<usize>) -> bool {
+    if std::mem::replace(&mut seen[head], true) {
+        return false;
+    }
+    let mut path = vec![(head, successors[head].iter().rev())];
+    while let Some((node, onward)) = path.last_mut() {
+        match onward.find(|&&next| !std::mem::replace(&mut seen[next], true)) {
+            Some(&next) => path.push((next, successors[next].iter().rev())),
+            None => {
+                finished.push(*node);
+                path.pop();
+            }
+        }
+    }
+    true
+}

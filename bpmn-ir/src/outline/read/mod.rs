@@ -1,0 +1,214 @@
+//! From a model to its outline.
+
+mod fields;
+mod graph;
+mod nest;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(super) use fields::{branch_of, fields_of, host_keys};
+
+use super::{Outline, Step};
+use crate::{Element, Extensions, Handle, Kind, Model, ModelError, Process, Scope, is_legal_id, short_names};
+
+/// JSON readers stop at 128 levels. Sub-processes and lanes may nest until they come this near.
+const DEEPEST: usize = 112;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Naming {
+    /// Every element goes by its id, if that can be used.
+    Ids,
+    /// Ids that are long and mean nothing give way to short names.
+    Short,
+}
+
+pub(crate) struct Reader<'m> {
+    model: &'m Model,
+    extensions: &'m Extensions,
+    /// The elements that the outline shows.
+    names: FxHashMap<Handle, String>,
+    pub(crate) elements: FxHashMap<String, Handle>,
+    pub(crate) notices: Vec<String>,
+}
+
+impl<'m> Reader<'m> {
+    pub(crate) fn new(model: &'m Model, extensions: &'m Extensions, naming: Naming) -> Self {
+        let (names, elements, notices) = Default::default();
+        let mut reader = Self { model, extensions, names, elements, notices };
+        let mut shown = reader.shown();
+        // Of a process and a task with one id, the task keeps it.
+        shown.sort_by_key(|element| !element.kind().is_flow_node());
+        let short = std::cell::LazyCell::new(|| short_names::all(model));
+        let is_readable =
+            |id: &str| id.len() <= 8 || id.len() <= 24 && id.chars().filter(char::is_ascii_digit).count() < 2;
+        for element in shown {
+            let usable = element.id().filter(|id| is_legal_id(id) && !reader.elements.contains_key(*id));
+            let name = match usable.filter(|id| naming == Naming::Ids || is_readable(id) && model.find(id).is_ok()) {
+                Some(id) => id.to_owned(),
+                None => {
+                    let short = short.get(&element.handle()).map_or("element", String::as_str);
+                    let mut candidates =
+                        std::iter::once(short.to_owned()).chain((2..).map(|twin| format!("{short}_{twin}")));
+                    candidates
+                        .find(|name| !reader.elements.contains_key(name) && model.with_id(name).next().is_none())
+                        .unwrap_or_default()
+                }
+            };
+            if element.id().is_some() && usable.is_none() {
+                reader
+                    .notices
+                    .push(format!("{} has an illegal or duplicate id, and goes by `{name}`", element.located()));
+            }
+            reader.elements.insert(name.clone(), element.handle());
+            reader.names.insert(element.handle(), name);
+        }
+        reader
+    }
+
+    /// All that gets a step of its own, or is named by one.
+    fn shown(&mut self) -> Vec<Element<'m>> {
+        let mut shown = Vec::new();
+        let mut holders: FxHashSet<_> = [self.model.root()].into_iter().collect();
+        for element in self.model.root().descendants() {
+            let kind = element.kind();
+            if !element.parent().is_some_and(|parent| holders.contains(&parent) && parent.kind().holds(kind)) {
+                continue;
+            }
+            let is_subject = matches!(kind, Kind::Message | Kind::Signal | Kind::Error | Kind::Escalation);
+            let has_host = || {
+                element
+                    .target_of("attachedToRef")
+                    .is_some_and(|host| host.kind().is_activity() && host.scope().is_some())
+            };
+            if kind == Kind::BoundaryEvent && !has_host() {
+                self.notices.push(format!("{} is attached to no activity, and is left out", element.located()));
+            } else if super::StepType(kind).is_known() || is_subject {
+                shown.push(element);
+                holders.insert(element);
+            } else if matches!(kind, Kind::Collaboration | Kind::LaneSet | Kind::ChildLaneSet) {
+                holders.insert(element);
+            } else if kind == Kind::Choreography {
+                self.notices.push(format!("{} is left out, since an outline holds only processes", element.located()));
+            }
+        }
+        shown
+    }
+
+    fn name(&self, element: Element<'_>) -> Option<String> {
+        self.names.get(&element.handle()).cloned()
+    }
+
+    fn is_shown(&self, element: Element<'_>) -> bool {
+        self.names.contains_key(&element.handle())
+    }
+
+    fn step(&self, element: Element<'m>) -> Step {
+        fields_of(element, self.extensions, &|named| self.name(named))
+    }
+
+    pub(crate) fn outline(&mut self) -> Result<Outline, ModelError> {
+        let model = self.model;
+        let collaborations = || model.root().children_of(Kind::Collaboration);
+        let mut messages: FxHashMap<Option<Handle>, Vec<Step>> = FxHashMap::default();
+        for flow in collaborations().flat_map(|collaboration| collaboration.children_of(Kind::MessageFlow)) {
+            let sender = flow.ends().and_then(|(source, _)| {
+                source.cast().or_else(|| source.ancestors().find_map(Element::cast).and_then(Process::pool))
+            });
+            let step = self.link(flow).map(|step| Step { kind: None, ..step });
+            messages.entry(sender.map(|pool| pool.handle())).or_default().extend(step);
+        }
+        let (mut steps, mut done) = (Vec::new(), FxHashSet::default());
+        for pool in model.pools() {
+            let mut step = Step {
+                message_flows: messages.remove(&Some(pool.handle())).and_then(some),
+                ..self.step(pool.element())
+            };
+            if let Some(process) = pool.process().filter(|process| self.is_shown(process.element())) {
+                step.process_id = self.name(process.element());
+                if done.insert(process) {
+                    step.executable = process.is_executable().then_some(true);
+                    self.fill(&mut step, *process, 4)?;
+                }
+            }
+            steps.push(step);
+        }
+        for process in model.processes().filter(|process| !done.contains(process)) {
+            let mut step = self.step(process.element());
+            self.fill(&mut step, *process, 4)?;
+            steps.push(step);
+        }
+        let mut outline = Outline { extra: host_keys(model.root()), ..Outline::default() };
+        if let [only] = &mut steps[..]
+            && only.kind == Some(Kind::Process.into())
+            && only.extra.is_empty()
+        {
+            let only = std::mem::take(only);
+            let is_implied =
+                |id: &String| id == "Process_1" && only.process.as_ref().is_some_and(|steps| !steps.is_empty());
+            outline.process_id = only.id.clone().filter(|id| !is_implied(id));
+            (outline.label, outline.documentation, outline.executable, outline.lanes) =
+                (only.label, only.documentation, only.executable, only.lanes);
+            steps = only.process.unwrap_or_default();
+        }
+        collaborations().for_each(|collaboration| steps.extend(self.asides(collaboration)));
+        let mut unsent: Vec<_> = messages.into_iter().collect();
+        unsent.sort_by_key(|(sender, _)| *sender);
+        outline.message_flows = some(unsent.into_iter().flat_map(|(_, flows)| flows).collect());
+        Ok(outline.with_process(steps))
+    }
+
+    /// Gives the step of a pool, process or sub-process its lanes and contents. `depth` counts levels of JSON.
+    fn fill(&mut self, step: &mut Step, scope: Scope<'m>, depth: usize) -> Result<(), ModelError> {
+        step.lanes = self.lanes(scope.element(), depth)?;
+        let mut steps = self.nest(scope, depth)?;
+        steps.extend(self.asides(scope.element()));
+        step.process = Some(steps).filter(|steps| !steps.is_empty() || !scope.kind().is_sub_process());
+        Ok(())
+    }
+
+    fn lanes(&self, holder: Element<'m>, depth: usize) -> Result<Option<Vec<Step>>, ModelError> {
+        if depth > DEEPEST {
+            return Err(ModelError::unsuitable(
+                holder.located(),
+                "is nested too deep for an outline, which holds about 50 levels",
+            ));
+        }
+        let sets = holder.children().filter(|set| matches!(set.kind(), Kind::LaneSet | Kind::ChildLaneSet));
+        let lanes = sets.flat_map(|set| set.children_of(Kind::Lane)).filter(|&lane| self.is_shown(lane));
+        let steps = lanes.map(|lane| Ok(Step { kind: None, lanes: self.lanes(lane, depth + 2)?, ..self.step(lane) }));
+        Ok(some(steps.collect::<Result<_, ModelError>>()?))
+    }
+
+    /// The data, annotations and associations directly inside an element.
+    fn asides(&mut self, holder: Element<'m>) -> Vec<Step> {
+        let step = |element: Element<'m>| match element.kind() {
+            _ if !self.is_shown(element) => None,
+            Kind::Association => self.link(element),
+            Kind::TextAnnotation | Kind::DataObjectReference | Kind::DataStoreReference => Some(self.step(element)),
+            _ => None,
+        };
+        holder.children().filter_map(step).collect()
+    }
+
+    fn link(&mut self, link: Element<'m>) -> Option<Step> {
+        let is_end = |end: Element<'m>| {
+            self.is_shown(end) && super::StepType(end.kind()).is_known() && end.kind() != Kind::Association
+        };
+        let is_whole = |link: Element<'m>| link.ends().is_some_and(|(source, target)| is_end(source) && is_end(target));
+        if is_whole(link)
+            && link
+                .ends()
+                .into_iter()
+                .flat_map(<[_; 2]>::from)
+                .all(|end| end.kind() != Kind::MessageFlow || is_whole(end))
+        {
+            return Some(self.step(link));
+        }
+        self.notices.push(format!("{} ends at nothing that an outline can name, and is left out", link.located()));
+        None
+    }
+}
+
+fn some<T>(list: Vec<T>) -> Option<Vec<T>> {
+    Some(list).filter(|list| !list.is_empty())
+}

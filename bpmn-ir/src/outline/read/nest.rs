@@ -1,0 +1,228 @@
+//! Nests the nodes of one scope.
+//!
+//! A node with one way in is written behind its predecessor. One where ways meet is written after the block in which
+//! they parted. Every flow that the order does not then imply becomes a `next`, so any graph comes out whole.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::graph::Shape;
+use super::{Reader, branch_of, some};
+use crate::outline::plan::{is_entered, is_left, join_kind};
+use crate::outline::{Branch, Branches, Step};
+use crate::{FlowNode, Kind, ModelError, Scope, SubProcess};
+
+/// Past this many levels of JSON, a branch gets a `next` and its path becomes a further chain.
+const NESTING: usize = 52;
+
+struct Nester<'r, 'm> {
+    reader: &'r mut Reader<'m>,
+    nodes: Vec<FlowNode<'m>>,
+    /// Each is taken when its node is written.
+    steps: Vec<Step>,
+    ways: Vec<Vec<Way>>,
+    events: Vec<Vec<usize>>,
+    shape: Shape,
+    put_off: VecDeque<usize>,
+}
+
+struct Way {
+    branch: Branch,
+    name: String,
+    /// The target, if the order of a list could imply this flow.
+    target: Option<usize>,
+}
+
+impl<'m> Reader<'m> {
+    pub(super) fn nest(&mut self, scope: Scope<'m>, depth: usize) -> Result<Vec<Step>, ModelError> {
+        let mut nodes: Vec<_> =
+            scope.nodes().filter(|node| node.kind() != Kind::BoundaryEvent && self.is_shown(node.element())).collect();
+        let mut events = vec![Vec::new(); nodes.len()];
+        for host in 0..nodes.len() {
+            for event in nodes[host].boundary_events().filter(|event| self.is_shown(event.element())) {
+                events[host].push(nodes.len());
+                nodes.push(*event);
+            }
+        }
+        events.resize(nodes.len(), Vec::new());
+        let steps = self.steps_in_lanes(&nodes);
+        let number: FxHashMap<_, _> = nodes.iter().enumerate().map(|(at, node)| (node.handle(), at)).collect();
+        let ways_of = |(at, node): (usize, &FlowNode<'m>)| {
+            let ways = node.outgoing().into_iter().filter_map(|flow| {
+                let target = flow.target()?;
+                let is_implied = |&target: &usize| {
+                    is_left(&steps[at], node.kind()) && is_entered(&steps[target], nodes[target].kind())
+                };
+                let implied = number.get(&target.handle()).copied().filter(is_implied);
+                Some(Way { branch: branch_of(flow), name: self.name(target.element())?, target: implied })
+            });
+            ways.collect()
+        };
+        let ways: Vec<Vec<_>> = nodes.iter().enumerate().map(ways_of).collect();
+        for flow in scope.flows() {
+            if !flow.ends().is_some_and(|(source, target)| self.is_shown(source) && self.is_shown(target)) {
+                self.notices.push(format!("{} does not join two elements, and is left out", flow.located()));
+            }
+        }
+
+        let onward =
+            |at: usize| ways[at].iter().filter_map(|way| way.target).chain(events[at].iter().copied()).collect();
+        let successors: Vec<Vec<_>> = (0..nodes.len()).map(onward).collect();
+        let mut is_led_to = vec![false; nodes.len()];
+        successors.iter().flatten().for_each(|&next| is_led_to[next] = true);
+        let mut heads: Vec<_> = (0..nodes.len()).collect();
+        heads.sort_by_key(|&at| (is_led_to[at], nodes[at].kind() != Kind::StartEvent));
+        let shape = Shape::of(&successors, heads.into_iter());
+
+        let first = shape.meetings[nodes.len()].clone();
+        let mut nester = Nester { reader: self, nodes, steps, ways, events, shape, put_off: VecDeque::new() };
+        let mut list = nester.list(&first, None, depth)?;
+        while let Some(head) = nester.put_off.pop_front() {
+            list.extend(nester.list(&[head], None, depth)?);
+        }
+        list.last_mut().into_iter().for_each(|last| last.dead_end = None);
+        Ok(list)
+    }
+
+    /// Where some nodes are in lanes, the others say that they are in none, or they would take their predecessor's.
+    fn steps_in_lanes(&self, nodes: &[FlowNode<'m>]) -> Vec<Step> {
+        let lane = |node: &FlowNode<'m>| {
+            self.name(node.lane().filter(|lane| node.ancestors().any(|a| Some(a) == lane.scope()))?.element())
+        };
+        let lanes: Vec<_> = nodes.iter().map(lane).collect();
+        let none = lanes.iter().any(Option::is_some).then(String::new);
+        nodes
+            .iter()
+            .zip(lanes)
+            .map(|(node, lane)| Step { lane_id: lane.or(none.clone()), ..self.step(node.element()) })
+            .collect()
+    }
+}
+
+impl Nester<'_, '_> {
+    /// Writes the chains that start at `heads`. What is open at the end of the list flows on to `follower`.
+    fn list(&mut self, heads: &[usize], follower: Option<usize>, depth: usize) -> Result<Vec<Step>, ModelError> {
+        let mut pending: Vec<_> = heads.iter().rev().copied().collect();
+        let mut list = Vec::new();
+        while let Some(node) = pending.pop() {
+            list.push(self.element(node, &mut pending, follower, depth)?);
+        }
+        Ok(list)
+    }
+
+    /// Writes one node, and puts those that come after it in the same list on `pending`.
+    fn element(
+        &mut self,
+        node: usize,
+        pending: &mut Vec<usize>,
+        follower: Option<usize>,
+        depth: usize,
+    ) -> Result<Step, ModelError> {
+        let (mut step, kind) = (std::mem::take(&mut self.steps[node]), self.nodes[node].kind());
+        if let Some(sub_process) = self.nodes[node].cast::<SubProcess<'_>>() {
+            self.reader.fill(&mut step, sub_process.contents(), depth + 2)?;
+        }
+        let events = std::mem::take(&mut self.events[node])
+            .into_iter()
+            .map(|event| self.boundary_event(event, &step, depth + 2));
+        step.boundary_events = some(events.collect::<Result<_, _>>()?);
+        pending.extend(self.shape.meetings[node].iter().rev());
+
+        let mut ways = std::mem::take(&mut self.ways[node]);
+        let mut last = node;
+        if ways.len() > 1 || ways.iter().any(|way| way.branch != Branch::default()) {
+            let join = pending.last().copied().filter(|&join| ways.len() > 1 && self.is_implied_join(node, join));
+            let main = self.main_way(node, &ways, pending.last().copied().or(follower));
+            pending.extend(main);
+            let onward = pending.last().copied().or(follower);
+            let branches = ways.drain(..).map(|way| self.branch(node, way, onward, depth + 4));
+            step.branches = Some(Branches(branches.collect::<Result<_, _>>()?));
+            step.has_join =
+                Some(join.is_some()).filter(|&has| kind.is_gateway() && (kind != Kind::ParallelGateway || !has));
+            let Some(join) = join else { return Ok(step) };
+            pending.pop();
+            let Step { id, lane_id, .. } = std::mem::take(&mut self.steps[join]);
+            step.join_id = id.filter(|id| id.strip_suffix("-join") != step.id.as_deref());
+            step.join_lane_id = lane_id.filter(|lane| Some(lane) != step.lane_id.as_ref());
+            (ways, last) = (std::mem::take(&mut self.ways[join]), join);
+        }
+        match ways.pop() {
+            None => step.dead_end = is_left(&step, kind).then_some(true),
+            Some(Way { target: Some(next), .. }) if self.shape.is_only_way(last, next) => pending.push(next),
+            Some(way) if way.target.is_some() && way.target == pending.last().copied().or(follower) => {}
+            Some(way) => step.next = Some(way.name),
+        }
+        Ok(step)
+    }
+
+    fn branch(&mut self, split: usize, way: Way, onward: Option<usize>, depth: usize) -> Result<Branch, ModelError> {
+        let mut branch = way.branch.with_path([]);
+        // The paper's form spells this out at an inclusive gateway.
+        branch.is_default = branch.is_default.or((self.nodes[split].kind() == Kind::InclusiveGateway).then_some(false));
+        match way.target {
+            Some(next) if Some(next) == onward => {}
+            Some(next) if self.shape.is_only_way(split, next) && depth <= NESTING => {
+                let mut path = self.list(&[next], onward, depth)?;
+                branch.next = lift_next(&mut path);
+                branch.path = Some(path);
+            }
+            other => {
+                self.put_off.extend(other.filter(|&next| self.shape.is_only_way(split, next)));
+                branch.next = Some(way.name);
+            }
+        }
+        Ok(branch)
+    }
+
+    fn boundary_event(&mut self, event: usize, host: &Step, depth: usize) -> Result<Step, ModelError> {
+        let mut pending = Vec::new();
+        let mut step = self.element(event, &mut pending, None, depth)?;
+        step.dead_end = None;
+        step.lane_id = step.lane_id.filter(|lane| Some(lane) != host.lane_id.as_ref());
+        pending.reverse();
+        if depth > NESTING && step.branches.is_none() && !pending.is_empty() {
+            step.next = self.steps[pending[0]].id.clone();
+            self.put_off.extend(pending);
+        } else if !pending.is_empty() {
+            let mut path = self.list(&pending, None, depth + 2)?;
+            step.next = lift_next(&mut path);
+            step.path = Some(path);
+        }
+        Ok(step)
+    }
+
+    /// Whether a node says nothing but that the branches of `split` meet, so that `has_join` can stand for it.
+    fn is_implied_join(&self, split: usize, join: usize) -> bool {
+        let (kind, step) = (self.nodes[split].kind(), &self.steps[join]);
+        kind.is_gateway()
+            && self.shape.meetings[split].first() == Some(&join)
+            && self.nodes[join].kind() == join_kind(kind)
+            && !self.shape.is_loop_head[join]
+            && step.extra.is_empty()
+            && step.given().all(|key| matches!(key, "type" | "id" | "lane_id"))
+            && matches!(&self.ways[join][..], [only] if only.branch == Branch::default())
+    }
+
+    /// Where the branches never meet and one is plainly the rest of the process, a person writes that one after the
+    /// gateway and not inside it: behind a check that ends early, or a loop.
+    fn main_way(&self, split: usize, ways: &[Way], follower: Option<usize>) -> Option<usize> {
+        let own = |way: &Way| way.target.filter(|&next| self.shape.is_only_way(split, next));
+        let main = ways.iter().rev().filter_map(own).max_by_key(|&next| self.shape.size[next])?;
+        let mut others = ways.iter().filter(|way| way.target != Some(main));
+        let rest: usize = others.clone().filter_map(own).map(|next| self.shape.size[next]).sum();
+        let reach = |way: &Way| {
+            own(way)
+                .map(|next| self.shape.reach[next].max(self.shape.rank(next)))
+                .or(way.target.map(|next| self.shape.rank(next)))
+        };
+        let rejoins = follower.is_some_and(|follower| others.any(|way| reach(way) >= Some(self.shape.rank(follower))));
+        let is_choice = self.nodes[split].kind() != Kind::ParallelGateway && self.shape.meetings[split].is_empty();
+        (ways.len() == 1 || is_choice && !rejoins && self.shape.size[main] > 2 * rest).then_some(main)
+    }
+}
+
+/// Takes the `next` off the end of a path, for its branch or boundary event to carry as in the paper's form.
+fn lift_next(path: &mut [Step]) -> Option<String> {
+    path.last_mut().filter(|last| last.kind.is_some_and(|kind| is_left(last, kind.0)))?.next.take()
+}

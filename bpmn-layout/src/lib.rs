@@ -37,7 +37,8 @@ mod space;
 use bpmn_ir::{Changes, Layout, ModelError, Transaction};
 
 /// The layout engine. It draws what an edit adds beside its neighbours, makes room as the space tool of a modeler
-/// would, and reroutes the flows that need it. A model without a drawing stays without.
+/// would, and reroutes the flows that need it. A model without a drawing stays without, until
+/// [`AutoLayout::draw`] gives it one.
 ///
 /// It reads only the [`Changes`] and the model before them, so it serves a host's own operations too.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +49,27 @@ impl AutoLayout {
     /// The engine with its usual spacing.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Gives a model that has no shapes a plain drawing: one diagram for each collaboration, and one for each
+    /// process without a pool. Sub-processes are expanded. A model that has a drawing stays as it is.
+    ///
+    /// ```
+    /// use bpmn_ir::{Kind, Model};
+    ///
+    /// let mut model = Model::new();
+    /// let mut tx = model.transaction();
+    /// let process = tx.add(tx.model().root().handle(), Kind::Process)?;
+    /// let task = tx.add(process, Kind::Task)?;
+    /// bpmn_layout::AutoLayout::new().draw(&mut tx)?;
+    /// assert_eq!(tx.element(task)?.shapes().count(), 1);
+    /// # Ok::<(), bpmn_ir::ModelError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the model cannot hold the drawing, because it is full.
+    pub fn draw(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        adjust::draw(tx)
     }
 }
 

@@ -8,6 +8,18 @@ use crate::geometry::Size;
 /// The space between a node and the next.
 pub(crate) const GAP: f64 = 50.0;
 
+/// The space between the corner of the page and a new drawing.
+pub(crate) const MARGIN: f64 = 80.0;
+
+/// The strip that a new pool or lane keeps for its name.
+pub(crate) const HEADER: f64 = 30.0;
+
+/// A level pool or lane that holds nothing yet.
+pub(crate) const BAND: Size = Size::new(600.0, 140.0);
+
+/// The height of a level pool without a process.
+pub(crate) const BLACK_BOX: f64 = 60.0;
+
 const INNER_FONT: f64 = 12.0;
 const OUTER_FONT: f64 = 11.0;
 const LABEL_WIDTH: f64 = 90.0;

@@ -1,8 +1,10 @@
-//! Adjusts an existing drawing to an edit.
+//! Adjusts an existing drawing to an edit, and makes a first one from the same parts.
 
+mod bands;
 mod block;
 mod boundary;
 mod fragment;
+mod fresh;
 mod lift;
 mod moves;
 mod place;
@@ -14,16 +16,21 @@ mod survey;
 use bpmn_ir::{Changes, ModelError, Transaction};
 
 use crate::{labels, route};
+pub(crate) use fresh::draw;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
-    let Some(work) = survey::survey(tx, changes) else { return Ok(()) };
-    for sheet in planes::distribute(tx, &work)? {
+    survey::survey(tx, changes).map_or(Ok(()), |work| follow(tx, &work))
+}
+
+fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelError> {
+    bands::restack(tx, work)?;
+    for sheet in planes::distribute(tx, work)? {
         let mut canvas = sheet.read(tx)?;
-        let origins = lift::lift(&mut canvas, tx.model(), &work, &sheet);
+        let origins = lift::lift(&mut canvas, tx.model(), work, &sheet);
         place::place_pending(&mut canvas, &origins);
         route::route_pending(&mut canvas);
         labels::place_stale(&mut canvas);
         canvas.write(tx)?;
     }
-    planes::tidy(tx, &work)
+    planes::tidy(tx, work)
 }

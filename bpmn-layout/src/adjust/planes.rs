@@ -138,7 +138,7 @@ impl Sheets {
     }
 }
 
-fn shown_on(element: Element<'_>) -> BTreeSet<Handle> {
+pub(super) fn shown_on(element: Element<'_>) -> BTreeSet<Handle> {
     let diagrams = element.shapes().map(|shape| shape.diagram()).chain(element.edges().map(|edge| edge.diagram()));
     diagrams.flatten().map(|diagram| diagram.handle()).collect()
 }

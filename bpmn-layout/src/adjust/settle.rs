@@ -4,7 +4,7 @@ use bpmn_ir::Point;
 
 use super::block::Block;
 use super::spots::Spot;
-use crate::canvas::{Canvas, Line};
+use crate::canvas::{Canvas, Line, Role};
 use crate::geometry::{Rect, segments};
 use crate::sizes::GAP;
 use crate::space::Cut;
@@ -93,7 +93,12 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
         return (start + GAP.min((free - width) / 2.0).max(lead)).round();
     }
     let gap = free.clamp(0.7 * GAP, GAP);
-    let cut = Cut::new((start + limit) / 2.0, gap.max(lead) + width + gap - free, tactic.backwards);
+    // At the open end of a pool only the border has to move, and the nodes of other pools can stay.
+    let is_open_end = limit == room.right
+        && matches!(scopes[..], [pool] if canvas.nodes[pool].role == Role::Pool
+            && canvas.obstacles(&[]).all(|(at, node)| node.rect.left <= start || !canvas.is_in(at, pool)));
+    let at = if is_open_end { limit - MARGIN / 2.0 } else { (start + limit) / 2.0 };
+    let cut = Cut::new(at, gap.max(lead) + width + gap - free, tactic.backwards);
     cut.open(canvas);
     (start + cut.before + gap.max(lead)).round()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bpmn_ir::{Change, Changes, Element, Event, FlowNode, Handle, Kind, Model, Transaction};
+use bpmn_ir::{Change, Changes, Element, Event, FlowNode, Handle, Kind, Model, Shape, Transaction};
 
 use super::moves;
 use crate::canvas::Role;
@@ -16,6 +16,16 @@ pub(super) struct Work {
     pub resized: BTreeSet<Handle>,
     /// The links that need a course, and whether their source and their target is new to them.
     pub links: BTreeMap<Handle, [bool; 2]>,
+    /// The collaborations and lane sets whose pools or lanes have changed.
+    pub stacks: BTreeMap<Handle, Stack>,
+}
+
+/// What happened to the pools of a collaboration, or to the lanes of a lane set.
+#[derive(Default)]
+pub(super) struct Stack {
+    pub added: BTreeSet<Handle>,
+    pub is_reordered: bool,
+    pub has_lost: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +35,7 @@ pub(super) enum Reason {
     Rehomed,
     /// It has other neighbours, or another host.
     Reordered,
-    /// It is in another lane.
+    /// It is in another lane, or the sub-process around it is gone. It stays if it can.
     Reassigned,
     /// It stands where it stood, but needs more room.
     Grown,
@@ -36,6 +46,8 @@ pub(super) enum Reason {
 struct Facts {
     role: Role,
     scope: Option<Handle>,
+    /// The scope around its own, if its own is an expanded sub-process.
+    outer_scope: Option<Handle>,
     lane: Option<Handle>,
     host: Option<Handle>,
     ends: Option<[Handle; 2]>,
@@ -46,10 +58,15 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     let mut work = Work::default();
     let (mut suspects, mut relocated, mut scopes) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let (mut entries, mut drawn_by_host) = (Vec::new(), BTreeSet::new());
+    let mut undrawn = Vec::new();
     for change in changes {
         let Some(element) = tx.model().get(change.handle()) else { continue };
         let (handle, kind) = (element.handle(), element.kind());
         match change {
+            _ if is_band(kind) => work.note_band(change, element),
+            Change::Removed(_) if kind == Kind::Shape => {
+                undrawn.extend(element.cast().and_then(Shape::subject).map(Element::handle));
+            }
             Change::Added(_) if is_node(kind) => _ = work.nodes.insert(handle, Reason::Added),
             Change::Added(_) if is_link(kind) => _ = work.links.insert(handle, [true; 2]),
             Change::Removed(_) if kind == Kind::SequenceFlow => scopes.extend(element.parent().map(Element::handle)),
@@ -72,7 +89,7 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     }
     suspects.extend(&relocated);
     suspects.extend(listed(tx.model(), &entries));
-    if suspects.is_empty() && work.nodes.is_empty() && work.links.is_empty() {
+    if suspects.is_empty() && work.nodes.is_empty() && work.links.is_empty() && work.stacks.is_empty() {
         return None;
     }
     tx.model().diagrams().next()?;
@@ -81,6 +98,13 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     for (&handle, old) in suspects.iter().zip(before) {
         if let (Some(old), Some(new)) = (old, facts(tx.model(), handle)) {
             work.compare(tx.model(), handle, &old, &new);
+        }
+    }
+    // What lies deeper in a node that left a plane of its own lost its shapes with that plane.
+    for element in undrawn.into_iter().filter_map(|handle| tx.element(handle).ok()) {
+        let is_carried = element.ancestors().any(|outer| work.nodes.get(&outer.handle()) == Some(&Reason::Rehomed));
+        if is_carried && is_node(element.kind()) {
+            work.nodes.insert(element.handle(), Reason::Added);
         }
     }
     let flows = work.links.keys().filter_map(|&link| tx.model().get(link)).filter(|l| l.kind() == Kind::SequenceFlow);
@@ -92,17 +116,30 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     work.nodes.retain(|node, _| !drawn_by_host.contains(node));
     work.resized.retain(|node| !drawn_by_host.contains(node));
     work.links.retain(|link, _| !drawn_by_host.contains(link));
+    work.stacks.retain(|_, stack| !stack.added.iter().any(|band| drawn_by_host.contains(band)));
     Some(work)
 }
 
 impl Work {
+    fn note_band(&mut self, change: &Change, band: Element<'_>) {
+        let Some(holder) = band.parent().filter(|holder| !holder.is_removed()).map(Element::handle) else { return };
+        match change {
+            Change::Added(_) => _ = self.stacks.entry(holder).or_default().added.insert(band.handle()),
+            Change::Moved(_) => self.stacks.entry(holder).or_default().is_reordered = true,
+            Change::Removed(_) if band.kind() == Kind::Lane => self.stacks.entry(holder).or_default().has_lost = true,
+            _ => {}
+        }
+    }
+
     fn compare(&mut self, model: &Model, handle: Handle, old: &Facts, new: &Facts) {
         let Some(kind) = model.get(handle).map(Element::kind) else { return };
         if is_link(kind) && old.ends != new.ends {
             let differs = |side: usize| old.ends.map(|ends| ends[side]) != new.ends.map(|ends| ends[side]);
             self.links.insert(handle, [differs(0), differs(1)]);
         } else if is_node(kind) {
+            let is_dissolved = old.scope.and_then(|scope| model.get(scope)).is_some_and(Element::is_removed);
             let reasons = [
+                (is_dissolved && old.outer_scope == new.scope, Reason::Reassigned),
                 (old.scope != new.scope, Reason::Rehomed),
                 (old.host != new.host, Reason::Reordered),
                 (old.lane != new.lane, Reason::Reassigned),
@@ -117,10 +154,11 @@ impl Work {
 
 fn facts(model: &Model, handle: Handle) -> Option<Facts> {
     let element = model.get(handle).filter(|element| !element.is_removed())?;
-    let is_expanded = element.kind().is_sub_process() && element.shapes().any(|shape| shape.is_expanded());
+    let is_expanded = |node: &Element<'_>| node.kind().is_sub_process() && node.shapes().any(Shape::is_expanded);
     Some(Facts {
-        role: if is_expanded { Role::Expanded } else { Role::of(element.kind()) },
+        role: if is_expanded(&element) { Role::Expanded } else { Role::of(element.kind()) },
         scope: element.scope().map(Element::handle),
+        outer_scope: element.scope().filter(is_expanded).and_then(Element::scope).map(Element::handle),
         lane: element.cast().and_then(FlowNode::lane).map(|lane| lane.handle()),
         host: element.cast().and_then(Event::host).map(|host| host.handle()),
         ends: element.ends().map(|(source, target)| [source.handle(), target.handle()]),
@@ -139,6 +177,10 @@ pub(super) fn is_node(kind: Kind) -> bool {
         || kind.is_gateway()
         || kind.is_data_reference()
         || kind == Kind::TextAnnotation
+}
+
+pub(super) fn is_band(kind: Kind) -> bool {
+    matches!(kind, Kind::Participant | Kind::Lane)
 }
 
 fn is_link(kind: Kind) -> bool {

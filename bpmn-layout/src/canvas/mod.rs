@@ -170,6 +170,21 @@ impl Canvas {
         std::iter::successors(self.nodes[node].scope, |&scope| self.nodes[scope].scope)
     }
 
+    /// The lanes around a node, from the inside out.
+    pub fn lanes(&self, node: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.nodes[node].lane, |&lane| self.nodes[lane].lane)
+    }
+
+    /// Whether a node belongs in a pool, lane or sub-process, wherever it is drawn.
+    pub fn is_in(&self, node: usize, frame: usize) -> bool {
+        self.scopes(node).chain(self.lanes(node)).any(|outer| outer == frame)
+    }
+
+    /// The rectangle around the placed nodes that pass a test.
+    pub fn extent(&self, counts: impl Fn(usize) -> bool) -> Option<Rect> {
+        self.placed().filter(|&(index, _)| counts(index)).map(|(_, node)| node.rect).reduce(Rect::union)
+    }
+
     /// The placed shapes that something inside `scopes` must keep off.
     pub fn obstacles<'c>(&'c self, scopes: &'c [usize]) -> impl Iterator<Item = (usize, &'c Node)> {
         self.placed().filter(|(index, node)| node.role.is_solid() && !scopes.contains(index))

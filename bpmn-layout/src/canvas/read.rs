@@ -157,7 +157,8 @@ impl<'m> Reader<'m> {
         for index in 0..self.nodes.len() {
             let Node { scope, lane, .. } = self.nodes[index];
             let [right, down, left, up] = votes.get(&scope).copied().unwrap_or_default();
-            let band = lane.or(scope).filter(|&band| !self.nodes[band].role.is_solid());
+            let own = matches!(self.nodes[index].role, Role::Pool | Role::Lane).then_some(index);
+            let band = own.or(lane).or(scope).filter(|&band| !self.nodes[band].role.is_solid());
             let is_vertical = match band.and_then(|band| Some((self.node_sources[band].1?, self.nodes[band].rect))) {
                 Some((shape, rect)) if shape.attribute("isHorizontal").is_none() => rect.height() > 2.0 * rect.width(),
                 Some((shape, _)) => !shape.is_horizontal(),

@@ -17,8 +17,17 @@ impl Canvas {
     fn write_node(&self, tx: &mut Transaction<'_>, node: &Node) -> Result<(), ModelError> {
         let Some(shape) = node.shape else {
             let shape = tx.add_shape(self.diagram, node.element, bounds(node.rect, None))?;
+            if node.role.is_frame() {
+                self.send_back(tx, shape, node.rect)?;
+            }
             if node.role == Role::Expanded {
                 tx.set_expanded(shape, true)?;
+            } else if matches!(node.role, Role::Pool | Role::Lane) {
+                tx.set_attribute(
+                    shape,
+                    "isHorizontal",
+                    Some(if node.heading.is_vertical() { "false" } else { "true" }),
+                )?;
             } else if tx.element(node.element)?.kind() == Kind::ExclusiveGateway {
                 tx.set_attribute(shape, "isMarkerVisible", Some("true"))?;
             }
@@ -34,6 +43,14 @@ impl Canvas {
             }
         }
         write_label(tx, shape, node.label.rect, old_label)
+    }
+
+    /// Puts the shape of a new frame behind the old shapes that it holds.
+    fn send_back(&self, tx: &mut Transaction<'_>, shape: Handle, frame: Rect) -> Result<(), ModelError> {
+        let first = self.placed().filter(|(_, node)| frame.holds(node.rect)).find_map(|(_, node)| node.shape);
+        let Some(first) = first else { return Ok(()) };
+        let plane = tx.element(first)?.parent().ok_or(ModelError::Gone)?.handle();
+        tx.relocate(shape, plane, Some(first))
     }
 
     fn write_link(&self, tx: &mut Transaction<'_>, link: &Link) -> Result<(), ModelError> {

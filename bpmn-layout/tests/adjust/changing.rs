@@ -1,11 +1,7 @@
-use bpmn_ir::{Bounds, Kind, Model};
+use bpmn_ir::{Bounds, Kind};
 use serde_json::json;
 
 use crate::sketch::*;
-
-fn drawing(model: &Model) -> String {
-    bpmn_xml::write_string(model).split_once("<d:BPMNDiagram").unwrap().1.to_owned()
-}
 
 #[test]
 fn words_and_like_kinds_leave_the_drawing_alone() {
@@ -86,4 +82,41 @@ fn nodes_move_into_an_expanded_sub_process_and_out_again() {
     let model = apply(model, "move_element", json!({"element_id": "sub", "after_id": "c"}));
     assert_sound(&model);
     assert_sound(&apply(model, "move_element", json!({"element_id": "a", "after_id": "start"})));
+}
+
+#[test]
+fn a_flow_follows_its_new_source() {
+    let model = edit(row(), |tx| tx.set_source(handle(tx, "from_c"), handle(tx, "a")));
+    assert_sound(&model);
+    assert_eq!(["a", "b", "c"].map(|id| bounds(&model, id)), ["a", "b", "c"].map(|id| bounds(&row(), id)));
+}
+
+#[test]
+fn a_boundary_event_follows_its_new_host() {
+    let model = edit(row(), |tx| {
+        let late = tx.add_with_id(handle(tx, "p"), Kind::BoundaryEvent, "late")?;
+        tx.set_host(late, handle(tx, "a"))?;
+        tx.connect(late, handle(tx, "end")).map(drop)
+    });
+    let model = edit(model, |tx| tx.set_host(handle(tx, "late"), handle(tx, "c")));
+    assert_sound(&model);
+    assert!(overlap(bounds(&model, "late"), bounds(&model, "c")));
+}
+
+#[test]
+fn another_id_leaves_the_drawing_alone() {
+    for id in ["b", "from_b", "upper", "pool", "p"] {
+        let model = edit(row(), |tx| {
+            let element = tx.model().find(id)?;
+            let references = element.referrers().map(|r| (r.holder().handle(), r.attribute().map(str::to_owned)));
+            for (holder, attribute) in references.chain([(element.handle(), Some("id".into()))]).collect::<Vec<_>>() {
+                match attribute {
+                    Some(attribute) => tx.set_attribute(holder, &attribute, Some("renamed"))?,
+                    None => tx.set_text(holder, "renamed")?,
+                }
+            }
+            Ok(())
+        });
+        assert_eq!(drawing(&model).replace("renamed", id), drawing(&row()));
+    }
 }

@@ -1,7 +1,9 @@
 //! Drawings to edit, and what must hold for any drawing afterwards.
 
 use bpmn_edit::{Editor, Operation};
-use bpmn_ir::{Bounds, Edge, FlowNode, Handle, Kind, Layout, Model, ModelError, Point, SequenceFlow, Transaction};
+use bpmn_ir::{
+    Bounds, Edge, FlowNode, Handle, Kind, Lane, Layout, Model, ModelError, Point, SequenceFlow, Transaction,
+};
 use bpmn_layout::AutoLayout;
 use serde_json::{Value, json};
 
@@ -103,9 +105,33 @@ pub fn overlap(a: Bounds, b: Bounds) -> bool {
     a.x < b.right() && b.x < a.right() && a.y < b.bottom() && b.y < a.bottom()
 }
 
+/// The XML of all diagrams.
+pub fn drawing(model: &Model) -> String {
+    bpmn_xml::write_string(model).split_once("<d:BPMNDiagram").unwrap().1.to_owned()
+}
+
+/// Pools keep apart, and lanes fill what they divide but for its heading.
+fn assert_tiled(model: &Model) {
+    let place = |band: bpmn_ir::Element<'_>| bounds(model, band.id().unwrap());
+    for (a, b) in model.pools().flat_map(|a| model.pools().map(move |b| (a, b))) {
+        assert_eq!(overlap(place(*a), place(*b)), a == b, "overlap of {a} and {b}");
+    }
+    for lane in model.all::<Lane<'_>>() {
+        let set: Vec<_> = lane.parent().unwrap().children_of(Kind::Lane).map(place).collect();
+        assert_eq!(set.iter().filter(|&&other| overlap(other, place(*lane))).count(), 1, "overlaps of {lane}");
+        let pool = || Some(*lane.scope()?.cast::<bpmn_ir::Process<'_>>()?.pool()?);
+        let Some(frame) = lane.outer_lane().map(Lane::element).or_else(pool).map(place) else { continue };
+        let depth = if lane.shapes().all(|shape| shape.is_horizontal()) { frame.height } else { frame.width };
+        let area: f64 = set.iter().map(|lane| lane.width * lane.height).sum();
+        assert!(holds(frame, place(*lane)), "{lane} sticks out");
+        assert_eq!(area + 30.0 * depth, frame.width * frame.height, "area beside {lane}");
+    }
+}
+
 /// Every node and flow is drawn once, nodes keep apart and inside their frames, and flows run in right angles from
 /// outline to outline, through no node.
 pub fn assert_sound(model: &Model) {
+    assert_tiled(model);
     let place = |node: FlowNode<'_>| bounds(model, node.id().unwrap());
     let plane = |node: FlowNode<'_>| node.shapes().next().unwrap().diagram().unwrap().handle();
     let encloses = |outer: FlowNode<'_>, inner: FlowNode<'_>| inner.ancestors().any(|a| a == outer.element());

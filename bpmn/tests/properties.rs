@@ -5,8 +5,9 @@ mod support;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use bpmn::edit::Editor;
-use bpmn::ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow, Severity};
+use bpmn::edit::{Editor, ReplaceProcess};
+use bpmn::ir::outline::Outline;
+use bpmn::ir::{Element, Event, Extensions, FlowNode, Handle, Kind, Model, SequenceFlow, Severity};
 use fastrand::Rng;
 use support::{random, schema_errors};
 
@@ -69,6 +70,36 @@ fn meaning(model: &Model) -> Vec<String> {
     model.root().descendants().map(line).collect()
 }
 
+/// A model's own outline changes nothing in it, and builds a model with the same nodes and flows.
+fn check_outline(model: &Model, context: &str) {
+    let none = Extensions::new();
+    let (outline, _) = Outline::of(model, &none).unwrap();
+    let parsed = Outline::parse(&serde_json::to_string(&outline).unwrap(), &none)
+        .unwrap_or_else(|error| panic!("{error}: {context}"));
+    let outcome = Editor::new(model.clone()).apply(&[ReplaceProcess::from(parsed.clone()).into()]);
+    assert!(
+        outcome.as_ref().is_ok_and(|outcome| outcome.changes().is_empty()),
+        "its own outline gives {outcome:?}: {context}"
+    );
+    let graph = |model: &Model| {
+        let name = |end: Element<'_>| {
+            format!(
+                "{:?} {:?} {:?}",
+                end.kind(),
+                end.label(),
+                end.cast().and_then(FlowNode::lane).map(|lane| lane.label())
+            )
+        };
+        let flows =
+            model.processes().flat_map(|process| process.descendants()).filter_map(Element::cast::<SequenceFlow>);
+        let mut flows: Vec<_> =
+            flows.filter_map(|f| Some((name(f.ends()?.0), name(f.ends()?.1), f.label().map(str::to_owned)))).collect();
+        flows.sort();
+        flows
+    };
+    assert!(graph(&parsed.to_model(&none).unwrap()) == graph(model), "its outline builds another graph: {context}");
+}
+
 /// Applies random batches, and counts the operations of those that were accepted.
 fn exercise(
     model: Model,
@@ -77,6 +108,7 @@ fn exercise(
     context: &str,
     accepted: &mut BTreeMap<&'static str, usize>,
 ) -> Editor {
+    check_outline(&model, context);
     // With problems allowed, so that no check can hide a fault of an operation by refusing it.
     let mut editor = bpmn::editor(model).with_problems_allowed(true);
     let mut states = vec![bpmn::xml::write(editor.model())];
@@ -105,6 +137,8 @@ fn exercise(
             "reads back as something else: {context}"
         );
         assert!(!outcome.report().differences().is_empty(), "a change went untold: {context}");
+
+        check_outline(model, &context);
 
         let key = |problem: &bpmn::ir::Problem| (problem.rule().to_owned(), problem.culprit());
         let known: HashSet<_> = old_problems.iter().chain(outcome.report().problems()).map(key).collect();
@@ -136,11 +170,11 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 #[test]
 fn random_batches_on_random_models() {
     let mut accepted = BTreeMap::new();
-    for seed in seeds(60) {
+    for seed in seeds(100) {
         let mut rng = Rng::with_seed(seed);
         exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut accepted);
     }
-    for function in random::functions() {
+    for function in bpmn::edit::Operation::NAMES {
         assert!(accepted.get(function).is_some_and(|&count| count >= 3), "`{function}` is hardly tried: {accepted:?}");
     }
 }

@@ -3,9 +3,9 @@
 
 use std::collections::BTreeSet;
 
-use bpmn_edit::{Editor, Operation};
+use bpmn_edit::Editor;
 use bpmn_ir::{FlowNode, Model, SequenceFlow};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub fn process(inside: &str) -> Editor {
     document(&format!("<process id='proc'>{inside}</process>"))
@@ -61,9 +61,7 @@ pub fn graph(model: &Model) -> Vec<String> {
 /// Applies one operation, and returns the report or the refusal. A refusal must change nothing, and undo everything.
 pub fn call(editor: &mut Editor, function: &str, arguments: Value) -> Result<String, String> {
     let before = bpmn_xml::write(editor.model());
-    let batch =
-        Operation::decode_batch(&json!([{"function": function, "arguments": arguments}])).map_err(|e| e.to_string())?;
-    let outcome = editor.apply(&batch);
+    let outcome = editor.call_tool(function, &arguments);
     let has_changed = outcome.as_ref().is_ok_and(|outcome| !outcome.changes().is_empty());
     if has_changed {
         editor.undo().unwrap();

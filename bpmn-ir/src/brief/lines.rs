@@ -89,7 +89,6 @@ impl Printer<'_> {
         words.extend(
             self.extensions.iter().filter_map(|extension| extension.brief(view)).map(|text| text.replace('\n', " ")),
         );
-        // A sub-process is followed by its contents, and an event by its handler.
         let text = format!("{}{}", if kind == Kind::BoundaryEvent { "on " } else { "" }, words.join(" "));
         self.lines.push(Line { depth, text, element, is_element: true });
 
@@ -120,11 +119,7 @@ impl Printer<'_> {
         words.extend(branch.is_default.filter(|&is| is).map(|_| "default".to_owned()));
         let jump = branch.next.as_ref().map(|next| format!("goto {next}"));
         if branch.path.as_ref().is_none_or(Vec::is_empty) {
-            return self.aside(
-                source,
-                depth,
-                format!("{}: {}", words.join(" "), jump.as_deref().unwrap_or("continue")),
-            );
+            return self.aside(source, depth, format!("{}: {}", words.join(" "), jump.unwrap_or_default()));
         }
         self.aside(source, depth, format!("{}:", words.join(" ")));
         self.list(&branch.path, depth + 1);

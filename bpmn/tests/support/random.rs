@@ -1,6 +1,7 @@
 //! Random models, and random operations on them.
 
-use bpmn::edit::Operation;
+use bpmn::edit::{Editor, Operation};
+use bpmn::ir::outline::Outline;
 use bpmn::ir::{Bounds, Element, FlowNode, Handle, Kind, Model, ModelError, Point, SequenceFlow, Transaction};
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -90,7 +91,17 @@ fn scope(rng: &mut Rng, tx: &mut Transaction<'_>, parent: Handle, depth: usize) 
         let (node, anywhere) = (nodes[at], pick(rng, &nodes[1..kinds.len()]));
         tx.connect(node, nodes[at + 1])?;
         tx.set_label(node, &format!("Step {depth}.{at}"))?;
-        if kind.is_gateway() {
+        if kind == Kind::ParallelGateway && rng.bool() {
+            let join = tx.add(parent, kind)?;
+            tx.set_source(tx.view::<FlowNode>(node)?.outgoing()[0].handle(), join)?;
+            for _ in 0..2 {
+                let task = tx.add(parent, Kind::Task)?;
+                tx.connect(node, task)?;
+                tx.connect(task, join)?;
+                nodes.push(task);
+            }
+            nodes.push(join);
+        } else if kind.is_gateway() {
             let jump = tx.connect(node, anywhere)?;
             tx.set_label(jump, pick(rng, &["yes", "no", "again"]))?;
             tx.set_default(jump, kind.holds_default() && rng.bool())?;
@@ -111,6 +122,7 @@ fn scope(rng: &mut Rng, tx: &mut Transaction<'_>, parent: Handle, depth: usize) 
 /// Picks arguments from a model: mostly fitting ones, and now and then anything at all.
 struct Dice<'d> {
     rng: &'d mut Rng,
+    model: &'d Model,
     elements: Vec<(Kind, &'d str)>,
 }
 
@@ -123,6 +135,38 @@ impl Dice<'_> {
 
     fn node(&mut self) -> String {
         self.id(Kind::is_flow_node)
+    }
+
+    fn task(&mut self) -> String {
+        self.id(Kind::is_task)
+    }
+
+    /// The ends of a flow.
+    fn pair(&mut self, fits: fn(Kind) -> bool) -> [String; 2] {
+        let ends = self
+            .model
+            .all::<SequenceFlow>()
+            .filter_map(|flow| flow.ends())
+            .filter(|(a, b)| fits(a.kind()) && fits(b.kind()));
+        let pairs: Vec<_> = ends.filter_map(|(source, target)| Some([source.id()?, target.id()?])).collect();
+        if pairs.is_empty() { [self.node(), self.node()] } else { pick(self.rng, &pairs).map(str::to_owned) }
+    }
+
+    fn run(&mut self, mut arguments: Value) -> Value {
+        let [first, last] = self.pair(|kind| kind.is_activity() || kind.is_gateway());
+        arguments["last_id"] = if self.rng.bool() { last } else { first.clone() }.into();
+        arguments["first_id"] = first.into();
+        arguments
+    }
+
+    /// The outline that the model would have after some other batch.
+    fn other_outline(&mut self) -> Value {
+        let mut editor = Editor::new(self.model.clone());
+        for _ in 0..3 {
+            let function = pick(self.rng, &Operation::NAMES[..20]);
+            let _ = editor.call_tool(function, &self.arguments(function));
+        }
+        json!(Outline::of(editor.model(), editor.extensions()).unwrap().0)
     }
 
     fn flow(&mut self) -> String {
@@ -171,6 +215,47 @@ impl Dice<'_> {
 
     fn arguments(&mut self, function: &str) -> Value {
         match function {
+            "add_element" if self.rng.u8(..4) == 0 => match self.rng.u8(..5) {
+                0 => json!({"element": {"type": "pool", "label": "Bank", "process": self.path(0)}}),
+                1 => json!({"element": {"type": "lane"}, pick(self.rng, &["before_id", "parent_id"]): self.lane()}),
+                2 => json!({"element": {"type": "lane"}, "parent_id": self.id(|kind| kind == Kind::Process)}),
+                3 => json!({"element": {"type": "textAnnotation", "text": self.label()}, "after_id": self.node()}),
+                _ => {
+                    json!({"element": {"type": pick(self.rng, &["dataObject", "dataStore"])}, "after_id": self.task(), "before_id": self.task()})
+                }
+            },
+            "move_element" if self.rng.u8(..6) == 0 => json!({"element_id": self.lane(), "before_id": self.lane()}),
+            "add_branch" => {
+                json!({"gateway_id": self.id(Kind::is_gateway), "branch": {"condition": "else", "path": self.path(1)}})
+            }
+            "remove_branch" => json!({"branch_condition": self.flow()}),
+            "update_branch" => {
+                json!({"branch_condition": self.flow(), "condition": self.label(), "is_default": self.rng.bool()})
+            }
+            "make_optional" | "make_loop" => self.run(json!({"condition": "yes", "expression": "ok"})),
+            "make_parallel" => self.run(json!({})),
+            "extract_subprocess" => self.run(json!({"label": "Part"})),
+            "make_sequential" => json!({"gateway_id": self.id(|kind| kind == Kind::ParallelGateway)}),
+            "inline_subprocess" => json!({"element_id": self.id(Kind::is_sub_process)}),
+            "swap_elements" => json!({"first_id": self.node(), "second_id": self.node()}),
+            "split_task" => json!({"element_id": self.task(), "labels": [self.label(), self.label()]}),
+            "merge_tasks" => json!({"element_ids": self.pair(Kind::is_task), "label": self.label()}),
+            "connect" => {
+                json!({"source_id": self.node(), "target_id": self.id(|kind| kind.is_activity() || kind.is_data_reference())})
+            }
+            "disconnect" => {
+                let [source, target] = self.pair(Kind::is_flow_node);
+                json!({"source_id": source, "target_id": target})
+            }
+            "attach_event" if self.rng.bool() => {
+                json!({"host_id": self.task(), "event": {"id": self.id(|kind| kind == Kind::BoundaryEvent)}})
+            }
+            "attach_event" => {
+                json!({"host_id": self.task(), "event": {"timer": {"type": "cycle", "value": "R/P1D"}, "path": self.path(1)}})
+            }
+            "move_to_lane" => json!({"element_ids": [self.node()], "lane_id": self.lane()}),
+            "rename_id" => json!({"element_id": self.id(|_| true), "new_id": format!("renamed_{}", self.rng.u32(..))}),
+            "replace_process" => self.other_outline(),
             "add_element" => {
                 let element = self.step(0);
                 self.anchored(json!({"element": element}))
@@ -193,19 +278,13 @@ impl Dice<'_> {
     }
 }
 
-/// The name of every operation.
-pub fn functions() -> Vec<&'static str> {
-    let options = Operation::batch_schema().pointer("/$defs/Operation/anyOf").unwrap().as_array().unwrap();
-    options.iter().map(|option| option["properties"]["function"]["const"].as_str().unwrap()).collect()
-}
-
 /// One to three operations, each of which is meant for the model as it is before the first.
 pub fn batch(rng: &mut Rng, model: &Model) -> Vec<Operation> {
     let named = model.root().descendants().filter(|e| !e.kind().is_drawing() && e.kind() != Kind::Foreign);
-    let mut dice = Dice { elements: named.filter_map(|e| Some((e.kind(), e.id()?))).collect(), rng };
+    let mut dice = Dice { elements: named.filter_map(|e| Some((e.kind(), e.id()?))).collect(), rng, model };
     let calls = (0..pick(dice.rng, &[1, 1, 1, 2, 3])).map(|_| {
-        let function = pick(dice.rng, &functions());
+        let function = pick(dice.rng, Operation::NAMES);
         json!({"function": function, "arguments": dice.arguments(function)})
     });
-    Operation::decode_batch(&calls.collect()).unwrap()
+    Operation::decode_batch(&calls.collect(), &bpmn::ir::Extensions::new()).unwrap()
 }

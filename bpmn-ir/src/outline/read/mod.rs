@@ -18,13 +18,14 @@ const DEEPEST: usize = 112;
 pub(crate) enum Naming {
     /// Every element goes by its id, if that can be used.
     Ids,
-    /// Ids that are long and mean nothing give way to short names.
+    /// For the brief: ids that are long and mean little give way to short names, and every empty branch names its target.
     Short,
 }
 
 pub(crate) struct Reader<'m> {
     model: &'m Model,
     extensions: &'m Extensions,
+    naming: Naming,
     /// The elements that the outline shows.
     names: FxHashMap<Handle, String>,
     pub(crate) elements: FxHashMap<String, Handle>,
@@ -34,13 +35,12 @@ pub(crate) struct Reader<'m> {
 impl<'m> Reader<'m> {
     pub(crate) fn new(model: &'m Model, extensions: &'m Extensions, naming: Naming) -> Self {
         let (names, elements, notices) = Default::default();
-        let mut reader = Self { model, extensions, names, elements, notices };
+        let mut reader = Self { model, extensions, naming, names, elements, notices };
         let mut shown = reader.shown();
         // Of a process and a task with one id, the task keeps it.
         shown.sort_by_key(|element| !element.kind().is_flow_node());
         let short = std::cell::LazyCell::new(|| short_names::all(model));
-        let is_readable =
-            |id: &str| id.len() <= 8 || id.len() <= 24 && id.chars().filter(char::is_ascii_digit).count() < 2;
+        let is_readable = |id: &str| id.len() <= 8 || id.len() <= 24 && !id.contains(|c: char| c.is_ascii_digit());
         for element in shown {
             let usable = element.id().filter(|id| is_legal_id(id) && !reader.elements.contains_key(*id));
             let name = match usable.filter(|id| naming == Naming::Ids || is_readable(id) && model.find(id).is_ok()) {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::graph::Shape;
-use super::{Reader, branch_of, some};
+use super::{Naming, Reader, branch_of, some};
 use crate::outline::plan::{is_entered, is_left, join_kind};
 use crate::outline::{Branch, Branches, Step};
 use crate::{FlowNode, Kind, ModelError, Scope, SubProcess};
@@ -161,7 +161,9 @@ impl Nester<'_, '_> {
         // The paper's form spells this out at an inclusive gateway.
         branch.is_default = branch.is_default.or((self.nodes[split].kind() == Kind::InclusiveGateway).then_some(false));
         match way.target {
-            Some(next) if Some(next) == onward => {}
+            Some(next) if Some(next) == onward => {
+                branch.next = Some(way.name).filter(|_| self.reader.naming == Naming::Short)
+            }
             Some(next) if self.shape.is_only_way(split, next) && depth <= NESTING => {
                 let mut path = self.list(&[next], onward, depth)?;
                 branch.next = lift_next(&mut path);

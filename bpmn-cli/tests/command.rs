@@ -155,3 +155,15 @@ fn edit_says_which_way_it_failed() {
     desk.fails(&edit(format!("--model compatible:test --base-url http://{closed}/v1")), 3, "reach");
     desk.fails("edit order.bpmn notify -o out.bpmn", 2, "--model");
 }
+
+#[test]
+fn diff_tells_differences_and_succeeds() {
+    let desk = Desk::new();
+    desk.write("new.bpmn", &ORDER.replace("Pack goods", "Pack"));
+    let run = desk.run("diff - new.bpmn");
+    assert_eq!((run.status, &*run.out), (0, "renamed user task \"Pack goods\" (pack) to \"Pack\"\n"));
+    let json: serde_json::Value =
+        serde_json::from_str(&desk.run("diff order.bpmn new.bpmn --format json").out).unwrap();
+    assert_eq!(json["differences"][0]["old_id"], "pack");
+    assert_eq!([desk.run("diff - -").status, desk.run("diff order.bpmn missing.bpmn").status], [2, 2]);
+}

@@ -33,12 +33,14 @@ mod error;
 mod graph;
 mod operations;
 mod tools;
+mod vendor;
 
-pub use describe::{Difference, DifferenceKind};
+pub use describe::{Diff, Difference, DifferenceKind, diff};
 pub use editor::{Editor, Outcome, Proposal, Report};
 pub use error::EditError;
 pub use operations::*;
 pub use tools::{SchemaStyle, Tool};
+pub use vendor::{Dialect, Property};
 
 #[cfg(not(target_arch = "wasm32"))]
 const _: () = {

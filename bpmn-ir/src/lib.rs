@@ -43,6 +43,7 @@ pub mod syntax;
 pub mod text;
 mod traits;
 mod transaction;
+mod vendor;
 mod views;
 mod vocabulary;
 
@@ -58,6 +59,7 @@ pub use problem::{Problem, Severity};
 pub use reference::Reference;
 pub use traits::{Check, Layout, MaybeSend};
 pub use transaction::Transaction;
+pub use vendor::VendorElement;
 pub use views::*;
 pub use vocabulary::Kind;
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod apply;
 pub(crate) mod convert;
+pub(crate) mod diff;
 mod document;
 pub(crate) mod edit;
 mod edited;

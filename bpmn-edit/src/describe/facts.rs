@@ -2,15 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bpmn_ir::{Annotation, Element, Event, FlowNode, Handle, Kind};
+use bpmn_ir::{Annotation, Element, Event, FlowNode, Handle, Kind, Lane};
+
+use super::order::{Member, members};
+use super::settings::settings;
+use super::value::{Forward, Value, contrast, show};
 
 pub(super) struct Facts {
+    pub(super) handle: Handle,
+    pub(super) kind: Kind,
     pub(super) id: Option<String>,
     pub(super) name: String,
-    values: BTreeMap<Aspect, Value>,
+    /// Repeated parts give one aspect several values.
+    pub(super) values: BTreeMap<Aspect, Vec<Value>>,
+    /// The lanes or pools in it.
+    pub(super) members: Vec<Member>,
+    /// Whether it is in the lane of its host or sub-process, which tools may or may not write down.
+    is_carried: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Aspect {
     Id,
     Label,
@@ -20,14 +31,11 @@ pub(super) enum Aspect {
     Host,
     Scope,
     Lane,
-    /// Anything else, under the name by which it is told.
+    Trigger,
+    /// Anything else of BPMN's, under the name by which it is told.
     Setting(String),
-}
-
-struct Value {
-    text: String,
-    /// The element that it names. Two such values are equal if they name one element, whatever it is called now.
-    element: Option<Handle>,
+    /// Vendor data, by its path.
+    Vendor(String),
 }
 
 /// Whether an element is told of in its own right, and not as a part of another.
@@ -43,40 +51,54 @@ pub(crate) fn is_subject(element: Element<'_>) -> bool {
     is_listed || is_top || kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference()
 }
 
-/// An element by its label, or else by its kind and id.
-pub(crate) fn brief_name(element: Element<'_>) -> String {
-    element.label().map_or_else(|| element.to_string(), quoted)
+/// The subject that an element is, or is a part of.
+pub(super) fn owner(element: Element<'_>) -> Option<Element<'_>> {
+    std::iter::once(element).chain(element.ancestors()).find(|owner| is_subject(*owner))
 }
 
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.split_whitespace().collect::<Vec<_>>().join(" "))
+/// An element by its label, or else by its kind and id.
+pub(crate) fn brief_name(element: Element<'_>) -> String {
+    element.label().map_or_else(|| element.to_string(), |label| format!("\"{}\"", one_line(label)))
+}
+
+pub(super) fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Facts {
     pub(super) fn of(element: Element<'_>) -> Self {
-        let mut facts =
-            Self { id: element.id().map(str::to_owned), name: element.to_string(), values: BTreeMap::new() };
-        facts.say(Aspect::Type, element.kind().to_string());
-        element.id().into_iter().for_each(|id| facts.say(Aspect::Id, id.to_owned()));
-        element.label().into_iter().for_each(|label| facts.say(Aspect::Label, format!("{label:?}")));
         let end = |name| element.references().find(|reference| reference.attribute() == Some(name))?.target();
         let (source, target) =
             element.ends().map_or_else(|| (end("sourceRef"), end("targetRef")), |ends| (Some(ends.0), Some(ends.1)));
         let host = element.cast::<Event<'_>>().and_then(Event::host).map(Element::from);
-        let lane = element.cast::<FlowNode<'_>>().and_then(FlowNode::lane).map(Element::from);
-        let scope = element.scope().filter(|_| source.is_none());
-        for (aspect, named) in [
-            (Aspect::Source, source),
-            (Aspect::Target, target),
-            (Aspect::Host, host),
-            (Aspect::Lane, lane),
-            (Aspect::Scope, scope),
-        ] {
-            named.into_iter().for_each(|named| facts.name(aspect.clone(), named));
-        }
-        facts.settings(element, "", 0);
+        // Tools keep a note or a store in whichever process or collaboration they like.
+        let floats = element.kind().is_artifact() || element.kind() == Kind::DataStoreReference;
+        let scope = element.scope().filter(|scope| source.is_none() && !(floats && scope.kind() == Kind::Process));
+        let carrier = host.or(scope).and_then(Element::cast::<FlowNode<'_>>);
+        let carrier_lane = carrier.and_then(FlowNode::lane);
+        let lane = element.cast().and_then(FlowNode::lane).or_else(|| element.cast().and_then(Lane::outer_lane));
+
+        let mut values = settings(element);
+        let mut say = |aspect, value: Option<Value>| values.extend(value.map(|value| (aspect, vec![value])));
+        say(Aspect::Type, Some(Value::plain(element.kind().to_string())));
+        say(Aspect::Id, element.id().map(Value::plain));
+        say(Aspect::Label, element.label().map(Value::plain));
+        say(Aspect::Source, source.map(Value::reference));
+        say(Aspect::Target, target.map(Value::reference));
+        say(Aspect::Host, host.map(Value::reference));
+        say(Aspect::Scope, scope.map(Value::reference));
+        say(Aspect::Lane, lane.or(carrier_lane).map(|lane| Value::reference(lane.element())));
+        let mut facts = Self {
+            handle: element.handle(),
+            kind: element.kind(),
+            id: element.id().map(str::to_owned),
+            name: element.to_string(),
+            values,
+            members: members(element),
+            is_carried: carrier.is_some() && (lane.is_none() || lane == carrier_lane),
+        };
         if element.cast::<Annotation<'_>>().is_some() {
-            facts.name = format!("{} {}", facts.name, facts.text(&Aspect::Setting("text".into())));
+            facts.name = format!("{} {}", facts.name, show(facts.get(&Aspect::Setting("text".into())), true));
         }
         facts
     }
@@ -84,86 +106,42 @@ impl Facts {
     /// Its name with its ends or its place.
     pub(super) fn introduction(&self) -> String {
         let parts = [("from", Aspect::Source), ("to", Aspect::Target), ("on", Aspect::Host), ("in lane", Aspect::Lane)];
-        let told = parts.iter().filter_map(|(word, aspect)| Some(format!(" {word} {}", self.values.get(aspect)?.text)));
+        let parts = parts.iter().filter(|(_, aspect)| *aspect != Aspect::Lane || !self.is_carried);
+        let told = parts.filter_map(|(word, aspect)| Some(format!(" {word} {}", show(self.values.get(aspect)?, true))));
         std::iter::once(self.name.clone()).chain(told).collect()
+    }
+
+    /// Its label, or an annotation's text, whatever the line breaks.
+    pub(super) fn wording(&self) -> String {
+        let aspect = if self.kind == Kind::TextAnnotation { Aspect::Setting("text".into()) } else { Aspect::Label };
+        self.get(&aspect).first().map(|value| one_line(&value.text)).unwrap_or_default()
+    }
+
+    /// The element that an aspect names.
+    pub(super) fn named(&self, aspect: &Aspect) -> Option<Handle> {
+        Some(self.get(aspect).first()?.named.as_ref()?.subject)
     }
 
     /// Each aspect that differs, with its old and its new value.
     pub(super) fn differing<'f>(
         &'f self,
         new: &'f Self,
-        same: &'f dyn Fn(Handle, Handle) -> bool,
+        forward: Forward<'f>,
     ) -> impl Iterator<Item = (&'f Aspect, String, String)> {
         let aspects: BTreeSet<_> = self.values.keys().chain(new.values.keys()).collect();
-        let differs = move |aspect: &&Aspect| match (self.values.get(aspect), new.values.get(aspect)) {
-            (Some(Value { element: Some(was), .. }), Some(Value { element: Some(now), .. })) => !same(*was, *now),
-            (Some(was), Some(now)) => was.text != now.text,
-            _ => true,
+        let differs = move |aspect: &&Aspect| {
+            let (was, now) = (self.get(aspect), new.get(aspect));
+            let is_implied = **aspect == Aspect::Lane && self.is_carried && new.is_carried;
+            !is_implied && (was.len() != now.len() || was.iter().zip(now).any(|(was, now)| !was.equals(now, forward)))
         };
-        aspects.into_iter().filter(differs).map(|aspect| (aspect, self.text(aspect), new.text(aspect)))
+        aspects.into_iter().filter(differs).map(|aspect| {
+            let is_quoted = !matches!(aspect, Aspect::Id | Aspect::Type | Aspect::Trigger);
+            let (was, now) = contrast(self.get(aspect), new.get(aspect), is_quoted);
+            (aspect, was, now)
+        })
     }
 
-    fn text(&self, aspect: &Aspect) -> String {
-        const LONGEST: usize = 120;
-        let text = self.values.get(aspect).map_or("none", |value| &value.text);
-        text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
-    }
-
-    /// Notes a value. Those of repeated parts are joined.
-    fn say(&mut self, aspect: Aspect, text: String) {
-        let joined =
-            self.values.remove(&aspect).map_or_else(|| text.clone(), |first| format!("{}, {text}", first.text));
-        self.values.insert(aspect, Value { text: joined, element: None });
-    }
-
-    fn name(&mut self, aspect: Aspect, element: Element<'_>) {
-        self.values.insert(aspect, Value { text: brief_name(element), element: Some(element.handle()) });
-    }
-
-    /// Notes the attributes and parts of an element, each under its path from the subject.
-    fn settings(&mut self, element: Element<'_>, path: &str, depth: usize) {
-        const DEEPEST: usize = 16;
-        let setting = |name: &str| Aspect::Setting(format!("{path} {name}").trim().to_owned());
-        for attribute in element.attributes() {
-            let is_told = match (attribute.namespace(), attribute.name()) {
-                (None, "id") => element.kind() != Kind::Foreign,
-                (None, "name" | "sourceRef" | "targetRef" | "attachedToRef") => depth == 0,
-                (Some(namespace), _) => namespace.ends_with("XMLSchema-instance"),
-                _ => false,
-            };
-            let reference = element
-                .references()
-                .find(|r| attribute.namespace().is_none() && r.attribute() == Some(attribute.name()));
-            match reference.and_then(|reference| reference.target()) {
-                _ if is_told => {}
-                Some(target) => self.name(setting(attribute.name()), target),
-                None => self.say(setting(attribute.name()), format!("{:?}", attribute.value())),
-            }
-        }
-        let text = element.text();
-        if !text.trim().is_empty() {
-            self.say(setting(""), format!("{:?}", text.trim()));
-        }
-        for part in element.children().filter(|part| !is_subject(*part) && !part.kind().is_drawing()) {
-            let word = match part.kind() {
-                Kind::Incoming | Kind::Outgoing | Kind::FlowNodeRef | Kind::SourceRef | Kind::TargetRef => continue,
-                Kind::LaneSet | Kind::ChildLaneSet => continue,
-                Kind::ExtensionElements => "vendor data".to_owned(),
-                Kind::ConditionExpression => "condition".to_owned(),
-                Kind::Foreign => part.local_name().to_owned(),
-                kind => kind.to_string().replace(" event definition", "").replace(" characteristics", ""),
-            };
-            if part.kind().is_trigger() {
-                self.say(setting("trigger"), word.clone());
-            } else if part.attributes().next().is_none()
-                && part.children().next().is_none()
-                && part.text().trim().is_empty()
-            {
-                self.say(setting(&word), "empty".to_owned());
-            }
-            if depth < DEEPEST {
-                self.settings(part, format!("{path} {word}").trim(), depth + 1);
-            }
-        }
+    fn get(&self, aspect: &Aspect) -> &[Value] {
+        self.values.get(aspect).map_or(&[], Vec::as_slice)
     }
 }

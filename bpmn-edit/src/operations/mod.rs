@@ -119,6 +119,10 @@ mod swap_elements;
 mod update_branch;
 mod update_element;
 
+mod set_property;
+mod set_vendor_attribute;
+mod set_vendor_element;
+
 operations! {
     add_element::AddElement,
     delete_element::DeleteElement,
@@ -143,6 +147,9 @@ operations! {
     move_to_lane::MoveToLane,
     rename_id::RenameId,
     replace_process::ReplaceProcess,
+    set_property::SetProperty,
+    set_vendor_attribute::SetVendorAttribute,
+    set_vendor_element::SetVendorElement,
 }
 
 impl Operation {

@@ -6,6 +6,7 @@ mod links;
 mod naming;
 mod structure;
 mod values;
+mod vendor;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

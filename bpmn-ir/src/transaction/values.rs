@@ -110,7 +110,7 @@ impl Transaction<'_> {
         self.set_attribute(element, name, (value != default).then_some(if value { "true" } else { "false" }))
     }
 
-    fn namespace(&mut self, uri: &str) -> Result<Namespace, ModelError> {
+    pub(super) fn namespace(&mut self, uri: &str) -> Result<Namespace, ModelError> {
         self.store(uri)?;
         match self.model.tree.namespace(uri) {
             Namespace::XMLNS => Err(ModelError::IllegalName(uri.to_owned())),
@@ -119,7 +119,7 @@ impl Transaction<'_> {
     }
 
     /// Stores a new XML name. It must be ASCII, since no character reference can stand in for a name's letters.
-    fn store_name(&mut self, name: &str) -> Result<Span, ModelError> {
+    pub(super) fn store_name(&mut self, name: &str) -> Result<Span, ModelError> {
         if !name.is_ascii() || !is_legal_id(name) || name == "xmlns" {
             return Err(ModelError::IllegalName(name.to_owned()));
         }

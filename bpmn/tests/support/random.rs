@@ -273,6 +273,30 @@ impl Dice<'_> {
                 _ => json!({"id": self.node(), "type": pick(self.rng, &STEPS).name()}),
             }}),
             "redirect_branch" => json!({"branch_condition": self.flow(), "next_id": self.node()}),
+            "set_property" => {
+                let (property, fits): (_, fn(Kind) -> bool) = match self.rng.u8(..4) {
+                    0 => ("called_process", |kind| kind == Kind::CallActivity),
+                    1 => ("job_type", |kind| matches!(kind, Kind::ServiceTask | Kind::ScriptTask)),
+                    _ => (pick(self.rng, &["assignee", "candidate_groups", "form"]), |kind| kind == Kind::UserTask),
+                };
+                let dialect = pick(self.rng, &["camunda7", "camunda8", "flowable", "activiti"]);
+                json!({"element_id": self.id(fits), "property": property, "value": self.label(), "dialect": dialect})
+            }
+            "set_vendor_attribute" => {
+                json!({"element_id": self.id(|_| true), "namespace": "urn:example:cost", "name": "unit", "value": self.label()})
+            }
+            "set_vendor_element" => {
+                let mut arguments =
+                    json!({"element_id": self.id(|_| true), "namespace": "urn:example:cost", "name": "cost"});
+                match self.rng.u8(..4) {
+                    0 => arguments["remove"] = true.into(),
+                    1 => arguments["text"] = self.label().into(),
+                    _ => {
+                        arguments["children"] = json!([{"namespace": "urn:example:rate", "name": "rate", "attributes": {"per": self.label()}}])
+                    }
+                }
+                arguments
+            }
             other => panic!("the random tests have no arguments for `{other}`"),
         }
     }

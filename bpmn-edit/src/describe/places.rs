@@ -1,0 +1,158 @@
+//! Which nodes have another place in the flow, told from the flows that differ.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use bpmn_ir::{FlowNode, Handle, Kind, Model};
+
+use super::facts::{Aspect, Facts, brief_name};
+use super::value::Forward;
+use super::{Difference, DifferenceKind, Pair};
+
+/// The most nodes that one walk visits, so that the cost follows the number of differences.
+const REACH: usize = 128;
+
+type Link = (Handle, Handle);
+
+/// Which node comes right after which, among those that both states have, by their new handles.
+#[derive(Default)]
+struct Links {
+    all: HashSet<Link>,
+    onward: BTreeMap<Handle, Vec<Handle>>,
+    backward: BTreeMap<Handle, Vec<Handle>>,
+}
+
+impl Links {
+    fn new<'l>(links: impl Iterator<Item = &'l Link>) -> Self {
+        let mut this = Self::default();
+        for &(from, to) in links {
+            this.all.insert((from, to));
+            this.onward.entry(from).or_default().push(to);
+            this.backward.entry(to).or_default().push(from);
+        }
+        this
+    }
+
+    fn after(&self, node: Handle) -> &[Handle] {
+        self.onward.get(&node).map_or(&[], |nodes| &nodes[..nodes.len().min(REACH)])
+    }
+
+    fn before(&self, node: Handle) -> &[Handle] {
+        self.backward.get(&node).map_or(&[], |nodes| &nodes[..nodes.len().min(REACH)])
+    }
+
+    /// One of the links that leads from any of `from` to any of `to`.
+    fn between(&self, from: &[Handle], to: &[Handle]) -> Option<Link> {
+        from.iter().flat_map(|&from| to.iter().map(move |&to| (from, to))).find(|link| self.all.contains(link))
+    }
+}
+
+pub(super) fn moved(pairs: &[Pair], model: &Model, forward: Forward<'_>) -> Vec<Difference> {
+    let (lost, gained) = differing_links(pairs, forward);
+    let nodes = gained.backward.keys().filter_map(|&handle| model.get(handle)?.cast::<FlowNode<'_>>());
+    let mut runs: Vec<_> = nodes.filter_map(|node| Some((run_from(node, &lost, &gained)?, node))).collect();
+    // Moving a run of steps past another is moving that one past it. The shorter is told, or both if they tie.
+    runs.sort_by_key(|(run, _)| run.rank());
+    let mut explained = HashMap::new();
+    runs.retain(|(run, _)| {
+        let is_told = run.broken.iter().any(|link| explained.get(link).is_some_and(|&rank| rank < run.rank()));
+        explained.extend(run.broken.iter().filter(|_| !is_told).map(|&link| (link, run.rank())));
+        !is_told
+    });
+
+    let old_ids: HashMap<_, _> =
+        pairs.iter().filter_map(|(old, new)| Some((new.as_ref()?.handle, old.as_ref()?.id.as_deref()))).collect();
+    let names = |nodes: &[Handle]| {
+        nodes.iter().filter_map(|&node| model.get(node)).map(brief_name).collect::<Vec<_>>().join(" and ")
+    };
+    let told = runs.into_iter().map(|(run, node)| {
+        let (was, now) = (names(lost.before(node.handle())), names(gained.before(node.handle())));
+        let company = if run.size > 1 { " with the steps after it" } else { "" };
+        let instead = if was.is_empty() { was } else { format!(" instead of {was}") };
+        let text = format!("moved {node}{company}: it comes after {now}{instead}");
+        Difference::new(DifferenceKind::Moved, old_ids.get(&node.handle()).map_or(node.id(), |id| *id), node.id(), text)
+    });
+    told.collect()
+}
+
+/// The links that only the old state has, and those that only the new one has.
+fn differing_links(pairs: &[Pair], forward: Forward<'_>) -> (Links, Links) {
+    let ends = |facts: &Option<Facts>| {
+        let flow = facts.as_ref().filter(|facts| facts.kind == Kind::SequenceFlow)?;
+        flow.named(&Aspect::Source).zip(flow.named(&Aspect::Target))
+    };
+    let added: HashSet<_> =
+        pairs.iter().filter(|(old, _)| old.is_none()).flat_map(|(_, new)| new).map(|f| f.handle).collect();
+    let old = bridge(pairs.iter().filter_map(|(old, _)| ends(old)), forward);
+    let new = bridge(pairs.iter().filter_map(|(_, new)| ends(new)), &|node| (!added.contains(&node)).then_some(node));
+    (Links::new(old.difference(&new)), Links::new(new.difference(&old)))
+}
+
+/// The links between lasting nodes, looking through the others: adding or removing a step moves nothing.
+fn bridge(flows: impl Iterator<Item = Link>, lasting: Forward<'_>) -> BTreeSet<Link> {
+    let flows = Links::new(flows.collect::<Vec<_>>().iter());
+    let mut links = BTreeSet::new();
+    for (source, targets) in flows.onward.iter().filter_map(|(&source, targets)| Some((lasting(source)?, targets))) {
+        let (mut open, mut seen) = (targets.clone(), HashSet::new());
+        while let Some(node) = open.pop() {
+            match lasting(node) {
+                Some(target) => drop(links.insert((source, target))),
+                None if seen.len() < REACH && seen.insert(node) => open.extend(flows.after(node)),
+                None => {}
+            }
+        }
+    }
+    links
+}
+
+/// Steps that moved together.
+struct Run {
+    size: usize,
+    /// The old links that the move accounts for.
+    broken: Vec<Link>,
+    /// Whether it left a gap that closed, or entered one that opened. Otherwise it only has other neighbours.
+    is_certain: bool,
+}
+
+impl Run {
+    /// Of runs that account for the same links, the lowest is told.
+    fn rank(&self) -> (bool, usize) {
+        (!self.is_certain, self.size)
+    }
+}
+
+/// The run that starts at a node with a new predecessor, if it moved and was not merely led to by another flow.
+fn run_from(first: FlowNode<'_>, lost: &Links, gained: &Links) -> Option<Run> {
+    let (mut open, mut seen, mut exits) = (vec![first], HashSet::from([first]), Vec::new());
+    while let Some(node) = open.pop() {
+        if !lost.after(node.handle()).is_empty() || !gained.after(node.handle()).is_empty() {
+            exits.push(node.handle());
+            continue;
+        }
+        open.extend(node.outgoing().into_iter().filter_map(|flow| flow.target()).filter(|next| seen.insert(*next)));
+        if seen.len() > REACH {
+            return None;
+        }
+    }
+    let past =
+        |links: &Links| exits.iter().flat_map(|&exit| links.after(exit)).copied().take(REACH).collect::<Vec<_>>();
+    let (was_after, is_after) = (lost.before(first.handle()), gained.before(first.handle()));
+    let (was_before, is_before) = (past(lost), past(gained));
+
+    let has_closed_gap = gained.between(was_after, &was_before).is_some();
+    let opened = lost.between(is_after, &is_before);
+    // A step between two that swapped has only its neighbours mirrored.
+    let is_pivot = was_after == is_before && was_before == is_after;
+    let is_all_new = seen.len() == 1
+        && !was_after.is_empty()
+        && was_before.is_empty() == is_before.is_empty()
+        && first.incoming().len() <= is_after.len()
+        && !is_pivot;
+    let entering = was_after.iter().map(|&from| (from, first.handle()));
+    let leaving = exits.iter().flat_map(|&exit| lost.after(exit).iter().map(move |&to| (exit, to)));
+    let is_certain = has_closed_gap || opened.is_some();
+    (is_certain || is_all_new).then(|| Run {
+        size: seen.len(),
+        broken: entering.chain(leaving).chain(opened).collect(),
+        is_certain,
+    })
+}

@@ -1,0 +1,28 @@
+use bpmn_ir::{ModelError, Transaction};
+
+arguments! {
+    /// Sets or removes an attribute in a vendor's namespace.
+    ///
+    /// The file's own prefix for the namespace is used, and one is declared if it has none. The namespaces of BPMN
+    /// and XML themselves are refused.
+    SetVendorAttribute {
+        /// The element to change.
+        element_id: String,
+        /// The URI of the vendor's namespace, not its prefix.
+        namespace: String,
+        /// The attribute's name, without a prefix.
+        name: String,
+        /// Its value. An empty one removes it.
+        value: String,
+    } optional {}
+}
+
+impl SetVendorAttribute {
+    pub(super) const EXAMPLE: &str = r#"{"element_id": "check", "namespace": "http://camunda.org/schema/1.0/bpmn", "name": "asyncBefore", "value": "true"}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let element = tx.model().find(&self.element_id)?.handle();
+        let value = Some(self.value.as_str()).filter(|value| !value.is_empty());
+        tx.set_vendor_attribute(element, &self.namespace, &self.name, value)
+    }
+}

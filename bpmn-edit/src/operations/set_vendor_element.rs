@@ -1,0 +1,96 @@
+use std::collections::BTreeMap;
+
+use bpmn_ir::{Element, ModelError, Transaction, VendorElement};
+
+arguments! {
+    /// Sets, replaces or removes one of an element's extension elements, by namespace and name.
+    ///
+    /// One that exists is replaced whole, in its place. `extensionElements` is made when it is missing, and removed
+    /// with the last element in it. The namespaces of BPMN and XML themselves are refused.
+    SetVendorElement {
+        /// The element to change.
+        element_id: String,
+        /// The URI of the vendor's namespace, not its prefix.
+        namespace: String,
+        /// The extension element's name, without a prefix.
+        name: String,
+    } optional {
+        /// Its attributes by name.
+        attributes with_attributes: BTreeMap<String, String>,
+        /// The text inside it.
+        text with_text: String,
+        /// The elements inside it.
+        children with_children: Vec<VendorElement>,
+        /// Which of several with this name, from 0. One past the last adds another.
+        index with_index: usize,
+        /// Whether to remove it.
+        remove with_remove: bool,
+    }
+}
+
+impl SetVendorElement {
+    pub(super) const EXAMPLE: &str = r#"{"element_id": "check", "namespace": "http://camunda.org/schema/1.0/bpmn", "name": "executionListener", "attributes": {"event": "end", "delegateExpression": "${audit}"}}"#;
+
+    pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let element = tx.model().find(&self.element_id)?;
+        let (old, element) = (self.choose(element)?.map(Element::handle), element.handle());
+        if self.remove == Some(true) {
+            if self.attributes.is_some() || self.text.is_some() || self.children.is_some() {
+                return Err(ModelError::Arguments(
+                    "give `remove`, or `attributes`, `text` and `children`; not both".into(),
+                ));
+            }
+            let Some(old) = old else {
+                let reason = format!("has no such `{}` in `{}` to remove", self.name, self.namespace);
+                return Err(ModelError::unsuitable(tx.element(element)?, reason));
+            };
+            return tx.remove_vendor_element(old);
+        }
+        let new = VendorElement::new(&self.namespace, &self.name).with_text(self.text.clone().unwrap_or_default());
+        let new = self.attributes.iter().flatten().fold(new, |new, (name, value)| new.with_attribute(name, value));
+        let new = self.children.iter().flatten().cloned().fold(new, VendorElement::with_child);
+        match old {
+            Some(old) => tx.replace_vendor_element(old, &new).map(drop),
+            None => tx.add_vendor_element(element, &new).map(drop),
+        }
+    }
+
+    /// The extension element that is meant, if it exists.
+    fn choose<'m>(&self, element: Element<'m>) -> Result<Option<Element<'m>>, ModelError> {
+        let name = &self.name;
+        let found: Vec<_> =
+            element.extensions().filter(|e| e.namespace() == self.namespace && e.local_name() == name).collect();
+        let count = found.len();
+        match self.index {
+            None if count > 1 => {
+                let choices = found.iter().enumerate().map(|(index, choice)| {
+                    let attributes = choice.attributes().map(|a| format!(" {}={:?}", a.name(), a.value()));
+                    format!("{index} for `{name}{}`", attributes.collect::<String>())
+                });
+                Err(ModelError::ambiguous(format!("{element} has {count} of `{name}`, so give `index`"), choices))
+            }
+            Some(index) if index > count => {
+                Err(ModelError::unsuitable(element, format!("has {count} of `{name}`, so `index` is at most {count}")))
+            }
+            index => Ok(found.get(index.unwrap_or(0)).copied()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Editor, Operation, SetProperty, SetVendorAttribute, SetVendorElement};
+
+    #[test]
+    fn the_examples_of_vendor_data_change_the_order() {
+        for (function, arguments) in [
+            ("set_property", SetProperty::EXAMPLE),
+            ("set_vendor_attribute", SetVendorAttribute::EXAMPLE),
+            ("set_vendor_element", SetVendorElement::EXAMPLE),
+        ] {
+            let mut editor = Editor::new(bpmn_xml::read_str(include_str!("../../../examples/order.bpmn")).unwrap());
+            let batch = Operation::parse_batch(&format!(r#"{{"function": "{function}", "arguments": {arguments}}}"#));
+            assert!(!editor.apply(&batch.unwrap()).unwrap().changes().is_empty(), "{function}");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Vendor data as a value, apart from any model.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::syntax::Namespace;
+use crate::{Element, ModelError};
+
+/// A vendor's XML element with all inside it.
+///
+/// [`Transaction::add_vendor_element`](crate::Transaction::add_vendor_element) writes one. It holds no comments, and
+/// its text comes before its children.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("propertyOrdering" = ["namespace", "name", "attributes", "text", "children"]))]
+pub struct VendorElement {
+    /// The URI of its namespace.
+    pub(crate) namespace: String,
+    /// Its name, without a prefix.
+    pub(crate) name: String,
+    /// Its attributes by name. One in a namespace is written `{URI}name`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) attributes: BTreeMap<String, String>,
+    /// The text inside it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) text: String,
+    /// The elements inside it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) children: Vec<VendorElement>,
+}
+
+impl VendorElement {
+    /// An empty element.
+    pub fn new(namespace: impl Into<String>, name: impl Into<String>) -> Self {
+        let (attributes, text, children) = Default::default();
+        Self { namespace: namespace.into(), name: name.into(), attributes, text, children }
+    }
+
+    /// A copy of an element, such as one of [`Element::extensions`].
+    ///
+    /// # Errors
+    /// If it nests more than 48 deep, which is near the most that a JSON parser takes.
+    pub fn read(element: Element<'_>) -> Result<Self, ModelError> {
+        let too_deep = || ModelError::unsuitable(element, "nests too deep to copy; walk its `children` instead");
+        Self::read_within(element, 48).ok_or_else(too_deep)
+    }
+
+    fn read_within(element: Element<'_>, levels: usize) -> Option<Self> {
+        let levels = levels.checked_sub(1)?;
+        let attributes = element.attributes().map(|a| {
+            let name = a.namespace().map_or_else(|| a.name().to_owned(), |uri| format!("{{{uri}}}{}", a.name()));
+            (name, a.value().to_owned())
+        });
+        Some(Self {
+            attributes: attributes.collect(),
+            text: Some(element.text()).filter(|text| !text.trim().is_empty()).unwrap_or_default().into_owned(),
+            children: element.children().map(|child| Self::read_within(child, levels)).collect::<Option<_>>()?,
+            ..Self::new(element.namespace(), element.local_name())
+        })
+    }
+
+    /// Sets an attribute. One in a namespace is named `{URI}name`.
+    pub fn with_attribute(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.attributes.insert(name.into(), value.into());
+        self
+    }
+
+    /// Sets the text inside it.
+    pub fn with_text(mut self, text: impl Into<String>) -> Self {
+        self.text = text.into();
+        self
+    }
+
+    /// Adds an element inside it, after the others.
+    pub fn with_child(mut self, child: Self) -> Self {
+        self.children.push(child);
+        self
+    }
+
+    /// The URI of its namespace.
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// Its name within its namespace.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The names and values of its attributes, ordered by name.
+    pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The text inside it. Empty if that is only white space.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The elements inside it.
+    pub fn children(&self) -> &[Self] {
+        &self.children
+    }
+}
+
+impl<'m> Element<'m> {
+    /// The prefixes that this element declares, each with its namespace. They hint at the tool that a file is for.
+    pub fn declared_namespaces(self) -> impl Iterator<Item = (&'m str, &'m str)> {
+        let tree = &self.model().tree;
+        let declarations = tree.attributes_of(self.content()).iter().filter(|a| a.namespace == Namespace::XMLNS);
+        declarations.map(|a| (tree.str(a.local), tree.str(a.value)))
+    }
+}

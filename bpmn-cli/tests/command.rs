@@ -167,3 +167,32 @@ fn diff_tells_differences_and_succeeds() {
     assert_eq!(json["differences"][0]["old_id"], "pack");
     assert_eq!([desk.run("diff - -").status, desk.run("diff order.bpmn missing.bpmn").status], [2, 2]);
 }
+
+#[test]
+fn an_outline_is_edited_as_json_and_drawn_as_bpmn() {
+    let desk = Desk::new();
+    let steps = |middle: &[serde_json::Value]| {
+        let first = [json!({"type": "task", "id": "check", "x-row": {"db": 4}})];
+        json!({"process": ([&first, middle, &[json!({"type": "endEvent", "id": "end"})]].concat())})
+    };
+    desk.write("in.JSON", &steps(&[]).to_string());
+    assert_eq!(desk.run("apply in.JSON --ops ops.json -o out.json").status, 0);
+    let added = json!({"type": "task", "id": "Activity_1", "label": "Notify sales"});
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&desk.read("out.json")).unwrap(), steps(&[added]));
+
+    desk.run("convert out.json -o out.bpmn");
+    assert_eq!(desk.read("out.bpmn").matches("<bpmndi:BPMNShape").count(), 3);
+    desk.write("bad.json", r#"[{"type": "task", "next": "nowhere"}]"#);
+    desk.fails("convert bad.json -o bad.bpmn", 2, "process[0].next: no element has the id `nowhere`");
+}
+
+#[test]
+fn show_prints_what_the_manual_says_and_schema_prints_json() {
+    let desk = Desk::new();
+    let brief = desk.run("show order.bpmn").out;
+    assert!(!brief.is_empty() && include_str!("../../docs/brief.md").replace("\r\n", "\n").contains(&brief), "{brief}");
+    let excerpt = desk.run("show order.bpmn --around chase --budget 300").out;
+    assert!(excerpt.len() <= 300 && excerpt.contains("Chase packer") && excerpt.contains("left out"), "{excerpt}");
+    let schemas: serde_json::Value = serde_json::from_str(&desk.run("schema").out).unwrap();
+    assert!(schemas["outline"]["$defs"]["Step"].is_object() && schemas["tools"][0]["name"] == "add_element");
+}

@@ -76,21 +76,3 @@ impl SetVendorElement {
         }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use crate::{Editor, Operation, SetProperty, SetVendorAttribute, SetVendorElement};
-
-    #[test]
-    fn the_examples_of_vendor_data_change_the_order() {
-        for (function, arguments) in [
-            ("set_property", SetProperty::EXAMPLE),
-            ("set_vendor_attribute", SetVendorAttribute::EXAMPLE),
-            ("set_vendor_element", SetVendorElement::EXAMPLE),
-        ] {
-            let mut editor = Editor::new(bpmn_xml::read_str(include_str!("../../../examples/order.bpmn")).unwrap());
-            let batch = Operation::parse_batch(&format!(r#"{{"function": "{function}", "arguments": {arguments}}}"#));
-            assert!(!editor.apply(&batch.unwrap()).unwrap().changes().is_empty(), "{function}");
-        }
-    }
-}

@@ -76,6 +76,7 @@ fn absurd_numbers_never_fail_an_edit() {
 fn a_long_chain_stays_in_its_row() {
     let model = edit(row(), |tx| {
         let mut last = handle(tx, "end");
+        tx.retype(last, Kind::IntermediateThrowEvent)?;
         for at in 0..1000 {
             let next = tx.add_with_id(handle(tx, "p"), Kind::Task, &format!("n{at}"))?;
             tx.set_lane(next, Some(handle(tx, "upper")))?;

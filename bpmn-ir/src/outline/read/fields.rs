@@ -51,7 +51,13 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
         text: text(element.cast().map(Annotation::text)),
         state: element.cast().and_then(DataReference::state).map(str::to_owned),
         executable: element.cast().is_some_and(Process::is_executable).then_some(true),
-        called_element: element.cast().and_then(CallActivity::called_element).map(str::to_owned),
+        // A prefix means nothing outside its file, so a process of the same file goes by its name.
+        called_element: element.cast().and_then(CallActivity::called_element).map(|called| {
+            element
+                .target_of("calledElement")
+                .and_then(|own| name(own).or(own.id().map(str::to_owned)))
+                .unwrap_or_else(|| called.to_owned())
+        }),
         condition: text(element.cast().and_then(Gateway::activation_condition))
             .filter(|_| kind == Kind::ComplexGateway),
         triggered_by_event: element.cast().is_some_and(SubProcess::is_triggered_by_event).then_some(true),

@@ -1,0 +1,96 @@
+//! Generates `docs/operations.md` from the operations' definitions, running each example on the way.
+//! `UPDATE_DOCS=1` writes the page; otherwise it must be current.
+
+mod support;
+
+use std::fmt::Write;
+
+use bpmn::edit::Operation;
+use bpmn::ir::Extensions;
+use bpmn::ir::outline::Outline;
+use serde_json::Value;
+use support::bytes;
+
+const INTRODUCTION: &str = r#"<!-- Generated from the operations' definitions: UPDATE_DOCS=1 cargo test --test manual -->
+
+# Operations
+
+A batch is a JSON array of `{"function": NAME, "arguments": {...}}`. It is all or nothing, and one undo step.
+`bpmn schema operations` prints its JSON Schema. Elements and branches are written as in an [outline](outline.md).
+
+- **Ids.** Wherever an id is asked for, a short name from the [brief](brief.md) will do.
+- **Anchors.** `after_id` and `before_id` name one gap in the flow. If a node has several ways in or out, the operation
+  is refused with the choices: give a flow's id, or both anchors, or `branch_condition`. A gateway whose join has the id
+  `<gateway>-join` counts as one block, so after it means after the join. The flow that was in the gap leads to the new
+  element, so names, conditions and defaults stay where they leave a gateway.
+- **Runs.** `first_id` and `last_id` name steps that follow one another, with one way in and something after them. A
+  gateway among them counts with its branches.
+
+## As tools
+
+For a host that runs its own loop around a model, `Tool::all` gives each operation as a tool definition, and
+`Editor::call_tool` carries out a call and returns the report or the problem. `SchemaStyle::Flat` has no `$ref` and no
+unions, for APIs that refuse those. `bpmn schema tools [--flat]` prints the same.
+"#;
+
+fn text(description: &Value) -> &str {
+    description.as_str().unwrap_or_default()
+}
+
+/// The first of our example files that the operation changes, and what it reports.
+fn run(name: &str, arguments: &Value) -> (&'static str, String) {
+    let files = if name == "replace_process" { &["article"][..] } else { &["order", "article", "leave"] };
+    let attempt = |&file: &&'static str| {
+        let mut editor = bpmn::editor(bpmn::xml::read(&bytes(&format!("../examples/{file}.bpmn"))).unwrap());
+        let outcome = editor.call_tool(name, arguments).ok().filter(|outcome| !outcome.changes().is_empty())?;
+        assert_eq!(editor.check(), [], "{name}");
+        let told = outcome.report().differences().iter().map(ToString::to_string);
+        Some((file, told.filter(|line| !line.starts_with("shapes and edges")).collect::<Vec<_>>().join("\n")))
+    };
+    files.iter().find_map(attempt).unwrap_or_else(|| panic!("the example of {name} changes none of our diagrams"))
+}
+
+#[test]
+fn the_page_of_operations_is_current() {
+    let schema = schemars::schema_for!(Operation).to_value();
+    let (mut index, mut entries) =
+        ("\n## The vocabulary\n\n| Function | Does |\n| --- | --- |\n".to_owned(), String::new());
+    for (name, option) in Operation::NAMES.iter().zip(schema["oneOf"].as_array().unwrap()) {
+        let arguments = &option["properties"]["arguments"];
+        let description = text(&arguments["description"]);
+        let summary = description.split("\n\n").next().unwrap().replace('\n', " ");
+        writeln!(index, "| [`{name}`](#{name}) | {summary} |").unwrap();
+        writeln!(entries, "\n## {name}\n\n{description}\n\n| Argument | Meaning |\n| --- | --- |").unwrap();
+        for key in arguments["propertyOrdering"].as_array().unwrap() {
+            let optional = if arguments["required"].as_array().unwrap().contains(key) { "" } else { " (optional)" };
+            let meaning = text(&arguments["properties"][text(key)]["description"]).replace('\n', " ");
+            writeln!(entries, "| `{}`{optional} | {meaning} |", text(key)).unwrap();
+        }
+        let example = Operation::example(name).unwrap();
+        let (file, report) = run(name, &serde_json::from_str(example).unwrap());
+        writeln!(entries, "\nOn `examples/{file}.bpmn`:\n\n```json\n{example}\n```\n\n```text\n{report}\n```").unwrap();
+    }
+    let (page, path) =
+        (format!("{INTRODUCTION}{index}{entries}"), concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operations.md"));
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap().replace("\r\n", "\n") == page, "run with UPDATE_DOCS=1");
+}
+
+#[test]
+fn the_page_on_outlines_names_every_key_and_its_examples_load() {
+    let page = String::from_utf8(bytes("../docs/outline.md")).unwrap();
+    let schema = Outline::schema(&Extensions::new());
+    for record in schema["$defs"].as_object().unwrap().values().chain([&schema]) {
+        for key in record["properties"].as_object().into_iter().flatten().map(|(key, _)| key) {
+            assert!(page.contains(&format!("`{key}`")), "`{key}` is not described");
+        }
+    }
+    let examples: Vec<_> = page.split("```json").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let model = Outline::parse(example, &Extensions::new()).unwrap().to_model(&Extensions::new()).unwrap();
+        assert_eq!(bpmn::editor(model).check(), []);
+    }
+}

@@ -182,6 +182,11 @@ fn an_outline_is_edited_as_json_and_drawn_as_bpmn() {
 
     desk.run("convert out.json -o out.bpmn");
     assert_eq!(desk.read("out.bpmn").matches("<bpmndi:BPMNShape").count(), 3);
+    desk.write(
+        "vendor.json",
+        r#"{"function": "set_property", "arguments": {"element_id": "pack", "property": "assignee", "value": "a"}}"#,
+    );
+    desk.fails("apply order.bpmn --ops vendor.json -o lost.json", 1, "an outline cannot hold this change");
     desk.write("bad.json", r#"[{"type": "task", "next": "nowhere"}]"#);
     desk.fails("convert bad.json -o bad.bpmn", 2, "process[0].next: no element has the id `nowhere`");
 }

@@ -272,3 +272,29 @@ fn every_operation_is_a_tool_in_both_styles() {
             .all(|tool| bpmn_ir::json::check(&nested, tool.parameters()).faults().len() == 1)
     );
 }
+
+#[test]
+fn new_contents_take_the_links_of_the_old_along() {
+    let pools = "<participant id='own' processRef='proc'/><participant id='box'/><messageFlow id='m' sourceRef='a' targetRef='box'/>";
+    let mut editor =
+        document(&format!("<collaboration>{pools}</collaboration><process id='proc'>{}</process>", elements("a>b")));
+    call(
+        &mut editor,
+        "update_element",
+        json!({"new_element": {"id": "own", "process": [{"type": "task", "id": "b"}]}}),
+    )
+    .unwrap();
+    assert_eq!(brief(&editor), "own pool\n  b task\nbox pool black box\n");
+}
+
+#[test]
+fn regrouping_moves_no_bystander_and_a_merge_says_what_it_drops() {
+    let report = call(&mut sketch(CHAIN), "extract_subprocess", json!({"first_id": "b", "label": "B"})).unwrap();
+    assert!(!report.contains("moved task (c)"), "{report}");
+    let mut editor = sketch(CHAIN);
+    call(&mut editor, "update_element", json!({"new_element": {"id": "b", "loop": {"type": "parallel"}}})).unwrap();
+    let report = call(&mut editor, "merge_tasks", json!({"element_ids": ["a", "b"], "label": "AB"})).unwrap();
+    assert!(report.contains("note: dropped with task (b): its multi instance"), "{report}");
+    let call = json!({"element": {"type": "callActivity", "called_element": "Order handling"}, "after_id": "a"});
+    refuses(CHAIN, "add_element", call, &["`Order handling` is not a legal one"]);
+}

@@ -178,3 +178,10 @@ fn an_excerpt_keeps_its_budget_and_says_what_it_leaves_out() {
     assert_eq!(brief.excerpt(&around, 10_000), brief.to_string());
     assert_eq!(brief.excerpt(&[], 30), "t0 task\n… 99 left out\n");
 }
+
+#[test]
+fn no_made_up_id_takes_that_of_a_later_message() {
+    let catch = json!({"type": "startEvent", "id": "_1", "eventDefinition": "timerEventDefinition"});
+    let built = model(&json!([catch, {"type": "sendTask", "id": "_2", "event_reference": {"id": "_3"}}]));
+    assert_eq!(built.find("_3").unwrap().kind(), bpmn_ir::Kind::Message);
+}

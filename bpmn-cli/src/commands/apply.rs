@@ -21,6 +21,6 @@ pub(crate) fn run(Arguments { edited, ops }: &Arguments) -> Result<(), Failure> 
     }
     let (mut editor, source) = edited.open()?;
     let batch = editor.parse_batch(&files::text(ops, files::read(ops)?)?).map_err(|error| files::fault(ops, error))?;
-    let outcome = editor.apply(&batch)?;
-    edited.finish(&editor, &source, &outcome.report().to_string())
+    let words = edited.apply(&mut editor, &source, &batch)?;
+    edited.finish(&editor, &source, &words)
 }

@@ -30,7 +30,7 @@ pub(crate) fn run(Arguments { edited, request, model }: &Arguments) -> Result<()
         usage.output_tokens()
     ));
     let words = match answer.proposal() {
-        Some(proposal) => editor.accept(proposal)?.report().to_string(),
+        Some(proposal) => edited.apply(&mut editor, &source, proposal.operations())?,
         // A model's words must not drive the terminal.
         None => format!("{}\nnothing changed\n", answer.text().replace(|c: char| c.is_control() && c != '\n', " ")),
     };

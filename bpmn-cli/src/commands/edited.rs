@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use bpmn::edit::Editor;
+use bpmn::edit::{Editor, Operation};
+use bpmn::ir::outline::Outline;
 use clap::ArgGroup;
 
 use super::document::{self, Format, Source};
@@ -40,11 +41,37 @@ impl Edited {
         ))
     }
 
+    /// Carries out a batch, unless the output is an outline that could not show what it does.
+    pub(super) fn apply(&self, editor: &mut Editor, source: &Source, batch: &[Operation]) -> Result<String, Failure> {
+        let is_json = self.format(source)? == Format::Json;
+        let outline = |editor: &Editor| {
+            is_json.then(|| Outline::of(editor.model(), editor.extensions()).ok().map(|(outline, _)| outline))
+        };
+        let before = outline(editor);
+        let outcome = editor.apply(batch)?;
+        let is_vendors = |operation: &Operation| {
+            matches!(
+                operation,
+                Operation::SetProperty(_) | Operation::SetVendorAttribute(_) | Operation::SetVendorElement(_)
+            )
+        };
+        if is_json && !outcome.changes().is_empty() && (batch.iter().any(is_vendors) || outline(editor) == before) {
+            return Err(Failure::refused(
+                "an outline cannot hold this change, as it holds no vendor data; write a `.bpmn` file",
+            ));
+        }
+        Ok(outcome.report().to_string())
+    }
+
+    fn format(&self, source: &Source) -> Result<Format, Failure> {
+        Ok(Format::named_by(self.destination())?.unwrap_or(source.format()))
+    }
+
     /// Writes the result, and then prints `words`.
     pub(super) fn finish(&self, editor: &Editor, source: &Source, words: &str) -> Result<(), Failure> {
         let destination = self.destination();
         if !self.dry_run {
-            source.write(editor.model(), Format::named_by(destination)?.unwrap_or(source.format()), destination)?;
+            source.write(editor.model(), self.format(source)?, destination)?;
         }
         if !self.dry_run && files::is_standard_stream(destination) {
             files::tell(words.trim_end());

@@ -49,6 +49,13 @@ impl Links {
 pub(super) fn moved(pairs: &[Pair], model: &Model, forward: Forward<'_>) -> Vec<Difference> {
     let (lost, gained) = differing_links(pairs, forward);
     let nodes = gained.backward.keys().filter_map(|&handle| model.get(handle)?.cast::<FlowNode<'_>>());
+    // Behind a new gateway or sub-process, a node has other forerunners because they were regrouped, not because it moved.
+    let added: HashSet<_> =
+        pairs.iter().filter(|(old, _)| old.is_none()).flat_map(|(_, new)| new).map(|facts| facts.handle).collect();
+    let regroups = |node: FlowNode<'_>| {
+        added.contains(&node.handle()) && (node.kind().is_gateway() || node.kind().is_sub_process())
+    };
+    let nodes = nodes.filter(|node| !node.incoming().iter().filter_map(|flow| flow.source()).any(regroups));
     let mut runs: Vec<_> = nodes.filter_map(|node| Some((run_from(node, &lost, &gained)?, node))).collect();
     // Moving a run of steps past another is moving that one past it. The shorter is told, or both if they tie.
     runs.sort_by_key(|(run, _)| run.rank());

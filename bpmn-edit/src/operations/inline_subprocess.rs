@@ -19,7 +19,10 @@ impl InlineSubprocess {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let sub_process: SubProcess<'_> = tx.model().find(&self.element_id)?.expect()?;
         if let Some(obstacle) = obstacle(sub_process) {
-            return Err(ModelError::unsuitable(sub_process, format!("cannot be inlined while it has {obstacle}")));
+            return Err(ModelError::unsuitable(
+                sub_process,
+                format!("cannot be inlined while it has {obstacle}, whose meaning depends on the sub-process"),
+            ));
         }
         let is_plain = |event: &Event<'_>| event.triggers().next().is_none() && event.message_flows().next().is_none();
         let events = |kind| sub_process.children_of(kind).filter_map(Element::cast::<Event<'_>>);
@@ -76,5 +79,11 @@ fn obstacle(sub_process: SubProcess<'_>) -> Option<String> {
     let mut parts =
         own.chain(sub_process.contents().lanes().map(Element::from)).chain(sub_process.children().filter(is_scoped));
     let stands_apart = (!sub_process.can_be_entered()).then(|| "no place in the flow".to_owned());
-    stands_apart.or_else(|| parts.next().map(|part| part.to_string()))
+    stands_apart.or_else(|| {
+        parts.next().map(|part| {
+            part.children()
+                .find(|inner| inner.kind().is_trigger())
+                .map_or_else(|| part.to_string(), |trigger| format!("{part} with its {}", trigger.kind()))
+        })
+    })
 }

@@ -1,4 +1,4 @@
-use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Task, Transaction};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Repetition, SequenceFlow, Task, Transaction};
 
 use super::delete_element::discard;
 use crate::graph::{Piece, handles};
@@ -81,8 +81,19 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     let data: Vec<_> = shown.filter(is_new).filter_map(|link| relinked(link.element())).collect();
     let texts: Vec<_> = [survivor, task].iter().filter_map(|task| task.documentation()).collect();
     let (events, documentation, piece) = (handles(task.boundary_events()), texts.join("\n\n"), Piece::at(task)?);
-    if task.extensions().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some()) {
-        tx.note(format!("the vendor data of {task} is dropped"));
+    let has_vendor_data =
+        task.extensions().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some());
+    let is_own = |part: &Element<'_>| {
+        part.cast::<Repetition<'_>>().is_some() || matches!(part.kind(), Kind::Script | Kind::IoSpecification)
+    };
+    let lost: Vec<_> = task
+        .children()
+        .filter(is_own)
+        .map(|part| part.kind().to_string())
+        .chain(has_vendor_data.then(|| "vendor data".to_owned()))
+        .collect();
+    if !lost.is_empty() {
+        tx.note(format!("dropped with {task}: its {}", lost.join(", ")));
     }
 
     links.into_iter().try_for_each(|(link, source, target)| tx.set_ends(link, source, target))?;

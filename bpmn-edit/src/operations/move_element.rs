@@ -1,4 +1,4 @@
-use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
 use crate::graph::{Piece, Spot, choice, handlers, handles};
 
@@ -99,6 +99,12 @@ pub(super) fn rehouse(
             return Err(ModelError::unsuitable(
                 node,
                 format!("cannot leave its process or sub-process while {} is attached to it", choice(flow)),
+            ));
+        }
+        if let Some(host) = node.cast().and_then(Event::host).filter(|&host| !is_inside(Some(host))) {
+            return Err(ModelError::unsuitable(
+                node,
+                format!("cannot leave its process or sub-process without {host}"),
             ));
         }
         if node.process().map(Element::from) != process {

@@ -23,7 +23,7 @@ impl SwapElements {
             return Err(ModelError::unsuitable(
                 elements.0,
                 format!(
-                    "cannot change places with {}: one holds the other, or they are in different processes",
+                    "cannot change places with {}: one holds the other, or they are not in the same process or sub-process; use `move_element`",
                     elements.1
                 ),
             ));

@@ -1,6 +1,9 @@
+use std::collections::HashSet;
+
 use bpmn_ir::json::JsonError;
 use bpmn_ir::outline::{EventReference, Outline, Step};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, ModelError, Task, Transaction};
+use serde_json::{Map, Value};
 
 use super::delete_element::discard;
 use super::move_to_lane::change_lane;
@@ -76,15 +79,39 @@ fn restructure(tx: &mut Transaction<'_>, element: Handle, step: &Step) -> Result
     let old = view.id().and_then(|id| outline.step_mut(id)).ok_or_else(unshown)?;
     let given = serde_json::to_value(step).map_err(JsonError::from)?;
     let mut merged = serde_json::to_value(&*old).map_err(JsonError::from)?;
+    let held = ids_in(&merged);
     given
         .as_object()
         .into_iter()
         .flatten()
         .filter(|(key, _)| *key != "id")
         .for_each(|(key, value)| merged[key] = value.clone());
+    let gone = &held - &ids_in(&merged);
     *old = serde_json::from_value(merged).map_err(JsonError::from)?;
     old.dead_end = step.dead_end.or(old.dead_end.filter(|_| step.next.is_none() && step.branches.is_none()));
-    tx.replace_outline(&outline)
+    let mut whole = serde_json::to_value(outline).map_err(JsonError::from)?;
+    drop_links(&mut whole, &gone);
+    tx.replace_outline(&serde_json::from_value(whole).map_err(JsonError::from)?)
+}
+
+fn ids_in(outline: &Value) -> HashSet<String> {
+    let inner = outline.as_array().into_iter().flatten().chain(outline.as_object().into_iter().flat_map(Map::values));
+    inner.flat_map(ids_in).chain(outline["id"].as_str().map(str::to_owned)).collect()
+}
+
+/// Takes the message flows, associations and data links to elements that are gone out of an outline.
+fn drop_links(outline: &mut Value, gone: &HashSet<String>) {
+    let is_gone = |id: &Value| id.as_str().is_some_and(|id| gone.contains(id));
+    for (key, value) in outline.as_object_mut().into_iter().flatten().filter(|(key, _)| !key.starts_with("x-")) {
+        let names_data = matches!(key.as_str(), "reads" | "writes");
+        value.as_array_mut().into_iter().for_each(|list| {
+            list.retain(|item| {
+                !(names_data && is_gone(item) || is_gone(&item["source_ref"]) || is_gone(&item["target_ref"]))
+            })
+        });
+        drop_links(value, gone);
+    }
+    outline.as_array_mut().into_iter().flatten().for_each(|item| drop_links(item, gone));
 }
 
 fn retype(tx: &mut Transaction<'_>, handle: Handle, kind: Kind) -> Result<(), ModelError> {

@@ -59,6 +59,11 @@ impl<'b> Builder<'b, '_> {
         }
         std::mem::take(&mut plan.faults).into_result()?;
 
+        plan.nodes
+            .iter()
+            .filter_map(|node| node.fields.event_reference.as_ref()?.id.as_ref())
+            .for_each(|id| tx.reserve(id));
+
         let is_strict = !earlier.is_some_and(|earlier| earlier.is_trusted);
         let mut builder = Builder {
             tx,

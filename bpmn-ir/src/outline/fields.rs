@@ -28,6 +28,20 @@ impl Transaction<'_> {
     pub fn set_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         self.write_fields(element, step)?;
         let view = self.element(element)?;
+        if let Some(called) = step.called_element.as_ref().filter(|id| !id.is_empty() && !crate::is_legal_id(id)) {
+            return Err(ModelError::unsuitable(
+                view,
+                format!("needs the id of a process as its `called_element`, and `{called}` is not a legal one"),
+            ));
+        }
+        let event =
+            view.cast::<Event<'_>>().filter(|_| step.event_definition.is_some() || step.cancel_activity.is_some());
+        if event.is_some_and(|event| !event.is_interrupting() && event.trigger(Kind::ErrorEventDefinition).is_some()) {
+            return Err(ModelError::unsuitable(
+                view,
+                "catches an error, which always interrupts; set `cancel_activity` to true",
+            ));
+        }
         let sets_triggers = step.implied_triggers().is_some_and(|triggers| !triggers.0.is_empty());
         let mut triggers = view.cast::<Event<'_>>().filter(|_| sets_triggers).into_iter().flat_map(Event::triggers);
         if let Some(trigger) = triggers.find(|trigger| !view.kind().takes_trigger(trigger.kind())) {
@@ -280,14 +294,12 @@ impl Transaction<'_> {
     }
 
     fn set_repetition(&mut self, activity: Handle, wanted: &Loop) -> Result<(), ModelError> {
-        let (kind, keys): (_, &[&str]) = match wanted.kind {
-            None | Some(LoopKind::None) => (None, &[]),
-            Some(LoopKind::Standard) => {
-                (Some(Kind::StandardLoopCharacteristics), &["condition", "test_before", "maximum"])
-            }
-            Some(_) => (Some(Kind::MultiInstanceLoopCharacteristics), &["cardinality", "completion_condition"]),
+        let kind = match wanted.kind {
+            None | Some(LoopKind::None) => None,
+            Some(LoopKind::Standard) => Some(Kind::StandardLoopCharacteristics),
+            Some(_) => Some(Kind::MultiInstanceLoopCharacteristics),
         };
-        if let Some(key) = wanted.given().find(|key| *key != "type" && !keys.contains(key)) {
+        if let Some(key) = wanted.misfit() {
             return Err(ModelError::unsuitable(
                 self.element(activity)?,
                 format!("cannot have `{key}` in a loop of this type"),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Branch, Outline, Step, StepType};
+use super::{Branch, Loop, Outline, Step, StepType};
 use crate::json::{JsonError, suggestion};
 use crate::{Kind, Model, ModelError, is_legal_id};
 
@@ -175,6 +175,16 @@ impl<'s> Plan<'s> {
             let found = match (self.ids.get(id), model.map(|model| model.find(id))) {
                 (Some(&node), _) => Ok(self.nodes[node].kind),
                 (None, Some(Ok(element))) => Ok(element.kind()),
+                (None, Some(Err(ModelError::UnknownId { .. }))) if description == LANE.1 => {
+                    let lanes =
+                        model.into_iter().flat_map(Model::all).take(12).map(|lane: crate::Lane<'_>| lane.to_string());
+                    Err(format!(
+                        "no lane has the id `{id}`; the lanes: {}",
+                        Some(lanes.collect::<Vec<_>>().join(", "))
+                            .filter(|all| !all.is_empty())
+                            .unwrap_or("none".into())
+                    ))
+                }
                 (None, Some(Err(error))) => Err(format!("{error}{}", nearest())),
                 (None, None) => Err(format!("no element has the id `{id}`{}", nearest())),
             };
@@ -218,7 +228,33 @@ impl<'s> Plan<'s> {
         for key in step.misfits(kind.0) {
             self.faults.push(format!("{path}.{key}"), format!("has no meaning for the type `{}`", kind.word()));
         }
+        self.contradictions(step, kind.0, path);
         Some(kind.0)
+    }
+
+    fn contradictions(&mut self, step: &Step, kind: Kind, path: &str) {
+        if let Some(key) = step.repetition.as_ref().and_then(Loop::misfit) {
+            self.faults.push(format!("{path}.loop.{key}"), "has no meaning for this type of loop");
+        }
+        if step.next.is_some() && step.dead_end == Some(true) {
+            self.faults.push(format!("{path}.dead_end"), "contradicts `next`; give only one of them");
+        }
+        let triggers = step.implied_triggers().unwrap_or_default().0;
+        let needs = [
+            ("timer", step.timer.is_some(), &[Kind::TimerEventDefinition][..]),
+            ("condition", step.condition.is_some(), &[Kind::ConditionalEventDefinition]),
+            ("link_name", step.link_name.is_some(), &[Kind::LinkEventDefinition]),
+            ("event_reference", step.event_reference.is_some(), &super::fields::SUBJECTS.map(|subject| subject.0)),
+        ];
+        for (key, _, fitting) in needs.into_iter().filter(|need| need.1 && kind.is_event()) {
+            if !triggers.is_empty() && !triggers.iter().any(|trigger| fitting.contains(trigger))
+                || triggers.is_empty() && key == "event_reference"
+            {
+                let words: Vec<_> = fitting.iter().map(|kind| kind.name()).collect();
+                self.faults
+                    .push(format!("{path}.{key}"), format!("needs {} as the `eventDefinition`", words.join(" or ")));
+            }
+        }
     }
 
     /// Plans a list whose key says what its steps are.

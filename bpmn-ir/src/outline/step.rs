@@ -235,6 +235,18 @@ impl Step {
     }
 }
 
+impl Loop {
+    /// The first key that is given and has no meaning for this type of loop.
+    pub(crate) fn misfit(&self) -> Option<&'static str> {
+        let keys: &[&str] = match self.kind {
+            None | Some(LoopKind::None) => &[],
+            Some(LoopKind::Standard) => &["condition", "test_before", "maximum"],
+            Some(_) => &["cardinality", "completion_condition"],
+        };
+        self.given().find(|key| *key != "type" && !keys.contains(key))
+    }
+}
+
 impl Branch {
     /// A branch through these steps.
     pub fn new(path: impl Into<Vec<Step>>) -> Self {

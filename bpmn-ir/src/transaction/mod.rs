@@ -29,7 +29,7 @@ pub struct Transaction<'m> {
     sizes: Sizes,
     /// Whether the file writes `outgoing` and `incoming` lists.
     lists_flows: [bool; 2],
-    /// Ids that were freed here, and that no made-up id may take: a host would mistake it for the old element.
+    /// Ids that no made-up one may take: those about to be given, and those freed here, which a host would mistake.
     retired: FxHashSet<String>,
     styles: FxHashMap<Kind, Style>,
 }

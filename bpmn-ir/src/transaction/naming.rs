@@ -84,6 +84,11 @@ impl Transaction<'_> {
         index.with_id(id).is_empty() && index.mentions(id).is_empty() && !self.retired.contains(id)
     }
 
+    /// Keeps made-up ids off one that is about to be given.
+    pub(crate) fn reserve(&mut self, id: &str) {
+        self.retired.insert(id.to_owned());
+    }
+
     pub(crate) fn require_free(&self, id: &str) -> Result<(), ModelError> {
         if !is_legal_id(id) {
             return Err(ModelError::IllegalName(id.to_owned()));

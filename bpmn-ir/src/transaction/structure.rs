@@ -108,12 +108,12 @@ impl Transaction<'_> {
     /// and a note says what it cannot.
     ///
     /// # Errors
-    /// If either kind is not a flow node.
+    /// Unless both kinds are activities, events or gateways.
     pub fn retype(&mut self, node: Handle, kind: Kind) -> Result<(), ModelError> {
         let old: FlowNode<'_> = self.view(node)?;
         if old.kind() == kind {
             return Ok(());
-        } else if !kind.is_flow_node() {
+        } else if [old.kind(), kind].iter().any(|kind| !(kind.is_activity() || kind.is_event() || kind.is_gateway())) {
             return Err(ModelError::unsuitable(old, format!("cannot become a `{}`", kind.name())));
         }
         let misfit = |child: &Element<'_>| old.kind().holds(child.kind()) && !kind.holds(child.kind());

@@ -19,7 +19,13 @@ fn suspects<'m>(element: Element<'m>, change: &Change) -> Vec<Element<'m>> {
         Change::Rearranged(_) => true,
         _ => kind.is_flow_node() || kind == Kind::SequenceFlow,
     };
-    [Some(element), element.scope()].into_iter().flatten().filter(|scope| matters && scope.kind().is_scope()).collect()
+    // A broken flow may end in another scope than its own.
+    let beyond = element.ends().filter(|_| matters).and_then(|(_, target)| target.scope());
+    [Some(element), element.scope(), beyond]
+        .into_iter()
+        .flatten()
+        .filter(|scope| matters && scope.kind().is_scope())
+        .collect()
 }
 
 fn check(element: Element<'_>, findings: &mut Findings) {

@@ -185,3 +185,14 @@ fn no_made_up_id_takes_that_of_a_later_message() {
     let built = model(&json!([catch, {"type": "sendTask", "id": "_2", "event_reference": {"id": "_3"}}]));
     assert_eq!(built.find("_3").unwrap().kind(), bpmn_ir::Kind::Message);
 }
+
+#[test]
+fn contradictions_are_refused_and_not_resolved() {
+    let refusal = |text: &str| Outline::parse(text, &Extensions::new()).unwrap_err().to_string();
+    assert!(
+        refusal(r#"{"process": [{"type": "task"}], "process": []}"#).contains("`process` is given twice at line 1")
+    );
+    let faults =
+        refusal(r#"[{"type": "task", "next": "zz", "dead_end": true, "loop": {"type": "parallel", "maximum": 2}}]"#);
+    assert!(["[0].loop.maximum", "[0].dead_end", "[0].next"].iter().all(|path| faults.contains(path)), "{faults}");
+}

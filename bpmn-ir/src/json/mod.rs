@@ -2,6 +2,7 @@
 
 mod check;
 mod schema;
+mod unique_keys;
 
 use std::fmt;
 
@@ -85,9 +86,11 @@ impl fmt::Display for Fault {
 /// Parses JSON text, which may start with a byte-order mark.
 ///
 /// # Errors
-/// With the line and column of the first fault in the syntax.
+/// With the line and column of the first fault in the syntax, or of a key that is given twice.
 pub fn parse(text: &str) -> Result<Value, JsonError> {
-    Ok(serde_json::from_str(text.trim_start_matches('\u{FEFF}'))?)
+    let text = text.trim_start_matches('\u{FEFF}');
+    serde_json::from_str::<unique_keys::UniqueKeys>(text)?;
+    Ok(serde_json::from_str(text)?)
 }
 
 /// Decodes a value that must fit a schema from [`schema_of`].

@@ -101,10 +101,11 @@ pub(super) fn rehouse(
                 format!("cannot leave its process or sub-process while {} is attached to it", choice(flow)),
             ));
         }
-        if let Some(host) = node.cast().and_then(Event::host).filter(|&host| !is_inside(Some(host))) {
+        let mut attached = node.boundary_events().map(|event| *event).chain(node.cast().and_then(Event::host));
+        if let Some(partner) = attached.find(|&partner| !is_inside(Some(partner))) {
             return Err(ModelError::unsuitable(
                 node,
-                format!("cannot leave its process or sub-process without {host}"),
+                format!("cannot leave its process or sub-process without {partner}"),
             ));
         }
         if node.process().map(Element::from) != process {

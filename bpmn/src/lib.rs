@@ -25,7 +25,16 @@
 //! | --- | --- |
 //! | `assistant` (default) | `assistant` and `llm`: editing by a request in plain words, through any provider |
 //! | `compatible` | a provider for any Chat Completions server, with an HTTP client |
+//! | `render` (default) | `render`, `picture` and `diff_picture`: pictures as SVG |
+//! | `png` | pictures as PNG too, with a font built in |
 
+#[cfg(feature = "render")]
+mod pictures;
+
+#[cfg(feature = "render")]
+pub use bpmn_render as render;
+#[cfg(feature = "render")]
+pub use pictures::{diff_picture, picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};

@@ -12,9 +12,22 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-edit", &["bpmn-ir"]),
     ("bpmn-validate", &["bpmn-ir"]),
     ("bpmn-layout", &["bpmn-ir"]),
+    ("bpmn-render", &["bpmn-ir"]),
     ("bpmn-llm", &[]),
     ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-llm"]),
-    ("bpmn", &["bpmn-ir", "bpmn-xml", "bpmn-edit", "bpmn-validate", "bpmn-layout", "bpmn-llm", "bpmn-assistant"]),
+    (
+        "bpmn",
+        &[
+            "bpmn-ir",
+            "bpmn-xml",
+            "bpmn-edit",
+            "bpmn-validate",
+            "bpmn-layout",
+            "bpmn-render",
+            "bpmn-llm",
+            "bpmn-assistant",
+        ],
+    ),
     ("bpmn-cli", &["bpmn"]),
 ];
 

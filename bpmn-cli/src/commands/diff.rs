@@ -1,8 +1,9 @@
 //! `bpmn diff`: how one diagram differs from another.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::document;
+use super::picture::PictureOptions;
 use crate::failure::Failure;
 use crate::files;
 
@@ -15,6 +16,9 @@ pub(crate) struct Arguments {
     /// How to print the differences
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
+    /// Also write a picture of the differences, as `.svg` or `.png`
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -25,13 +29,32 @@ enum Format {
     Json,
 }
 
-pub(crate) fn run(Arguments { old, new, format }: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(Arguments { old, new, format, output }: &Arguments) -> Result<(), Failure> {
     if files::is_standard_stream(old) && files::is_standard_stream(new) {
         return Err(Failure::input("only one of the two diagrams can come from standard input"));
     }
-    let diff = bpmn::edit::diff(&document::read(old)?, &document::read(new)?);
+    let picture = output.as_deref().map(|path| picture_format(path).map(|format| (path, format))).transpose()?;
+    let (old, new) = (document::read(old)?, document::read(new)?);
+    let diff = bpmn::edit::diff(&old, &new);
+    if let Some((path, format)) = picture {
+        let options = PictureOptions::default();
+        let picture =
+            bpmn::diff_picture(&old, &new, &diff, &options.renderer()).map_err(|error| files::fault(path, error))?;
+        options.write(&picture, format, path)?;
+        if files::is_standard_stream(path) {
+            return Ok(());
+        }
+    }
     files::print(match format {
         Format::Text => diff.to_string(),
         Format::Json => serde_json::to_string_pretty(&diff).map_err(Failure::input)? + "\n",
     })
+}
+
+fn picture_format(path: &Path) -> Result<document::Format, Failure> {
+    if files::is_standard_stream(path) {
+        return Ok(document::Format::Svg);
+    }
+    let named = document::Format::named_by(path)?.filter(|format| format.is_picture());
+    named.ok_or_else(|| files::fault(path, "the differences are written as a picture; name a `.svg` or `.png` file"))
 }

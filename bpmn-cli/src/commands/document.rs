@@ -5,6 +5,7 @@ use std::path::Path;
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Extensions, Model};
 
+use super::picture::PictureOptions;
 use crate::failure::Failure;
 use crate::files;
 
@@ -14,6 +15,10 @@ pub(super) enum Format {
     Bpmn,
     /// The outline
     Json,
+    /// A picture that scales
+    Svg,
+    /// A picture in pixels
+    Png,
 }
 
 impl Format {
@@ -21,9 +26,12 @@ impl Format {
     pub(super) fn named_by(path: &Path) -> Result<Option<Self>, Failure> {
         match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("json") => Ok(Some(Self::Json)),
-            Some(other @ ("svg" | "png" | "pdf" | "jpg" | "jpeg")) => {
-                Err(files::fault(path, format_args!("`.{other}` is not supported; use `.bpmn` or `.json`")))
-            }
+            Some("svg") => Ok(Some(Self::Svg)),
+            Some("png") => Ok(Some(Self::Png)),
+            Some(other @ ("pdf" | "jpg" | "jpeg")) => Err(files::fault(
+                path,
+                format_args!("`.{other}` is not supported; use `.bpmn`, `.json`, `.svg` or `.png`"),
+            )),
             other => Ok(other.map(|_| Self::Bpmn)),
         }
     }
@@ -32,7 +40,13 @@ impl Format {
         match self {
             Self::Bpmn => "bpmn",
             Self::Json => "json",
+            Self::Svg => "svg",
+            Self::Png => "png",
         }
+    }
+
+    pub(super) fn is_picture(self) -> bool {
+        matches!(self, Self::Svg | Self::Png)
     }
 }
 
@@ -47,8 +61,27 @@ impl Source {
     }
 
     pub(super) fn write(&self, model: &Model, format: Format, path: &Path) -> Result<(), Failure> {
+        self.write_with(model, format, path, &PictureOptions::default())
+    }
+
+    pub(super) fn write_with(
+        &self,
+        model: &Model,
+        format: Format,
+        path: &Path,
+        options: &PictureOptions,
+    ) -> Result<(), Failure> {
         let fault = |error: &dyn std::fmt::Display| files::fault(path, error);
         let bytes = match (format, &self.outline) {
+            (Format::Svg | Format::Png, _) => {
+                let picture = bpmn::picture(model, &options.renderer()).map_err(|error| fault(&error))?;
+                return options.write(&picture, format, path);
+            }
+            _ if *options != PictureOptions::default() => {
+                return Err(fault(
+                    &"--diagram, --highlight, --crop and --scale are for pictures; write `.svg` or `.png`",
+                ));
+            }
             (Format::Bpmn, None) => bpmn::xml::write(model),
             (Format::Bpmn, Some(_)) => bpmn::xml::write(&bpmn::drawn(model.clone()).map_err(|error| fault(&error))?),
             (Format::Json, earlier) => {
@@ -74,6 +107,9 @@ pub(super) fn read(path: &Path) -> Result<Model, Failure> {
 /// Reads XML or an outline. Standard input has no extension, so there its first character decides.
 pub(super) fn open(path: &Path) -> Result<(Model, Source), Failure> {
     let (named, bytes) = (Format::named_by(path)?, files::read(path)?);
+    if named.is_some_and(Format::is_picture) || bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"<svg") {
+        return Err(files::fault(path, "a picture cannot be read; give the `.bpmn` or `.json` file that it shows"));
+    }
     if named.map_or(matches!(bytes.trim_ascii_start().first(), Some(b'{' | b'[')), |format| format == Format::Json) {
         let outline =
             Outline::parse(&files::text(path, bytes)?, &extensions()).map_err(|error| files::fault(path, error))?;

@@ -6,5 +6,6 @@ pub(crate) mod diff;
 mod document;
 pub(crate) mod edit;
 mod edited;
+mod picture;
 pub(crate) mod schema;
 pub(crate) mod show;

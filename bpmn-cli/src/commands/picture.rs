@@ -1,0 +1,66 @@
+//! The flags that shape a picture, and writing one.
+
+use std::path::Path;
+
+use bpmn::render::{Color, Highlight, Notice, Picture, Renderer};
+
+use super::document::{self, Format};
+use crate::failure::Failure;
+use crate::files;
+
+/// Sharp on a dense screen and in print.
+const USUAL_SCALE: f64 = 2.0;
+
+#[derive(Default, PartialEq, clap::Args)]
+#[command(next_help_heading = "Pictures")]
+pub(super) struct PictureOptions {
+    /// The diagram to show: its id, name or number, or the id of its process or sub-process
+    #[arg(long, value_name = "WHICH")]
+    diagram: Option<String>,
+    /// Make elements stand out; repeat it for other colours
+    #[arg(long, value_name = "ID,...[=COLOUR]", value_parser = highlight)]
+    highlight: Vec<(Vec<String>, Color)>,
+    /// Show only the area around these elements
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    crop: Vec<String>,
+    /// The pixels of a PNG for each one of the drawing [default: 2]
+    #[arg(long, value_name = "NUMBER")]
+    scale: Option<f64>,
+}
+
+fn highlight(text: &str) -> Result<(Vec<String>, Color), bpmn::render::RenderError> {
+    let (ids, color) = match text.split_once('=') {
+        Some((ids, color)) => (ids, color.parse()?),
+        None => (text, Color::BLUE),
+    };
+    Ok((ids.split(',').map(str::to_owned).collect(), color))
+}
+
+impl PictureOptions {
+    pub(super) fn renderer(&self) -> Renderer {
+        let renderer = Renderer::new().with_extensions(document::extensions()).with_crop(&self.crop);
+        let renderer = self.diagram.iter().fold(renderer, Renderer::with_diagram);
+        self.highlight
+            .iter()
+            .fold(renderer, |renderer, (ids, color)| renderer.with_highlight(ids, Highlight::tint(*color)))
+    }
+
+    /// Writes a picture, and tells what it leaves out.
+    pub(super) fn write(&self, picture: &Picture, format: Format, path: &Path) -> Result<(), Failure> {
+        tell(picture.notices(), path);
+        if format != Format::Png {
+            return files::write(path, picture.svg().as_bytes());
+        }
+        let png = picture.png(self.scale.unwrap_or(USUAL_SCALE)).map_err(|error| files::fault(path, error))?;
+        tell(png.notices(), path);
+        files::write(path, png.bytes())
+    }
+}
+
+fn tell(notices: &[Notice], path: &Path) {
+    const MOST: usize = 10;
+    notices.iter().take(MOST).for_each(|notice| files::tell(format_args!("{}: note: {notice}", path.display())));
+    if notices.len() > MOST {
+        files::tell(format_args!("{}: note: and {} more", path.display(), notices.len() - MOST));
+    }
+}

@@ -1,0 +1,60 @@
+//! The labels that stand beside their element.
+
+use std::borrow::Cow;
+
+use bpmn_ir::{DataReference, Element, Group, Kind, Point};
+
+use super::lines::has_envelope;
+use crate::geometry::halfway;
+use crate::pen::{Pen, Text};
+use crate::scene::{Item, Place, target};
+
+const FONT_SIZE: f64 = 11.0;
+/// Modelers wrap at this width, and save the box of the result.
+const USUAL_WIDTH: f64 = 90.0;
+
+pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
+    let Some(words) = words(item) else { return };
+    let is_group = item.element.kind() == Kind::Group;
+    let room = match (item.label, &item.place) {
+        // A saved width is rounded, which must not cost a line break.
+        (Some(label), _) => (label.width + 1.0).max(USUAL_WIDTH),
+        (None, Place::Shape(bounds)) if is_group => bounds.width.max(USUAL_WIDTH),
+        _ => USUAL_WIDTH,
+    };
+    let text = Text::new(&words, FONT_SIZE, room);
+    let top = match (item.label, &item.place) {
+        (Some(label), _) => Point::new(label.center().x, label.y),
+        (None, Place::Shape(bounds)) => {
+            Point::new(bounds.center().x, if is_group { bounds.y } else { bounds.bottom() } + 5.0)
+        }
+        (None, Place::Line(points)) => {
+            let ((middle, is_upright), gap) = (halfway(points), if has_envelope(item) { 13.0 } else { 4.0 });
+            if is_upright {
+                Point::new(middle.x + gap + text.width() / 2.0, middle.y - text.height() / 2.0)
+            } else {
+                Point::new(middle.x, middle.y - gap - text.height())
+            }
+        }
+    };
+    pen.text(&text, top);
+}
+
+fn words<'m>(item: &Item<'m>) -> Option<Cow<'m, str>> {
+    let element = item.element;
+    let name = match element.kind() {
+        Kind::Participant | Kind::Lane | Kind::TextAnnotation => None,
+        kind if kind.is_flow_node() && !kind.is_event() && !kind.is_gateway() => None,
+        Kind::Group => element.cast().and_then(Group::heading),
+        Kind::MessageFlow => {
+            element.label().or_else(|| target(element, "messageRef").filter(|_| has_envelope(item))?.label())
+        }
+        _ => element.label().or_else(|| element.cast().and_then(DataReference::definition)?.label()),
+    };
+    let state = element.child(Kind::DataState).and_then(Element::label).map(|state| format!("[{}]", state.trim()));
+    // Some tools write the state into the name as well.
+    match state.filter(|state| !name.is_some_and(|name| name.contains(state))) {
+        Some(state) => Some(format!("{}\n{state}", name.unwrap_or_default().trim()).into()),
+        None => name.map(Cow::Borrowed),
+    }
+}

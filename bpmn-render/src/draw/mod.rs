@@ -1,0 +1,106 @@
+//! Draws one element: its colours, highlights, shape or line, and label.
+
+mod bands;
+mod data;
+mod glyphs;
+mod labels;
+mod lines;
+mod markers;
+mod nodes;
+
+use bpmn_ir::{Bounds, Element, Extensions, Kind, Point};
+
+use crate::geometry::{centered, grown, halfway};
+use crate::pen::{Colors, Escaped, Pen};
+use crate::scene::{Item, Place};
+use crate::{Color, Highlight, Notice};
+
+const BIOC: &str = "http://bpmn.io/schema/bpmn/biocolor/1.0";
+const COLOR: &str = "http://www.omg.org/spec/BPMN/non-normative/color/1.0";
+
+/// An element as SVG.
+pub(crate) struct Drawn {
+    pub(crate) body: String,
+    /// The label beside it, which goes above all bodies so that none hides it.
+    pub(crate) label: String,
+    pub(crate) extent: Option<Bounds>,
+}
+
+pub(crate) fn item(
+    item: &Item<'_>,
+    highlights: &[&Highlight],
+    extensions: &Extensions,
+    notices: &mut Vec<Notice>,
+) -> Drawn {
+    let colors = highlights.iter().fold(colors(item, notices), |colors, highlight| highlight.recolor(colors));
+    let mut pen = Pen::new(colors);
+    let decorations = markers::decorations(item.element, extensions, notices);
+    match &item.place {
+        Place::Shape(bounds) => {
+            highlights.iter().for_each(|highlight| halo(&mut pen, item.element.kind(), *bounds, highlight));
+            let taken = shape(&mut pen, item, *bounds);
+            markers::draw(&mut pen, item.element.kind(), *bounds, &taken, &decorations);
+            for (highlight, place) in highlights.iter().zip(0u32..) {
+                let inset = if item.element.kind().is_gateway() { bounds.width / 6.0 } else { 1.0 };
+                let at = Point::new(bounds.right() - inset - 17.0 * f64::from(place), bounds.y + inset);
+                highlight.draw_badge(&mut pen, at);
+            }
+        }
+        Place::Line(points) => {
+            highlights.iter().for_each(|highlight| pen.path(&lines::course(points), highlight.halo()));
+            lines::line(&mut pen, item, points);
+            let middle = centered(halfway(points).0, 24.0, 24.0);
+            markers::draw(&mut pen, item.element.kind(), middle, &markers::Own::default(), &decorations);
+        }
+    }
+    let id = Escaped(item.element.id().unwrap_or_default());
+    let class = if highlights.is_empty() { "" } else { " bpmn-highlighted" };
+    let (kind, svg) = (item.element.kind().name(), std::mem::take(&mut pen.svg));
+    let body = format!("<g class=\"bpmn-{kind}{class}\" data-element-id=\"{id}\">{svg}</g>\n");
+    labels::beside(&mut pen, item);
+    let label = if pen.svg.is_empty() { pen.svg } else { format!("<g data-label-for=\"{id}\">{}</g>\n", pen.svg) };
+    Drawn { body, label, extent: pen.extent }
+}
+
+fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> markers::Own {
+    match item.element.kind() {
+        kind if kind.is_event() => nodes::event(pen, item.element, bounds),
+        kind if kind.is_gateway() => nodes::gateway(pen, item, bounds),
+        kind if kind.is_flow_node() => return nodes::activity(pen, item, bounds),
+        Kind::Conversation | Kind::SubConversation | Kind::CallConversation => {
+            return nodes::conversation(pen, item.element, bounds);
+        }
+        Kind::Participant if item.is_band() => return bands::participant_band(pen, item, bounds),
+        Kind::Participant | Kind::Lane => return bands::pool_or_lane(pen, item, bounds),
+        Kind::TextAnnotation => data::annotation(pen, item.element, bounds),
+        Kind::Group => data::group(pen, bounds),
+        Kind::Message => data::message(pen, bounds),
+        Kind::DataStore | Kind::DataStoreReference => data::store(pen, bounds),
+        _ => return data::object(pen, item.element, bounds),
+    }
+    markers::Own::default()
+}
+
+fn halo(pen: &mut Pen, kind: Kind, bounds: Bounds, highlight: &Highlight) {
+    let around = grown(bounds, 1.5);
+    if kind.is_event() {
+        pen.circle(around.center(), around.width.min(around.height) / 2.0, highlight.halo());
+    } else if kind.is_gateway() {
+        pen.polygon(&nodes::diamond(around), highlight.halo());
+    } else {
+        pen.rect(around, if kind.is_flow_node() || kind == Kind::Group { 11.0 } else { 1.0 }, highlight.halo());
+    }
+}
+
+fn colors(item: &Item<'_>, notices: &mut Vec<Notice>) -> Colors {
+    let mut read = |holder: Element<'_>, namespace, name| {
+        let text = holder.attribute_in(namespace, name).filter(|text| !text.trim().is_empty())?;
+        let tell = |error| Notice::new(item.element.id(), format!("{} loses a colour: {error}", item.element));
+        text.parse::<Color>().map_err(|error| notices.push(tell(error))).ok()
+    };
+    let drawn = item.drawn;
+    let ink = read(drawn, COLOR, "border-color").or_else(|| read(drawn, BIOC, "stroke")).unwrap_or(Color::INK);
+    let paper = read(drawn, COLOR, "background-color").or_else(|| read(drawn, BIOC, "fill")).unwrap_or(Color::PAPER);
+    let text = drawn.child(Kind::Label).and_then(|label| read(label, COLOR, "color")).unwrap_or(ink);
+    Colors { ink, paper, text }
+}

@@ -1,0 +1,130 @@
+//! Events, gateways, activities and conversations.
+
+use bpmn_ir::{Activity, Bounds, Element, Event, Kind, LoopKind, Point};
+
+use super::glyphs;
+use super::markers::Own;
+use crate::geometry::{centered, grown};
+use crate::pen::{Pen, Style, Text};
+use crate::scene::{Item, flag, target};
+
+pub(super) fn event(pen: &mut Pen, element: Element<'_>, bounds: Bounds) {
+    let Some(event) = element.cast::<Event<'_>>() else { return };
+    let (at, radius) = (bounds.center(), bounds.width.min(bounds.height) / 2.0);
+    let ring =
+        |width| if event.is_interrupting() { Style::hollow(width) } else { Style::hollow(width).dashed("5 4.5") };
+    match event.kind() {
+        Kind::StartEvent => pen.circle(at, radius, ring(if radius < 12.0 { 1.2 } else { 1.8 })),
+        Kind::EndEvent => pen.circle(at, radius, Style::hollow(4.0)),
+        _ => [radius, radius - 3.0].into_iter().for_each(|radius| pen.circle(at, radius, ring(1.3))),
+    }
+    let thrown = !event.kind().is_catch_event();
+    let mut triggers = event.triggers();
+    let glyph = match (triggers.next(), triggers.next()) {
+        (None, _) => None,
+        (Some(only), None) => glyphs::trigger(only.kind(), thrown),
+        _ if thrown => Some(("multiple", glyphs::THROWN_MULTIPLE)),
+        _ if flag(element, "parallelMultiple") => Some(("parallel-multiple", glyphs::PARALLEL_MULTIPLE)),
+        _ => Some(("multiple", glyphs::MULTIPLE)),
+    };
+    if let Some((name, glyph)) = glyph {
+        pen.glyph(name, glyph, at, radius / 18.0, 0.0);
+    }
+}
+
+pub(super) fn diamond(bounds: Bounds) -> [(f64, f64); 4] {
+    let Point { x, y } = bounds.center();
+    [(x, bounds.y), (bounds.right(), y), (x, bounds.bottom()), (bounds.x, y)]
+}
+
+pub(super) fn gateway(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) {
+    pen.polygon(&diamond(bounds), Style::hollow(2.0));
+    let (name, glyph) = match item.element.kind() {
+        Kind::ExclusiveGateway if flag(item.drawn, "isMarkerVisible") => ("exclusive", glyphs::CROSS),
+        Kind::ParallelGateway => ("parallel", glyphs::BOLD_PLUS),
+        Kind::InclusiveGateway => ("inclusive", glyphs::BOLD_RING),
+        Kind::ComplexGateway => ("complex", glyphs::ASTERISK),
+        Kind::EventBasedGateway if item.element.attribute("eventGatewayType") == Some("Parallel") => {
+            ("parallel-event-based", glyphs::STARTING_ALL)
+        }
+        Kind::EventBasedGateway if flag(item.element, "instantiate") => ("instantiating", glyphs::STARTING_CHOICE),
+        Kind::EventBasedGateway => ("event-based", glyphs::EVENT_CHOICE),
+        _ => return,
+    };
+    pen.glyph(name, glyph, bounds.center(), bounds.width.min(bounds.height) / 50.0, 0.0);
+}
+
+/// Also draws the activities of a choreography, whose bands are shapes of their own.
+pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
+    let (element, kind) = (item.element, item.element.kind());
+    let is_call = matches!(kind, Kind::CallActivity | Kind::CallChoreography);
+    let border = match () {
+        () if is_call => Style::hollow(4.5),
+        () if flag(element, "triggeredByEvent") => Style::hollow(1.8).dashed("0.1 4.5"),
+        () => Style::hollow(if kind == Kind::Transaction { 1.4 } else { 2.0 }),
+    };
+    pen.rect(bounds, 10.0, border);
+    if kind == Kind::Transaction {
+        pen.rect(grown(bounds, -3.5), 7.0, Style::line(1.4));
+    }
+
+    let global_task = target(element, "calledElement").map(Element::kind).filter(|&called| called != Kind::Process);
+    let is_collapsed = !item.is_expanded && (kind.is_scope() || is_call && global_task.is_none());
+    let has_icon = icon(pen, item, global_task.unwrap_or(kind), Point::new(bounds.x + 15.0, bounds.y + 14.0));
+    let markers = [
+        repetition(element),
+        flag(element, "isForCompensation").then_some(glyphs::COMPENSATION),
+        is_collapsed.then_some(glyphs::COLLAPSED),
+        (kind == Kind::AdHocSubProcess).then_some(glyphs::AD_HOC),
+    ];
+    // In a choreography the bottom belongs to a band.
+    let lift = if kind.is_activity() { 0.0 } else { 20.0 };
+
+    if let Some(name) = element.label() {
+        let text = Text::fitted(name, bounds.width - 10.0, bounds.height - 2.0 * lift);
+        if item.is_expanded {
+            pen.text(&text, Point::new(bounds.center().x, bounds.y + 5.0 + lift));
+        } else {
+            pen.centered_text(&text, bounds.center(), false);
+        }
+    }
+    Own { markers: markers.into_iter().flatten().collect(), lift, indent: if has_icon { 24.0 } else { 0.0 } }
+}
+
+/// Draws what belongs in the top left corner, and says whether there was anything.
+fn icon(pen: &mut Pen, item: &Item<'_>, kind: Kind, at: Point) -> bool {
+    let element = item.element;
+    if kind == Kind::ReceiveTask && flag(element, "instantiate") {
+        pen.circle(at, 10.0, Style::hollow(1.2));
+        pen.glyph("instantiating", glyphs::ENVELOPE, at, 0.68, 0.0);
+    } else if let Some((name, glyph)) = glyphs::task(kind) {
+        pen.glyph(name, glyph, at, 1.0, 0.0);
+    } else if let Some(start) =
+        element.child(Kind::StartEvent).filter(|_| !item.is_expanded && flag(element, "triggeredByEvent"))
+    {
+        event(pen, start, centered(Point::new(at.x, at.y + 1.0), 22.0, 22.0));
+    } else {
+        return false;
+    }
+    true
+}
+
+fn repetition(element: Element<'_>) -> Option<glyphs::Marker> {
+    let own = element.cast::<Activity<'_>>().and_then(Activity::repetition).map(|repetition| repetition.loop_kind());
+    match (own, element.attribute("loopType")) {
+        (Some(LoopKind::Standard), _) | (_, Some("Standard")) => Some(glyphs::LOOP),
+        (Some(LoopKind::Sequential), _) | (_, Some("MultiInstanceSequential")) => Some(glyphs::SEQUENTIAL),
+        (Some(LoopKind::Parallel), _) | (_, Some("MultiInstanceParallel")) => Some(glyphs::PARALLEL),
+        _ => None,
+    }
+}
+
+pub(super) fn conversation(pen: &mut Pen, element: Element<'_>, bounds: Bounds) -> Own {
+    let (left, right, middle) = (bounds.x + bounds.width / 4.0, bounds.right() - bounds.width / 4.0, bounds.center().y);
+    let (top, bottom) = (bounds.y, bounds.bottom());
+    let corners =
+        [(bounds.x, middle), (left, top), (right, top), (bounds.right(), middle), (right, bottom), (left, bottom)];
+    pen.polygon(&corners, Style::hollow(if element.kind() == Kind::CallConversation { 4.5 } else { 2.0 }));
+    let calls_more = target(element, "calledCollaborationRef").is_some_and(|c| c.kind() == Kind::Collaboration);
+    Own::marked((calls_more || element.kind() == Kind::SubConversation).then_some(glyphs::COLLAPSED))
+}

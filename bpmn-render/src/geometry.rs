@@ -1,0 +1,56 @@
+//! Sums on boxes and lines.
+
+use bpmn_ir::{Bounds, Point};
+
+pub(crate) fn union(one: Bounds, other: Bounds) -> Bounds {
+    let (x, y) = (one.x.min(other.x), one.y.min(other.y));
+    Bounds::new(x, y, one.right().max(other.right()) - x, one.bottom().max(other.bottom()) - y)
+}
+
+/// Larger on every side, or smaller, but never less than empty.
+pub(crate) fn grown(bounds: Bounds, by: f64) -> Bounds {
+    centered(bounds.center(), (bounds.width + 2.0 * by).max(0.0), (bounds.height + 2.0 * by).max(0.0))
+}
+
+pub(crate) fn centered(at: Point, width: f64, height: f64) -> Bounds {
+    Bounds::new(at.x - width / 2.0, at.y - height / 2.0, width, height)
+}
+
+pub(crate) fn overlap(one: Bounds, other: Bounds) -> bool {
+    one.x <= other.right() && other.x <= one.right() && one.y <= other.bottom() && other.y <= one.bottom()
+}
+
+pub(crate) fn distance(from: Point, to: Point) -> f64 {
+    (to.x - from.x).hypot(to.y - from.y)
+}
+
+/// The point at a distance from `from` on the way to `to`.
+pub(crate) fn towards(from: Point, to: Point, by: f64) -> Point {
+    let share = by / distance(from, to).max(f64::EPSILON);
+    Point::new(from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share)
+}
+
+/// In degrees, clockwise from the right.
+pub(crate) fn heading(from: Point, to: Point) -> f64 {
+    (to.y - from.y).atan2(to.x - from.x).to_degrees()
+}
+
+/// The point halfway along a line, and whether the line is upright there.
+pub(crate) fn halfway(points: &[Point]) -> (Point, bool) {
+    let mut rest = points.windows(2).map(|leg| distance(leg[0], leg[1])).sum::<f64>() / 2.0;
+    for leg in points.windows(2) {
+        let length = distance(leg[0], leg[1]);
+        if rest <= length {
+            return (towards(leg[0], leg[1], rest), (leg[1].x - leg[0].x).abs() < (leg[1].y - leg[0].y).abs());
+        }
+        rest -= length;
+    }
+    (points.first().copied().unwrap_or_default(), false)
+}
+
+/// Where the line from the middle of a box to a point leaves the box.
+pub(crate) fn exit(bounds: Bounds, to: Point) -> Point {
+    let from = bounds.center();
+    let share = (bounds.width / (to.x - from.x).abs()).min(bounds.height / (to.y - from.y).abs()) / 2.0;
+    towards(from, to, distance(from, to) * share.min(1.0))
+}

@@ -1,0 +1,57 @@
+//! Ways to make elements stand out.
+
+use bpmn_ir::{Bounds, Point};
+
+use crate::Color;
+use crate::geometry::grown;
+use crate::pen::{Colors, Pen, Style, Text};
+
+/// A way to make elements stand out, for [`Renderer::with_highlight`](crate::Renderer::with_highlight).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Highlight {
+    color: Color,
+    tints: bool,
+    badge: Option<char>,
+    pub(crate) legend: Option<String>,
+}
+
+impl Highlight {
+    /// A glow around the element, which keeps its own colours.
+    pub fn glow(color: Color) -> Self {
+        Self { color, tints: false, badge: None, legend: None }
+    }
+
+    /// A glow, with the element's lines in the colour and its inside in a pale shade of it.
+    pub fn tint(color: Color) -> Self {
+        Self { tints: true, ..Self::glow(color) }
+    }
+
+    /// Adds a disc with one character to each shape, for readers who cannot tell the colours apart.
+    pub fn with_badge(mut self, badge: char) -> Self {
+        self.badge = Some(badge);
+        self
+    }
+
+    /// Says what the highlight means, in a legend below the picture.
+    pub fn with_legend(mut self, meaning: impl Into<String>) -> Self {
+        self.legend = Some(meaning.into());
+        self
+    }
+
+    pub(crate) fn recolor(&self, own: Colors) -> Colors {
+        if self.tints { Colors { ink: self.color, paper: self.color.pale(), text: Color::INK } } else { own }
+    }
+
+    pub(crate) fn halo(&self) -> Style {
+        Style::line(8.0).glowing(self.color)
+    }
+
+    pub(crate) fn draw_badge(&self, pen: &mut Pen, at: Point) {
+        let Some(badge) = self.badge else { return };
+        let own = std::mem::replace(&mut pen.colors, Colors { ink: self.color, paper: self.color, text: Color::PAPER });
+        pen.circle(at, 7.5, Style::solid(0.0));
+        pen.text(&Text::new(&badge.to_string(), 13.0, 20.0), Point::new(at.x, at.y - 7.8));
+        pen.cover(grown(Bounds::new(at.x, at.y, 0.0, 0.0), 8.0));
+        pen.colors = own;
+    }
+}

@@ -1,0 +1,54 @@
+//! Pictures of BPMN 2.0 diagrams in the standard notation: SVG, and PNG with the feature `png`.
+//!
+//! ```
+//! use bpmn_ir::{Bounds, Kind, Model};
+//! use bpmn_render::{Color, Highlight, Renderer};
+//!
+//! let mut model = Model::new();
+//! let mut tx = model.transaction();
+//! let process = tx.add(tx.model().root().handle(), Kind::Process)?;
+//! let task = tx.add(process, Kind::UserTask)?;
+//! tx.set_id(task, "pack")?;
+//! tx.set_label(task, "Pack & ship")?;
+//! let diagram = tx.add_diagram(process)?;
+//! tx.add_shape(diagram, task, Bounds::new(100.0, 80.0, 100.0, 80.0))?;
+//! tx.commit();
+//!
+//! let running = Highlight::tint(Color::BLUE).with_legend("Running");
+//! let picture = Renderer::new().with_highlight(["pack"], running).render(&model)?;
+//!
+//! let svg = picture.svg();
+//! assert!(svg.contains(r#"data-element-id="pack""#) && svg.contains(">Pack &amp; ship</text>"));
+//! assert!(picture.notices().is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! This crate shows the drawing that a model has. `bpmn::picture` also lays out a model that has none.
+//! What cannot be drawn is left out, with a [`Notice`].
+
+mod color;
+mod draw;
+mod error;
+mod geometry;
+mod highlight;
+mod notice;
+mod pen;
+mod picture;
+#[cfg(feature = "png")]
+mod png;
+mod renderer;
+mod scene;
+
+pub use color::Color;
+pub use error::RenderError;
+pub use highlight::Highlight;
+pub use notice::Notice;
+pub use picture::Picture;
+#[cfg(feature = "png")]
+pub use png::Png;
+pub use renderer::Renderer;
+
+const _: () = {
+    const fn shareable<T: Send + Sync + Clone + 'static>() {}
+    shareable::<Picture>();
+};

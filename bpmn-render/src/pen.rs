@@ -1,0 +1,266 @@
+//! The only place that spells SVG for shapes and text, and so the place where text is escaped.
+
+use std::fmt::{self, Display, Write};
+
+use bpmn_ir::{Bounds, Point, text};
+
+use crate::Color;
+use crate::geometry::{centered, union};
+
+/// The colours of one element.
+#[derive(Clone, Copy)]
+pub(crate) struct Colors {
+    pub(crate) ink: Color,
+    pub(crate) paper: Color,
+    pub(crate) text: Color,
+}
+
+impl Colors {
+    pub(crate) const PLAIN: Self = Self { ink: Color::INK, paper: Color::PAPER, text: Color::INK };
+}
+
+#[derive(Clone, Copy)]
+enum Paint {
+    /// Ink around paper.
+    Hollow,
+    Line,
+    Solid,
+    /// A line of paper, to show on ink.
+    Reversed,
+    /// Ink around grey.
+    Shaded,
+    Glow(Color),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    paint: Paint,
+    width: f64,
+    dashes: Option<&'static str>,
+}
+
+impl Style {
+    pub(crate) const fn hollow(width: f64) -> Self {
+        Self { paint: Paint::Hollow, width, dashes: None }
+    }
+
+    pub(crate) const fn line(width: f64) -> Self {
+        Self { paint: Paint::Line, width, dashes: None }
+    }
+
+    pub(crate) const fn solid(width: f64) -> Self {
+        Self { paint: Paint::Solid, width, dashes: None }
+    }
+
+    pub(crate) const fn reversed(width: f64) -> Self {
+        Self { paint: Paint::Reversed, width, dashes: None }
+    }
+
+    pub(crate) const fn shaded(width: f64) -> Self {
+        Self { paint: Paint::Shaded, width, dashes: None }
+    }
+
+    pub(crate) const fn dashed(self, dashes: &'static str) -> Self {
+        Self { dashes: Some(dashes), ..self }
+    }
+
+    pub(crate) const fn glowing(self, color: Color) -> Self {
+        Self { paint: Paint::Glow(color), ..self }
+    }
+}
+
+/// A small figure: path data around its own origin, from back to front.
+pub(crate) type Glyph<'a> = &'a [(&'a str, Style)];
+
+/// A label, broken into lines.
+pub(crate) struct Text<'t> {
+    lines: Vec<&'t str>,
+    size: f64,
+    from_left: bool,
+}
+
+impl<'t> Text<'t> {
+    pub(crate) fn new(words: &'t str, size: f64, room: f64) -> Self {
+        Self { lines: text::wrap(words, size, room.max(size)), size, from_left: false }
+    }
+
+    /// In a smaller font if that is what it takes to stay in the box, but never too small to read.
+    pub(crate) fn fitted(words: &'t str, width: f64, height: f64) -> Self {
+        let fitting = [12.0, 11.0, 10.0].map(|size| move || Self::new(words, size, width));
+        let mut sizes = fitting.iter().map(|wrap| wrap());
+        sizes.find(|text| text.height() <= height).unwrap_or_else(|| Self::new(words, 9.0, width))
+    }
+
+    pub(crate) fn flush_left(self) -> Self {
+        Self { from_left: true, ..self }
+    }
+
+    pub(crate) fn width(&self) -> f64 {
+        self.lines.iter().map(|line| text::width(line, self.size)).fold(0.0, f64::max)
+    }
+
+    pub(crate) fn height(&self) -> f64 {
+        self.lines.len() as f64 * self.size * text::LINE_HEIGHT
+    }
+}
+
+/// Collects SVG, and the box that it covers.
+pub(crate) struct Pen {
+    pub(crate) colors: Colors,
+    pub(crate) svg: String,
+    pub(crate) extent: Option<Bounds>,
+}
+
+impl Pen {
+    pub(crate) fn new(colors: Colors) -> Self {
+        Self { colors, svg: String::new(), extent: None }
+    }
+
+    pub(crate) fn cover(&mut self, bounds: Bounds) {
+        self.extent = Some(self.extent.map_or(bounds, |extent| union(extent, bounds)));
+    }
+
+    pub(crate) fn rect(&mut self, bounds: Bounds, radius: f64, style: Style) {
+        let [x, y, width, height, radius] = [bounds.x, bounds.y, bounds.width, bounds.height, radius].map(Number);
+        self.cover(bounds);
+        self.shape(format_args!(r#"rect x="{x}" y="{y}" width="{width}" height="{height}" rx="{radius}""#), style);
+    }
+
+    pub(crate) fn circle(&mut self, at: Point, radius: f64, style: Style) {
+        self.cover(centered(at, 2.0 * radius, 2.0 * radius));
+        let [x, y, radius] = [at.x, at.y, radius.max(0.0)].map(Number);
+        self.shape(format_args!(r#"circle cx="{x}" cy="{y}" r="{radius}""#), style);
+    }
+
+    /// Path data is not measured, so the caller says what it covers.
+    pub(crate) fn path(&mut self, data: &str, style: Style) {
+        self.shape(format_args!(r#"path d="{}""#, Escaped(data)), style);
+    }
+
+    pub(crate) fn polyline(&mut self, corners: &[(f64, f64)], style: Style) {
+        self.corners("polyline", corners, style);
+    }
+
+    pub(crate) fn polygon(&mut self, corners: &[(f64, f64)], style: Style) {
+        self.corners("polygon", corners, style);
+    }
+
+    fn corners(&mut self, tag: &str, corners: &[(f64, f64)], style: Style) {
+        corners.iter().for_each(|&(x, y)| self.cover(Bounds::new(x, y, 0.0, 0.0)));
+        let points: Vec<_> = corners.iter().map(|&(x, y)| Pair(Point::new(x, y)).to_string()).collect();
+        self.shape(format_args!(r#"{tag} points="{}""#, points.join(" ")), style);
+    }
+
+    /// Draws a figure, which a host can find by its name.
+    pub(crate) fn glyph(&mut self, name: &str, glyph: Glyph<'_>, at: Point, scale: f64, degrees: f64) {
+        self.write(format_args!(r#"<g data-marker="{}" transform="translate({})"#, Escaped(name), Pair(at)));
+        if degrees != 0.0 {
+            self.write(format_args!(" rotate({})", Number(degrees)));
+        }
+        if scale != 1.0 {
+            self.write(format_args!(" scale({})", Number(scale)));
+        }
+        self.svg.push_str("\">");
+        glyph.iter().for_each(|(data, style)| self.path(data, *style));
+        self.svg.push_str("</g>");
+    }
+
+    /// Writes a label down from `top`, which is the middle of its top side, or the left end if it is flush left.
+    pub(crate) fn text(&mut self, label: &Text<'_>, top: Point) {
+        let left = if label.from_left { top.x } else { top.x - label.width() / 2.0 };
+        self.cover(Bounds::new(left, top.y, label.width(), label.height()));
+        self.lines(label, top);
+    }
+
+    /// Writes a label around a point, across or reading upwards.
+    pub(crate) fn centered_text(&mut self, label: &Text<'_>, at: Point, upwards: bool) {
+        let top = Point::new(at.x, at.y - label.height() / 2.0);
+        if !upwards {
+            return self.text(label, top);
+        }
+        self.cover(centered(at, label.height(), label.width()));
+        self.write(format_args!(r#"<g transform="rotate(-90 {})">"#, Pair(at)));
+        self.lines(label, top);
+        self.svg.push_str("</g>");
+    }
+
+    fn lines(&mut self, label: &Text<'_>, top: Point) {
+        const SOFT_HYPHEN: char = '\u{ad}';
+        let (size, color) = (label.size, self.colors.text);
+        for (row, line) in label.lines.iter().enumerate().filter(|(_, line)| !line.is_empty()) {
+            let line = line.replace(SOFT_HYPHEN, "") + if line.ends_with(SOFT_HYPHEN) { "-" } else { "" };
+            let baseline = Number(top.y + (row as f64 * text::LINE_HEIGHT + 0.93) * size);
+            self.write(format_args!(r#"<text x="{}" y="{baseline}" font-size="{size}" fill="{color}""#, Number(top.x)));
+            if !label.from_left {
+                self.svg.push_str(r#" text-anchor="middle""#);
+            }
+            // Any font then takes Arial's room. The widths of other scripts are too rough to stretch text to.
+            if line.chars().all(|letter| matches!(letter, ..'\u{530}' | '\u{2010}'..='\u{20ac}')) {
+                let width = Number(text::width(&line, size));
+                self.write(format_args!(r#" textLength="{width}" lengthAdjust="spacingAndGlyphs""#));
+            }
+            self.write(format_args!(">{}</text>", Escaped(&line)));
+        }
+    }
+
+    fn shape(&mut self, opening: fmt::Arguments<'_>, style: Style) {
+        let Colors { ink, paper, .. } = self.colors;
+        let (stroke, fill) = match style.paint {
+            Paint::Hollow => (ink, Some(paper)),
+            Paint::Line => (ink, None),
+            Paint::Solid => (ink, Some(ink)),
+            Paint::Reversed => (paper, None),
+            Paint::Shaded => (ink, Some(Color::rgb(0xd4, 0xd6, 0xda))),
+            Paint::Glow(color) => (color, None),
+        };
+        self.write(format_args!(r#"<{opening} stroke="{stroke}" stroke-width="{}""#, style.width));
+        if let Some(fill) = fill {
+            self.write(format_args!(r#" fill="{fill}""#));
+        }
+        if let Some(dashes) = style.dashes {
+            self.write(format_args!(r#" stroke-dasharray="{dashes}""#));
+        }
+        self.svg.push_str(if matches!(style.paint, Paint::Glow(_)) { r#" stroke-opacity="0.3"/>"# } else { "/>" });
+    }
+
+    fn write(&mut self, piece: fmt::Arguments<'_>) {
+        // Writing to a string cannot fail.
+        let _ = self.svg.write_fmt(piece);
+    }
+}
+
+/// A number to two decimals, with no trailing zeros.
+pub(crate) struct Number(pub(crate) f64);
+
+impl Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Adding zero turns -0 into 0.
+        ((self.0 * 100.0).round() / 100.0 + 0.0).fmt(out)
+    }
+}
+
+/// A point as `x,y`.
+pub(crate) struct Pair(pub(crate) Point);
+
+impl Display for Pair {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{},{}", Number(self.0.x), Number(self.0.y))
+    }
+}
+
+/// Any text, made fit to stand between tags or in double quotes.
+pub(crate) struct Escaped<'t>(pub(crate) &'t str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|character| match character {
+            '&' => out.write_str("&amp;"),
+            '<' => out.write_str("&lt;"),
+            '>' => out.write_str("&gt;"),
+            '"' => out.write_str("&quot;"),
+            // XML has no way to write most of these.
+            ..' ' | '\u{fffe}' | '\u{ffff}' => out.write_char(' '),
+            _ => out.write_char(character),
+        })
+    }
+}

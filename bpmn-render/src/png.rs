@@ -1,0 +1,99 @@
+//! Pixels, by way of resvg and a font that is built in.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use resvg::tiny_skia::{Pixmap, Transform};
+use resvg::usvg::{self, Font, FontData, FontKey, FontResolver};
+
+use crate::{Notice, Picture, RenderError};
+
+/// The most pixels along one side that common viewers take.
+const LONGEST_SIDE: f64 = 16_384.0;
+/// At four bytes each, this bounds the memory that a file can ask for.
+const MOST_PIXELS: f64 = 32_000_000.0;
+
+/// A [`Picture`] as a PNG file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Png {
+    bytes: Vec<u8>,
+    size: (u32, u32),
+    notices: Vec<Notice>,
+}
+
+impl Png {
+    /// The file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Its width and height in pixels.
+    pub fn size(&self) -> (u32, u32) {
+        self.size
+    }
+
+    /// What was lost on the way to pixels, beyond [`Picture::notices`]: characters that the font lacks, or size.
+    pub fn notices(&self) -> &[Notice] {
+        &self.notices
+    }
+}
+
+impl Picture {
+    /// The picture with `scale` pixels for each one of the drawing, or as many as fit in 16,384 a side and 32 million
+    /// in all. It needs no fonts on the machine.
+    ///
+    /// # Errors
+    /// If the scale is not a positive number, or the picture has more parts than the rasteriser takes.
+    pub fn png(&self, scale: f64) -> Result<Png, RenderError> {
+        if !(scale.is_finite() && scale > 0.0) {
+            return Err(RenderError::BadScale(scale));
+        }
+        let mut notices = Vec::new();
+        let (width, height) = self.size();
+        let used = scale.min(LONGEST_SIDE / width.max(height)).min((MOST_PIXELS / (width * height)).sqrt());
+        let size = [width, height].map(|side| ((side * used) as u32).max(1)).into();
+        let (across, down) = size;
+        if used < scale {
+            let text = format!("the PNG is reduced to {across} by {down} pixels; crop it or use SVG for more detail");
+            notices.push(Notice::new(None, text));
+        }
+
+        let fault = |cause: &dyn std::fmt::Display| RenderError::Raster(cause.to_string());
+        let font = BuiltIn::default();
+        let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
+        let tree = usvg::Tree::from_str(&self.svg(), &usvg::Options::default(), &resolvers).map_err(|e| fault(&e))?;
+        let mut pixels = Pixmap::new(across, down).ok_or_else(|| fault(&"it is too large"))?;
+        resvg::render(&tree, Transform::from_scale(used as f32, used as f32), &mut pixels.as_mut());
+
+        let missing = font.missing.lock().unwrap_or_else(PoisonError::into_inner);
+        if !missing.is_empty() {
+            let some: String = missing.iter().take(8).collect();
+            let text =
+                format!("the PNG's font lacks characters such as {some:?}, which show as boxes; use SVG for them");
+            notices.push(Notice::new(None, text));
+        }
+        Ok(Png { bytes: pixels.encode_png().map_err(|error| fault(&error))?, size, notices })
+    }
+}
+
+/// Answers every request with one font, and notes what that could not show.
+#[derive(Default)]
+struct BuiltIn {
+    missing: Mutex<BTreeSet<char>>,
+}
+
+impl FontResolver for BuiltIn {
+    fn select_font(&self, _: &Font) -> Option<FontKey> {
+        Some(FontKey(0))
+    }
+
+    fn select_fallback(&self, character: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
+        self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(character);
+        None
+    }
+
+    fn load(&self, _: FontKey) -> Option<FontData> {
+        // The condensed cut is the nearest to Arial in width.
+        Some(FontData::new(dejavu::sans_condensed::regular(), 0))
+    }
+}

@@ -1,0 +1,143 @@
+//! The options of a picture, and the way from a model to one.
+
+use bpmn_ir::{Bounds, Diagram, Extensions, Model};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::geometry::{grown, overlap, union};
+use crate::picture::MARGIN;
+use crate::{Highlight, Notice, Picture, RenderError, draw, scene};
+
+/// Makes pictures. It holds only options, so one serves any number of models.
+#[derive(Clone, Debug, Default)]
+pub struct Renderer {
+    diagram: Option<String>,
+    highlights: Vec<(Vec<String>, Highlight)>,
+    crop: Vec<String>,
+    extensions: Extensions,
+}
+
+impl Renderer {
+    /// Shows the whole of a model's main diagram: the first that has shapes and is not the inside of a sub-process.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Picks a diagram by its id, the id of the process, collaboration or sub-process that it shows, its name, or its
+    /// number from 1. The first of these that fits decides.
+    pub fn with_diagram(mut self, diagram: impl Into<String>) -> Self {
+        self.diagram = Some(diagram.into());
+        self
+    }
+
+    /// Makes the elements with these ids stand out. Call it once for each style.
+    pub fn with_highlight(mut self, ids: impl IntoIterator<Item = impl Into<String>>, highlight: Highlight) -> Self {
+        self.highlights.push((ids.into_iter().map(Into::into).collect(), highlight));
+        self
+    }
+
+    /// Shows only the area around the elements with these ids. Unless a diagram is picked, the first that has one of
+    /// them is shown. With no ids, nothing is cropped.
+    pub fn with_crop(mut self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.crop = ids.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Draws the decorations of these extensions.
+    pub fn with_extensions(mut self, extensions: Extensions) -> Self {
+        self.extensions = extensions;
+        self
+    }
+
+    /// Draws a model as far as it can be drawn. One without a drawing gives an empty picture and a notice.
+    ///
+    /// # Errors
+    /// If the diagram that was picked does not exist, or shows nothing of what was to be cropped to.
+    pub fn render(&self, model: &Model) -> Result<Picture, RenderError> {
+        let mut picture = Picture::empty();
+        let selection: FxHashSet<_> = self.crop.iter().map(String::as_str).collect();
+        let diagram = self.pick(model, &selection, &mut picture.notices)?;
+        let items = diagram.map(|diagram| scene::items(diagram, &mut picture.notices)).unwrap_or_default();
+        if items.is_empty() {
+            picture.notices.push(Notice::new(None, "the picture is empty: there is no drawing to show"));
+        }
+
+        let mut highlights = FxHashMap::<_, Vec<_>>::default();
+        for (ids, highlight) in &self.highlights {
+            picture.explain(highlight);
+            for id in ids {
+                let own = highlights.entry(id.as_str()).or_default();
+                if !own.contains(&highlight) {
+                    own.push(highlight);
+                }
+            }
+        }
+        let mut parts = Vec::new();
+        for item in &items {
+            let id = item.element.id().unwrap_or_default();
+            let highlights = highlights.get(id).map_or(&[][..], Vec::as_slice);
+            parts.push((id, draw::item(item, highlights, &self.extensions, &mut picture.notices)));
+        }
+
+        let framed = parts.iter().filter(|(id, _)| selection.is_empty() || selection.contains(id));
+        match framed.filter_map(|(_, part)| part.extent).reduce(union) {
+            Some(extent) => picture.view = whole_pixels(grown(extent, MARGIN)),
+            None if selection.is_empty() => {}
+            None => return Err(RenderError::NothingSelected(self.crop.clone())),
+        }
+        let drawn: FxHashSet<_> = parts.iter().map(|(id, _)| *id).collect();
+        for id in self.highlights.iter().flat_map(|(ids, _)| ids).chain(&self.crop) {
+            if !drawn.contains(id.as_str()) {
+                picture
+                    .notices
+                    .push(Notice::new(Some(id), format!("`{id}` was asked for, but is not in this diagram")));
+            }
+        }
+        parts.retain(|(_, part)| part.extent.is_some_and(|extent| overlap(extent, picture.view)));
+        picture.body.extend(parts.iter().map(|(_, part)| part.body.as_str()));
+        picture.body.extend(parts.iter().map(|(_, part)| part.label.as_str()));
+        picture.ids.extend(parts.iter().map(|(id, _)| (*id).to_owned()));
+        Ok(picture)
+    }
+
+    fn pick<'m>(
+        &self,
+        model: &'m Model,
+        selection: &FxHashSet<&str>,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Option<Diagram<'m>>, RenderError> {
+        let all: Vec<_> = model.diagrams().collect();
+        let first = |fits: &dyn Fn(Diagram<'m>) -> bool| all.iter().copied().find(|&diagram| fits(diagram));
+        if let Some(wanted) = self.diagram.as_deref() {
+            let found = first(&|diagram| diagram.id() == Some(wanted))
+                .or_else(|| first(&|diagram| diagram.subject().is_some_and(|subject| subject.id() == Some(wanted))))
+                .or_else(|| first(&|diagram| diagram.label() == Some(wanted)))
+                .or_else(|| all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?).copied());
+            let choices = || all.iter().zip(1..).map(|(&diagram, n)| format!("{n} for {}", title(diagram))).collect();
+            return found
+                .map(Some)
+                .ok_or_else(|| RenderError::UnknownDiagram { wanted: wanted.into(), choices: choices() });
+        }
+        let is_selected =
+            |drawn: bpmn_ir::Element<'_>| drawn.attribute("bpmnElement").is_some_and(|id| selection.contains(id));
+        if let Some(found) = first(&|diagram| !selection.is_empty() && diagram.descendants().any(is_selected)) {
+            return Ok(Some(found));
+        }
+        let has_shapes = |diagram: Diagram<'m>| diagram.shapes().next().is_some();
+        let is_inner = |diagram: Diagram<'m>| diagram.subject().is_some_and(|subject| subject.kind().is_flow_node());
+        let main = first(&|diagram| has_shapes(diagram) && !is_inner(diagram)).or_else(|| first(&has_shapes));
+        let count = all.iter().filter(|&&diagram| has_shapes(diagram)).count();
+        if let Some(main) = main.filter(|_| count > 1) {
+            notices.push(Notice::new(None, format!("of {count} diagrams, only that of {} is shown", title(main))));
+        }
+        Ok(main)
+    }
+}
+
+fn title(diagram: Diagram<'_>) -> String {
+    diagram.subject().unwrap_or(diagram.element()).to_string()
+}
+
+fn whole_pixels(bounds: Bounds) -> Bounds {
+    let (x, y) = (bounds.x.floor(), bounds.y.floor());
+    Bounds::new(x, y, bounds.right().ceil() - x, bounds.bottom().ceil() - y)
+}

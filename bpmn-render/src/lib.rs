@@ -8,7 +8,7 @@
 //! let mut tx = model.transaction();
 //! let process = tx.add(tx.model().root().handle(), Kind::Process)?;
 //! let task = tx.add(process, Kind::UserTask)?;
-//! tx.set_id(task, "pack")?;
+//! tx.rename_id(task, "pack")?;
 //! tx.set_label(task, "Pack & ship")?;
 //! let diagram = tx.add_diagram(process)?;
 //! tx.add_shape(diagram, task, Bounds::new(100.0, 80.0, 100.0, 80.0))?;

@@ -86,9 +86,16 @@ impl<'t> Text<'t> {
 
     /// In a smaller font if that is what it takes to stay in the box, but never too small to read.
     pub(crate) fn fitted(words: &'t str, width: f64, height: f64) -> Self {
-        let fitting = [12.0, 11.0, 10.0].map(|size| move || Self::new(words, size, width));
-        let mut sizes = fitting.iter().map(|wrap| wrap());
+        let mut sizes = [12.0, 11.0, 10.0].into_iter().map(|size| Self::new(words, size, width));
         sizes.find(|text| text.height() <= height).unwrap_or_else(|| Self::new(words, 9.0, width))
+    }
+
+    /// `None` if a word would have to be cut.
+    pub(crate) fn unbroken(words: &'t str, size: f64, room: f64) -> Option<Self> {
+        // Scripts that are written without spaces break anywhere.
+        let mut pieces =
+            words.split(|letter: char| letter.is_whitespace() || matches!(letter, '-' | '\u{ad}' | '\u{2e80}'..));
+        pieces.all(|word| text::width(word, size) <= room).then(|| Self::new(words, size, room))
     }
 
     pub(crate) fn flush_left(self) -> Self {

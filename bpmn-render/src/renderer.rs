@@ -1,6 +1,6 @@
 //! The options of a picture, and the way from a model to one.
 
-use bpmn_ir::{Bounds, Diagram, Extensions, Model};
+use bpmn_ir::{Bounds, Diagram, Element, Extensions, Model};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::{grown, overlap, union};
@@ -117,9 +117,9 @@ impl Renderer {
                 .map(Some)
                 .ok_or_else(|| RenderError::UnknownDiagram { wanted: wanted.into(), choices: choices() });
         }
-        let is_selected =
-            |drawn: bpmn_ir::Element<'_>| drawn.attribute("bpmnElement").is_some_and(|id| selection.contains(id));
-        if let Some(found) = first(&|diagram| !selection.is_empty() && diagram.descendants().any(is_selected)) {
+        let is_selected = |drawn: Element<'_>| drawn.attribute("bpmnElement").is_some_and(|id| selection.contains(id));
+        let has_selected = |diagram: Diagram<'m>| diagram.children().flat_map(Element::children).any(is_selected);
+        if let Some(found) = first(&has_selected) {
             return Ok(Some(found));
         }
         let has_shapes = |diagram: Diagram<'m>| diagram.shapes().next().is_some();

@@ -64,3 +64,25 @@ fn tell(notices: &[Notice], path: &Path) {
         files::tell(format_args!("{}: note: and {} more", path.display(), notices.len() - MOST));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        options: PictureOptions,
+    }
+
+    #[test]
+    fn flags_reach_the_picture() {
+        let model = bpmn::xml::read_str(include_str!("../../../examples/order.bpmn")).unwrap();
+        let flags = "bpmn --diagram 1 --crop pack --highlight pack,ship=#123456";
+        let picture = Command::parse_from(flags.split(' ')).options.renderer().render(&model).unwrap();
+        assert!(picture.shows("pack") && picture.size().0 < 200.0 && picture.svg().contains("#123456"));
+        assert!(Command::try_parse_from(["bpmn", "--highlight", "pack=gren"]).is_err());
+    }
+}

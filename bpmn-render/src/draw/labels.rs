@@ -10,19 +10,24 @@ use crate::pen::{Pen, Text};
 use crate::scene::{Item, Place, target};
 
 const FONT_SIZE: f64 = 11.0;
-/// Modelers wrap at this width, and save the box of the result.
+/// A saved box is rounded, which must not cost a line break.
+const SLACK: f64 = 1.5;
+/// Where a label has no box, or one that is too small for it.
 const USUAL_WIDTH: f64 = 90.0;
 
 pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
     let Some(words) = words(item) else { return };
     let is_group = item.element.kind() == Kind::Group;
     let room = match (item.label, &item.place) {
-        // A saved width is rounded, which must not cost a line break.
-        (Some(label), _) => (label.width + 1.0).max(USUAL_WIDTH),
+        (Some(label), _) => (label.width + SLACK).max(USUAL_WIDTH),
         (None, Place::Shape(bounds)) if is_group => bounds.width.max(USUAL_WIDTH),
         _ => USUAL_WIDTH,
     };
-    let text = Text::new(&words, FONT_SIZE, room);
+    let as_saved = item.label.and_then(|label| {
+        Text::unbroken(&words, FONT_SIZE, label.width + SLACK)
+            .filter(|text| text.height() <= label.height + FONT_SIZE / 2.0)
+    });
+    let text = as_saved.unwrap_or_else(|| Text::new(&words, FONT_SIZE, room));
     let top = match (item.label, &item.place) {
         (Some(label), _) => Point::new(label.center().x, label.y),
         (None, Place::Shape(bounds)) => {

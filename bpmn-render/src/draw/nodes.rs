@@ -58,10 +58,11 @@ pub(super) fn gateway(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) {
 pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
     let (element, kind) = (item.element, item.element.kind());
     let is_call = matches!(kind, Kind::CallActivity | Kind::CallChoreography);
-    let border = match () {
-        () if is_call => Style::hollow(4.5),
-        () if flag(element, "triggeredByEvent") => Style::hollow(1.8).dashed("0.1 4.5"),
-        () => Style::hollow(if kind == Kind::Transaction { 1.4 } else { 2.0 }),
+    let border = match kind {
+        _ if is_call => Style::hollow(4.5),
+        _ if flag(element, "triggeredByEvent") => Style::hollow(2.2).dashed("0.1 5"),
+        Kind::Transaction => Style::hollow(1.4),
+        _ => Style::hollow(2.0),
     };
     pen.rect(bounds, 10.0, border);
     if kind == Kind::Transaction {
@@ -77,18 +78,42 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
         is_collapsed.then_some(glyphs::COLLAPSED),
         (kind == Kind::AdHocSubProcess).then_some(glyphs::AD_HOC),
     ];
-    // In a choreography the bottom belongs to a band.
-    let lift = if kind.is_activity() { 0.0 } else { 20.0 };
-
-    if let Some(name) = element.label() {
-        let text = Text::fitted(name, bounds.width - 10.0, bounds.height - 2.0 * lift);
-        if item.is_expanded {
-            pen.text(&text, Point::new(bounds.center().x, bounds.y + 5.0 + lift));
-        } else {
-            pen.centered_text(&text, bounds.center(), false);
+    // In a choreography the top and the bottom belong to bands.
+    let band = if kind.is_activity() { 0.0 } else { 20.0 };
+    let own = Own {
+        markers: markers.into_iter().flatten().collect(),
+        lift: band + if is_call || kind == Kind::Transaction { 3.0 } else { 0.0 },
+        indent: if has_icon { 24.0 } else { 0.0 },
+    };
+    let inside = centered(bounds.center(), bounds.width, bounds.height - 2.0 * band);
+    match element.label() {
+        Some(name) if item.is_expanded => {
+            pen.text(
+                &Text::fitted(name, inside.width - 10.0, inside.height),
+                Point::new(inside.center().x, inside.y + 5.0),
+            );
         }
+        Some(name) => inner_label(pen, name, inside, &own),
+        None => {}
     }
-    Own { markers: markers.into_iter().flatten().collect(), lift, indent: if has_icon { 24.0 } else { 0.0 } }
+    own
+}
+
+/// Centres a name. To keep it clear of the icon and the markers it is moved, and failing that made a little smaller.
+fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, own: &Own) {
+    let middle = inside.center();
+    let floor = inside.bottom() - if own.markers.is_empty() { 2.0 } else { 17.0 };
+    let clear = [(12.0, 14.0), (12.0, 10.0), (11.0, 10.0), (10.0, 10.0)].into_iter().find_map(|(size, padding)| {
+        let text = Text::unbroken(name, size, inside.width - padding)?;
+        let reaches_icon = text.width() > inside.width - 2.0 * own.indent;
+        let ceiling = inside.y + if reaches_icon { own.indent.max(2.0) } else { 2.0 };
+        let top = (middle.y - text.height() / 2.0).min(floor - text.height()).max(ceiling);
+        (top + text.height() <= floor).then_some((text, top))
+    });
+    match clear {
+        Some((text, top)) => pen.text(&text, Point::new(middle.x, top)),
+        None => pen.centered_text(&Text::fitted(name, inside.width - 10.0, inside.height), middle, false),
+    }
 }
 
 /// Draws what belongs in the top left corner, and says whether there was anything.

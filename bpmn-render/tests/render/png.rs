@@ -1,0 +1,34 @@
+//! Pixels.
+
+use bpmn_render::{Png, RenderError};
+use resvg::tiny_skia::Pixmap;
+
+use crate::support::*;
+
+fn task(name: &str) -> Png {
+    render(&process(&format!("<task id='t' name='{name}'/>"), &shape("t", 0, ""))).png(1.0).unwrap()
+}
+
+#[test]
+fn text_is_drawn_at_its_measured_width() {
+    let png = task("HHHHHHHHH");
+    let pixels = Pixmap::decode_png(png.bytes()).unwrap();
+    let inked: Vec<_> = (24..116).filter(|&x| (50..70).any(|y| pixels.pixel(x, y).unwrap().red() < 160)).collect();
+    let width = f64::from(inked.last().unwrap() - inked[0]);
+    assert!((width - bpmn_ir::text::width("HHHHHHHHH", 12.0)).abs() < 4.0, "{width}");
+    assert_eq!((png.size(), png.notices()), ((140, 120), &[][..]));
+}
+
+#[test]
+fn missing_glyphs_are_told() {
+    assert!(task("検査").notices()[0].to_string().contains('検'));
+    assert_eq!(task("Счёт ß λ").notices(), []);
+}
+
+#[test]
+fn the_size_is_capped() {
+    let picture = render(&process("<task id='a'/><task id='b'/>", &(shape("a", 0, "") + &shape("b", 40_000, ""))));
+    let png = picture.png(1e9).unwrap();
+    assert!((16_383..=16_384).contains(&png.size().0) && png.notices()[0].to_string().contains("reduced"));
+    assert_eq!(picture.png(0.0), Err(RenderError::BadScale(0.0)));
+}

@@ -14,6 +14,9 @@ pub(crate) struct Item<'m> {
     pub(crate) place: Place,
     pub(crate) label: Option<Bounds>,
     pub(crate) is_expanded: bool,
+    pub(crate) has_envelope: bool,
+    /// How much of a choreography activity its participants' bands take, at the top and at the bottom.
+    pub(crate) bands: (f64, f64),
 }
 
 pub(crate) enum Place {
@@ -37,6 +40,7 @@ pub(crate) fn items<'m>(diagram: Diagram<'m>, notices: &mut Vec<Notice>) -> Vec<
     let boxes: FxHashMap<_, _> =
         items.iter().filter_map(|item| Some((item.element.handle(), item.bounds()?))).collect();
     items.extend(diagram.edges().filter_map(|edge| reader.edge(edge, &boxes)));
+    measure_bands(&mut items);
     fold_away(&mut items, diagram, &boxes);
     reader.tell_undrawn(diagram, &items);
     // The larger of two containers is the outer one.
@@ -142,7 +146,15 @@ impl<'m> Reader<'m, '_> {
                 let (place, label) = (Place::Shape(bounds), self.label(element, shape.label_bounds()));
                 let is_expanded =
                     shape.is_expanded() && (element.kind().is_scope() || element.kind() == Kind::CallActivity);
-                return Some(Item { element, drawn: shape.element(), place, label, is_expanded });
+                return Some(Item {
+                    element,
+                    drawn: shape.element(),
+                    place,
+                    label,
+                    is_expanded,
+                    has_envelope: false,
+                    bands: (0.0, 0.0),
+                });
             }
         };
         self.tell(element, &format!("is left out: {fault}"));
@@ -167,7 +179,18 @@ impl<'m> Reader<'m, '_> {
             self.tell(element, "is drawn straight: it has no usable course");
         }
         let label = self.label(element, edge.label_bounds());
-        Some(Item { element, drawn: edge.element(), place: Place::Line(points), label, is_expanded: false })
+        // A message with a shape of its own needs no second envelope.
+        let has_envelope = target(element, "messageRef")
+            .map_or(edge.attribute("messageVisibleKind").is_some(), |message| !boxes.contains_key(&message.handle()));
+        Some(Item {
+            element,
+            drawn: edge.element(),
+            place: Place::Line(points),
+            label,
+            is_expanded: false,
+            has_envelope,
+            bands: (0.0, 0.0),
+        })
     }
 
     /// Tells of nodes and flows that belong in the picture but have no shape or edge.
@@ -187,6 +210,25 @@ impl<'m> Reader<'m, '_> {
                 if belongs && !self.seen.contains(&element.handle()) {
                     self.tell(element, "is left out: this diagram has no place for it");
                 }
+            }
+        }
+    }
+}
+
+fn measure_bands(items: &mut [Item<'_>]) {
+    let mut bands = FxHashMap::<_, Vec<_>>::default();
+    for item in items.iter() {
+        if let Some(activity) = target(item.drawn, "choreographyActivityShape") {
+            bands.entry(activity.handle()).or_default().extend(item.bounds());
+        }
+    }
+    for item in items {
+        let Some((own, bounds)) = bands.get(&item.drawn.handle()).zip(item.bounds()) else { continue };
+        for band in own.iter().filter(|&&band| overlap(band, bounds)) {
+            if band.center().y < bounds.center().y {
+                item.bands.0 = item.bands.0.max(band.bottom() - bounds.y);
+            } else {
+                item.bands.1 = item.bands.1.max(bounds.bottom() - band.y);
             }
         }
     }

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use bpmn_ir::{DataReference, Element, Group, Kind, Point};
 
-use super::lines::has_envelope;
 use crate::geometry::halfway;
 use crate::pen::{Pen, Text};
 use crate::scene::{Item, Place, target};
@@ -27,14 +26,17 @@ pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
         Text::unbroken(&words, FONT_SIZE, label.width + SLACK)
             .filter(|text| text.height() <= label.height + FONT_SIZE / 2.0)
     });
-    let text = as_saved.unwrap_or_else(|| Text::new(&words, FONT_SIZE, room));
+    // A long word gets more room before it is cut.
+    let widened =
+        || [1.0, 1.25, 1.5, 2.0].into_iter().find_map(|times| Text::unbroken(&words, FONT_SIZE, room * times));
+    let text = as_saved.or_else(widened).unwrap_or_else(|| Text::new(&words, FONT_SIZE, room));
     let top = match (item.label, &item.place) {
         (Some(label), _) => Point::new(label.center().x, label.y),
         (None, Place::Shape(bounds)) => {
             Point::new(bounds.center().x, if is_group { bounds.y } else { bounds.bottom() } + 5.0)
         }
         (None, Place::Line(points)) => {
-            let ((middle, is_upright), gap) = (halfway(points), if has_envelope(item) { 13.0 } else { 4.0 });
+            let ((middle, is_upright), gap) = (halfway(points), if item.has_envelope { 13.0 } else { 4.0 });
             if is_upright {
                 Point::new(middle.x + gap + text.width() / 2.0, middle.y - text.height() / 2.0)
             } else {
@@ -52,7 +54,7 @@ fn words<'m>(item: &Item<'m>) -> Option<Cow<'m, str>> {
         kind if kind.is_flow_node() && !kind.is_event() && !kind.is_gateway() => None,
         Kind::Group => element.cast().and_then(Group::heading),
         Kind::MessageFlow => {
-            element.label().or_else(|| target(element, "messageRef").filter(|_| has_envelope(item))?.label())
+            element.label().or_else(|| target(element, "messageRef").filter(|_| item.has_envelope)?.label())
         }
         _ => element.label().or_else(|| element.cast().and_then(DataReference::definition)?.label()),
     };

@@ -5,7 +5,7 @@ use bpmn_ir::{Kind, Point, SequenceFlow};
 use super::glyphs;
 use crate::geometry::{centered, distance, halfway, heading, towards};
 use crate::pen::{Pair, Pen, Style};
-use crate::scene::{Item, target};
+use crate::scene::Item;
 
 const DOTTED: Style = Style::line(1.8).dashed("0.1 5");
 
@@ -30,7 +30,7 @@ pub(super) fn line(pen: &mut Pen, item: &Item<'_>, points: &[Point]) {
             pen.path(&course, Style::line(1.4).dashed("8 7"));
             pen.glyph("origin", glyphs::DOT, first, 1.0, leaving);
             pen.glyph("arrow", glyphs::HOLLOW_HEAD, last, 1.0, arriving);
-            if has_envelope(item) {
+            if item.has_envelope {
                 let answers = item.drawn.attribute("messageVisibleKind") == Some("non_initiating");
                 let (glyph, at) = (if answers { glyphs::SHADED_ENVELOPE } else { glyphs::ENVELOPE }, halfway(points).0);
                 pen.glyph("message", glyph, at, 1.1, 0.0);
@@ -51,14 +51,6 @@ pub(super) fn line(pen: &mut Pen, item: &Item<'_>, points: &[Point]) {
                 pen.glyph("arrow", glyphs::OPEN_HEAD, first, 1.0, leaving + 180.0);
             }
         }
-    }
-}
-
-/// A message with a shape of its own needs no second envelope.
-pub(super) fn has_envelope(item: &Item<'_>) -> bool {
-    match target(item.element, "messageRef") {
-        Some(message) => message.shapes().next().is_none(),
-        None => item.drawn.attribute("messageVisibleKind").is_some(),
     }
 }
 

@@ -78,14 +78,13 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
         is_collapsed.then_some(glyphs::COLLAPSED),
         (kind == Kind::AdHocSubProcess).then_some(glyphs::AD_HOC),
     ];
-    // In a choreography the top and the bottom belong to bands.
-    let band = if kind.is_activity() { 0.0 } else { 20.0 };
+    let (above, below) = item.bands;
     let own = Own {
         markers: markers.into_iter().flatten().collect(),
-        lift: band + if is_call || kind == Kind::Transaction { 3.0 } else { 0.0 },
+        lift: below + if is_call || kind == Kind::Transaction { 3.0 } else { 0.0 },
         indent: if has_icon { 24.0 } else { 0.0 },
     };
-    let inside = centered(bounds.center(), bounds.width, bounds.height - 2.0 * band);
+    let inside = Bounds::new(bounds.x, bounds.y + above, bounds.width, bounds.height - above - below);
     match element.label() {
         Some(name) if item.is_expanded => {
             pen.text(

@@ -129,3 +129,24 @@ fn colours_come_from_both_namespaces() {
     assert_eq!(values(&picture, "t", "stroke"), ["#010203"]);
     assert_eq!(values(&picture, "t", "fill"), ["#aabbcc", "#010203"]);
 }
+
+#[test]
+fn a_choreography_activitys_name_is_below_its_bands() {
+    let band = "<b:BPMNShape bpmnElement='who' choreographyActivityShape='s' participantBandKind='top_non_initiating'>
+        <dc:Bounds x='0' y='0' width='100' height='30'/></b:BPMNShape>";
+    let elements = "<participant id='who' name='Buyer'/><subChoreography id='c' name='Deal'/>";
+    let picture = render(&process(elements, &(shape("c", 0, "id='s' isExpanded='true'") + band)));
+    assert_eq!(values(&picture, "c", "y"), ["0", "46.16"]);
+    assert_eq!(values(&picture, "who", "fill")[0], "#d4d6da");
+}
+
+#[test]
+fn a_label_wraps_in_its_saved_box_but_keeps_words_whole() {
+    let within = |name, width| {
+        let label = format!("<b:BPMNLabel><dc:Bounds x='9' y='90' width='{width}' height='27'/></b:BPMNLabel></b:");
+        let drawing = shape("e", 0, "").replace("</b:", &label);
+        lines(&render(&process(&format!("<endEvent id='e' name='{name}'/>"), &drawing)), "e")
+    };
+    assert_eq!(within("Bill is paid", 30), ["Bill is", "paid"]);
+    assert_eq!(within("Rechnungseingangsbuch", 30), ["Rechnungseingangsbuch"]);
+}

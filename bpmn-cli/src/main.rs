@@ -33,6 +33,8 @@ enum Command {
     Schema(schema::Arguments),
     /// Convert diagrams between BPMN XML and the JSON outline
     Convert(convert::Arguments),
+    /// Give diagrams a new drawing, and change nothing else
+    Layout(commands::layout::Arguments),
     /// Say how one diagram differs from another
     Diff(commands::diff::Arguments),
 }
@@ -44,6 +46,7 @@ fn main() -> ExitCode {
         Command::Edit(arguments) => edit::run(&arguments),
         Command::Apply(arguments) => apply::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
+        Command::Layout(arguments) => commands::layout::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

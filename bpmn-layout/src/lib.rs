@@ -1,4 +1,4 @@
-//! Keeps a BPMN drawing in step with edits, and leaves the rest of it as its author made it.
+//! Draws BPMN models, and keeps a drawing in step with edits while the rest of it stays as its author made it.
 //!
 //! ```
 //! use bpmn_ir::{Bounds, Kind, Layout, Model};
@@ -28,6 +28,7 @@
 
 mod adjust;
 mod canvas;
+mod draw;
 mod geometry;
 mod labels;
 mod route;
@@ -41,9 +42,16 @@ use bpmn_ir::{Changes, Layout, ModelError, Transaction};
 /// [`AutoLayout::draw`] gives it one.
 ///
 /// It reads only the [`Changes`] and the model before them, so it serves a host's own operations too.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct AutoLayout {}
+#[derive(Clone, Debug)]
+pub struct AutoLayout {
+    spacing: f64,
+}
+
+impl Default for AutoLayout {
+    fn default() -> Self {
+        Self { spacing: sizes::GAP }
+    }
+}
 
 impl AutoLayout {
     /// The engine with its usual spacing.
@@ -51,8 +59,16 @@ impl AutoLayout {
         Self::default()
     }
 
-    /// Gives a model that has no shapes a plain drawing: one diagram for each collaboration, and one for each
-    /// process without a pool. Sub-processes are expanded. A model that has a drawing stays as it is.
+    /// Sets the gap in pixels between a node and the next in a new drawing, which the gaps between rows and pools
+    /// follow. It is 50 unless set, and is kept between 30 and 500.
+    pub fn with_spacing(mut self, pixels: u32) -> Self {
+        self.spacing = pixels.clamp(30, 500).into();
+        self
+    }
+
+    /// Makes a new drawing: a diagram for each collaboration, each process without a pool and each collapsed
+    /// sub-process. Shapes and edges that the model has get new geometry and keep their ids, colours and vendor
+    /// data. A choreography keeps its drawing. The transaction's notes say what could not be drawn.
     ///
     /// ```
     /// use bpmn_ir::{Kind, Model};
@@ -69,7 +85,7 @@ impl AutoLayout {
     /// # Errors
     /// If the model cannot hold the drawing, because it is full.
     pub fn draw(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        adjust::draw(tx)
+        draw::draw(tx, self.spacing)
     }
 }
 

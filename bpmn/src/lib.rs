@@ -47,8 +47,11 @@ pub fn editor(model: ir::Model) -> edit::Editor {
 /// The model with a drawing, if it has none yet.
 ///
 /// # Errors
-/// If an element that needs a shape cannot be named, such as one of two nodes with one id.
+/// If the model cannot hold the drawing, because it is full.
 pub fn drawn(mut model: ir::Model) -> Result<ir::Model, ir::ModelError> {
+    if model.diagrams().any(|diagram| diagram.shapes().next().is_some()) {
+        return Ok(model);
+    }
     let mut tx = model.transaction();
     layout::AutoLayout::new().draw(&mut tx)?;
     tx.commit();

@@ -1,85 +1,22 @@
 //! `bpmn convert`: through the model and out again.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-
-use clap::ArgGroup;
-
+use super::batch::Batch;
 use super::document::{self, Format};
 use crate::failure::Failure;
-use crate::files;
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("destination").required(true))]
 pub(crate) struct Arguments {
-    /// The diagrams to read
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// Where to write a single result; its extension names the format
-    #[arg(short, long, value_name = "OUT", group = "destination")]
-    output: Option<PathBuf>,
-    /// The folder for the results, which is created if need be
-    #[arg(long, value_name = "DIR", group = "destination")]
-    out_dir: Option<PathBuf>,
-    /// Overwrite each input
-    #[arg(long, group = "destination", conflicts_with = "to")]
-    in_place: bool,
+    #[command(flatten)]
+    batch: Batch,
     /// The format to write, where no extension names it
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", conflicts_with = "in_place")]
     to: Option<Format>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let jobs = arguments.jobs()?;
-    let convert = |(input, output): &(&Path, PathBuf)| {
+    arguments.batch.run(arguments.to.unwrap_or(Format::Bpmn), |input, output| {
         let format = arguments.to.or(Format::named_by(output)?).unwrap_or(Format::Bpmn);
         let (model, source) = document::open(input)?;
         source.write(&model, format, output)
-    };
-    if let [only] = &jobs[..] {
-        return convert(only);
-    }
-    // One bad file does not stop the others.
-    match jobs.iter().filter_map(|job| convert(job).err()).inspect(|failure| _ = failure.report()).count() {
-        0 => Ok(()),
-        failed => Err(Failure::input(format_args!("{failed} of {} files failed; the others were written", jobs.len()))),
-    }
-}
-
-impl Arguments {
-    /// Each input with its output. No output is an input, or the output of another.
-    fn jobs(&self) -> Result<Vec<(&Path, PathBuf)>, Failure> {
-        if self.output.is_some() && self.files.len() > 1 {
-            return Err(Failure::input("-o takes the result of one file; use --out-dir for several"));
-        }
-        let (mut jobs, mut sources) = (Vec::new(), HashMap::new());
-        for input in &self.files {
-            let in_folder =
-                self.out_dir.as_ref().map(|folder| folder.join(output_name(input, self.to.unwrap_or(Format::Bpmn))));
-            let output = self.output.clone().or(in_folder).unwrap_or_else(|| input.clone());
-            if !self.in_place {
-                files::require_apart(input, &output)?;
-            }
-            if let Some(other) = sources.insert(output.clone(), input) {
-                return Err(files::fault(
-                    &output,
-                    format_args!("would be the result of both {} and {}", other.display(), input.display()),
-                ));
-            }
-            jobs.push((input.as_path(), output));
-        }
-        self.out_dir
-            .iter()
-            .try_for_each(|folder| std::fs::create_dir_all(folder).map_err(|error| files::fault(folder, error)))?;
-        Ok(jobs)
-    }
-}
-
-fn output_name(input: &Path, format: Format) -> PathBuf {
-    let stem = Path::new(input.file_stem().filter(|_| !files::is_standard_stream(input)).unwrap_or("stdin".as_ref()));
-    // `.bpmn20.xml` is one extension.
-    let is_double = stem.extension().is_some_and(|inner| inner.eq_ignore_ascii_case("bpmn20"));
-    let mut name = stem.file_stem().filter(|_| is_double).unwrap_or(stem.as_os_str()).to_owned();
-    name.push(format!(".{}", format.extension()));
-    name.into()
+    })
 }

@@ -1,11 +1,13 @@
 //! One module for each command, and what they share.
 
 pub(crate) mod apply;
+mod batch;
 pub(crate) mod convert;
 pub(crate) mod diff;
 mod document;
 pub(crate) mod edit;
 mod edited;
 mod picture;
+pub(crate) mod layout;
 pub(crate) mod schema;
 pub(crate) mod show;

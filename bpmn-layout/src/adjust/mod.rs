@@ -1,10 +1,9 @@
-//! Adjusts an existing drawing to an edit, and makes a first one from the same parts.
+//! Adjusts an existing drawing to an edit.
 
 mod bands;
 mod block;
 mod boundary;
 mod fragment;
-mod fresh;
 mod lift;
 mod moves;
 mod place;
@@ -16,7 +15,6 @@ mod survey;
 use bpmn_ir::{Changes, ModelError, Transaction};
 
 use crate::{labels, route};
-pub(crate) use fresh::draw;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
     survey::survey(tx, changes).map_or(Ok(()), |work| follow(tx, &work))

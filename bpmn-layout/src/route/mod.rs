@@ -43,21 +43,6 @@ pub(crate) fn route_pending(canvas: &mut Canvas) -> f64 {
     total
 }
 
-/// Routes every pending link without looking at what is in its way, and so in constant time each.
-pub(crate) fn route_blindly(canvas: &mut Canvas) {
-    for line in [Line::Sequence, Line::Message, Line::Association] {
-        for index in 0..canvas.links.len() {
-            let is_due = canvas.links[index].line == line && canvas.links[index].state == State::Pending;
-            let Some([from, to]) = ends(canvas, index).filter(|_| is_due) else { continue };
-            let (a, b) = (Point::new(from.right, from.center().y), Point::new(to.left, to.center().y));
-            let turn = b.x - CLEARANCE;
-            let bends = [Point::new(turn, a.y), Point::new(turn, b.y)].into_iter().filter(|_| a.y != b.y);
-            let link = &mut canvas.links[index];
-            (link.points, link.state) = ([a].into_iter().chain(bends).chain([b]).collect(), State::Placed);
-        }
-    }
-}
-
 /// An end that the diagram does not show stays where it was.
 fn ends(canvas: &Canvas, index: usize) -> Option<[Rect; 2]> {
     let link = &canvas.links[index];

@@ -50,11 +50,6 @@ fn each_process_without_a_pool_gets_a_diagram() {
 }
 
 #[test]
-fn a_drawing_is_not_replaced() {
-    assert_eq!(drawing(&drawn(row())), drawing(&row()));
-}
-
-#[test]
 fn a_broken_model_is_drawn_as_far_as_it_can_be() {
     let model = draw(&format!(
         r#"<process id="p"><task id="twin"/><task id="twin"/><task id="a"/><task/>

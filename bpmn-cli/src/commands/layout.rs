@@ -1,0 +1,32 @@
+//! `bpmn layout`: a new drawing, and nothing else changes.
+
+use bpmn::layout::AutoLayout;
+
+use super::batch::Batch;
+use super::document::{self, Format};
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    batch: Batch,
+    /// The gap between a node and the next, from 30 to 500 pixels
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(30..=500))]
+    spacing: u32,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let (layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), document::extensions());
+    arguments.batch.run(Format::Bpmn, |input, output| {
+        let format = Format::named_by(output)?.unwrap_or(Format::Bpmn);
+        if format == Format::Json {
+            return Err(files::fault(output, "an outline holds no drawing; write to a `.bpmn` file"));
+        }
+        let (mut model, source) = document::open(input)?;
+        let mut tx = model.transaction().with_extensions(&extensions);
+        layout.draw(&mut tx).map_err(|error| files::fault(input, error))?;
+        tx.commit().notes().iter().for_each(|note| files::tell(format_args!("{}: note: {note}", input.display())));
+        source.write(&model, format, output)
+    })
+}

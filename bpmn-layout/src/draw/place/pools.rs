@@ -1,0 +1,41 @@
+//! Orders pools so that few messages have to pass one.
+
+use crate::draw::sheet::{Line, Role, Sheet};
+
+/// More pools than this keep the order of the document.
+const MOST: usize = 10;
+
+pub(super) fn order(sheet: &Sheet) -> Vec<usize> {
+    let pools: Vec<_> = (0..sheet.nodes.len()).filter(|&node| sheet.nodes[node].role == Role::Pool).collect();
+    // The last one holds what belongs to no pool, and stays last.
+    let count = pools.len() - 1;
+    if !(3..=MOST).contains(&count) {
+        return pools;
+    }
+    let pool_of = |node: usize| pools.partition_point(|&pool| pool < sheet.frames(node).last().unwrap_or(node));
+    let (mut messages, mut weights) = ([[0; MOST + 1]; MOST + 1], [1; MOST + 1]);
+    for [a, b] in sheet.links.iter().filter(|link| link.line == Line::Message).filter_map(|link| link.nodes()) {
+        messages[pool_of(a)][pool_of(b)] += 1;
+        messages[pool_of(b)][pool_of(a)] += 1;
+    }
+    (0..sheet.nodes.len()).for_each(|node| weights[pool_of(node)] += 1);
+    let cost = |order: &[usize]| -> usize {
+        let passed = |a: usize, b: usize| order[a + 1..b].iter().map(|&pool| 5 + weights[pool]).sum::<usize>();
+        let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));
+        pairs.map(|(a, b)| messages[order[a]][order[b]] * passed(a, b)).sum()
+    };
+    let mut order: Vec<_> = (0..=count).collect();
+    loop {
+        let moved = |(from, to): (usize, usize)| {
+            let mut other = order.clone();
+            let pool = other.remove(from);
+            other.insert(to, pool);
+            other
+        };
+        let moves = (0..count).flat_map(|from| (0..count).map(move |to| (from, to)));
+        match moves.map(moved).min_by_key(|other| cost(other)) {
+            Some(better) if cost(&better) < cost(&order) => order = better,
+            _ => return order.into_iter().map(|at| pools[at]).collect(),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Decides which diagrams there are, and which processes each of them shows.
+
+use bpmn_ir::{Diagram, Element, FlowNode, Handle, Kind, Model, Pool, Shape, Transaction};
+use rustc_hash::FxHashSet;
+
+/// One diagram to draw.
+pub(super) struct Plan {
+    pub subject: Handle,
+    /// `None` if it has to be added.
+    pub diagram: Option<Handle>,
+    pub strips: Vec<Strip>,
+}
+
+/// A pool, a scope or both, drawn across the whole diagram.
+#[derive(Clone, Copy)]
+pub(super) struct Strip {
+    pub pool: Option<Handle>,
+    pub scope: Option<Handle>,
+}
+
+pub(super) fn choose(tx: &mut Transaction<'_>) -> Vec<Plan> {
+    let model = tx.model();
+    let mut plans = Vec::new();
+    let mut notes: Vec<_> = (model.root().children_of(Kind::Choreography))
+        .map(|it| format!("{it} is not laid out, and keeps any drawing that it has"))
+        .collect();
+    let mut taken: FxHashSet<_> = model.diagrams().filter(|&d| is_choreography(d)).map(|d| d.handle()).collect();
+    for (subject, strips) in subjects(model) {
+        let mut diagrams: Vec<_> = subject.diagrams().filter(|diagram| !is_choreography(*diagram)).collect();
+        if diagrams.is_empty() && subject.diagrams().next().is_some() {
+            continue;
+        }
+        if diagrams.is_empty() && !subject.kind().is_sub_process() {
+            // Some tools draw a collaboration on the plane of one of its processes, or on a plane that names nothing.
+            let shows = |other: Element<'_>| strips.iter().any(|strip| strip.scope == Some(other.handle()));
+            let fits = |diagram: &Diagram<'_>| diagram.subject().is_none_or(|it| shows(it) || !is_subject(it));
+            diagrams.extend(model.diagrams().filter(fits).find(|diagram| !taken.contains(&diagram.handle())));
+        }
+        let plan = |diagram| Plan { subject: subject.handle(), diagram, strips: strips.clone() };
+        plans.extend(diagrams.is_empty().then(|| plan(None)));
+        plans.extend(diagrams.iter().map(|d| d.handle()).filter(|&d| taken.insert(d)).map(|d| plan(Some(d))));
+    }
+    for diagram in model.diagrams().filter(|diagram| !taken.contains(&diagram.handle())) {
+        match diagram.subject().filter(|subject| subject.kind().is_scope()) {
+            Some(scope) => {
+                plans.push(Plan { subject: scope.handle(), diagram: Some(diagram.handle()), strips: alone(scope) });
+            }
+            None if diagram.shapes().next().is_none() => {}
+            None => notes.push(format!("{diagram} is left as it is, since it shows no process")),
+        }
+    }
+    notes.into_iter().for_each(|note| tx.note(note));
+    plans
+}
+
+/// Whether a sub-process shows its contents in place.
+pub(super) fn is_expanded(element: Element<'_>, diagram: Option<Handle>) -> bool {
+    if !element.kind().is_sub_process() {
+        return false;
+    }
+    let has_plane = element.diagrams().next().is_some();
+    let outer = || element.shapes().filter(|shape| shape.diagram().and_then(Diagram::subject) != Some(element));
+    let here = outer().find(|shape| shape.diagram().map(|diagram| diagram.handle()) == diagram);
+    let Some(shape) = here.or_else(|| outer().next()) else { return !has_plane && has_contents(element) };
+    // Some tools draw the contents without marking the shape.
+    let is_beside = |inner: Shape<'_>| inner.parent() == shape.parent();
+    let is_unmarked = shape.attribute("isExpanded").is_none() && !has_plane;
+    shape.is_expanded() || is_unmarked && element.children().flat_map(Element::shapes).any(is_beside)
+}
+
+/// Whether a diagram is one that only its author can arrange.
+pub(super) fn is_choreography(diagram: Diagram<'_>) -> bool {
+    let is_part = |element: Element<'_>| {
+        use Kind::*;
+        matches!(element.kind(), Choreography | SubChoreography | ChoreographyTask | CallChoreography)
+    };
+    diagram.subject().is_some_and(is_part) || diagram.shapes().filter_map(Shape::subject).any(is_part)
+}
+
+fn is_subject(element: Element<'_>) -> bool {
+    element.kind().is_scope() || element.kind() == Kind::Collaboration
+}
+
+fn has_contents(scope: Element<'_>) -> bool {
+    let shows = |kind: Kind| kind.is_flow_node() || kind.is_data_reference() || kind.is_artifact();
+    let has_lanes = |part: Element<'_>| part.kind() == Kind::LaneSet && part.child(Kind::Lane).is_some();
+    scope.children().any(|part| shows(part.kind()) || has_lanes(part))
+}
+
+fn alone(scope: Element<'_>) -> Vec<Strip> {
+    vec![Strip { pool: None, scope: Some(scope.handle()) }]
+}
+
+/// What needs a diagram. A process without a pool joins the collaboration that shows it or sends it messages.
+fn subjects(model: &Model) -> Vec<(Element<'_>, Vec<Strip>)> {
+    let mut subjects = Vec::new();
+    let mut shown = FxHashSet::default();
+    for collaboration in model.root().children_of(Kind::Collaboration) {
+        let mut here = FxHashSet::default();
+        let strip = |pool: Pool<'_>| Strip {
+            pool: Some(pool.handle()),
+            scope: pool.process().map(|process| process.handle()).filter(|&process| here.insert(process)),
+        };
+        let mut strips: Vec<_> = collaboration.children_as().map(strip).collect();
+        let ends = collaboration.children_of(Kind::MessageFlow).filter_map(Element::ends).flat_map(|(a, b)| [a, b]);
+        let drawn = collaboration.diagrams().flat_map(Diagram::shapes).filter_map(Shape::subject);
+        for process in ends.chain(drawn).filter_map(|node| node.cast().and_then(FlowNode::process)) {
+            if here.insert(process.handle()) && process.pool().is_none() {
+                strips.extend(alone(process.element()));
+            }
+        }
+        shown.extend(strips.iter().filter_map(|strip| strip.scope));
+        if !strips.is_empty() || has_contents(collaboration) {
+            subjects.push((collaboration, strips));
+        }
+    }
+    for process in model.processes().map(|process| process.element()) {
+        let is_only = subjects.is_empty() && model.diagrams().next().is_none();
+        if !shown.contains(&process.handle()) && (is_only || has_contents(process)) {
+            subjects.push((process, alone(process)));
+        }
+    }
+    let parts = model.processes().flat_map(|process| process.descendants());
+    for part in parts.filter(|part| part.kind().is_sub_process()) {
+        let mut diagrams = part.shapes().map(|shape| shape.diagram().map(|diagram| diagram.handle()));
+        if has_contents(part) && (!is_expanded(part, None) || diagrams.any(|diagram| !is_expanded(part, diagram))) {
+            subjects.push((part, alone(part)));
+        }
+    }
+    subjects
+}

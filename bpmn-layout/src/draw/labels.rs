@@ -12,6 +12,9 @@ use crate::geometry::{Heading, Rect, Size, length, segments};
 /// The space between a label and its owner.
 const OFFSET: f64 = 5.0;
 
+/// How many of the first places count as near.
+const NEAR: usize = 16;
+
 pub(super) struct Labels {
     pub nodes: Vec<Option<Rect>>,
     pub links: Vec<Option<Rect>>,
@@ -52,12 +55,14 @@ struct Page<'a> {
 impl Page<'_> {
     fn settle(&mut self, places: impl Iterator<Item = Rect>, room: Rect) -> Option<Rect> {
         let mut best = (usize::MAX, None);
-        for rect in places.map(Rect::snapped) {
-            let clashes = self.clashes(rect) + 8 * usize::from(!room.holds(rect));
+        for (rank, rect) in places.map(Rect::snapped).enumerate() {
+            // A near place on a faint line is better than a clear one that seems to belong to something else.
+            let far = usize::from(rank >= NEAR);
+            let clashes = self.clashes(rect) + 8 * usize::from(!room.holds(rect)) + far;
             if clashes < best.0 {
                 best = (clashes, Some(rect));
             }
-            if clashes == 0 {
+            if best.0 <= far {
                 break;
             }
         }
@@ -73,7 +78,7 @@ impl Page<'_> {
                 Thing::Wall(frame) if self.sheet.nodes[frame].role == Role::Expanded => 8,
                 Thing::Wall(_) => 1,
                 Thing::Line(link) if self.sheet.links[link].line != Line::Association => 8,
-                Thing::Line(link) => 2 * usize::from(rect.is_cut_by(&self.routes.lines[link])),
+                Thing::Line(link) => usize::from(rect.is_cut_by(&self.routes.lines[link])),
             };
         };
         self.routes.index.visit(rect.grown(1.0), &mut count);

@@ -30,7 +30,7 @@ pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
     let mut sizes = Sizes {
         nodes: vec![Size::default(); count],
         node_labels: vec![None; count],
-        link_labels: sheet.links.iter().map(|link| named(link.line, link.element).map(sizes::label)).collect(),
+        link_labels: sheet.links.iter().map(|link| named(link.line, link.element).map(label)).collect(),
         seats: vec![0.0; count],
         headings: vec![0.0; count],
         skirts: vec![0.0; count],
@@ -41,7 +41,7 @@ pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
         let name = element.label().unwrap_or_default();
         sizes.nodes[index] = size_of(element, node.role, tx.extensions());
         if node.role.is_pointed() || node.role == Role::Data {
-            sizes.node_labels[index] = element.label().map(sizes::label);
+            sizes.node_labels[index] = element.label().map(label);
         } else if node.role == Role::Expanded {
             let heading = text_height(name, sizes.nodes[index].width - 20.0);
             sizes.headings[index] = heading.max(decorations(element, tx.extensions()).height).ceil();
@@ -71,6 +71,17 @@ pub(super) fn even(length: f64) -> f64 {
     (length / 2.0).ceil() * 2.0
 }
 
+/// Viewers differ in whether they break at line ends and hyphens, so a label has room for either.
+fn label(words: &str) -> Size {
+    let size = sizes::label(words);
+    if !words.contains(['\n', '\r', '-']) {
+        return size;
+    }
+    // A middle dot is as wide as a hyphen, and no line breaks there.
+    let unbroken = sizes::label(&words.split_whitespace().collect::<Vec<_>>().join(" ").replace('-', "·"));
+    Size::new(size.width.max(unbroken.width), size.height.max(unbroken.height))
+}
+
 fn size_of(element: Element<'_>, role: Role, extensions: &Extensions) -> Size {
     let name = element.label().unwrap_or_default();
     match (role, element.kind()) {
@@ -95,7 +106,10 @@ fn size_of(element: Element<'_>, role: Role, extensions: &Extensions) -> Size {
 
 /// Widens a box up to a limit, and then heightens it until the words fit.
 fn holding(words: &str, least: Size, margin: f64, widest: f64) -> Size {
-    let mut width = least.width;
+    let longest = words.split([' ', '\n', '-']).filter(|word| word.len() > 8).map(|word| text::width(word, FONT));
+    // A word is broken only if it is far too long.
+    let mut width =
+        longest.map(|width| even(width + 13.0)).filter(|&width| width <= widest).fold(least.width, f64::max);
     loop {
         let height = text_height(words, width - 12.0) + margin;
         if height <= least.height.max(80.0) || width >= widest || words.is_empty() {

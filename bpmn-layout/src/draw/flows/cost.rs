@@ -2,6 +2,7 @@
 
 use bpmn_ir::Point;
 
+use super::ports::RECESS;
 use crate::draw::index::{Index, Thing};
 use crate::draw::place::Shapes;
 use crate::draw::sheet::{Role, Sheet};
@@ -77,7 +78,7 @@ impl<'a> Job<'a> {
             let shared = to.min(end) - from.max(start);
             let is_parallel = low == high;
             toll += match thing {
-                Thing::Shape(node) if self.ends.contains(&node) && aside < 0.0 && shared <= 0.0 => 0.0,
+                Thing::Shape(node) if self.ends.contains(&node) && aside < 0.0 && shared <= RECESS => 0.0,
                 Thing::Shape(node) if aside < 5.0 && shared > -5.0 => {
                     if self.sheet.nodes[node].role.is_artifact() {
                         OVER_ARTIFACT
@@ -91,13 +92,8 @@ impl<'a> Job<'a> {
                 Thing::Wall(node) if self.sheet.nodes[node].role == Role::Group => {
                     f64::from(is_parallel && aside < 3.0) * NEAR
                 }
-                Thing::Wall(_) if is_parallel => {
-                    if aside < 5.0 {
-                        DEFECT
-                    } else {
-                        NEAR
-                    }
-                }
+                Thing::Wall(_) if is_parallel && aside < 5.0 => DEFECT,
+                Thing::Wall(_) if is_parallel => NEAR,
                 Thing::Wall(node) => {
                     let is_solid = self.sheet.nodes[node].role == Role::Expanded && !self.frames.contains(&node);
                     let is_met = aside <= 0.0 && shared >= 0.0;
@@ -111,13 +107,8 @@ impl<'a> Job<'a> {
                         this.line == other.line && (this.ends[0] == other.ends[0]) != (this.ends[1] == other.ends[1]);
                     match is_parallel {
                         true if is_akin && aside == 0.0 => 0.0,
-                        true => {
-                            if aside < 5.0 {
-                                SHARED
-                            } else {
-                                NEAR
-                            }
-                        }
+                        true if aside < 5.0 => SHARED,
+                        true => NEAR,
                         false if is_akin => f64::from(aside < 0.0 && from < start && start < to) * CROSSING,
                         false => f64::from(aside <= 0.0 && from < start && start <= to) * CROSSING,
                     }

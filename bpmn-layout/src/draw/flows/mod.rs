@@ -15,7 +15,7 @@ use crate::geometry::length;
 use cost::Job;
 
 /// How many look-ups routing may spend, at first and for each flow. A tangle that needs more gets plainer routes.
-const ALLOWANCE: (usize, usize) = (3_000_000, 20_000);
+const ALLOWANCE: (usize, usize) = (10_000_000, 20_000);
 
 pub(super) struct Routes {
     /// The course of each link.

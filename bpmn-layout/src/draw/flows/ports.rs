@@ -9,6 +9,9 @@ use crate::geometry::{Heading, Rect};
 /// The least length of a flow's first and last segments.
 pub(super) const STUB: f64 = 15.0;
 
+/// How far inside its bounds the outline of an event lies, 10 pixels off its middle.
+pub(super) const RECESS: f64 = 3.0;
+
 #[derive(Clone, Copy)]
 pub(super) struct Port {
     pub point: Point,
@@ -48,6 +51,12 @@ pub(super) fn of(job: &Job<'_>, side: usize) -> Vec<Port> {
             ports.push(Port { point: heading.to_page(Point::new(own.right, across)), heading, cost: cost + extra });
         };
         add(middle, 0.0);
+        if is_message && node.role == Role::Event {
+            // Beside a sequence flow, on the circle.
+            let points = [-10.0, 10.0].map(|shift| heading.to_page(Point::new(own.right - RECESS, middle + shift)));
+            ports.extend(points.map(|point| Port { point, heading, cost: cost + 250.0 }));
+            continue;
+        }
         if node.role.is_pointed() || node.role.is_artifact() {
             continue;
         }

@@ -11,8 +11,9 @@ use super::ports::{Port, STUB, ahead};
 use crate::draw::index::Thing;
 use crate::geometry::{Heading, Rect};
 
-/// How far beyond its ends a flow looks, and how many steps it tries: to shun a crossing, and to shun a defect.
-const EFFORTS: [(f64, usize); 2] = [(110.0, 1_200), (400.0, 60_000)];
+/// How far beyond its ends a flow looks, how many steps it tries, and how much it hurries towards its target:
+/// to shun a crossing, and to shun a defect.
+const EFFORTS: [(f64, usize, f64); 2] = [(110.0, 1_000, 1.0), (300.0, 30_000, 2.0)];
 
 /// A crossing of the grid, and the way in which it was reached.
 type State = (usize, usize, u8);
@@ -22,7 +23,7 @@ pub(super) fn cheaper(job: &Job<'_>, ports: &[Vec<Port>; 2], limit: f64) -> Opti
     if job.is_out_of_time() {
         return None;
     }
-    let (margin, steps) = EFFORTS[usize::from(limit >= 0.5 * DEFECT)];
+    let (margin, steps, haste) = EFFORTS[usize::from(limit >= 0.5 * DEFECT)];
     let stub = |port: &Port| ahead(port.point, port.heading, STUB);
     let [xs, ys] = grid(job, ports, margin)?;
     let at = |(x, y, _): State| Point::new(xs[x], ys[y]);
@@ -40,7 +41,7 @@ pub(super) fn cheaper(job: &Job<'_>, ports: &[Vec<Port>; 2], limit: f64) -> Opti
         let nearest = Point::new(point.x.clamp(target.left, target.right), point.y.clamp(target.top, target.bottom));
         let heading = Heading::ALL[usize::from(state.2)];
         let turns = heading.to_local(point).y != heading.to_local(nearest).y;
-        distance(point, nearest) + last + BEND * f64::from(turns)
+        haste * distance(point, nearest) + last + BEND * f64::from(turns)
     };
 
     let mut reached: FxHashMap<State, (f64, Option<State>)> = FxHashMap::default();

@@ -31,8 +31,11 @@ pub(super) fn reach(member: &Member) -> f64 {
 /// The least distance between the centres of a step's ends.
 fn distance(graph: &Graph, step: Step, spacing: f64) -> f64 {
     let (from, to) = (&graph.members[step.from], &graph.members[step.to]);
-    let gap = spacing.max(step.label.width + 18.0);
-    let start = step.seat.map_or(from.size.width / 2.0, |seat| seat.max(0.0));
+    // The branches of one split start in line.
+    let siblings = from.outgoing.iter().take(8).map(|&other| graph.steps[other]).filter(|other| other.seat.is_none());
+    let siblings = siblings.filter(|other| step.seat.is_none() && graph.members[other.to].incoming.len() == 1);
+    let gap = spacing.max(siblings.map(|other| other.label.width).fold(step.label.width, f64::max) + 18.0);
+    let start = from.size.width / 2.0 - if step.seat.is_some() { 25.0 } else { 0.0 };
     let labels = (from.label.width + to.label.width) / 2.0 + 10.0;
     (start + gap + to.size.width / 2.0).max(labels).ceil()
 }

@@ -3,7 +3,7 @@
 use crate::draw::sheet::{Line, Role, Sheet};
 
 /// More pools than this keep the order of the document.
-const MOST: usize = 10;
+const MOST: usize = 20;
 
 pub(super) fn order(sheet: &Sheet) -> Vec<usize> {
     let pools: Vec<_> = (0..sheet.nodes.len()).filter(|&node| sheet.nodes[node].role == Role::Pool).collect();
@@ -22,6 +22,7 @@ pub(super) fn order(sheet: &Sheet) -> Vec<usize> {
     let cost = |order: &[usize]| -> usize {
         let passed = |a: usize, b: usize| order[a + 1..b].iter().map(|&pool| 5 + weights[pool]).sum::<usize>();
         let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));
+        let pairs = pairs.filter(|&(a, b)| messages[order[a]][order[b]] > 0);
         pairs.map(|(a, b)| messages[order[a]][order[b]] * passed(a, b)).sum()
     };
     let mut order: Vec<_> = (0..=count).collect();

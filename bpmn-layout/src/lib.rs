@@ -87,6 +87,32 @@ impl AutoLayout {
     pub fn draw(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         draw::draw(tx, self.spacing)
     }
+
+    /// Draws the nodes, flows, pools, lanes, data, annotations and associations that have no shape or edge. Nothing
+    /// that has one moves or changes its size. Where there is no free place, the least bad one is taken, and a note
+    /// on the transaction says so. A model without any shape gets [`AutoLayout::draw`].
+    ///
+    /// ```
+    /// use bpmn_ir::{Bounds, Kind, Model};
+    ///
+    /// let mut model = Model::new();
+    /// let mut tx = model.transaction();
+    /// let process = tx.add(tx.model().root().handle(), Kind::Process)?;
+    /// let (start, task) = (tx.add(process, Kind::StartEvent)?, tx.add(process, Kind::Task)?);
+    /// let flow = tx.connect(start, task)?;
+    /// let diagram = tx.add_diagram(process)?;
+    /// tx.add_shape(diagram, start, Bounds::new(100.0, 102.0, 36.0, 36.0))?;
+    /// bpmn_layout::AutoLayout::new().complete(&mut tx)?;
+    /// assert_eq!((tx.element(task)?.shapes().count(), tx.element(flow)?.edges().count()), (1, 1));
+    /// # Ok::<(), bpmn_ir::ModelError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the model cannot hold the drawing, because it is full.
+    pub fn complete(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let is_drawn = tx.model().diagrams().any(|diagram| diagram.shapes().next().is_some());
+        if is_drawn { adjust::complete(tx) } else { self.draw(tx) }
+    }
 }
 
 impl Layout for AutoLayout {

@@ -21,6 +21,7 @@ pub(crate) struct Cut {
 
 impl Cut {
     /// Opens `width` at `at`, by moving what lies before it back, or else what lies after it on.
+    /// A negative width takes a strip out.
     pub fn new(at: f64, width: f64, backwards: bool) -> Self {
         let width = width.ceil();
         if backwards { Self { at, before: -width, after: 0.0 } } else { Self { at, before: 0.0, after: width } }
@@ -43,6 +44,7 @@ impl Cut {
             node.shift(left, 0.0);
             node.rect.right = far_side;
         }
+        canvas.gaps.iter_mut().for_each(|gap| gap.rect = gap.rect.moved(self.shift_at(gap.rect.center().x), 0.0));
         for index in 0..canvas.links.len() {
             let link = &mut canvas.links[index];
             let before = link.points.clone();

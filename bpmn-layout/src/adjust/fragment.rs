@@ -49,8 +49,16 @@ pub(super) fn fragments(canvas: &Canvas) -> Vec<Fragment> {
             && node.host.is_none()
             && node.scope.is_none_or(|scope| nodes[scope].state == State::Placed)
     };
+    let flows = || canvas.links.iter().filter(|link| link.line == Line::Sequence);
+    let mut degrees = vec![[0; 2]; nodes.len()];
+    for (side, end) in flows().flat_map(|link| link.ends.into_iter().enumerate()) {
+        end.node().into_iter().for_each(|node| degrees[node][side] += 1);
+    }
+    // A flow from a split right to a join skips or repeats something. If that has its place, the two belong on
+    // either side of it.
+    let is_detour = |link: &Link| (0..2).all(|side| link.ends[side].node().is_some_and(|at| degrees[at][side] > 1));
     let mut sets = UnionFind::new(nodes.len());
-    for link in canvas.links.iter().filter(|link| link.line == Line::Sequence) {
+    for link in flows().filter(|link| !is_detour(link)) {
         if let [Some(a), Some(b)] = link.ends.map(|end| bearer(canvas, end))
             && is_due(&nodes[a])
             && is_due(&nodes[b])
@@ -90,7 +98,14 @@ impl Fragment {
             |link: &Link, rect: Rect| link.points.first().is_some_and(|&p| rect.distance(Rect::at(p)) < 10.0);
         // A compensation handler hangs on its event by an association.
         let associated = others.first().filter(|_| !ties.is_connected || is_artifact);
-        let inserted = entries.iter().find(|tie| starts_at(course(tie), tie.rect));
+        // Of several flows that it was inserted into, it follows the one that comes from nearest, so that none turns back.
+        let heading = canvas.nodes[self.members[0]].heading;
+        let run = |tie: &Tie| {
+            let end = course(tie).points.last().map_or(0.0, |&end| heading.to_local(end).x);
+            Some(end - heading.to_local(tie.rect.center()).x).filter(|&run| run >= 0.0).unwrap_or(f64::INFINITY)
+        };
+        let inserted = entries.iter().filter(|tie| starts_at(course(tie), tie.rect));
+        let inserted = inserted.min_by(|a, b| run(a).total_cmp(&run(b)));
         ties.entry = inserted.or(entries.first()).or(associated).copied();
         if let Some(entry) = ties.entry.filter(|_| !is_artifact) {
             let halves = [&entry].into_iter().chain(&exits).map(course);
@@ -98,7 +113,10 @@ impl Fragment {
                 halves.into_iter().find(|l| starts_at(l, entry.rect)).map(|l| l.points.clone()).unwrap_or_default();
         }
         let distance = |tie: &Tie| ties.guide.last().map_or(0.0, |&end| tie.rect.distance(Rect::at(end)));
-        ties.exit = exits.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).copied();
+        let is_exception = |tie: &Tie| course(tie).ends[0] != End::Node(tie.member);
+        let order =
+            |a: &&Tie, b: &&Tie| is_exception(a).cmp(&is_exception(b)).then(distance(a).total_cmp(&distance(b)));
+        ties.exit = exits.iter().min_by(order).copied();
         ties
     }
 }

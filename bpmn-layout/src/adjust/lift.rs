@@ -3,9 +3,10 @@
 use bpmn_ir::{Model, Point};
 use rustc_hash::FxHashMap;
 
+use super::fragment::bearer;
 use super::planes::Sheet;
 use super::survey::{Reason, Work};
-use crate::canvas::{Canvas, End, Role, State};
+use crate::canvas::{Canvas, End, Gap, Role, State};
 use crate::geometry::Rect;
 use crate::sizes::Sizes;
 
@@ -43,6 +44,13 @@ pub(super) fn lift(canvas: &mut Canvas, model: &Model, work: &Work, sheet: &Shee
         }
     }
     lift_passengers(canvas, &reshaped, &mut origins);
+    canvas.gaps.extend(work.gaps.get(&sheet.diagram).into_iter().flatten());
+    for (index, node) in canvas.nodes.iter().enumerate().filter(|_| !work.keeps_gaps) {
+        if origins.get(&index) == Some(&Reason::Reordered) && node.host.is_none() {
+            canvas.gaps.push(Gap { role: node.role, rect: node.rect });
+        }
+    }
+    lift_artifacts(canvas, &mut origins);
     lift_links(canvas, work, &reshaped);
     origins
 }
@@ -62,6 +70,24 @@ fn lift_passengers(canvas: &mut Canvas, reshaped: &[bool], origins: &mut Origins
             origins.insert(index, Reason::Reordered);
         } else if let Some(carrier) = carrier.filter(|carrier| origins.contains_key(carrier)) {
             canvas.nodes[index].state = State::Carried(carrier);
+        }
+    }
+}
+
+/// Notes and data follow when all that they are linked to is on the move.
+fn lift_artifacts(canvas: &mut Canvas, origins: &mut Origins) {
+    for index in 0..canvas.nodes.len() {
+        let node = &canvas.nodes[index];
+        let ends = canvas.links_at(index).flat_map(|(_, link)| link.ends);
+        let partners: Vec<_> = ends.filter(|&end| end != End::Node(index)).collect();
+        let moves = |end| bearer(canvas, end).and_then(|at| origins.get(&at)).is_some_and(|&why| why != Reason::Grown);
+        if node.role.is_artifact()
+            && node.state == State::Placed
+            && !partners.is_empty()
+            && partners.into_iter().all(moves)
+        {
+            canvas.nodes[index].state = State::Pending;
+            origins.insert(index, Reason::Reordered);
         }
     }
 }

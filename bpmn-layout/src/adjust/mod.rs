@@ -3,6 +3,8 @@
 mod bands;
 mod block;
 mod boundary;
+mod close;
+mod complete;
 mod fragment;
 mod lift;
 mod moves;
@@ -15,6 +17,7 @@ mod survey;
 use bpmn_ir::{Changes, ModelError, Transaction};
 
 use crate::{labels, route};
+pub(crate) use complete::complete;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
     survey::survey(tx, changes).map_or(Ok(()), |work| follow(tx, &work))
@@ -28,6 +31,11 @@ fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelErro
         place::place_pending(&mut canvas, &origins);
         route::route_pending(&mut canvas);
         labels::place_stale(&mut canvas);
+        if !canvas.gaps.is_empty() {
+            close::close_gaps(&mut canvas, &work.links);
+            route::route_pending(&mut canvas);
+            labels::place_stale(&mut canvas);
+        }
         canvas.write(tx)?;
     }
     planes::tidy(tx, work)

@@ -25,6 +25,9 @@ pub(super) fn reordered(
     for (&scope, old) in scopes.iter().zip(before) {
         let new = successors(tx.model(), scope);
         let mut staying: Vec<_> = old.keys().filter(|node| new.contains_key(node)).copied().collect();
+        let regrouped = &branched(&new, &old) | &branched(&old, &new);
+        staying.retain(|node| !regrouped.contains(node));
+        moved.extend(regrouped);
         for _ in 0..MOST_MOVES {
             let Some(run) = moved_run(&old, &new, &staying, relocated) else { break };
             staying.retain(|node| run.binary_search(node).is_err());
@@ -32,6 +35,32 @@ pub(super) fn reordered(
         }
     }
     moved
+}
+
+/// The nodes on the branches of each block whose split and join only `graph` has, while both have the branches.
+/// Such nodes stand side by side in the one, and in a row in the other.
+fn branched(graph: &Successors, other: &Successors) -> BTreeSet<Handle> {
+    let is_shared = |node: &Handle| other.contains_key(node);
+    let mut found = BTreeSet::new();
+    for (split, heads) in graph.iter().filter(|(node, _)| !is_shared(node)) {
+        let mut open: Vec<_> = heads.iter().copied().filter(is_shared).collect();
+        if open.len() < 2 {
+            continue;
+        }
+        let (mut inside, mut exits) = (BTreeSet::new(), BTreeSet::new());
+        while let Some(node) = open.pop() {
+            let next = graph.get(&node).map_or(&[][..], Vec::as_slice);
+            if !is_shared(&node) || next.is_empty() {
+                exits.insert(node);
+            } else if inside.insert(node) {
+                open.extend(next);
+            }
+        }
+        if exits.len() == 1 && exits.iter().all(|join| join != split && !is_shared(join)) {
+            found.append(&mut inside);
+        }
+    }
+    found
 }
 
 fn successors(model: &Model, scope: Handle) -> Successors {

@@ -6,7 +6,7 @@ use super::fragment::{Fragment, Ties, fragments};
 use super::lift::Origins;
 use super::settle::{Request, Tactic, make_room};
 use super::spots::{Spot, below_all, spots};
-use crate::canvas::{Canvas, End, Line, State};
+use crate::canvas::{Canvas, End, Line, Role, State};
 use crate::geometry::{Heading, Rect};
 use crate::route::{cost, route_pending};
 
@@ -16,6 +16,8 @@ const MOVING_ALL: f64 = 80.0;
 const DISTURBING: f64 = 60.0;
 /// A flow that points against the way of its process.
 const BACKWARD: f64 = 40.0;
+/// A new gateway that just misses the row of its neighbour.
+const OUT_OF_LINE: f64 = 60.0;
 /// Making room towards the start, which people do less.
 const UNUSUAL: f64 = 6.0;
 /// Pushing a drawing to negative coordinates, which some viewers cut off.
@@ -37,6 +39,14 @@ enum Round {
 
 /// Afterwards only nodes with nothing drawn to hang on are still pending.
 pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
+    place_each(canvas, origins, best_trial);
+}
+
+/// Gives the canvas with a fragment placed at or near one of its spots. The flag says whether to compare many.
+pub(super) type Placer = fn(&Canvas, &Fragment, &Ties, &[Spot], bool) -> Option<Canvas>;
+
+/// Hands the fragments to `placer`, each after what it hangs on.
+pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer) {
     let pending = canvas.nodes.iter().filter(|node| node.state == State::Pending).count();
     let is_thorough = pending * canvas.nodes.len() <= THOROUGH_UP_TO;
     boundary::seat_pending(canvas);
@@ -55,7 +65,7 @@ pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
             if round == Round::Founders && spots.is_empty() && is_wholly_new(canvas, &fragment) {
                 spots.push(below_all(canvas, first));
             }
-            if let Some(best) = is_ready.then(|| best_trial(canvas, &fragment, &ties, &spots, is_thorough)).flatten() {
+            if let Some(best) = is_ready.then(|| placer(canvas, &fragment, &ties, &spots, is_thorough)).flatten() {
                 *canvas = best;
                 has_placed = true;
             }
@@ -98,7 +108,10 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, ties: &Ties, spots: &[Spot],
     for &spot in spots {
         let block = Block::of(&base, &fragment.members, ends, spot.heading);
         let block = if spot.is_mirrored { block.mirrored() } else { block };
-        let label = ties.entry.and_then(|tie| base.links[tie.link].label.text);
+        let [lead, trail] = [ties.entry, ties.exit].map(|tie| {
+            let label = tie.and_then(|tie| base.links[tie.link].label.text);
+            label.map_or(0.0, |size| spot.heading.local_size(size).width + 20.0)
+        });
         let room = spot.heading.local_rect(base.room(member));
         let is_anchor_inside = ties.entry.is_none_or(|tie| room.overlaps(spot.heading.local_rect(tie.rect)));
         let mut request = Request {
@@ -107,7 +120,8 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, ties: &Ties, spots: &[Spot],
             spot,
             tactic: Tactic::default(),
             successor: ties.exit.filter(|_| !spot.is_mirrored).and_then(|tie| tie.other.node()),
-            lead: label.map_or(0.0, |size| spot.heading.local_size(size).width + 20.0),
+            lead,
+            trail,
             may_overhang: is_anchor_inside && (ties.entry.is_some() || !ties.is_connected) && spot.cost >= 0.0,
         };
         let mut tried: Vec<Vec<Rect>> = Vec::new();
@@ -188,6 +202,11 @@ fn upheaval(old: &Canvas, new: &mut Canvas, heading: Heading) -> f64 {
         } else if let (Line::Sequence, [Some(from), Some(to)]) = (link.line, link.ends.map(|end| new.end_rect(end))) {
             let way = link.ends[0].node().map_or(heading, |node| new.nodes[node].heading);
             paid += if way.to_local(to.center()).x < way.to_local(from.center()).x - 5.0 { BACKWARD } else { 0.0 };
+            let is_new_gateway = |node: usize| is_fresh(node) && new.nodes[node].role == Role::Gateway;
+            let offset = (way.to_local(to.center()).y - way.to_local(from.center()).y).abs();
+            if (5.0..40.0).contains(&offset) && link.ends.into_iter().filter_map(End::node).any(is_new_gateway) {
+                paid += OUT_OF_LINE;
+            }
         }
     }
     let moved = old.placed().filter(|&(index, node)| node.rect != new.nodes[index].rect).count();

@@ -9,7 +9,7 @@ use crate::canvas::Canvas;
 
 /// One diagram's share of the work.
 pub(super) struct Sheet {
-    diagram: Handle,
+    pub diagram: Handle,
     /// The nodes that belong on it and need a place.
     pub nodes: BTreeMap<Handle, Reason>,
     /// The sub-processes among them that get their first contents, and show them.
@@ -55,6 +55,7 @@ pub(super) fn distribute(tx: &mut Transaction<'_>, work: &Work) -> Result<Vec<Sh
             sheets.on(home).links.insert(link);
         }
     }
+    work.gaps.keys().for_each(|&diagram| _ = sheets.on(diagram));
     Ok(sheets.all.into_values().collect())
 }
 

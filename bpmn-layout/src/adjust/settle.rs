@@ -35,6 +35,8 @@ pub(super) struct Request<'a> {
     pub successor: Option<usize>,
     /// The space that the label of the entering flow takes.
     pub lead: f64,
+    /// The same for the flow that leaves it.
+    pub trail: f64,
     /// Whether the block may end up outside its lane's present height, which then grows.
     pub may_overhang: bool,
 }
@@ -67,7 +69,7 @@ fn row_in_room(canvas: &Canvas, request: &Request<'_>, room: Rect) -> f64 {
 
 /// Clears the block's width within `band`. Returns where it starts.
 fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
-    let Request { block, member, spot, tactic, lead, .. } = *request;
+    let Request { block, member, spot, tactic, lead, trail, .. } = *request;
     let (room, scopes) = (canvas.room(member), canvas.scopes(member).collect::<Vec<_>>());
     let mut shapes: Vec<_> =
         canvas.obstacles(&scopes).map(|(_, node)| node.rect).filter(|r| r.overlaps(band)).collect();
@@ -89,8 +91,8 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
     limit = ahead.fold(limit, f64::min);
 
     let (free, width) = (limit - start, block.extent.width());
-    if free >= width + LEAST_GAP + lead.max(LEAST_GAP) {
-        return (start + GAP.min((free - width) / 2.0).max(lead)).round();
+    if free >= width + trail.max(LEAST_GAP) + lead.max(LEAST_GAP) {
+        return (start + GAP.min((free - width) / 2.0).min(free - width - trail).max(lead)).round();
     }
     let gap = free.clamp(0.7 * GAP, GAP);
     // At the open end of a pool only the border has to move, and the nodes of other pools can stay.
@@ -98,7 +100,7 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
         && matches!(scopes[..], [pool] if canvas.nodes[pool].role == Role::Pool
             && canvas.obstacles(&[]).all(|(at, node)| node.rect.left <= start || !canvas.is_in(at, pool)));
     let at = if is_open_end { limit - MARGIN / 2.0 } else { (start + limit) / 2.0 };
-    let cut = Cut::new(at, gap.max(lead) + width + gap - free, tactic.backwards);
+    let cut = Cut::new(at, gap.max(lead) + width + gap.max(trail) - free, tactic.backwards);
     cut.open(canvas);
     (start + cut.before + gap.max(lead)).round()
 }

@@ -3,7 +3,7 @@
 use super::fragment::{Fragment, Ties};
 use super::lift::Origins;
 use super::survey::Reason;
-use crate::canvas::{Canvas, Line, Role};
+use crate::canvas::{Canvas, Line, Node, Role, State};
 use crate::geometry::{Heading, Rect, SLANT, segments};
 use crate::sizes::GAP;
 
@@ -26,6 +26,9 @@ const ASKEW: f64 = 40.0;
 
 /// Leaving the place that a person chose, where nothing forces that.
 const UPROOTED: f64 = 150.0;
+
+/// A new branch anywhere but in a row beside the others.
+const AMONG_BRANCHES: f64 = 150.0;
 
 /// Empty if the fragment's neighbours are not drawn.
 pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: &Origins) -> Vec<Spot> {
@@ -51,6 +54,11 @@ pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: 
     match anchor {
         Some(anchor) if node.role.is_artifact() => {
             let rect = natural.local_rect(anchor.rect);
+            // It stays if what it followed has ended up nearby.
+            if origins.contains_key(&first) && node.rect.distance(anchor.rect) <= 1.5 * GAP {
+                let old = natural.local_rect(node.rect);
+                spots.push(spot(natural, old.left - GAP, old.center().y, -ASKEW));
+            }
             let away = (rect.height() + size.height) / 2.0 + GAP * 0.8;
             let away = if node.role == Role::Annotation { -away } else { away };
             for (side, cost) in [(away, 0.0), (-away, 5.0)] {
@@ -78,12 +86,15 @@ pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: 
                 || canvas.links[anchor.link].line != Line::Sequence;
             let pitch = size.height.max(80.0) + GAP * 0.6;
             let offsets = if is_exception { [0.75, -0.75, 1.75, -1.75] } else { [0.0, 1.0, -1.0, 2.0] };
+            let beside = beside_branches(canvas, first, ties, onward);
+            let crowding = if beside.is_empty() { 0.0 } else { AMONG_BRANCHES };
+            spots.extend(beside);
             let exit_row = ties.exit.map(|exit| onward.to_local(exit.rect.center()).y);
             let rows = offsets.into_iter().map(|rows| rect.center().y + (rows * pitch).round()).chain(exit_row);
-            spots.extend(rows.map(|row| Spot { is_mirrored, ..spot(onward, rect.right, row, 2.0) }));
+            spots.extend(rows.map(|row| Spot { is_mirrored, ..spot(onward, rect.right, row, 2.0 + crowding) }));
             for heading in Heading::ALL.into_iter().filter(|&heading| heading != onward && is_single) {
                 let rect = heading.local_rect(anchor.rect);
-                spots.push(spot(heading, rect.right, rect.center().y, ASKEW + 2.0));
+                spots.push(spot(heading, rect.right, rect.center().y, ASKEW + 2.0 + crowding));
             }
         }
         None if spots.is_empty() && (!ties.is_connected || origins.contains_key(&first)) => {
@@ -92,6 +103,28 @@ pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: 
         None => {}
     }
     spots
+}
+
+/// For one more branch of a gateway, its own row if that is free, and those below and above the other branches.
+fn beside_branches(canvas: &Canvas, first: usize, ties: &Ties, heading: Heading) -> Vec<Spot> {
+    let Some(entry) = ties.entry.filter(|_| ties.guide.is_empty()) else { return Vec::new() };
+    let Some(split) = entry.other.node().filter(|&node| canvas.nodes[node].role == Role::Gateway) else {
+        return Vec::new();
+    };
+    let (room, from) = (canvas.room(first), heading.local_rect(entry.rect));
+    let flows = canvas.links_at(split).filter(|(_, link)| link.line == Line::Sequence && link.ends[0] == entry.other);
+    let heads = flows.filter_map(|(_, link)| link.ends[1].node()).map(|head| &canvas.nodes[head]);
+    let heads = heads.filter(|head| head.state == State::Placed && room.holds(head.rect));
+    let label = |head: &Node| head.label.rect.filter(|label| label.distance(head.rect) < GAP).unwrap_or(head.rect);
+    let heads = heads.map(|head| heading.local_rect(head.rect.union(label(head))));
+    let heads: Vec<_> = heads.filter(|head| head.center().x > from.right).collect();
+    let Some(all) = heads.iter().copied().reduce(Rect::union) else { return Vec::new() };
+    let away = (heading.local_size(canvas.nodes[first].rect.size()).height.max(80.0) / 2.0 + GAP * 0.6).round();
+    let start = (all.left - GAP).clamp(from.right, from.right + 2.0 * GAP);
+    let rows = [(all.bottom.max(from.bottom) + away, 0.0), (all.top.min(from.top) - away, 5.0)];
+    let own = Some(from.center().y).filter(|row| heads.iter().all(|h| h.bottom + away <= *row || row + away <= h.top));
+    let rows = own.map(|row| (row, 0.0)).into_iter().chain(rows);
+    rows.map(|(row, cost)| Spot { heading, start, row, is_mirrored: false, cost }).collect()
 }
 
 /// A row of its own under what the node's lane, pool or sub-process holds.

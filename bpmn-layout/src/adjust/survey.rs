@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use bpmn_ir::{Change, Changes, Element, Event, FlowNode, Handle, Kind, Model, Shape, Transaction};
 
 use super::moves;
-use crate::canvas::Role;
+use crate::canvas::{Gap, Role};
+use crate::geometry::Rect;
 
 /// What an edit means for the drawing.
 #[derive(Default)]
@@ -18,6 +19,10 @@ pub(super) struct Work {
     pub links: BTreeMap<Handle, [bool; 2]>,
     /// The collaborations and lane sets whose pools or lanes have changed.
     pub stacks: BTreeMap<Handle, Stack>,
+    /// For each diagram, where removed flow nodes and pools stood.
+    pub gaps: BTreeMap<Handle, Vec<Gap>>,
+    /// Whether gaps stay open, because the batch arranged shapes itself.
+    pub keeps_gaps: bool,
 }
 
 /// What happened to the pools of a collaboration, or to the lanes of a lane set.
@@ -58,10 +63,13 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     let mut work = Work::default();
     let (mut suspects, mut relocated, mut scopes) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let (mut entries, mut drawn_by_host) = (Vec::new(), BTreeSet::new());
-    let mut undrawn = Vec::new();
+    let (mut undrawn, mut removed) = (Vec::new(), Vec::new());
     for change in changes {
         let Some(element) = tx.model().get(change.handle()) else { continue };
         let (handle, kind) = (element.handle(), element.kind());
+        if matches!(change, Change::Removed(_)) && leaves_gap(kind) {
+            removed.push(handle);
+        }
         match change {
             _ if is_band(kind) => work.note_band(change, element),
             Change::Removed(_) if kind == Kind::Shape => {
@@ -89,7 +97,12 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     }
     suspects.extend(&relocated);
     suspects.extend(listed(tx.model(), &entries));
-    if suspects.is_empty() && work.nodes.is_empty() && work.links.is_empty() && work.stacks.is_empty() {
+    if suspects.is_empty()
+        && removed.is_empty()
+        && work.nodes.is_empty()
+        && work.links.is_empty()
+        && work.stacks.is_empty()
+    {
         return None;
     }
     tx.model().diagrams().next()?;
@@ -111,6 +124,12 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     scopes.extend(flows.filter_map(Element::parent).map(Element::handle));
     for node in moves::reordered(tx, &scopes, &relocated) {
         work.nodes.insert(node, Reason::Reordered);
+    }
+    work.keeps_gaps = !drawn_by_host.is_empty();
+    // Restacking comes first, and would leave the old places out of date.
+    if !work.keeps_gaps && work.stacks.values().all(|stack| stack.added.is_empty() && !stack.is_reordered) {
+        work.gaps = tx.before(|model| gaps(model, &removed));
+        work.gaps.retain(|&diagram, _| tx.model().get(diagram).is_some_and(|diagram| !diagram.is_removed()));
     }
     // What the batch drew itself stays as it drew it.
     work.nodes.retain(|node, _| !drawn_by_host.contains(node));
@@ -165,6 +184,22 @@ fn facts(model: &Model, handle: Handle) -> Option<Facts> {
     })
 }
 
+fn leaves_gap(kind: Kind) -> bool {
+    kind == Kind::Participant || kind.is_flow_node() && kind != Kind::BoundaryEvent
+}
+
+fn gaps(model: &Model, removed: &[Handle]) -> BTreeMap<Handle, Vec<Gap>> {
+    let mut gaps: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for element in removed.iter().filter_map(|&handle| model.get(handle)) {
+        for shape in element.shapes() {
+            if let (Some(diagram), Some(rect)) = (shape.diagram(), shape.bounds().and_then(Rect::of)) {
+                gaps.entry(diagram.handle()).or_default().push(Gap { role: Role::of(element.kind()), rect });
+            }
+        }
+    }
+    gaps
+}
+
 /// The nodes that these entries of lanes name.
 fn listed<'m>(model: &'m Model, entries: &'m [Handle]) -> impl Iterator<Item = Handle> + 'm {
     let references = entries.iter().filter_map(|&entry| model.get(entry)).flat_map(Element::references);
@@ -183,7 +218,7 @@ pub(super) fn is_band(kind: Kind) -> bool {
     matches!(kind, Kind::Participant | Kind::Lane)
 }
 
-fn is_link(kind: Kind) -> bool {
+pub(super) fn is_link(kind: Kind) -> bool {
     use Kind::*;
     matches!(kind, SequenceFlow | MessageFlow | Association | DataInputAssociation | DataOutputAssociation)
 }

@@ -15,6 +15,8 @@ pub(crate) struct Canvas {
     diagram: Handle,
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
+    /// Where shapes stood before the edit. These places move with the drawing.
+    pub gaps: Vec<Gap>,
     /// For each node, the links at it and at its boundary events.
     incident: Rc<[Vec<usize>]>,
 }
@@ -37,6 +39,13 @@ pub(crate) struct Node {
     pub host: Option<usize>,
     /// The way that its process runs.
     pub heading: Heading,
+}
+
+/// The place that a removed or moved shape has left.
+#[derive(Clone, Copy)]
+pub(crate) struct Gap {
+    pub role: Role,
+    pub rect: Rect,
 }
 
 /// Anything that is drawn as an edge.
@@ -236,6 +245,7 @@ impl Canvas {
             node.rect = node.rect.mapped(map);
             map_label(&mut node.label);
         }
+        self.gaps.iter_mut().for_each(|gap| gap.rect = gap.rect.mapped(map));
         for link in &mut self.links {
             link.points.iter_mut().for_each(|point| *point = map(*point));
             map_label(&mut link.label);

@@ -37,7 +37,7 @@ impl Canvas {
         reader.relate_nodes();
         let incident = reader.join_links().into();
         reader.find_headings();
-        Self { diagram: diagram.handle(), nodes: reader.nodes, links: reader.links, incident }
+        Self { diagram: diagram.handle(), nodes: reader.nodes, links: reader.links, gaps: Vec::new(), incident }
     }
 }
 

@@ -7,11 +7,21 @@ use crate::geometry::Rect;
 
 impl Canvas {
     pub fn write(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        self.write_where(tx, |_| true)
+    }
+
+    /// Writes only the shapes and edges that the model does not have yet.
+    pub fn write_new(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        self.write_where(tx, |drawn| drawn.is_none())
+    }
+
+    fn write_where(&self, tx: &mut Transaction<'_>, is_due: fn(Option<Handle>) -> bool) -> Result<(), ModelError> {
         // Viewers paint in document order, so frames and hosts must come before what lies on them.
-        let mut nodes: Vec<_> = self.placed().collect();
+        let mut nodes: Vec<_> = self.placed().filter(|(_, node)| is_due(node.shape)).collect();
         nodes.sort_by_cached_key(|&(index, node)| (self.scopes(index).count(), node.host.is_some()));
         nodes.into_iter().try_for_each(|(_, node)| self.write_node(tx, node))?;
-        self.routed().filter(|(_, link)| link.points.len() > 1).try_for_each(|(_, link)| self.write_link(tx, link))
+        let links = self.routed().filter(|(_, link)| is_due(link.edge));
+        links.filter(|(_, link)| link.points.len() > 1).try_for_each(|(_, link)| self.write_link(tx, link))
     }
 
     fn write_node(&self, tx: &mut Transaction<'_>, node: &Node) -> Result<(), ModelError> {

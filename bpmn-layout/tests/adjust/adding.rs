@@ -24,7 +24,10 @@ fn an_insertion_opens_the_row_and_stretches_the_frames() {
 
 #[test]
 fn nothing_moves_where_there_is_room() {
-    let model = add_after(apply(row(), "delete_element", json!({"element_id": "b"})), "a", task("new"));
+    let mut editor = bpmn_edit::Editor::new(row());
+    let batch = json!([{"function": "delete_element", "arguments": {"element_id": "b"}}]).to_string();
+    editor.apply(&bpmn_edit::Operation::parse_batch(&batch).unwrap()).unwrap();
+    let model = add_after(editor.into_model(), "a", task("new"));
     assert_eq!(bounds(&model, "new"), bounds(&row(), "b"));
     assert_eq!(["c", "pool"].map(|id| bounds(&model, id)), ["c", "pool"].map(|id| bounds(&row(), id)));
 }

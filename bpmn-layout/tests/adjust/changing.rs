@@ -15,12 +15,6 @@ fn words_and_like_kinds_leave_the_drawing_alone() {
 }
 
 #[test]
-fn a_delete_extends_the_entering_flow() {
-    let model = apply(row(), "delete_element", json!({"element_id": "b"}));
-    assert_eq!(course(&model, "from_a"), [(280.0, 80.0), (480.0, 80.0)]);
-}
-
-#[test]
 fn a_redirected_flow_goes_around_nodes_and_takes_its_label_along() {
     let model = edit(row(), |tx| {
         tx.set_label(handle(tx, "from_c"), "again")?;

@@ -3,7 +3,10 @@
 mod adding;
 mod bands;
 mod changing;
+mod closing;
+mod completing;
 mod drawing;
 mod nesting;
+mod restructuring;
 mod sketch;
 mod unusual;

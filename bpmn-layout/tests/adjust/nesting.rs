@@ -29,14 +29,20 @@ fn inline(model: Model) -> Model {
 }
 
 #[test]
-fn a_run_goes_into_a_new_sub_process_and_stays_put_when_that_goes() {
+fn a_run_goes_into_a_new_sub_process_and_closes_up_when_that_goes() {
     for old in [row(), row_mapped(|x, y| (y, x), false)] {
         let nested = extract(old);
         assert_sound(&nested);
         assert!(drawing(&nested).find("\"sub\"") < drawing(&nested).find("\"b\""), "the frame hides its contents");
         let model = inline(nested.clone());
         assert_sound(&model);
-        assert_eq!(["a", "b", "c"].map(|id| bounds(&model, id)), ["a", "b", "c"].map(|id| bounds(&nested, id)));
+        let step = |model: &Model, from: &str, to: &str| {
+            let (from, to) = (bounds(model, from), bounds(model, to));
+            (to.x - from.x) + (to.y - from.y)
+        };
+        assert_eq!(bounds(&model, "a"), bounds(&nested, "a"));
+        assert_eq!(step(&model, "b", "c"), step(&nested, "b", "c"));
+        assert_eq!(step(&model, "a", "b"), step(&nested, "a", "b") - 86.0);
     }
 }
 

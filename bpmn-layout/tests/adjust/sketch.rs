@@ -88,6 +88,16 @@ pub fn handle(tx: &Transaction<'_>, id: &str) -> Handle {
     tx.model().find(id).unwrap().handle()
 }
 
+pub fn diagram(tx: &Transaction<'_>) -> Handle {
+    tx.model().diagrams().next().unwrap().handle()
+}
+
+/// The shape or edge of an element.
+pub fn drawn(tx: &Transaction<'_>, id: &str) -> Handle {
+    let element = tx.model().find(id).unwrap();
+    element.shapes().map(|shape| shape.handle()).chain(element.edges().map(|edge| edge.handle())).next().unwrap()
+}
+
 pub fn bounds(model: &Model, id: &str) -> Bounds {
     let shape = model.find(id).unwrap().shapes().next();
     shape.and_then(|shape| shape.bounds()).unwrap_or_else(|| panic!("{id} has no shape"))

@@ -97,7 +97,7 @@ fn neighbour(canvas: &Canvas, bands: &[usize], at: usize) -> Option<(usize, bool
 }
 
 /// A band's rectangle around nodes, with room for its name and their labels.
-fn around(nodes: Rect) -> Rect {
+pub(super) fn around(nodes: Rect) -> Rect {
     let rect = nodes.grown(GAP * 0.8);
     Rect { left: rect.left - HEADER, ..rect }
 }

@@ -1,0 +1,110 @@
+//! Finds what is undrawn, and the diagram that each of those elements belongs on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bpmn_ir::{Element, Event, Handle, Kind, Model, ModelError, Pool, Process, Transaction};
+
+use crate::adjust::planes::shown_on;
+use crate::adjust::survey::{is_link, is_node, links_of};
+
+/// Each comes after those that decide its diagram, and otherwise in document order.
+pub(super) fn undrawn(model: &Model) -> Vec<Handle> {
+    let rank = |element: &Element<'_>| match element.kind() {
+        Kind::Participant => element.parent().filter(|parent| parent.kind() == Kind::Collaboration).map(|_| 0),
+        Kind::BoundaryEvent => Some(2),
+        Kind::Lane => Some(1),
+        Kind::Association => Some(5),
+        kind if is_node(kind) => Some(if kind.is_flow_node() { 1 } else { 3 }),
+        kind => is_link(kind).then_some(4),
+    };
+    let all = model.root().descendants().filter_map(|element| Some((rank(&element)?, element)));
+    let mut all: Vec<_> = all.filter(|(_, element)| shown_on(*element).is_empty()).collect();
+    all.sort_by_key(|&(rank, _)| rank);
+    all.into_iter().map(|(_, element)| element.handle()).collect()
+}
+
+/// Whether an element is still undrawn although a viewer should show it. Other links may well end at what has no shape.
+pub(super) fn is_missed(element: Element<'_>) -> bool {
+    (!is_link(element.kind()) || element.kind() == Kind::SequenceFlow) && shown_on(element).is_empty()
+}
+
+/// The elements for each diagram. A scope that no diagram shows gets one.
+pub(super) fn assign(tx: &mut Transaction<'_>, wanted: &[Handle]) -> Result<BTreeMap<Handle, Vec<Handle>>, ModelError> {
+    let (mut homes, mut sheets) = (Homes::default(), BTreeMap::<_, Vec<_>>::new());
+    for &handle in wanted {
+        let element = tx.element(handle)?;
+        let is_twin = |other: Element<'_>| other != element && (is_node(other.kind()) || is_link(other.kind()));
+        if element.id().is_some_and(|id| tx.model().with_id(id).any(is_twin)) {
+            continue;
+        }
+        let home = if is_link(element.kind()) {
+            element.ends().and_then(|(from, to)| (&homes.showing(from) & &homes.showing(to)).pop_first())
+        } else if let Some(home) = homes.beside(element) {
+            Some(home)
+        } else {
+            let scope = element.scope().filter(|_| element.kind() != Kind::Participant).or(element.parent());
+            scope.map(Element::handle).map(|scope| homes.of_scope(tx, scope)).transpose()?
+        };
+        if let Some(home) = home {
+            homes.planned.insert(handle, home);
+            sheets.entry(home).or_default().push(handle);
+        }
+    }
+    Ok(sheets)
+}
+
+#[derive(Default)]
+struct Homes {
+    planned: BTreeMap<Handle, Handle>,
+    scopes: BTreeMap<Handle, Handle>,
+}
+
+impl Homes {
+    fn showing(&self, element: Element<'_>) -> BTreeSet<Handle> {
+        shown_on(element).into_iter().chain(self.planned.get(&element.handle()).copied()).collect()
+    }
+
+    /// The diagram of an event's host, or of what an artifact is linked to.
+    fn beside(&self, element: Element<'_>) -> Option<Handle> {
+        if element.kind().is_flow_node() {
+            return self.showing(element.cast().and_then(Event::host)?.element()).pop_first();
+        }
+        let partners = links_of(element).filter_map(Element::ends).flat_map(|(from, to)| [from, to]);
+        partners.filter(|_| is_node(element.kind())).find_map(|partner| self.showing(partner).pop_first())
+    }
+
+    /// The diagram for the contents of a collaboration, process or sub-process.
+    fn of_scope(&mut self, tx: &mut Transaction<'_>, handle: Handle) -> Result<Handle, ModelError> {
+        if let Some(&home) = self.scopes.get(&handle) {
+            return Ok(home);
+        }
+        let scope = tx.element(handle)?;
+        let own = |scope: Element<'_>| scope.diagrams().next().map(|diagram| diagram.handle());
+        let contents = |scope: Element<'_>| {
+            let parts = scope.children().filter(|part| part.kind().is_flow_node() || part.kind() == Kind::Participant);
+            parts.flat_map(shown_on).next()
+        };
+        let framed = || {
+            let pool = scope.cast().and_then(Process::pool).and_then(|pool| self.showing(*pool).pop_first());
+            pool.or_else(|| Some(scope.shapes().find(|shape| shape.is_expanded())?.diagram()?.handle()))
+        };
+        let home = match contents(scope).or_else(framed).or_else(|| own(scope)) {
+            Some(home) => home,
+            None => {
+                // A modeler shows pools only on the plane of a collaboration.
+                let plane = scope
+                    .children_as()
+                    .find_map(|pool: Pool<'_>| pool.process()?.diagrams().next()?.child(Kind::Plane));
+                match (plane.and_then(|p| Some((p.handle(), p.parent()?.handle()))), scope.id().map(str::to_owned)) {
+                    (Some((plane, diagram)), Some(id)) => {
+                        tx.set_attribute(plane, "bpmnElement", Some(&id))?;
+                        diagram
+                    }
+                    _ => tx.add_diagram(handle)?,
+                }
+            }
+        };
+        self.scopes.insert(handle, home);
+        Ok(home)
+    }
+}

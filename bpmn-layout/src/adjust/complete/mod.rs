@@ -1,0 +1,65 @@
+//! Draws what has no shape or edge, into the space that the drawing leaves free.
+
+mod frames;
+mod homes;
+mod nodes;
+
+use bpmn_ir::{Handle, ModelError, Transaction};
+
+use crate::canvas::{Canvas, Line, Role, State};
+use crate::{labels, route};
+
+pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+    let wanted = homes::undrawn(tx.model());
+    for (diagram, elements) in homes::assign(tx, &wanted)? {
+        let elements = elements.iter().filter_map(|&element| tx.element(element).ok());
+        let (links, shapes): (Vec<_>, Vec<_>) = elements.partition(|element| super::survey::is_link(element.kind()));
+        let mut canvas = Canvas::read(tx.view(diagram)?, &shapes, &links);
+        let old = canvas.clone();
+        nodes::measure(&mut canvas, tx.model());
+        nodes::dock(&mut canvas);
+        frames::place(&mut canvas, tx.model());
+        nodes::place(&mut canvas);
+        route::route_pending(&mut canvas);
+        // Routing a flow also reroutes the associations that hang on it.
+        for (link, was) in canvas.links.iter_mut().zip(old.links).filter(|(_, was)| was.edge.is_some()) {
+            *link = was;
+        }
+        labels::place_stale(&mut canvas);
+        canvas.write_new(tx)?;
+        for element in crowded(&canvas) {
+            let note = format!("found no free place for {}, so it is drawn where it harms least", tx.element(element)?);
+            tx.note(note);
+        }
+    }
+    for element in wanted {
+        let element = tx.element(element)?;
+        if homes::is_missed(element) {
+            let note = format!("left {element} undrawn: its id is not unique, or no diagram shows what it belongs to");
+            tx.note(note);
+        }
+    }
+    Ok(())
+}
+
+/// The new shapes that lie on another, across an old flow, outside their frame, or away from their old edges.
+fn crowded(canvas: &Canvas) -> Vec<Handle> {
+    let is_crowded = |index: usize| {
+        let node = &canvas.nodes[index];
+        if node.role.is_solid() {
+            let flows = canvas.routed().filter(|(_, link)| link.edge.is_some() && link.line != Line::Association);
+            let mut flows = flows.filter(|_| !node.role.is_frame() && !node.role.is_artifact());
+            return nodes::clashes(canvas, index, node.rect) > 0
+                || nodes::moorings(canvas, index).into_iter().any(|point| point.distance(node.rect) > 15.0)
+                || flows.any(|(_, link)| node.rect.grown(-node.rect.width() * 0.3).is_cut_by(&link.points));
+        }
+        canvas.placed().any(|(at, other)| {
+            let is_peer = other.role == node.role && (other.scope, other.lane) == (node.scope, node.lane);
+            let is_cast_out = other.role != Role::Group && other.host.is_none() && !other.role.is_artifact();
+            at != index && is_peer && other.rect.grown(-2.0).overlaps(node.rect)
+                || is_cast_out && canvas.is_in(at, index) && !node.rect.grown(2.0).holds(other.rect)
+        })
+    };
+    let new = canvas.nodes.iter().enumerate().filter(|(_, node)| node.shape.is_none() && node.state == State::Placed);
+    new.filter(|&(index, _)| is_crowded(index)).map(|(_, node)| node.element).collect()
+}

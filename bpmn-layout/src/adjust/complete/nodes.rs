@@ -1,0 +1,227 @@
+//! Finds places for undrawn nodes without making room: at the tips of their drawn edges, or in the nearest free space.
+
+use bpmn_ir::{Model, Point};
+
+use crate::adjust::block::Block;
+use crate::adjust::boundary;
+use crate::adjust::fragment::{Fragment, Ties, fragments};
+use crate::adjust::lift::Origins;
+use crate::adjust::place::place_each;
+use crate::adjust::spots::{Spot, below_all, spots};
+use crate::canvas::{Canvas, End, Line, State};
+use crate::geometry::{Heading, Rect};
+use crate::route::{cost, route_pending};
+use crate::sizes::{GAP, Sizes};
+
+/// The pitch of the places that are tried around the obvious one, and how many there are in each direction.
+const STEP: f64 = 30.0;
+const STEPS: i32 = 10;
+
+/// How many of the most promising places get their flows routed.
+const FINALISTS: usize = 6;
+
+/// A larger block is tested as one rectangle.
+const SMALL_BLOCK: usize = 12;
+
+/// Each pixel away from the obvious place, and leaving its row at all.
+const STRAYING: f64 = 0.2;
+const OFF_ROW: f64 = 2.0 * cost::BEND;
+
+/// The space that a new node likes to have around it.
+const ELBOW_ROOM: f64 = 19.0;
+
+pub(super) fn measure(canvas: &mut Canvas, model: &Model) {
+    let sizes = Sizes::usual_in(canvas);
+    for node in canvas.nodes.iter_mut().filter(|node| node.state == State::Pending) {
+        let Some(element) = model.get(node.element) else { continue };
+        (node.rect, node.label.is_stale) = (Rect::around(Point::default(), sizes.of(element)), true);
+    }
+}
+
+/// Puts nodes back where drawn edges still point. One that holds drawn nodes goes around those instead.
+pub(super) fn dock(canvas: &mut Canvas) {
+    for index in 0..canvas.nodes.len() {
+        let node = &canvas.nodes[index];
+        if node.state == State::Pending
+            && node.role.is_solid()
+            && let Some(rect) = at_tips(canvas, index).filter(|&rect| clashes(canvas, index, rect) == 0)
+            && canvas.extent(|at| canvas.is_in(at, index)).is_none()
+        {
+            (canvas.nodes[index].rect, canvas.nodes[index].state) = (rect, State::Placed);
+        }
+    }
+}
+
+pub(super) fn place(canvas: &mut Canvas) {
+    // Once more, for the events whose hosts have got their place since.
+    dock(canvas);
+    place_each(canvas, &Origins::default(), fit);
+    // What hangs only on the undrawable still has to show.
+    for fragment in fragments(canvas) {
+        let spots = [below_all(canvas, fragment.members[0])];
+        if let Some(best) = fit(canvas, &fragment, &fragment.ties(canvas), &spots, false) {
+            *canvas = best;
+        }
+    }
+}
+
+/// How many shapes a node would lie on at `rect`, and one more if that is outside its frame.
+pub(super) fn clashes(canvas: &Canvas, index: usize, rect: Rect) -> usize {
+    let node = &canvas.nodes[index];
+    let around: Vec<_> = canvas.scopes(index).chain(node.host).chain([index]).collect();
+    let hits = canvas.obstacles(&around).filter(|&(at, other)| {
+        let is_own = other.host == Some(index) || canvas.is_in(at, index);
+        let lies_in = node.role.is_artifact() && other.role.is_frame() && other.rect.holds(rect);
+        other.rect.grown(-1.0).overlaps(rect) && !is_own && !lies_in
+    });
+    let is_outside = match node.host {
+        Some(host) => canvas.end_rect(End::Node(host)).is_none_or(|host| !host.overlaps(rect) || host.holds(rect)),
+        None => !node.role.is_artifact() && !canvas.room(index).grown(2.0).holds(rect),
+    };
+    hits.count() + usize::from(is_outside)
+}
+
+/// The points that a node's outline has to meet: the tips of its drawn edges, and its drawn boundary events.
+pub(super) fn moorings(canvas: &Canvas, index: usize) -> Vec<Rect> {
+    let links = canvas.links_at(index).filter(|(_, link)| link.edge.is_some());
+    let ends = links.flat_map(|(_, link)| link.ends.into_iter().zip([link.points.first(), link.points.last()]));
+    let tips = ends.filter(|(end, _)| *end == End::Node(index)).filter_map(|(_, tip)| tip.copied());
+    let events = canvas.placed().filter(|(_, node)| node.host == Some(index) && node.shape.is_some());
+    tips.chain(events.map(|(_, node)| node.rect.center())).map(Rect::at).collect()
+}
+
+/// Where a node was, going by the edges that still point at it.
+fn at_tips(canvas: &Canvas, index: usize) -> Option<Rect> {
+    let mut tips = Vec::new();
+    for (_, link) in canvas.links_at(index).filter(|(_, link)| link.edge.is_some()) {
+        if let ([first, second, ..], [.., before, last]) = (&link.points[..], &link.points[..]) {
+            let ends = link.ends.into_iter().zip([(*first, *second), (*last, *before)]);
+            let own = ends.filter(|(end, _)| *end == End::Node(index));
+            tips.extend(own.map(|(_, (tip, from))| (link.line, tip, Heading::between(from, tip))));
+        }
+    }
+    // Associations slant, and so say less.
+    if tips.iter().any(|tip| tip.0 != Line::Association) {
+        tips.retain(|tip| tip.0 != Line::Association);
+    }
+    let node = &canvas.nodes[index];
+    let span = |inwards: Heading, size: f64| {
+        let along = |point| inwards.to_local(point).x;
+        let side = |way: Heading| tips.iter().find(|tip| tip.2 == way).map(|tip| along(tip.1));
+        let all = || tips.iter().map(|tip| along(tip.1));
+        let middle = (all().reduce(f64::min)? + all().reduce(f64::max)?) / 2.0;
+        Some(match (side(inwards), side(inwards.reversed())) {
+            (Some(low), Some(high)) if (0.5 * size..3.0 * size).contains(&(high - low)) => [low, high],
+            (Some(low), _) => [low, low + size],
+            (None, Some(high)) => [high - size, high],
+            (None, None) => [middle - size / 2.0, middle + size / 2.0],
+        })
+    };
+    let ([left, right], [top, bottom]) =
+        (span(Heading::Right, node.rect.width())?, span(Heading::Down, node.rect.height())?);
+    let rect = Rect { left, top, right, bottom };
+    Some(if node.role.is_pointed() { Rect::around(rect.center(), node.rect.size()) } else { rect })
+}
+
+/// The fragment as one block if there is space for that, and else only the node that it starts with.
+fn fit(canvas: &Canvas, fragment: &Fragment, ties: &Ties, places: &[Spot], is_thorough: bool) -> Option<Canvas> {
+    let (flaws, whole) = best_place(canvas, fragment, ties, places, is_thorough)?;
+    let Some(tie) = ties.entry.or(ties.exit).filter(|_| flaws >= cost::DEFECT && fragment.members.len() > 1) else {
+        return Some(whole);
+    };
+    let first = Fragment { members: vec![tie.member] };
+    let ties = first.ties(canvas);
+    let places = spots(canvas, &first, &ties, &Origins::default());
+    Some(best_place(canvas, &first, &ties, &places, is_thorough).map_or(whole, |(_, canvas)| canvas))
+}
+
+/// The best arrangement, and what its shapes alone cost.
+fn best_place(
+    canvas: &Canvas,
+    fragment: &Fragment,
+    ties: &Ties,
+    places: &[Spot],
+    is_thorough: bool,
+) -> Option<(f64, Canvas)> {
+    let ends = [ties.entry, ties.exit].map(|tie| tie.map(|tie| tie.member));
+    let member = fragment.members[0];
+    let partner = ties.entry.and_then(|tie| tie.other.node()).filter(|_| canvas.nodes[member].role.is_artifact());
+    let resident = partner.filter(|&partner| canvas.nodes[partner].role.is_solid()).unwrap_or(member);
+    let (room, scopes) = (canvas.room(resident), canvas.scopes(resident).collect::<Vec<_>>());
+    let (mut blocks, mut offers) = (Vec::new(), Vec::new());
+    for (at, spot) in places.iter().enumerate() {
+        let block = Block::of(canvas, &fragment.members, ends, spot.heading);
+        let block = if spot.is_mirrored { block.mirrored() } else { block };
+        let (heading, extent) = (spot.heading, block.extent);
+        let exit = ties.exit.filter(|_| !spot.is_mirrored).map(|exit| heading.local_rect(exit.rect).left);
+        let lead =
+            exit.filter(|&exit| exit > spot.start).map_or(GAP, |exit| (exit - spot.start - extent.width()) / 2.0);
+        let wanted = Point::new((spot.start + lead.min(2.0 * GAP)).round(), spot.row);
+        let inner = heading.local_rect(room).grown(-10.0);
+        let x = wanted.x.min(inner.right - extent.right).max(inner.left + 20.0);
+        let y = wanted.y.min(inner.bottom - extent.bottom).max(inner.top - extent.top);
+        let steps = if at == 0 { STEPS } else { 0 };
+        let on_page = |rect: Rect, to: Point| rect.moved(to.x, to.y).mapped(|point| heading.to_page(point));
+        let window = on_page(extent, Point::new(x, y)).grown(f64::from(steps + 1) * STEP);
+        let site = Site::of(canvas, window, room, &scopes);
+        let parts: Vec<_> = if block.items.len() > SMALL_BLOCK {
+            vec![extent]
+        } else {
+            block.items.iter().map(|item| item.1).collect()
+        };
+        let offsets = || (-steps..=steps).map(|step| f64::from(step) * STEP);
+        for to in offsets().flat_map(|dx| offsets().map(move |dy| Point::new(x + dx, y + dy))) {
+            let flaws: f64 = parts.iter().map(|&part| site.price(on_page(part, to))).sum();
+            let strayed = ((to.x - wanted.x).abs() + (to.y - wanted.y).abs()) * STRAYING;
+            offers.push((spot.cost + flaws + strayed + if to.y == wanted.y { 0.0 } else { OFF_ROW }, flaws, at, to));
+        }
+        blocks.push(block);
+    }
+    offers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let trials = offers.into_iter().take(if is_thorough { FINALISTS } else { 1 }).map(|(paid, flaws, at, to)| {
+        let mut trial = canvas.clone();
+        for &(node, rect) in &blocks[at].items {
+            let rect = rect.moved(to.x, to.y).mapped(|point| places[at].heading.to_page(point));
+            (trial.nodes[node].rect, trial.nodes[node].state) = (rect, State::Placed);
+        }
+        boundary::seat_pending(&mut trial);
+        let paid = paid + route_pending(&mut trial);
+        // Nodes that are still to come may need the space, so new flows get their last course at the end.
+        trial.links.clone_from(&canvas.links);
+        (paid, flaws, trial)
+    });
+    trials.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, flaws, trial)| (flaws, trial))
+}
+
+/// What lies in the part of a drawing where a place is sought.
+struct Site<'c> {
+    room: Rect,
+    shapes: Vec<Rect>,
+    labels: Vec<Rect>,
+    lines: Vec<(Line, &'c [Point])>,
+}
+
+impl<'c> Site<'c> {
+    fn of(canvas: &'c Canvas, window: Rect, room: Rect, scopes: &[usize]) -> Self {
+        let shapes = canvas.obstacles(scopes).map(|(_, node)| node.rect).filter(|rect| rect.overlaps(window));
+        let lines = canvas.routed().map(|(_, link)| (link.line, &link.points[..]));
+        Self {
+            room,
+            shapes: shapes.collect(),
+            labels: canvas.labels().filter(|label| label.overlaps(window)).collect(),
+            lines: lines.filter(|(_, line)| window.is_cut_by(line)).collect(),
+        }
+    }
+
+    fn price(&self, rect: Rect) -> f64 {
+        let near = rect.grown(ELBOW_ROOM);
+        let shapes = self.shapes.iter().filter(|shape| shape.overlaps(near));
+        let shapes = shapes.map(|shape| if shape.overlaps(rect) { 2.0 * cost::DEFECT } else { cost::OVER_ARTIFACT });
+        let labels = self.labels.iter().filter(|label| label.overlaps(rect)).map(|_| cost::OVER_ARTIFACT);
+        let lines = self.lines.iter().filter(|(_, line)| rect.grown(5.0).is_cut_by(line));
+        let lines = lines.map(|(line, _)| if *line == Line::Association { cost::OVER_LABEL } else { cost::DEFECT });
+        let outside = if self.room.holds(rect) { 0.0 } else { 1.5 * cost::DEFECT };
+        let off_page = if rect.left.min(rect.top) < 0.0 { cost::CROSSING } else { 0.0 };
+        shapes.chain(labels).chain(lines).sum::<f64>() + outside + off_page
+    }
+}

@@ -201,3 +201,17 @@ fn show_prints_what_the_manual_says_and_schema_prints_json() {
     let schemas: serde_json::Value = serde_json::from_str(&desk.run("schema").out).unwrap();
     assert!(schemas["outline"]["$defs"]["Step"].is_object() && schemas["tools"][0]["name"] == "add_element");
 }
+
+#[test]
+fn layout_completes_a_drawing_and_convert_takes_the_flags_of_a_picture() {
+    let desk = Desk::new();
+    let (start, end) = (ORDER.find("      <bpmndi:BPMNEdge").unwrap(), ORDER.find("    </bpmndi:BPMNPlane>").unwrap());
+    desk.write("partial.bpmn", &[&ORDER[..start], &ORDER[end..]].concat());
+    assert_eq!(desk.run("layout partial.bpmn --missing -o whole.bpmn").status, 0);
+    let whole = desk.read("whole.bpmn");
+    assert!(whole.starts_with(&ORDER[..start]));
+    assert_eq!(whole.matches("<bpmndi:BPMNEdge").count(), ORDER.matches("<bpmndi:BPMNEdge").count());
+
+    assert_eq!(desk.run("convert order.bpmn --highlight pack=#123456 -o marked.svg").status, 0);
+    assert!(desk.read("marked.svg").contains("#123456"));
+}

@@ -11,6 +11,9 @@ use crate::files;
 pub(crate) struct Arguments {
     #[command(flatten)]
     batch: Batch,
+    /// Draw only what has no shape yet, and move nothing
+    #[arg(long)]
+    missing: bool,
     /// The gap between a node and the next, from 30 to 500 pixels
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(30..=500))]
     spacing: u32,
@@ -25,7 +28,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         }
         let (mut model, source) = document::open(input)?;
         let mut tx = model.transaction().with_extensions(&extensions);
-        layout.draw(&mut tx).map_err(|error| files::fault(input, error))?;
+        let drawn = if arguments.missing { layout.complete(&mut tx) } else { layout.draw(&mut tx) };
+        drawn.map_err(|error| files::fault(input, error))?;
         tx.commit().notes().iter().for_each(|note| files::tell(format_args!("{}: note: {note}", input.display())));
         source.write(&model, format, output)
     })

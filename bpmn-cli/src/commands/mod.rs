@@ -7,7 +7,7 @@ pub(crate) mod diff;
 mod document;
 pub(crate) mod edit;
 mod edited;
-mod picture;
 pub(crate) mod layout;
+mod picture;
 pub(crate) mod schema;
 pub(crate) mod show;

@@ -16,7 +16,7 @@ const MOVING_ALL: f64 = 80.0;
 const DISTURBING: f64 = 60.0;
 /// A flow that points against the way of its process.
 const BACKWARD: f64 = 40.0;
-/// A new gateway that just misses the row of its neighbour.
+/// A new gateway on a flow that runs across, where it just misses the row of its neighbour.
 const OUT_OF_LINE: f64 = 60.0;
 /// Making room towards the start, which people do less.
 const UNUSUAL: f64 = 6.0;
@@ -204,7 +204,11 @@ fn upheaval(old: &Canvas, new: &mut Canvas, heading: Heading) -> f64 {
             paid += if way.to_local(to.center()).x < way.to_local(from.center()).x - 5.0 { BACKWARD } else { 0.0 };
             let is_new_gateway = |node: usize| is_fresh(node) && new.nodes[node].role == Role::Gateway;
             let offset = (way.to_local(to.center()).y - way.to_local(from.center()).y).abs();
-            if (5.0..40.0).contains(&offset) && link.ends.into_iter().filter_map(End::node).any(is_new_gateway) {
+            let is_across = heading.is_vertical() != way.is_vertical();
+            if is_across
+                && (5.0..40.0).contains(&offset)
+                && link.ends.into_iter().filter_map(End::node).any(is_new_gateway)
+            {
                 paid += OUT_OF_LINE;
             }
         }

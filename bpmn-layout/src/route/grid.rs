@@ -70,12 +70,21 @@ impl Grid {
     }
 
     pub fn avoid_border(&mut self, rect: Rect) {
+        self.charge_border(rect, cost::ALONG_BORDER);
+    }
+
+    /// A flow that brushes past its own end would seem to dock there, and slip across the flows that do.
+    pub fn avoid_grazing(&mut self, rect: Rect) {
+        self.charge_border(rect, cost::ALONG_FLOW);
+    }
+
+    fn charge_border(&mut self, rect: Rect, price: f64) {
         let Rect { left, top, right, bottom } = rect;
         let sides = [(0, Rect { bottom: top, ..rect }), (0, Rect { top: bottom, ..rect })];
         for (axis, side) in
             sides.into_iter().chain([(1, Rect { right: left, ..rect }), (1, Rect { left: right, ..rect })])
         {
-            self.charge(side.grown(TOUCHING), axis, [true; 2], |inside| inside * cost::ALONG_BORDER);
+            self.charge(side.grown(TOUCHING), axis, [true; 2], |inside| inside * price);
         }
     }
 

@@ -6,12 +6,15 @@ mod ports;
 
 use bpmn_ir::Point;
 
-use crate::canvas::{Canvas, End, Line, Role, State};
+use crate::canvas::{Canvas, End, Line, Link, Role, State};
 use crate::geometry::{Rect, length, segments};
 use grid::Grid;
 
 /// The distance that a flow likes to keep from shapes and from other flows.
 const CLEARANCE: f64 = 20.0;
+
+/// How many bends of the flows at the same nodes get tracks of their own.
+const MOST_SHARED: usize = 8;
 
 /// Routes every pending link whose ends have their places. Returns the sum of their costs.
 pub(crate) fn route_pending(canvas: &mut Canvas) -> f64 {
@@ -92,7 +95,11 @@ fn survey(canvas: &Canvas, index: usize, ends: [Rect; 2], ports: &[Vec<ports::Po
             .map(|by| node.rect.grown(by))
     });
     let beside = lines.iter().map(|&(_, a, b)| Rect::spanning(a, b).grown(CLEARANCE));
-    let fixed: Vec<_> = ports.iter().flatten().map(|port| port.point).collect();
+    // Flows that fan out from one node, or in to one, may share their way.
+    let is_sibling = |other: &Link| other.line == link.line && (0..2).any(|side| other.ends[side] == link.ends[side]);
+    let shared = lines.iter().filter(|(other, a, _)| is_sibling(other) && other.points.first() != Some(a));
+    let shared = shared.map(|&(_, bend, _)| bend).filter(|&bend| window.holds(Rect::at(bend))).take(MOST_SHARED);
+    let fixed: Vec<_> = ports.iter().flatten().map(|port| port.point).chain(shared).collect();
     let mut grid = Grid::new(window, &fixed, between, outlines.chain(beside));
 
     for (at, node) in nodes() {
@@ -100,6 +107,10 @@ fn survey(canvas: &Canvas, index: usize, ends: [Rect; 2], ports: &[Vec<ports::Po
             grid.avoid_border(node.rect);
         } else if end_nodes().any(|end| end == at) {
             grid.block(node.rect.grown(-0.5), cost::DEFECT);
+            // A boundary event's flow has to leave close to the border of its host.
+            if node.role.is_pointed() && node.host.is_none() {
+                grid.avoid_grazing(node.rect);
+            }
             grid.keep_clear(node.rect.grown(CLEARANCE - 1.0));
         } else {
             grid.block(node.rect.grown(2.0), if node.role.is_artifact() { cost::OVER_ARTIFACT } else { cost::DEFECT });
@@ -112,9 +123,7 @@ fn survey(canvas: &Canvas, index: usize, ends: [Rect; 2], ports: &[Vec<ports::Po
     }
     canvas.labels().filter(|label| label.overlaps(window)).for_each(|label| grid.block(label, cost::OVER_LABEL));
     for (other, a, b) in lines {
-        // Flows that fan out from one node, or in to one, may share their way.
-        let is_sibling = other.line == link.line && (0..2).any(|side| other.ends[side] == link.ends[side]);
-        grid.add_flow(a, b, is_sibling);
+        grid.add_flow(a, b, is_sibling(other));
     }
     grid
 }

@@ -91,3 +91,26 @@ fn a_handler_does_not_pull_the_join_out_of_its_row() {
     assert_sound(&model);
     assert_in_a_row(&[gateways(&model)[0], gateways(&model)[1], bounds(&model, "c")]);
 }
+
+#[test]
+fn a_new_flow_joins_the_bend_of_its_sibling() {
+    let model = edit(row(), |tx| {
+        let side = tx.add_with_id(handle(tx, "p"), Kind::Task, "side")?;
+        tx.add_shape(diagram(tx), side, Bounds::new(480.0, 170.0, 100.0, 50.0))?;
+        let flow = tx.connect(side, handle(tx, "end"))?;
+        let bends = [(580.0, 195.0), (597.0, 195.0), (597.0, 80.0), (630.0, 80.0)];
+        tx.add_edge(diagram(tx), flow, &bends.map(|(x, y)| bpmn_ir::Point::new(x, y)))?;
+        let low = tx.add_with_id(handle(tx, "p"), Kind::Task, "low")?;
+        tx.add_shape(diagram(tx), low, Bounds::new(440.0, 240.0, 100.0, 50.0))?;
+        // The flow that leaves keeps the lower side of the event taken.
+        let after = tx.add_with_id(handle(tx, "p"), Kind::Task, "after")?;
+        tx.add_shape(diagram(tx), after, Bounds::new(610.0, 200.0, 76.0, 90.0))?;
+        tx.retype(handle(tx, "end"), Kind::IntermediateThrowEvent)?;
+        tx.connect(handle(tx, "end"), after).map(drop)
+    });
+    let model = edit(model, |tx| tx.connect(handle(tx, "low"), handle(tx, "end")).map(drop));
+    assert_sound(&model);
+    let flow =
+        model.all::<bpmn_ir::SequenceFlow<'_>>().find(|flow| flow.source().unwrap().id() == Some("low")).unwrap();
+    assert_eq!(course(&model, flow.id().unwrap())[1..], [(597.0, 265.0), (597.0, 80.0), (630.0, 80.0)]);
+}

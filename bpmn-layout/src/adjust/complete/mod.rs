@@ -6,7 +6,7 @@ mod nodes;
 
 use bpmn_ir::{Handle, ModelError, Transaction};
 
-use crate::canvas::{Canvas, Line, Role, State};
+use crate::canvas::{Canvas, End, Line, Link, Role, State};
 use crate::{labels, route};
 
 pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
@@ -27,7 +27,7 @@ pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         }
         labels::place_stale(&mut canvas);
         canvas.write_new(tx)?;
-        for element in crowded(&canvas) {
+        for element in crowded(&canvas).into_iter().chain(blocked(&canvas)) {
             let note = format!("found no free place for {}, so it is drawn where it harms least", tx.element(element)?);
             tx.note(note);
         }
@@ -42,6 +42,19 @@ pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
     Ok(())
 }
 
+/// The new flows that found no way around a node.
+fn blocked(canvas: &Canvas) -> impl Iterator<Item = Handle> {
+    let new =
+        canvas.routed().map(|(_, link)| link).filter(|link| link.edge.is_none() && link.line != Line::Association);
+    let is_blocked = |link: &&Link| {
+        let around: Vec<_> = link.ends.into_iter().filter_map(End::node).flat_map(|end| canvas.scopes(end)).collect();
+        canvas
+            .obstacles(&around)
+            .any(|(_, node)| !node.role.is_artifact() && node.rect.grown(-4.0).is_cut_by(&link.points))
+    };
+    new.filter(is_blocked).map(|link| link.element)
+}
+
 /// The new shapes that lie on another, across an old flow, outside their frame, or away from their old edges.
 fn crowded(canvas: &Canvas) -> Vec<Handle> {
     let is_crowded = |index: usize| {
@@ -49,9 +62,10 @@ fn crowded(canvas: &Canvas) -> Vec<Handle> {
         if node.role.is_solid() {
             let flows = canvas.routed().filter(|(_, link)| link.edge.is_some() && link.line != Line::Association);
             let mut flows = flows.filter(|_| !node.role.is_frame() && !node.role.is_artifact());
+            let depth = if node.role.is_pointed() { node.rect.width() * 0.3 } else { 4.0 };
             return nodes::clashes(canvas, index, node.rect) > 0
                 || nodes::moorings(canvas, index).into_iter().any(|point| point.distance(node.rect) > 15.0)
-                || flows.any(|(_, link)| node.rect.grown(-node.rect.width() * 0.3).is_cut_by(&link.points));
+                || flows.any(|(_, link)| node.rect.grown(-depth).is_cut_by(&link.points));
         }
         canvas.placed().any(|(at, other)| {
             let is_peer = other.role == node.role && (other.scope, other.lane) == (node.scope, node.lane);

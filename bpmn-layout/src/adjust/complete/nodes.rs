@@ -27,6 +27,9 @@ const SMALL_BLOCK: usize = 12;
 const STRAYING: f64 = 0.2;
 const OFF_ROW: f64 = 2.0 * cost::BEND;
 
+/// The sizes to try at the tips of edges, since the shape that they docked on may have been small.
+const SCALES: [f64; 3] = [1.0, 0.75, 0.5];
+
 /// The space that a new node likes to have around it.
 const ELBOW_ROOM: f64 = 19.0;
 
@@ -44,7 +47,10 @@ pub(super) fn dock(canvas: &mut Canvas) {
         let node = &canvas.nodes[index];
         if node.state == State::Pending
             && node.role.is_solid()
-            && let Some(rect) = at_tips(canvas, index).filter(|&rect| clashes(canvas, index, rect) == 0)
+            && let Some(rect) = SCALES
+                .iter()
+                .filter_map(|&scale| at_tips(canvas, index, scale))
+                .find(|&rect| clashes(canvas, index, rect) == 0)
             && canvas.extent(|at| canvas.is_in(at, index)).is_none()
         {
             (canvas.nodes[index].rect, canvas.nodes[index].state) = (rect, State::Placed);
@@ -91,7 +97,7 @@ pub(super) fn moorings(canvas: &Canvas, index: usize) -> Vec<Rect> {
 }
 
 /// Where a node was, going by the edges that still point at it.
-fn at_tips(canvas: &Canvas, index: usize) -> Option<Rect> {
+fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
     let mut tips = Vec::new();
     for (_, link) in canvas.links_at(index).filter(|(_, link)| link.edge.is_some()) {
         if let ([first, second, ..], [.., before, last]) = (&link.points[..], &link.points[..]) {
@@ -106,6 +112,7 @@ fn at_tips(canvas: &Canvas, index: usize) -> Option<Rect> {
     }
     let node = &canvas.nodes[index];
     let span = |inwards: Heading, size: f64| {
+        let size = if node.role.is_pointed() { size } else { (size * scale).round() };
         let along = |point| inwards.to_local(point).x;
         let side = |way: Heading| tips.iter().find(|tip| tip.2 == way).map(|tip| along(tip.1));
         let all = || tips.iter().map(|tip| along(tip.1));
@@ -147,7 +154,10 @@ fn best_place(
     let member = fragment.members[0];
     let partner = ties.entry.and_then(|tie| tie.other.node()).filter(|_| canvas.nodes[member].role.is_artifact());
     let resident = partner.filter(|&partner| canvas.nodes[partner].role.is_solid()).unwrap_or(member);
-    let (room, scopes) = (canvas.room(resident), canvas.scopes(resident).collect::<Vec<_>>());
+    let scopes: Vec<_> = canvas.scopes(resident).collect();
+    // An artifact belongs to no lane, and so may lie in the next one.
+    let frame = scopes.first().and_then(|&scope| canvas.end_rect(End::Node(scope))).unwrap_or(Rect::EVERYWHERE);
+    let room = if partner.is_some() { frame } else { canvas.room(member) };
     let (mut blocks, mut offers) = (Vec::new(), Vec::new());
     for (at, spot) in places.iter().enumerate() {
         let block = Block::of(canvas, &fragment.members, ends, spot.heading);

@@ -215,3 +215,17 @@ fn layout_completes_a_drawing_and_convert_takes_the_flags_of_a_picture() {
     assert_eq!(desk.run("convert order.bpmn --highlight pack=#123456 -o marked.svg").status, 0);
     assert!(desk.read("marked.svg").contains("#123456"));
 }
+
+#[test]
+fn layout_redraws_and_says_what_it_left_out() {
+    let desk = Desk::new();
+    let [usual, wide] = ["layout - -o -", "layout - -o - --spacing 90"].map(|arguments| desk.run(arguments).out);
+    let model = |text: &str| text.split_once("BPMNDiagram").unwrap().0.to_owned();
+    assert!(usual != wide && model(&usual) == model(ORDER));
+    desk.fails("layout order.bpmn -o out.bpmn --spacing 5", 2, "30..=500");
+    desk.fails("layout order.bpmn -o out.json", 2, "holds no drawing");
+
+    desk.write("broken.bpmn", &ORDER.replacen("targetRef=\"", "targetRef=\"no_", 1));
+    let run = desk.run("layout broken.bpmn --in-place");
+    assert!(run.status == 0 && run.err.contains("one of its ends is missing"), "{}", run.err);
+}

@@ -39,7 +39,12 @@ pub(super) fn place(sheet: &Sheet, sizes: &Sizes, shapes: &Shapes, routes: &Rout
         }
         for (at, _) in sheet.links.iter().enumerate().filter(|(_, link)| link.line == line) {
             let Some(size) = sizes.link_labels[at] else { continue };
-            labels.links[at] = page.settle(along(&routes.lines[at], size, line).into_iter(), Rect::EVERYWHERE);
+            let gap = sheet.links[at].nodes().filter(|_| line == Line::Message).map(|ends| {
+                let [a, b] = ends.map(|end| shapes.rects[sheet.frames(end).last().unwrap_or(end)]);
+                let depth = (a.distance(b) / 2.0).min(size.height / 2.0 + 18.0);
+                if a.top < b.top { a.bottom + depth } else { a.top - depth }
+            });
+            labels.links[at] = page.settle(along(&routes.lines[at], size, gap).into_iter(), Rect::EVERYWHERE);
         }
     }
     labels
@@ -102,10 +107,14 @@ fn around(shape: Rect, size: Size, is_gateway: bool) -> impl Iterator<Item = Rec
     places.map(move |(dx, dy)| Rect::around(Point::new(center.x + dx, center.y + dy), size))
 }
 
-/// A condition stands at the start of the first level segment, and the name of a message in the middle of its line.
-fn along(points: &[Point], size: Size, line: Line) -> Vec<Rect> {
+/// A condition stands at the start of the first level segment, and the name of a message near `gap`: the height
+/// at which it has left its pool.
+fn along(points: &[Point], size: Size, gap: Option<f64>) -> Vec<Rect> {
     let mut parts: Vec<_> = segments(points).collect();
-    parts.sort_by_key(|&(a, b)| Heading::between(a, b).is_vertical());
+    parts.sort_by_key(|&(a, b)| match gap {
+        Some(y) => !(a.y.min(b.y)..=a.y.max(b.y)).contains(&y),
+        None => Heading::between(a, b).is_vertical(),
+    });
     let mut places = Vec::new();
     for distance in [OFFSET - 1.0, 22.0, 42.0] {
         for &(a, b) in &parts {
@@ -116,8 +125,11 @@ fn along(points: &[Point], size: Size, line: Line) -> Vec<Rect> {
             let count = (((span - 2.0 * near) / 10.0).ceil() as u32).clamp(1, 24);
             let mut steps: Vec<_> =
                 (0..=count).map(|step| near + (span - 2.0 * near) * f64::from(step) / f64::from(count)).collect();
-            if line == Line::Message {
-                steps.sort_by_key(|step| (step - span / 2.0).abs() as u64);
+            if let Some(y) = gap {
+                let best =
+                    if heading.is_vertical() { heading.to_local(Point::new(a.x, y)).x - start.x } else { span / 2.0 };
+                steps.push(best.max(near).min(span - near));
+                steps.sort_by_key(|step| (step - best).abs() as u64);
             }
             for step in steps {
                 let centers = [aside, -aside].map(|aside| heading.to_page(Point::new(start.x + step, start.y + aside)));

@@ -1,6 +1,6 @@
 //! Gives shapes and labels their sizes, and boundary events their seats.
 
-use bpmn_ir::{Anchor, Annotation, Element, Extensions, Kind, Transaction, text};
+use bpmn_ir::{Anchor, Annotation, Element, Extensions, Kind, Pool, Transaction, text};
 
 use super::sheet::{Line, Role, Sheet};
 use crate::geometry::Size;
@@ -18,7 +18,7 @@ pub(super) struct Sizes {
     pub link_labels: Vec<Option<Size>>,
     /// For a boundary event, how far its centre lies from its host's right side.
     pub seats: Vec<f64>,
-    /// For an expanded sub-process, the height of its heading. For a pool or lane, the length of its name.
+    /// For an expanded sub-process, the height of its heading. For a pool or lane, the length of its upright name.
     pub headings: Vec<f64>,
     /// How far what hangs under a node reaches: boundary events and their labels.
     pub skirts: Vec<f64>,
@@ -45,7 +45,7 @@ pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
         } else if node.role == Role::Expanded {
             let heading = text_height(name, sizes.nodes[index].width - 20.0);
             sizes.headings[index] = heading.max(decorations(element, tx.extensions()).height).ceil();
-        } else if node.role.is_frame() {
+        } else if node.role.is_frame() && element.cast::<Pool<'_>>().is_none_or(|pool| pool.process().is_some()) {
             sizes.headings[index] = text::width(name, FONT).ceil();
         }
         node.host.into_iter().for_each(|host| guests[host].push(index));
@@ -73,13 +73,14 @@ pub(super) fn even(length: f64) -> f64 {
 
 /// Viewers differ in whether they break at line ends and hyphens, so a label has room for either.
 fn label(words: &str) -> Size {
-    let size = sizes::label(words);
-    if !words.contains(['\n', '\r', '-']) {
-        return size;
+    let mut size = sizes::label(words);
+    if words.contains(['\n', '\r', '-']) {
+        // A middle dot is as wide as a hyphen, and no line breaks there.
+        let unbroken = sizes::label(&words.split_whitespace().collect::<Vec<_>>().join(" ").replace('-', "·"));
+        size = Size::new(size.width.max(unbroken.width), size.height.max(unbroken.height));
     }
-    // A middle dot is as wide as a hyphen, and no line breaks there.
-    let unbroken = sizes::label(&words.split_whitespace().collect::<Vec<_>>().join(" ").replace('-', "·"));
-    Size::new(size.width.max(unbroken.width), size.height.max(unbroken.height))
+    // They also wrap at the bounds, in a font that may be a little wider.
+    Size::new(size.width + 4.0, size.height)
 }
 
 fn size_of(element: Element<'_>, role: Role, extensions: &Extensions) -> Size {

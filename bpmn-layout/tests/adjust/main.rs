@@ -5,7 +5,6 @@ mod bands;
 mod changing;
 mod closing;
 mod completing;
-mod drawing;
 mod nesting;
 mod restructuring;
 mod sketch;

@@ -95,7 +95,8 @@ impl<'a> Job<'a> {
                 Thing::Wall(_) if is_parallel && aside < 5.0 => DEFECT,
                 Thing::Wall(_) if is_parallel => NEAR,
                 Thing::Wall(node) => {
-                    let is_solid = self.sheet.nodes[node].role == Role::Expanded && !self.frames.contains(&node);
+                    let is_closed = self.sheet.nodes[node].role == Role::Expanded || self.ends.contains(&node);
+                    let is_solid = is_closed && !self.frames.contains(&node);
                     let is_met = aside <= 0.0 && shared >= 0.0;
                     let docks = self.ends.contains(&node) && !self.shapes.rects[node].overlaps(own);
                     f64::from(is_solid && is_met && !docks) * DEFECT

@@ -54,7 +54,9 @@ fn courses(job: &Job<'_>, a: &Port, b: &Port, mut offer: impl FnMut(&[Point], f6
         let outer = from.x.max(to.x);
         // The room that was left for a loop is worth a longer way.
         track.filter(|&x| x >= outer + STUB).into_iter().for_each(|x| via(x, 0.0));
-        [30.0, 20.0, 45.0, 60.0].into_iter().zip([50.0, 75.0, 50.0, 50.0]).for_each(|(by, cost)| via(outer + by, cost));
+        let dislike = if track.is_some() { 120.0 } else { 50.0 };
+        [30.0, 45.0, 60.0].into_iter().for_each(|by| via(outer + by, dislike));
+        via(outer + 20.0, dislike + 25.0);
     } else if b.heading == heading.reversed() && is_apart {
         let pools = job.ends.map(|end| job.shapes.rects[job.sheet.frames(end).last().unwrap_or(end)]);
         let [near, far] = pools.map(|pool| heading.local_rect(pool));

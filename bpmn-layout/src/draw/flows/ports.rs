@@ -3,6 +3,7 @@
 use bpmn_ir::Point;
 
 use super::cost::Job;
+use crate::draw::index::Thing;
 use crate::draw::sheet::{Line, Role};
 use crate::geometry::{Heading, Rect};
 
@@ -32,7 +33,7 @@ pub(super) fn of(job: &Job<'_>, side: usize) -> Vec<Port> {
     let is_message = job.sheet.links[job.link].line == Line::Message;
     let facing = if other.center().y < rect.center().y { Heading::Up } else { Heading::Down };
     if node.role == Role::Pool {
-        return on_pool(rect, other, far.role == Role::Pool, facing);
+        return on_pool(job, rect, other, far.role == Role::Pool, facing);
     }
     let onward = if side == 0 { Heading::Right } else { Heading::Left };
     let mut ports = Vec::new();
@@ -43,7 +44,7 @@ pub(super) fn of(job: &Job<'_>, side: usize) -> Vec<Port> {
             (false, true) if node.role == Role::Gateway => 0.0,
             (false, true) => 30.0 - 5.0 * side as f64,
             (false, false) if heading == onward => 0.0,
-            (false, false) => 90.0,
+            (false, false) => 140.0,
         };
         let (own, aim) = (heading.local_rect(rect), heading.local_rect(other).center().y);
         let middle = own.center().y;
@@ -70,17 +71,29 @@ pub(super) fn of(job: &Job<'_>, side: usize) -> Vec<Port> {
     ports
 }
 
-fn on_pool(pool: Rect, other: Rect, is_between_pools: bool, heading: Heading) -> Vec<Port> {
+fn on_pool(job: &Job<'_>, pool: Rect, other: Rect, is_between_pools: bool, heading: Heading) -> Vec<Port> {
     let (middle, half) = (other.center().x.round(), other.width() / 2.0);
     let mut shifts = vec![0.0];
     if is_between_pools {
         shifts.extend((1..8).map(|step| f64::from(step) * 100.0));
         shifts.extend([half - 15.0, 40.0]);
     } else {
-        shifts.extend([20.0, 36.0, half + 15.0, half + 25.0, half + 35.0, 75.0]);
+        shifts.extend([10.0, 20.0, 36.0, half + 15.0, half + 25.0, half + 35.0, 75.0]);
     }
     let y = if heading == Heading::Up { pool.top } else { pool.bottom };
-    let places = shifts.iter().flat_map(|shift| [middle + shift, middle - shift]).skip(1);
+    let mut places: Vec<_> = shifts.iter().flat_map(|shift| [middle + shift, middle - shift]).skip(1).collect();
+    // Beside whatever stands in the straight way.
+    let way = Rect::spanning(Point::new(middle, y), other.center()).grown(1.0);
+    job.index.visit(way, |_, thing| {
+        if let Thing::Shape(node) | Thing::Wall(node) = thing
+            && job.sheet.nodes[node].role.is_solid()
+            && places.len() < 40
+        {
+            places.extend(
+                [20.0, 34.0].map(|by| job.shapes.rects[node].grown(by)).into_iter().flat_map(|it| [it.left, it.right]),
+            );
+        }
+    });
     let port = |x: f64| Port { point: Point::new(x.min(pool.right - 8.0).max(pool.left + 8.0), y), heading, cost: 0.0 };
-    places.map(port).collect()
+    places.into_iter().map(port).collect()
 }

@@ -22,6 +22,9 @@ pub(super) fn lay(deal: &mut Deal<'_>) {
         let (band, half) = (members[member].band, reach(&members[member]));
         let fits = |&(left, _): &(f64, i32)| left + 2.0 * half <= width;
         let (left, row) = shelves[band].filter(fits).unwrap_or((0.0, deal.occupancy.limits(band).1 + PITCH));
+        let is_clear =
+            |&left: &f64| deal.occupancy.level_cost((band, row), (left - 16.0, left + 2.0 * half + 16.0)) == 0.0;
+        let left = (0..12).map(|step| left + 25.0 * f64::from(step)).find(is_clear).unwrap_or(left);
         put(deal, member, left + half, (band, row));
         shelves[band] = Some((left + 2.0 * half + 32.0, row));
     }

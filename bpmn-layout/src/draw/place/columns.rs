@@ -1,6 +1,6 @@
 //! Gives each flow node its place from left to right: as early as its flows allow, and in line with its messages.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::cycles::Order;
 use super::graph::{Graph, Member, Step};
@@ -59,7 +59,7 @@ fn sweep(graph: &Graph, order: &Order, distances: &[f64], partners: &[Option<(us
     let mut open: Vec<_> = members.iter().map(|member| order.forward(&member.incoming).count()).collect();
     let mut ready: Vec<_> = order.members.iter().copied().filter(|&member| open[member] == 0).collect();
     let mut is_done = vec![false; members.len()];
-    let mut waiting = BTreeSet::new();
+    let (mut waiting, mut lines) = (BTreeSet::new(), BTreeMap::new());
     let receives =
         |member: usize| members[member].messages.iter().any(|&at| graph.messages[at][1].member == Some(member));
     loop {
@@ -83,6 +83,7 @@ fn sweep(graph: &Graph, order: &Order, distances: &[f64], partners: &[Option<(us
             let Some((_, _, member)) = waiting.pop_first() else { return x };
             settled[0] = Some(member);
         }
+        stagger(graph, settled, &mut lines, &mut x);
         for member in settled.into_iter().flatten() {
             is_done[member] = true;
             for step in order.forward(&members[member].outgoing) {
@@ -93,6 +94,31 @@ fn sweep(graph: &Graph, order: &Order, distances: &[f64], partners: &[Option<(us
             }
         }
     }
+}
+
+/// Half the width of each member that has a message, by its pool, whether that goes up, and its centre.
+type Lines = BTreeMap<(usize, bool, i64), f64>;
+
+/// Moves members right until none stands in the way of another's message.
+fn stagger(graph: &Graph, members: [Option<usize>; 2], lines: &mut Lines, x: &mut [f64]) {
+    const TRIES: usize = 4;
+    let members = || members.into_iter().flatten();
+    let tips = || {
+        let plain = members().filter(|&member| graph.members[member].role != Role::Expanded);
+        plain
+            .flat_map(|at| graph.tips(at).map(move |(own, far)| (at, graph.bands[own.band].frame, far.band < own.band)))
+    };
+    let half = |member: usize| graph.members[member].size.width / 2.0;
+    for _ in 0..TRIES {
+        let lack = |(member, pool, is_up): (usize, usize, bool)| {
+            let near = lines.range((pool, is_up, x[member] as i64 - 120)..(pool, is_up, x[member] as i64 + 120));
+            let apart = near.map(|(line, other)| (x[member] - line.2 as f64, other.max(half(member)).max(30.0) + 20.0));
+            apart.filter(|(have, need)| have.abs() < *need).map(|(have, need)| need - have).reduce(f64::max)
+        };
+        let Some(shift) = tips().filter_map(lack).reduce(f64::max) else { break };
+        members().for_each(|member| x[member] += shift);
+    }
+    lines.extend(tips().map(|(member, pool, is_up)| ((pool, is_up, x[member] as i64), half(member))));
 }
 
 /// Moves what nothing holds on its left up to its successors.

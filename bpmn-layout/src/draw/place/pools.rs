@@ -1,4 +1,4 @@
-//! Orders pools so that few messages have to pass one.
+//! Orders pools so that few messages have to pass a pool or a lane.
 
 use crate::draw::sheet::{Line, Role, Sheet};
 
@@ -9,21 +9,30 @@ pub(super) fn order(sheet: &Sheet) -> Vec<usize> {
     let pools: Vec<_> = (0..sheet.nodes.len()).filter(|&node| sheet.nodes[node].role == Role::Pool).collect();
     // The last one holds what belongs to no pool, and stays last.
     let count = pools.len() - 1;
-    if !(3..=MOST).contains(&count) {
+    if !(2..=MOST).contains(&count) {
         return pools;
     }
     let pool_of = |node: usize| pools.partition_point(|&pool| pool < sheet.frames(node).last().unwrap_or(node));
     let (mut messages, mut weights) = ([[0; MOST + 1]; MOST + 1], [1; MOST + 1]);
+    // For each two pools, how many lanes their messages pass if the first is on top.
+    let mut lanes_passed = [[0; MOST + 1]; MOST + 1];
+    let lanes: Vec<_> = (0..sheet.nodes.len()).filter(|&node| sheet.nodes[node].role == Role::Lane).collect();
     for [a, b] in sheet.links.iter().filter(|link| link.line == Line::Message).filter_map(|link| link.nodes()) {
-        messages[pool_of(a)][pool_of(b)] += 1;
-        messages[pool_of(b)][pool_of(a)] += 1;
+        for (node, own, far) in [(a, pool_of(a), pool_of(b)), (b, pool_of(b), pool_of(a))] {
+            messages[own][far] += 1;
+            let Some(lane) = sheet.nodes[node].lane else { continue };
+            let is_sibling = |other: &&usize| sheet.nodes[**other].parent == sheet.nodes[lane].parent;
+            let (over, under) = lanes.split_at(lanes.partition_point(|&other| other < lane));
+            lanes_passed[far][own] += over.iter().rev().take_while(is_sibling).count();
+            lanes_passed[own][far] += under.iter().skip(1).take_while(is_sibling).count();
+        }
     }
     (0..sheet.nodes.len()).for_each(|node| weights[pool_of(node)] += 1);
     let cost = |order: &[usize]| -> usize {
         let passed = |a: usize, b: usize| order[a + 1..b].iter().map(|&pool| 5 + weights[pool]).sum::<usize>();
         let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));
         let pairs = pairs.filter(|&(a, b)| messages[order[a]][order[b]] > 0);
-        pairs.map(|(a, b)| messages[order[a]][order[b]] * passed(a, b)).sum()
+        pairs.map(|(a, b)| messages[order[a]][order[b]] * passed(a, b) + 3 * lanes_passed[order[a]][order[b]]).sum()
     };
     let mut order: Vec<_> = (0..=count).collect();
     loop {

@@ -277,7 +277,9 @@ impl Deal<'_> {
         let margin = if own.role.is_artifact() { 12.0 } else { margin };
         let (plain, labelled) = (half + margin, half + margin.max(own.label.height + 10.0));
         let is_over = own.role == Role::Gateway || own.role == Role::Data && row.1 < 0;
-        let (up, down) = if is_over { (labelled, plain) } else { (plain, labelled) };
+        // A message may take the side where the label would be.
+        let up = if is_over || !own.messages.is_empty() { labelled } else { plain };
+        let down = if is_over { plain } else { labelled };
         self.rows[member] = Some(row);
         self.occupancy.fill(row, (x - own.size.width / 2.0, x + own.size.width / 2.0));
         self.items.push(Item { row, span, up, down, what: What::Member(member, x) });

@@ -92,27 +92,34 @@ fn size_of(element: Element<'_>, role: Role, extensions: &Extensions) -> Size {
         (Role::Data, _) => Size::new(50.0, 50.0),
         (Role::Annotation, _) => {
             let words = element.cast::<Annotation<'_>>().map(Annotation::text).unwrap_or_default();
-            holding(&words, Size::new(100.0, 30.0), 14.0, 260.0)
+            holding(&words, Size::new(100.0, 30.0), Size::new(18.0, 14.0), 260.0)
         }
         (Role::Expanded, _) => Size::new(even(text::width(name, FONT) + 30.0).clamp(140.0, 360.0), 100.0),
         (Role::Activity, kind) => {
             let marks = decorations(element, extensions);
             // Text is centred, so an icon or marker takes its room at both ends.
             let own: f64 = if kind == Kind::Task { 10.0 } else { 20.0 };
-            holding(name, Size::new(even(marks.width).max(100.0), 80.0), own.max(2.0 * marks.height), 200.0)
+            holding(
+                name,
+                Size::new(even(marks.width).max(100.0), 80.0),
+                Size::new(12.0, own.max(2.0 * marks.height)),
+                200.0,
+            )
         }
         _ => Size::default(),
     }
 }
 
 /// Widens a box up to a limit, and then heightens it until the words fit.
-fn holding(words: &str, least: Size, margin: f64, widest: f64) -> Size {
+fn holding(words: &str, least: Size, margin: Size, widest: f64) -> Size {
     let longest = words.split([' ', '\n', '-']).filter(|word| word.len() > 8).map(|word| text::width(word, FONT));
     // A word is broken only if it is far too long.
-    let mut width =
-        longest.map(|width| even(width + 13.0)).filter(|&width| width <= widest).fold(least.width, f64::max);
+    let mut width = longest
+        .map(|width| even(width + margin.width + 1.0))
+        .filter(|&width| width <= widest)
+        .fold(least.width, f64::max);
     loop {
-        let height = text_height(words, width - 12.0) + margin;
+        let height = text_height(words, width - margin.width) + margin.height;
         if height <= least.height.max(80.0) || width >= widest || words.is_empty() {
             return Size::new(width, even(height).max(least.height));
         }

@@ -100,6 +100,9 @@ fn write_diagram(tx: &mut Transaction<'_>, drawing: &Drawing<'_>, stock: &mut St
     });
     let (mut written, mut shape_of) = (Vec::new(), vec![None; order.len()]);
     for (at, element) in order.into_iter().filter_map(|at| Some((at, sheet.nodes[at].element?))) {
+        if !has_id(tx, element) {
+            continue;
+        }
         let (old, rect) = (stock.take(tx, (diagram, plane), Kind::Shape, element)?, bounds(shapes.rects[at]));
         let shape = match old {
             Some(shape) => tx.set_bounds(shape, rect).map(|()| shape)?,
@@ -125,6 +128,9 @@ fn write_diagram(tx: &mut Transaction<'_>, drawing: &Drawing<'_>, stock: &mut St
         written.push(shape);
     }
     for (at, link) in sheet.links.iter().enumerate() {
+        if !has_id(tx, link.element) {
+            continue;
+        }
         let edge = match stock.take(tx, (diagram, plane), Kind::Edge, link.element)? {
             Some(edge) => tx.set_waypoints(edge, &routes.lines[at]).map(|()| edge)?,
             None => tx.add_edge(diagram, link.element, &routes.lines[at])?,
@@ -135,12 +141,17 @@ fn write_diagram(tx: &mut Transaction<'_>, drawing: &Drawing<'_>, stock: &mut St
     let places: FxHashMap<_, _> = tx.element(plane)?.children().map(Element::handle).zip(0_usize..).collect();
     let place = |node: usize| places.get(&shape_of[node]?);
     let is_hidden = |(at, node): (usize, &super::sheet::Node)| {
-        [node.parent, node.host].into_iter().flatten().any(|under| place(under) > place(at))
+        [node.parent, node.host].into_iter().flatten().any(|under| place(at).is_some() && place(under) > place(at))
     };
     if sheet.nodes.iter().enumerate().any(is_hidden) {
         written.into_iter().try_for_each(|drawn| tx.relocate(drawn, plane, None))?;
     }
     Ok(())
+}
+
+/// A shape or edge names its element by id, and giving it one would change the model.
+fn has_id(tx: &Transaction<'_>, element: Handle) -> bool {
+    tx.model().get(element).and_then(Element::id).is_some()
 }
 
 fn bounds(rect: Rect) -> Bounds {
@@ -150,10 +161,17 @@ fn bounds(rect: Rect) -> Bounds {
 fn note_omissions(tx: &mut Transaction<'_>) {
     let scopes = tx.model().root().children().filter(|it| matches!(it.kind(), Kind::Process | Kind::Collaboration));
     let omission = |part: Element<'_>| {
-        let is_own = !matches!(part.kind(), Kind::DataInputAssociation | Kind::DataOutputAssociation);
+        use Kind::{DataInputAssociation, DataOutputAssociation, Lane, Participant};
+        let kind = part.kind();
+        let is_own = !matches!(kind, DataInputAssociation | DataOutputAssociation);
+        let is_shape = kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference();
+        let is_line = line_of(kind).is_some()
+            && (is_own || part.ends().is_some_and(|(a, b)| a.shapes().next().and(b.shapes().next()).is_some()));
         let cause = if is_ambiguous(part) {
             "another node has the same id"
-        } else if line_of(part.kind()).is_none() || !is_own || part.edges().next().is_some() {
+        } else if part.id().is_none() && (is_shape || is_line || matches!(kind, Lane | Participant)) {
+            "it has no id for the drawing to name"
+        } else if !is_line || part.edges().next().is_some() {
             return None;
         } else if part.ends().is_none() {
             "one of its ends is missing"

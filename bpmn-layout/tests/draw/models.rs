@@ -47,9 +47,9 @@ fn a_broken_model_is_drawn_as_far_as_it_can_be() {
     ));
     let (model, notes) = drawn_by(&AutoLayout::new(), &model);
     let diagram = model.diagrams().next().unwrap();
-    assert_eq!((diagram.shapes().count(), diagram.edges().count()), (3, 0));
+    assert_eq!((diagram.shapes().count(), diagram.edges().count()), (2, 0));
     let told = |words: &str| notes.iter().filter(|note| note.contains(words)).count();
-    assert_eq!([told("has the same id"), told("a_nowhere"), told("a_twin")], [2, 1, 1], "{notes:?}");
+    assert_eq!([told("has the same id"), told("a_nowhere"), told("a_twin"), told("no id")], [2, 1, 1, 1], "{notes:?}");
 }
 
 #[test]

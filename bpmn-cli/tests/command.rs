@@ -229,3 +229,14 @@ fn layout_redraws_and_says_what_it_left_out() {
     let run = desk.run("layout broken.bpmn --in-place");
     assert!(run.status == 0 && run.err.contains("one of its ends is missing"), "{}", run.err);
 }
+
+#[test]
+fn the_picture_in_the_readme_is_current() {
+    let desk = Desk::new();
+    desk.run("apply order.bpmn --ops ops.json -o out.bpmn");
+    desk.run("diff order.bpmn out.bpmn -o diff.svg");
+    assert!(
+        desk.read("diff.svg") == include_str!("../../docs/edit.svg"),
+        "run the README's commands, and replace docs/edit.svg"
+    );
+}

@@ -240,3 +240,23 @@ fn the_picture_in_the_readme_is_current() {
         "run the README's commands, and replace docs/edit.svg"
     );
 }
+
+#[test]
+fn what_a_drawing_or_a_picture_leaves_out_is_told() {
+    let desk = Desk::new();
+    let with = |more: &str| ORDER.replace("  <bpmndi:BPMNDiagram", &format!("{more}<bpmndi:BPMNDiagram"));
+    let dance = "<bpmn:choreography id='c'><bpmn:messageFlow id='m' sourceRef='customer' targetRef='shop'/></bpmn:choreography>";
+    desk.write("dance.bpmn", &with(dance));
+    let run = desk.run("layout dance.bpmn --missing -o -");
+    assert!(run.out == with(dance) && run.err.contains("choreography (c) is not laid out"), "{}", run.err);
+
+    desk.write("second.bpmn", &with("<bpmn:process id='other'><bpmn:task id='t'/></bpmn:process>"));
+    assert!(desk.run("convert second.bpmn -o second.svg").err.contains("no diagram shows its contents"));
+}
+
+#[test]
+fn a_node_with_the_id_of_its_process_keeps_its_colour() {
+    let desk = Desk::new();
+    desk.write("twins.bpmn", &ORDER.replace("\"order\"", "\"check\""));
+    assert!(desk.run("layout twins.bpmn -o -").out.contains("#BBDEFB"));
+}

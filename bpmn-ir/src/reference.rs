@@ -54,8 +54,12 @@ impl<'m> Reference<'m> {
             if fitting.peek().is_none() {
                 return Some(first);
             }
-            let scope = self.holder.scope();
-            std::iter::once(first).chain(fitting).find(|element| element.scope() == scope).or(Some(first))
+            // A shape is in no scope, and shows a node and not the process of the same id.
+            let (scope, is_drawn) = (self.holder.scope(), self.holder.kind().is_drawn());
+            let is_near = |element: &Element<'m>| {
+                if is_drawn { element.kind() != Kind::Process } else { element.scope() == scope }
+            };
+            std::iter::once(first).chain(fitting).find(is_near).or(Some(first))
         };
         named(self.text).or_else(|| named(Some(without_prefix(self.text)).filter(|id| *id != self.text)?))
     }

@@ -205,11 +205,17 @@ impl<'m> Reader<'m, '_> {
             for element in scope.children() {
                 let kind = element.kind();
                 let belongs = kind.is_flow_node()
-                    || kind == Kind::SequenceFlow
+                    || kind.is_data_reference()
+                    || matches!(kind, Kind::SequenceFlow | Kind::TextAnnotation)
                     || kind == Kind::MessageFlow && scope.kind() == Kind::Collaboration;
                 if belongs && !self.seen.contains(&element.handle()) {
                     self.tell(element, "is left out: this diagram has no place for it");
                 }
+            }
+        }
+        for process in diagram.model().processes().filter(|process| !scopes.contains(&process.handle())) {
+            if process.nodes().next().is_some() && process.nodes().all(|node| node.shapes().next().is_none()) {
+                self.tell(process.element(), "is left out: no diagram shows its contents");
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::edit::{Diff, DifferenceKind};
-use crate::ir::{Element, Model};
+use crate::ir::{Diagram, Element, Model};
 use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 
 /// A picture of a model. One that has no drawing is laid out in memory first, and stays as it is.
@@ -26,7 +26,7 @@ pub fn picture(model: &Model, renderer: &Renderer) -> Result<Picture, RenderErro
 }
 
 /// The old model above the new one, with what `diff` says was added, removed and changed marked, and a legend.
-/// Of a model with several diagrams it shows those with a mark, or else the main one.
+/// Of a model with several diagrams it shows those with a mark on either side, or else the main one.
 ///
 /// # Errors
 /// If the renderer asks for a diagram or a selection that a model does not have.
@@ -34,8 +34,16 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
     let styles = [(Color::GREEN, '+', "Added"), (Color::RED, '−', "Removed"), (Color::AMBER, '~', "Changed")]
         .map(|(color, badge, meaning)| Highlight::tint(color).with_badge(badge).with_legend(meaning));
     let mut parts = Vec::new();
-    for (caption, model, is_new) in [("Before", old, false), ("After", new, true)] {
-        let model = with_drawing(model);
+    let (old, new) = (with_drawing(old), with_drawing(new));
+    // A diagram with a mark on one side is shown on the other too, so that like stands above like.
+    let mut compared = std::collections::HashSet::new();
+    for difference in diff.differences() {
+        for (model, id) in [(&old, difference.old_id()), (&new, difference.new_id())] {
+            let showing = id.into_iter().flat_map(|id| model.with_id(id).take(1)).flat_map(diagrams_showing);
+            compared.extend(showing.filter_map(|diagram| model.get(diagram)?.cast::<Diagram<'_>>()?.subject()?.id()));
+        }
+    }
+    for (caption, model, is_new) in [("Before", &old, false), ("After", &new, true)] {
         // For each diagram, the ids to show in each style.
         let mut marks = std::collections::HashMap::<_, [Vec<&str>; 3]>::new();
         for difference in diff.differences() {
@@ -49,13 +57,19 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
                 marks.entry(diagram).or_default()[style].push(id);
             }
         }
+        for diagram in model
+            .diagrams()
+            .filter(|diagram| diagram.subject().and_then(Element::id).is_some_and(|id| compared.contains(id)))
+        {
+            marks.entry(diagram.handle()).or_default();
+        }
         let marked = |ids: [Vec<&str>; 3]| {
             ids.into_iter()
                 .zip(&styles)
                 .fold(renderer.clone(), |it, (ids, style)| it.with_highlight(ids, style.clone()))
         };
         if marks.is_empty() {
-            parts.push((caption.to_owned(), marked(Default::default()).render(&model)?));
+            parts.push((caption.to_owned(), marked(Default::default()).render(model)?));
         }
         let has_several = model.diagrams().nth(1).is_some();
         for (diagram, number) in model.diagrams().zip(1u32..) {
@@ -65,7 +79,7 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
             let key = diagram.id().filter(|id| model.with_id(id).nth(1).is_none());
             parts.push((
                 caption,
-                marked(ids).with_diagram(key.map_or(number.to_string(), str::to_owned)).render(&model)?,
+                marked(ids).with_diagram(key.map_or(number.to_string(), str::to_owned)).render(model)?,
             ));
         }
     }

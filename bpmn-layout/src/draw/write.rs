@@ -173,6 +173,8 @@ fn note_omissions(tx: &mut Transaction<'_>) {
             "it has no id for the drawing to name"
         } else if !is_line || part.edges().next().is_some() {
             return None;
+        } else if part.id().is_some_and(|id| part.model().with_id(id).nth(1).is_some()) {
+            "another element has the same id, and a viewer shows only one of them"
         } else if part.ends().is_none() {
             "one of its ends is missing"
         } else {

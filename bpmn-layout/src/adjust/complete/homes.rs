@@ -17,7 +17,8 @@ pub(super) fn undrawn(model: &Model) -> Vec<Handle> {
         kind if is_node(kind) => Some(if kind.is_flow_node() { 1 } else { 3 }),
         kind => is_link(kind).then_some(4),
     };
-    let all = model.root().descendants().filter_map(|element| Some((rank(&element)?, element)));
+    let drawable = model.root().children().filter(|top| top.kind() != Kind::Choreography);
+    let all = drawable.flat_map(Element::descendants).filter_map(|element| Some((rank(&element)?, element)));
     let mut all: Vec<_> = all.filter(|(_, element)| shown_on(*element).is_empty()).collect();
     all.sort_by_key(|&(rank, _)| rank);
     all.into_iter().map(|(_, element)| element.handle()).collect()
@@ -25,7 +26,8 @@ pub(super) fn undrawn(model: &Model) -> Vec<Handle> {
 
 /// Whether an element is still undrawn although a viewer should show it. Other links may well end at what has no shape.
 pub(super) fn is_missed(element: Element<'_>) -> bool {
-    (!is_link(element.kind()) || element.kind() == Kind::SequenceFlow) && shown_on(element).is_empty()
+    (!is_link(element.kind()) || matches!(element.kind(), Kind::SequenceFlow | Kind::MessageFlow))
+        && shown_on(element).is_empty()
 }
 
 /// The elements for each diagram. A scope that no diagram shows gets one.

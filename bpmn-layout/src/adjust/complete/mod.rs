@@ -4,7 +4,7 @@ mod frames;
 mod homes;
 mod nodes;
 
-use bpmn_ir::{Handle, ModelError, Transaction};
+use bpmn_ir::{Element, Handle, Kind, ModelError, Transaction};
 
 use crate::canvas::{Canvas, End, Line, Link, Role, State};
 use crate::{labels, route};
@@ -35,10 +35,21 @@ pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
     for element in wanted {
         let element = tx.element(element)?;
         if homes::is_missed(element) {
-            let note = format!("left {element} undrawn: its id is not unique, or no diagram shows what it belongs to");
+            let note = format!(
+                "left {element} undrawn: its id is not unique, or no diagram has a usable shape for what it belongs to"
+            );
             tx.note(note);
         }
     }
+    let passed_over = |element: Element<'_>| match element.kind() {
+        Kind::Choreography => Some(format!("{element} is not laid out, and keeps any drawing that it has")),
+        Kind::Group if element.shapes().next().is_none() => {
+            Some(format!("left {element} undrawn: only a shape could say what it holds"))
+        }
+        _ => None,
+    };
+    let notes: Vec<_> = tx.model().all().filter_map(passed_over).collect();
+    notes.into_iter().for_each(|note| tx.note(note));
     Ok(())
 }
 

@@ -1,14 +1,12 @@
 //! The editor: edit, adjust the drawing, check, and keep the result or nothing.
 
-use std::collections::HashSet;
 use std::fmt;
 
 use bpmn_ir::json::{self, JsonError};
-use bpmn_ir::{Changes, Check, Extensions, Layout, Model, ModelError, Problem, Revision, Severity, Transaction};
-use serde::Serialize;
+use bpmn_ir::{Changes, Check, Extensions, Fix, Layout, Model, ModelError, Policy, Problem, Transaction};
 
-use crate::describe::describe;
-use crate::{Difference, EditError, Operation};
+use crate::pipeline::{Pipeline, apply_all};
+use crate::{EditError, Operation, Outcome, Proposal};
 
 /// A model with its history, and the checks and layout that each edit goes through.
 pub struct Editor {
@@ -16,14 +14,6 @@ pub struct Editor {
     pipeline: Pipeline,
     done: Vec<Changes>,
     undone: Vec<Changes>,
-}
-
-#[derive(Default)]
-struct Pipeline {
-    checks: Vec<Box<dyn Check>>,
-    layout: Option<Box<dyn Layout>>,
-    extensions: Extensions,
-    allows_problems: bool,
 }
 
 impl Editor {
@@ -48,7 +38,14 @@ impl Editor {
 
     /// Sets the extensions whose keys operations may carry, and whose checks then run too.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
+        self.pipeline.extension_checks = extensions.iter().flat_map(|extension| extension.checks()).collect();
         self.pipeline.extensions = extensions;
+        self
+    }
+
+    /// Sets which rules are silenced or have another severity, for all its checks.
+    pub fn with_policy(mut self, policy: Policy) -> Self {
+        self.pipeline.policy = policy;
         self
     }
 
@@ -89,9 +86,32 @@ impl Editor {
         self.model
     }
 
-    /// All problems that the checks find in the model.
+    /// All problems that the checks find in the model. They carry no fixes: see [`Editor::check_with_fixes`].
     pub fn check(&self) -> Vec<Problem> {
-        self.pipeline.checks().flat_map(|check| check.check(&self.model)).collect()
+        self.pipeline.check(&self.model).into_iter().map(|(_, problem)| problem).collect()
+    }
+
+    /// All problems, each with the fixes that were tried on a copy, cleared it and added no other.
+    pub fn check_with_fixes(&self) -> Vec<Problem> {
+        self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
+    }
+
+    /// Carries out a fix as one step.
+    ///
+    /// # Errors
+    /// Those of [`Editor::apply`], if the model has changed since the fix was offered.
+    pub fn fix(&mut self, fix: &Fix) -> Result<Outcome, EditError> {
+        self.apply(&self.pipeline.decode(fix)?)
+    }
+
+    /// Carries out, as one step, the fix of every problem that has just one, and returns them too.
+    ///
+    /// # Errors
+    /// Those of [`Editor::apply`].
+    pub fn fix_all(&mut self) -> Result<(Vec<Fix>, Outcome), EditError> {
+        let fixes = self.pipeline.sure_fixes(&self.model);
+        let batches: Result<Vec<_>, _> = fixes.iter().map(|fix| self.pipeline.decode(fix)).collect();
+        Ok((fixes, self.apply(&batches?.concat())?))
     }
 
     /// Carries out a batch as one step. Only its end state is checked.
@@ -161,118 +181,8 @@ impl Editor {
     }
 }
 
-fn apply_all(tx: &mut Transaction<'_>, batch: &[Operation]) -> Result<(), EditError> {
-    batch.iter().enumerate().try_for_each(|(index, operation)| {
-        operation.apply(tx).map_err(|cause| EditError::Operation { index, function: operation.name(), cause })
-    })
-}
-
-impl Pipeline {
-    fn checks(&self) -> impl Iterator<Item = &dyn Check> {
-        self.checks.iter().map(|check| &**check).chain([&self.extensions as &dyn Check])
-    }
-
-    fn finish(&self, tx: &mut Transaction<'_>) -> Result<Report, EditError> {
-        if let Some(layout) = &self.layout {
-            layout.adjust(tx, &tx.changes())?;
-        }
-        let changes = tx.changes();
-        let mut problems = Vec::new();
-        for check in self.checks() {
-            let mut found = check.check_changes(tx.model(), &changes);
-            // Most edits raise nothing, and so never pay for a check of the whole earlier state.
-            if !found.is_empty() {
-                let earlier = tx.before(|model| check.check(model));
-                let known: HashSet<_> = earlier.iter().map(|problem| (problem.rule(), problem.culprit())).collect();
-                found.retain(|problem| !known.contains(&(problem.rule(), problem.culprit())));
-            }
-            problems.append(&mut found);
-        }
-        let is_error = |problem: &Problem| problem.severity() == Severity::Error;
-        if !self.allows_problems && problems.iter().any(is_error) {
-            return Err(EditError::Problems(problems.into_iter().filter(is_error).collect()));
-        }
-        Ok(Report { differences: describe(tx, &changes), notes: changes.notes().to_vec(), problems })
-    }
-}
-
 impl fmt::Debug for Editor {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Editor").field("model", &self.model).field("steps", &self.done.len()).finish_non_exhaustive()
-    }
-}
-
-/// An edit that was made.
-#[derive(Clone, Debug)]
-pub struct Outcome {
-    changes: Changes,
-    report: Report,
-}
-
-impl Outcome {
-    /// What changed, element by element, for a host to mirror.
-    pub fn changes(&self) -> &Changes {
-        &self.changes
-    }
-
-    /// What changed, for a person to read.
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-}
-
-/// A batch that was tried and taken back. [`Editor::accept`] carries it out.
-#[derive(Clone, Debug)]
-pub struct Proposal {
-    operations: Vec<Operation>,
-    revision: Revision,
-    report: Report,
-}
-
-impl Proposal {
-    /// The batch.
-    pub fn operations(&self) -> &[Operation] {
-        &self.operations
-    }
-
-    /// What it would change.
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-}
-
-/// What an edit does, in words. It displays as one line for each difference, note and problem.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Report {
-    differences: Vec<Difference>,
-    notes: Vec<String>,
-    problems: Vec<Problem>,
-}
-
-impl Report {
-    /// What is different afterwards. Empty if nothing is.
-    pub fn differences(&self) -> &[Difference] {
-        &self.differences
-    }
-
-    /// What the operations and the layout had to add, such as what a retype could not keep.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// The problems that are new.
-    pub fn problems(&self) -> &[Problem] {
-        &self.problems
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.differences.is_empty() {
-            writeln!(out, "nothing changed")?;
-        }
-        self.differences.iter().try_for_each(|difference| writeln!(out, "{difference}"))?;
-        self.notes.iter().try_for_each(|note| writeln!(out, "note: {note}"))?;
-        self.problems.iter().try_for_each(|problem| writeln!(out, "{problem}"))
     }
 }

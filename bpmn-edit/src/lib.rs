@@ -30,15 +30,19 @@
 mod describe;
 mod editor;
 mod error;
+mod fixes;
 mod graph;
 mod operations;
+mod pipeline;
+mod report;
 mod tools;
 mod vendor;
 
 pub use describe::{Diff, Difference, DifferenceKind, diff};
-pub use editor::{Editor, Outcome, Proposal, Report};
+pub use editor::Editor;
 pub use error::EditError;
 pub use operations::*;
+pub use report::{Outcome, Proposal, Report};
 pub use tools::{SchemaStyle, Tool};
 pub use vendor::{Dialect, Property};
 

@@ -44,6 +44,13 @@ impl<'m> Element<'m> {
         self.attribute("id").map(str::trim).filter(|id| !id.is_empty())
     }
 
+    /// What names it in an operation: its id, or its short name if that is missing or shared.
+    pub fn address(self) -> Option<Cow<'m, str>> {
+        let is_its_own = |id: &&str| self.model.find(id).is_ok_and(|found| found == self);
+        let short_name = || crate::short_names::all(self.model).remove(&self.handle).map(Cow::Owned);
+        self.id().filter(is_its_own).map(Cow::Borrowed).or_else(short_name)
+    }
+
     /// Its name, unless that is blank.
     pub fn label(self) -> Option<&'m str> {
         self.attribute("name").filter(|label| !label.trim().is_empty())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Changes, Check, Element, Handle, MaybeSend, Model, ModelError, Problem, Transaction};
+use crate::{Check, Element, Handle, MaybeSend, ModelError, Transaction};
 
 /// Data in a namespace of its own, which elements carry in the file and under one key in an outline.
 pub trait Extension: MaybeSend {
@@ -44,7 +44,7 @@ pub trait Extension: MaybeSend {
     }
 }
 
-/// The extensions that a host has chosen. Cheap to clone. As a [`Check`], it runs the checks of them all.
+/// The extensions that a host has chosen. Cheap to clone.
 #[derive(Clone, Default)]
 pub struct Extensions {
     all: Vec<Arc<dyn Extension>>,
@@ -75,20 +75,6 @@ impl Extensions {
             step["properties"][extension.key()] = extension.schema();
             step["propertyOrdering"].as_array_mut().into_iter().for_each(|order| order.push(extension.key().into()));
         }
-    }
-
-    fn checks(&self) -> impl Iterator<Item = Box<dyn Check>> {
-        self.iter().flat_map(Extension::checks)
-    }
-}
-
-impl Check for Extensions {
-    fn check(&self, model: &Model) -> Vec<Problem> {
-        self.checks().flat_map(|check| check.check(model)).collect()
-    }
-
-    fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
-        self.checks().flat_map(|check| check.check_changes(model, changes)).collect()
     }
 }
 

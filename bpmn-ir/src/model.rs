@@ -90,6 +90,11 @@ impl Model {
         self.root().children_as()
     }
 
+    /// Whether any of its diagrams shows a shape.
+    pub fn has_drawing(&self) -> bool {
+        self.diagrams().any(|diagram| diagram.shapes().next().is_some())
+    }
+
     /// Every BPMN element with this id, shapes and edges included. More than one means a duplicate id.
     pub fn with_id<'m, 'i>(&'m self, id: &'i str) -> impl Iterator<Item = Element<'m>> + use<'m, 'i> {
         let candidates = self.index().with_id(id).iter().map(|&handle| Element::new(self, handle));

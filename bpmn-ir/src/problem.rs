@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Element, Handle, Position};
+use crate::{Element, Fix, Handle, Position};
 
 /// How much a [`Problem`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -37,6 +37,10 @@ pub struct Problem {
     hint: Option<String>,
     #[serde(flatten)]
     position: Option<Position>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    run: Vec<RunStep>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    fixes: Vec<Fix>,
     #[serde(skip)]
     culprit: Handle,
 }
@@ -52,6 +56,8 @@ impl Problem {
             message: message.into(),
             hint: None,
             position: culprit.position(),
+            run: Vec::new(),
+            fixes: Vec::new(),
             culprit: culprit.handle(),
         }
     }
@@ -68,6 +74,29 @@ impl Problem {
         self
     }
 
+    /// Gives it another severity.
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.severity = severity;
+        self
+    }
+
+    /// Sets the run that shows it.
+    pub fn with_run(mut self, run: Vec<RunStep>) -> Self {
+        self.run = run;
+        self
+    }
+
+    /// Sets the fixes that are known to help. A check offers its candidates through [`Check::fixes`](crate::Check::fixes).
+    pub fn with_fixes(mut self, fixes: Vec<Fix>) -> Self {
+        self.fixes = fixes;
+        self
+    }
+
+    /// Whether `other`, found in any state of the same model, is this problem: it has the same rule and culprit.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.culprit == other.culprit && self.rule == other.rule
+    }
+
     /// The name of the rule, such as `duplicate-id`.
     pub fn rule(&self) -> &str {
         &self.rule
@@ -78,7 +107,7 @@ impl Problem {
         self.severity
     }
 
-    /// The element at fault. With the rule, it tells whether a problem is the same one as before an edit.
+    /// The element at fault.
     pub fn culprit(&self) -> Handle {
         self.culprit
     }
@@ -102,11 +131,50 @@ impl Problem {
     pub fn position(&self) -> Option<Position> {
         self.position
     }
+
+    /// A run of the process that shows it. Empty if it takes none to see it.
+    pub fn run(&self) -> &[RunStep] {
+        &self.run
+    }
+
+    /// The edits that clear it and add no other problem, each an alternative to the others. An editor fills these in.
+    pub fn fixes(&self) -> &[Fix] {
+        &self.fixes
+    }
 }
 
+/// One line, and then one for the run and one for each fix.
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}[{}]: {}", self.severity, self.rule, self.message)?;
-        self.hint.as_ref().map_or(Ok(()), |hint| write!(out, "; {hint}"))
+        self.hint.iter().try_for_each(|hint| write!(out, "; {hint}"))?;
+        for (at, step) in self.run.iter().enumerate() {
+            write!(out, "{}{}", if at == 0 { "\n  run: " } else { " → " }, step.text)?;
+        }
+        self.fixes.iter().try_for_each(|fix| write!(out, "\n  fix: {}", fix.title()))
+    }
+}
+
+/// One step of a run that shows a [`Problem`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct RunStep {
+    text: String,
+    elements: Vec<String>,
+}
+
+impl RunStep {
+    /// What happens, in the diagram's own words, and the nodes and flows that it passes.
+    pub fn new<'m>(text: impl Into<String>, elements: impl IntoIterator<Item = Element<'m>>) -> Self {
+        Self { text: text.into(), elements: elements.into_iter().filter_map(Element::id).map(str::to_owned).collect() }
+    }
+
+    /// What happens.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The ids of the nodes and flows that it passes.
+    pub fn elements(&self) -> &[String] {
+        &self.elements
     }
 }

@@ -1,6 +1,6 @@
 //! The traits through which an editor is given its checks and its layout.
 
-use crate::{Changes, Model, ModelError, Problem, Transaction};
+use crate::{Changes, Fix, Model, ModelError, Problem, Transaction};
 
 /// `Send + Sync`, except on wasm32, where a host's objects are neither.
 #[cfg(not(target_arch = "wasm32"))]
@@ -25,6 +25,26 @@ pub trait Check: MaybeSend {
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
         let _ = changes;
         self.check(model)
+    }
+
+    /// At least those of `problems`, found in another state of the model, that it has in this one.
+    ///
+    /// An editor asks so as to tell new problems from old, and whether a fix helped. Override it for the same reason.
+    fn recheck(&self, model: &Model, problems: &[Problem]) -> Vec<Problem> {
+        let _ = problems;
+        self.check(model)
+    }
+
+    /// Whether a new error is no reason to refuse an edit, since the model was at fault there `before` it.
+    fn excuses(&self, before: &Model, problem: &Problem) -> bool {
+        let _ = (before, problem);
+        false
+    }
+
+    /// Edits that may clear one of its problems. An editor tries each, and offers those that do and add no other.
+    fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
+        let _ = (model, problem);
+        Vec::new()
     }
 }
 

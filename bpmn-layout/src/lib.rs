@@ -110,7 +110,7 @@ impl AutoLayout {
     /// # Errors
     /// If the model cannot hold the drawing, because it is full.
     pub fn complete(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let is_drawn = tx.model().diagrams().any(|diagram| diagram.shapes().next().is_some());
+        let is_drawn = tx.model().has_drawing();
         if is_drawn { adjust::complete(tx) } else { self.draw(tx) }
     }
 }

@@ -49,7 +49,7 @@ pub fn editor(model: ir::Model) -> edit::Editor {
 /// # Errors
 /// If the model cannot hold the drawing, because it is full.
 pub fn drawn(mut model: ir::Model) -> Result<ir::Model, ir::ModelError> {
-    if model.diagrams().any(|diagram| diagram.shapes().next().is_some()) {
+    if model.has_drawing() {
         return Ok(model);
     }
     let mut tx = model.transaction();

@@ -92,7 +92,7 @@ fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = crate::ir::Han
 }
 
 fn with_drawing(model: &Model) -> Cow<'_, Model> {
-    if model.diagrams().any(|diagram| diagram.shapes().next().is_some()) {
+    if model.has_drawing() {
         return Cow::Borrowed(model);
     }
     // If no drawing can be made, the renderer's notice says that there is none.

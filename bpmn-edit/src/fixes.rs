@@ -1,0 +1,65 @@
+//! Trying the fixes that checks offer, on a copy of the model.
+
+use std::slice;
+
+use bpmn_ir::json::JsonError;
+use bpmn_ir::{Fix, Model, Problem, Transaction};
+use serde_json::Value;
+
+use crate::pipeline::{Finding, Pipeline, apply_all};
+use crate::{EditError, Operation};
+
+impl Pipeline {
+    pub(crate) fn decode(&self, fix: &Fix) -> Result<Vec<Operation>, JsonError> {
+        Operation::decode_batch(&Value::from(fix.operations()), &self.extensions)
+    }
+
+    /// The problems, each with the fixes that help.
+    pub(crate) fn with_fixes(&self, model: &Model, findings: Vec<Finding<'_>>) -> Vec<Problem> {
+        let mut copy = None;
+        let with_fixes = |finding: Finding<'_>| {
+            let mut fixes = finding.0.fixes(model, &finding.1);
+            fixes.retain(|fix| self.trial(copy.get_or_insert_with(|| model.clone()), &finding, fix).is_some());
+            finding.1.with_fixes(fixes)
+        };
+        findings.into_iter().map(with_fixes).collect()
+    }
+
+    /// The fixes that have no alternative, in an order in which each helps after those before it.
+    pub(crate) fn sure_fixes(&self, model: &Model) -> Vec<Fix> {
+        let (mut copy, mut sure) = (model.clone(), Vec::new());
+        // Each fix leaves fewer problems, so this ends.
+        loop {
+            let known = sure.len();
+            for finding in self.check(&copy) {
+                let mut fixes = finding.0.fixes(&copy, &finding.1);
+                if fixes.is_empty() || is_cleared(&copy, &finding) {
+                    continue;
+                }
+                fixes.retain(|fix| self.trial(&mut copy, &finding, fix).is_some());
+                if let [only] = &fixes[..] {
+                    self.trial(&mut copy, &finding, only).map(Transaction::commit);
+                    sure.append(&mut fixes);
+                }
+            }
+            if sure.len() == known {
+                return sure;
+            }
+        }
+    }
+
+    /// The open transaction that carries out a fix, if that clears the problem and adds no other.
+    fn trial<'m>(&self, model: &'m mut Model, finding: &Finding<'_>, fix: &Fix) -> Option<Transaction<'m>> {
+        let mut tx = model.transaction().with_extensions(&self.extensions);
+        let mut helps = || -> Result<bool, EditError> {
+            apply_all(&mut tx, &self.decode(fix)?)?;
+            let changes = self.lay_out(&mut tx)?;
+            Ok(is_cleared(tx.model(), finding) && self.new_problems(&mut tx, &changes).is_empty())
+        };
+        helps().unwrap_or(false).then_some(tx)
+    }
+}
+
+fn is_cleared(model: &Model, (check, problem): &Finding<'_>) -> bool {
+    !check.recheck(model, slice::from_ref(problem)).iter().any(|left| left.is_same_as(problem))
+}

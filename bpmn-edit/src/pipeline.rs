@@ -1,0 +1,77 @@
+//! What every edit goes through: the layout, and then the checks.
+
+use std::collections::HashSet;
+
+use bpmn_ir::{Changes, Check, Extensions, Layout, Model, Policy, Problem, Severity, Transaction};
+
+use crate::describe::describe;
+use crate::{EditError, Operation, Report};
+
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    pub(crate) checks: Vec<Box<dyn Check>>,
+    pub(crate) extension_checks: Vec<Box<dyn Check>>,
+    pub(crate) layout: Option<Box<dyn Layout>>,
+    pub(crate) extensions: Extensions,
+    pub(crate) policy: Policy,
+    pub(crate) allows_problems: bool,
+}
+
+/// A problem, and the check that found it.
+pub(crate) type Finding<'p> = (&'p dyn Check, Problem);
+
+pub(crate) fn apply_all(tx: &mut Transaction<'_>, batch: &[Operation]) -> Result<(), EditError> {
+    batch.iter().enumerate().try_for_each(|(index, operation)| {
+        operation.apply(tx).map_err(|cause| EditError::Operation { index, function: operation.name(), cause })
+    })
+}
+
+impl Pipeline {
+    fn checks(&self) -> impl Iterator<Item = &dyn Check> {
+        self.checks.iter().chain(&self.extension_checks).map(|check| &**check)
+    }
+
+    pub(crate) fn check(&self, model: &Model) -> Vec<Finding<'_>> {
+        let found = |check: &dyn Check| self.policy.apply(model, check.check(model));
+        self.checks().flat_map(|check| found(check).into_iter().map(move |problem| (check, problem))).collect()
+    }
+
+    /// Ends an edit, and says what it does or why it is refused.
+    pub(crate) fn finish(&self, tx: &mut Transaction<'_>) -> Result<Report, EditError> {
+        let changes = self.lay_out(tx)?;
+        let found = self.new_problems(tx, &changes);
+        let mut blocks = |(check, problem): &&Finding<'_>| {
+            !self.allows_problems
+                && problem.severity() == Severity::Error
+                && !tx.before(|before| check.excuses(before, problem))
+        };
+        let blocking: Vec<_> = found.iter().filter(|finding| blocks(finding)).cloned().collect();
+        if !blocking.is_empty() {
+            return Err(EditError::Problems(self.with_fixes(tx.model(), blocking)));
+        }
+        let problems = found.into_iter().map(|(_, problem)| problem).collect();
+        Ok(Report { differences: describe(tx, &changes), notes: changes.notes().to_vec(), problems })
+    }
+
+    pub(crate) fn lay_out(&self, tx: &mut Transaction<'_>) -> Result<Changes, EditError> {
+        if let Some(layout) = &self.layout {
+            layout.adjust(tx, &tx.changes())?;
+        }
+        Ok(tx.changes())
+    }
+
+    pub(crate) fn new_problems(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Vec<Finding<'_>> {
+        let mut new = Vec::new();
+        for check in self.checks() {
+            let found = self.policy.apply(tx.model(), check.check_changes(tx.model(), changes));
+            // Most edits raise nothing, and so never pay for a look at the earlier state.
+            if !found.is_empty() {
+                let earlier = tx.before(|model| check.recheck(model, &found));
+                let known: HashSet<_> = earlier.iter().map(|problem| (problem.rule(), problem.culprit())).collect();
+                let is_new = |problem: &Problem| !known.contains(&(problem.rule(), problem.culprit()));
+                new.extend(found.into_iter().filter(is_new).map(|problem| (check, problem)));
+            }
+        }
+        new
+    }
+}

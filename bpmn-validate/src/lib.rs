@@ -14,11 +14,13 @@
 //! ```
 
 mod rules;
+mod soundness;
 
 use std::collections::BTreeSet;
 
 use bpmn_ir::{Changes, Check, Element, Kind, Model, Problem};
 use rules::{Findings, RULES, Rule};
+pub use soundness::{Analysis, Soundness, Verdict};
 
 /// The built-in rules.
 #[derive(Clone, Debug, Default)]

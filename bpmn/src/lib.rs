@@ -39,9 +39,17 @@ pub use pictures::{diff_picture, picture};
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};
 
-/// An editor with the usual checks and layout.
+/// An editor with the rules, the soundness check and the layout.
 pub fn editor(model: ir::Model) -> edit::Editor {
-    edit::Editor::new(model).with_check(validate::Rules::new()).with_layout(layout::AutoLayout::new())
+    editor_with(model, validate::Soundness::new())
+}
+
+/// The same, with a soundness check that has a budget of its own.
+pub fn editor_with(model: ir::Model, soundness: validate::Soundness) -> edit::Editor {
+    edit::Editor::new(model)
+        .with_check(validate::Rules::new())
+        .with_check(soundness)
+        .with_layout(layout::AutoLayout::new())
 }
 
 /// The model with a drawing, if it has none yet.

@@ -1,0 +1,147 @@
+//! Ways to make a process sound: another type for a gateway, or a join that is missing.
+
+use bpmn_ir::{Element, Fix, FlowNode, Handle, Kind, Model, Problem, SequenceFlow, Transaction};
+use serde_json::json;
+
+use super::Soundness;
+use super::net::closure;
+
+/// Each candidate costs a search.
+const MOST_GATEWAYS: usize = 12;
+/// A fault that is mended may lay open another that it hid. One fix mends up to this many.
+const MOST_RETYPED: usize = 4;
+
+type Retype = (Handle, Kind);
+
+pub(super) fn fixes(soundness: &Soundness, model: &Model, problem: &Problem) -> Vec<Fix> {
+    if !["deadlock", "unsafe", "livelock"].contains(&problem.rule()) {
+        return Vec::new();
+    }
+    let known = soundness.around(model, [problem.culprit()]);
+    let (mut copy, trial) = (model.clone(), Trial { soundness, known });
+    let joins = missing_join(model, problem);
+    // The first tier that helps is offered. A later one changes more of what the author has said.
+    for tier in candidates(model, problem) {
+        let plans = tier.into_iter().filter_map(|first| trial.plan(&mut copy.transaction(), problem, first));
+        let fixes: Vec<_> = plans.filter_map(|plan| retyping(model, &plan)).collect();
+        if !fixes.is_empty() {
+            return joins.into_iter().chain(fixes).collect();
+        }
+    }
+    joins.into_iter().collect()
+}
+
+struct Trial<'s> {
+    soundness: &'s Soundness,
+    known: Vec<Problem>,
+}
+
+impl Trial<'_> {
+    /// `first` and what must be retyped with it, if that clears the problem and leaves no new one.
+    fn plan(&self, tx: &mut Transaction<'_>, problem: &Problem, first: Retype) -> Option<Vec<Retype>> {
+        let mut plan = vec![first];
+        while plan.len() <= MOST_RETYPED {
+            let &(gateway, kind) = plan.last()?;
+            tx.retype(gateway, kind).ok()?;
+            let left = self.soundness.around(tx.model(), [problem.culprit()]);
+            if left.iter().any(|other| other.is_same_as(problem)) {
+                return None;
+            }
+            let Some(new) = left.iter().find(|other| !self.known.iter().any(|known| known.is_same_as(other))) else {
+                return Some(plan);
+            };
+            let [matching, ..] = candidates(tx.model(), new);
+            let is_planned = |node: Handle| plan.iter().any(|(planned, _)| *planned == node);
+            plan.push(matching.into_iter().find(|&(node, _)| node == new.culprit() && !is_planned(node))?);
+        }
+        None
+    }
+}
+
+/// A join and its split made to match; then any gateway on the run flipped; then what is left for those two.
+fn candidates(model: &Model, problem: &Problem) -> [Vec<Retype>; 3] {
+    const KINDS: [Kind; 3] = [Kind::ExclusiveGateway, Kind::ParallelGateway, Kind::InclusiveGateway];
+    let find = |id: &String| model.find(id).ok();
+    let (join, split) = (model.get(problem.culprit()), problem.elements().get(1).and_then(find));
+    let retype = |node: Option<Element<'_>>, kind: Kind| {
+        node.filter(|node| KINDS.contains(&node.kind()) && node.kind() != kind).map(|node| (node.handle(), kind))
+    };
+    // Branches with conditions, or a question, were meant as a decision.
+    let keeps_meaning = |&(node, kind): &Retype| {
+        kind != Kind::ParallelGateway || !model.get(node).and_then(Element::cast).is_some_and(is_decision)
+    };
+    let matching = [
+        split.and_then(|split| retype(join, join_kind(split, problem))),
+        join.filter(|join| KINDS.contains(&join.kind())).and_then(|join| retype(split, join.kind())),
+    ];
+    let on_run = problem.run().iter().rev().flat_map(|step| step.elements()).chain(problem.elements()).filter_map(find);
+    let mut gateways = Vec::new();
+    for gateway in join.into_iter().chain(split).chain(on_run).filter(|node| KINDS.contains(&node.kind())) {
+        if gateways.len() < MOST_GATEWAYS && !gateways.contains(&gateway) {
+            gateways.push(gateway);
+        }
+    }
+    let first: Vec<_> = matching.into_iter().flatten().filter(keeps_meaning).collect();
+    let all = gateways.iter().flat_map(|&gateway| KINDS.map(|kind| retype(Some(gateway), kind))).flatten();
+    let (second, mut third): (Vec<_>, Vec<_>) = all
+        .filter(|retype| !first.contains(retype))
+        .partition(|retype| keeps_meaning(retype) && retype.1 != Kind::InclusiveGateway);
+    third.retain(|&(node, kind)| kind != Kind::InclusiveGateway || node == problem.culprit());
+    [first, second, third]
+}
+
+fn is_decision(node: FlowNode<'_>) -> bool {
+    let flows = node.outgoing();
+    flows.len() > 1
+        && (node.label().is_some() || flows.iter().any(|flow| flow.label().is_some() || flow.condition().is_some()))
+}
+
+/// The kind of gateway that joins what `split` parts.
+fn join_kind(split: Element<'_>, problem: &Problem) -> Kind {
+    let has_conditions = |node: FlowNode<'_>| node.outgoing().iter().any(|flow| flow.condition().is_some());
+    match split.kind() {
+        Kind::InclusiveGateway | Kind::ComplexGateway => Kind::InclusiveGateway,
+        kind if kind.is_activity() && split.cast().is_some_and(has_conditions) => Kind::InclusiveGateway,
+        _ if problem.rule() == "unsafe" => Kind::ParallelGateway,
+        _ => Kind::ExclusiveGateway,
+    }
+}
+
+fn retyping(model: &Model, plan: &[Retype]) -> Option<Fix> {
+    let gateways: Vec<_> = plan.iter().map(|&(node, kind)| Some((model.get(node)?, kind))).collect::<Option<_>>()?;
+    let words = |(gateway, kind): &(Element<'_>, Kind)| {
+        format!("make {gateway} {}", kind.to_string().trim_end_matches(" gateway"))
+    };
+    let title = gateways.iter().map(words).collect::<Vec<_>>().join(", and ");
+    gateways.iter().try_fold(Fix::new(title), |fix, (gateway, kind)| {
+        let arguments = json!({"new_element": {"id": gateway.address()?, "type": kind.name()}});
+        Some(fix.with_operation("update_element", arguments))
+    })
+}
+
+/// A new join for the branches of the split, where they run into a task, an event, or a gateway with further flows.
+fn missing_join(model: &Model, problem: &Problem) -> Option<Fix> {
+    let node = model.get(problem.culprit())?.cast::<FlowNode<'_>>()?;
+    let split = model.find(problem.elements().get(1)?).ok()?.cast::<FlowNode<'_>>()?;
+    let start = split.cast::<bpmn_ir::Event<'_>>().and_then(|event| event.host()).unwrap_or(split);
+    let between = closure([start], |at| {
+        let onward = at.outgoing().into_iter().filter_map(|flow| flow.target());
+        onward.chain(at.boundary_events().map(|event| *event)).filter(move |next| *next != node)
+    });
+    let is_branch = |flow: &SequenceFlow<'_>| flow.source().is_some_and(|source| between.contains(&source));
+    let flows: Vec<_> = node.incoming().into_iter().filter(is_branch).collect();
+    if flows.len() < 2 || node.kind().is_gateway() && flows.len() == node.incoming().len() {
+        return None;
+    }
+    let kind = join_kind(split.element(), problem);
+    let stem = split.id().filter(|id| bpmn_ir::is_legal_id(id)).unwrap_or("Gateway");
+    let mut ids = (1..).map(|number| if number == 1 { format!("{stem}-join") } else { format!("{stem}-join{number}") });
+    let id = ids.find(|id| model.with_id(id).next().is_none())?;
+    let fix = Fix::new(format!("join the branches of {split} with a new {kind} before {node}")).with_operation(
+        "add_element",
+        json!({"element": {"type": kind.name(), "id": id}, "after_id": flows[0].address()?}),
+    );
+    flows[1..].iter().try_fold(fix, |fix, flow| {
+        Some(fix.with_operation("redirect_branch", json!({"branch_condition": flow.address()?, "next_id": id})))
+    })
+}

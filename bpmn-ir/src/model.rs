@@ -140,8 +140,21 @@ impl Model {
         self.index.get_or_init(|| Index::of(&self.tree))
     }
 
+    /// A line of the text that was read, as a [`Position`] counts them: decoded, without its line end, and untouched
+    /// by edits. `None` if there is no such line.
+    pub fn source_line(&self, line: usize) -> Option<&str> {
+        let starts = self.line_starts();
+        let start = *starts.get(line.checked_sub(1)?)? as usize;
+        let end = starts.get(line).map_or(self.tree.source_length, |&next| next as usize);
+        Some(self.tree.text[start..end].trim_end_matches(['\r', '\n'])).filter(|_| self.tree.source_length > 0)
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.lines.get_or_init(|| line_starts(&self.tree.text[..self.tree.source_length]))
+    }
+
     pub(crate) fn position(&self, offset: usize) -> Position {
-        let starts = self.lines.get_or_init(|| line_starts(&self.tree.text[..self.tree.source_length]));
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start as usize <= offset);
         Position::new(line, self.tree.text[starts[line - 1] as usize..offset].chars().count() + 1)
     }

@@ -19,6 +19,9 @@ pub struct Policy {
     /// `None` silences a rule.
     severities: BTreeMap<String, Option<Severity>>,
     excepted: BTreeMap<String, BTreeSet<String>>,
+    /// The elements at which every rule is silent.
+    ignored: BTreeSet<String>,
+    is_silent: bool,
 }
 
 impl Policy {
@@ -45,12 +48,25 @@ impl Policy {
         self
     }
 
+    /// Silences every rule, whatever else is set.
+    pub fn without_any(mut self) -> Self {
+        self.is_silent = true;
+        self
+    }
+
+    /// Silences every rule for the element with this id, and for all that is written inside it.
+    pub fn without_any_at(mut self, element_id: impl Into<String>) -> Self {
+        self.ignored.insert(element_id.into());
+        self
+    }
+
     /// The problems of `model` that are not silenced, each with the severity that it has here.
     pub fn apply(&self, model: &Model, problems: Vec<Problem>) -> Vec<Problem> {
         let is_excepted = |problem: &Problem| {
-            self.excepted.get(problem.rule()).zip(model.get(problem.culprit())).is_some_and(|(ids, culprit)| {
-                std::iter::once(culprit).chain(culprit.ancestors()).filter_map(|e| e.id()).any(|id| ids.contains(id))
-            })
+            let excepted = self.excepted.get(problem.rule());
+            let is_named = |id: &str| self.ignored.contains(id) || excepted.is_some_and(|ids| ids.contains(id));
+            let around = model.get(problem.culprit()).into_iter().flat_map(|e| std::iter::once(e).chain(e.ancestors()));
+            self.is_silent || around.filter_map(|element| element.id()).any(is_named)
         };
         let judged = |problem: Problem| match self.severities.get(problem.rule()) {
             Some(severity) => Some(problem.with_severity((*severity)?)),

@@ -13,12 +13,16 @@
 //! # Ok::<(), bpmn_xml::ReadError>(())
 //! ```
 
+#[cfg(feature = "config")]
+mod config;
 mod rules;
 mod soundness;
 
 use std::collections::BTreeSet;
 
 use bpmn_ir::{Changes, Check, Element, Kind, Model, Problem};
+#[cfg(feature = "config")]
+pub use config::{Config, ConfigError};
 use rules::{Findings, RULES, Rule};
 pub use soundness::{Analysis, Soundness, Verdict};
 

@@ -25,7 +25,8 @@
 //! | --- | --- |
 //! | `assistant` (default) | `assistant` and `llm`: editing by a request in plain words, through any provider |
 //! | `compatible` | a provider for any Chat Completions server, with an HTTP client |
-//! | `render` (default) | `render`, `picture` and `diff_picture`: pictures as SVG |
+//! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
+//! | `render` (default) | `render`, `picture`, `diff_picture` and `problems_picture`: pictures as SVG |
 //! | `png` | pictures as PNG too, with a font built in |
 
 #[cfg(feature = "render")]
@@ -34,7 +35,7 @@ mod pictures;
 #[cfg(feature = "render")]
 pub use bpmn_render as render;
 #[cfg(feature = "render")]
-pub use pictures::{diff_picture, picture};
+pub use pictures::{diff_picture, picture, problems_picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};

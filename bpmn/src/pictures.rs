@@ -1,9 +1,10 @@
-//! Pictures of any model, with a drawing or without, and of the differences between two.
+//! Pictures of any model, with a drawing or without, of its problems, and of the differences between two.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use crate::edit::{Diff, DifferenceKind};
-use crate::ir::{Diagram, Element, Model};
+use crate::ir::{Diagram, Element, Handle, Model, Problem, RunStep, Severity};
 use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 
 /// A picture of a model. One that has no drawing is laid out in memory first, and stays as it is.
@@ -36,7 +37,7 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
     let mut parts = Vec::new();
     let (old, new) = (with_drawing(old), with_drawing(new));
     // A diagram with a mark on one side is shown on the other too, so that like stands above like.
-    let mut compared = std::collections::HashSet::new();
+    let mut compared = HashSet::new();
     for difference in diff.differences() {
         for (model, id) in [(&old, difference.old_id()), (&new, difference.new_id())] {
             let showing = id.into_iter().flat_map(|id| model.with_id(id).take(1)).flat_map(diagrams_showing);
@@ -44,49 +45,101 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
         }
     }
     for (caption, model, is_new) in [("Before", &old, false), ("After", &new, true)] {
-        // For each diagram, the ids to show in each style.
-        let mut marks = std::collections::HashMap::<_, [Vec<&str>; 3]>::new();
+        let mut marks = styles.clone().map(|style| (style, Vec::new()));
         for difference in diff.differences() {
-            let Some(id) = (if is_new { difference.new_id() } else { difference.old_id() }) else { continue };
             let style = match difference.kind() {
                 DifferenceKind::Added => 0,
                 DifferenceKind::Removed => 1,
                 _ => 2,
             };
-            for diagram in model.with_id(id).take(1).flat_map(diagrams_showing) {
-                marks.entry(diagram).or_default()[style].push(id);
-            }
+            marks[style].1.extend(if is_new { difference.new_id() } else { difference.old_id() });
         }
-        for diagram in model
-            .diagrams()
-            .filter(|diagram| diagram.subject().and_then(Element::id).is_some_and(|id| compared.contains(id)))
-        {
-            marks.entry(diagram.handle()).or_default();
-        }
-        let marked = |ids: [Vec<&str>; 3]| {
-            ids.into_iter()
-                .zip(&styles)
-                .fold(renderer.clone(), |it, (ids, style)| it.with_highlight(ids, style.clone()))
-        };
-        if marks.is_empty() {
-            parts.push((caption.to_owned(), marked(Default::default()).render(model)?));
-        }
-        let has_several = model.diagrams().nth(1).is_some();
-        for (diagram, number) in model.diagrams().zip(1u32..) {
-            let Some(ids) = marks.remove(&diagram.handle()) else { continue };
-            let subject = diagram.subject().filter(|_| has_several);
-            let caption = subject.map_or(caption.to_owned(), |subject| format!("{caption}: {subject}"));
-            let key = diagram.id().filter(|id| model.with_id(id).nth(1).is_none());
-            parts.push((
-                caption,
-                marked(ids).with_diagram(key.map_or(number.to_string(), str::to_owned)).render(model)?,
-            ));
-        }
+        parts.extend(marked_diagrams(model, caption, &marks, &compared, renderer)?);
     }
     Ok(Picture::stack(parts))
 }
 
-fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = crate::ir::Handle> {
+/// A model with the culprits of its problems, the other elements that they name and their runs marked, and a legend.
+/// Of a model with several diagrams it shows those with a mark, or else the main one.
+///
+/// # Errors
+/// If the renderer asks for a diagram or a selection that the model does not have.
+pub fn problems_picture(model: &Model, problems: &[Problem], renderer: &Renderer) -> Result<Picture, RenderError> {
+    let model = &*with_drawing(model);
+    let culprits = |severity| {
+        let graded = problems.iter().filter(|problem| problem.severity() == severity);
+        graded.filter_map(|problem| shown_as(model.get(problem.culprit())?)?.id()).collect::<Vec<_>>()
+    };
+    let related = problems.iter().flat_map(Problem::elements).map(String::as_str);
+    let run = problems.iter().flat_map(Problem::run).flat_map(RunStep::elements).map(String::as_str);
+    let mut marks = vec![
+        (Highlight::tint(Color::RED).with_badge('×').with_legend("Error"), culprits(Severity::Error)),
+        (Highlight::tint(Color::AMBER).with_badge('!').with_legend("Warning"), culprits(Severity::Warning)),
+        (Highlight::tint(Color::rgb(0x7b, 0x3f, 0xb5)).with_legend("Involved"), related.collect()),
+        (Highlight::tint(Color::BLUE).with_legend("The run that shows it"), run.collect()),
+    ];
+    // An element takes only its gravest mark, and the legend explains only what can be seen.
+    let mut taken = HashSet::new();
+    marks.retain_mut(|(_, ids)| {
+        ids.retain(|id| taken.insert(*id) && model.with_id(id).take(1).any(is_drawn));
+        !ids.is_empty()
+    });
+    let caption = if problems.is_empty() { "No problems" } else { "Problems" };
+    Ok(Picture::stack(marked_diagrams(model, caption, &marks, &HashSet::new(), renderer)?))
+}
+
+/// The element, or else the nearest thing around it that is drawn. A process is drawn as its pool.
+fn shown_as(element: Element<'_>) -> Option<Element<'_>> {
+    let pools = element.model().pools().filter(|pool| pool.process().is_some_and(|it| it.element() == element));
+    let around = std::iter::once(element).chain(element.ancestors());
+    around.chain(pools.map(|pool| pool.element())).find(|&element| is_drawn(element))
+}
+
+fn is_drawn(element: Element<'_>) -> bool {
+    diagrams_showing(element).next().is_some()
+}
+
+/// A caption and a picture for each diagram that holds a marked id or shows one of `subjects`, or else the main one.
+fn marked_diagrams(
+    model: &Model,
+    caption: &str,
+    marks: &[(Highlight, Vec<&str>)],
+    subjects: &HashSet<&str>,
+    renderer: &Renderer,
+) -> Result<Vec<(String, Picture)>, RenderError> {
+    // For each diagram, the ids to show in each style.
+    let unmarked = vec![Vec::new(); marks.len()];
+    let mut shown = HashMap::new();
+    for (style, (_, ids)) in marks.iter().enumerate() {
+        for &id in ids {
+            for diagram in model.with_id(id).take(1).flat_map(diagrams_showing) {
+                shown.entry(diagram).or_insert_with(|| unmarked.clone())[style].push(id);
+            }
+        }
+    }
+    for diagram in model.diagrams() {
+        if diagram.subject().and_then(Element::id).is_some_and(|id| subjects.contains(id)) {
+            shown.entry(diagram.handle()).or_insert_with(|| unmarked.clone());
+        }
+    }
+    let marked = |ids: Vec<Vec<&str>>| {
+        ids.into_iter().zip(marks).fold(renderer.clone(), |it, (ids, (style, _))| it.with_highlight(ids, style.clone()))
+    };
+    if shown.is_empty() {
+        return Ok(vec![(caption.to_owned(), marked(unmarked).render(model)?)]);
+    }
+    let (mut parts, has_several) = (Vec::new(), model.diagrams().nth(1).is_some());
+    for (diagram, number) in model.diagrams().zip(1u32..) {
+        let Some(ids) = shown.remove(&diagram.handle()) else { continue };
+        let subject = diagram.subject().filter(|_| has_several);
+        let caption = subject.map_or(caption.to_owned(), |subject| format!("{caption}: {subject}"));
+        let key = diagram.id().filter(|id| model.with_id(id).nth(1).is_none());
+        parts.push((caption, marked(ids).with_diagram(key.map_or(number.to_string(), str::to_owned)).render(model)?));
+    }
+    Ok(parts)
+}
+
+fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = Handle> {
     let diagrams = element.shapes().map(|shape| shape.diagram()).chain(element.edges().map(|edge| edge.diagram()));
     diagrams.flatten().map(|diagram| diagram.handle())
 }

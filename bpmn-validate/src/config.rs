@@ -1,0 +1,268 @@
+//! The text of a `bpmn.toml`. Projects keep these files, so whatever is accepted here must stay accepted.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use bpmn_ir::{Policy, Severity};
+use glob::{MatchOptions, Pattern};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+/// A project's settings for checking: severities, what to ignore, and the budget of the soundness check.
+///
+/// ```
+/// use bpmn_ir::{Policy, Severity};
+///
+/// let config = bpmn_validate::Config::parse(
+///     r#"
+///     [rules]
+///     unreachable = "error"
+///
+///     [[ignore]]
+///     rules = ["illegal-id"]
+///     files = ["legacy/*.bpmn"]
+///     "#,
+/// )?;
+/// let strict = Policy::new().with_severity("unreachable", Severity::Error);
+/// assert_eq!(config.policy_for("order.bpmn"), strict);
+/// assert_eq!(config.policy_for("legacy/order.bpmn"), strict.without("illegal-id"));
+/// # Ok::<(), bpmn_validate::ConfigError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Config {
+    file: File,
+    /// Each rule name with its line, in the order of the text.
+    mentions: Vec<(Option<usize>, String)>,
+}
+
+/// What is wrong with a [`Config`], and where.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
+pub struct ConfigError {
+    line: Option<usize>,
+    cause: String,
+}
+
+impl ConfigError {
+    /// The line, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// The cause in words, without the line.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+}
+
+impl Config {
+    /// Reads the text of a `bpmn.toml`. It takes any rule name, since hosts have rules of their own: see
+    /// [`Config::unknown_rules`].
+    ///
+    /// # Errors
+    /// If it is not TOML, or has an unknown key or a wrong value.
+    pub fn parse(text: &str) -> Result<Self, ConfigError> {
+        let line = |at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
+        let fault = |error: toml::de::Error| ConfigError {
+            line: error.span().map(|span| line(span.start)),
+            cause: error.message().replacen("unknown field", "unknown key", 1).replace("a sequence", "a list in `[ ]`"),
+        };
+        for (key, value) in toml::from_str::<BTreeMap<Spanned<String>, Value>>(text).map_err(fault)? {
+            if let Some(cause) = misshapen(key.get_ref(), &value) {
+                return Err(ConfigError { line: Some(line(key.span().start)), cause: cause.into() });
+            }
+        }
+        let file: File = toml::from_str(text).map_err(fault)?;
+        for ignore in &file.ignore {
+            if let Some(cause) = ignore.get_ref().fault() {
+                return Err(ConfigError { line: Some(line(ignore.span().start)), cause });
+            }
+        }
+        let ignored = file.ignore.iter().flat_map(|ignore| ignore.get_ref().rules.iter().flatten());
+        let names = file.rules.keys().chain(ignored);
+        let mut mentions: Vec<_> = names.map(|name| (Some(line(name.span().start)), name.get_ref().clone())).collect();
+        mentions.sort();
+        Ok(Self { file, mentions })
+    }
+
+    /// Silences a rule everywhere, whatever the text said.
+    pub fn without(mut self, rule: impl Into<String>) -> Self {
+        let rule = rule.into();
+        self.file.rules.insert(Spanned::new(0..0, rule.clone()), Level(None));
+        self.mentions.push((None, rule));
+        self
+    }
+
+    /// An error for each rule name that is not among `known`. Such a setting would silently do nothing.
+    pub fn unknown_rules<'n>(&self, known: impl IntoIterator<Item = &'n str>) -> Vec<ConfigError> {
+        let known: Vec<_> = known.into_iter().collect();
+        let error = |(line, name): &(Option<usize>, String)| {
+            let likeness = |rule: &str| strsim::sorensen_dice(&name.to_lowercase(), rule);
+            let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            let way_out = match nearest.filter(|rule| likeness(rule) >= 0.4) {
+                Some(rule) => format!("did you mean `{rule}`?"),
+                None => format!("the rules are {}", known.join(", ")),
+            };
+            ConfigError { line: *line, cause: format!("there is no rule `{name}`; {way_out}") }
+        };
+        self.mentions.iter().filter(|(_, name)| !known.contains(&name.as_str())).map(error).collect()
+    }
+
+    /// The policy for a diagram that is in no file, to which no `files` pattern applies.
+    pub fn policy(&self) -> Policy {
+        self.policy_for("")
+    }
+
+    /// The policy for the diagram at this path, which is relative to the folder of the `bpmn.toml`.
+    pub fn policy_for(&self, relative_path: impl AsRef<Path>) -> Policy {
+        let path = relative_path.as_ref();
+        let path = path.strip_prefix(".").unwrap_or(path);
+        let graded = self.file.rules.iter().fold(Policy::new(), |policy, (rule, level)| match level.0 {
+            Some(severity) => policy.with_severity(rule.get_ref(), severity),
+            None => policy.without(rule.get_ref()),
+        });
+        let ignores = self.file.ignore.iter().map(Spanned::get_ref);
+        ignores.filter(|ignore| ignore.covers(path)).fold(graded, |policy, ignore| ignore.silence(policy))
+    }
+
+    /// The most states that the soundness check may visit, if the text sets that.
+    pub fn budget(&self) -> Option<usize> {
+        self.file.soundness.budget.map(|budget| budget.0.get())
+    }
+
+    /// Whether a warning should fail a check as an error does.
+    pub fn denies_warnings(&self) -> bool {
+        self.file.deny_warnings
+    }
+}
+
+/// Why a section is not a table. Serde would take a list for one, and so make the order of our fields a format.
+fn misshapen(key: &str, value: &Value) -> Option<&'static str> {
+    match key {
+        "soundness" if !value.is_table() => Some("write `[soundness]`, with `budget` below it"),
+        "ignore" if !value.as_array().is_some_and(|all| all.iter().all(Value::is_table)) => {
+            Some("write `[[ignore]]` in double brackets, with `rules`, `files` or `elements` below it")
+        }
+        _ => None,
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct File {
+    deny_warnings: bool,
+    rules: BTreeMap<Spanned<String>, Level>,
+    ignore: Vec<Spanned<Ignore>>,
+    soundness: Soundness,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Soundness {
+    budget: Option<Budget>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+struct Budget(NonZeroUsize);
+
+impl TryFrom<Value> for Budget {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        // Saturating, so that one file serves machines of any word size.
+        let states = value.as_integer().filter(|&states| states > 0).map(|n| usize::try_from(n).unwrap_or(usize::MAX));
+        states.and_then(NonZeroUsize::new).map(Self).ok_or("`budget` is a whole number of states, at least 1")
+    }
+}
+
+/// `None` is off.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+struct Level(Option<Severity>);
+
+impl TryFrom<Value> for Level {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        match value.as_str() {
+            Some("off") => Ok(Self(None)),
+            Some("warning") => Ok(Self(Some(Severity::Warning))),
+            Some("error") => Ok(Self(Some(Severity::Error))),
+            _ => Err(r#"a rule is set to "off", "warning" or "error""#),
+        }
+    }
+}
+
+/// A key that is left out means all.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Ignore {
+    rules: Option<Vec<Spanned<String>>>,
+    files: Option<Vec<Glob>>,
+    elements: Option<Vec<String>>,
+}
+
+impl Ignore {
+    fn fault(&self) -> Option<String> {
+        let lengths = [
+            ("rules", self.rules.as_ref().map(Vec::len)),
+            ("files", self.files.as_ref().map(Vec::len)),
+            ("elements", self.elements.as_ref().map(Vec::len)),
+        ];
+        if lengths.iter().all(|(_, length)| length.is_none()) {
+            return Some("this `[[ignore]]` would silence everything; give it `rules`, `files` or `elements`".into());
+        }
+        let (key, _) = lengths.iter().find(|(_, length)| *length == Some(0))?;
+        Some(format!("`{key}` of this `[[ignore]]` is empty; list some, or leave the key out to mean all"))
+    }
+
+    fn covers(&self, path: &Path) -> bool {
+        self.files.as_ref().is_none_or(|globs| globs.iter().any(|glob| glob.covers(path)))
+    }
+
+    fn silence(&self, policy: Policy) -> Policy {
+        let rules = self.rules.as_ref().map(|rules| rules.iter().map(Spanned::get_ref));
+        match (rules, &self.elements) {
+            (None, None) => policy.without_any(),
+            (None, Some(ids)) => ids.iter().fold(policy, Policy::without_any_at),
+            (Some(rules), None) => rules.fold(policy, Policy::without),
+            (Some(rules), Some(ids)) => {
+                rules.fold(policy, |policy, rule| ids.iter().fold(policy, |policy, id| policy.without_at(rule, id)))
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct Glob(Pattern);
+
+impl Glob {
+    /// Whether it matches the file or a folder that the file is in.
+    fn covers(&self, path: &Path) -> bool {
+        let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
+        path.ancestors().any(|part| !part.as_os_str().is_empty() && self.0.matches_path_with(part, options))
+    }
+}
+
+impl TryFrom<String> for Glob {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let bare = text.trim_start_matches("./").trim_end_matches('/');
+        // These would silently match nothing, where other tools give them a meaning.
+        let cause = if matches!(bare, "" | ".") || bare.starts_with('/') {
+            "name files or folders relative to the folder of this file"
+        } else if bare.contains(['{', '\\']) || bare.starts_with('!') {
+            "only `*`, `**`, `?` and `[a-z]` are understood, with `/` between folders"
+        } else {
+            match Pattern::new(bare) {
+                Ok(pattern) => return Ok(Self(pattern)),
+                Err(error) => error.msg,
+            }
+        };
+        Err(format!("`{text}` is not a pattern for files: {cause}"))
+    }
+}

@@ -1,32 +1,63 @@
 //! Why a command fails, and the exit status that says so.
 
 use std::fmt::Display;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use bpmn::assistant::AssistantError;
 use bpmn::edit::EditError;
+use bpmn::ir::Position;
 use bpmn::llm::{ErrorKind, ProviderError};
 
-use crate::files::tell;
+use crate::files::{harmless, tell};
 
 #[derive(Debug)]
 pub(crate) struct Failure {
     status: u8,
+    /// Empty if all has been said.
     message: String,
+    file: Option<PathBuf>,
+    position: Option<Position>,
 }
 
 impl Failure {
+    /// An exit status for what the command has told already.
+    pub(crate) fn reported(status: u8) -> Self {
+        Self { status, message: String::new(), file: None, position: None }
+    }
+
     pub(crate) fn refused(cause: impl Display) -> Self {
-        Self { status: 1, message: format!("{cause}\nNothing was written.") }
+        Self { message: format!("{cause}\nNothing was written."), ..Self::reported(1) }
     }
 
     /// Bad usage, or a file that cannot be read or written.
     pub(crate) fn input(cause: impl Display) -> Self {
-        Self { status: 2, message: cause.to_string() }
+        Self { message: cause.to_string(), ..Self::reported(2) }
+    }
+
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        Self { file: Some(path.to_owned()), ..self }
+    }
+
+    pub(crate) fn at(self, position: Position) -> Self {
+        Self { position: Some(position), ..self }
+    }
+
+    pub(crate) fn cause(&self) -> &str {
+        &self.message
+    }
+
+    pub(crate) fn position(&self) -> Option<Position> {
+        self.position
     }
 
     pub(crate) fn report(&self) -> ExitCode {
-        tell(format_args!("error: {}", self.message));
+        if !self.message.is_empty() {
+            let file = self.file.as_ref().map(|file| format!("{}: ", file.display())).unwrap_or_default();
+            let position = self.position.map(|position| format!("{position}: ")).unwrap_or_default();
+            let words = format!("error: {file}{position}{}", self.message);
+            tell(words.chars().map(|c| if c == '\n' { c } else { harmless(c) }).collect::<String>());
+        }
         ExitCode::from(self.status)
     }
 }

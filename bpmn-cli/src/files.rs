@@ -13,7 +13,7 @@ pub(crate) fn is_standard_stream(path: &Path) -> bool {
 
 /// A failure that names the file.
 pub(crate) fn fault(path: &Path, cause: impl Display) -> Failure {
-    Failure::input(format_args!("{}: {cause}", path.display()))
+    Failure::input(cause).in_file(path)
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
@@ -77,4 +77,14 @@ pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Failure> {
 pub(crate) fn tell(line: impl Display) {
     // There is nowhere left to report a failure of this.
     let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// A stand-in for a character that would drive the terminal or reorder the line, and any other as it is.
+pub(crate) fn harmless(c: char) -> char {
+    match c {
+        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
+        '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    }
 }

@@ -19,7 +19,7 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
-    Exit status: 0 done, 1 refused edit, 2 bad usage or unreadable input, 3 failed provider.";
+    Exit status: 0 done, 1 problems found or refused edit, 2 bad usage or unreadable input, 3 failed provider.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -29,6 +29,8 @@ enum Command {
     Edit(edit::Arguments),
     /// Change a diagram as a JSON batch of operations says
     Apply(apply::Arguments),
+    /// Find the problems of diagrams, and fix them
+    Check(commands::check::Arguments),
     /// Print the JSON Schema of an outline, a batch or the tools
     Schema(schema::Arguments),
     /// Convert diagrams between BPMN XML and the JSON outline
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Edit(arguments) => edit::run(&arguments),
         Command::Apply(arguments) => apply::run(&arguments),
+        Command::Check(arguments) => commands::check::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Layout(arguments) => commands::layout::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),

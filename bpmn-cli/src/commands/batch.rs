@@ -14,16 +14,16 @@ use crate::files;
 pub(super) struct Batch {
     /// The diagrams to read
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// Where to write a single result; its extension names the format
     #[arg(short, long, value_name = "OUT", group = "destination")]
-    output: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
     /// The folder for the results, which is created if need be
     #[arg(long, value_name = "DIR", group = "destination")]
-    out_dir: Option<PathBuf>,
+    pub(super) out_dir: Option<PathBuf>,
     /// Overwrite each input
     #[arg(long, group = "destination")]
-    in_place: bool,
+    pub(super) in_place: bool,
 }
 
 impl Batch {
@@ -33,7 +33,7 @@ impl Batch {
         format: Format,
         work: impl Fn(&Path, &Path) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let jobs = self.jobs(format)?;
+        let jobs = self.jobs(|_| format)?;
         if let [(input, output)] = &jobs[..] {
             return work(input, output);
         }
@@ -48,13 +48,13 @@ impl Batch {
     }
 
     /// Each input with its output. No output is an input, or the output of another.
-    fn jobs(&self, format: Format) -> Result<Vec<(&Path, PathBuf)>, Failure> {
+    pub(super) fn jobs(&self, format: impl Fn(&Path) -> Format) -> Result<Vec<(&Path, PathBuf)>, Failure> {
         if self.output.is_some() && self.files.len() > 1 {
             return Err(Failure::input("-o takes the result of one file; use --out-dir for several"));
         }
         let (mut jobs, mut sources) = (Vec::new(), HashMap::new());
         for input in &self.files {
-            let in_folder = self.out_dir.as_ref().map(|folder| folder.join(output_name(input, format)));
+            let in_folder = self.out_dir.as_ref().map(|folder| folder.join(output_name(input, format(input))));
             let output = self.output.clone().or(in_folder).unwrap_or_else(|| input.clone());
             if !self.in_place {
                 files::require_apart(input, &output)?;

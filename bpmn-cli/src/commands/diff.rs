@@ -1,9 +1,9 @@
 //! `bpmn diff`: how one diagram differs from another.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::document;
-use super::picture::PictureOptions;
+use super::picture::{self, PictureOptions};
 use crate::failure::Failure;
 use crate::files;
 
@@ -33,7 +33,9 @@ pub(crate) fn run(Arguments { old, new, format, output }: &Arguments) -> Result<
     if files::is_standard_stream(old) && files::is_standard_stream(new) {
         return Err(Failure::input("only one of the two diagrams can come from standard input"));
     }
-    let picture = output.as_deref().map(|path| picture_format(path).map(|format| (path, format))).transpose()?;
+    let way_out = "the differences are written as a picture; name a `.svg` or `.png` file";
+    let picture =
+        output.as_deref().map(|path| picture::format_of(path, way_out).map(|format| (path, format))).transpose()?;
     let (old, new) = (document::read(old)?, document::read(new)?);
     let diff = bpmn::edit::diff(&old, &new);
     if let Some((path, format)) = picture {
@@ -49,12 +51,4 @@ pub(crate) fn run(Arguments { old, new, format, output }: &Arguments) -> Result<
         Format::Text => diff.to_string(),
         Format::Json => serde_json::to_string_pretty(&diff).map_err(Failure::input)? + "\n",
     })
-}
-
-fn picture_format(path: &Path) -> Result<document::Format, Failure> {
-    if files::is_standard_stream(path) {
-        return Ok(document::Format::Svg);
-    }
-    let named = document::Format::named_by(path)?.filter(|format| format.is_picture());
-    named.ok_or_else(|| files::fault(path, "the differences are written as a picture; name a `.svg` or `.png` file"))
 }

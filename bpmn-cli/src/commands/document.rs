@@ -71,27 +71,30 @@ impl Source {
         path: &Path,
         options: &PictureOptions,
     ) -> Result<(), Failure> {
+        if format.is_picture() {
+            let picture = bpmn::picture(model, &options.renderer()).map_err(|error| files::fault(path, error))?;
+            return options.write(&picture, format, path);
+        }
+        if *options != PictureOptions::default() {
+            let usage = "--diagram, --highlight, --crop and --scale are for pictures; write `.svg` or `.png`";
+            return Err(files::fault(path, usage));
+        }
+        files::write(path, &self.encode(model, format, path)?)
+    }
+
+    /// The bytes of an outline if `format` is that, and else of BPMN XML.
+    pub(super) fn encode(&self, model: &Model, format: Format, path: &Path) -> Result<Vec<u8>, Failure> {
         let fault = |error: &dyn std::fmt::Display| files::fault(path, error);
-        let bytes = match (format, &self.outline) {
-            (Format::Svg | Format::Png, _) => {
-                let picture = bpmn::picture(model, &options.renderer()).map_err(|error| fault(&error))?;
-                return options.write(&picture, format, path);
-            }
-            _ if *options != PictureOptions::default() => {
-                return Err(fault(
-                    &"--diagram, --highlight, --crop and --scale are for pictures; write `.svg` or `.png`",
-                ));
-            }
-            (Format::Bpmn, None) => bpmn::xml::write(model),
-            (Format::Bpmn, Some(_)) => bpmn::xml::write(&bpmn::drawn(model.clone()).map_err(|error| fault(&error))?),
+        Ok(match (format, &self.outline) {
             (Format::Json, earlier) => {
                 let (mut outline, notices) = Outline::of(model, &extensions()).map_err(|error| fault(&error))?;
                 notices.iter().for_each(|notice| files::tell(format_args!("{}: note: {notice}", path.display())));
                 earlier.iter().for_each(|earlier| outline.order_like(earlier));
                 (serde_json::to_string_pretty(&outline).map_err(|error| fault(&error))? + "\n").into_bytes()
             }
-        };
-        files::write(path, &bytes)
+            (_, None) => bpmn::xml::write(model),
+            (_, Some(_)) => bpmn::xml::write(&bpmn::drawn(model.clone()).map_err(|error| fault(&error))?),
+        })
     }
 }
 
@@ -104,9 +107,13 @@ pub(super) fn read(path: &Path) -> Result<Model, Failure> {
     open(path).map(|(model, _)| model)
 }
 
-/// Reads XML or an outline. Standard input has no extension, so there its first character decides.
 pub(super) fn open(path: &Path) -> Result<(Model, Source), Failure> {
-    let (named, bytes) = (Format::named_by(path)?, files::read(path)?);
+    parse(path, files::read(path)?)
+}
+
+/// Reads XML or an outline. Standard input has no extension, so there its first character decides.
+pub(super) fn parse(path: &Path, bytes: Vec<u8>) -> Result<(Model, Source), Failure> {
+    let named = Format::named_by(path)?;
     if named.is_some_and(Format::is_picture) || bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"<svg") {
         return Err(files::fault(path, "a picture cannot be read; give the `.bpmn` or `.json` file that it shows"));
     }
@@ -116,5 +123,6 @@ pub(super) fn open(path: &Path) -> Result<(Model, Source), Failure> {
         let model = outline.to_model(&extensions()).map_err(|error| files::fault(path, error))?;
         return Ok((model, Source { outline: Some(outline) }));
     }
-    Ok((bpmn::xml::read(&bytes).map_err(|error| files::fault(path, error))?, Source { outline: None }))
+    let model = bpmn::xml::read(&bytes).map_err(|error| files::fault(path, error.cause()).at(error.position()))?;
+    Ok((model, Source { outline: None }))
 }

@@ -7,6 +7,7 @@ use bpmn::ir::outline::Outline;
 use clap::ArgGroup;
 
 use super::document::{self, Format, Source};
+use super::settings::SettingsOptions;
 use crate::failure::Failure;
 use crate::files;
 
@@ -27,6 +28,8 @@ pub(super) struct Edited {
     /// Keep an edit even if it adds errors
     #[arg(long)]
     allow_problems: bool,
+    #[command(flatten)]
+    settings: SettingsOptions,
 }
 
 impl Edited {
@@ -35,10 +38,7 @@ impl Edited {
         self.output.iter().try_for_each(|output| files::require_apart(&self.file, output))?;
         Format::named_by(self.destination())?;
         let (model, source) = document::open(&self.file)?;
-        Ok((
-            bpmn::editor(model).with_extensions(document::extensions()).with_problems_allowed(self.allow_problems),
-            source,
-        ))
+        Ok((self.settings.for_file(&self.file)?.editor(model).with_problems_allowed(self.allow_problems), source))
     }
 
     /// Carries out a batch, unless the output is an outline that could not show what it does.

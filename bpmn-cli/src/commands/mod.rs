@@ -2,6 +2,7 @@
 
 pub(crate) mod apply;
 mod batch;
+pub(crate) mod check;
 pub(crate) mod convert;
 pub(crate) mod diff;
 mod document;
@@ -10,4 +11,5 @@ mod edited;
 pub(crate) mod layout;
 mod picture;
 pub(crate) mod schema;
+mod settings;
 pub(crate) mod show;

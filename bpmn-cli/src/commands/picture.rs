@@ -57,6 +57,14 @@ impl PictureOptions {
     }
 }
 
+/// The format of an output that must be a picture. Standard output takes SVG.
+pub(super) fn format_of(path: &Path, way_out: &str) -> Result<Format, Failure> {
+    if files::is_standard_stream(path) {
+        return Ok(Format::Svg);
+    }
+    Format::named_by(path)?.filter(|format| format.is_picture()).ok_or_else(|| files::fault(path, way_out))
+}
+
 fn tell(notices: &[Notice], path: &Path) {
     const MOST: usize = 10;
     notices.iter().take(MOST).for_each(|notice| files::tell(format_args!("{}: note: {notice}", path.display())));

@@ -1,0 +1,183 @@
+//! `bpmn check`: the problems of diagrams, their fixes and their picture.
+
+mod excerpt;
+mod json;
+mod report;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use bpmn::edit::Editor;
+use bpmn::ir::{Model, Problem};
+use report::{Report, Style};
+
+use super::batch::Batch;
+use super::document::{self, Format, Source};
+use super::picture::{self, PictureOptions};
+use super::settings::SettingsOptions;
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(
+    mut_group("destination", |group| group.required(false)),
+    mut_arg("output", |it| it.help("A picture of the problems, as `.svg` or `.png`; with --fix, the fixed diagram")),
+    mut_arg("out_dir", |it| it.help("With --fix, the folder for the fixed diagrams")),
+    mut_arg("in_place", |it| it.help("With --fix, overwrite each input that was fixed")),
+)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    batch: Batch,
+    /// How to print the problems
+    #[arg(long, value_enum, default_value_t = Style::Text)]
+    format: Style,
+    /// Exit with 1 on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Apply each fix that has no alternative, and list what remains
+    #[arg(long)]
+    fix: bool,
+    #[command(flatten)]
+    settings: SettingsOptions,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let Arguments { batch, format, deny_warnings, fix, settings } = arguments;
+    // Bad usage and bad settings stop the run before anything is written.
+    let picture = arguments.picture()?;
+    let settings: Vec<_> = batch.files.iter().map(|file| settings.for_file(file)).collect::<Result<_, _>>()?;
+    let is_output_taken = arguments.is_output_taken();
+    if is_output_taken && *format == Style::Json {
+        return Err(Failure::input("standard output cannot take both the JSON and a file; name a file with -o"));
+    }
+    let outputs: Vec<PathBuf> =
+        if *fix { batch.jobs(format_of)?.into_iter().map(|(_, output)| output).collect() } else { Vec::new() };
+
+    let mut report = Report::new(*format, is_output_taken);
+    for (index, (input, settings)) in batch.files.iter().zip(&settings).enumerate() {
+        let (model, source) = match document::open(input) {
+            Ok(opened) => opened,
+            Err(failure) => {
+                report.failure(input, "unreadable", &failure);
+                continue;
+            }
+        };
+        let (file, model) = match outputs.get(index) {
+            None => (input, model),
+            Some(output) => match fixed(settings.editor(model), &source, input, output) {
+                Ok((model, titles)) => {
+                    report.fixed(input, &titles)?;
+                    (output, model)
+                }
+                Err(failure) => {
+                    report.failure(output, "unwritable", &failure);
+                    continue;
+                }
+            },
+        };
+        let editor = settings.editor(model);
+        let mut problems = editor.check_with_fixes();
+        problems.sort_by_key(|problem| (problem.position(), problem.culprit()));
+        report.problems(file, editor.model(), &problems, *deny_warnings || settings.config.denies_warnings())?;
+        if let Some((path, format)) = picture
+            && let Err(failure) = draw(editor.model(), &problems, path, format)
+        {
+            report.failure(path, "unwritable", &failure);
+        }
+    }
+    report.finish()
+}
+
+impl Arguments {
+    /// The picture that is asked for, once it is clear that the flags go together.
+    fn picture(&self) -> Result<Option<(&Path, Format)>, Failure> {
+        let Batch { files: inputs, output, out_dir, in_place } = &self.batch;
+        let (output, has_folder) = (output.as_deref(), out_dir.is_some() || *in_place);
+        let named = output.map(Format::named_by).transpose()?.flatten();
+        let usage = match output {
+            _ if inputs.iter().filter(|input| files::is_standard_stream(input)).count() > 1 => {
+                "only one diagram can come from standard input"
+            }
+            None if self.fix && !has_folder => {
+                "--fix needs a place for the result: --in-place, -o OUT or --out-dir DIR"
+            }
+            _ if self.fix && named.is_some_and(Format::is_picture) => {
+                "with --fix, -o takes the fixed diagram; name a `.bpmn` or `.json` file"
+            }
+            _ if self.fix => return Ok(None),
+            None if has_folder => "--in-place and --out-dir are for fixed diagrams; add --fix",
+            None => return Ok(None),
+            Some(_) if inputs.len() > 1 => "-o takes the picture of one file; check them one at a time",
+            Some(path) => {
+                let way_out = "the problems are written as a picture; name a `.svg` or `.png` file, or add --fix";
+                return Ok(Some((path, picture::format_of(path, way_out)?)));
+            }
+        };
+        Err(Failure::input(usage))
+    }
+
+    /// Whether a diagram or a picture goes to standard output.
+    fn is_output_taken(&self) -> bool {
+        let overwritten = self.batch.files.iter().filter(|_| self.batch.in_place);
+        self.batch.output.iter().chain(overwritten).any(|path| files::is_standard_stream(path))
+    }
+}
+
+/// An outline stays one in a folder of results.
+fn format_of(input: &Path) -> Format {
+    Format::named_by(input).ok().flatten().filter(|format| !format.is_picture()).unwrap_or(Format::Bpmn)
+}
+
+/// Fixes a diagram and writes it. Returns it as read back, so that positions are those in the output, and the titles.
+fn fixed(mut editor: Editor, source: &Source, input: &Path, output: &Path) -> Result<(Model, Vec<String>), Failure> {
+    let (fixes, _) = editor.fix_all().map_err(|error| files::fault(input, error))?;
+    if fixes.is_empty() && input == output && !files::is_standard_stream(output) {
+        return Ok((editor.into_model(), Vec::new()));
+    }
+    let bytes = source.encode(editor.model(), Format::named_by(output)?.unwrap_or(source.format()), output)?;
+    let (model, _) = document::parse(output, bytes.clone())?;
+    files::write(output, &bytes)?;
+    Ok((model, fixes.iter().map(|fix| fix.title().to_owned()).collect()))
+}
+
+fn draw(model: &Model, problems: &[Problem], path: &Path, format: Format) -> Result<(), Failure> {
+    let options = PictureOptions::default();
+    let picture = bpmn::problems_picture(model, problems, &options.renderer());
+    options.write(&picture.map_err(|error| files::fault(path, error))?, format, path)
+}
+
+#[cfg(test)]
+mod tests {
+    use bpmn::ir::{Check, Fix, Severity};
+    use serde_json::json;
+
+    use super::*;
+
+    struct NoDraft;
+
+    impl Check for NoDraft {
+        fn check(&self, model: &Model) -> Vec<Problem> {
+            model.with_id("draft").map(|draft| Problem::new("draft", Severity::Error, draft, "it is a draft")).collect()
+        }
+
+        fn fixes(&self, _: &Model, _: &Problem) -> Vec<Fix> {
+            vec![Fix::new("delete it").with_operation("delete_element", json!({"element_id": "draft"}))]
+        }
+    }
+
+    #[test]
+    fn what_remains_after_a_fix_has_its_place_in_the_output() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let path = folder.path().join("a.bpmn");
+        let xml = "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'><process id='p'>
+            <task id='draft'/>
+            <task id='kept'/>
+        </process></definitions>";
+        std::fs::write(&path, xml).unwrap();
+        let (model, source) = document::open(&path).unwrap();
+        let (model, titles) = fixed(Editor::new(model).with_check(NoDraft), &source, &path, &path).unwrap();
+        assert_eq!(titles, ["delete it"]);
+        assert_eq!(model.find("kept").unwrap().position().unwrap().line(), 2);
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), xml.replace("<task id='draft'/>\n            ", ""));
+    }
+}

@@ -1,0 +1,80 @@
+//! Which `bpmn.toml` holds for a diagram, and the editor that follows from it.
+
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use bpmn::edit::Editor;
+use bpmn::ir::{Model, Policy};
+use bpmn::validate::Config;
+
+use super::document;
+use crate::failure::Failure;
+use crate::files;
+
+/// The names that a setting may use: those of the checks in [`Settings::editor`].
+fn rule_names() -> impl Iterator<Item = &'static str> {
+    ["duplicate-id", "illegal-id", "unreachable", "unresolved-reference"].into_iter()
+}
+
+#[derive(clap::Args)]
+pub(super) struct SettingsOptions {
+    /// The settings for checks [default: the nearest bpmn.toml in the diagram's folder or above]
+    #[arg(long, env = "BPMN_CONFIG", value_name = "FILE")]
+    config: Option<OsString>,
+    /// Silence these rules for this run
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',')]
+    allow: Vec<String>,
+}
+
+/// What holds for one diagram.
+pub(super) struct Settings {
+    pub(super) config: Config,
+    policy: Policy,
+}
+
+impl Settings {
+    pub(super) fn editor(&self, model: Model) -> Editor {
+        bpmn::editor(model).with_extensions(document::extensions()).with_policy(self.policy.clone())
+    }
+}
+
+impl SettingsOptions {
+    /// The settings for a diagram. For standard input, the search starts in the current folder.
+    pub(super) fn for_file(&self, diagram: &Path) -> Result<Settings, Failure> {
+        let folder = folder_of(diagram);
+        let nearest = || folder.as_ref()?.ancestors().map(|up| up.join("bpmn.toml")).find(|path| path.is_file());
+        // An empty variable is one that is not set.
+        let path = self.config.as_ref().filter(|named| !named.is_empty()).map(PathBuf::from).or_else(nearest);
+        let config =
+            self.allow.iter().fold(path.as_deref().map(read).transpose()?.unwrap_or_default(), Config::without);
+        if let Some(error) = config.unknown_rules(rule_names()).first() {
+            return Err(Failure::input(format_args!("--allow: {error}")));
+        }
+        let name = diagram.file_name().filter(|_| !files::is_standard_stream(diagram));
+        let policy = match (path.as_deref().and_then(folder_of), folder, name) {
+            (Some(base), Some(folder), Some(name)) => config.policy_for(way(&base, &folder).join(name)),
+            _ => config.policy(),
+        };
+        Ok(Settings { config, policy })
+    }
+}
+
+fn read(path: &Path) -> Result<Config, Failure> {
+    if files::is_standard_stream(path) {
+        return Err(Failure::input("the settings cannot come from standard input; name a file"));
+    }
+    let config = Config::parse(&files::text(path, files::read(path)?)?).map_err(|error| files::fault(path, error))?;
+    let unknown: Vec<_> = config.unknown_rules(rule_names()).iter().map(ToString::to_string).collect();
+    if unknown.is_empty() { Ok(config) } else { Err(files::fault(path, unknown.join("\n  "))) }
+}
+
+/// The folder with no links or `..` in its path, so that any spelling of a path gets the same settings.
+fn folder_of(file: &Path) -> Option<PathBuf> {
+    std::path::absolute(file).ok()?.parent()?.canonicalize().ok()
+}
+
+/// The relative path from one folder to another.
+fn way(from: &Path, to: &Path) -> PathBuf {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect()
+}

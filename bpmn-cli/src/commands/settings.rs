@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use bpmn::edit::Editor;
 use bpmn::ir::{Model, Policy};
-use bpmn::validate::Config;
+use bpmn::validate::{Config, Rules, Soundness};
 
 use super::document;
 use crate::failure::Failure;
@@ -13,7 +13,7 @@ use crate::files;
 
 /// The names that a setting may use: those of the checks in [`Settings::editor`].
 fn rule_names() -> impl Iterator<Item = &'static str> {
-    ["duplicate-id", "illegal-id", "unreachable", "unresolved-reference"].into_iter()
+    Rules::names().chain(Soundness::names())
 }
 
 #[derive(clap::Args)]
@@ -34,7 +34,8 @@ pub(super) struct Settings {
 
 impl Settings {
     pub(super) fn editor(&self, model: Model) -> Editor {
-        bpmn::editor(model).with_extensions(document::extensions()).with_policy(self.policy.clone())
+        let soundness = self.config.budget().into_iter().fold(Soundness::new(), Soundness::with_budget);
+        bpmn::editor_with(model, soundness).with_extensions(document::extensions()).with_policy(self.policy.clone())
     }
 }
 

@@ -57,8 +57,13 @@ impl<'n> Game<'n> {
         let spots = &self.net.spots;
         closure([input], |place| {
             let producers = self.producers[place].iter().filter(move |&&producer| producer != join);
-            let before = producers.flat_map(|&producer| self.net.transitions[producer].inputs.iter().copied());
-            before.filter(|&at| spots[at].scope == spots[input].scope && spots[at].role != Role::Armed)
+            let before = producers.flat_map(|&producer| {
+                // The way through an event that leaves its host running is open only while the event is armed.
+                let inputs = &self.net.transitions[producer].inputs;
+                let armed = inputs.iter().find(|&&at| spots[at].role == Role::Armed);
+                inputs.iter().copied().filter(move |at| armed.is_none_or(|armed| armed == at))
+            });
+            before.filter(|&at| spots[at].scope == spots[input].scope)
         })
     }
 

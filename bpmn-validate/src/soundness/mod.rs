@@ -91,7 +91,8 @@ impl Soundness {
         if search.is_cut_short {
             analysis.is_incomplete = true;
             let process = group.processes[0].element();
-            let message = format!("{process} has more than {} states, so it is not known to be sound", self.budget);
+            let doubt = if problems.is_empty() { "is not known to be sound" } else { "may have further faults" };
+            let message = format!("the search of {process} stopped at {} states, so it {doubt}", search.states());
             let problem = Problem::new("undecided", Severity::Warning, process, message);
             problems.push(problem.with_hint("raise the budget, or join each split's branches before the next"));
         } else {

@@ -53,6 +53,7 @@ impl Reduced {
             reducer.merge_alternatives(place);
             reducer.skip(place);
             reducer.merge_with_twin(place);
+            reducer.drop_aside(place);
         }
         let Reducer { mut reduced, is_gone, .. } = reducer;
         let mut gone = is_gone.iter().chain(&is_gone);
@@ -174,6 +175,26 @@ impl Reducer {
         self.producers[dropped].clear();
         self.drop_input(join, dropped);
         self.look_again([kept, before]);
+    }
+
+    /// A boundary event that leaves its host running, and whose handler just ends, makes no difference to the rest.
+    fn drop_aside(&mut self, place: Place) {
+        let Some(end) = self.private_consumer(place) else { return };
+        let (event, Reduced { net, stories, traces }) = (self.producers[place][0], &mut self.reduced);
+        let (aside, ending) = (&net.transitions[event], &net.transitions[end]);
+        let [host, armed] = aside.inputs[..] else { return };
+        let is_aside = net.role(armed) == Role::Armed
+            && aside.targets().eq([place, host])
+            && aside.needs_empty.iter().any(|range| range.contains(&place));
+        let just_ends = ending.inputs.len() == 1 && ending.outputs.is_empty() && ending.clears.is_empty();
+        if !is_aside || !just_ends {
+            return;
+        }
+        let begun = traces.then(stories[event].own, stories[event].outputs[0]);
+        let all = traces.then(begun, stories[end].own);
+        self.producers[armed].iter().for_each(|&start| stories[start].own = traces.or(stories[start].own, all));
+        (self.is_gone[event], self.is_gone[end]) = (true, true);
+        self.consumers[place].clear();
     }
 
     fn drop_input(&mut self, join: usize, place: Place) {

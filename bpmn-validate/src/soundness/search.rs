@@ -35,7 +35,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn of(net: &Net, budget: usize, skips_orders: bool) -> Self {
+    pub(super) fn of(net: &Net, mut budget: usize, skips_orders: bool) -> Self {
         let (game, mut search, mut doubled) = (Game::new(net), Self::default(), FxHashSet::default());
         let mut initial = net.initial.clone();
         initial.sort_unstable();
@@ -45,7 +45,12 @@ impl Search {
             let state = State::new(next);
             let marking = Rc::clone(&search.graph[state]);
             let twice = marking.windows(2).filter(|pair| pair[0] == pair[1] && net.role(pair[0]) == Role::Flow);
+            let was_safe = search.doubled.is_empty();
             search.doubled.extend(twice.filter(|pair| doubled.insert(pair[0])).map(|pair| (state, pair[0])));
+            // Doubled tokens multiply the states, and the net is known to be unsound by now.
+            if was_safe && !search.doubled.is_empty() {
+                budget = budget.min(search.states() + budget / 10);
+            }
             search.is_cut_short = search.is_cut_short || !search.expand(&game, state, budget, skips_orders);
             if search.is_cut_short {
                 search.ends.insert(state);

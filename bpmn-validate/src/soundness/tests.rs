@@ -178,7 +178,7 @@ fn answer(model: &Model, net: &Net, reduced: &Reduced, search: &Search) -> Answe
 
 #[test]
 fn the_reduced_search_agrees_with_the_plain_one() {
-    const BUDGET: usize = 3000;
+    const BUDGET: usize = 10_000;
     let seeds = std::env::var("BPMN_SEEDS").map_or(400, |count| count.parse().unwrap());
     let (mut seen, mut plain_states, mut reduced_states) = (BTreeSet::new(), 0, 0);
     for seed in 0..seeds {
@@ -190,7 +190,7 @@ fn the_reduced_search_agrees_with_the_plain_one() {
             if plain.is_cut_short {
                 continue;
             }
-            let quick = Search::of(&reduced.net, 10 * BUDGET, true);
+            let quick = Search::of(&reduced.net, 100 * BUDGET, true);
             let (expected, found) = (answer(&model, &net, &whole, &plain), answer(&model, &net, &reduced, &quick));
             let is_unsafe = expected.rules.contains("unsafe");
             assert_eq!(found.rules.contains("unsafe"), is_unsafe, "seed {seed}:\n{xml}");

@@ -12,6 +12,8 @@ impl Findings<'_> {
         let run = self.run(&self.search.path_to(state));
         let mut causes = run.tokens.get(&place).into_iter().flatten().flatten().copied();
         let (mut one, mut other) = (causes.next(), causes.next());
+        let ancestors = |step: Option<usize>| closure(step, |at| run.steps[at].taken.iter().filter_map(|it| it.1));
+        let parting = ancestors(one).intersection(&ancestors(other)).max().map(|&step| run.node(step));
         // Back along both tokens, for as long as they came the same way.
         let origin = |step: Option<usize>| run.steps[step?].taken.first().copied();
         while let (Some(first), Some(second)) = (origin(one), origin(other)) {
@@ -20,8 +22,6 @@ impl Findings<'_> {
             }
             (one, other) = (first.1, second.1);
         }
-        let ancestors = |step: Option<usize>| closure(step, |at| run.steps[at].taken.iter().filter_map(|it| it.1));
-        let parting = ancestors(one).intersection(&ancestors(other)).max().map(|&step| run.node(step));
         let split = parting.filter(|node| node.kind() != Kind::Process);
         let merge = other.map_or_else(|| self.element(self.net.spots[place].element), |step| run.node(step));
 

@@ -159,6 +159,9 @@ impl<'m> Translator<'_, 'm> {
 fn link_target(throw: FlowNode<'_>) -> Option<Event<'_>> {
     let event = throw.cast::<Event<'_>>().filter(|event| event.kind() == Kind::IntermediateThrowEvent)?;
     let link = event.trigger(Kind::LinkEventDefinition)?;
-    let mut catches = throw.parent()?.children_of(Kind::IntermediateCatchEvent).filter_map(Element::cast::<Event<'_>>);
-    catches.find(|catch| catch.trigger(Kind::LinkEventDefinition).is_some_and(|other| link.is_linked_to(other)))
+    let catches = throw.parent()?.children_of(Kind::IntermediateCatchEvent).filter_map(Element::cast::<Event<'_>>);
+    let linked =
+        catches.filter(|catch| catch.trigger(Kind::LinkEventDefinition).is_some_and(|it| link.is_linked_to(it)));
+    // Links without a name of their own go by the labels of their events.
+    linked.min_by_key(|catch| catch.label() != throw.label())
 }

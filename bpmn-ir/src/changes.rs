@@ -2,8 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::reference::{attribute_rule, without_prefix};
 use crate::syntax::{Content, Form, Namespace, Tree};
-use crate::{Handle, Model, ModelError, Revision};
+use crate::{Element, Handle, Model, ModelError, Revision};
 
 /// One net effect of a transaction on one element. Parts count too: a `conditionExpression` or a `waypoint`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -60,6 +61,21 @@ impl Changes {
     /// Whether the document is as it was.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
+    }
+
+    /// The elements that an attribute named before and names no longer, such as the former target of a flow.
+    pub fn released<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
+        let tree = &model.tree;
+        let mut released = Vec::new();
+        for step in self.steps.iter().filter(|_| self.model == model.identity.0) {
+            let Step::Replace { old, new, .. } = step else { continue };
+            let facts = |content| tree.attributes_of(content).iter().map(|a| (tree.str(a.local), tree.str(a.value)));
+            let gone = facts(old).filter(|fact| !facts(new).any(|kept| kept == *fact));
+            for (_, id) in gone.filter(|(name, _)| attribute_rule(old.kind, name).is_some()) {
+                released.extend(model.with_id(without_prefix(id.trim())));
+            }
+        }
+        released
     }
 
     /// What the transaction had to say to the user, such as that something could not be kept.

@@ -1,7 +1,7 @@
 //! Which attributes and texts name another element, and what becomes of them when that element goes.
 
 use crate::syntax::Form;
-use crate::{Element, Kind};
+use crate::{Element, Kind, Model};
 
 /// One place where an element names another by its id.
 #[derive(Clone, Copy, Debug)]
@@ -56,8 +56,11 @@ impl<'m> Reference<'m> {
             }
             // A shape is in no scope, and shows a node and not the process of the same id.
             let (scope, is_drawn) = (self.holder.scope(), self.holder.kind().is_drawn());
-            let is_near = |element: &Element<'m>| {
-                if is_drawn { element.kind() != Kind::Process } else { element.scope() == scope }
+            let is_near = |element: &Element<'m>| match self.holder.kind() {
+                _ if is_drawn => element.kind() != Kind::Process,
+                Kind::Incoming => element.target_of("targetRef") == self.holder.parent(),
+                Kind::Outgoing => element.target_of("sourceRef") == self.holder.parent(),
+                _ => element.scope() == scope,
             };
             std::iter::once(first).chain(fitting).find(is_near).or(Some(first))
         };
@@ -73,6 +76,21 @@ impl<'m> Reference<'m> {
 
     pub(crate) fn loss(&self) -> Loss {
         self.rule.loss
+    }
+}
+
+impl Model {
+    /// Every reference that is written as `id` and leads to no element, in document order.
+    pub fn stale_references<'m>(&'m self, id: &str) -> impl Iterator<Item = Reference<'m>> {
+        let references = self.mentions(id).flat_map(Element::references);
+        references.filter(move |reference| reference.text == id && reference.target().is_none())
+    }
+
+    fn mentions<'m>(&'m self, id: &str) -> impl Iterator<Item = Element<'m>> + use<'m> {
+        self.index().mentions(id).iter().filter_map(move |&handle| {
+            let node = self.tree.node(handle);
+            Some(Element::new(self, if node.content.form == Form::Text { node.parent? } else { handle }))
+        })
     }
 }
 
@@ -116,12 +134,7 @@ impl<'m> Element<'m> {
     }
 
     fn mentions(self) -> impl Iterator<Item = Element<'m>> {
-        let model = self.model();
-        let candidates = self.id().map_or(&[][..], |id| model.index().mentions(id));
-        candidates.iter().filter_map(move |&handle| {
-            let node = model.tree.node(handle);
-            Some(Element::new(model, if node.content.form == Form::Text { node.parent? } else { handle }))
-        })
+        self.id().into_iter().flat_map(move |id| self.model().mentions(id))
     }
 
     fn reference(self, attribute: &'m str) -> Option<Reference<'m>> {

@@ -4,6 +4,7 @@ mod drawing;
 mod flow;
 mod links;
 mod naming;
+mod repair;
 mod structure;
 mod values;
 mod vendor;

@@ -1,0 +1,65 @@
+//! Mending references to an id that no element has.
+
+use super::Transaction;
+use crate::reference::Loss;
+use crate::{Element, Handle, Kind, ModelError};
+
+impl Transaction<'_> {
+    /// Lets every reference to the missing id `stale` name `target`. Without one they are removed, with all that
+    /// cannot stand without them, as if an element with that id had just been removed.
+    ///
+    /// # Errors
+    /// If an element has that id, if nothing names it, or if `target` does not fit where it is named.
+    pub fn repair_reference(&mut self, stale: &str, target: Option<Handle>) -> Result<(), ModelError> {
+        if let Some(owner) = self.model.with_id(stale).next() {
+            return Err(ModelError::unsuitable(owner, "exists, so references to it are not stale"));
+        }
+        let references = self.model.stale_references(stale);
+        let mut places: Vec<_> =
+            references.map(|r| (r.holder().handle(), r.attribute().map(str::to_owned), r.loss())).collect();
+        if places.is_empty() {
+            return Err(ModelError::Arguments(format!("no stale reference names `{stale}`")));
+        }
+        // Entries go first, so that mending a flow finds the lists as they will stay.
+        places.sort_by_key(|(_, attribute, _)| attribute.is_some());
+        for (holder, attribute, loss) in places {
+            match target {
+                _ if self.element(holder).is_err() => {}
+                Some(target) => self.point(holder, attribute.as_deref(), target)?,
+                None => self.drop_reference(holder, attribute.as_deref(), loss)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn point(&mut self, holder: Handle, attribute: Option<&str>, target: Handle) -> Result<(), ModelError> {
+        let id = self.reference_to(target)?;
+        let view = self.element(holder)?;
+        let is_listed = |parent: Element<'_>| parent.children_of(view.kind()).any(|entry| entry.text().trim() == id);
+        match (view.kind(), attribute) {
+            (Kind::SequenceFlow, Some("sourceRef")) => self.set_source(holder, target)?,
+            (Kind::SequenceFlow, Some("targetRef")) => self.set_target(holder, target)?,
+            (_, Some(attribute)) => self.set_attribute(holder, attribute, Some(&id))?,
+            _ if view.parent().is_some_and(is_listed) => return self.remove(holder),
+            _ => self.set_text(holder, &id)?,
+        }
+        let view = self.element(holder)?;
+        if view.references().any(|reference| reference.attribute() == attribute && reference.target().is_none()) {
+            let place = attribute.unwrap_or(view.local_name());
+            return Err(ModelError::unsuitable(self.element(target)?, format!("does not fit in `{place}`")));
+        }
+        Ok(())
+    }
+
+    fn drop_reference(&mut self, holder: Handle, attribute: Option<&str>, loss: Loss) -> Result<(), ModelError> {
+        let view = self.element(holder)?;
+        match (loss, attribute) {
+            (Loss::Attribute | Loss::Ignored, Some(attribute)) => self.set_attribute(holder, attribute, None),
+            (Loss::Parent, _) => {
+                let emptied = view.parent().filter(|parent| parent.children_of(view.kind()).count() == 1);
+                self.remove(emptied.unwrap_or(view).handle())
+            }
+            _ => self.remove(holder),
+        }
+    }
+}

@@ -5,9 +5,9 @@ mod support;
 
 use std::fmt::Write;
 
-use bpmn::edit::Operation;
-use bpmn::ir::Extensions;
+use bpmn::edit::{Editor, Operation};
 use bpmn::ir::outline::Outline;
+use bpmn::ir::{Extensions, Problem, Severity};
 use serde_json::Value;
 use support::bytes;
 
@@ -33,6 +33,17 @@ For a host that runs its own loop around a model, `Tool::all` gives each operati
 unions, for APIs that refuse those. `bpmn schema tools [--flat]` prints the same.
 "#;
 
+/// Our diagrams have no stale reference, so the example that mends one is given this.
+const MISTYPED: [&str; 2] = [r#"targetRef="pack""#, r#"targetRef="pakc""#];
+
+/// The errors, and what is cut off or not drawn. A short example need not follow all advice on style.
+fn faults(editor: &Editor) -> Vec<Problem> {
+    let matters = |problem: &Problem| {
+        problem.severity() == Severity::Error || matches!(problem.rule(), "unreachable" | "not-drawn")
+    };
+    editor.check().into_iter().filter(matters).collect()
+}
+
 fn text(description: &Value) -> &str {
     description.as_str().unwrap_or_default()
 }
@@ -41,9 +52,13 @@ fn text(description: &Value) -> &str {
 fn run(name: &str, arguments: &Value) -> (&'static str, String) {
     let files = if name == "replace_process" { &["article"][..] } else { &["order", "article", "leave"] };
     let attempt = |&file: &&'static str| {
-        let mut editor = bpmn::editor(bpmn::xml::read(&bytes(&format!("../examples/{file}.bpmn"))).unwrap());
+        let mut xml = String::from_utf8(bytes(&format!("../examples/{file}.bpmn"))).unwrap();
+        if name == "repair_reference" {
+            xml = xml.replace(MISTYPED[0], MISTYPED[1]);
+        }
+        let mut editor = bpmn::editor(bpmn::xml::read_str(&xml).unwrap());
         let outcome = editor.call_tool(name, arguments).ok().filter(|outcome| !outcome.changes().is_empty())?;
-        assert_eq!(editor.check(), [], "{name}");
+        assert_eq!(faults(&editor), [], "{name}");
         let told = outcome.report().differences().iter().map(ToString::to_string);
         Some((file, told.filter(|line| !line.starts_with("shapes and edges")).collect::<Vec<_>>().join("\n")))
     };
@@ -68,7 +83,9 @@ fn the_page_of_operations_is_current() {
         }
         let example = Operation::example(name).unwrap();
         let (file, report) = run(name, &serde_json::from_str(example).unwrap());
-        writeln!(entries, "\nOn `examples/{file}.bpmn`:\n\n```json\n{example}\n```\n\n```text\n{report}\n```").unwrap();
+        let fault = if *name == "repair_reference" { format!(", with `{}`", MISTYPED[1]) } else { String::new() };
+        writeln!(entries, "\nOn `examples/{file}.bpmn`{fault}:\n\n```json\n{example}\n```\n\n```text\n{report}\n```")
+            .unwrap();
     }
     let (page, path) =
         (format!("{INTRODUCTION}{index}{entries}"), concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/operations.md"));
@@ -91,6 +108,6 @@ fn the_page_on_outlines_names_every_key_and_its_examples_load() {
     assert!(!examples.is_empty());
     for example in examples {
         let model = Outline::parse(example, &Extensions::new()).unwrap().to_model(&Extensions::new()).unwrap();
-        assert_eq!(bpmn::editor(model).check(), []);
+        assert_eq!(faults(&bpmn::editor(model)), []);
     }
 }

@@ -113,6 +113,7 @@ mod move_to_lane;
 mod redirect_branch;
 mod remove_branch;
 mod rename_id;
+mod repair_reference;
 mod replace_process;
 mod split_task;
 mod swap_elements;
@@ -150,6 +151,7 @@ operations! {
     set_property::SetProperty,
     set_vendor_attribute::SetVendorAttribute,
     set_vendor_element::SetVendorElement,
+    repair_reference::RepairReference,
 }
 
 impl Operation {

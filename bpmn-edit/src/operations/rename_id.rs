@@ -17,6 +17,11 @@ impl RenameId {
     pub(super) const EXAMPLE: &str = r#"{"element_id": "pack", "new_id": "pack_goods"}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        tx.rename_id(tx.model().find(&self.element_id)?.handle(), &self.new_id)
+        // `find` leaves the drawing aside, but a shape's id can be at fault too.
+        let drawn = |error| {
+            let last = tx.model().with_id(&self.element_id).last();
+            last.filter(|_| matches!(error, ModelError::UnknownId { .. })).ok_or(error)
+        };
+        tx.rename_id(tx.model().find(&self.element_id).or_else(drawn)?.handle(), &self.new_id)
     }
 }

@@ -18,6 +18,9 @@ const STEPS: [Kind; 9] = [
     Kind::InclusiveGateway,
 ];
 
+/// An id that some models name and none has.
+const STALE: &str = "gone";
+
 fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
     items[rng.usize(..items.len())]
 }
@@ -50,6 +53,10 @@ fn fill(rng: &mut Rng, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let note = tx.add(process, Kind::TextAnnotation)?;
         link(tx, process, Kind::Association, pick(rng, &nodes), note)?;
         speakers.push(nodes.iter().copied().find(|&node| tx.element(node).unwrap().kind().is_task()).unwrap_or(pool));
+    }
+    if rng.u8(..3) == 0 {
+        let message = tx.add(root, Kind::Message)?;
+        tx.set_attribute(message, "itemRef", Some(STALE))?;
     }
     if let [sender, receiver] = speakers[..] {
         link(tx, collaboration, Kind::MessageFlow, sender, receiver)?;
@@ -255,6 +262,7 @@ impl Dice<'_> {
             }
             "move_to_lane" => json!({"element_ids": [self.node()], "lane_id": self.lane()}),
             "rename_id" => json!({"element_id": self.id(|_| true), "new_id": format!("renamed_{}", self.rng.u32(..))}),
+            "repair_reference" => json!({"stale_id": pick(self.rng, &[STALE, STALE, "missing"])}),
             "replace_process" => self.other_outline(),
             "add_element" => {
                 let element = self.step(0);

@@ -11,6 +11,9 @@ use bpmn::ir::{Element, Event, Extensions, FlowNode, Handle, Kind, Model, Sequen
 use fastrand::Rng;
 use support::{random, schema_errors};
 
+/// Errors that arguments can ask for outright, such as a boundary event without a trigger. An editor refuses them.
+const ASKED_FOR: [&str; 1] = ["event-trigger"];
+
 /// Faults of the wiring, found without the index that the product uses.
 fn faults(model: &Model) -> HashSet<(&'static str, Handle)> {
     let all = || model.root().descendants().filter(|element| element.kind() != Kind::Foreign);
@@ -144,11 +147,9 @@ fn exercise(
         let known: HashSet<_> = old_problems.iter().chain(outcome.report().problems()).map(key).collect();
         let missed: Vec<_> = editor.check().into_iter().filter(|problem| !known.contains(&key(problem))).collect();
         assert!(missed.is_empty(), "only a full check finds {missed:?} after {context}");
-        assert!(
-            outcome.report().problems().iter().all(|problem| problem.severity() != Severity::Error),
-            "{}{context}",
-            outcome.report()
-        );
+        let is_fair =
+            |problem: &bpmn::ir::Problem| problem.severity() != Severity::Error || ASKED_FOR.contains(&problem.rule());
+        assert!(outcome.report().problems().iter().all(is_fair), "{}{context}", outcome.report());
         states.push(written);
     }
     for state in states.iter().rev().skip(1) {

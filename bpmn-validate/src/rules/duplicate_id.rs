@@ -1,17 +1,15 @@
 //! An id must belong to one element, or no reference to it has a sure meaning.
 
-use bpmn_ir::{Element, Severity};
+use bpmn_ir::Element;
 
-use super::{Findings, Rule, gives_id};
+use super::support::{Edit, Findings, Rule, gives_id, renaming};
 
-pub(super) const RULE: Rule = Rule {
-    name: "duplicate-id",
-    severity: Severity::Error,
-    check,
-    suspects: |element, change| {
-        element.id().filter(|_| gives_id(change)).into_iter().flat_map(|id| element.model().with_id(id)).collect()
-    },
-};
+pub(super) const RULE: Rule = Rule::error("duplicate-id", check, suspects).everywhere().with_fixes(renaming);
+
+fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
+    let named = edit.changes.iter().filter(|(_, change)| gives_id(change));
+    named.flat_map(|(element, _)| element.id().into_iter().flat_map(|id| element.model().with_id(id))).collect()
+}
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     if let Some(first) =

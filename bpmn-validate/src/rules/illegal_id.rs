@@ -1,15 +1,14 @@
 //! An id must be an XML name without a colon, or tools that check the schema refuse the file.
 
-use bpmn_ir::{Element, Severity, is_legal_id};
+use bpmn_ir::{Element, is_legal_id};
 
-use super::{Findings, Rule, gives_id};
+use super::support::{Edit, Findings, Rule, gives_id, renaming};
 
-pub(super) const RULE: Rule = Rule {
-    name: "illegal-id",
-    severity: Severity::Error,
-    check,
-    suspects: |element, change| gives_id(change).then_some(element).into_iter().collect(),
-};
+pub(super) const RULE: Rule = Rule::error("illegal-id", check, suspects).everywhere().with_fixes(renaming);
+
+fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
+    edit.changes.iter().filter(|(_, change)| gives_id(change)).map(|&(element, _)| element).collect()
+}
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     if element.id().is_some_and(|id| !is_legal_id(id)) {

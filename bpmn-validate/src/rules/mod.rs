@@ -1,45 +1,167 @@
-//! A rule is one file here, one line in [`RULES`], and one page under `docs/rules/`, whose examples are tests.
+//! A rule is one file here, one line in [`RULES`], a page under `docs/rules/` whose examples are tests, a row in
+//! `docs/rules.md`, and a table of cases under `tests/fixtures/`.
 
+mod ad_hoc_sub_process;
+mod boundary_event;
+mod complex_gateway;
+mod condition_on_default;
+mod dead_end;
+mod default_flow;
+mod duplicate_flow;
 mod duplicate_id;
+mod empty_branch;
+mod end_event_required;
+mod event_based_gateway;
+mod event_sub_process;
+mod event_trigger;
+mod flow_condition;
 mod illegal_id;
+mod implicit_join;
+mod implicit_split;
+mod incomplete_event;
+mod label_required;
+mod lane_member;
+mod link_pair;
+mod message_flow;
+mod missing_condition;
+mod missing_default;
+mod mixed_gateway;
+mod no_lane;
+mod not_drawn;
+mod overlapping_shapes;
+mod sequence_flow;
+mod single_plain_start;
+mod single_trigger;
+mod start_event_required;
+mod superfluous_gateway;
+mod superfluous_termination;
+mod support;
+mod timer_syntax;
 mod unreachable;
 mod unresolved_reference;
+mod unused_definition;
 
-use bpmn_ir::{Change, Element, Problem, Severity};
+use std::collections::BTreeSet;
 
-pub(crate) const RULES: &[Rule] =
-    &[duplicate_id::RULE, illegal_id::RULE, unresolved_reference::RULE, unreachable::RULE];
+use bpmn_ir::{Changes, Check, Element, Fix, Kind, Model, Problem, SequenceFlow};
+use support::{Edit, Findings, Rule};
 
-pub(crate) struct Rule {
-    name: &'static str,
-    severity: Severity,
-    /// Looks at one element, and passes over those that the rule is not about.
-    pub(crate) check: fn(Element<'_>, &mut Findings),
-    /// The elements to look at again after a change to one.
-    pub(crate) suspects: for<'m> fn(Element<'m>, &Change) -> Vec<Element<'m>>,
-}
+const RULES: &[Rule] = &[
+    duplicate_id::RULE,
+    illegal_id::RULE,
+    unresolved_reference::RULE,
+    event_trigger::RULE,
+    sequence_flow::RULE,
+    message_flow::RULE,
+    default_flow::RULE,
+    flow_condition::RULE,
+    event_based_gateway::RULE,
+    boundary_event::RULE,
+    event_sub_process::RULE,
+    ad_hoc_sub_process::RULE,
+    link_pair::RULE,
+    lane_member::RULE,
+    timer_syntax::RULE,
+    unreachable::RULE,
+    dead_end::RULE,
+    start_event_required::RULE,
+    end_event_required::RULE,
+    single_plain_start::RULE,
+    incomplete_event::RULE,
+    single_trigger::RULE,
+    superfluous_termination::RULE,
+    missing_default::RULE,
+    missing_condition::RULE,
+    condition_on_default::RULE,
+    implicit_split::RULE,
+    implicit_join::RULE,
+    mixed_gateway::RULE,
+    superfluous_gateway::RULE,
+    complex_gateway::RULE,
+    duplicate_flow::RULE,
+    empty_branch::RULE,
+    label_required::RULE,
+    no_lane::RULE,
+    unused_definition::RULE,
+    not_drawn::RULE,
+    overlapping_shapes::RULE,
+];
 
-pub(crate) struct Findings {
-    rule: &'static str,
-    severity: Severity,
-    pub(crate) problems: Vec<Problem>,
-}
+/// The built-in rules: errors for what BPMN forbids or what cannot run, and warnings for advice.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Rules {}
 
-impl Findings {
-    pub(crate) fn of(rule: &Rule) -> Self {
-        Self { rule: rule.name, severity: rule.severity, problems: Vec::new() }
+impl Rules {
+    /// All rules, each with its usual severity.
+    pub fn new() -> Self {
+        Self::default()
     }
 
-    fn report(&mut self, culprit: Element<'_>, related: &[Element<'_>], cause: String, way_out: impl Into<String>) {
-        let problem = Problem::new(self.rule, self.severity, culprit, cause).with_hint(way_out);
-        self.problems.push(related.iter().fold(problem, |problem, &element| problem.with_related(element)));
+    /// The names of the rules, errors first.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        RULES.iter().map(|rule| rule.name)
     }
 }
 
-fn gives_id(change: &Change) -> bool {
-    matches!(change, Change::Added(_)) || sets(change, &["id"])
+impl Check for Rules {
+    fn check(&self, model: &Model) -> Vec<Problem> {
+        let all: Vec<_> = model.root().descendants().filter(|element| element.kind() != Kind::Foreign).collect();
+        let is_subject = |element: &Element<'_>| {
+            (!element.kind().is_drawing() || element.kind() == Kind::Plane) && !is_in_choreography(*element)
+        };
+        let subjects: Vec<_> = all.iter().copied().filter(is_subject).collect();
+        let findings = |rule: &Rule| run(rule, rule.check, if rule.covers_choreographies { &all } else { &subjects });
+        RULES.iter().flat_map(findings).collect()
+    }
+
+    fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
+        let edit = Edit::of(model, changes);
+        RULES.iter().flat_map(|rule| run(rule, rule.check, &subjects(model, rule, (rule.suspects)(&edit)))).collect()
+    }
+
+    fn recheck(&self, model: &Model, problems: &[Problem]) -> Vec<Problem> {
+        let findings = |rule: &Rule| {
+            let own = problems.iter().filter(|problem| problem.rule() == rule.name);
+            let culprits =
+                own.filter_map(|problem| model.get(problem.culprit())).filter(|culprit| !culprit.is_removed());
+            run(rule, rule.recheck, &subjects(model, rule, culprits.flat_map(vantage_points)))
+        };
+        RULES.iter().flat_map(findings).collect()
+    }
+
+    fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
+        let rule = RULES.iter().find(|rule| rule.name == problem.rule());
+        let culprit = model.get(problem.culprit()).filter(|culprit| !culprit.is_removed());
+        rule.zip(culprit).map(|(rule, culprit)| (rule.fixes)(culprit)).unwrap_or_default()
+    }
 }
 
-fn sets(change: &Change, attributes: &[&str]) -> bool {
-    matches!(change, Change::Attribute(_, name) if attributes.contains(&name.as_str()))
+fn run(rule: &Rule, look: fn(Element<'_>, &mut Findings), elements: &[Element<'_>]) -> Vec<Problem> {
+    let mut findings = Findings::of(rule);
+    elements.iter().for_each(|&element| look(element, &mut findings));
+    findings.problems
+}
+
+/// Those of `elements` that a rule is about, each once.
+fn subjects<'m>(model: &'m Model, rule: &Rule, elements: impl IntoIterator<Item = Element<'m>>) -> Vec<Element<'m>> {
+    let handles: BTreeSet<_> = elements.into_iter().map(Element::handle).collect();
+    let is_subject = |element: &Element<'_>| {
+        !element.is_removed()
+            && element.kind() != Kind::Foreign
+            && (rule.covers_choreographies || !is_in_choreography(*element))
+    };
+    handles.into_iter().filter_map(|handle| model.get(handle)).filter(is_subject).collect()
+}
+
+/// The elements from which a rule may report this one.
+fn vantage_points(culprit: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    let source = culprit.cast().and_then(SequenceFlow::source).map(Element::from);
+    let planes = culprit.shapes().filter_map(|shape| shape.parent());
+    std::iter::once(culprit).chain(culprit.ancestors()).chain(source).chain(planes)
+}
+
+fn is_in_choreography(element: Element<'_>) -> bool {
+    let mut around = std::iter::once(element).chain(element.ancestors());
+    around.any(|outer| matches!(outer.kind(), Kind::Choreography | Kind::GlobalChoreographyTask))
 }

@@ -1,41 +1,174 @@
 //! A reference must name an element of a fitting kind, and a flow must have both its ends.
 
-use bpmn_ir::{Change, Element, Kind, Severity};
+use std::collections::HashSet;
 
-use super::{Findings, Rule, sets};
+use bpmn_ir::{Element, Fix, FlowNode, Kind, Reference};
+use serde_json::json;
 
-pub(super) const RULE: Rule = Rule { name: "unresolved-reference", severity: Severity::Error, check, suspects };
+use super::support::{Edit, Findings, Rule, Wiring, is_near, is_stale, list, listers, sets};
 
-fn suspects<'m>(element: Element<'m>, change: &Change) -> Vec<Element<'m>> {
-    match change {
-        // Removing an element takes the references to it along, but setting its id by hand does not.
-        _ if sets(change, &["id"]) => element.model().root().descendants().collect(),
-        _ if sets(change, &["name"]) => Vec::new(),
-        _ => vec![element],
+pub(super) const RULE: Rule = Rule::error("unresolved-reference", check, suspects)
+    .everywhere()
+    .with_recheck(|element, findings| report(element, &[], findings))
+    .with_fixes(fixes);
+
+fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
+    // Removing an element takes the references to it along, but setting its id by hand does not.
+    if let Some((element, _)) = edit.changes.iter().find(|(_, change)| sets(change, "id")) {
+        return element.model().root().descendants().collect();
+    }
+    edit.changes.iter().filter(|(_, change)| !sets(change, "name")).map(|&(element, _)| element).collect()
+}
+
+/// All references to one missing id are one finding, at the one that matters most.
+fn check(element: Element<'_>, findings: &mut Findings) {
+    let model = element.model();
+    let mut culprits = Vec::from_iter(blank_ends(element).next().map(|_| element));
+    for id in element.references().filter(is_stale).map(|reference| reference.text()) {
+        if model.with_id(id).next().is_some() {
+            culprits.push(element);
+        } else if !findings.missing.contains_key(id) {
+            let holders = model.stale_references(id).filter(is_stale).map(|reference| reference.holder());
+            let rank = |holder: &Element<'_>| (ends(holder.kind()).is_empty(), holder.kind().is_drawing());
+            let culprit = holders.min_by_key(rank).unwrap_or(element);
+            findings.missing.insert(id.to_owned(), culprit.handle());
+            culprits.push(culprit);
+        }
+    }
+    for culprit in culprits {
+        // An id that is told along with this culprit's others needs no finding of its own.
+        let ids = culprit.references().filter(is_stale).map(|reference| reference.text());
+        let own: Vec<_> = ids
+            .filter(|id| model.with_id(id).next().is_none())
+            .filter(|&id| *findings.missing.entry(id.to_owned()).or_insert(culprit.handle()) == culprit.handle())
+            .collect();
+        let mut seen = HashSet::from([owner(culprit)]);
+        let others = own.into_iter().flat_map(|id| model.stale_references(id)).map(|other| owner(other.holder()));
+        report(culprit, &others.filter(|&other| seen.insert(other)).collect::<Vec<_>>(), findings);
     }
 }
 
-fn check(element: Element<'_>, findings: &mut Findings) {
-    let required: &[&str] = match element.kind() {
-        Kind::SequenceFlow | Kind::MessageFlow | Kind::Association => &["sourceRef", "targetRef"],
-        Kind::BoundaryEvent => &["attachedToRef"],
-        _ => &[],
-    };
-    let is_blank = |name: &&&str| element.attribute(name).is_none_or(|value| value.trim().is_empty());
-    let mut faults: Vec<_> = required.iter().filter(is_blank).map(|name| format!("has no `{name}`")).collect();
-    for reference in
-        element.references().filter(|reference| reference.target().is_none() && !reference.may_be_external())
-    {
-        let (id, place) = (reference.text(), reference.attribute().unwrap_or(element.local_name()));
-        faults.push(match element.model().with_id(id).next() {
+fn report(culprit: Element<'_>, others: &[Element<'_>], findings: &mut Findings) {
+    let mut faults: Vec<_> = blank_ends(culprit).map(|name| format!("has no `{name}`")).collect();
+    for reference in culprit.references().filter(is_stale) {
+        let (id, place) = (reference.text(), reference.attribute().unwrap_or(culprit.local_name()));
+        faults.push(match culprit.model().with_id(id).next() {
             Some(other) => format!("names {other} in `{place}`, where that kind of element does not fit"),
             None => format!("names `{id}` in `{place}`, and no element has that id"),
         });
     }
     if !faults.is_empty() {
-        let owner =
-            std::iter::once(element).chain(element.ancestors()).find(|e| e.id().is_some() || e.kind().is_drawing());
-        let cause = format!("{} {}", owner.unwrap_or(element), faults.join(", and "));
-        findings.report(element, &[], cause, "name an element that exists, or remove the reference");
+        let also = if others.is_empty() { String::new() } else { format!(" (it is also named by {})", list(others)) };
+        let cause = format!("{} {}{also}", owner(culprit), faults.join(", and "));
+        findings.report(culprit, others, cause, "name an element that exists, or remove the reference");
+    }
+}
+
+fn ends(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::SequenceFlow | Kind::MessageFlow | Kind::Association => &["sourceRef", "targetRef"],
+        Kind::BoundaryEvent => &["attachedToRef"],
+        _ => &[],
+    }
+}
+
+fn blank_ends(element: Element<'_>) -> impl Iterator<Item = &'static str> {
+    ends(element.kind())
+        .iter()
+        .copied()
+        .filter(move |name| element.attribute(name).is_none_or(|id| id.trim().is_empty()))
+}
+
+fn owner(holder: Element<'_>) -> Element<'_> {
+    std::iter::once(holder)
+        .chain(holder.ancestors())
+        .find(|e| e.id().is_some() || e.kind().is_drawing())
+        .unwrap_or(holder)
+}
+
+/// One fix for each way to mend all the culprit's references at once.
+fn fixes(culprit: Element<'_>) -> Vec<Fix> {
+    let (mut ways, mut seen) = (vec![Vec::new()], HashSet::new());
+    for reference in culprit.references().filter(|reference| is_stale(reference) && seen.insert(reference.text())) {
+        let (id, choices) = (reference.text(), choices(reference));
+        let extended = ways.iter().flat_map(|way| choices.iter().map(move |&to| [&way[..], &[(id, to)]].concat()));
+        ways = extended.collect();
+    }
+    let fix = |mut way: Vec<(&str, Option<Element<'_>>)>| {
+        // Removing the culprit for one id may take the references to the next along.
+        if let Some(&(id, _)) = way.iter().find(|(_, to)| to.is_none() && !ends(culprit.kind()).is_empty()) {
+            way.retain(|&(other, to)| other == id || to.is_some());
+        }
+        let titles = way.iter().map(|(id, to)| match to {
+            Some(to) => format!("let the references to `{id}` name {to}"),
+            None if ends(culprit.kind()).is_empty() => format!("remove the references to `{id}`"),
+            None => format!("remove {culprit} and all else that names `{id}`"),
+        });
+        way.iter().try_fold(Fix::new(titles.collect::<Vec<_>>().join(", and ")), |fix, (id, to)| {
+            let arguments = match to {
+                Some(to) => json!({"stale_id": id, "new_id": to.address()?}),
+                None => json!({"stale_id": id}),
+            };
+            Some(fix.with_operation("repair_reference", arguments))
+        })
+    };
+    ways.into_iter().filter(|way| !way.is_empty()).filter_map(fix).collect()
+}
+
+/// What a stale reference may have meant. `None` stands for removing it, which a likely target rules out.
+fn choices(reference: Reference<'_>) -> Vec<Option<Element<'_>>> {
+    let (holder, stale) = (reference.holder(), reference.text());
+    let model = holder.model();
+    let mut likely: Vec<_> = model.stale_references(stale).map(implied).find(|all| !all.is_empty()).unwrap_or_default();
+    if likely.len() != 1 {
+        let is_alike = |other: &Element<'_>| other.id().is_some_and(|id| is_near(id, stale)) && fits(reference, *other);
+        let alike: Vec<_> = model.root().descendants().filter(is_alike).collect();
+        likely = if alike.is_empty() { likely } else { alike };
+    }
+    if !likely.is_empty() {
+        return likely.into_iter().take(4).map(Some).collect();
+    }
+    // Engines read some of these as a name or a code, and an error event without one catches every error.
+    let subjects = ["messageRef", "signalRef", "errorRef", "escalationRef"];
+    if model.stale_references(stale).any(|other| other.attribute().is_some_and(|name| subjects.contains(&name))) {
+        return Vec::new();
+    }
+    let wiring = holder.parent().and_then(Wiring::of).filter(|_| holder.kind() == Kind::SequenceFlow);
+    let loose: Vec<_> = match (wiring, reference.attribute()) {
+        (Some(wiring), Some("targetRef")) => wiring.heads().take(4).collect(),
+        (Some(wiring), _) => wiring.tails().take(4).collect(),
+        _ => Vec::new(),
+    };
+    loose.into_iter().map(|node| Some(node.element())).chain([None]).collect()
+}
+
+/// The targets that the other side of the link vouches for.
+fn implied(reference: Reference<'_>) -> Vec<Element<'_>> {
+    let holder = reference.holder();
+    let nodes = |list| listers(holder, list).into_iter().map(Element::from).collect();
+    match (holder.kind(), reference.attribute(), holder.parent().and_then(Element::cast::<FlowNode<'_>>)) {
+        (Kind::SequenceFlow, Some("targetRef"), _) => nodes(Kind::Incoming),
+        (Kind::SequenceFlow, Some("sourceRef"), _) => nodes(Kind::Outgoing),
+        (list @ (Kind::Incoming | Kind::Outgoing), _, Some(node)) => {
+            let flows = if list == Kind::Incoming { node.incoming() } else { node.outgoing() };
+            flows.into_iter().map(Element::from).filter(|&flow| listers(flow, list).is_empty()).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Whether an element with a near id could be what a reference means.
+fn fits(reference: Reference<'_>, other: Element<'_>) -> bool {
+    let (holder, kind) = (reference.holder(), other.kind());
+    match (holder.kind(), reference.attribute().unwrap_or(holder.local_name())) {
+        (Kind::Incoming | Kind::Outgoing, _) => false,
+        (Kind::SequenceFlow, _) | (_, "attachedToRef") => kind.is_flow_node() && other.parent() == holder.parent(),
+        (Kind::FlowNodeRef, _) => other.cast::<FlowNode<'_>>().is_some_and(|node| node.lane().is_none()),
+        (Kind::Shape, "bpmnElement") => !kind.is_drawing() && other.ends().is_none() && other.shapes().next().is_none(),
+        (Kind::Edge, "bpmnElement") => other.ends().is_some() && other.edges().next().is_none(),
+        (Kind::Plane, _) => kind.is_scope() || kind == Kind::Collaboration,
+        (_, "default") => kind == Kind::SequenceFlow && other.ends().is_some_and(|(source, _)| source == holder),
+        (_, "sourceRef" | "targetRef") => !kind.is_drawing(),
+        (_, place) => place.strip_suffix("Ref") == Some(kind.name()),
     }
 }

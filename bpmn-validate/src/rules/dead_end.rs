@@ -1,0 +1,26 @@
+//! Where some paths stop at an end event, all should.
+
+use bpmn_ir::{Element, Fix, Kind};
+
+use super::support::{Findings, Rule, Wiring, connecting, ending, scopes};
+
+pub(super) const RULE: Rule = Rule::warning("dead-end", check, scopes).with_fixes(fixes);
+
+fn check(element: Element<'_>, findings: &mut Findings) {
+    let Some(wiring) = Wiring::of(element).filter(|wiring| wiring.has(Kind::EndEvent)) else { return };
+    let cut_off = if wiring.tails().next().is_some() { wiring.cut_off() } else { return };
+    // A gap is told once, at the part that it cuts off.
+    if wiring.gap(&cut_off).is_some() {
+        return;
+    }
+    for node in wiring.dead_ends(&cut_off) {
+        findings.report(node, &[], format!("no flow leaves {node}"), "lead it on, or add an end event after it");
+    }
+}
+
+/// A node that nothing leads to is as likely to be the way on as a new end event.
+fn fixes(node: Element<'_>) -> Vec<Fix> {
+    let heads = node.parent().and_then(Wiring::of).into_iter().flat_map(Wiring::heads);
+    let onward = heads.map(Element::from).filter(|&head| head != node).take(3);
+    onward.filter_map(|head| connecting(node, head)).chain(ending(&[node])).collect()
+}

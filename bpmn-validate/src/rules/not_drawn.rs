@@ -1,0 +1,92 @@
+//! In a file with a drawing, viewers hide whatever has no shape or edge.
+
+use bpmn_ir::{Change, Element, FlowNode, Kind, Shape};
+
+use super::support::{Edit, Findings, Rule, Wiring, has_twin, is_stale, list};
+
+pub(super) const RULE: Rule = Rule::warning("not-drawn", check, suspects);
+
+fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
+    let mut shown = edit.touched.clone();
+    let mut suspects = Vec::new();
+    for &(element, change) in &edit.changes {
+        if matches!(element.kind(), Kind::Shape | Kind::Edge) {
+            shown.extend(element.references().filter_map(|reference| reference.target()));
+        }
+        // The first shape of a file makes all else count as missing.
+        let is_first = || element.parent().and_then(|plane| plane.child(Kind::Shape)) == Some(element);
+        if element.kind() == Kind::Shape && matches!(change, Change::Added(_)) && is_first() {
+            suspects.extend(element.model().root().children());
+        }
+    }
+    let pools = shown.iter().filter(|element| element.kind() == Kind::Participant);
+    suspects.extend(pools.flat_map(|pool| pool.references()).filter_map(|reference| reference.target()));
+    // A message flow counts as missing only once its ends are drawn.
+    let messages: Vec<_> = shown.iter().flat_map(|end| end.message_flows()).map(Element::from).collect();
+    let around =
+        shown.into_iter().chain(messages).flat_map(|element| std::iter::once(element).chain(element.ancestors()));
+    suspects.extend(around);
+    suspects
+}
+
+fn check(element: Element<'_>, findings: &mut Findings) {
+    let kind = element.kind();
+    if !kind.is_scope() && kind != Kind::Collaboration || !element.model().has_drawing() {
+        return;
+    }
+    let lanes =
+        element.children_of(Kind::LaneSet).flat_map(Element::descendants).filter(|lane| lane.kind() == Kind::Lane);
+    let is_visible = |child: &Element<'_>| {
+        let kind = child.kind();
+        kind.is_flow_node()
+            || kind.is_data_reference()
+            || matches!(kind, Kind::SequenceFlow | Kind::MessageFlow | Kind::Participant | Kind::TextAnnotation)
+    };
+    let (drawn, missing): (Vec<_>, Vec<_>) =
+        element.children().filter(is_visible).chain(lanes).partition(|&child| is_drawn(child));
+    if missing.is_empty() {
+        return;
+    } else if drawn.is_empty() {
+        // An empty pool or sub-process is a collapsed one, and if it has no shape then that is the finding.
+        let is_framed = element.referrers().any(|reference| reference.attribute() == Some("processRef"));
+        let is_due = kind == Kind::Process && !is_framed || element.shapes().any(Shape::is_expanded);
+        if is_due {
+            findings.report(element, &missing, format!("nothing in {element} is drawn"), WAY_OUT);
+        }
+        return;
+    }
+    let misnamed = element.cast().map(|scope| Wiring(scope).misnamed()).unwrap_or_default();
+    for part in missing.into_iter().filter(|&part| !has_twin(part) && !is_excused(part)) {
+        let node = part.cast::<FlowNode<'_>>();
+        if node.is_some_and(|node| misnamed.contains(&node)) {
+            continue;
+        }
+        let flows = node.into_iter().flat_map(|node| [node.incoming(), node.outgoing()]).flatten().map(Element::from);
+        let flows: Vec<_> =
+            flows.chain(part.message_flows().map(Element::from)).filter(|&flow| !is_drawn(flow)).collect();
+        let along = if flows.is_empty() { String::new() } else { format!(", along with {}", list(&flows)) };
+        findings.report(part, &flows, format!("{part} is not drawn, so viewers hide it{along}"), WAY_OUT);
+    }
+}
+
+const WAY_OUT: &str = "complete the drawing, or lay it out anew";
+
+fn is_drawn(element: Element<'_>) -> bool {
+    element.shapes().next().is_some() || element.edges().next().is_some()
+}
+
+/// Whether the cause lies elsewhere: in an end that is broken or not drawn, or in a stale id that the drawing shares.
+fn is_excused(part: Element<'_>) -> bool {
+    let lists_stale =
+        |end: Element<'_>, kind| end.children_of(kind).flat_map(Element::references).any(|entry| is_stale(&entry));
+    match part.kind() {
+        Kind::SequenceFlow | Kind::MessageFlow => part.ends().is_none_or(|(source, target)| {
+            !is_drawn(source)
+                || !is_drawn(target)
+                || lists_stale(source, Kind::Outgoing) && lists_stale(target, Kind::Incoming)
+        }),
+        // The only lane of a pool shows as the pool itself.
+        Kind::Lane => part.parent().is_some_and(|set| set.children_of(Kind::Lane).nth(1).is_none()),
+        _ => false,
+    }
+}

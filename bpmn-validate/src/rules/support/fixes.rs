@@ -1,0 +1,42 @@
+//! Fixes that more than one rule offers.
+
+use bpmn_ir::{Element, Fix, Model, is_legal_id};
+use serde_json::json;
+
+use super::list;
+
+/// Gives an element the free and legal id that is closest to its own.
+pub(crate) fn renaming(element: Element<'_>) -> Vec<Fix> {
+    let Some(id) = element.id() else { return Vec::new() };
+    let address = if element.kind().is_drawing() { Some(id.into()) } else { element.address() };
+    let legal: String = id.chars().map(|c| if is_legal_id(&format!("_{c}")) { c } else { '_' }).collect();
+    let new = unused_id(element.model(), &if is_legal_id(&legal) { legal } else { format!("_{legal}") });
+    let fix = |address| {
+        Fix::new(format!("give {element} the id `{new}`"))
+            .with_operation("rename_id", json!({"element_id": address, "new_id": new}))
+    };
+    address.map(fix).into_iter().collect()
+}
+
+/// Adds an end event after each of these nodes.
+pub(crate) fn ending(nodes: &[Element<'_>]) -> Vec<Fix> {
+    let add = |fix: Fix, node: &Element<'_>| {
+        Some(fix.with_operation("add_element", json!({"element": {"type": "endEvent"}, "after_id": node.address()?})))
+    };
+    let fix = nodes.iter().try_fold(Fix::new(format!("add an end event after {}", list(nodes))), add);
+    fix.filter(|_| !nodes.is_empty()).into_iter().collect()
+}
+
+pub(crate) fn connecting(source: Element<'_>, target: Element<'_>) -> Option<Fix> {
+    let arguments = json!({"source_id": source.address()?, "target_id": target.address()?});
+    Some(Fix::new(format!("lead {source} on to {target}")).with_operation("connect", arguments))
+}
+
+fn unused_id(model: &Model, stem: &str) -> String {
+    // A stale reference would seize an id that it names.
+    let is_free = |id: &String| model.with_id(id).next().is_none() && model.stale_references(id).next().is_none();
+    std::iter::once(stem.to_owned())
+        .chain((2..).map(|count| format!("{stem}_{count}")))
+        .find(is_free)
+        .unwrap_or_default()
+}

@@ -1,0 +1,173 @@
+//! The fixes that rules offer, from the finding to the mended file and back.
+
+mod support;
+
+use bpmn::edit::Editor;
+use bpmn::ir::{FlowNode, Kind};
+use serde_json::json;
+use support::{call, case, flows, ids, text};
+
+const STEPS: &str = "<startEvent id='start'/><task id='pack' name='Pack'/><endEvent id='end'/>";
+
+fn flow(id: &str, source: &str, target: &str) -> String {
+    format!("<sequenceFlow id='{id}' sourceRef='{source}' targetRef='{target}'/>")
+}
+
+fn editor(parts: &[&str]) -> Editor {
+    let root = "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'>";
+    let xml = format!("{root}<process id='order'>{}</process></definitions>", parts.concat());
+    bpmn::editor(bpmn::xml::read_str(&xml).unwrap())
+}
+
+fn order() -> String {
+    String::from_utf8(support::bytes("../examples/order.bpmn")).unwrap()
+}
+
+/// Fixes all, which must leave no problem and be one step that undo takes back to the byte.
+fn fixed(mut editor: Editor) -> (Editor, Vec<String>) {
+    let before = text(&editor);
+    let (fixes, _) = editor.fix_all().unwrap();
+    assert_eq!(editor.check(), []);
+    editor.undo().unwrap();
+    assert_eq!(text(&editor), before);
+    editor.redo().unwrap();
+    (editor, fixes.iter().map(|fix| fix.title().to_owned()).collect())
+}
+
+/// The fixes for the only problem, none of which `fix_all` may choose.
+fn left_to_the_user(mut editor: Editor) -> Vec<String> {
+    assert!(editor.fix_all().unwrap().0.is_empty());
+    let [problem] = &editor.check_with_fixes()[..] else { panic!("{:?}", editor.check()) };
+    problem.fixes().iter().map(|fix| fix.title().to_owned()).collect()
+}
+
+#[test]
+fn a_process_without_an_end_gets_one() {
+    let (editor, titles) =
+        fixed(editor(&["<startEvent id='start'/><task id='pack' name='Pack'/>", &flow("f1", "start", "pack")]));
+    assert_eq!(titles, ["add an end event after task \"Pack\" (pack)"]);
+    let last = editor.model().find("pack").unwrap().expect::<FlowNode>().unwrap().outgoing()[0].target().unwrap();
+    assert_eq!(last.kind(), Kind::EndEvent);
+}
+
+#[test]
+fn a_dead_end_gets_an_end_event_that_is_drawn() {
+    let late = "<boundaryEvent id='late' attachedToRef='pack'><timerEventDefinition/></boundaryEvent>";
+    let model = editor(&[STEPS, late, &flow("f1", "start", "pack"), &flow("f2", "pack", "end")]).into_model();
+    let (editor, _) = fixed(bpmn::editor(bpmn::drawn(model).unwrap()));
+    assert!(editor.model().all::<FlowNode>().map(|node| node.shapes().count()).eq([1; 5]));
+}
+
+#[test]
+fn the_only_gap_in_a_path_is_closed() {
+    let (editor, _) = fixed(editor(&[STEPS, &flow("f1", "start", "pack")]));
+    assert_eq!(flows(editor.model()), "pack>end start>pack");
+}
+
+#[test]
+fn a_dead_end_with_several_ways_on_is_left_to_the_user() {
+    let mut editor = editor(&[STEPS, "<endEvent id='other'/>", &flow("f1", "start", "pack")]);
+    assert!(editor.fix_all().unwrap().0.is_empty());
+    let dead_end = editor.check_with_fixes().into_iter().find(|problem| problem.rule() == "dead-end").unwrap();
+    editor.fix(&dead_end.fixes()[0]).unwrap();
+    assert_eq!(flows(editor.model()), "pack>end start>pack");
+}
+
+fn decision(second: &str) -> Editor {
+    let branch = |id, target, condition| {
+        format!(
+            "<sequenceFlow id='{id}' name='{id}' sourceRef='size' targetRef='{target}'>\
+             <conditionExpression>{condition}</conditionExpression></sequenceFlow>"
+        )
+    };
+    let gateway = "<exclusiveGateway id='size' name='Size?'/>";
+    let (big, small) = (branch("big", "pack", "heavy"), branch("small", "end", second));
+    editor(&[STEPS, gateway, &flow("f1", "start", "size"), &big, &small, &flow("f2", "pack", "end")])
+}
+
+#[test]
+fn the_default_is_the_flow_without_a_condition_or_else_a_choice() {
+    let (editor, _) = fixed(decision(""));
+    assert_eq!(editor.model().find("size").unwrap().attribute("default"), Some("small"));
+    assert_eq!(left_to_the_user(decision("light")).len(), 2);
+}
+
+#[test]
+fn illegal_ids_become_legal_and_references_follow() {
+    let (editor, _) = fixed(case("read-ids-not-ncname"));
+    assert_eq!(flows(editor.model()), "_1>_7c1e-40aa _7c1e-40aa>seal_crate seal_crate>étiquette étiquette>end");
+}
+
+#[test]
+fn the_id_of_a_shape_is_mended_too() {
+    let xml = order().replacen("BPMNShape id=\"", "BPMNShape id=\"1 ", 1);
+    assert_eq!(fixed(bpmn::editor(bpmn::xml::read_str(&xml).unwrap())).1.len(), 1);
+}
+
+#[test]
+fn duplicate_ids_part_and_each_keeps_its_references() {
+    let (mended, _) = fixed(case("read-duplicate-ids"));
+    assert_eq!(flows(mended.model()), "count>end restock_2>count start>restock_2");
+
+    let pack = "<task id='pack' name='Pack'><incoming>f</incoming><outgoing>f</outgoing></task>";
+    let ends = "<startEvent id='start'/><endEvent id='end'/>";
+    let (mended, _) = fixed(editor(&[ends, pack, &flow("f", "start", "pack"), &flow("f", "pack", "end")]));
+    assert!(text(&mended).contains("<incoming>f</incoming><outgoing>f_2</outgoing>"));
+}
+
+#[test]
+fn a_stale_entry_is_removed() {
+    let (editor, titles) = fixed(case("read-incoming-outgoing-unreliable"));
+    assert_eq!(titles, ["remove the references to `f_gone`"]);
+    assert_eq!(flows(editor.model()), "fill>end start>wash wash>fill");
+}
+
+#[test]
+fn an_id_changed_by_hand_is_one_problem_with_one_fix() {
+    let model = bpmn::xml::read_str(&order()).unwrap();
+    let flow = model.find("pack").unwrap().expect::<FlowNode>().unwrap().outgoing()[0].id().unwrap();
+    for old in ["pack", flow] {
+        let xml = order().replace(&format!(" id=\"{old}\""), " id=\"other\"");
+        let editor = bpmn::editor(bpmn::xml::read_str(&xml).unwrap());
+        assert_eq!(editor.check().len(), 1, "{:#?}", editor.check());
+        let (editor, _) = fixed(editor);
+        assert_eq!(flows(editor.model()).len(), flows(&model).replace(old, "other").len());
+        assert_eq!(editor.model().root().descendants().count(), model.root().descendants().count());
+    }
+}
+
+#[test]
+fn a_mistyped_end_is_repointed_and_never_deleted() {
+    let (mended, _) = fixed(editor(&[STEPS, &flow("f1", "start", "pakc"), &flow("f2", "pack", "end")]));
+    assert_eq!(flows(mended.model()), "pack>end start>pack");
+
+    // Repointing this one would add a warning, and deleting it would not.
+    let (first, second) = (flow("f1", "start", "pack"), flow("f2", "pack", "end"));
+    assert_eq!(left_to_the_user(editor(&[STEPS, &first, &second, &flow("f3", "start", "pakc")])), [""; 0]);
+}
+
+#[test]
+fn an_error_event_is_never_made_to_catch_every_error() {
+    let event = "<boundaryEvent id='b' attachedToRef='pack'><errorEventDefinition errorRef='E42'/></boundaryEvent>";
+    let wires = [flow("f1", "start", "pack"), flow("f2", "pack", "end"), flow("f3", "b", "end")].concat();
+    assert_eq!(left_to_the_user(editor(&[STEPS, event, &wires])), [""; 0]);
+}
+
+#[test]
+fn repair_reference_refuses_what_is_not_stale_or_does_not_fit() {
+    let mut editor = editor(&[STEPS, &flow("f1", "start", "gone"), &flow("f2", "pack", "end")]);
+    let before = text(&editor);
+    let refusals = [
+        (json!({"stale_id": "pack"}), "exists"),
+        (json!({"stale_id": "unheard"}), "no stale reference"),
+        (json!({"stale_id": "gone", "new_id": "f2"}), "is not a task"),
+        (json!({"stale_id": "gone", "new_id": "start"}), "no flow may enter"),
+    ];
+    for (arguments, cause) in refusals {
+        let refusal = call(&mut editor, "repair_reference", arguments).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+        assert_eq!(text(&editor), before);
+    }
+    call(&mut editor, "repair_reference", json!({"stale_id": "gone"})).unwrap();
+    assert_eq!(ids(editor.model().all::<bpmn::ir::SequenceFlow>()), ["f2"]);
+}

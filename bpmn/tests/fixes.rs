@@ -59,9 +59,15 @@ fn a_dead_end_gets_an_end_event_that_is_drawn() {
 }
 
 #[test]
-fn the_only_gap_in_a_path_is_closed() {
-    let (editor, _) = fixed(editor(&[STEPS, &flow("f1", "start", "pack")]));
-    assert_eq!(flows(editor.model()), "pack>end start>pack");
+fn a_gap_in_a_path_is_not_closed_by_guesswork() {
+    assert_eq!(left_to_the_user(editor(&[STEPS, &flow("f1", "start", "pack")])), [""; 0]);
+}
+
+#[test]
+fn duplicate_ids_of_parts_without_a_short_name_are_mended() {
+    let wires = [flow("f1", "start", "pack"), flow("f2", "pack", "end")].concat();
+    let (editor, _) = fixed(editor(&["<property id='p'/><property id='p'/>", STEPS, &wires]));
+    assert!(text(&editor).contains("<property id='p'/><property id='p_2'/>"));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Where some paths stop at an end event, all should.
 
 use bpmn_ir::{Element, Fix, Kind};
+use serde_json::json;
 
-use super::support::{Findings, Rule, Wiring, connecting, ending, scopes};
+use super::support::{Findings, Rule, Wiring, ending, scopes};
 
 pub(super) const RULE: Rule = Rule::warning("dead-end", check, scopes).with_fixes(fixes);
 
@@ -23,4 +24,9 @@ fn fixes(node: Element<'_>) -> Vec<Fix> {
     let heads = node.parent().and_then(Wiring::of).into_iter().flat_map(Wiring::heads);
     let onward = heads.map(Element::from).filter(|&head| head != node).take(3);
     onward.filter_map(|head| connecting(node, head)).chain(ending(&[node])).collect()
+}
+
+fn connecting(source: Element<'_>, target: Element<'_>) -> Option<Fix> {
+    let arguments = json!({"source_id": source.address()?, "target_id": target.address()?});
+    Some(Fix::new(format!("lead {source} on to {target}")).with_operation("connect", arguments))
 }

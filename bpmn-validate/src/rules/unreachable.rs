@@ -1,10 +1,10 @@
 //! Every node should be on some path from a start. This is advice, since people build a step at a time.
 
-use bpmn_ir::{Element, Fix};
+use bpmn_ir::Element;
 
-use super::support::{Findings, Rule, Wiring, connecting, scopes};
+use super::support::{Findings, Rule, Wiring, scopes};
 
-pub(super) const RULE: Rule = Rule::warning("unreachable", check, scopes).with_fixes(fixes);
+pub(super) const RULE: Rule = Rule::warning("unreachable", check, scopes);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(wiring) = Wiring::of(element) else { return };
@@ -24,9 +24,4 @@ fn check(element: Element<'_>, findings: &mut Findings) {
         let cause = format!("{head} cannot be reached from a start{others}");
         findings.report(head, &[behind, tail.as_slice()].concat(), cause, &way_out);
     }
-}
-
-fn fixes(head: Element<'_>) -> Vec<Fix> {
-    let gap = head.parent().and_then(Wiring::of).and_then(|wiring| wiring.gap(&wiring.cut_off()));
-    gap.and_then(|(tail, head)| connecting(tail, head)).into_iter().collect()
 }

@@ -8,14 +8,11 @@ use super::list;
 /// Gives an element the free and legal id that is closest to its own.
 pub(crate) fn renaming(element: Element<'_>) -> Vec<Fix> {
     let Some(id) = element.id() else { return Vec::new() };
-    let address = if element.kind().is_drawing() { Some(id.into()) } else { element.address() };
+    let address = element.address().unwrap_or(id.into());
     let legal: String = id.chars().map(|c| if is_legal_id(&format!("_{c}")) { c } else { '_' }).collect();
     let new = unused_id(element.model(), &if is_legal_id(&legal) { legal } else { format!("_{legal}") });
-    let fix = |address| {
-        Fix::new(format!("give {element} the id `{new}`"))
-            .with_operation("rename_id", json!({"element_id": address, "new_id": new}))
-    };
-    address.map(fix).into_iter().collect()
+    let arguments = json!({"element_id": address, "new_id": new});
+    vec![Fix::new(format!("give {element} the id `{new}`")).with_operation("rename_id", arguments)]
 }
 
 /// Adds an end event after each of these nodes.
@@ -25,11 +22,6 @@ pub(crate) fn ending(nodes: &[Element<'_>]) -> Vec<Fix> {
     };
     let fix = nodes.iter().try_fold(Fix::new(format!("add an end event after {}", list(nodes))), add);
     fix.filter(|_| !nodes.is_empty()).into_iter().collect()
-}
-
-pub(crate) fn connecting(source: Element<'_>, target: Element<'_>) -> Option<Fix> {
-    let arguments = json!({"source_id": source.address()?, "target_id": target.address()?});
-    Some(Fix::new(format!("lead {source} on to {target}")).with_operation("connect", arguments))
 }
 
 fn unused_id(model: &Model, stem: &str) -> String {

@@ -7,7 +7,7 @@ mod wiring;
 
 use bpmn_ir::{Element, Event, Reference, SubProcess};
 pub(super) use edit::{Edit, gives_id, labelled, near, scopes, sets};
-pub(super) use fixes::{connecting, ending, renaming};
+pub(super) use fixes::{ending, renaming};
 pub(super) use rule::{Findings, Rule};
 pub(super) use wiring::{Links, Wiring, listers};
 

@@ -1,5 +1,7 @@
 //! In a file with a drawing, viewers hide whatever has no shape or edge.
 
+use std::collections::{HashMap, HashSet};
+
 use bpmn_ir::{Change, Element, FlowNode, Kind, Shape};
 
 use super::support::{Edit, Findings, Rule, Wiring, has_twin, is_stale, list};
@@ -29,7 +31,7 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     suspects
 }
 
-fn check(element: Element<'_>, findings: &mut Findings) {
+fn check<'m>(element: Element<'m>, findings: &mut Findings) {
     let kind = element.kind();
     if !kind.is_scope() && kind != Kind::Collaboration || !element.model().has_drawing() {
         return;
@@ -56,6 +58,19 @@ fn check(element: Element<'_>, findings: &mut Findings) {
         return;
     }
     let misnamed = element.cast().map(|scope| Wiring(scope).misnamed()).unwrap_or_default();
+    let [leaving, entering] = [Kind::Outgoing, Kind::Incoming].map(|list| listing_stale(element, list));
+    // Asking a node with many flows again for each of them would be quadratic.
+    let mut known = HashMap::new();
+    let mut is_shown = |end| *known.entry(end).or_insert_with(|| is_drawn(end));
+    // The cause may lie in an end that is broken or not drawn, or in a stale id that the drawing shares.
+    let mut is_excused = |part: Element<'m>| match part.kind() {
+        Kind::SequenceFlow | Kind::MessageFlow => part.ends().is_none_or(|(source, target)| {
+            !is_shown(source) || !is_shown(target) || leaving.contains(&source) && entering.contains(&target)
+        }),
+        // The only lane of a pool shows as the pool itself.
+        Kind::Lane => part.parent().is_some_and(|set| set.children_of(Kind::Lane).nth(1).is_none()),
+        _ => false,
+    };
     for part in missing.into_iter().filter(|&part| !has_twin(part) && !is_excused(part)) {
         let node = part.cast::<FlowNode<'_>>();
         if node.is_some_and(|node| misnamed.contains(&node)) {
@@ -75,18 +90,9 @@ fn is_drawn(element: Element<'_>) -> bool {
     element.shapes().next().is_some() || element.edges().next().is_some()
 }
 
-/// Whether the cause lies elsewhere: in an end that is broken or not drawn, or in a stale id that the drawing shares.
-fn is_excused(part: Element<'_>) -> bool {
-    let lists_stale =
-        |end: Element<'_>, kind| end.children_of(kind).flat_map(Element::references).any(|entry| is_stale(&entry));
-    match part.kind() {
-        Kind::SequenceFlow | Kind::MessageFlow => part.ends().is_none_or(|(source, target)| {
-            !is_drawn(source)
-                || !is_drawn(target)
-                || lists_stale(source, Kind::Outgoing) && lists_stale(target, Kind::Incoming)
-        }),
-        // The only lane of a pool shows as the pool itself.
-        Kind::Lane => part.parent().is_some_and(|set| set.children_of(Kind::Lane).nth(1).is_none()),
-        _ => false,
-    }
+/// The nodes with a stale entry in this list.
+fn listing_stale(scope: Element<'_>, list: Kind) -> HashSet<Element<'_>> {
+    let is_listing =
+        |node: &Element<'_>| node.children_of(list).flat_map(Element::references).any(|entry| is_stale(&entry));
+    scope.children().filter(|child| child.kind().is_flow_node()).filter(is_listing).collect()
 }

@@ -68,7 +68,7 @@ fn has_fields(text: &str, separator: char, limits: &[(u8, u8)]) -> bool {
     let fits =
         |(pair, &(least, most)): (&[u8], &(u8, u8))| (least..=most).contains(&((pair[0] - b'0') * 10 + pair[1] - b'0'));
     is_number(&digits)
-        && digits.len() % 2 == 0
+        && digits.len().is_multiple_of(2)
         && digits.len() <= 2 * limits.len()
         && digits.as_bytes().chunks(2).zip(limits).all(fits)
 }

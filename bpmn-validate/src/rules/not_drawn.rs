@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bpmn_ir::{Change, Element, FlowNode, Kind, Shape};
+use bpmn_ir::{Change, Element, FlowNode, Kind, Pool, Process, Shape};
 
 use super::support::{Edit, Findings, Rule, Wiring, has_twin, is_stale, list};
 
@@ -27,7 +27,10 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     let messages: Vec<_> = shown.iter().flat_map(|end| end.message_flows()).map(Element::from).collect();
     let around =
         shown.into_iter().chain(messages).flat_map(|element| std::iter::once(element).chain(element.ancestors()));
-    suspects.extend(around);
+    suspects.extend(around.collect::<HashSet<_>>().into_iter().flat_map(|outer| {
+        let collaboration = outer.cast().and_then(Process::pool).and_then(|pool| pool.parent());
+        std::iter::once(outer).chain(collaboration)
+    }));
     suspects
 }
 
@@ -50,7 +53,8 @@ fn check<'m>(element: Element<'m>, findings: &mut Findings) {
         return;
     } else if drawn.is_empty() {
         // An empty pool or sub-process is a collapsed one, and if it has no shape then that is the finding.
-        let is_framed = element.referrers().any(|reference| reference.attribute() == Some("processRef"));
+        // So is the call activity that stands for a called process.
+        let is_framed = element.referrers().any(|by| matches!(by.attribute(), Some("processRef" | "calledElement")));
         let is_due = kind == Kind::Process && !is_framed || element.shapes().any(Shape::is_expanded);
         if is_due {
             findings.report(element, &missing, format!("nothing in {element} is drawn"), WAY_OUT);
@@ -67,6 +71,10 @@ fn check<'m>(element: Element<'m>, findings: &mut Findings) {
         Kind::SequenceFlow | Kind::MessageFlow => part.ends().is_none_or(|(source, target)| {
             !is_shown(source) || !is_shown(target) || leaving.contains(&source) && entering.contains(&target)
         }),
+        // BPMN lets a pool's process be drawn without the frame.
+        Kind::Participant => {
+            part.cast().and_then(Pool::process).is_some_and(|process| process.children().any(is_drawn))
+        }
         // The only lane of a pool shows as the pool itself.
         Kind::Lane => part.parent().is_some_and(|set| set.children_of(Kind::Lane).nth(1).is_none()),
         _ => false,

@@ -148,3 +148,14 @@ fn an_edit_is_checked_where_it_happened() {
     assert!(found.iter().any(|problem| problem.rule() == "implicit-split"));
     assert!(found.iter().all(|problem| problem.rule() != "complex-gateway"));
 }
+
+#[test]
+fn the_former_end_of_a_flow_is_checked_while_the_edit_is_open() {
+    let mut model =
+        model("<task id='a'/><exclusiveGateway id='x'/><task id='b'/><task id='c'/><task id='d'/>[a x b][x c]");
+    let flow = model.all::<bpmn_ir::SequenceFlow>().last().unwrap().handle();
+    let mut tx = model.transaction();
+    tx.set_source(flow, tx.model().find("d").unwrap().handle()).unwrap();
+    let found = Rules::new().check_changes(tx.model(), &tx.changes());
+    assert!(found.iter().any(|problem| problem.rule() == "superfluous-gateway"));
+}

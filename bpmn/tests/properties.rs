@@ -145,7 +145,11 @@ fn exercise(
 
         let key = |problem: &bpmn::ir::Problem| (problem.rule().to_owned(), problem.culprit());
         let known: HashSet<_> = old_problems.iter().chain(outcome.report().problems()).map(key).collect();
-        let missed: Vec<_> = editor.check().into_iter().filter(|problem| !known.contains(&key(problem))).collect();
+        // The finding for a missing id passes to the next reference when the first goes. New ones are faults above.
+        let is_stale = |problem: &bpmn::ir::Problem| problem.rule() == "unresolved-reference";
+        let is_known =
+            |problem: &_| known.contains(&key(problem)) || is_stale(problem) && old_problems.iter().any(is_stale);
+        let missed: Vec<_> = editor.check().into_iter().filter(|problem| !is_known(problem)).collect();
         assert!(missed.is_empty(), "only a full check finds {missed:?} after {context}");
         let is_fair =
             |problem: &bpmn::ir::Problem| problem.severity() != Severity::Error || ASKED_FOR.contains(&problem.rule());

@@ -99,7 +99,7 @@ impl<'m> Transaction<'m> {
         Changes {
             list: net_effect(&self.model.tree, &self.steps, self.sizes.nodes),
             notes: self.notes.clone(),
-            steps: Vec::new(),
+            steps: self.steps.clone(),
             model: self.model.identity.0,
             from: self.model.revision,
             to: None,
@@ -120,8 +120,10 @@ impl<'m> Transaction<'m> {
     /// Keeps the changes. If they come to nothing, the model keeps its bytes and its revision.
     pub fn commit(mut self) -> Changes {
         let mut changes = self.changes();
-        if !changes.is_empty() {
-            changes.steps = std::mem::take(&mut self.steps);
+        if changes.is_empty() {
+            changes.steps.clear();
+        } else {
+            self.steps.clear();
             self.sizes = Sizes::of(self.model);
             self.model.commits += 1;
             self.model.revision = Revision(self.model.commits);

@@ -104,7 +104,7 @@ impl Editor {
         self.apply(&self.pipeline.decode(fix)?)
     }
 
-    /// Carries out, as one step, the fix of every problem that has just one, and returns them too.
+    /// Carries out, as one step, the fix of every problem that has just one, unless that needs consent. Returns them too.
     ///
     /// # Errors
     /// Those of [`Editor::apply`].

@@ -37,7 +37,9 @@ impl Pipeline {
                     continue;
                 }
                 fixes.retain(|fix| self.trial(&mut copy, &finding, fix).is_some());
-                if let [only] = &fixes[..] {
+                if let [only] = &fixes[..]
+                    && !only.needs_consent()
+                {
                     self.trial(&mut copy, &finding, only).map(Transaction::commit);
                     sure.append(&mut fixes);
                 }

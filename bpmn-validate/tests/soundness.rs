@@ -149,13 +149,29 @@ fn sub_processes_and_what_they_throw() {
 }
 
 #[test]
-fn an_error_handler_hides_no_deadlock_but_a_timer_ends_a_wait() {
+fn no_handler_hides_a_stuck_join_but_a_timer_ends_a_wait_for_a_message() {
     let start = "<startEvent id='oops'><errorEventDefinition/></startEvent>";
     let handler =
         format!("<subProcess id='handler' triggeredByEvent='true'>{}</subProcess>", scope("oops>end2", start));
     assert_eq!(alone("start>xor>a>and>end xor>and", &handler), "deadlock and xor");
     let timed = sub("start2>xor>a>and>b xor>and") + &boundary("late", "sub", "timer", true);
-    assert!(alone("start>sub>end late>end", &timed).starts_with("dead-element and b"));
+    assert_eq!(alone("start>sub>end late>end", &timed), "deadlock and xor");
+    let waiting = scope("start>sub>end late>end", &(sub("start2>get>end2") + &boundary("late", "sub", "timer", true)));
+    assert_eq!(findings(&model(&[waiting, scope("start3>xor>tell>end3 xor>end3", "")], "tell>get")), "");
+}
+
+#[test]
+fn a_message_that_cancels_at_once_starts_no_second_instance() {
+    let handler =
+        format!("<subProcess id='handler' triggeredByEvent='true'>{}</subProcess>", scope("called2>end3", ""));
+    let pools = [scope("start>order>xor>confirm>end xor>cancel>end", ""), scope("called1>get>end2", &handler)];
+    assert_eq!(findings(&model(&pools, "order>called1 confirm>get cancel>called2")), "");
+}
+
+#[test]
+fn a_flow_belongs_where_it_starts_wherever_it_is_written() {
+    let inner = sub("start2>a b>end2") + "<sequenceFlow sourceRef='a' targetRef='b'/>";
+    assert_eq!(alone("start>sub>end", &inner), "");
 }
 
 #[test]

@@ -177,3 +177,19 @@ fn repair_reference_refuses_what_is_not_stale_or_does_not_fit() {
     call(&mut editor, "repair_reference", json!({"stale_id": "gone"})).unwrap();
     assert_eq!(ids(editor.model().all::<bpmn::ir::SequenceFlow>()), ["f2"]);
 }
+
+#[test]
+fn a_drawing_with_a_stale_subject_is_kept_and_what_would_drop_content_waits_for_consent() {
+    let order = String::from_utf8(support::bytes("../examples/article.bpmn")).unwrap();
+    let plane = order.lines().find(|line| line.contains("BPMNPlane ")).unwrap();
+    let stale = order.replace(plane.trim(), r#"<bpmndi:BPMNPlane id="plane" bpmnElement="elsewhere">"#);
+    let mut editor = bpmn::editor(bpmn::xml::read_str(&stale).unwrap());
+    assert_eq!(editor.fix_all().unwrap().0.len(), 1);
+    assert!(editor.model().has_drawing() && editor.model().stale_references("elsewhere").next().is_none());
+
+    let related = "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'>\
+        <relationship type='simulation'><source>gone</source><target>gone</target></relationship></definitions>";
+    let mut editor = bpmn::editor(bpmn::xml::read_str(related).unwrap());
+    assert!(editor.check_with_fixes()[0].fixes()[0].needs_consent());
+    assert!(editor.fix_all().unwrap().1.changes().is_empty());
+}

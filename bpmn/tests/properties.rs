@@ -12,7 +12,7 @@ use fastrand::Rng;
 use support::{random, schema_errors};
 
 /// Errors that arguments can ask for outright, such as a boundary event without a trigger. An editor refuses them.
-const ASKED_FOR: [&str; 2] = ["event-trigger", "event-based-gateway"];
+const ASKED_FOR: [&str; 4] = ["event-trigger", "event-based-gateway", "deadlock", "livelock"];
 
 /// Faults of the wiring, found without the index that the product uses.
 fn faults(model: &Model) -> HashSet<(&'static str, Handle)> {

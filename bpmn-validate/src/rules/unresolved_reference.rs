@@ -94,6 +94,13 @@ fn fixes(culprit: Element<'_>) -> Vec<Fix> {
         let extended = ways.iter().flat_map(|way| choices.iter().map(move |&to| [&way[..], &[(id, to)]].concat()));
         ways = extended.collect();
     }
+    let is_bookkeeping = |id: &str| {
+        culprit.model().stale_references(id).all(|reference| {
+            let kind = reference.holder().kind();
+            matches!(kind, Kind::Incoming | Kind::Outgoing | Kind::FlowNodeRef | Kind::Shape | Kind::Edge)
+                || reference.attribute() == Some("default")
+        })
+    };
     let fix = |mut way: Vec<(&str, Option<Element<'_>>)>| {
         // Removing the culprit for one id may take the references to the next along.
         if let Some(&(id, _)) = way.iter().find(|(_, to)| to.is_none() && !ends(culprit.kind()).is_empty()) {
@@ -101,10 +108,15 @@ fn fixes(culprit: Element<'_>) -> Vec<Fix> {
         }
         let titles = way.iter().map(|(id, to)| match to {
             Some(to) => format!("let the references to `{id}` name {to}"),
-            None if ends(culprit.kind()).is_empty() => format!("remove the references to `{id}`"),
+            None if is_bookkeeping(id) => format!("remove the references to `{id}`"),
+            None if ends(culprit.kind()).is_empty() => {
+                format!("remove the references to `{id}`, with all that needs them")
+            }
             None => format!("remove {culprit} and all else that names `{id}`"),
         });
-        way.iter().try_fold(Fix::new(titles.collect::<Vec<_>>().join(", and ")), |fix, (id, to)| {
+        let drops_content = way.iter().any(|(id, to)| to.is_none() && !is_bookkeeping(id));
+        let fix = Fix::new(titles.collect::<Vec<_>>().join(", and ")).with_consent_needed(drops_content);
+        way.iter().try_fold(fix, |fix, (id, to)| {
             let arguments = match to {
                 Some(to) => json!({"stale_id": id, "new_id": to.address()?}),
                 None => json!({"stale_id": id}),
@@ -152,6 +164,15 @@ fn implied(reference: Reference<'_>) -> Vec<Element<'_>> {
         (list @ (Kind::Incoming | Kind::Outgoing), _, Some(node)) => {
             let flows = if list == Kind::Incoming { node.incoming() } else { node.outgoing() };
             flows.into_iter().map(Element::from).filter(|&flow| listers(flow, list).is_empty()).collect()
+        }
+        (Kind::Plane, ..) => {
+            let model = holder.model();
+            let drawn = holder.children().filter_map(|shape| model.find(shape.attribute("bpmnElement")?).ok());
+            let mut subjects: Vec<_> =
+                drawn.filter_map(|part| part.ancestors().find(|up| up.parent() == Some(model.root()))).collect();
+            subjects.sort_by_key(|subject| subject.kind() != Kind::Collaboration);
+            subjects.truncate(1);
+            subjects
         }
         _ => Vec::new(),
     }

@@ -21,9 +21,12 @@ pub(super) fn fixes(soundness: &Soundness, model: &Model, problem: &Problem) -> 
     let (mut copy, trial) = (model.clone(), Trial { soundness, known });
     let joins = missing_join(model, problem);
     // The first tier that helps is offered. A later one changes more of what the author has said.
-    for tier in candidates(model, problem) {
+    for (rank, tier) in candidates(model, problem).into_iter().enumerate() {
         let plans = tier.into_iter().filter_map(|first| trial.plan(&mut copy.transaction(), problem, first));
-        let fixes: Vec<_> = plans.filter_map(|plan| retyping(model, &plan)).collect();
+        // Only the join of a known split can be retyped without a guess at what was meant.
+        let is_guess = |plan: &[Retype]| rank > 0 || plan[0].0 != problem.culprit();
+        let fixes: Vec<_> =
+            plans.filter_map(|plan| Some(retyping(model, &plan)?.with_consent_needed(is_guess(&plan)))).collect();
         if !fixes.is_empty() {
             return joins.into_iter().chain(fixes).collect();
         }
@@ -96,9 +99,12 @@ fn is_decision(node: FlowNode<'_>) -> bool {
         && (node.label().is_some() || flows.iter().any(|flow| flow.label().is_some() || flow.condition().is_some()))
 }
 
+fn has_conditions(node: FlowNode<'_>) -> bool {
+    node.outgoing().iter().any(|flow| flow.condition().is_some())
+}
+
 /// The kind of gateway that joins what `split` parts.
 fn join_kind(split: Element<'_>, problem: &Problem) -> Kind {
-    let has_conditions = |node: FlowNode<'_>| node.outgoing().iter().any(|flow| flow.condition().is_some());
     match split.kind() {
         Kind::InclusiveGateway | Kind::ComplexGateway => Kind::InclusiveGateway,
         kind if kind.is_activity() && split.cast().is_some_and(has_conditions) => Kind::InclusiveGateway,
@@ -110,7 +116,9 @@ fn join_kind(split: Element<'_>, problem: &Problem) -> Kind {
 fn retyping(model: &Model, plan: &[Retype]) -> Option<Fix> {
     let gateways: Vec<_> = plan.iter().map(|&(node, kind)| Some((model.get(node)?, kind))).collect::<Option<_>>()?;
     let words = |(gateway, kind): &(Element<'_>, Kind)| {
-        format!("make {gateway} {}", kind.to_string().trim_end_matches(" gateway"))
+        let drops = *kind == Kind::ParallelGateway && gateway.cast().is_some_and(has_conditions);
+        let loss = if drops { ", which drops its conditions" } else { "" };
+        format!("make {gateway} {}{loss}", kind.to_string().trim_end_matches(" gateway"))
     };
     let title = gateways.iter().map(words).collect::<Vec<_>>().join(", and ");
     gateways.iter().try_fold(Fix::new(title), |fix, (gateway, kind)| {

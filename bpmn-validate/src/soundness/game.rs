@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::net::{ByPlace, Net, Place, Role, Transition, closure};
+use super::net::{ByPlace, Net, Place, Role, Transition, Urge, closure};
 
 pub(super) struct Game<'n> {
     pub(super) net: &'n Net,
@@ -25,6 +25,22 @@ impl<'n> Game<'n> {
     /// Messages that nobody took keep no process from being done.
     pub(super) fn is_done(&self, marking: &[Place]) -> bool {
         marking.last().is_none_or(|&place| self.net.role(place) == Role::Message)
+    }
+
+    /// Whether none of the `enabled` transitions can be counted on.
+    pub(super) fn is_at_rest(&self, marking: &[Place], enabled: &[usize]) -> bool {
+        let awaits_message = |place: &Place| {
+            let mut consumers = self.consumers[*place].iter().map(|&index| &self.net.transitions[index]);
+            consumers.any(|transition| {
+                (self.net.role(*place) == Role::Flow || transition.is_silent && transition.inputs[0] == *place)
+                    && transition.inputs[1..].iter().any(|&input| self.net.role(input) == Role::Message)
+            })
+        };
+        enabled.iter().all(|&index| match self.net.transitions[index].urge {
+            Urge::Usual => false,
+            Urge::Timeout => !marking.iter().any(awaits_message),
+            Urge::Accident => true,
+        })
     }
 
     pub(super) fn enabled(&self, marking: &[Place]) -> Vec<usize> {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::game::{Game, holds_any};
-use super::net::{Place, Role, Transition, closure};
+use super::net::{Place, Role, Transition, Urge, closure};
 
 /// The sets of enabled transitions of which each is enough to explore.
 pub(super) fn sufficient_sets(
@@ -32,7 +32,7 @@ pub(super) fn sufficient_sets(
     rival_sets.filter(move |set| {
         set.len() < enabled.len()
             && set.iter().all(|&index| !transitions[index].is_inclusive_join)
-            && set.iter().any(|&index| !transitions[index].is_accident)
+            && set.iter().any(|&index| transitions[index].urge == Urge::Usual)
             && is_undisturbed(game, marking, set)
     })
 }

@@ -43,6 +43,16 @@ impl From<Place> for Output {
     }
 }
 
+/// Whether a state in which only such transitions are enabled is a deadlock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Urge {
+    Usual,
+    /// An interruption from outside. It ends a wait for a message, but is no excuse for a join that is stuck.
+    Timeout,
+    /// It may happen, as an error may, but nobody can count on it.
+    Accident,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Transition {
     pub(super) node: Handle,
@@ -54,8 +64,7 @@ pub(super) struct Transition {
     pub(super) is_inclusive_join: bool,
     pub(super) needs_empty: Vec<Range<Place>>,
     pub(super) clears: Range<Place>,
-    /// It may happen, as an error may, but nobody can count on it to end a wait.
-    pub(super) is_accident: bool,
+    pub(super) urge: Urge,
     /// Bookkeeping, which the account of a run passes over.
     pub(super) is_silent: bool,
 }
@@ -70,7 +79,7 @@ impl Transition {
             is_inclusive_join: false,
             needs_empty: Vec::new(),
             clears: 0..0,
-            is_accident: false,
+            urge: Urge::Usual,
             is_silent: false,
         }
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use bpmn_ir::{Element, Handle, Kind, Model, RunStep};
+use rustc_hash::FxHashSet;
 
-use super::net::{Net, Place, Role};
+use super::net::{Net, Place, Role, closure};
 use super::trace::Happening;
 
 /// A longer run is told by its start, its end and the steps that the finding names.
@@ -84,10 +85,21 @@ impl<'a> Run<'a> {
         (1..all).contains(&taken.len()).then(|| taken.join(" and "))
     }
 
-    /// The account of the run. A long one keeps the steps of the nodes that are `named`.
-    pub(super) fn tell(&self, named: &[Element<'a>]) -> Vec<RunStep> {
+    /// The steps that put the tokens on a place.
+    pub(super) fn causes(&self, place: Place) -> impl Iterator<Item = usize> {
+        self.tokens.get(&place).into_iter().flatten().flatten().copied()
+    }
+
+    /// These steps, and all that they depend on.
+    pub(super) fn history(&self, steps: impl IntoIterator<Item = usize>) -> FxHashSet<usize> {
+        closure(steps, |at| self.steps[at].taken.iter().filter_map(|&(_, cause)| cause))
+    }
+
+    /// The account of what led to the `last` steps. A long one keeps the steps of the nodes that are `named`.
+    pub(super) fn tell(&self, last: impl IntoIterator<Item = usize>, named: &[Element<'a>]) -> Vec<RunStep> {
+        let history = self.history(last);
         let mut told: Vec<(String, Vec<Element<'a>>)> = Vec::new();
-        for (at, step) in self.steps.iter().enumerate() {
+        for (at, step) in self.steps.iter().enumerate().filter(|(at, _)| history.contains(at)) {
             let (transition, node, choice) = (&self.net.transitions[step.transition], self.node(at), self.choice(at));
             let catcher = transition.catcher.map(|catcher| self.element(catcher));
             let passed = std::iter::once(node).chain(catcher).filter(|e| e.kind().is_flow_node()).chain(self.flows(at));

@@ -93,7 +93,7 @@ impl Search {
     fn expand(&mut self, game: &Game<'_>, state: State, budget: usize, skips_orders: bool) -> bool {
         let marking = Rc::clone(&self.graph[state]);
         let enabled = game.enabled(&marking);
-        if enabled.iter().all(|&index| game.net.transitions[index].is_accident) {
+        if game.is_at_rest(&marking, &enabled) {
             self.ends.insert(state);
             self.deadlocks.extend((!game.is_done(&marking)).then_some(state));
         }

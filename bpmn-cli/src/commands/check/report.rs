@@ -64,7 +64,8 @@ impl Report {
         self.errors += errors;
         self.warnings += problems.len() - errors;
         self.denied += if denies_warnings { problems.len() - errors } else { 0 };
-        self.fixable += problems.iter().filter(|problem| problem.fixes().len() == 1).count();
+        self.fixable +=
+            problems.iter().filter(|problem| matches!(problem.fixes(), [only] if !only.needs_consent())).count();
         if let Some(all) = &mut self.json {
             all.extend(problems.iter().map(|problem| Finding::of_problem(file, problem)));
             return Ok(());

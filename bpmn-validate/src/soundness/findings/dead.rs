@@ -40,8 +40,13 @@ impl Findings<'_> {
             let mut before = transitions[*index].inputs.iter().flat_map(|&input| &self.producers[input]);
             before.any(|producer| producer != index && dead.contains(producer))
         };
+        // A token waits in vain at the head of a part, unless the part is started by an event.
+        let is_reached = |index: &usize| {
+            let flows = transitions[*index].inputs.iter().filter(|&&input| self.net.role(input) == Role::Flow);
+            flows.flat_map(|&input| &self.producers[input]).any(|&before| live.contains(&transitions[before].node))
+        };
         let mut heads: Vec<_> = dead.iter().copied().collect();
-        heads.sort_unstable_by_key(|index| (follows_dead(index), *index));
+        heads.sort_unstable_by_key(|index| (!is_reached(index), follows_dead(index), *index));
 
         let (mut reported, mut problems) = (FxHashSet::default(), Vec::new());
         for head in heads {
@@ -57,8 +62,17 @@ impl Findings<'_> {
                 [only] => format!(", nor does {only} after it"),
                 many => format!(", nor do the {} elements after it", many.len()),
             };
-            let message = format!("{} never runs{others}: what it waits for never comes in time", named[0]);
-            problems.push(problem("dead-element", Severity::Warning, &named, message, "let that come, or delete it"));
+            let waits =
+                transitions[head].inputs.len() > 1 || self.net.role(transitions[head].inputs[0]) == Role::Message;
+            let cause = if waits { "what it waits for never comes in time" } else { "no run gets that far" };
+            let message = format!("{} never runs{others}: {cause}", named[0]);
+            problems.push(problem(
+                "dead-element",
+                Severity::Warning,
+                &named,
+                message,
+                "mend the way to it, or delete it",
+            ));
         }
         problems
     }

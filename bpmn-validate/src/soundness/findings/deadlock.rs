@@ -8,6 +8,9 @@ use crate::soundness::net::{Place, Role, closure};
 use crate::soundness::run::{Run, name};
 use crate::soundness::search::State;
 
+/// Of the flows that a node waits for, no more than these are named.
+const MOST_TOLD: usize = 3;
+
 struct Waiter {
     node: Handle,
     held: Vec<Place>,
@@ -20,7 +23,7 @@ impl<'a> Findings<'a> {
         let waiters = self.waiters(&run);
         // One who waits for another waiter is not the cause, unless they all do.
         let awaited = |waiter: &Waiter| {
-            let upstream = self.upstream(waiter);
+            let upstream = self.upstream(waiter.node, &waiter.missing);
             let holds_up =
                 |other: &&Waiter| other.node != waiter.node && other.held.iter().any(|p| upstream.contains(p));
             waiters.iter().find(holds_up)
@@ -32,29 +35,37 @@ impl<'a> Findings<'a> {
             let stuck = last.unwrap_or(self.model.root());
             let message = format!("a token stays at {stuck} for ever");
             let problem = problem("deadlock", Severity::Error, &[stuck], message, "lead it on to an end event");
-            return (problem.with_run(run.tell(&[])), None);
+            return (problem.with_run(run.tell(0..run.steps.len(), &[])), None);
         };
 
         let culprit = self.element(waiter.node);
         let source = |place: &Place| Some(self.element(self.net.spots[*place].element).ends()?.0);
-        let sources: Vec<_> = waiter.missing.iter().filter_map(source).take(3).collect();
-        let names: Vec<_> = sources.iter().map(|&source| name(source)).collect();
+        let sources: Vec<_> = waiter.missing.iter().filter_map(source).take(MOST_TOLD).collect();
+        let more = (waiter.missing.len() > MOST_TOLD).then(|| format!("{} more", waiter.missing.len() - MOST_TOLD));
+        let names: Vec<_> = sources.iter().map(|&source| name(source)).chain(more).collect();
         let (wanted, hint) = if is_join(&waiter) {
-            let hint = "let the join match the split: a parallel join needs a token on every flow into it";
+            let hint =
+                "a parallel join needs a token on every flow into it, so merge alternatives with an exclusive gateway";
             (format!("a token from {}", names.join(" and ")), hint)
         } else {
             let hint = "send the message on every path, or wait at an event-based gateway that has another way out";
             (format!("a message from {}", names.join(" or ")), hint)
         };
-        let (cause, reason) = match (self.lost_at(&run, waiter), awaited(waiter)) {
+        // A decision explains more than a step that merely came and went.
+        let losses = waiter.missing.iter().take(MOST_TOLD).filter_map(|&place| self.lost_at(&run, waiter.node, place));
+        let loss = losses
+            .filter(|&step| run.choice(step).is_some() || run.node(step).kind().is_event())
+            .max_by_key(|&step| (run.choice(step).is_some(), step));
+        let (cause, reason) = match (loss, awaited(waiter)) {
             (Some(step), _) => (Some(run.node(step)), format!(", {}", turn(&run, step))),
             (None, Some(other)) => {
                 (Some(self.element(other.node)), format!(", while {} waits too", self.element(other.node)))
             }
-            (None, None) => (None, ", which cannot come first".to_owned()),
+            (None, None) => (None, ", which nothing is left to bring".to_owned()),
         };
         let named: Vec<_> = std::iter::once(culprit).chain(cause).collect();
-        let mut told = run.tell(&named);
+        let held = [waiter].into_iter().chain(awaited(waiter)).flat_map(|waiter| &waiter.held);
+        let mut told = run.tell(held.flat_map(|&place| run.causes(place)).chain(loss), &named);
         told.push(RunStep::new(format!("{} waits", name(culprit)), [culprit]));
         let message = format!("{culprit} waits for ever for {wanted}{reason}");
         (problem("deadlock", Severity::Error, &named, message, hint).with_run(told), cause.map(Element::handle))
@@ -86,26 +97,26 @@ impl<'a> Findings<'a> {
         waiters
     }
 
-    /// The places from which a token could have brought what a waiter lacks.
-    fn upstream(&self, waiter: &Waiter) -> FxHashSet<Place> {
-        closure(waiter.missing.iter().copied(), |place| {
+    /// The places from which a token could have brought what `waiter` lacks.
+    fn upstream(&self, waiter: Handle, missing: &[Place]) -> FxHashSet<Place> {
+        closure(missing.iter().copied(), |place| {
             let producers = self.producers[place].iter().map(|&index| &self.net.transitions[index]);
             // One that only looks at a message does not send it.
-            let producers = producers.filter(move |it| it.node != waiter.node && !it.inputs.contains(&place));
+            let producers = producers.filter(move |it| it.node != waiter && !it.inputs.contains(&place));
             producers.flat_map(|transition| transition.inputs.iter().copied())
         })
     }
 
-    /// The last step that led a token away from what a waiter lacks.
-    fn lost_at(&self, run: &Run<'a>, waiter: &Waiter) -> Option<usize> {
-        let upstream = self.upstream(waiter);
+    /// The last step that led a token away from what `waiter` lacks.
+    fn lost_at(&self, run: &Run<'a>, waiter: Handle, missing: Place) -> Option<usize> {
+        let upstream = self.upstream(waiter, &[missing]);
         let leads_there = |place: Place| self.net.role(place) != Role::Message && upstream.contains(&place);
         (0..run.steps.len()).rev().find(|&at| {
             let step = &run.steps[at];
             run.node(at).kind() != Kind::Process
-                && run.node(at).handle() != waiter.node
+                && run.node(at).handle() != waiter
                 && step.taken.iter().any(|&(place, _)| leads_there(place))
-                && !step.marked.iter().any(|&place| leads_there(place) || waiter.missing.contains(&place))
+                && !step.marked.iter().any(|&place| leads_there(place) || place == missing)
         })
     }
 }

@@ -3,17 +3,16 @@
 use bpmn_ir::{Element, Kind, RunStep, Severity};
 
 use super::{Finding, Findings, problem};
-use crate::soundness::net::{Place, closure};
+use crate::soundness::net::Place;
 use crate::soundness::run::name;
 use crate::soundness::search::State;
 
 impl Findings<'_> {
     pub(super) fn doubled(&self, state: State, place: Place) -> Finding {
         let run = self.run(&self.search.path_to(state));
-        let mut causes = run.tokens.get(&place).into_iter().flatten().flatten().copied();
+        let mut causes = run.causes(place);
         let (mut one, mut other) = (causes.next(), causes.next());
-        let ancestors = |step: Option<usize>| closure(step, |at| run.steps[at].taken.iter().filter_map(|it| it.1));
-        let parting = ancestors(one).intersection(&ancestors(other)).max().map(|&step| run.node(step));
+        let parting = run.history(one).intersection(&run.history(other)).max().map(|&step| run.node(step));
         // Back along both tokens, for as long as they came the same way.
         let origin = |step: Option<usize>| run.steps[step?].taken.first().copied();
         while let (Some(first), Some(second)) = (origin(one), origin(other)) {
@@ -29,7 +28,7 @@ impl Findings<'_> {
         let message = format!("{merge} lets two tokens{from} through, so what follows it runs twice");
         let hint = "join the branches with a parallel or inclusive gateway, or let the split take only one";
         let named: Vec<_> = std::iter::once(merge).chain(split).collect();
-        let mut told = run.tell(&named);
+        let mut told = run.tell(run.causes(place), &named);
         let flow = self.element(self.net.spots[place].element);
         let at = flow.ends().map_or(flow, |(_, target)| target);
         told.push(RunStep::new(format!("two tokens reach {}", name(at)), [flow]));

@@ -24,7 +24,7 @@ impl Findings<'_> {
 
         let message = format!("the loop through {} can never be left, so the process never ends", nodes[0]);
         let hint = "add a decision with a branch that leaves the loop";
-        let mut told = run.tell(&nodes[..1]);
+        let mut told = run.tell(0..run.steps.len(), &nodes[..1]);
         told.push(RunStep::new(format!("round again through {}", name(nodes[0])), nodes.iter().copied()));
         (problem("livelock", Severity::Error, &nodes, message, hint).with_run(told), None)
     }

@@ -6,7 +6,7 @@ use bpmn_ir::{Element, Event, FlowNode, Kind, Trigger};
 
 use super::Translator;
 use super::places::{contents, interrupts, is_event_sub_process};
-use crate::soundness::net::{Place, Transition, closure};
+use crate::soundness::net::{Place, Transition, Urge, closure};
 
 const THROWN: [Kind; 3] = [Kind::ErrorEventDefinition, Kind::CancelEventDefinition, Kind::EscalationEventDefinition];
 
@@ -26,9 +26,12 @@ impl<'m> Translator<'_, 'm> {
             // It happens once for each message that the model sends, and else at most once.
             let rearmed = armed.filter(|_| message.is_some() && !interrupts(event));
             let way = catching.clone().taking(armed).taking(message).giving(rearmed);
-            // A start event takes its message itself.
-            let way = way.giving(message.filter(|_| !is_boundary));
-            self.add(Transition { is_accident: !is_sure && message.is_none(), ..way });
+            let urge = match message {
+                None if !is_sure => Urge::Accident,
+                None if interrupts(event) => Urge::Timeout,
+                _ => Urge::Usual,
+            };
+            self.add(Transition { urge, ..way });
         }
     }
 

@@ -72,7 +72,8 @@ impl<'m> Translator<'_, 'm> {
             let kept = message.filter(|&message| self.comes_again(node, message));
             Transition::of(node.handle()).taking(message).giving(exit.clone()).giving(sent.clone()).giving(kept)
         };
-        self.awaited(node).into_iter().flat_map(|message| exits.iter().map(move |exit| way(message, exit))).collect()
+        let messages = if scopes::opens_scope(node) { vec![None] } else { self.awaited(node) };
+        messages.into_iter().flat_map(|message| exits.iter().map(move |exit| way(message, exit))).collect()
     }
 
     /// The alternatives of what a node marks when it ends.
@@ -135,8 +136,7 @@ impl<'m> Translator<'_, 'm> {
         let flow = receiver.model().get(self.places.spots[message].element);
         let sender = flow.and_then(Element::ends).map(|(sender, _)| sender);
         let mut around = sender.into_iter().flat_map(|sender| std::iter::once(sender).chain(sender.ancestors()));
-        !receiver.incoming().is_empty()
-            && around.any(|element| element.cast::<Activity<'m>>().and_then(Activity::repetition).is_some())
+        around.any(|element| element.cast::<Activity<'m>>().and_then(Activity::repetition).is_some())
     }
 
     /// Whether things can happen while the node runs, so that its start and its end are two steps.

@@ -59,14 +59,16 @@ impl<'m> Places<'m> {
             if is_done {
                 let end = places.spots.len();
                 places.blocks.entry(element.handle()).and_modify(|block| block.end = end);
-            } else if element.kind() == Kind::SequenceFlow {
-                places.add_single(Role::Flow, element);
+                // A flow lies where it starts, even if it is written in another scope.
+                for flow in element.cast::<FlowNode<'m>>().into_iter().flat_map(FlowNode::outgoing) {
+                    let place = places.add_single(Role::Flow, flow.element());
+                    places.spots[place].scope = element.scope().map(Element::handle);
+                }
             } else {
                 places.add_block(element);
                 open.push((element, true));
                 let first = open.len();
-                let plays = |child: &Element<'_>| child.kind() == Kind::SequenceFlow || child.kind().is_flow_node();
-                open.extend(contents(element).filter(plays).map(|child| (child, false)));
+                open.extend(contents(element).filter(|child| child.kind().is_flow_node()).map(|child| (child, false)));
                 open[first..].reverse();
             }
         }
@@ -98,9 +100,10 @@ impl<'m> Places<'m> {
         self.blocks.insert(element.handle(), Block { entry, running, handlers, contents, end: contents });
     }
 
-    fn add_single(&mut self, role: Role, element: Element<'m>) {
+    fn add_single(&mut self, role: Role, element: Element<'m>) -> Place {
         let place = self.add(role, element);
         self.single.insert(element.handle(), place);
+        place
     }
 
     fn add(&mut self, role: Role, element: Element<'m>) -> Place {

@@ -15,7 +15,9 @@ impl<'m> Translator<'_, 'm> {
                 if message.is_none() && !self.net.initial.contains(&block.entry) {
                     self.net.initial.push(block.entry);
                 }
-                let mut start = self.opening(scope, &entries).taking([message.unwrap_or(block.entry)]).giving(message);
+                let mut start = self.opening(scope, &entries).taking([message.unwrap_or(block.entry)]);
+                // An event behind a gateway takes its message itself.
+                start = start.giving(message.filter(|_| !first.is_some_and(opens_scope)));
                 (start.clears, start.is_silent) = (block.entry..block.running, true);
                 self.add(start);
             }
@@ -58,10 +60,9 @@ impl<'m> Translator<'_, 'm> {
         let entry = |node: FlowNode<'m>| self.places.block(node).entry;
         let mut starts = Vec::new();
         for node in nodes() {
-            let instantiates = node.attribute("instantiate") == Some("true") && node.incoming().is_empty();
-            if instantiates && node.kind() == Kind::EventBasedGateway {
+            if instantiates(node) && node.kind() == Kind::EventBasedGateway {
                 starts.extend(node.outgoing().into_iter().map(|flow| (flow.target(), vec![entry(node)])));
-            } else if instantiates || node.kind() == Kind::StartEvent {
+            } else if instantiates(node) || node.kind() == Kind::StartEvent {
                 starts.push((Some(node), vec![entry(node)]));
             }
         }
@@ -71,4 +72,14 @@ impl<'m> Translator<'_, 'm> {
         }
         starts
     }
+}
+
+/// Whether a node's trigger starts the scope around it, so that it has had its message when its token comes.
+pub(super) fn opens_scope(node: FlowNode<'_>) -> bool {
+    let is_triggered = |scope: Element<'_>| scope.kind() == Kind::Process || is_event_sub_process(scope);
+    (node.kind() == Kind::StartEvent || instantiates(node)) && node.parent().is_some_and(is_triggered)
+}
+
+fn instantiates(node: FlowNode<'_>) -> bool {
+    node.attribute("instantiate") == Some("true") && node.incoming().is_empty()
 }

@@ -99,6 +99,7 @@ pub struct Capabilities {
     schema: bool,
     tools: bool,
     images: bool,
+    small_model: bool,
 }
 
 impl Capabilities {
@@ -118,6 +119,17 @@ impl Capabilities {
     #[must_use]
     pub fn with_images(self, images: bool) -> Self {
         Self { images, ..self }
+    }
+
+    /// Sets [`small_model`](Self::small_model).
+    #[must_use]
+    pub fn with_small_model(self, small_model: bool) -> Self {
+        Self { small_model, ..self }
+    }
+
+    /// Whether its model has only a few billion parameters, and so does better with examples and a narrow schema.
+    pub fn small_model(&self) -> bool {
+        self.small_model
     }
 
     /// Whether it tries to hold the reply to the request's schema. Validate the reply all the same.

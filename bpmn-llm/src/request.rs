@@ -12,6 +12,7 @@ use crate::{Message, Part, Role, Schema};
 pub struct Request {
     system: Option<String>,
     messages: Vec<Message>,
+    fixed_messages: usize,
     tools: Vec<Tool>,
     schema: Option<Schema>,
     max_output_tokens: Option<u32>,
@@ -25,6 +26,7 @@ impl Request {
         Self {
             system: None,
             messages,
+            fixed_messages: 0,
             tools: Vec::new(),
             schema: None,
             max_output_tokens: None,
@@ -37,6 +39,12 @@ impl Request {
     #[must_use]
     pub fn with_system(self, text: impl Into<String>) -> Self {
         Self { system: Some(text.into()), ..self }
+    }
+
+    /// Says that the first `count` messages, such as examples, start many requests, and so are worth caching.
+    #[must_use]
+    pub fn with_fixed_messages(self, count: usize) -> Self {
+        Self { fixed_messages: count.min(self.messages.len()), ..self }
     }
 
     /// Offers tools. The model decides whether to call any.
@@ -80,6 +88,11 @@ impl Request {
     /// The conversation so far, oldest first.
     pub fn messages(&self) -> &[Message] {
         &self.messages
+    }
+
+    /// How many of the first messages are as fixed as the system text.
+    pub fn fixed_messages(&self) -> usize {
+        self.fixed_messages
     }
 
     /// The tools on offer.

@@ -1,4 +1,4 @@
-//! Turns a request in plain words into one checked batch of operations, with one call to a language model.
+//! A conversation about a diagram. One call to a language model answers, asks back, creates or edits.
 //!
 //! ```
 //! use bpmn_assistant::Assistant;
@@ -19,7 +19,8 @@
 //!          <process id="order"><task id="fax" name="Send fax"/></process>
 //!        </definitions>"#,
 //! )?);
-//! let answer = pollster::block_on(Assistant::new(Canned).propose(&mut editor, "we have no fax any more"))?;
+//! let assistant = Assistant::new(Canned);
+//! let answer = pollster::block_on(assistant.request(&mut editor, "we have no fax any more").send())?;
 //! if let Some(proposal) = answer.proposal() {
 //!     editor.accept(proposal)?;
 //! }
@@ -27,30 +28,70 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! It needs no particular async runtime.
+//! A [`Turn`] also takes a [`Conversation`], images, a listener and a way to cancel. Nothing changes until the host
+//! accepts a proposal, and a reply can only ever be operations on the editor's diagram. No particular async runtime is
+//! needed.
 
+mod answer;
+mod compact;
+mod conversation;
+mod dialect;
 mod error;
-mod prompt;
+mod exchange;
+mod full;
 mod reply;
+mod turn;
+mod words;
 
-use bpmn_edit::{Editor, Proposal};
-use bpmn_llm::{Message, Provider, Request, Response, StopReason, Usage};
+pub use answer::{Answer, AnswerKind};
+use bpmn_edit::Editor;
+use bpmn_llm::Provider;
+pub use conversation::{Conversation, Exchange};
+pub use dialect::Style;
 pub use error::{AssistantError, Rejection};
+pub use turn::{Progress, Turn};
 
-/// How many replies a request may take: the first, and two corrections.
-const ATTEMPTS: usize = 3;
-
-/// Edits diagrams through a language model.
+/// Creates, edits and explains diagrams through a language model.
 pub struct Assistant {
     provider: Box<dyn Provider>,
+    style: Style,
+    attempts: usize,
+    diagram_budget: Option<usize>,
     temperature: Option<f32>,
     max_output_tokens: Option<u32>,
 }
 
 impl Assistant {
-    /// An assistant that asks this provider.
+    /// An assistant that asks this provider, in the style that suits it.
     pub fn new(provider: impl Provider + 'static) -> Self {
-        Self { provider: Box::new(provider), temperature: None, max_output_tokens: None }
+        let capabilities = provider.capabilities();
+        Self {
+            style: if capabilities.small_model() && capabilities.schema() { Style::Compact } else { Style::Full },
+            provider: Box::new(provider),
+            attempts: 3,
+            diagram_budget: None,
+            temperature: None,
+            max_output_tokens: None,
+        }
+    }
+
+    /// Sets how the model is spoken to.
+    pub fn with_style(mut self, style: Style) -> Self {
+        self.style = style;
+        self
+    }
+
+    /// Sets how many replies a request may take. It is 3 unless set: the first, and two corrections.
+    pub fn with_attempts(mut self, attempts: usize) -> Self {
+        self.attempts = attempts.max(1);
+        self
+    }
+
+    /// Sets how many bytes of a diagram's brief go to the model. A larger one goes as an excerpt that the model can
+    /// widen. It is 8,000 unless set, and 3,000 in the compact style.
+    pub fn with_diagram_budget(mut self, bytes: usize) -> Self {
+        self.diagram_budget = Some(bytes);
+        self
     }
 
     /// Asks for a sampling temperature. None is sent otherwise, since some hosted models refuse any.
@@ -65,94 +106,20 @@ impl Assistant {
         self
     }
 
-    /// Asks for the edit that `request` describes, and tries it on the editor's model without keeping it.
-    ///
-    /// A reply that cannot be used goes back to the model with the exact problems, for three attempts in all.
-    ///
-    /// # Errors
-    /// If the provider fails, or the last reply cannot be used either.
-    pub async fn propose(&self, editor: &mut Editor, request: &str) -> Result<Answer, AssistantError> {
-        let mut messages = vec![Message::user(prompt::request(editor, request)?)];
-        let (system, schema) = (prompt::system(editor.extensions()), reply::schema(editor.extensions()));
-        let (mut usage, mut calls) = (Usage::default(), 0);
-        loop {
-            let response = self
-                .provider
-                .complete(&self.tuned(Request::new(messages.clone()).with_system(&system).with_schema(schema.clone())))
-                .await?;
-            usage += response.usage();
-            calls += 1;
-            if *response.stop() == StopReason::Refused {
-                return Err(AssistantError::Declined(response.text()));
-            }
-            let rejection = match try_reply(editor, &response) {
-                Ok((text, proposal)) => {
-                    match proposal.as_ref().and_then(|proposal| prompt::doubts(proposal.report())) {
-                        // A loose end does not block an edit, but it is seldom what was asked for.
-                        Some(doubts) if calls < ATTEMPTS => doubts,
-                        _ => return Ok(Answer { text, proposal, usage, calls }),
-                    }
-                }
-                Err(last) if calls == ATTEMPTS => return Err(AssistantError::Unusable { attempts: calls, last }),
-                Err(rejection) => rejection.to_string(),
-            };
-            messages.extend([response.message().clone(), Message::user(prompt::correction(&rejection))]);
-        }
+    /// Prepares a request about the editor's diagram: a change, a question or, if that is empty, a process to draw.
+    pub fn request<'a>(&'a self, editor: &'a mut Editor, text: impl Into<String>) -> Turn<'a> {
+        Turn::new(self, editor, text.into())
     }
-
-    fn tuned(&self, request: Request) -> Request {
-        let request = self.temperature.into_iter().fold(request, Request::with_temperature);
-        self.max_output_tokens.into_iter().fold(request, Request::with_max_output_tokens)
-    }
-}
-
-fn try_reply(editor: &mut Editor, response: &Response) -> Result<(String, Option<Proposal>), Rejection> {
-    if *response.stop() == StopReason::Truncated {
-        return Err(Rejection::CutOff);
-    }
-    let (text, batch) = reply::read(&response.text(), editor.extensions())?;
-    Ok((text, if batch.is_empty() { None } else { Some(editor.propose(batch)?) }))
 }
 
 impl std::fmt::Debug for Assistant {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Assistant").finish_non_exhaustive()
-    }
-}
-
-/// What came of a request.
-#[derive(Clone, Debug)]
-pub struct Answer {
-    text: String,
-    proposal: Option<Proposal>,
-    usage: Usage,
-    calls: usize,
-}
-
-impl Answer {
-    /// What the model says to the user, which may be nothing.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// The edit, for [`Editor::accept`]. `None` if the model found nothing to change.
-    pub fn proposal(&self) -> Option<&Proposal> {
-        self.proposal.as_ref()
-    }
-
-    /// The tokens of all calls.
-    pub fn usage(&self) -> Usage {
-        self.usage
-    }
-
-    /// How many calls it took.
-    pub fn calls(&self) -> usize {
-        self.calls
+        out.debug_struct("Assistant").field("style", &self.style).finish_non_exhaustive()
     }
 }
 
 #[cfg(not(target_arch = "wasm32"))]
 const _: fn(&Assistant, &mut Editor) = |assistant, editor| {
     fn is_send(_: impl Send) {}
-    is_send(assistant.propose(editor, ""));
+    is_send(assistant.request(editor, "").send());
 };

@@ -29,7 +29,7 @@ impl Provider for Script {
 fn ask(replies: impl IntoIterator<Item = Response>) -> (Result<Answer, AssistantError>, Vec<String>) {
     let script = Arc::new(Script { replies: replies.into_iter().collect(), requests: Mutex::default() });
     let mut editor = Editor::new(bpmn_xml::read_str(DIAGRAM).unwrap()).with_check(bpmn_validate::Rules::new());
-    let outcome = pollster::block_on(Assistant::new(script.clone()).propose(&mut editor, "drop the check"));
+    let outcome = pollster::block_on(Assistant::new(script.clone()).request(&mut editor, "drop the check").send());
     assert_eq!(bpmn_xml::write_string(editor.model()), DIAGRAM);
     let requests = script.requests.lock().unwrap();
     (outcome, requests.iter().map(|request| request.messages().last().unwrap().text()).collect())
@@ -68,7 +68,7 @@ fn a_refused_batch_goes_back_with_its_exact_problem() {
 #[test]
 fn there_are_three_attempts_in_all() {
     let (outcome, asked) = ask([Response::new(delete("chek"))]);
-    assert!(matches!(outcome, Err(AssistantError::Unusable { attempts: 3, last: Rejection::Refused(_), .. })));
+    assert!(matches!(outcome, Err(AssistantError::Unusable { calls: 3, last: Rejection::Refused(_), .. })));
     assert_eq!(asked.len(), 3);
 }
 

@@ -145,6 +145,22 @@ impl Editor {
         Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, revision })
     }
 
+    /// A copy of the model as a proposal would leave it, to draw or compare before it is accepted.
+    ///
+    /// # Errors
+    /// [`EditError::Stale`] if the model has changed since it was made.
+    pub fn preview(&self, proposal: &Proposal) -> Result<Model, EditError> {
+        if proposal.revision != self.model.revision() {
+            return Err(EditError::Stale);
+        }
+        let mut copy = self.model.clone();
+        let mut tx = copy.transaction().with_extensions(&self.pipeline.extensions);
+        apply_all(&mut tx, &proposal.operations)?;
+        self.pipeline.lay_out(&mut tx)?;
+        tx.commit();
+        Ok(copy)
+    }
+
     /// Carries out a proposal.
     ///
     /// # Errors

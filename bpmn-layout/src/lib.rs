@@ -35,7 +35,7 @@ mod route;
 mod sizes;
 mod space;
 
-use bpmn_ir::{Changes, Layout, ModelError, Transaction};
+use bpmn_ir::{Change, Changes, FlowNode, Handle, Layout, Model, ModelError, Transaction};
 
 /// The layout engine. It draws what an edit adds beside its neighbours, makes room as the space tool of a modeler
 /// would, and reroutes the flows that need it. A model without a drawing stays without, until
@@ -117,6 +117,14 @@ impl AutoLayout {
 
 impl Layout for AutoLayout {
     fn adjust(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
-        adjust::adjust(tx, changes)
+        if starts_afresh(tx.model(), changes) { self.draw(tx) } else { adjust::adjust(tx, changes) }
     }
+}
+
+/// Whether an edit has made all the nodes that there are, and left no drawing to fit them into.
+fn starts_afresh(model: &Model, changes: &Changes) -> bool {
+    let is_node = |handle: &Handle| model.get(*handle).is_some_and(|element| element.kind().is_flow_node());
+    let added =
+        changes.iter().filter(|change| matches!(change, Change::Added(_))).map(Change::handle).filter(is_node).count();
+    added > 0 && !model.has_drawing() && model.all::<FlowNode<'_>>().nth(added).is_none()
 }

@@ -21,7 +21,7 @@ pub(crate) fn run(Arguments { edited, request, model }: &Arguments) -> Result<()
     let (mut editor, source) = edited.open()?;
     let assistant = model.assistant()?;
     files::tell("asking the model…");
-    let answer = pollster::block_on(assistant.propose(&mut editor, request))?;
+    let answer = pollster::block_on(assistant.request(&mut editor, request).send())?;
     let usage = answer.usage();
     files::tell(format_args!(
         "calls: {}, tokens in: {}, tokens out: {}",

@@ -29,6 +29,8 @@ impl fmt::Display for Line {
 struct Printer<'p> {
     model: &'p Model,
     elements: &'p FxHashMap<String, Handle>,
+    /// What elements are called, if not by their ids.
+    labels: Option<&'p FxHashMap<Handle, String>>,
     extensions: &'p Extensions,
     lines: Vec<Line>,
 }
@@ -37,9 +39,10 @@ pub(super) fn of(
     outline: &Outline,
     model: &Model,
     elements: &FxHashMap<String, Handle>,
+    labels: Option<&FxHashMap<Handle, String>>,
     extensions: &Extensions,
 ) -> Vec<Line> {
-    let mut printer = Printer { model, elements, extensions, lines: Vec::new() };
+    let mut printer = Printer { model, elements, labels, extensions, lines: Vec::new() };
     if let Some(label) = &outline.label {
         printer.lines.push(Line {
             depth: 0,
@@ -66,6 +69,19 @@ impl Printer<'_> {
         self.elements.get(id.as_ref()?).copied()
     }
 
+    fn name(&self, id: &str) -> String {
+        let label = self.labels.and_then(|labels| labels.get(self.elements.get(id)?));
+        label.map_or_else(|| id.to_owned(), |label| quoted(label))
+    }
+
+    /// The start of an element's line.
+    fn head(&self, id: &str, kind: &str, label: Option<&str>) -> Vec<String> {
+        match self.labels {
+            Some(_) => vec![kind.to_owned(), self.name(id)],
+            None => [id.to_owned(), kind.to_owned()].into_iter().chain(label.map(quoted)).collect(),
+        }
+    }
+
     fn list(&mut self, steps: &Option<Vec<Step>>, depth: usize) {
         steps.iter().flatten().for_each(|step| self.step(step, depth));
     }
@@ -78,9 +94,9 @@ impl Printer<'_> {
         let element = self.handle(&step.id);
         let Some(view) = element.and_then(|element| self.model.get(element)) else { return };
         let kind = view.kind();
-        let mut words = vec![step.id.clone().unwrap_or_default(), crate::outline::StepType(kind).word().to_owned()];
-        words.extend(step.label.as_deref().map(quoted));
-        words.extend(details(step));
+        let id = step.id.as_deref().unwrap_or_default();
+        let mut words = self.head(id, crate::outline::StepType(kind).word(), step.label.as_deref());
+        words.extend(details(step, |id| self.name(id)));
         words.extend((kind == Kind::Participant && step.process_id.is_none()).then(|| "black box".to_owned()));
         let lane = self.handle(&step.lane_id).filter(|_| kind.is_activity()).and_then(|lane| self.model.get(lane));
         words.extend(lane.map(|lane| {
@@ -102,22 +118,23 @@ impl Printer<'_> {
             self.lines.push(Line {
                 depth,
                 element: self.handle(&id),
-                text: format!("{} join", id.unwrap_or_default()),
+                text: self.head(&id.unwrap_or_default(), "join", None).join(" "),
                 is_element: true,
             });
         }
         self.list(&step.path, depth + 1);
         let depth = depth + usize::from(kind == Kind::BoundaryEvent);
-        step.next.iter().for_each(|next| self.aside(element, depth, format!("goto {next}")));
+        step.next.iter().for_each(|next| self.aside(element, depth, format!("goto {}", self.name(next))));
         step.dead_end.iter().for_each(|_| self.aside(element, depth, "stop".to_owned()));
     }
 
     fn branch(&mut self, source: Option<Handle>, kind: Kind, branch: &Branch, depth: usize) {
         let mut words = vec![if kind == Kind::ParallelGateway { "parallel" } else { "branch" }.to_owned()];
         words.extend(branch.condition.as_deref().map(quoted));
-        words.extend(branch.expression.as_deref().map(|expression| format!("if {}", clipped(expression))));
+        let expression = branch.expression.as_deref().filter(|_| self.labels.is_none() || branch.condition.is_none());
+        words.extend(expression.map(|expression| format!("if {}", clipped(expression))));
         words.extend(branch.is_default.filter(|&is| is).map(|_| "default".to_owned()));
-        let jump = branch.next.as_ref().map(|next| format!("goto {next}"));
+        let jump = branch.next.as_ref().map(|next| format!("goto {}", self.name(next)));
         if branch.path.as_ref().is_none_or(Vec::is_empty) {
             return self.aside(source, depth, format!("{}: {}", words.join(" "), jump.unwrap_or_default()));
         }
@@ -127,7 +144,7 @@ impl Printer<'_> {
     }
 }
 
-fn details(step: &Step) -> Vec<String> {
+fn details(step: &Step, name: impl Fn(&str) -> String) -> Vec<String> {
     let triggers = step.event_definition.iter().flat_map(|triggers| &triggers.0);
     let mut words: Vec<_> = triggers.map(|kind| kind.name().trim_end_matches("EventDefinition").to_owned()).collect();
     let subject = step.event_reference.as_ref().and_then(|subject| subject.name.as_ref().or(subject.code.as_ref()));
@@ -157,11 +174,14 @@ fn details(step: &Step) -> Vec<String> {
     words.extend(marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_owned()));
     words.extend(step.state.as_deref().map(|state| format!("state {}", quoted(state))));
     words.extend(step.called_element.as_deref().map(|process| format!("calls {}", clipped(process))));
-    words.extend(step.source_ref.iter().zip(&step.target_ref).map(|(source, target)| format!("{source} -> {target}")));
     words.extend(
-        [("reads", &step.reads), ("writes", &step.writes)]
-            .into_iter()
-            .filter_map(|(verb, ids)| Some(format!("{verb} {}", ids.as_ref()?.join(",")))),
+        step.source_ref
+            .iter()
+            .zip(&step.target_ref)
+            .map(|(source, target)| format!("{} -> {}", name(source), name(target))),
     );
+    words.extend([("reads", &step.reads), ("writes", &step.writes)].into_iter().filter_map(|(verb, ids)| {
+        Some(format!("{verb} {}", ids.as_ref()?.iter().map(|id| name(id)).collect::<Vec<_>>().join(",")))
+    }));
     words
 }

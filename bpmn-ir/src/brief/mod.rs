@@ -1,14 +1,16 @@
 //! The brief: a diagram as compact text, for a person or a language model to read at a glance.
 
 mod excerpt;
+mod labels;
 mod lines;
 
 use std::fmt;
 
 use lines::Line;
+use rustc_hash::FxHashMap;
 
 use crate::outline::read::{Naming, Reader};
-use crate::{Extensions, Model, ModelError};
+use crate::{Extensions, Handle, Model, ModelError};
 
 /// A diagram as indented text, one line for each element. It displays as that text.
 ///
@@ -28,6 +30,7 @@ use crate::{Extensions, Model, ModelError};
 pub struct Brief<'m> {
     model: &'m Model,
     lines: Vec<Line>,
+    names: Vec<(String, Handle)>,
     notices: Vec<String>,
 }
 
@@ -37,9 +40,39 @@ impl<'m> Brief<'m> {
     /// # Errors
     /// If it is nested too deep for an [`Outline`](crate::outline::Outline).
     pub fn of(model: &'m Model, extensions: &Extensions) -> Result<Self, ModelError> {
+        Self::read(model, extensions, false)
+    }
+
+    /// The brief with labels in place of ids, which small language models copy far better. Operations do not take
+    /// these names: [`Brief::names`] says what each stands for. A label that is missing is made up, and one that
+    /// is shared gets a number.
+    ///
+    /// # Errors
+    /// As for [`Brief::of`].
+    pub fn by_labels(model: &'m Model, extensions: &Extensions) -> Result<Self, ModelError> {
+        Self::read(model, extensions, true)
+    }
+
+    fn read(model: &'m Model, extensions: &Extensions, by_labels: bool) -> Result<Self, ModelError> {
         let mut reader = Reader::new(model, extensions, Naming::Short);
         let outline = reader.outline()?;
-        Ok(Self { model, lines: lines::of(&outline, model, &reader.elements, extensions), notices: reader.notices })
+        let print = |labels: Option<&_>| lines::of(&outline, model, &reader.elements, labels, extensions);
+        let mut lines = print(None);
+        let shown = lines.iter().filter(|line| line.is_element).filter_map(|line| line.element);
+        let names = if by_labels {
+            let labels = labels::distinct(model, shown);
+            lines = print(Some(&labels.iter().map(|(name, element)| (*element, name.clone())).collect()));
+            labels
+        } else {
+            let ids: FxHashMap<_, _> = reader.elements.iter().map(|(id, element)| (element, id)).collect();
+            shown.filter_map(|element| Some(((*ids.get(&element)?).clone(), element))).collect()
+        };
+        Ok(Self { model, lines, names, notices: reader.notices })
+    }
+
+    /// What it calls each element, in the order of its lines.
+    pub fn names(&self) -> impl Iterator<Item = (&str, Handle)> {
+        self.names.iter().map(|(name, element)| (name.as_str(), *element))
     }
 
     /// What a broken file has that the brief cannot show.

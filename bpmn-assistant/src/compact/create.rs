@@ -1,0 +1,193 @@
+//! A new process as a small model sketches it: nested blocks and no jumps, so that whatever it writes is sound.
+
+use bpmn_ir::json::{JsonError, decode};
+use bpmn_ir::outline::Outline;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::command::Then;
+use crate::words::plain;
+
+#[derive(Debug, Deserialize, Serialize)]
+pub(super) struct Sketch {
+    title: String,
+    start: String,
+    steps: Vec<Part>,
+    end: String,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[serde(untagged)]
+enum Part {
+    Task { r#do: String, by: Option<String>, timeout: Option<Timeout> },
+    Wait { wait: String },
+    Send { send: String, to: String },
+    Receive { receive: String, from: String },
+    Decision { r#if: String, branches: Vec<Branch> },
+    Parallel { parallel: Vec<Vec<Part>> },
+    Loop { repeat: Vec<Part>, until: String },
+}
+
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+struct Timeout {
+    after: String,
+    r#do: String,
+}
+
+#[derive(Debug, PartialEq, Deserialize, Serialize)]
+struct Branch {
+    when: String,
+    steps: Vec<Part>,
+    then: Then,
+}
+
+#[derive(Default)]
+struct Builder {
+    count: usize,
+    roles: Vec<String>,
+    /// The task, the other party, and whether the task sends.
+    messages: Vec<(String, String, bool)>,
+}
+
+impl Sketch {
+    pub(super) fn outline(&self) -> Result<Outline, JsonError> {
+        let mut builder = Builder::default();
+        let mut process = vec![json!({"type": "startEvent", "id": "start", "label": self.start})];
+        process.extend(builder.parts(&self.steps, false));
+        process.push(json!({"type": "endEvent", "id": "end", "label": self.end}));
+
+        let Builder { roles, mut messages, .. } = builder;
+        let mut main = json!({"label": self.title, "process": process});
+        if roles.len() > 1 {
+            main["process"][0]["lane_id"] = json!("lane_1");
+            main["lanes"] =
+                roles.iter().zip(1..).map(|(role, at)| json!({"id": format!("lane_{at}"), "label": role})).collect();
+        } else {
+            without_lanes(&mut main);
+        }
+        // One who has a lane is part of the process, and gets no messages.
+        messages.retain(|(_, party, _)| position(&roles, party).is_none());
+        if !messages.is_empty() {
+            let mut parties = Vec::new();
+            let flow = |(task, party, sends): (String, String, bool)| {
+                let pool = format!("party_{}", number(&mut parties, &party));
+                let (source, target) = if sends { (task, pool) } else { (pool, task) };
+                json!({"source_ref": source, "target_ref": target})
+            };
+            let flows: Vec<_> = messages.into_iter().map(flow).collect();
+            main["type"] = json!("pool");
+            let pools = parties
+                .iter()
+                .zip(1..)
+                .map(|(party, at)| json!({"type": "pool", "id": format!("party_{at}"), "label": party}));
+            main = json!({"process": std::iter::once(main).chain(pools).collect::<Vec<_>>(), "message_flows": flows});
+        }
+        decode(&main, &Outline::schema(&Default::default()))
+    }
+}
+
+impl Builder {
+    /// On a parallel branch, an end must end the whole process, or the join would wait for ever.
+    fn parts(&mut self, parts: &[Part], is_parallel: bool) -> Vec<Value> {
+        // A small model may get stuck and repeat itself.
+        let fresh = parts.iter().enumerate().filter(|&(at, part)| !parts[..at].contains(part));
+        fresh.flat_map(|(_, part)| self.part(part, is_parallel)).collect()
+    }
+
+    fn part(&mut self, part: &Part, is_parallel: bool) -> Vec<Value> {
+        let end = || json!({"type": "endEvent", "eventDefinition": is_parallel.then_some("terminateEventDefinition")});
+        let timer = |text: &str| duration(text).map(|value| json!({"type": "duration", "value": value}));
+        let element = match part {
+            Part::Task { r#do: label, by, timeout } => {
+                let lane = by.as_ref().map(|role| format!("lane_{}", number(&mut self.roles, role)));
+                let events = timeout.iter().map(|Timeout { after, r#do: handler }| {
+                    let path = json!([{"type": "task", "label": handler}, end()]);
+                    json!({"label": after, "eventDefinition": "timerEventDefinition", "timer": timer(after), "path": path})
+                });
+                json!({"type": "task", "label": label, "lane_id": lane, "boundary_events": events.collect::<Vec<_>>()})
+            }
+            Part::Wait { wait } => match timer(wait) {
+                Some(timer) => json!({"type": "intermediateCatchEvent", "label": wait, "timer": timer}),
+                None => json!({"type": "intermediateCatchEvent", "label": wait, "condition": wait}),
+            },
+            Part::Send { send: label, to: party } | Part::Receive { receive: label, from: party } => {
+                let (id, sends) = (self.id("task"), matches!(part, Part::Send { .. }));
+                self.messages.push((id.clone(), party.clone(), sends));
+                json!({"type": if sends { "sendTask" } else { "receiveTask" }, "id": id, "label": label})
+            }
+            Part::Decision { r#if: question, branches } => {
+                // If every branch ends, they all do so at the end that follows anyway.
+                let may_end = branches.iter().any(|branch| branch.then != Then::End);
+                let ends = |branch: &Branch| may_end && branch.then == Then::End;
+                let has_join = branches.iter().filter(|branch| !ends(branch)).count() > 1;
+                let branch = |branch: &Branch| {
+                    let mut path = self.parts(&branch.steps, is_parallel);
+                    path.extend(ends(branch).then(end));
+                    json!({"condition": branch.when, "path": path})
+                };
+                let branches: Vec<_> = branches.iter().map(branch).collect();
+                json!({"type": "exclusiveGateway", "label": question, "has_join": has_join, "branches": branches})
+            }
+            Part::Parallel { parallel } => {
+                let branches: Vec<_> = parallel.iter().map(|parts| self.parts(parts, true)).collect();
+                json!({"type": "parallelGateway", "branches": branches})
+            }
+            Part::Loop { repeat, until } => {
+                let id = self.id("again");
+                let branches = json!([{"condition": "yes", "path": []}, {"condition": "no", "path": [], "next": id}]);
+                let exit = json!({"type": "exclusiveGateway", "label": until, "branches": branches});
+                let body = self.parts(repeat, is_parallel);
+                return [json!({"type": "exclusiveGateway", "id": id})].into_iter().chain(body).chain([exit]).collect();
+            }
+        };
+        vec![element]
+    }
+
+    fn id(&mut self, stem: &str) -> String {
+        self.count += 1;
+        format!("{stem}_{}", self.count)
+    }
+}
+
+fn position(names: &[String], name: &str) -> Option<usize> {
+    names.iter().position(|known| plain(known) == plain(name))
+}
+
+/// The number of a name among these, from 1. A new one is added.
+fn number(names: &mut Vec<String>, name: &str) -> usize {
+    let at = position(names, name).unwrap_or(names.len());
+    names.extend((at == names.len()).then(|| name.to_owned()));
+    at + 1
+}
+
+fn without_lanes(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(without_lanes),
+        Value::Object(object) => {
+            object.remove("lane_id");
+            object.values_mut().for_each(without_lanes);
+        }
+        _ => {}
+    }
+}
+
+/// The first length of time in an English text, such as "3 days", in ISO 8601.
+pub(super) fn duration(text: &str) -> Option<String> {
+    const NUMBERS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+    const UNITS: [(&str, &str, char); 7] = [
+        ("second", "PT", 'S'),
+        ("minute", "PT", 'M'),
+        ("hour", "PT", 'H'),
+        ("day", "P", 'D'),
+        ("week", "P", 'W'),
+        ("month", "P", 'M'),
+        ("year", "P", 'Y'),
+    ];
+    let text = plain(text);
+    text.split(' ').collect::<Vec<_>>().windows(2).find_map(|pair| {
+        let count =
+            pair[0].parse().ok().or_else(|| NUMBERS.iter().position(|word| *word == pair[0]).map(|at| at + 1))?;
+        let (_, prefix, unit) = UNITS.into_iter().find(|unit| pair[1].trim_end_matches('s') == unit.0)?;
+        Some(format!("{prefix}{count}{unit}"))
+    })
+}

@@ -1,0 +1,73 @@
+//! The examples that a small model learns from, as earlier turns of its conversation.
+//!
+//! In their files, `@` starts the outline of a diagram, `>` a request, and `<` the reply to it.
+
+use bpmn_ir::outline::Outline;
+use bpmn_ir::{Brief, Extensions, Model, ModelError};
+use bpmn_llm::Message;
+
+use crate::dialect::message;
+
+pub(super) fn of_edits() -> Result<Vec<Message>, ModelError> {
+    messages(include_str!("edit-examples.txt"))
+}
+
+pub(super) fn of_creation() -> Result<Vec<Message>, ModelError> {
+    messages(include_str!("create-examples.txt"))
+}
+
+fn messages(text: &str) -> Result<Vec<Message>, ModelError> {
+    let (mut messages, mut diagram) = (Vec::new(), String::new());
+    for (mark, rest) in entries(text) {
+        match mark {
+            "@" => diagram = Brief::by_labels(&model(rest)?, &Extensions::new())?.to_string(),
+            ">" => messages.push(Message::user(message(&std::mem::take(&mut diagram), "", rest))),
+            _ => messages.push(Message::assistant(rest)),
+        }
+    }
+    Ok(messages)
+}
+
+fn entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    text.lines().filter_map(|line| line.split_once(' '))
+}
+
+fn model(outline: &str) -> Result<Model, ModelError> {
+    let extensions = Extensions::new();
+    Outline::parse(outline, &extensions)?.to_model(&extensions)
+}
+
+#[cfg(test)]
+mod tests {
+    use bpmn_edit::Editor;
+    use bpmn_validate::{Rules, Soundness, Verdict};
+
+    use super::*;
+    use crate::dialect::Situation;
+
+    #[test]
+    fn every_example_does_what_it_says_and_leaves_a_sound_diagram() {
+        for text in [include_str!("edit-examples.txt"), include_str!("create-examples.txt")] {
+            let (mut diagram, mut request) = (Model::new(), "");
+            for (mark, rest) in entries(text) {
+                match mark {
+                    "@" => diagram = model(rest).unwrap(),
+                    ">" => request = rest,
+                    _ => {
+                        let mut editor = Editor::new(diagram.clone()).with_check(Rules::new());
+                        let situation =
+                            Situation { editor: &editor, request, earlier: "", is_read_only: false, is_excerpt: false };
+                        let reply = crate::compact::read(situation, serde_json::from_str(rest).unwrap());
+                        let reply = reply.unwrap_or_else(|fault| panic!("{request}: {fault}"));
+                        let outcome =
+                            editor.apply(&reply.operations).unwrap_or_else(|fault| panic!("{request}: {fault}"));
+                        let is_words = rest.starts_with(r#"{"a"#);
+                        assert_eq!(outcome.changes().is_empty(), is_words, "{request}: {}", reply.text);
+                        assert!(outcome.report().problems().iter().all(|it| it.rule() != "unreachable"), "{request}");
+                        assert_eq!(Soundness::new().analyze(editor.model()).verdict(), Verdict::Sound, "{request}");
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Commands that add, remove, change and rearrange steps.
+
+use bpmn_ir::{Element, FlowNode, Kind, SequenceFlow};
+use serde_json::{Value, json};
+
+use super::{Lowered, Lowering, address, flow, refusal};
+use crate::compact::command::Place;
+use crate::compact::create::duration;
+use crate::words::plain;
+
+impl Lowering<'_> {
+    pub(super) fn add(&mut self, new: &[String], place: &Place, kind: Option<&str>, lane: Option<&str>) -> Lowered {
+        let Some((first, others)) = new.split_first() else { return Ok(()) };
+        let mut element = match kind {
+            Some("timerEvent") => json!({"type": "intermediateCatchEvent", "eventDefinition": "timerEventDefinition"}),
+            Some("messageEvent") => {
+                json!({"type": "intermediateCatchEvent", "eventDefinition": "messageEventDefinition"})
+            }
+            Some("endEvent") if !others.is_empty() => json!({"type": "task"}),
+            _ => json!({"type": kind.unwrap_or("task")}),
+        };
+        element["label"] = json!(first);
+        if let Some(value) = duration(&format!("{first} {}", self.request)).filter(|_| kind == Some("timerEvent")) {
+            element["timer"] = json!({"type": "duration", "value": value});
+        }
+        self.put("add_element", json!({"element": element}), first, place)?;
+        lane.into_iter().try_for_each(|lane| self.set_lane(std::slice::from_ref(first), lane))?;
+        self.add(others, &Place::After(first.clone()), kind, lane)
+    }
+
+    pub(super) fn shift(&mut self, step: &str, place: &Place) -> Lowered {
+        self.put("move_element", json!({"element_id": self.id(step)?}), step, place)
+    }
+
+    /// Calls an operation that takes anchors, and that leaves the step `name` at `place`.
+    pub(super) fn put(&mut self, function: &str, mut arguments: Value, name: &str, place: &Place) -> Lowered {
+        let mut other_ways_in = Vec::new();
+        match place {
+            Place::OnBranch { gateway, branch } => arguments["branch_condition"] = json!(self.branch(gateway, branch)?),
+            Place::After(anchor) | Place::ParallelTo(anchor) => arguments["after_id"] = json!(self.gap_after(anchor)?),
+            Place::Before(anchor) => match &self.node(anchor)?.incoming()[..] {
+                [first, others @ ..] if !others.is_empty() => {
+                    arguments["after_id"] = json!(address(*first));
+                    other_ways_in = others.iter().map(|&flow| address(flow)).collect();
+                }
+                _ => arguments["before_id"] = json!(self.id(anchor)?),
+            },
+        }
+        // The anchor may have the same label as what is added.
+        let anchor = if let Place::ParallelTo(anchor) = place { Some(self.id(anchor)?) } else { None };
+        self.call(function, arguments)?;
+        for flow in other_ways_in {
+            self.call("redirect_branch", json!({"branch_condition": flow, "next_id": self.id(name)?}))?;
+        }
+        anchor
+            .into_iter()
+            .try_for_each(|id| self.call("make_parallel", json!({"first_id": id, "last_id": self.id(name)?})))
+    }
+
+    /// The id of what stands for the gap after a node. After a split that is the branch that the request names, or
+    /// else where the branches meet.
+    pub(super) fn gap_after(&self, name: &str) -> Lowered<String> {
+        let node = self.node(name)?;
+        let flows = node.outgoing();
+        if let ([only], Kind::EndEvent) = (&node.incoming()[..], node.kind()) {
+            return Ok(address(*only));
+        } else if flows.len() < 2 {
+            return Ok(address(node));
+        }
+        let request = format!(" {} ", plain(self.request));
+        let is_named =
+            |flow: &&SequenceFlow<'_>| flow.label().is_some_and(|it| request.contains(&format!(" {} ", plain(it))));
+        let named: Vec<_> = flows.iter().filter(is_named).collect();
+        let join = flow::meeting(node).filter(|join| join.kind().is_gateway() && join.outgoing().len() == 1);
+        match (&named[..], join) {
+            ([only], _) => Ok(address(**only)),
+            (_, Some(join)) => Ok(address(join)),
+            _ => Err(refusal(format!("\"{name}\" has several branches; say which, with \"on_branch\""))),
+        }
+    }
+
+    pub(super) fn delete(&mut self, steps: &[String]) -> Lowered {
+        let handles = steps.iter().map(|step| self.element(step).map(Element::handle)).collect::<Lowered<Vec<_>>>()?;
+        for handle in handles {
+            // One may have gone with another already.
+            let Ok(element) = self.tx.element(handle) else { continue };
+            let node = element.cast::<FlowNode<'_>>().filter(|node| node.kind().is_activity());
+            let ends = node.map(|node| (flow::predecessors(node), flow::successors(node)));
+            let is_parallel = |nodes: &[FlowNode<'_>]| matches!(nodes, [only] if only.kind() == Kind::ParallelGateway);
+            // A parallel branch that would be left empty goes too.
+            let is_whole_branch = ends.is_some_and(|(before, after)| {
+                is_parallel(&before)
+                    && is_parallel(&after)
+                    && before[0].outgoing().len() > 1
+                    && after[0].incoming().len() > 1
+            });
+            let id = address(element);
+            if is_whole_branch {
+                self.call("remove_branch", json!({"branch_condition": id}))?;
+            } else {
+                self.call("delete_element", json!({"element_id": id}))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn rename(&mut self, name: &str, to: &str) -> Lowered {
+        match self.element(name) {
+            Ok(element) => self.call("update_element", json!({"new_element": {"id": address(element), "label": to}})),
+            Err(_) => self.call("update_branch", json!({"branch_condition": name, "condition": to})),
+        }
+    }
+
+    /// A split takes its join along, or the two would no longer match.
+    pub(super) fn retype(&mut self, step: &str, kind: &str) -> Lowered {
+        let node = self.node(step)?;
+        let splits = node.kind().is_gateway() && node.outgoing().len() > 1;
+        let join = flow::meeting(node).filter(|join| splits && join.kind() == node.kind() && join.outgoing().len() < 2);
+        let ids: Vec<_> = [node].into_iter().chain(join).map(address).collect();
+        ids.into_iter().try_for_each(|id| self.call("update_element", json!({"new_element": {"id": id, "type": kind}})))
+    }
+
+    pub(super) fn set_lane(&mut self, steps: &[String], lane: &str) -> Lowered {
+        let lane = self.lane(lane, steps.first().map(String::as_str))?;
+        self.call("move_to_lane", json!({"element_ids": self.in_flow_order(steps)?, "lane_id": lane}))
+    }
+
+    /// The id of the lane with this name, which is added beside `step` if there is none.
+    pub(super) fn lane(&mut self, name: &str, step: Option<&str>) -> Lowered<String> {
+        let find = |this: &Self| {
+            let lanes =
+                || this.model().all::<bpmn_ir::Lane<'_>>().filter_map(|lane| Some((plain(lane.label()?), lane)));
+            let wanted = plain(name);
+            let near = || lanes().find(|(label, _)| wanted.strip_suffix(" lane") == Some(label));
+            lanes().find(|(label, _)| *label == wanted).or_else(near).map(|(_, lane)| address(lane))
+        };
+        if find(self).is_none() {
+            let process = step.map(|step| self.node(step)).transpose()?.and_then(FlowNode::process);
+            let process = process.or_else(|| self.model().processes().max_by_key(|process| process.nodes().count()));
+            let (pool, has_lanes) =
+                (process.and_then(|it| it.pool()).map(address), process.is_some_and(|it| it.lanes().next().is_some()));
+            // The first lane takes all nodes, so a nameless one keeps those that the new one is not for.
+            if !has_lanes && step.is_some() {
+                self.call("add_element", json!({"element": {"type": "lane"}, "parent_id": pool}))?;
+            }
+            self.call("add_element", json!({"element": {"type": "lane", "label": name}, "parent_id": pool}))?;
+        }
+        find(self).ok_or_else(|| refusal(format!("the diagram has no lane \"{name}\"")))
+    }
+
+    pub(super) fn parallel(&mut self, steps: &[String]) -> Lowered {
+        let (known, new): (Vec<_>, Vec<_>) = steps.iter().cloned().partition(|step| self.node(step).is_ok());
+        let anchor =
+            known.last().ok_or_else(|| refusal(format!("the diagram has no \"{}\"", steps.join("\" or \""))))?;
+        self.add(&new, &Place::After(anchor.clone()), None, None)?;
+        let ids = self.in_flow_order(steps)?;
+        self.line_up(&ids)?;
+        self.call("make_parallel", json!({"first_id": ids.first(), "last_id": ids.last()}))
+    }
+
+    pub(super) fn sequence(&mut self, steps: &[String]) -> Lowered {
+        let ids = steps.iter().map(|step| self.id(step)).collect::<Lowered<Vec<_>>>()?;
+        let nodes = steps.iter().map(|step| self.node(step)).collect::<Lowered<Vec<_>>>()?;
+        let parts_them = |split: &FlowNode<'_>| {
+            let (join, firsts) = (flow::meeting(*split), flow::successors(*split));
+            let inside = |first| {
+                flow::rings(first, |node| if Some(node) == join { Vec::new() } else { flow::successors(node) }).concat()
+            };
+            let used = firsts.into_iter().filter(|&first| inside(first).iter().any(|node| nodes.contains(node)));
+            split.kind() == Kind::ParallelGateway && used.count() > 1
+        };
+        let split = nodes
+            .first()
+            .and_then(|&first| flow::rings(first, flow::predecessors).concat().into_iter().find(parts_them));
+        match split.map(address) {
+            Some(split) => self.call("make_sequential", json!({"gateway_id": split, "order": ids})),
+            None => self.line_up(&ids),
+        }
+    }
+
+    /// Moves steps so that each comes straight after the one before it.
+    fn line_up(&mut self, ids: &[String]) -> Lowered {
+        for pair in ids.windows(2) {
+            let node = |id: &str| self.model().find(id).ok().and_then(Element::cast::<FlowNode<'_>>);
+            if node(&pair[0]).map(flow::successors) != node(&pair[1]).map(|next| vec![next]) {
+                self.call("move_element", json!({"element_id": pair[1], "after_id": pair[0]}))?;
+            }
+        }
+        Ok(())
+    }
+}

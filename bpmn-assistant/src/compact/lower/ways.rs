@@ -1,0 +1,119 @@
+//! Commands about decisions, their branches, and the handlers of boundary events.
+
+use bpmn_ir::{Element, FlowNode, Kind, SequenceFlow};
+use serde_json::{Value, json};
+
+use super::{Lowered, Lowering, address, flow, refusal};
+use crate::compact::command::{Then, Way};
+use crate::words::plain;
+
+impl Lowering<'_> {
+    /// The id of the flow with this label out of a gateway, or of the one that leads to the step with this name.
+    pub(super) fn branch(&self, gateway: &str, branch: &str) -> Lowered<String> {
+        let has_label = |flow: &SequenceFlow<'_>| flow.label().is_some_and(|label| plain(label) == plain(branch));
+        let own = self.node(gateway).map(FlowNode::outgoing).unwrap_or_default();
+        let anywhere: Vec<_> = self.model().all::<SequenceFlow<'_>>().filter(has_label).collect();
+        let by_step = || {
+            let step = self.node(branch).ok()?;
+            let distance = |flow: &SequenceFlow<'_>| {
+                flow::rings(flow.target()?, flow::successors).iter().position(|ring| ring.contains(&step))
+            };
+            own.iter().copied().filter(|flow| distance(flow).is_some()).min_by_key(distance)
+        };
+        let found = own.iter().copied().find(has_label).or_else(|| (anywhere.len() == 1).then(|| anywhere[0]));
+        let found = found.or_else(by_step).map(address);
+        found.ok_or_else(|| refusal(format!("\"{gateway}\" has no branch \"{branch}\"")))
+    }
+
+    pub(super) fn delete_branch(&mut self, gateway: &str, branch: &str) -> Lowered {
+        self.call("remove_branch", json!({"branch_condition": self.branch(gateway, branch)?}))
+    }
+
+    pub(super) fn add_branch(&mut self, gateway: &str, way: &Way) -> Lowered {
+        let split = self.node(gateway)?;
+        let mut branch = self.path(&way.new, &way.then);
+        if split.kind() != Kind::ParallelGateway {
+            branch["condition"] = json!(way.when);
+        }
+        self.call("add_branch", json!({"gateway_id": address(split), "branch": branch}))
+    }
+
+    pub(super) fn add_decision(&mut self, after: &str, question: &str, ways: &[Way]) -> Lowered {
+        let gap = self.gap_after(after)?;
+        let anchor = self.model().find(&gap).ok();
+        let next = anchor.and_then(|anchor| match anchor.cast::<SequenceFlow<'_>>() {
+            Some(flow) => flow.target(),
+            None => flow::successors(anchor.cast()?).first().copied(),
+        });
+        let mut ways: Vec<_> = ways.iter().map(|way| (way.when.as_str(), way.new.clone(), way.then.clone())).collect();
+        // A model often says again what follows anyway. That stays where it is, and a branch that does not name it
+        // goes around it.
+        let mut restated = None;
+        for (at, (_, new, then)) in ways.iter_mut().enumerate() {
+            let is_next = |name: &String| self.node(name).ok() == next;
+            if let Some(own) = new.iter().position(is_next) {
+                restated = Some((at, new[own..].iter().map_while(|name| self.node(name).ok()).last()));
+                new.truncate(own);
+                *then = Then::Continue;
+            }
+        }
+        let beyond = restated.and_then(|(_, last)| flow::successors(last?).first().copied());
+        let mut branches = Vec::new();
+        for (at, (when, new, then)) in ways.iter().enumerate() {
+            let mut branch = self.path(new, then);
+            let goes_around = restated.is_some_and(|(own, _)| own != at) && *then == Then::Continue;
+            if let Some(beyond) = beyond.filter(|_| goes_around && branch.get("next").is_none()) {
+                branch["next"] = json!(address(beyond));
+            }
+            branch["condition"] = json!(when);
+            branches.push(branch);
+        }
+        let next_id = next.map(address);
+        let carries_on = |branch: &&Value| {
+            let ends =
+                branch["path"].as_array().and_then(|path| path.last()).is_some_and(|it| it["type"] == "endEvent");
+            !ends && branch.get("next").is_none_or(|id| id.as_str() == next_id.as_deref())
+        };
+        let has_join = branches.iter().filter(carries_on).filter(|branch| branch.get("next").is_none()).count() > 1;
+        // What follows must not be cut off, so the plainest branch carries on.
+        if !branches.iter().any(|branch| carries_on(&branch)) && next.is_some_and(|next| next.incoming().len() == 1) {
+            let ending = branches.iter_mut().filter(|branch| branch.get("next").is_none());
+            let plainest = ending.min_by_key(|branch| branch["path"].as_array().map(Vec::len));
+            plainest.and_then(|branch| branch["path"].as_array_mut()).map(Vec::pop);
+        }
+        let element =
+            json!({"type": "exclusiveGateway", "label": question, "has_join": has_join, "branches": branches});
+        self.call("add_element", json!({"element": element, "after_id": gap}))
+    }
+
+    pub(super) fn attach(&mut self, host: &str, event: Value, new: &[String], then: &Then) -> Lowered {
+        let host = self.node(host)?;
+        // A handler beside a step that goes on would make all that follows run twice.
+        let then = if event["cancel_activity"] == false { &Then::End } else { then };
+        let mut handler = self.path(new, then);
+        if *then == Then::Continue && handler.get("next").is_none() {
+            handler["next"] = json!(flow::successors(host).first().copied().map(address));
+        }
+        let host = address(host);
+        handler
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.extend(event.as_object().cloned().unwrap_or_default()));
+        self.call("attach_event", json!({"host_id": host, "event": handler}))
+    }
+
+    /// The `path` and `next` of a branch. A step that exists is not made again: the branch leads to it.
+    fn path(&self, new: &[String], then: &Then) -> Value {
+        let existing = |name: &String| self.node(name).ok().filter(|node| node.can_be_entered()).map(Element::from);
+        let made = new.iter().take_while(|name| existing(name).is_none());
+        let mut path: Vec<_> = made.map(|name| json!({"type": "task", "label": name})).collect();
+        let goal = if let Then::Goto(name) = then { Some(name) } else { None };
+        match new.iter().chain(goal).find_map(existing) {
+            Some(next) => json!({"path": path, "next": address(next)}),
+            None => {
+                path.extend((*then != Then::Continue).then(|| json!({"type": "endEvent", "label": goal})));
+                json!({"path": path})
+            }
+        }
+    }
+}

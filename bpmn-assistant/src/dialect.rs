@@ -1,0 +1,112 @@
+//! The two ways to speak to a model, and what they share.
+
+use bpmn_edit::{Editor, Operation};
+use bpmn_ir::{Brief, FlowNode, Handle, ModelError};
+use bpmn_llm::{Message, Schema};
+use serde_json::Value;
+
+use crate::{AnswerKind, Rejection, compact, full, words};
+
+/// How a model is spoken to. The answers that a host gets are of the same kind either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Style {
+    /// All operations and the whole outline, by ids. For capable models.
+    Full,
+    /// Flat commands by labels, taught by examples and held to the diagram by a schema. For models of a few billion
+    /// parameters, on a provider that enforces schemas.
+    Compact,
+}
+
+/// One request, as both styles need it.
+#[derive(Clone, Copy)]
+pub(crate) struct Situation<'a> {
+    pub(crate) editor: &'a Editor,
+    pub(crate) request: &'a str,
+    /// The conversation so far.
+    pub(crate) earlier: &'a str,
+    pub(crate) is_read_only: bool,
+    /// Whether the diagram is shown only in part.
+    pub(crate) is_excerpt: bool,
+}
+
+/// The fixed start of a prompt, and the form of the reply.
+pub(crate) struct Prompt {
+    pub(crate) system: String,
+    pub(crate) examples: Vec<Message>,
+    pub(crate) schema: Schema,
+}
+
+#[derive(Default)]
+pub(crate) struct Reply {
+    pub(crate) kind: AnswerKind,
+    pub(crate) text: String,
+    pub(crate) operations: Vec<Operation>,
+    /// Words or ids of what the model wants to see before it decides.
+    pub(crate) show: Vec<String>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Reply {
+    pub(crate) fn words(kind: AnswerKind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), ..Self::default() }
+    }
+}
+
+impl Situation<'_> {
+    pub(crate) fn is_blank(&self) -> bool {
+        self.editor.model().all::<FlowNode<'_>>().next().is_none()
+    }
+}
+
+impl Style {
+    pub(crate) fn diagram_budget(self) -> usize {
+        match self {
+            Self::Full => 8000,
+            Self::Compact => 3000,
+        }
+    }
+
+    pub(crate) fn brief(self, editor: &Editor) -> Result<Brief<'_>, ModelError> {
+        match self {
+            Self::Full => Brief::of(editor.model(), editor.extensions()),
+            Self::Compact => Brief::by_labels(editor.model(), editor.extensions()),
+        }
+    }
+
+    /// The brief or, if that is over the budget, the part around what the texts mention.
+    pub(crate) fn diagram(self, editor: &Editor, texts: &[&str], budget: usize) -> Result<(String, bool), ModelError> {
+        let brief = self.brief(editor)?;
+        let whole = brief.to_string();
+        if whole.len() <= budget {
+            return Ok((whole, false));
+        }
+        let around: Vec<Handle> =
+            texts.iter().flat_map(|text| words::mentioned(&brief, editor.model(), text)).collect();
+        Ok((brief.excerpt(&around, budget), true))
+    }
+
+    pub(crate) fn prompt(self, situation: Situation<'_>, diagram: &str) -> Result<Prompt, ModelError> {
+        match self {
+            Self::Full => Ok(full::prompt(situation)),
+            Self::Compact => compact::prompt(situation, diagram),
+        }
+    }
+
+    pub(crate) fn read(self, situation: Situation<'_>, value: Value) -> Result<Reply, Rejection> {
+        match self {
+            Self::Compact if compact::is_its_own(&value) => compact::read(situation, value),
+            _ => full::read(situation, value),
+        }
+    }
+}
+
+/// The user's turn. What varies least comes first, so that servers can cache it.
+pub(crate) fn message(diagram: &str, earlier: &str, request: &str) -> String {
+    // Nothing inside can close its frame: every label is a JSON string, where this spelling means the same.
+    let framed = |tag: &str, text: &str| match text {
+        "" => String::new(),
+        _ => format!("<{tag}>\n{}</{tag}>\n", text.replace("</", "<\\/")),
+    };
+    format!("{}{}Request: {request}", framed("diagram", diagram), framed("earlier", earlier))
+}

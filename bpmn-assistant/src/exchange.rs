@@ -1,0 +1,156 @@
+//! The loop around the model: ask, try the reply, and send back what is wrong with it.
+
+use bpmn_edit::{EditError, Editor, Proposal};
+use bpmn_ir::{Brief, Model, Problem, Severity};
+use bpmn_llm::{Message, Part, Request, Response, Role, StopReason, StreamEvent, ToolResult, Usage};
+
+use crate::conversation::fingerprint;
+use crate::dialect::{Prompt, Reply, Situation, message};
+use crate::reply::{Spoken, value_of};
+use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn};
+
+/// How often a model may ask to see more. These calls are not attempts.
+const MOST_WIDENINGS: usize = 3;
+/// Warnings that do not block an edit, but are seldom what was asked for.
+const DOUBTS: [&str; 3] = ["unreachable", "unsafe", "dead-element"];
+
+pub(crate) async fn exchange(mut turn: Turn<'_>) -> Result<Answer, AssistantError> {
+    if turn.text.trim().is_empty() && turn.images.is_empty() {
+        return Err(AssistantError::Empty);
+    } else if !turn.images.is_empty() && !turn.assistant.provider.capabilities().images() {
+        return Err(AssistantError::Blind);
+    }
+    let before = turn.conversation.is_some().then(|| state_of(turn.editor.model(), turn.editor)).unwrap_or_default();
+    let earlier = turn.conversation.as_ref().map(|conversation| conversation.recall(&before)).unwrap_or_default();
+    let answer = converse(&mut turn, &earlier).await?;
+    if let Some(conversation) = turn.conversation {
+        let result = answer.proposal().and_then(|proposal| turn.editor.preview(proposal).ok());
+        let after = result.map_or_else(|| before.clone(), |model| state_of(&model, turn.editor));
+        let differences = answer.proposal().into_iter().flat_map(|proposal| proposal.report().differences());
+        let changes = differences.map(ToString::to_string).collect();
+        conversation.push(Exchange {
+            request: turn.text,
+            kind: answer.kind,
+            text: answer.text.clone(),
+            changes,
+            before,
+            after,
+        });
+    }
+    Ok(answer)
+}
+
+fn state_of(model: &Model, editor: &Editor) -> String {
+    Brief::of(model, editor.extensions()).map(|brief| fingerprint(&brief.to_string())).unwrap_or_default()
+}
+
+async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, AssistantError> {
+    let assistant = turn.assistant;
+    let (style, budget) = (assistant.style, assistant.diagram_budget.unwrap_or(assistant.style.diagram_budget()));
+    let (mut shown, is_excerpt) = style.diagram(turn.editor, &[&turn.text, earlier], budget)?;
+    let images = std::mem::take(&mut turn.images).into_iter().map(Part::Image);
+    let opening = Message::new(Role::User, images.chain([Part::Text(message(&shown, earlier, &turn.text))]).collect());
+    let (mut messages, mut usage, mut calls, mut widenings) = (vec![opening], Usage::default(), 0, 0);
+    loop {
+        let prompt = style.prompt(situation(turn, earlier, is_excerpt), &shown)?;
+        let response = call(turn, prompt, &messages).await?;
+        usage += response.usage();
+        calls += 1;
+        // A small model that says the same twice will say it again, and takes long over it.
+        let is_repeated =
+            style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
+        let is_last = calls - widenings >= assistant.attempts || is_repeated;
+        let reply = read(style, situation(turn, earlier, is_excerpt), &response);
+        let feedback = match reply {
+            _ if *response.stop() == StopReason::Refused => return Err(AssistantError::Declined(response.text())),
+            Ok(reply) if !reply.show.is_empty() && widenings < MOST_WIDENINGS => {
+                widenings += 1;
+                turn.tell(Progress::Widening);
+                let wanted: Vec<_> = reply.show.iter().map(String::as_str).collect();
+                let (more, _) = style.diagram(turn.editor, &wanted, budget)?;
+                shown += &more;
+                message(&more, "", &turn.text)
+            }
+            reply => {
+                let fault = match reply.and_then(|reply| Ok((try_out(turn.editor, &reply)?, reply))) {
+                    Ok((proposal, reply)) => match proposal.as_ref().map(doubts).filter(|doubts| !doubts.is_empty()) {
+                        // A capable model that insists may have its reasons.
+                        Some(doubts) if !is_last || style == Style::Compact => EditError::Problems(doubts).into(),
+                        _ => return Ok(answer(reply, proposal, usage, calls)),
+                    },
+                    Err(rejection) => rejection,
+                };
+                if is_last {
+                    return Err(AssistantError::Unusable { calls, usage, last: fault });
+                }
+                turn.tell(Progress::Correcting(fault.to_string()));
+                correction(&fault, style)
+            }
+        };
+        let results = response.message().tool_calls().map(|call| Part::ToolResult(ToolResult::error(call, "not run")));
+        let parts = results.chain([Part::Text(feedback)]).collect();
+        messages.extend([response.message().clone(), Message::new(Role::User, parts)]);
+    }
+}
+
+fn situation<'s>(turn: &'s Turn<'_>, earlier: &'s str, is_excerpt: bool) -> Situation<'s> {
+    Situation { editor: turn.editor, request: &turn.text, earlier, is_read_only: turn.is_read_only, is_excerpt }
+}
+
+async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Result<Response, AssistantError> {
+    let (assistant, fixed) = (turn.assistant, prompt.examples.len());
+    let request = Request::new([&prompt.examples, messages].concat()).with_fixed_messages(fixed);
+    let request = request.with_system(prompt.system).with_schema(prompt.schema);
+    let request = assistant.temperature.into_iter().fold(request, Request::with_temperature);
+    let request = assistant.max_output_tokens.into_iter().fold(request, Request::with_max_output_tokens);
+    turn.tell(Progress::Calling);
+    let Some(listener) = &mut turn.listener else { return Ok(assistant.provider.complete(&request).await?) };
+    let mut spoken = Spoken::default();
+    let mut sink = |event| {
+        let words = if let StreamEvent::Text(text) = event { spoken.feed(&text) } else { String::new() };
+        if !words.is_empty() {
+            listener(Progress::Text(words));
+        }
+    };
+    Ok(assistant.provider.stream(&request, &mut sink).await?)
+}
+
+fn read(style: Style, situation: Situation<'_>, response: &Response) -> Result<Reply, Rejection> {
+    let reply = style.read(situation, value_of(response, situation.is_read_only)?)?;
+    if situation.is_read_only && !reply.operations.is_empty() {
+        return Err(Rejection::malformed("this is a question, so answer it in words and change nothing"));
+    }
+    Ok(reply)
+}
+
+fn try_out(editor: &mut Editor, reply: &Reply) -> Result<Option<Proposal>, Rejection> {
+    if !reply.show.is_empty() {
+        return Err(Rejection::malformed("no more of the diagram can be shown; decide with what you have"));
+    }
+    let proposal = (!reply.operations.is_empty()).then(|| editor.propose(reply.operations.clone())).transpose()?;
+    Ok(proposal.filter(|proposal| !proposal.report().differences().is_empty()))
+}
+
+fn doubts(proposal: &Proposal) -> Vec<Problem> {
+    let is_doubt = |problem: &&Problem| problem.severity() == Severity::Error || DOUBTS.contains(&problem.rule());
+    proposal.report().problems().iter().filter(is_doubt).cloned().collect()
+}
+
+fn answer(reply: Reply, proposal: Option<Proposal>, usage: Usage, calls: usize) -> Answer {
+    let Reply { mut kind, mut text, notes, .. } = reply;
+    // The model's words may claim a change that comes to nothing.
+    if proposal.is_none() && matches!(kind, AnswerKind::Edit | AnswerKind::Creation) {
+        (kind, text) = (AnswerKind::Answer, "The diagram is like that already.".to_owned());
+    }
+    Answer { kind, text, proposal, notes, usage, calls }
+}
+
+fn correction(fault: &Rejection, style: Style) -> String {
+    let problems = if let Rejection::Refused(EditError::Problems(problems)) = fault { &problems[..] } else { &[] };
+    let fixes = problems.iter().flat_map(Problem::fixes).filter(|_| style == Style::Full);
+    let fixes: String = fixes
+        .map(|fix| format!("\nTo {}, append: {}", fix.title(), serde_json::Value::from(fix.operations())))
+        .collect();
+    let fault = fault.to_string().replace("</", "<\\/");
+    format!("Nothing was changed.\n<problems>\n{fault}{fixes}\n</problems>\nGive the whole corrected reply.")
+}

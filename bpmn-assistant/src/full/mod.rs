@@ -1,0 +1,129 @@
+//! The style for capable models: every operation, by ids.
+
+use bpmn_edit::{Operation, ReplaceProcess, SchemaStyle, Tool};
+use bpmn_ir::Extensions;
+use bpmn_ir::json::{check, decode};
+use bpmn_ir::outline::Outline;
+use bpmn_llm::Schema;
+use serde_json::{Value, json};
+
+use crate::dialect::{Prompt, Reply, Situation};
+use crate::reply::{fit, legalize_ids, strip_controls};
+use crate::{AnswerKind, Rejection};
+
+pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
+    let mut system = system(situation.editor.extensions());
+    if situation.is_read_only {
+        system += "The diagram cannot be changed now, so neither edit nor create.\n";
+    }
+    Prompt { system, examples: Vec::new(), schema: Schema::new("reply", schema(situation.is_read_only)) }
+}
+
+/// The instructions, with one line for each operation and for each extension's key.
+fn system(extensions: &Extensions) -> String {
+    let line = |tool: Tool| {
+        let required: Vec<_> =
+            tool.parameters()["required"].as_array().into_iter().flatten().filter_map(|key| key.as_str()).collect();
+        let all = tool.parameters()["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+        let mut optional: Vec<_> = all.filter(|key| !required.contains(key)).map(|key| format!("{key}?")).collect();
+        optional.sort();
+        let arguments: Vec<_> = required.iter().copied().chain(optional.iter().map(String::as_str)).collect();
+        format!("- {}({}): {}\n", tool.name(), arguments.join(", "), tool.description())
+    };
+    let operations: String = Tool::all(SchemaStyle::Recursive, extensions).into_iter().map(line).collect();
+    let keys: String = extensions
+        .iter()
+        .map(|extension| format!("An element may also have \"{}\": {}\n", extension.key(), extension.schema()))
+        .collect();
+    include_str!("system.txt").replace("{operations}", &operations) + &keys
+}
+
+/// Only the frame of a reply. The schemas of all arguments would cost more tokens than the rest of the request, and
+/// are checked here in any case.
+fn schema(is_read_only: bool) -> Value {
+    let operation = json!({
+        "type": "object",
+        "properties": {"function": {"type": "string", "enum": Operation::NAMES}, "arguments": {"type": "object"}},
+        "required": ["function", "arguments"],
+        "additionalProperties": false,
+    });
+    let actions = &["edit", "create", "answer", "ask", "show"][if is_read_only { 2 } else { 0 }..];
+    let mut properties = json!({
+        "action": {"type": "string", "enum": actions},
+        "show": {"type": "array", "items": {"type": "string"}},
+        "message": {"type": "string"},
+    });
+    if !is_read_only {
+        properties["operations"] = json!({"type": "array", "items": operation});
+        properties["outline"] = json!({"type": "object"});
+    }
+    json!({
+        "type": "object",
+        "properties": properties,
+        "propertyOrdering": ["action", "operations", "outline", "show", "message"],
+        "required": ["action"],
+        "additionalProperties": false,
+    })
+}
+
+pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Rejection> {
+    let (model, extensions) = (situation.editor.model(), situation.editor.extensions());
+    let mut frame = schema(false);
+    (frame["required"], frame["properties"]["operations"]["items"]) = (json!([]), json!({}));
+    let mut value = framed(value);
+    fit(&mut value, &frame, &frame);
+    check(&value, &frame).into_result()?;
+
+    let mut reply = Reply::words(AnswerKind::Answer, value["message"].as_str().unwrap_or_default());
+    let mut mended = |mut part: Value, schema: &Value| {
+        fit(&mut part, schema, schema);
+        strip_controls(&mut part, &mut reply.notes);
+        legalize_ids(&mut part, model, &mut reply.notes);
+        part
+    };
+    let batch: Vec<_> = value["operations"].as_array().into_iter().flatten().map(in_wire_form).collect();
+    let action = value["action"].as_str().unwrap_or_default();
+    if value["outline"].as_object().is_some_and(|outline| !outline.is_empty()) {
+        let schema = Outline::schema(extensions);
+        let outline: Outline = decode(&mended(value["outline"].clone(), &schema), &schema)?;
+        reply.operations.push(ReplaceProcess::from(outline).into());
+        reply.kind = AnswerKind::Creation;
+    } else if !batch.is_empty() {
+        reply.kind = if situation.is_blank() { AnswerKind::Creation } else { AnswerKind::Edit };
+    } else if action == "show" {
+        reply.show = serde_json::from_value(value["show"].clone()).unwrap_or_default();
+    } else if action == "ask" {
+        reply.kind = AnswerKind::Question;
+    }
+    let batch = mended(batch.into(), &Operation::batch_schema(extensions));
+    reply.operations.extend(Operation::decode_batch(&batch, extensions)?);
+    // Its words would claim a change that is not there.
+    if reply.operations.is_empty() && ["edit", "create"].contains(&action) {
+        return Err(Rejection::malformed(format!("its action is `{action}`, but it holds no change")));
+    }
+    Ok(reply)
+}
+
+/// A bare batch, a single operation and a bare outline will do as a reply too.
+fn framed(value: Value) -> Value {
+    match value {
+        Value::Array(items) if items.first().is_some_and(|item| item.get("type").is_some()) => {
+            json!({"outline": {"process": items}})
+        }
+        Value::Array(_) => json!({"operations": value}),
+        _ if value.get("arguments").is_some() => json!({"operations": [value]}),
+        Value::Object(mut outline) if outline.contains_key("process") => {
+            json!({"action": outline.remove("action"), "message": outline.remove("message"), "outline": outline})
+        }
+        _ => value,
+    }
+}
+
+/// Models that are used to calling tools say `name` for `function`.
+fn in_wire_form(operation: &Value) -> Value {
+    let mut operation = operation.clone();
+    if let Some(object) = operation.as_object_mut().filter(|object| !object.contains_key("function")) {
+        object.remove("name").into_iter().for_each(|name| _ = object.insert("function".to_owned(), name));
+    }
+    operation
+}

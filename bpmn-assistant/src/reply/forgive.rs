@@ -1,0 +1,71 @@
+//! Mends values whose meaning is clear from the schema, although their form is wrong.
+
+use serde_json::{Map, Value};
+
+/// In an update that says nothing else, an empty one of these clears the field.
+const CLEARABLE: [&str; 4] = ["label", "documentation", "condition", "expression"];
+const IDENTIFYING: [&str; 3] = ["id", "branch_condition", "gateway_id"];
+
+/// Decodes strings where a list, an object or a flag is expected, spells out numbers where text is, and drops optional
+/// keys that are blank. What still does not fit is left to be reported.
+pub(crate) fn fit(value: &mut Value, schema: &Value, root: &Value) {
+    let schema = option_for(value, resolve(schema, root), root);
+    let decoded = match (schema["type"].as_str(), &*value) {
+        (Some("object" | "array" | "boolean" | "integer" | "number"), Value::String(text)) => {
+            serde_json::from_str(text).ok()
+        }
+        (Some("string"), Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
+        _ => None,
+    };
+    if let Some(decoded) = decoded {
+        *value = decoded;
+    }
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| fit(item, &schema["items"], root)),
+        Value::Object(object) if schema["properties"].is_object() => {
+            drop_blanks(object, schema);
+            object.iter_mut().for_each(|(key, value)| fit(value, &schema["properties"][key], root));
+        }
+        _ => {}
+    }
+}
+
+fn drop_blanks(object: &mut Map<String, Value>, schema: &Value) {
+    let is_blank = |value: &Value| value.is_null() || value == "";
+    let is_required = |key: &str| schema["required"].as_array().is_some_and(|keys| keys.iter().any(|it| it == key));
+    let says_more = object.iter().any(|(key, value)| !is_blank(value) && !IDENTIFYING.contains(&key.as_str()));
+    let clears = |key: &str, value: &Value| !says_more && value == "" && CLEARABLE.contains(&key);
+    object.retain(|key, value| !is_blank(value) || is_required(key) || clears(key, value));
+}
+
+fn resolve<'s>(schema: &'s Value, root: &'s Value) -> &'s Value {
+    schema["$ref"].as_str().and_then(|pointer| root.pointer(pointer.strip_prefix('#')?)).unwrap_or(schema)
+}
+
+fn option_for<'s>(value: &Value, schema: &'s Value, root: &'s Value) -> &'s Value {
+    let mut options = schema["anyOf"].as_array().into_iter().flatten().map(|option| resolve(option, root));
+    let fits = |option: &&Value| match (option["type"].as_str(), value) {
+        (Some("object"), Value::Object(_)) => {
+            option["properties"]["function"].get("const").is_none_or(|name| *name == value["function"])
+        }
+        (Some("array"), Value::Array(_)) | (Some("string"), Value::String(_)) => true,
+        _ => false,
+    };
+    options.find(fits).unwrap_or(schema)
+}
+
+/// Takes the characters that XML cannot hold out of every text, and says so.
+pub(crate) fn strip_controls(value: &mut Value, notes: &mut Vec<String>) {
+    let is_forbidden =
+        |letter: char| letter < ' ' && !"\t\n\r".contains(letter) || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    match value {
+        Value::String(text) if text.contains(is_forbidden) => {
+            let parted = text.replace(['\u{b}', '\u{c}'], " ");
+            *text = parted.replace(is_forbidden, "");
+            notes.push(format!("control characters, which XML cannot hold, were taken out of {text:?}"));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| strip_controls(item, notes)),
+        Value::Object(object) => object.values_mut().for_each(|value| strip_controls(value, notes)),
+        _ => {}
+    }
+}

@@ -1,0 +1,99 @@
+//! Finds the JSON in what a model wrote, and forgives what models commonly get wrong in it.
+
+mod forgive;
+mod ids;
+mod spoken;
+
+use bpmn_ir::json::JsonError;
+use bpmn_llm::{Response, StopReason, ToolCall};
+pub(crate) use forgive::{fit, strip_controls};
+pub(crate) use ids::legalize_ids;
+use serde_json::{Value, json};
+pub(crate) use spoken::Spoken;
+
+use crate::Rejection;
+
+/// The JSON of a reply. If words are all that is wanted, plain prose will do too.
+pub(crate) fn value_of(response: &Response, takes_prose: bool) -> Result<Value, Rejection> {
+    match response.stop() {
+        StopReason::Truncated => return Err(Rejection::CutOff),
+        StopReason::Other(reason) => return Err(Rejection::malformed(format!("the model stopped with `{reason}`"))),
+        _ => {}
+    }
+    let operation = |call: &ToolCall| json!({"function": call.name(), "arguments": call.arguments()});
+    let calls: Vec<_> = response.message().tool_calls().map(operation).collect();
+    if !calls.is_empty() {
+        return Ok(calls.into());
+    }
+    let text = response.text();
+    let text = without_reasoning(&text)?;
+    match value_start(text).or_else(|| text.find("[{").into_iter().chain(text.find("{\"")).min()) {
+        Some(start) => only_value(&text[start..]),
+        None if takes_prose && !text.trim().is_empty() => Ok(json!({"message": text.trim()})),
+        None => Err(Rejection::malformed("it holds no JSON")),
+    }
+}
+
+/// What follows a model's thinking. Some servers leave out the opening tag.
+fn without_reasoning(text: &str) -> Result<&str, Rejection> {
+    if text.trim_start().starts_with("<think>") {
+        return text.split_once("</think>").map(|(_, answer)| answer).ok_or(Rejection::CutOff);
+    }
+    Ok(text.split_once("</think>\n").map_or(text, |(_, answer)| answer))
+}
+
+fn only_value(text: &str) -> Result<Value, Rejection> {
+    let (value, rest) = first_value(text)?;
+    // Taking only the first of several would carry out a part of what the model meant.
+    match value_start(rest).map(|start| first_value(&rest[start..])) {
+        Some(Ok(_)) => Err(Rejection::malformed("it holds several JSON values; put all operations in one list")),
+        Some(Err(Rejection::CutOff)) => Err(Rejection::CutOff),
+        _ => Ok(value),
+    }
+}
+
+/// The first bracket that starts a line or a code fence.
+fn value_start(text: &str) -> Option<usize> {
+    let mut offset = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        let start = line.find(['{', '[']).filter(|&at| {
+            let before = line[..at].trim().trim_start_matches(',');
+            before.is_empty() || before.starts_with("```")
+        });
+        offset += line.len();
+        Some(offset - line.len() + start?)
+    })
+}
+
+/// Reads up to the bracket that closes the first, without comments and trailing commas. One that is left open is never
+/// closed by guesswork, which is what the libraries that repair JSON do.
+fn first_value(text: &str) -> Result<(Value, &str), Rejection> {
+    let (mut json, mut rest, mut depth, mut is_in_string) = (String::new(), text, 0usize, false);
+    while let Some(letter) = rest.chars().next() {
+        let mut length = letter.len_utf8();
+        match letter {
+            '\\' if is_in_string => {
+                length += rest[1..].chars().next().map_or(0, char::len_utf8);
+                json += &rest[..length];
+            }
+            '\0'..' ' if is_in_string => json += &format!("\\u{:04x}", u32::from(letter)),
+            '/' if !is_in_string && rest.starts_with("/*") => length = rest.find("*/").ok_or(Rejection::CutOff)? + 2,
+            '/' | '#' if !is_in_string => length = rest.find('\n').unwrap_or(rest.len()),
+            '}' | ']' if !is_in_string => {
+                json.truncate(json.trim_end().trim_end_matches(',').len());
+                json.push(letter);
+                depth = depth.saturating_sub(1);
+            }
+            _ => {
+                depth += usize::from(!is_in_string && matches!(letter, '{' | '['));
+                is_in_string ^= letter == '"';
+                json.push(letter);
+            }
+        }
+        rest = &rest[length..];
+        if depth == 0 {
+            return Ok((serde_json::from_str(&json).map_err(JsonError::from)?, rest));
+        }
+    }
+    Err(Rejection::CutOff)
+}

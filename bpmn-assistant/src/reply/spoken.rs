@@ -1,0 +1,45 @@
+//! Picks the words for the user out of a JSON reply while it is still arriving.
+
+/// The keys of a reply under which those words stand.
+const KEYS: [&str; 3] = ["message", "answer", "ask"];
+
+#[derive(Default)]
+pub(crate) struct Spoken {
+    depth: usize,
+    /// The string that is being read, as it is spelled.
+    string: Option<String>,
+    is_escaped: bool,
+    last_string: String,
+    is_wanted: bool,
+}
+
+impl Spoken {
+    /// The words that this piece of the reply adds.
+    pub(crate) fn feed(&mut self, piece: &str) -> String {
+        let mut words = String::new();
+        for letter in piece.chars() {
+            match (&mut self.string, letter) {
+                (Some(string), '"') if !self.is_escaped => {
+                    (self.last_string, self.string, self.is_wanted) = (std::mem::take(string), None, false);
+                }
+                (Some(string), _) => {
+                    string.push(letter);
+                    self.is_escaped = letter == '\\' && !self.is_escaped;
+                    // An escape, or a pair of them, is held back until it is whole.
+                    let decode = || serde_json::from_str::<String>(&format!("\"{string}\"")).ok();
+                    if let Some(text) = self.is_wanted.then(decode).flatten() {
+                        words += &text;
+                        string.clear();
+                    }
+                }
+                (None, '"') if self.depth > 0 => self.string = Some(String::new()),
+                (None, ':') => self.is_wanted = self.depth == 1 && KEYS.contains(&self.last_string.as_str()),
+                (None, '{' | '[') => (self.depth, self.is_wanted) = (self.depth + 1, false),
+                (None, '}' | ']') => self.depth = self.depth.saturating_sub(1),
+                (None, ',') => self.is_wanted = false,
+                _ => {}
+            }
+        }
+        words
+    }
+}

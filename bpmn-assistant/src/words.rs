@@ -1,0 +1,84 @@
+//! Which elements a text speaks of, going by its words.
+
+use std::collections::HashMap;
+
+use bpmn_ir::{Brief, Handle, Model};
+
+/// Words that agree this far count as one: "pack" and "packing", "approve" and "approval".
+const STEM: usize = 4;
+const MOST_MENTIONED: usize = 8;
+
+/// A text without its case, punctuation and spacing.
+pub(crate) fn plain(text: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// The starts of a text's words. A script that has no spaces gives each of its characters.
+pub(crate) fn stems(text: &str) -> Vec<String> {
+    let stems = |word: &str| -> Vec<String> {
+        if word.chars().any(|letter| letter >= '\u{2e80}') {
+            return word.chars().map(String::from).collect();
+        }
+        let is_filler =
+            word.len() < 3 && word.parse::<u8>().is_err() || ["the", "and", "for", "with", "from"].contains(&word);
+        Vec::from_iter((!is_filler).then(|| word.chars().take(STEM).collect()))
+    };
+    plain(text).split(' ').flat_map(stems).collect()
+}
+
+/// Whether a text has a word of the label. "pay" is a word of "Make payment".
+pub(crate) fn shares_word(text: &str, label: &str) -> bool {
+    let own = stems(label);
+    own.is_empty()
+        || stems(text).iter().any(|word| own.iter().any(|own| own.starts_with(word) || word.starts_with(own)))
+}
+
+/// The elements that a text names best, the best first. Rare words count most.
+pub(crate) fn mentioned(brief: &Brief<'_>, model: &Model, text: &str) -> Vec<Handle> {
+    let label = |element: Handle| model.get(element).and_then(|element| element.label()).unwrap_or_default();
+    let elements: Vec<_> = brief.names().map(|(name, element)| (name, element, stems(label(element)))).collect();
+    let mut counts = HashMap::<&str, f64>::new();
+    elements.iter().flat_map(|(_, _, stems)| stems).for_each(|stem| *counts.entry(stem).or_default() += 1.0);
+    let (said, whole) = (stems(text), format!(" {} ", plain(text)));
+    let score = |(name, element, stems): &(&str, Handle, Vec<String>)| {
+        let is_named = [name, label(*element)].iter().any(|name| whole.contains(&format!(" {} ", plain(name))));
+        let shared: f64 = stems.iter().filter(|stem| said.contains(stem)).map(|stem| 1.0 / counts[stem.as_str()]).sum();
+        (shared + f64::from(u8::from(is_named)), *element)
+    };
+    let mut scored: Vec<_> = elements.iter().map(score).filter(|(score, _)| *score > 0.0).collect();
+    scored.sort_by(|one, other| other.0.total_cmp(&one.0));
+    scored.into_iter().take(MOST_MENTIONED).map(|(_, element)| element).collect()
+}
+
+/// What a text puts in quotation marks of any common kind. An apostrophe within a word is none.
+pub(crate) fn quoted(text: &str) -> Vec<String> {
+    const PAIRS: [(char, &str); 8] =
+        [('"', "\""), ('\'', "'"), ('“', "”"), ('‘', "’"), ('„', "“”"), ('«', "»"), ('「', "」"), ('`', "`")];
+    let letters: Vec<_> = text.chars().collect();
+    let is_edge = |at: Option<usize>| at.and_then(|at| letters.get(at)).is_none_or(|letter| !letter.is_alphanumeric());
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(&letter) = letters.get(at) {
+        let is_apostrophe = |letter: char| ['\'', '’'].contains(&letter);
+        let pair = PAIRS.iter().find(|pair| pair.0 == letter && (!is_apostrophe(letter) || is_edge(at.checked_sub(1))));
+        let closes = |end: &usize, marks: &str| {
+            marks.contains(letters[*end]) && (!is_apostrophe(letters[*end]) || is_edge(Some(end + 1)))
+        };
+        if let Some(end) = pair.and_then(|(_, marks)| (at + 1..letters.len()).find(|end| closes(end, marks))) {
+            let inside: String = letters[at + 1..end].iter().collect();
+            found.extend(Some(inside.trim().to_owned()).filter(|inside| !inside.is_empty()));
+            at = end;
+        }
+        at += 1;
+    }
+    found
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn quotation_marks_are_told_from_apostrophes() {
+        let text = "Don't rename 'Clerk's check' to \"Prüfen\", or „Größe“ to «Taille»; it's the clerks' job";
+        assert_eq!(super::quoted(text), ["Clerk's check", "Prüfen", "Größe", "Taille"]);
+    }
+}

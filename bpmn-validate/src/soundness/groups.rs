@@ -1,8 +1,10 @@
 //! Which processes must be searched together, and which of them an edit can have altered.
 
-use bpmn_ir::{Change, Changes, Element, FlowNode, Handle, Kind, MessageFlow, Model, Process, SequenceFlow};
+use bpmn_ir::{Change, Changes, Element, Event, FlowNode, Handle, Kind, MessageFlow, Model, Process, SequenceFlow};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::wiring::Wiring;
 
 /// Processes that exchange messages, in document order.
 #[derive(Default)]
@@ -19,22 +21,39 @@ impl Group<'_> {
     }
 }
 
-pub(super) fn groups(model: &Model) -> Vec<Group<'_>> {
+pub(super) fn groups(model: &Model) -> (Vec<Group<'_>>, Wiring<'_>) {
+    let mut wiring = Wiring::default();
     let processes: Vec<_> = model.processes().collect();
     let numbers: FxHashMap<_, _> = processes.iter().copied().zip(0usize..).collect();
     let number = |node: FlowNode<'_>| numbers.get(&node.process()?).copied();
     let (mut sets, mut broken) = (UnionFind::new(processes.len()), FxHashSet::default());
-    let flows = model.root().children_of(Kind::Collaboration).flat_map(Element::children_as::<MessageFlow<'_>>);
-    let messages: Vec<_> = flows
-        .filter_map(|flow| modelled_ends(flow).and_then(|(from, to)| Some((flow, number(from)?, number(to)?))))
-        .collect();
-    messages.iter().for_each(|&(_, from, to)| _ = sets.union(from, to));
+    let mut messages = Vec::new();
+    for flow in model.root().children_of(Kind::Collaboration).flat_map(Element::children_as::<MessageFlow<'_>>) {
+        flow.target().into_iter().for_each(|target| wiring.entry(target).received.push(flow));
+        let Some((source, target)) = modelled_ends(flow) else { continue };
+        let Some((from, to)) = number(source).zip(number(target)) else { continue };
+        wiring.entry(source).sent.push(flow);
+        sets.union(from, to);
+        messages.push((flow, from));
+    }
     for (at, process) in processes.iter().enumerate() {
-        for flow in process.descendants().filter_map(Element::cast::<SequenceFlow<'_>>) {
-            for end in [flow.source(), flow.target()] {
-                match end.and_then(number) {
-                    Some(other) => _ = sets.union(at, other),
-                    None => _ = broken.insert(at),
+        let mut scopes = vec![process.element()];
+        while let Some(scope) = scopes.pop() {
+            for child in scope.children() {
+                if let Some(flow) = child.cast::<SequenceFlow<'_>>() {
+                    let ends = flow.source().zip(flow.target());
+                    let Some((source, target)) = ends.filter(|(from, to)| number(*from).and(number(*to)).is_some())
+                    else {
+                        broken.insert(at);
+                        continue;
+                    };
+                    wiring.entry(source).outgoing.push(flow);
+                    wiring.entry(target).incoming.push(flow);
+                    [source, target].into_iter().filter_map(number).for_each(|other| _ = sets.union(at, other));
+                } else if let Some(event) = child.cast::<Event<'_>>() {
+                    event.host().into_iter().for_each(|host| wiring.entry(host).boundary_events.push(event));
+                } else if child.kind().is_scope() {
+                    scopes.push(child);
                 }
             }
         }
@@ -46,12 +65,12 @@ pub(super) fn groups(model: &Model) -> Vec<Group<'_>> {
         groups[position].processes.push(process);
         groups[position].has_broken_flow |= broken.contains(&at);
     }
-    messages.into_iter().for_each(|(flow, from, _)| groups[positions[&sets.find(from)]].messages.push(flow));
-    groups
+    messages.into_iter().for_each(|(flow, from)| groups[positions[&sets.find(from)]].messages.push(flow));
+    (groups, wiring)
 }
 
 /// The nodes that send and receive, if the order of both is modelled. Any other message comes whenever it is awaited.
-pub(super) fn modelled_ends(flow: MessageFlow<'_>) -> Option<(FlowNode<'_>, FlowNode<'_>)> {
+fn modelled_ends(flow: MessageFlow<'_>) -> Option<(FlowNode<'_>, FlowNode<'_>)> {
     let is_ordered = |node: &FlowNode<'_>| {
         let mut around = std::iter::once(node.element()).chain(node.ancestors());
         node.ancestors().all(|scope| scope.kind() != Kind::AdHocSubProcess)

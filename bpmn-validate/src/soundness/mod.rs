@@ -16,6 +16,7 @@ mod search;
 mod tests;
 mod trace;
 mod translate;
+mod wiring;
 
 use bpmn_ir::{Changes, Check, Fix, Handle, Model, Problem, Severity};
 use findings::Findings;
@@ -23,6 +24,7 @@ use groups::{Group, groups, process_of};
 use reduce::Reduced;
 use rustc_hash::FxHashSet;
 use search::Search;
+use wiring::Wiring;
 
 /// Finds deadlocks, doubled tokens, livelocks and elements that never run, each with a run that shows it.
 ///
@@ -66,23 +68,24 @@ impl Soundness {
 
     /// The problems of all processes, with the verdict and what it took.
     pub fn analyze(&self, model: &Model) -> Analysis {
-        self.analyze_groups(model, groups(model))
+        self.analyze_groups(model, |_| true)
     }
 
-    fn analyze_groups(&self, model: &Model, groups: Vec<Group<'_>>) -> Analysis {
+    fn analyze_groups(&self, model: &Model, is_wanted: impl Fn(&Group<'_>) -> bool) -> Analysis {
+        let (groups, wiring) = groups(model);
         let mut analysis = Analysis::default();
-        for group in groups {
+        for group in groups.into_iter().filter(is_wanted) {
             if group.has_broken_flow {
                 analysis.is_incomplete = true;
             } else {
-                self.analyze_group(model, &group, &mut analysis);
+                self.analyze_group(model, &group, &wiring, &mut analysis);
             }
         }
         analysis
     }
 
-    fn analyze_group(&self, model: &Model, group: &Group<'_>, analysis: &mut Analysis) {
-        let net = translate::translate(group);
+    fn analyze_group<'m>(&self, model: &Model, group: &Group<'m>, wiring: &Wiring<'m>, analysis: &mut Analysis) {
+        let net = translate::translate(group, wiring);
         let reduced = Reduced::of(&net);
         let search = Search::of(&reduced.net, self.budget, true);
         let findings = Findings::new(model, &net, &reduced, &search);
@@ -111,9 +114,10 @@ impl Soundness {
 
     /// The analysis of these processes, and of those that they exchange messages with.
     fn within(&self, model: &Model, processes: &FxHashSet<Handle>) -> Analysis {
-        let mut groups = if processes.is_empty() { Vec::new() } else { groups(model) };
-        groups.retain(|group| group.has_any(processes));
-        self.analyze_groups(model, groups)
+        if processes.is_empty() {
+            return Analysis::default();
+        }
+        self.analyze_groups(model, |group| group.has_any(processes))
     }
 
     fn around(&self, model: &Model, elements: impl IntoIterator<Item = Handle>) -> Vec<Problem> {

@@ -184,7 +184,8 @@ fn the_reduced_search_agrees_with_the_plain_one() {
     for seed in 0..seeds {
         let xml = random_model(seed);
         let model = bpmn_xml::read_str(&xml).unwrap();
-        for net in groups(&model).iter().map(translate) {
+        let (groups, wiring) = groups(&model);
+        for net in groups.iter().map(|group| translate(group, &wiring)) {
             let (whole, reduced) = (Reduced::whole(&net), Reduced::of(&net));
             let plain = Search::of(&whole.net, BUDGET, false);
             if plain.is_cut_short {

@@ -10,17 +10,20 @@ use rustc_hash::FxHashSet;
 
 use super::groups::Group;
 use super::net::{Net, Output, Place, Transition};
+use super::wiring::Wiring;
 
-pub(super) fn translate(group: &Group<'_>) -> Net {
-    let places = Places::of(&group.processes, &group.messages);
+pub(super) fn translate<'m>(group: &Group<'m>, wiring: &Wiring<'m>) -> Net {
+    let places = Places::of(&group.processes, &group.messages, wiring);
     let mut translator = Translator {
         places: &places,
+        wiring,
         net: Net::default(),
         thrown_at: places.nodes.iter().filter_map(thrown_at).collect(),
     };
     group.processes.iter().for_each(|&process| translator.process(process));
     places.nodes.iter().for_each(|&node| translator.node(node));
-    Net { spots: places.spots.clone(), ..translator.net }
+    let net = translator.net;
+    Net { spots: places.spots, ..net }
 }
 
 fn thrown_at(node: &FlowNode<'_>) -> Option<Handle> {
@@ -29,6 +32,7 @@ fn thrown_at(node: &FlowNode<'_>) -> Option<Handle> {
 
 struct Translator<'p, 'm> {
     places: &'p Places<'m>,
+    wiring: &'p Wiring<'m>,
     net: Net,
     /// The events that catch what the model itself throws. They do not happen by themselves.
     thrown_at: FxHashSet<Handle>,
@@ -37,22 +41,23 @@ struct Translator<'p, 'm> {
 impl<'m> Translator<'_, 'm> {
     fn node(&mut self, node: FlowNode<'m>) {
         let (entry, plain) = (self.places.block(node).entry, Transition::of(node.handle()));
-        let mut inputs: Vec<_> = node.incoming().into_iter().filter_map(|flow| self.places.single(flow)).collect();
-        if inputs.is_empty() || !node.can_be_entered() {
+        let mut inputs: Vec<_> =
+            self.wiring.of(node).incoming.iter().filter_map(|&flow| self.places.single(flow)).collect();
+        if inputs.is_empty() || node.kind().is_catch_event() && !node.can_be_entered() {
             inputs.push(entry);
         }
-        let kind = node.kind();
+        let (kind, outgoing) = (node.kind(), &self.wiring.of(node).outgoing);
         if kind == Kind::ParallelGateway {
-            return self.add(plain.taking(inputs).giving(self.flows(node.outgoing())));
+            return self.add(plain.taking(inputs).giving(self.flows(outgoing.iter().copied())));
         }
         let is_inclusive = matches!(kind, Kind::InclusiveGateway | Kind::ComplexGateway);
         if is_inclusive && inputs.len() > 1 {
             let inputs = std::mem::replace(&mut inputs, vec![entry]);
-            let outputs = (!node.outgoing().is_empty()).then_some(entry);
+            let outputs = (!outgoing.is_empty()).then_some(entry);
             self.add(Transition { is_inclusive_join: true, ..plain.clone().taking(inputs).giving(outputs) });
         }
         let ways = match kind {
-            Kind::EventBasedGateway if !node.outgoing().is_empty() => self.races(node),
+            Kind::EventBasedGateway if !outgoing.is_empty() => self.races(node),
             _ if self.lasts(node) => self.activity(node),
             _ => self.throws(node).unwrap_or_else(|| self.completions(node, true)),
         };
@@ -78,12 +83,12 @@ impl<'m> Translator<'_, 'm> {
 
     /// The alternatives of what a node marks when it ends.
     fn exits(&self, node: FlowNode<'m>) -> Vec<Vec<Output>> {
-        let mut flows = node.outgoing();
+        let mut flows = self.wiring.of(node).outgoing.to_vec();
         if flows.is_empty() {
             return vec![link_target(node).map(|catch| self.places.block(catch).entry.into()).into_iter().collect()];
         }
         let kind = node.kind();
-        if kind == Kind::ExclusiveGateway {
+        if kind == Kind::ExclusiveGateway || flows.len() == 1 {
             return flows.into_iter().map(|flow| self.flows([flow])).collect();
         }
         let is_conditional = |flow: &SequenceFlow<'_>| match kind {
@@ -118,13 +123,13 @@ impl<'m> Translator<'_, 'm> {
         let mut triggers = event.into_iter().flat_map(Event::triggers).peekable();
         let waits = node.kind() == Kind::ReceiveTask
             || triggers.peek().is_some() && triggers.all(|trigger| trigger.kind() == Kind::MessageEventDefinition);
-        let incoming = node.message_flows().filter(|flow| flow.target() == Some(node.element()));
+        let incoming = self.wiring.of(node).received.iter().copied();
         let messages: Vec<_> = if waits { incoming.map(|flow| self.places.single(flow)).collect() } else { Vec::new() };
         if messages.is_empty() || messages.contains(&None) { vec![None] } else { messages }
     }
 
     fn sent(&self, node: FlowNode<'m>) -> Vec<Place> {
-        let outgoing = node.message_flows().filter(|flow| flow.source() == Some(node.element()));
+        let outgoing = self.wiring.of(node).sent.iter().copied();
         let is_awaited = |flow: &bpmn_ir::MessageFlow<'m>| {
             flow.target().and_then(Element::cast).is_some_and(|target| self.awaited(target) != [None])
         };
@@ -143,7 +148,7 @@ impl<'m> Translator<'_, 'm> {
     fn lasts(&self, node: FlowNode<'m>) -> bool {
         node.kind().is_activity()
             && (is_event_sub_process(node.element())
-                || node.boundary_events().next().is_some()
+                || !self.wiring.of(node).boundary_events.is_empty()
                 || contents(node.element()).any(|child| child.kind().is_flow_node()))
     }
 

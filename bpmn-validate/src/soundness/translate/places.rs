@@ -5,8 +5,8 @@ use std::ops::Range;
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, Process, SubProcess};
 use rustc_hash::FxHashMap;
 
-use crate::soundness::groups::modelled_ends;
 use crate::soundness::net::{Place, Role, Spot};
+use crate::soundness::wiring::Wiring;
 
 /// The places of one process or node, in this order: `entry`, `running`, its armed boundary events, its armed event
 /// sub-processes, and its contents.
@@ -49,9 +49,9 @@ pub(super) struct Places<'m> {
 }
 
 impl<'m> Places<'m> {
-    pub(super) fn of(processes: &[Process<'m>], messages: &[MessageFlow<'m>]) -> Self {
+    pub(super) fn of(processes: &[Process<'m>], messages: &[MessageFlow<'m>], wiring: &Wiring<'m>) -> Self {
         let mut places = Self::default();
-        for flow in messages.iter().filter(|flow| modelled_ends(**flow).is_some()) {
+        for flow in messages {
             places.add_single(Role::Message, flow.element());
         }
         let mut open: Vec<_> = processes.iter().rev().map(|process| (process.element(), false)).collect();
@@ -60,12 +60,12 @@ impl<'m> Places<'m> {
                 let end = places.spots.len();
                 places.blocks.entry(element.handle()).and_modify(|block| block.end = end);
                 // A flow lies where it starts, even if it is written in another scope.
-                for flow in element.cast::<FlowNode<'m>>().into_iter().flat_map(FlowNode::outgoing) {
+                for flow in element.cast::<FlowNode<'m>>().into_iter().flat_map(|node| &wiring.of(node).outgoing) {
                     let place = places.add_single(Role::Flow, flow.element());
                     places.spots[place].scope = element.scope().map(Element::handle);
                 }
             } else {
-                places.add_block(element);
+                places.add_block(element, wiring);
                 open.push((element, true));
                 let first = open.len();
                 open.extend(contents(element).filter(|child| child.kind().is_flow_node()).map(|child| (child, false)));
@@ -83,13 +83,13 @@ impl<'m> Places<'m> {
         self.blocks.get(&element.into().handle()).copied().unwrap_or_default()
     }
 
-    fn add_block(&mut self, element: Element<'m>) {
+    fn add_block(&mut self, element: Element<'m>, wiring: &Wiring<'m>) {
         let node = element.cast::<FlowNode<'m>>();
         self.nodes.extend(node);
         let entry = self.add(if node.is_some() { Role::Flow } else { Role::Unstarted }, element);
         let running = self.add(Role::Running, element);
-        let events = node.filter(|node| node.kind().is_activity()).into_iter().flat_map(FlowNode::boundary_events);
-        for event in events.filter(|event| !interrupts(*event)) {
+        let events = node.into_iter().flat_map(|node| &wiring.of(node).boundary_events);
+        for event in events.filter(|event| !interrupts(**event)) {
             self.add_single(Role::Armed, event.element());
         }
         let handlers = self.spots.len();

@@ -22,6 +22,11 @@ pub(crate) struct Failure {
 
 impl Failure {
     /// An exit status for what the command has told already.
+    /// The same status, for a failure that was reported already.
+    pub(crate) fn summed_up(self, summary: &str) -> Self {
+        Self { message: summary.to_owned(), ..self }
+    }
+
     pub(crate) fn reported(status: u8) -> Self {
         Self { status, message: String::new(), file: None, position: None }
     }
@@ -78,6 +83,7 @@ impl From<AssistantError> for Failure {
     fn from(error: AssistantError) -> Self {
         match error {
             AssistantError::Provider(error) => error.into(),
+            AssistantError::Empty | AssistantError::Blind => Self::input(error),
             other => Self::refused(other),
         }
     }

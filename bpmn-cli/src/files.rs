@@ -62,6 +62,23 @@ pub(crate) fn require_apart(input: &Path, output: &Path) -> Result<(), Failure> 
     Ok(())
 }
 
+/// Refuses an output whose folder is not there, before any time is spent on what it is to hold.
+pub(crate) fn require_folder(output: &Path) -> Result<(), Failure> {
+    match output.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+        Some(folder) => Err(fault(output, format_args!("cannot be written: there is no folder {}", folder.display()))),
+        None => Ok(()),
+    }
+}
+
+/// Prints words about a result, to standard error if the result itself went to standard output.
+pub(crate) fn print_beside(output: &Path, words: &str) -> Result<(), Failure> {
+    if is_standard_stream(output) {
+        tell(words.trim_end());
+        return Ok(());
+    }
+    print(words)
+}
+
 /// Writes a result to standard output. A reader that has had enough is no failure.
 pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Failure> {
     let mut out = io::stdout().lock();

@@ -25,8 +25,14 @@ const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
 enum Command {
     /// Print a diagram as compact text
     Show(show::Arguments),
+    /// Draw a process that a text or an image describes, through a language model
+    New(commands::new::Arguments),
     /// Change a diagram as a sentence says, through a language model
     Edit(edit::Arguments),
+    /// Ask a language model a question about a diagram
+    Ask(commands::ask::Arguments),
+    /// Create, change and discuss a diagram in a conversation
+    Chat(commands::chat::Arguments),
     /// Change a diagram as a JSON batch of operations says
     Apply(apply::Arguments),
     /// Find the problems of diagrams, and fix them
@@ -46,6 +52,9 @@ fn main() -> ExitCode {
         Command::Show(arguments) => show::run(&arguments),
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Edit(arguments) => edit::run(&arguments),
+        Command::New(arguments) => commands::new::run(&arguments),
+        Command::Ask(arguments) => commands::ask::run(&arguments),
+        Command::Chat(arguments) => commands::chat::run(&arguments),
         Command::Apply(arguments) => apply::run(&arguments),
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),

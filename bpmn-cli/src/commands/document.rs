@@ -51,6 +51,7 @@ impl Format {
 }
 
 /// Where a model came from, which decides how it is written.
+#[derive(Default)]
 pub(super) struct Source {
     outline: Option<Outline>,
 }

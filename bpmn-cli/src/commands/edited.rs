@@ -37,6 +37,7 @@ impl Edited {
     pub(super) fn open(&self) -> Result<(Editor, Source), Failure> {
         self.output.iter().try_for_each(|output| files::require_apart(&self.file, output))?;
         Format::named_by(self.destination())?;
+        self.output.iter().try_for_each(|output| files::require_folder(output))?;
         let (model, source) = document::open(&self.file)?;
         Ok((self.settings.for_file(&self.file)?.editor(model).with_problems_allowed(self.allow_problems), source))
     }
@@ -70,14 +71,11 @@ impl Edited {
     /// Writes the result, and then prints `words`.
     pub(super) fn finish(&self, editor: &Editor, source: &Source, words: &str) -> Result<(), Failure> {
         let destination = self.destination();
-        if !self.dry_run {
-            source.write(editor.model(), self.format(source)?, destination)?;
+        if self.dry_run {
+            return files::print(words);
         }
-        if !self.dry_run && files::is_standard_stream(destination) {
-            files::tell(words.trim_end());
-            return Ok(());
-        }
-        files::print(words)
+        source.write(editor.model(), self.format(source)?, destination)?;
+        files::print_beside(destination, words)
     }
 
     fn destination(&self) -> &Path {

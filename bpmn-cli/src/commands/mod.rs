@@ -1,7 +1,10 @@
 //! One module for each command, and what they share.
 
 pub(crate) mod apply;
+pub(crate) mod ask;
+mod asking;
 mod batch;
+pub(crate) mod chat;
 pub(crate) mod check;
 pub(crate) mod convert;
 pub(crate) mod diff;
@@ -9,6 +12,7 @@ mod document;
 pub(crate) mod edit;
 mod edited;
 pub(crate) mod layout;
+pub(crate) mod new;
 mod picture;
 pub(crate) mod schema;
 mod settings;

@@ -1,19 +1,29 @@
 //! The language model that the user chose.
 
+use std::time::Duration;
+
 use bpmn::assistant::Assistant;
-use bpmn::llm::Compatible;
+use bpmn::llm::{
+    Anthropic, Capabilities, Compatible, ErrorKind, Fireworks, Gemini, Ollama, OpenAi, Provider, ProviderError,
+    Request, Response, StreamSink, async_trait,
+};
 
 use crate::failure::Failure;
 
 /// Ends a reply that never would. No batch of operations comes near it.
 const LONGEST_REPLY: u32 = 4096;
+const USAGE: &str = "give --model PROVIDER:NAME, with openai, anthropic, gemini, fireworks, ollama or compatible";
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
-    /// The language model: `compatible:NAME` for any Chat Completions server. A key is read from BPMN_API_KEY
+    /// The language model. PROVIDER is openai, anthropic, gemini, fireworks, ollama, or compatible for any Chat
+    /// Completions server
+    ///
+    /// Keys are read from OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or GOOGLE_API_KEY, FIREWORKS_API_KEY,
+    /// OLLAMA_API_KEY, and BPMN_API_KEY for compatible.
     #[arg(long, env = "BPMN_MODEL", value_name = "PROVIDER:NAME")]
     model: Option<String>,
-    /// The server's address, such as http://localhost:8080/v1
+    /// The server's address, such as http://localhost:8080/v1 [default: the provider's own]
     #[arg(long, env = "BPMN_BASE_URL", value_name = "URL", hide_env_values = true)]
     base_url: Option<String>,
     /// The sampling temperature [default: the server's own]
@@ -22,28 +32,123 @@ pub(crate) struct Choice {
     /// The most tokens in one reply
     #[arg(long, default_value_t = LONGEST_REPLY, env = "BPMN_MAX_TOKENS", value_name = "COUNT")]
     max_tokens: u32,
+    /// The longest that a server may take over one reply
+    #[arg(long, default_value_t = 1200, env = "BPMN_TIMEOUT", value_name = "SECONDS")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    timeout: u64,
 }
 
 impl Choice {
     pub(crate) fn assistant(&self) -> Result<Assistant, Failure> {
-        let usage = "give --model compatible:NAME and --base-url URL for any Chat Completions server";
-        let model = self
-            .model
-            .as_deref()
-            .ok_or_else(|| Failure::input(format_args!("no language model is chosen; {usage}")))?;
-        let (provider, name) = model.split_once(':').unwrap_or((model, ""));
-        if provider != "compatible" {
-            return Err(Failure::input(format_args!("there is no provider `{provider}`; {usage}")));
-        }
-        let base_url = self
-            .base_url
-            .as_deref()
-            .ok_or_else(|| Failure::input(format_args!("the server's address is missing; {usage}")))?;
-        let key = std::env::var("BPMN_API_KEY").ok().filter(|key| !key.is_empty());
-        let provider = key
-            .into_iter()
-            .fold(Compatible::new(base_url, if name.is_empty() { "default" } else { name })?, Compatible::with_api_key);
-        let assistant = Assistant::new(provider).with_max_output_tokens(self.max_tokens);
+        let assistant = Assistant::new(self.provider()?).with_max_output_tokens(self.max_tokens);
         Ok(self.temperature.into_iter().fold(assistant, Assistant::with_temperature))
+    }
+
+    pub(crate) fn provider(&self) -> Result<Box<dyn Provider>, Failure> {
+        let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
+        let (provider, name) = model.split_once(':').unwrap_or((model, ""));
+        // The providers have the same builders, but no trait for them.
+        macro_rules! connect {
+            ($provider:ty, $usual_url:expr, $variables:expr) => {{
+                let variables: &[&str] = $variables;
+                let key =
+                    variables.iter().filter_map(|name| std::env::var(name).ok()).find(|key| !key.trim().is_empty());
+                let server = Server { provider, name, usual_url: $usual_url, variables };
+                let (url, name) = server.locate(self.base_url.as_deref(), key.is_some())?;
+                let provider = <$provider>::new(url, name)?
+                    .with_api_key(key.unwrap_or_default())
+                    .with_timeout(Duration::from_secs(self.timeout));
+                Ok(Box::new(Advised { provider, key_advice: server.key_advice() }))
+            }};
+        }
+        match provider {
+            "local" => Err(Failure::input(format_args!("no language model is chosen; {USAGE}"))),
+            "openai" => connect!(OpenAi, Some(OpenAi::BASE_URL), &["OPENAI_API_KEY"]),
+            "anthropic" => connect!(Anthropic, Some(Anthropic::BASE_URL), &["ANTHROPIC_API_KEY"]),
+            "gemini" => connect!(Gemini, Some(Gemini::BASE_URL), &["GEMINI_API_KEY", "GOOGLE_API_KEY"]),
+            "fireworks" => connect!(Fireworks, Some(Fireworks::BASE_URL), &["FIREWORKS_API_KEY"]),
+            "ollama" => connect!(Ollama, Some(Ollama::BASE_URL), &["OLLAMA_API_KEY"]),
+            "compatible" => connect!(Compatible, None, &["BPMN_API_KEY"]),
+            _ => Err(Failure::input(format_args!("there is no provider `{provider}`; {USAGE}"))),
+        }
+    }
+}
+
+struct Server<'a> {
+    provider: &'a str,
+    name: &'a str,
+    usual_url: Option<&'a str>,
+    /// Where its key is looked for, in order.
+    variables: &'a [&'a str],
+}
+
+impl<'a> Server<'a> {
+    /// The base URL and the model's name.
+    fn locate(&self, given_url: Option<&'a str>, has_key: bool) -> Result<(&'a str, &'a str), Failure> {
+        let Self { provider, name, usual_url, .. } = *self;
+        if name.is_empty() && usual_url.is_some() {
+            return Err(Failure::input(format_args!("the model's name is missing; give --model {provider}:NAME")));
+        }
+        let url = match (given_url.filter(|url| !url.is_empty()), usual_url) {
+            (Some(url), _) => url,
+            // A hosted service would only refuse, so the diagram is not sent there.
+            (None, Some(url)) if !has_key && url.starts_with("https:") => {
+                let error = ProviderError::new(provider, name, ErrorKind::Key, "none was given, so nothing was sent");
+                return Err(error.with_advice(self.key_advice()).into());
+            }
+            (None, Some(url)) => url,
+            (None, None) => return Err(Failure::input("the server's address is missing; give --base-url URL")),
+        };
+        Ok((url, if name.is_empty() { "default" } else { name }))
+    }
+
+    fn key_advice(&self) -> String {
+        format!("Set {} to a key that may use this model.", self.variables.join(" or "))
+    }
+}
+
+/// A provider whose errors give the way out in the command's own terms.
+struct Advised<P> {
+    provider: P,
+    key_advice: String,
+}
+
+impl<P> Advised<P> {
+    fn advise(&self, error: ProviderError) -> ProviderError {
+        match error.kind() {
+            ErrorKind::Key => error.with_advice(&self.key_advice),
+            ErrorKind::Timeout => error.with_advice("Allow more time with --timeout, or use a faster model."),
+            _ => error,
+        }
+    }
+}
+
+#[async_trait]
+impl<P: Provider> Provider for Advised<P> {
+    async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
+        self.provider.complete(request).await.map_err(|error| self.advise(error))
+    }
+
+    async fn stream(&self, request: &Request, sink: &mut StreamSink<'_>) -> Result<Response, ProviderError> {
+        self.provider.stream(request, sink).await.map_err(|error| self.advise(error))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.provider.capabilities()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hosted_service_needs_a_key_and_a_given_server_does_not() {
+        let hosted = "https://vendor.invalid";
+        let server = Server { provider: "vendor", name: "m", usual_url: Some(hosted), variables: &["A_KEY", "B_KEY"] };
+        assert!(server.locate(None, false).unwrap_err().cause().contains("nothing was sent). Set A_KEY or B_KEY"));
+        assert_eq!(server.locate(None, true).unwrap(), (hosted, "m"));
+        assert_eq!(server.locate(Some("http://own.invalid"), false).unwrap(), ("http://own.invalid", "m"));
+        assert!(Server { name: "", ..server }.locate(None, true).unwrap_err().cause().contains("vendor:NAME"));
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// A failed call. It reads as one line: the provider, the model, the cause and the way out.
 ///
 /// ```
@@ -12,7 +14,7 @@ use std::time::Duration;
 /// assert_eq!(error.to_string(), "mine:tiny: the API key was not accepted (the token has expired). Sign in again.");
 /// assert!(!error.is_retryable());
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{provider}:{model}: {kind}{}. {advice}", bracketed(.detail))]
 pub struct ProviderError {
     provider: Box<str>,
@@ -99,7 +101,8 @@ fn bracketed(detail: &str) -> String {
 }
 
 /// The kinds of failure that call for different remedies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A setting or the request cannot be used, so nothing was sent.

@@ -27,28 +27,81 @@
 //!
 //! None is on by default, and without one no HTTP client or async runtime is built.
 //!
-//! - `compatible`: the `Compatible` provider, for any Chat Completions server. Not available on wasm32.
+//! Each of `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` and `compatible` (any Chat Completions server) adds
+//! the provider of that name. They are not available on wasm32.
+//!
+//! # Testing
+//!
+//! [`conformance`] checks a backend. [`Scripted`] stands in for a model, and [`Recorder`] and [`Replay`] repeat what a
+//! real one said.
 
+// The providers share helpers, and no one of them needs them all.
+#![cfg_attr(
+    all(
+        feature = "_http",
+        not(all(
+            feature = "anthropic",
+            feature = "compatible",
+            feature = "fireworks",
+            feature = "gemini",
+            feature = "ollama",
+            feature = "openai"
+        ))
+    ),
+    allow(dead_code, unused_imports, unused_macros)
+)]
+
+mod cassette;
+pub mod conformance;
 mod error;
 mod message;
 mod provider;
 mod request;
 mod response;
 mod schema;
+mod scripted;
 
+#[cfg(all(feature = "anthropic", not(target_arch = "wasm32")))]
+mod anthropic;
+#[cfg(all(any(feature = "compatible", feature = "fireworks"), not(target_arch = "wasm32")))]
+mod chat;
 #[cfg(all(feature = "compatible", not(target_arch = "wasm32")))]
 mod compatible;
-#[cfg(all(feature = "compatible", not(target_arch = "wasm32")))]
+#[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
+mod dialect;
+#[cfg(all(feature = "fireworks", not(target_arch = "wasm32")))]
+mod fireworks;
+#[cfg(all(feature = "gemini", not(target_arch = "wasm32")))]
+mod gemini;
+#[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
 mod http;
+#[cfg(all(feature = "ollama", not(target_arch = "wasm32")))]
+mod ollama;
+#[cfg(all(feature = "openai", not(target_arch = "wasm32")))]
+mod openai;
+#[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
+mod wire;
 
+#[cfg(all(feature = "anthropic", not(target_arch = "wasm32")))]
+pub use anthropic::Anthropic;
 /// Goes on every `impl Provider`. On wasm32, write `#[async_trait(?Send)]`.
 #[doc(no_inline)]
 pub use async_trait::async_trait;
+pub use cassette::{Cassette, Recorder, Replay};
 #[cfg(all(feature = "compatible", not(target_arch = "wasm32")))]
 pub use compatible::Compatible;
 pub use error::{ErrorKind, ProviderError};
+#[cfg(all(feature = "fireworks", not(target_arch = "wasm32")))]
+pub use fireworks::Fireworks;
+#[cfg(all(feature = "gemini", not(target_arch = "wasm32")))]
+pub use gemini::Gemini;
 pub use message::{Image, Message, Part, Role, ToolCall, ToolResult};
+#[cfg(all(feature = "ollama", not(target_arch = "wasm32")))]
+pub use ollama::Ollama;
+#[cfg(all(feature = "openai", not(target_arch = "wasm32")))]
+pub use openai::OpenAi;
 pub use provider::{Capabilities, Provider, StreamEvent, StreamSink};
 pub use request::{Effort, Request, Tool};
 pub use response::{Response, StopReason, Usage};
 pub use schema::Schema;
+pub use scripted::Scripted;

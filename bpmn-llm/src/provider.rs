@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 use crate::{ProviderError, Request, Response};
 
@@ -94,7 +95,8 @@ pub enum StreamEvent {
 }
 
 /// What a provider can do beyond turning text into text, so that a caller can shape its requests.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Capabilities {
     schema: bool,
     tools: bool,

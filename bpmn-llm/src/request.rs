@@ -130,7 +130,7 @@ impl Request {
     }
 
     /// The system text for a model that can be told the schema but not held to it.
-    pub(crate) fn system_with_schema(&self) -> Option<String> {
+    fn system_with_schema(&self) -> Option<String> {
         let Some(schema) = &self.schema else { return self.system.clone() };
         let rule = format!("Reply with nothing but JSON that fits this JSON Schema:\n{schema}");
         Some(match &self.system {
@@ -166,6 +166,18 @@ pub enum Effort {
     Medium,
     /// A lot, for hard requests.
     High,
+}
+
+impl Effort {
+    /// The word that most wire formats use.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Off => "none",
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
 }
 
 /// A function that the model may ask the caller to run.

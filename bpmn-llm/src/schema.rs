@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
-const ORDERING: &str = "propertyOrdering";
+pub(crate) const ORDERING: &str = "propertyOrdering";
 
 /// A named JSON Schema that serialises its properties in the order a model should write them.
 ///
@@ -99,7 +99,7 @@ fn place<'a>(schema: &Map<String, Value>, keyword: &str, value: &'a Value) -> Or
     }
 }
 
-fn in_writing_order<'a>(
+pub(crate) fn in_writing_order<'a>(
     schema: &Map<String, Value>,
     properties: &'a Map<String, Value>,
 ) -> Vec<(&'a String, &'a Value)> {

@@ -25,6 +25,7 @@
 //! | --- | --- |
 //! | `assistant` (default) | `assistant` and `llm`: editing by a request in plain words, through any provider |
 //! | `compatible` | a provider for any Chat Completions server, with an HTTP client |
+//! | `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` | the provider of that name, with an HTTP client |
 //! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
 //! | `render` (default) | `render`, `picture`, `diff_picture` and `problems_picture`: pictures as SVG |
 //! | `png` | pictures as PNG too, with a font built in |

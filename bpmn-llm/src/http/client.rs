@@ -11,7 +11,7 @@ use rustls_platform_verifier::BuilderVerifierExt;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Appends `path` to `base`, keeping any query. An error never quotes `base`, which may hold a secret.
+/// Appends `path` to `base`, keeping the query of each. An error never quotes `base`, which may hold a secret.
 pub fn url(base: &str, path: &str) -> Result<Url, String> {
     let mut url = Url::parse(base).map_err(|error| format!("the base URL is not valid: {error}"))?;
     if !matches!(url.scheme(), "http" | "https") {
@@ -19,6 +19,10 @@ pub fn url(base: &str, path: &str) -> Result<Url, String> {
     }
     if !url.username().is_empty() || url.password().is_some() {
         return Err("the base URL holds a user name or a password".into());
+    }
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    if let Some((name, value)) = query.split_once('=') {
+        url.query_pairs_mut().append_pair(name, value);
     }
     let stem = url.path().trim_end_matches('/');
     url.set_path(&format!("{}{path}", stem.strip_suffix(path).unwrap_or(stem)));
@@ -50,7 +54,7 @@ fn tls(url: &Url) -> Result<ClientConfig, rustls::Error> {
     Ok(builder.with_no_client_auth())
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
 }

@@ -1,5 +1,6 @@
 //! Reads a server's complaint. Gateways pass on their upstream's errors, so every vendor's shape is understood.
 
+use std::fmt;
 use std::time::{Duration, SystemTime};
 
 use reqwest::header::HeaderMap;
@@ -14,12 +15,16 @@ const CONTEXT_FULL: &[&str] = &[
     "context size",
     "context window",
     "prompt is too long",
+    "exceeds the maximum number of tokens",
 ];
-const QUOTA: &[&str] = &["insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit", "perday"];
+const QUOTA: &[&str] =
+    &["insufficient_quota", "credit_balance_exhausted", "credit balance", "spend_limit", "usage_limit", "perday"];
 const BAD_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "api key not valid"];
 const NO_SUCH_MODEL: &[&str] = &["model_not_found", "deploymentnotfound", "not a valid model"];
 
-/// A failed attempt. It may quote a key, so it has no `Debug`, and leaves the crate through `Endpoint::error`.
+/// A failed attempt. It may quote a key, so it prints only its kind, and leaves the crate through `Endpoint::error`.
+#[derive(thiserror::Error)]
+#[error("{kind}")]
 pub(crate) struct Failure {
     pub kind: ErrorKind,
     pub detail: String,
@@ -28,6 +33,12 @@ pub(crate) struct Failure {
     pub retry_after: Option<Duration>,
     /// The whole error in lower case, with its type, code and parameter.
     evidence: String,
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.kind.fmt(f)
+    }
 }
 
 impl Failure {
@@ -91,6 +102,8 @@ impl Failure {
             Some(404) if self.mentions(&["model"]) && !self.mentions(&["<html"]) => ErrorKind::UnknownModel,
             Some(status) => ErrorKind::Http(status),
             None if self.mentions(&["rate_limit"]) => ErrorKind::RateLimit,
+            None if self.mentions(&["overloaded_error"]) => ErrorKind::Http(529),
+            None if self.mentions(&["server_error", "api_error"]) => ErrorKind::Http(500),
             None => ErrorKind::Other,
         }
     }

@@ -2,18 +2,19 @@
 
 mod client;
 mod failure;
+mod reply;
 mod secret;
 
 use std::error::Error;
 use std::time::Duration;
 
 use async_compat::Compat;
-use backon::{ExponentialBuilder, Retryable};
+use backon::{BackoffBuilder, ExponentialBuilder, Sleeper, TokioSleeper};
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::{Client, Url};
-use serde::Serialize;
 
 pub(crate) use self::failure::Failure;
+pub(crate) use self::reply::{Framing, Reply};
 pub(crate) use self::secret::Secret;
 use crate::{ErrorKind, ProviderError};
 
@@ -24,8 +25,18 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 /// Told to wait longer than this, we leave the decision to the caller.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const LARGEST_REPLY: usize = 64 << 20;
 const LONGEST_DETAIL: usize = 400;
+
+/// What reads the reply to each attempt.
+pub(crate) trait Reader: Send {
+    type Output: Send;
+
+    /// Runs inside the retries, since a 200 can hold an error.
+    fn read(&mut self, reply: Reply) -> impl Future<Output = Result<Self::Output, Failure>> + Send;
+
+    /// Whether it has handed on part of a reply, which another attempt would repeat.
+    fn is_committed(&self) -> bool;
+}
 
 /// One model at one URL.
 #[derive(Clone)]
@@ -36,20 +47,39 @@ pub(crate) struct Endpoint {
     pub timeout: Duration,
     pub retries: u32,
     url: Url,
+    stream_url: Url,
     client: Client,
 }
 
 impl Endpoint {
-    /// The endpoint at `path` below `base_url`, which may already end with that path.
-    pub fn new(provider: &'static str, model: String, base_url: &str, path: &str) -> Result<Self, ProviderError> {
+    /// The endpoint below `base_url`, which may already end with the path. The second path is the one for streams.
+    pub fn new(
+        provider: &'static str,
+        model: String,
+        base_url: &str,
+        paths: [String; 2],
+    ) -> Result<Self, ProviderError> {
         let unusable = |detail| ProviderError::new(provider, &model, ErrorKind::Setup, detail);
-        let url = client::url(base_url, path).map_err(|detail| {
-            unusable(detail).with_advice("Give a base URL such as http://localhost:8080/v1, and any key separately.")
-        })?;
+        let [url, stream_url] = paths.map(|path| {
+            client::url(base_url, &path).map_err(|detail| {
+                unusable(detail)
+                    .with_advice("Give a base URL such as http://localhost:8080/v1, and any key separately.")
+            })
+        });
+        let (url, stream_url) = (url?, stream_url?);
         let client = client::build(&url).map_err(|error| {
             unusable(root_cause(&*error)).with_advice("Check that the system's CA certificates are installed.")
         })?;
-        Ok(Self { provider, model, key: None, timeout: DEFAULT_TIMEOUT, retries: DEFAULT_RETRIES, url, client })
+        Ok(Self {
+            provider,
+            model,
+            key: None,
+            timeout: DEFAULT_TIMEOUT,
+            retries: DEFAULT_RETRIES,
+            url,
+            stream_url,
+            client,
+        })
     }
 
     /// The mark on the raw turns that this endpoint takes back.
@@ -62,23 +92,34 @@ impl Endpoint {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
     }
 
-    /// Posts `body` as JSON and decodes the reply. `decode` runs inside the retries, since a 200 can hold an error.
-    pub async fn post<T>(
+    /// Posts the JSON `body`, again after a passing failure, and has `reader` read the reply.
+    pub async fn post<R: Reader>(
         &self,
+        stream: bool,
         headers: &HeaderMap,
-        body: &impl Serialize,
-        decode: impl Fn(&str) -> Result<T, Failure>,
-    ) -> Result<T, Failure> {
-        let body = serde_json::to_vec(body).map_err(|error| Failure::new(ErrorKind::Setup, error.to_string()))?;
-        let backoff = ExponentialBuilder::new()
+        body: &str,
+        reader: &mut R,
+    ) -> Result<R::Output, Failure> {
+        let url = if stream { &self.stream_url } else { &self.url };
+        let mut backoff = ExponentialBuilder::new()
             .with_min_delay(FIRST_BACKOFF)
             .with_max_delay(LONGEST_BACKOFF)
             .with_max_times(self.retries as usize)
-            .with_jitter();
-        let attempt = || async { decode(&self.send(headers, &body).await?) };
+            .with_jitter()
+            .build();
+        let attempts = async {
+            loop {
+                let failure = match async { reader.read(self.send(url, headers, body).await?).await }.await {
+                    Ok(output) => return Ok(output),
+                    Err(failure) if reader.is_committed() => return Err(failure),
+                    Err(failure) => failure,
+                };
+                let wait = backoff.next().and_then(|backoff| self.wait(&failure, backoff)).ok_or(failure)?;
+                TokioSleeper.sleep(wait).await;
+            }
+        };
         // reqwest and the timers panic outside Tokio. `Compat` enters the current runtime, or one of its own.
-        Compat::new(async { attempt.retry(backoff).adjust(|failure, backoff| self.wait(failure, backoff?)).await })
-            .await
+        Compat::new(attempts).await
     }
 
     /// How long to wait before trying again, if that is worth doing.
@@ -88,23 +129,15 @@ impl Endpoint {
         Some(failure.retry_after.unwrap_or(backoff)).filter(|wait| worthwhile && *wait <= LONGEST_WAIT)
     }
 
-    async fn send(&self, headers: &HeaderMap, body: &[u8]) -> Result<String, Failure> {
-        let request = self.client.post(self.url.clone()).timeout(self.timeout).headers(headers.clone());
-        let request = request.header(CONTENT_TYPE, "application/json").body(body.to_vec());
-        let mut response = request.send().await.map_err(|error| self.transport_failure(error))?;
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.transport_failure(error))? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > LARGEST_REPLY {
-                return Err(Failure::new(ErrorKind::MalformedReply, format!("it is over {} MiB", LARGEST_REPLY >> 20)));
-            }
-        }
-        let text = String::from_utf8_lossy(&bytes).into_owned();
+    async fn send(&self, url: &Url, headers: &HeaderMap, body: &str) -> Result<Reply, Failure> {
+        let request = self.client.post(url.clone()).timeout(self.timeout).headers(headers.clone());
+        let request = request.header(CONTENT_TYPE, "application/json").body(body.to_owned());
+        let response = request.send().await.map_err(|error| self.transport_failure(error))?;
         if response.status().is_success() {
-            Ok(text)
-        } else {
-            Err(Failure::from_reply(response.status().as_u16(), response.headers(), &text))
+            return Ok(Reply::new(self.clone(), response));
         }
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        Err(Failure::from_reply(status, &headers, &Reply::new(self.clone(), response).text().await?))
     }
 
     fn transport_failure(&self, error: reqwest::Error) -> Failure {
@@ -118,6 +151,8 @@ impl Endpoint {
         if cause.contains("certificate") {
             failure.should_retry = Some(false);
             failure.advice = Some("Check the server's certificate, or add its CA to the system's trust store.");
+        } else if !client::is_loopback(&self.url) {
+            failure.advice = Some("Check the network connection, any proxy, and the base URL.");
         }
         failure
     }

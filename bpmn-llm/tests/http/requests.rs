@@ -111,7 +111,7 @@ fn a_rejected_schema_moves_into_the_system_text() {
     let second = server.received()[1].json();
     assert_eq!(second.get("response_format"), None);
     let system = second["messages"][0]["content"].as_str().unwrap();
-    assert!(system.starts_with("Rules\n\n") && system.ends_with(ORDERED), "{system}");
+    assert!(system.starts_with("Rules\n\n") && system.ends_with("{function?:any,arguments?:any}"), "{system}");
 }
 
 #[test]

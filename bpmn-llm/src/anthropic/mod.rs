@@ -1,0 +1,52 @@
+//! The provider for Anthropic's Messages API.
+
+mod decode;
+mod encode;
+mod stream;
+
+use crate::dialect::{self, Derived};
+use crate::http::Failure;
+use crate::wire::json::Json;
+use crate::wire::{Call, Format, provider};
+use crate::{Request, Response, Schema};
+
+provider! {
+    /// A model behind Anthropic's Messages API. The output cap, which it requires, is 8,192 tokens unless one is set.
+    Anthropic(Wire)
+}
+
+impl Anthropic {
+    /// The address of the hosted service.
+    pub const BASE_URL: &'static str = "https://api.anthropic.com/v1";
+}
+
+#[derive(Clone, Default)]
+struct Wire;
+
+impl Format for Wire {
+    const NAME: &'static str = "anthropic";
+    const KEY_HEADER: (&'static str, &'static str) = ("x-api-key", "");
+
+    type Assembler = stream::Events;
+
+    fn path(_model: &str, _stream: bool) -> String {
+        "/messages".into()
+    }
+
+    fn version_header(request: &Request) -> Option<(&'static str, &'static str)> {
+        // The current version has no temperature.
+        Some(("anthropic-version", if request.temperature().is_some() { "2023-06-01" } else { "2026-10-21" }))
+    }
+
+    fn derive(schema: &Schema) -> Option<Derived> {
+        dialect::anthropic(schema)
+    }
+
+    fn encode(&self, call: &Call) -> Json {
+        encode::body(call)
+    }
+
+    fn decode(body: &str, origin: &str) -> Result<Response, Failure> {
+        decode::response(body, origin)
+    }
+}

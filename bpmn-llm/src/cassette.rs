@@ -1,0 +1,179 @@
+//! Recording a provider's calls, and replaying them without it.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
+
+use crate::scripted::lock;
+use crate::{Capabilities, Effort, ErrorKind, Provider, ProviderError, Request, Response, StreamSink};
+
+const VERSION: u32 = 1;
+/// How many characters a miss quotes before a difference, and in all.
+const QUOTED: (usize, usize) = (20, 80);
+
+/// Recorded calls. Store it with serde, in a self-describing format such as JSON.
+///
+/// It holds prompts, replies and errors in full, and no keys or addresses beyond those that they mention.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cassette {
+    #[serde(deserialize_with = "known_version")]
+    version: u32,
+    capabilities: Capabilities,
+    calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Call {
+    request: Value,
+    outcome: Result<Response, ProviderError>,
+}
+
+fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    match u32::deserialize(deserializer)? {
+        VERSION => Ok(VERSION),
+        other => {
+            Err(D::Error::custom(format_args!("the cassette is of version {other}, not {VERSION}; record it again")))
+        }
+    }
+}
+
+/// Passes calls on to a provider, and keeps them. Clones share the recording.
+///
+/// ```
+/// use bpmn_llm::{Message, Provider, Recorder, Replay, Request, Scripted};
+///
+/// let request = Request::new(vec![Message::user("Name a task.")]);
+/// let recorder = Recorder::new(Scripted::new().with_text("Pack"));
+/// pollster::block_on(recorder.complete(&request))?;
+/// let saved = serde_json::to_string(&recorder.cassette())?;
+///
+/// let replay = Replay::new(serde_json::from_str(&saved)?);
+/// assert_eq!(pollster::block_on(replay.complete(&request))?.text(), "Pack");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Recorder<P> {
+    provider: Arc<P>,
+    calls: Arc<Mutex<Vec<Call>>>,
+}
+
+impl<P: Provider> Recorder<P> {
+    /// Starts an empty recording.
+    pub fn new(provider: P) -> Self {
+        Self { provider: Arc::new(provider), calls: Arc::default() }
+    }
+
+    /// The calls that have ended so far, failed ones included.
+    pub fn cassette(&self) -> Cassette {
+        Cassette { version: VERSION, capabilities: self.capabilities(), calls: lock(&self.calls).clone() }
+    }
+
+    fn keep(&self, request: &Request, outcome: Result<Response, ProviderError>) -> Result<Response, ProviderError> {
+        lock(&self.calls).push(Call { request: describe(request), outcome: outcome.clone() });
+        outcome
+    }
+}
+
+impl<P> Clone for Recorder<P> {
+    fn clone(&self) -> Self {
+        Self { provider: Arc::clone(&self.provider), calls: Arc::clone(&self.calls) }
+    }
+}
+
+#[cfg_attr(not(target_arch = "wasm32"), async_trait)]
+#[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
+impl<P: Provider> Provider for Recorder<P> {
+    async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
+        self.keep(request, self.provider.complete(request).await)
+    }
+
+    async fn stream(&self, request: &Request, sink: &mut StreamSink<'_>) -> Result<Response, ProviderError> {
+        self.keep(request, self.provider.stream(request, sink).await)
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.provider.capabilities()
+    }
+}
+
+/// Answers from a [`Cassette`]. Each recorded call is used once, for an equal request. Clones share what is left.
+///
+/// Any other request fails with an error that says how it differs from the next recorded one.
+#[derive(Clone, Debug)]
+pub struct Replay {
+    capabilities: Capabilities,
+    unused: Arc<Mutex<Vec<Call>>>,
+}
+
+impl Replay {
+    /// A provider with the calls and the capabilities of the recorded one.
+    pub fn new(cassette: Cassette) -> Self {
+        Self { capabilities: cassette.capabilities, unused: Arc::new(Mutex::new(cassette.calls)) }
+    }
+
+    /// How many recorded calls have not been asked for yet.
+    pub fn remaining(&self) -> usize {
+        lock(&self.unused).len()
+    }
+}
+
+#[cfg_attr(not(target_arch = "wasm32"), async_trait)]
+#[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
+impl Provider for Replay {
+    async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
+        let (request, mut unused) = (describe(request), lock(&self.unused));
+        if let Some(index) = unused.iter().position(|call| call.request == request) {
+            return unused.remove(index).outcome;
+        }
+        let detail = match unused.first() {
+            Some(next) => difference("request", &next.request, &request),
+            None => "every recorded call has been used".into(),
+        };
+        Err(ProviderError::new("replay", "cassette", ErrorKind::Other, detail)
+            .with_advice("Record the cassette again."))
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        self.capabilities
+    }
+}
+
+/// All that can change a reply. Schemas are text, since their order matters, and so is the temperature, to stay exact.
+fn describe(request: &Request) -> Value {
+    let tools = request.tools().iter().map(|tool| {
+        json!({"name": tool.name(), "description": tool.description(), "parameters": tool.parameters().to_string()})
+    });
+    json!({
+        "system": request.system(),
+        "messages": request.messages(),
+        "tools": tools.collect::<Value>(),
+        "schema": request.schema().map(ToString::to_string),
+        "max_output_tokens": request.max_output_tokens(),
+        "temperature": request.temperature().map(|temperature| temperature.to_string()),
+        "effort": request.effort().map(Effort::word),
+    })
+}
+
+/// The first place where two unequal values differ.
+fn difference(path: &str, recorded: &Value, asked: &Value) -> String {
+    let inner = match (recorded, asked) {
+        (Value::Object(old), Value::Object(new)) => BTreeSet::from_iter(old.keys().chain(new.keys()))
+            .into_iter()
+            .find(|key| recorded[key] != asked[key])
+            .map(|key| difference(&format!("{path}.{key}"), &recorded[key], &asked[key])),
+        (Value::Array(old), Value::Array(new)) => (0..old.len().max(new.len()))
+            .find(|index| recorded[index] != asked[index])
+            .map(|index| difference(&format!("{path}[{index}]"), &recorded[index], &asked[index])),
+        _ => None,
+    };
+    inner.unwrap_or_else(|| {
+        let (old, new) = (recorded.to_string(), asked.to_string());
+        let start = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count().saturating_sub(QUOTED.0);
+        let quote = |text: &str| text.chars().skip(start).take(QUOTED.1).collect::<String>();
+        format!("{path} was recorded as `{}` but is `{}`", quote(&old), quote(&new))
+    })
+}

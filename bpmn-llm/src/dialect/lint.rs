@@ -1,0 +1,73 @@
+//! Measures a rewritten schema for the vendors' documented limits.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::is_required;
+use crate::wire::json::{array, count, string};
+
+#[derive(Default)]
+pub struct Census {
+    /// Levels of objects, without following references.
+    pub depth: usize,
+    pub properties: usize,
+    pub optional: usize,
+    /// Properties of a union type.
+    pub unions: usize,
+    pub enum_values: usize,
+    /// The length of all names and values.
+    pub chars: usize,
+}
+
+impl Census {
+    pub fn of(root: &Value) -> Self {
+        let mut census = Self::default();
+        census.add(root, 0);
+        for (name, definition) in entries(&root["$defs"]) {
+            census.chars += name.len();
+            census.add(definition, 0);
+        }
+        census
+    }
+
+    fn add(&mut self, schema: &Value, depth: usize) {
+        let depth = depth + usize::from(schema.get("properties").is_some());
+        self.depth = self.depth.max(depth);
+        for (name, property) in entries(&schema["properties"]) {
+            self.properties += 1;
+            self.optional += usize::from(!is_required(schema, name));
+            self.unions += usize::from(property["anyOf"].is_array() || property["type"].is_array());
+            self.chars += name.len();
+        }
+        let values = array(&schema["enum"]);
+        self.enum_values += values.len();
+        self.chars += values.iter().chain([&schema["const"]]).map(|value| string(value).len()).sum::<usize>();
+        children(schema, false).for_each(|child| self.add(child, depth));
+    }
+}
+
+/// Whether a definition contains itself. If `forced`, only through required properties and non-empty arrays.
+pub fn recurses(root: &Value, forced: bool) -> bool {
+    let definitions = entries(&root["$defs"]).map(|(name, definition)| (format!("#/$defs/{name}"), definition));
+    definitions.chain([("#".into(), root)]).any(|(own, start)| {
+        let (mut pending, mut seen) = (vec![start], BTreeSet::new());
+        while let Some(schema) = pending.pop() {
+            let unseen = schema["$ref"].as_str().filter(|reference| seen.insert(*reference));
+            pending.extend(unseen.and_then(|reference| root.pointer(&reference[1..])));
+            pending.extend(children(schema, forced));
+        }
+        seen.contains(own.as_str())
+    })
+}
+
+fn children(schema: &Value, forced: bool) -> impl Iterator<Item = &Value> {
+    let properties = entries(&schema["properties"]).filter(move |(name, _)| !forced || is_required(schema, name));
+    let items = schema.get("items").filter(|_| !forced || count(&schema["minItems"]) > 0);
+    let additional = schema.get("additionalProperties").filter(|_| !forced);
+    properties.map(|(_, property)| property).chain(items).chain(additional).chain(array(&schema["anyOf"]))
+}
+
+fn entries(map: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    map.as_object().into_iter().flatten()
+}

@@ -1,0 +1,51 @@
+//! The provider for Google's Gemini API.
+
+mod decode;
+mod encode;
+mod stream;
+
+use crate::dialect::{self, Derived};
+use crate::http::Failure;
+use crate::wire::json::Json;
+use crate::wire::{Call, Format, provider};
+use crate::{Response, Schema};
+
+/// Starts the id of a call that came without one. Such an id is never sent back.
+const MADE_UP_ID: &str = "unnamed_";
+
+provider! {
+    /// A model behind Google's Gemini API. The key goes in a header, never in the URL.
+    Gemini(Wire)
+}
+
+impl Gemini {
+    /// The address of the hosted service.
+    pub const BASE_URL: &'static str = "https://generativelanguage.googleapis.com/v1beta";
+}
+
+#[derive(Clone, Default)]
+struct Wire;
+
+impl Format for Wire {
+    const NAME: &'static str = "gemini";
+    const KEY_HEADER: (&'static str, &'static str) = ("x-goog-api-key", "");
+
+    type Assembler = stream::Chunks;
+
+    fn path(model: &str, stream: bool) -> String {
+        let method = if stream { "streamGenerateContent?alt=sse" } else { "generateContent" };
+        format!("/models/{}:{method}", model.strip_prefix("models/").unwrap_or(model).replace('?', "%3F"))
+    }
+
+    fn derive(schema: &Schema) -> Option<Derived> {
+        dialect::gemini(schema)
+    }
+
+    fn encode(&self, call: &Call) -> Json {
+        encode::body(call)
+    }
+
+    fn decode(body: &str, origin: &str) -> Result<Response, Failure> {
+        decode::response(body, origin)
+    }
+}

@@ -1,0 +1,112 @@
+//! JSON as text. A `Value` sorts its keys, which would spoil schemas and signed turns.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::ErrorKind;
+use crate::http::Failure;
+
+pub type Json = Box<RawValue>;
+
+pub fn to_json(value: &impl Serialize) -> Json {
+    // Only a map whose keys are not strings can fail, and none is ever built.
+    to_raw_value(value).unwrap_or_default()
+}
+
+/// An object with its members in the order given, less those that are `None`.
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        $crate::wire::json::members(&[$(($key, $crate::wire::json::to_json(&$value))),*])
+    };
+}
+pub(crate) use object;
+
+pub fn members(members: &[(&str, Json)]) -> Json {
+    struct Members<'a>(&'a [(&'a str, Json)]);
+    impl Serialize for Members<'_> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let present = self.0.iter().filter(|(_, value)| value.get() != "null");
+            serializer.collect_map(present.map(|(key, value)| (key, value)))
+        }
+    }
+    to_json(&Members(members))
+}
+
+/// The items, unless there are none.
+pub fn some<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
+    Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
+}
+
+/// The object, unless it is empty.
+pub fn filled(object: Json) -> Option<Json> {
+    (object.get() != "{}").then_some(object)
+}
+
+/// A piece of received JSON, spelled as it came. As in a `Value`, what is missing is null.
+#[derive(Clone, Copy, Serialize)]
+pub struct Raw<'a>(&'a RawValue);
+
+impl<'a> Raw<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self(serde_json::from_str(text).unwrap_or(RawValue::NULL))
+    }
+
+    pub fn get(self, key: &str) -> Self {
+        let members: BTreeMap<String, &RawValue> = serde_json::from_str(self.text()).unwrap_or_default();
+        Self(members.get(key).copied().unwrap_or(RawValue::NULL))
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        serde_json::from_str::<Vec<&RawValue>>(self.text()).unwrap_or_default().into_iter().map(Self)
+    }
+
+    pub fn first(self) -> Self {
+        self.items().next().unwrap_or(Self(RawValue::NULL))
+    }
+
+    /// For the arguments of a call, which many formats take only as an object.
+    pub fn or_empty_object(self) -> Self {
+        if self.text().starts_with('{') { self } else { Self::new("{}") }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.text() == "null"
+    }
+
+    pub fn text(self) -> &'a str {
+        self.0.get()
+    }
+}
+
+/// Parses a reply or an event, which may be an error whatever the status was.
+pub fn parse(body: &str) -> Result<Value, Failure> {
+    let reply: Value = serde_json::from_str(body).map_err(|_| malformed("it is not JSON", body))?;
+    match &reply.get(0).unwrap_or(&reply)["error"] {
+        Value::Null => Ok(reply),
+        error => Err(Failure::from_error(error)),
+    }
+}
+
+pub fn malformed(why: &str, body: &str) -> Failure {
+    let detail = if body.trim().is_empty() { "it is empty".into() } else { format!("{why}: {body}") };
+    Failure::new(ErrorKind::MalformedReply, detail)
+}
+
+pub fn array(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+pub fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn non_empty(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.is_empty())
+}
+
+pub fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or_default()
+}

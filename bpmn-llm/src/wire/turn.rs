@@ -1,0 +1,36 @@
+//! The parts of a turn, as every wire format takes and gives them.
+
+use super::json::Raw;
+use crate::{Image, Message, Part, Response, Role, StopReason, ToolCall, ToolResult};
+
+/// Stands for a turn that has no content, which some servers refuse.
+pub const EMPTY: &str = "(empty)";
+
+/// A decoded reply. Without a `stop`, the presence of calls decides. `raw` is the turn's origin and its JSON.
+pub fn response(text: String, calls: Vec<ToolCall>, raw: Option<(&str, Raw)>, stop: Option<StopReason>) -> Response {
+    let text = (!text.is_empty()).then_some(Part::Text(text));
+    let mut message =
+        Message::new(Role::Assistant, text.into_iter().chain(calls.into_iter().map(Part::ToolCall)).collect());
+    // A server would reject its own turn if that is empty, or nothing but reasoning.
+    if let Some((origin, raw)) = raw.filter(|_| !message.parts().is_empty()) {
+        message = message.with_raw(origin, raw.text());
+    }
+    stop.into_iter().fold(Response::from_message(message), Response::with_stop)
+}
+
+/// The tool results, which go before anything else in their turn.
+pub fn results(message: &Message) -> impl Iterator<Item = &ToolResult> {
+    message.parts().iter().filter_map(|part| if let Part::ToolResult(result) = part { Some(result) } else { None })
+}
+
+pub fn images(message: &Message) -> impl Iterator<Item = &Image> {
+    message.parts().iter().filter_map(|part| if let Part::Image(image) = part { Some(image) } else { None })
+}
+
+pub fn data_url(image: &Image) -> String {
+    format!("data:{};base64,{}", image.media_type(), image.to_base64())
+}
+
+pub fn arguments(call: &ToolCall) -> Raw<'_> {
+    Raw::new(call.arguments()).or_empty_object()
+}

@@ -17,6 +17,11 @@ impl Server {
     /// Gives the replies in turn, and then repeats the last.
     pub fn start(replies: impl Into<Vec<String>>) -> Self {
         let replies = replies.into();
+        Self::answering(move |index, _| replies[index.min(replies.len() - 1)].clone())
+    }
+
+    /// Answers each request, given its number, with a whole HTTP reply.
+    pub fn answering(answer: impl Fn(usize, &Received) -> String + Send + 'static) -> Self {
         let (listener, url) = listen();
         let received = Arc::new(Mutex::new(Vec::new()));
         let log = Arc::clone(&received);
@@ -24,8 +29,9 @@ impl Server {
             for (index, stream) in listener.incoming().enumerate() {
                 let mut stream = stream.unwrap();
                 let request = receive(&stream);
-                log.lock().unwrap().push(request);
-                stream.write_all(replies[index.min(replies.len() - 1)].as_bytes()).unwrap();
+                log.lock().unwrap().push(request.clone());
+                // The client may have hung up, having read enough.
+                stream.write_all(&chunked(answer(index, &request))).ok();
             }
         });
         Self { url, received }
@@ -77,6 +83,19 @@ pub fn receive(stream: &TcpStream) -> Received {
 pub fn reply(status: u16, body: impl ToString) -> String {
     let body = body.to_string();
     format!("HTTP/1.1 {status} Status\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+}
+
+const CHUNKED: &str = "transfer-encoding: chunked\r\n\r\n";
+
+/// A success whose body is sent a byte at a time, which splits every line and every character.
+pub fn trickle(media_type: &str, body: &str) -> String {
+    format!("HTTP/1.1 200 OK\r\ncontent-type: {media_type}\r\n{CHUNKED}{body}")
+}
+
+fn chunked(reply: String) -> Vec<u8> {
+    let Some((head, body)) = reply.split_once(CHUNKED) else { return reply.into_bytes() };
+    let chunks = body.bytes().flat_map(|byte| [b'1', b'\r', b'\n', byte, b'\r', b'\n']);
+    head.bytes().chain(CHUNKED.bytes()).chain(chunks).chain(*b"0\r\n\r\n").collect()
 }
 
 pub fn with_header(header: &str, reply: String) -> String {

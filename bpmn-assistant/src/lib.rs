@@ -3,23 +3,15 @@
 //! ```
 //! use bpmn_assistant::Assistant;
 //! use bpmn_edit::Editor;
-//! use bpmn_llm::{Provider, ProviderError, Request, Response, async_trait};
-//!
-//! struct Canned;
-//!
-//! #[async_trait]
-//! impl Provider for Canned {
-//!     async fn complete(&self, _: &Request) -> Result<Response, ProviderError> {
-//!         Ok(Response::new(r#"[{"function": "delete_element", "arguments": {"element_id": "fax"}}]"#))
-//!     }
-//! }
+//! use bpmn_llm::Scripted;
 //!
 //! let mut editor = Editor::new(bpmn_xml::read_str(
 //!     r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL">
 //!          <process id="order"><task id="fax" name="Send fax"/></process>
 //!        </definitions>"#,
 //! )?);
-//! let assistant = Assistant::new(Canned);
+//! let reply = r#"[{"function": "delete_element", "arguments": {"element_id": "fax"}}]"#;
+//! let assistant = Assistant::new(Scripted::new().with_text(reply));
 //! let answer = pollster::block_on(assistant.request(&mut editor, "we have no fax any more").send())?;
 //! if let Some(proposal) = answer.proposal() {
 //!     editor.accept(proposal)?;

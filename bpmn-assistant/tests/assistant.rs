@@ -1,38 +1,23 @@
 //! The loop around a model, with scripted replies.
 
-use std::sync::{Arc, Mutex};
-
 use bpmn_assistant::{Answer, Assistant, AssistantError, Rejection};
 use bpmn_edit::Editor;
-use bpmn_llm::{Provider, ProviderError, Request, Response, StopReason, async_trait};
+use bpmn_llm::{Response, Scripted, StopReason};
 
 const DIAGRAM: &str = r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><process id="order">
     <startEvent id="start"/><task id="check" name="Check credit"/><endEvent id="end"/>
     <sequenceFlow id="f1" sourceRef="start" targetRef="check"/><sequenceFlow id="f2" sourceRef="check" targetRef="end"/>
 </process></definitions>"#;
 
-struct Script {
-    replies: Vec<Response>,
-    requests: Mutex<Vec<Request>>,
-}
-
-#[async_trait]
-impl Provider for Script {
-    async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
-        let mut requests = self.requests.lock().unwrap();
-        requests.push(request.clone());
-        Ok(self.replies[(requests.len() - 1).min(self.replies.len() - 1)].clone())
-    }
-}
-
-/// The outcome, and the last message of each request. Asking must never change the diagram.
+/// The outcome, and the last message of each request. Asking must never change the diagram. The last reply repeats.
 fn ask(replies: impl IntoIterator<Item = Response>) -> (Result<Answer, AssistantError>, Vec<String>) {
-    let script = Arc::new(Script { replies: replies.into_iter().collect(), requests: Mutex::default() });
+    let replies: Vec<_> = replies.into_iter().collect();
+    let replies = (0..3).map(|call| replies[call.min(replies.len() - 1)].clone());
+    let script = replies.fold(Scripted::new(), Scripted::with_response);
     let mut editor = Editor::new(bpmn_xml::read_str(DIAGRAM).unwrap()).with_check(bpmn_validate::Rules::new());
     let outcome = pollster::block_on(Assistant::new(script.clone()).request(&mut editor, "drop the check").send());
     assert_eq!(bpmn_xml::write_string(editor.model()), DIAGRAM);
-    let requests = script.requests.lock().unwrap();
-    (outcome, requests.iter().map(|request| request.messages().last().unwrap().text()).collect())
+    (outcome, script.requests().iter().map(|request| request.messages().last().unwrap().text()).collect())
 }
 
 fn delete(id: &str) -> String {

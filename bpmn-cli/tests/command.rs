@@ -42,7 +42,11 @@ impl Desk {
 
     /// Runs the command with `order.bpmn` on its standard input.
     fn run(&self, arguments: &str) -> Run {
-        let input = std::fs::File::open(self.0.path().join("order.bpmn")).unwrap();
+        self.run_on("order.bpmn", arguments)
+    }
+
+    fn run_on(&self, input: &str, arguments: &str) -> Run {
+        let input = std::fs::File::open(self.0.path().join(input)).unwrap();
         let mut command = Command::new(env!("CARGO_BIN_EXE_bpmn"));
         let output = command
             .args(arguments.split(' '))
@@ -153,7 +157,38 @@ fn edit_says_which_way_it_failed() {
     desk.fails(&edit(server(401, "", "stop")), 3, "key");
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     desk.fails(&edit(format!("--model compatible:test --base-url http://{closed}/v1")), 3, "reach");
-    desk.fails("edit order.bpmn notify -o out.bpmn", 2, "--model");
+    desk.fails("edit order.bpmn notify -o out.bpmn --model other:x", 2, "--model");
+}
+
+#[test]
+fn new_draws_what_a_text_file_describes_and_ask_only_answers() {
+    let desk = Desk::new();
+    desk.write("tea.txt", "Boil water.");
+    let outline = r#"{"process": [{"type": "startEvent"}, {"type": "task", "label": "Boil"}, {"type": "endEvent"}]}"#;
+    let run = desk.run(&format!("new tea.txt -o tea.bpmn {}", server(200, outline, "stop")));
+    assert!(
+        run.out.contains("task \"Boil\"") && desk.read("tea.bpmn").matches("<bpmndi:BPMNShape").count() == 3,
+        "{}",
+        run.err
+    );
+
+    let question = server(200, r#"{"action": "ask", "message": "Which\u001b tea?"}"#, "stop");
+    desk.fails(&format!("new tea -o other.bpmn {question}"), 1, "Which  tea?");
+    desk.fails(&format!("new coffee.txt -o other.bpmn {question}"), 2, "coffee.txt");
+    assert_eq!(desk.run(&format!("ask order.bpmn what? {question}")).out, "Which  tea?\n");
+}
+
+#[test]
+fn chat_edits_undoes_saves_and_resumes() {
+    let desk = Desk::new();
+    let chat = format!("chat order.bpmn -o out.bpmn --conversation talk.json {}", server(200, BATCH, "stop"));
+    desk.write("lines", "notify\n/save first.bpmn\n/undo\n");
+    for exchanges in [1, 2] {
+        let run = desk.run_on("lines", &chat);
+        assert!(run.status == 0 && run.out.ends_with("undone\n"), "{}", run.err);
+        assert!(desk.read("first.bpmn").contains("Notify sales") && desk.read("out.bpmn") == ORDER);
+        assert_eq!(desk.read("talk.json").matches("\"request\"").count(), exchanges);
+    }
 }
 
 #[test]

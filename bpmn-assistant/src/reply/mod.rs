@@ -39,7 +39,7 @@ fn without_reasoning(text: &str) -> Result<&str, Rejection> {
     if text.trim_start().starts_with("<think>") {
         return text.split_once("</think>").map(|(_, answer)| answer).ok_or(Rejection::CutOff);
     }
-    Ok(text.split_once("</think>\n").map_or(text, |(_, answer)| answer))
+    Ok(text.split_once("</think>\n").or(text.split_once("</think>\r")).map_or(text, |(_, answer)| answer))
 }
 
 fn only_value(text: &str) -> Result<Value, Rejection> {

@@ -1,0 +1,129 @@
+//! The commands of small models, read the way that they are meant.
+
+mod support;
+
+use bpmn_assistant::{Answer, AnswerKind};
+use bpmn_edit::Editor;
+use bpmn_ir::Model;
+use bpmn_llm::{Capabilities, Scripted};
+use bpmn_validate::{Soundness, Verdict};
+use fastrand::Rng;
+use serde_json::{Value, json};
+use support::{ask, checked, editor, flow, script};
+
+fn small(reply: Value) -> Scripted {
+    script([reply]).with_capabilities(Capabilities::default().with_schema(true).with_small_model(true))
+}
+
+fn chain() -> Editor {
+    let task = |label| json!({"type": "task", "label": label});
+    editor(
+        json!([{"type": "startEvent"}, task("Pick"), task("Pack"), task("Weigh"), task("Ship"), {"type": "endEvent"}]),
+    )
+}
+
+fn told(mut editor: Editor, request: &str, edits: Value) -> (String, Answer) {
+    let answer = ask(&small(json!({"edits": edits})), &mut editor, request).unwrap();
+    (flow(&editor).replace("startEvent start | ", "").replace(" | endEvent end", ""), answer)
+}
+
+fn after(edits: Value) -> String {
+    told(chain(), "pick, pack, weigh, ship", edits).0
+}
+
+#[test]
+fn a_later_command_names_what_an_earlier_one_made() {
+    let edits = json!([
+        {"op": "add", "new": ["Wrap", "Tape"], "after": "Pack"},
+        {"op": "rename", "name": "Pick", "to": "Fetch"},
+        {"op": "move", "step": "Fetch", "before": "Tape"},
+    ]);
+    assert_eq!(after(edits), "Pack | Wrap | Fetch | Tape | Weigh | Ship");
+}
+
+#[test]
+fn steps_are_brought_together_before_they_run_in_parallel() {
+    let flow = after(json!([{"op": "parallel", "steps": ["Ship", "Pack"]}]));
+    assert_eq!(flow, "Pick | parallelGateway gateway | parallel: | Pack | parallel: | Ship | join gateway 2 | Weigh");
+}
+
+#[test]
+fn a_decision_that_restates_what_follows_does_not_double_it() {
+    let branches =
+        json!([{"when": "yes", "new": ["Weigh"], "then": "end"}, {"when": "no", "new": ["Guess"], "then": "continue"}]);
+    let flow = after(json!([{"op": "add_decision", "after": "Pack", "question": "Scale?", "branches": branches}]));
+    assert_eq!(flow, "Pick | Pack | exclusiveGateway Scale? | branch yes: | Weigh | branch no: | Guess | Ship");
+}
+
+#[test]
+fn before_a_merge_means_on_every_way_in() {
+    let back = json!([{"condition": "no", "next": "pack"}, {"condition": "yes"}]);
+    let looping = editor(json!([
+        {"type": "startEvent"}, {"type": "task", "id": "pack", "label": "Pack"},
+        {"type": "exclusiveGateway", "label": "Shut?", "branches": back}, {"type": "endEvent"}
+    ]));
+    let (flow, _) = told(looping, "fold first", json!([{"op": "add", "new": ["Fold"], "before": "Pack"}]));
+    assert!(flow.starts_with("Fold | Pack | exclusiveGateway Shut? | branch no: goto Fold"), "{flow}");
+}
+
+#[test]
+fn a_step_that_is_picked_in_place_of_one_that_is_not_there_stays() {
+    let delete = json!([{"op": "delete", "steps": ["Weigh"]}]);
+    let (_, quoted) = told(chain(), "Remove 'Send fax'", delete.clone());
+    assert_eq!((quoted.kind(), quoted.text()), (AnswerKind::Answer, "The diagram has no \"Send fax\"."));
+    assert_eq!(told(chain(), "we send no fax any more", delete.clone()).1.kind(), AnswerKind::Question);
+    assert_eq!(told(chain(), "no more weighing", delete).0, "Pick | Pack | Ship");
+}
+
+#[test]
+fn the_schema_offers_the_elements_that_exist_and_the_prompt_starts_the_same_for_all() {
+    let request = |mut editor: Editor| {
+        let script = small(json!({"answer": "Yes."}));
+        ask(&script, &mut editor, "Add \"Seal\"").unwrap();
+        script.requests().remove(0)
+    };
+    let (one, other) = (request(chain()), request(editor(json!([{"type": "task", "label": "Bake"}]))));
+    assert_eq!(
+        one.schema().unwrap().value()["$defs"]["activity"]["enum"],
+        json!(["Pack", "Pick", "Seal", "Ship", "Weigh"])
+    );
+    let fixed = one.fixed_messages();
+    assert!(fixed > 0 && (one.system(), &one.messages()[..fixed]) == (other.system(), &other.messages()[..fixed]));
+}
+
+fn random_parts(rng: &mut Rng, depth: u8, least: usize) -> Value {
+    let part = |_| {
+        let (label, who) = (format!("Step {}", rng.u8(..20)), ["Clerk", "clerk", "Bank"][rng.usize(..3)]);
+        match rng.u8(..if depth == 0 { 5 } else { 9 }) {
+            0 => json!({"do": label, "by": who}),
+            1 => json!({"do": label, "by": who, "timeout": {"after": "two days", "do": "Chase"}}),
+            2 => json!({"wait": label}),
+            3 => json!({"send": label, "to": who}),
+            4 => json!({"receive": label, "from": who}),
+            5 => json!({"parallel": [random_parts(rng, depth - 1, 1), random_parts(rng, depth - 1, 1)]}),
+            6 => json!({"repeat": random_parts(rng, depth - 1, 1), "until": label}),
+            _ => {
+                let branch = |when| {
+                    let then = if rng.bool() { "end" } else { "continue" };
+                    json!({"when": when, "steps": random_parts(rng, depth - 1, 0), "then": then})
+                };
+                json!({"if": label, "branches": (["yes", "no"].map(branch))})
+            }
+        }
+    };
+    (0..least + usize::from(depth) + 1).map(part).collect()
+}
+
+#[test]
+fn whatever_process_a_small_model_sketches_is_sound() {
+    for seed in 0..40 {
+        let steps = random_parts(&mut Rng::with_seed(seed), 2, 0);
+        let reply = json!({"process": {"title": "T", "start": "S", "steps": steps, "end": "E"}});
+        let mut editor = checked(Model::new());
+        let answer = ask(&small(reply.clone()), &mut editor, "draw").unwrap_or_else(|error| panic!("{error}\n{reply}"));
+        assert_eq!(
+            (answer.kind(), Soundness::new().analyze(editor.model()).verdict()),
+            (AnswerKind::Creation, Verdict::Sound)
+        );
+    }
+}

@@ -28,11 +28,14 @@
 //! | `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` | the provider of that name, with an HTTP client |
 //! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
 //! | `render` (default) | `render`, `picture`, `diff_picture` and `problems_picture`: pictures as SVG |
+//! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |
 
 #[cfg(feature = "render")]
 mod pictures;
 
+#[cfg(feature = "local")]
+pub use bpmn_local as local;
 #[cfg(feature = "render")]
 pub use bpmn_render as render;
 #[cfg(feature = "render")]

@@ -14,6 +14,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-layout", &["bpmn-ir"]),
     ("bpmn-render", &["bpmn-ir"]),
     ("bpmn-llm", &[]),
+    ("bpmn-local", &["bpmn-llm"]),
     ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-llm"]),
     (
         "bpmn",
@@ -25,6 +26,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "bpmn-layout",
             "bpmn-render",
             "bpmn-llm",
+            "bpmn-local",
             "bpmn-assistant",
         ],
     ),

@@ -1,0 +1,87 @@
+//! Causal attention, straight from the cache. Query heads that share keys and values read them together.
+
+use crate::cache::{Head, Strip};
+use crate::config::Config;
+use crate::math::{Kernel, LANES, exponentiate, run_all};
+
+/// How many queries go through a head at once: their sums just fit the registers of AVX2.
+const ROWS: usize = 4;
+
+/// Replaces the queries of consecutive tokens, the first at `position`, by what they attend to.
+pub(crate) fn attend(queries: &mut [f32], position: usize, heads: &[Head], config: &Config) {
+    let size = config.head_size();
+    let group = config.num_attention_heads / heads.len();
+    let mut by_head: Vec<Vec<Query>> = heads.iter().map(|_| Vec::new()).collect();
+    for (token, row) in queries.chunks_exact_mut(config.hidden_size).enumerate() {
+        for (index, numbers) in row.chunks_exact_mut(size).enumerate() {
+            by_head[index / group].push(Query { numbers, sees: position + token + 1 });
+        }
+    }
+    let batches = by_head
+        .iter_mut()
+        .zip(heads)
+        .flat_map(|(queries, head)| queries.chunks_mut(ROWS).map(move |queries| Batch { queries, head }));
+    run_all(batches.collect::<Vec<_>>().into_iter());
+}
+
+struct Query<'a> {
+    numbers: &'a mut [f32],
+    /// How many positions it attends to.
+    sees: usize,
+}
+
+struct Batch<'a, 'b> {
+    queries: &'a mut [Query<'b>],
+    head: &'a Head,
+}
+
+impl Kernel for Batch<'_, '_> {
+    #[inline(always)]
+    fn run(self) {
+        let last = self.queries.len() - 1;
+        let (size, longest) = (self.queries[last].numbers.len(), self.queries[last].sees);
+        let width = longest.next_multiple_of(LANES);
+        let scale = (size as f32).sqrt().recip();
+
+        let mut scores = vec![0.0; ROWS * width];
+        let queries = std::array::from_fn(|row| &*self.queries[row.min(last)].numbers);
+        for (start, keys) in (0..width).step_by(LANES).zip(self.head.keys()) {
+            for (row, products) in multiply(queries, keys).iter().enumerate() {
+                for (score, product) in scores[row * width + start..][..LANES].iter_mut().zip(products) {
+                    *score = product * scale;
+                }
+            }
+        }
+
+        let mut totals = [1.0; ROWS];
+        for ((query, scores), total) in self.queries.iter().zip(scores.chunks_exact_mut(width)).zip(&mut totals) {
+            let (seen, future) = scores.split_at_mut(query.sees);
+            *total = exponentiate(seen);
+            future.fill(0.0);
+        }
+
+        let weights = std::array::from_fn(|row| &scores[row * width..]);
+        for (start, values) in (0..size).step_by(LANES).zip(self.head.values()) {
+            let sums = multiply(weights, &values[..longest]);
+            for ((query, sums), total) in self.queries.iter_mut().zip(&sums).zip(totals) {
+                for (number, sum) in query.numbers[start..][..LANES].iter_mut().zip(sums) {
+                    *number = sum / total;
+                }
+            }
+        }
+    }
+}
+
+/// The product of [`ROWS`] rows and a strip.
+#[inline(always)]
+fn multiply([a, b, c, d]: [&[f32]; ROWS], strip: &Strip) -> [[f32; LANES]; ROWS] {
+    let mut sums = [[0.0; LANES]; ROWS];
+    for ((((bits, &a), &b), &c), &d) in strip.iter().zip(a).zip(b).zip(c).zip(d) {
+        for (sums, factor) in sums.iter_mut().zip([a, b, c, d]) {
+            for lane in 0..LANES {
+                sums[lane] = factor.mul_add(f32::from_bits(u32::from(bits[lane]) << 16), sums[lane]);
+            }
+        }
+    }
+    sums
+}

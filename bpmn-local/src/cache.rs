@@ -1,0 +1,73 @@
+//! The keys and values of the tokens read so far.
+
+use half::bf16;
+
+use crate::config::Config;
+use crate::math::LANES;
+
+/// Allocated once for the whole context. The system only backs the pages that get used.
+pub(crate) struct Cache {
+    pub(crate) tokens: Vec<u32>,
+    /// By layer, then by key-value head.
+    pub(crate) layers: Vec<Vec<Head>>,
+    pub(crate) context: usize,
+}
+
+impl Cache {
+    pub(crate) fn new(config: &Config, context: usize) -> Self {
+        let (size, room) = (config.head_size(), context.next_multiple_of(LANES));
+        let head = |_| Head { keys: vec![0; room * size], values: vec![0; room * size], size, room };
+        let layers = (0..config.num_hidden_layers).map(|_| (0..config.num_key_value_heads).map(head).collect());
+        Self { tokens: Vec::new(), layers: layers.collect(), context }
+    }
+
+    /// The memory that holds the first `count` tokens, in an order that does not depend on the context's length.
+    pub(crate) fn spans(&mut self, count: usize) -> impl Iterator<Item = &mut [u8]> {
+        let spans = self.layers.iter_mut().flatten().flat_map(move |head| {
+            let keys = &mut head.keys[..count.next_multiple_of(LANES) * head.size];
+            let values = head.values.chunks_exact_mut(head.room * LANES).map(move |strip| &mut strip[..count * LANES]);
+            [keys].into_iter().chain(values)
+        });
+        spans.map(bytemuck::cast_slice_mut)
+    }
+}
+
+/// One head's keys and values as bfloat16, the type that the models were trained in.
+///
+/// Both are strips of [`LANES`] columns, so that attention reads each from front to back.
+pub(crate) struct Head {
+    /// Indexed by `position / LANES`, dimension, `position % LANES`.
+    keys: Vec<u16>,
+    /// Indexed by `dimension / LANES`, position, `dimension % LANES`.
+    values: Vec<u16>,
+    size: usize,
+    room: usize,
+}
+
+pub(crate) type Strip = [[u16; LANES]];
+
+impl Head {
+    pub(crate) fn put(&mut self, position: usize, key: &[f32], value: &[f32]) {
+        for (dimension, (&key, &value)) in key.iter().zip(value).enumerate() {
+            self.keys[(position / LANES * self.size + dimension) * LANES + position % LANES] =
+                bf16::from_f32(key).to_bits();
+            self.values[(dimension / LANES * self.room + position) * LANES + dimension % LANES] =
+                bf16::from_f32(value).to_bits();
+        }
+    }
+
+    /// A strip for each [`LANES`] positions, with a row for each dimension.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &Strip> {
+        self.keys.as_chunks().0.chunks_exact(self.size)
+    }
+
+    /// A strip for each [`LANES`] dimensions, with a row for each position.
+    pub(crate) fn values(&self) -> impl Iterator<Item = &Strip> {
+        self.values.as_chunks().0.chunks_exact(self.room)
+    }
+}
+
+/// How many tokens two sequences start with in common.
+pub(crate) fn shared(a: &[u32], b: &[u32]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,41 @@
+//! A small language model that runs in the process, with no key and no server.
+//!
+//! ```no_run
+//! use bpmn_llm::{Message, Provider, Request};
+//! use bpmn_local::Local;
+//!
+//! let model = Local::from_env()?.with_progress(|event| eprintln!("{event:?}"));
+//! let request = Request::new(vec![Message::user("Name a task in a hiring process.")]);
+//! println!("{}", pollster::block_on(model.complete(&request))?.text());
+//! # Ok::<(), bpmn_llm::ProviderError>(())
+//! ```
+//!
+//! The first call downloads [SmolLM3-3B](Local::DEFAULT_REPO) and quantises it. Later ones need no network. A reply is
+//! held to the request's schema token by token, and the system text and the fixed messages are computed once and kept
+//! on disk. Build with `--release`: unoptimised, the model is too slow to use.
+//!
+//! # `serde_json/preserve_order`
+//!
+//! This crate depends on `llguidance`, which turns on that feature for the whole build. Every `serde_json::Map` of the
+//! host then keeps its keys in the order of insertion, not sorted. No other crate of this family does that.
+
+mod attention;
+mod cache;
+mod config;
+mod decode;
+mod download;
+mod engine;
+mod error;
+mod local;
+mod math;
+mod network;
+mod prefixes;
+mod progress;
+mod quantise;
+mod source;
+mod template;
+mod vocabulary;
+mod weights;
+
+pub use local::Local;
+pub use progress::Progress;

@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod files;
+mod local;
 mod provider;
 
 use std::process::ExitCode;

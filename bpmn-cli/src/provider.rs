@@ -12,12 +12,12 @@ use crate::failure::Failure;
 
 /// Ends a reply that never would. No batch of operations comes near it.
 const LONGEST_REPLY: u32 = 4096;
-const USAGE: &str = "give --model PROVIDER:NAME, with openai, anthropic, gemini, fireworks, ollama or compatible";
+const USAGE: &str = "give --model PROVIDER:NAME, with local, openai, anthropic, gemini, fireworks, ollama or compatible";
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
-    /// The language model. PROVIDER is openai, anthropic, gemini, fireworks, ollama, or compatible for any Chat
-    /// Completions server
+    /// The language model. PROVIDER is local (built in, and the default), openai, anthropic, gemini, fireworks,
+    /// ollama, or compatible for any Chat Completions server
     ///
     /// Keys are read from OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or GOOGLE_API_KEY, FIREWORKS_API_KEY,
     /// OLLAMA_API_KEY, and BPMN_API_KEY for compatible.
@@ -62,7 +62,10 @@ impl Choice {
             }};
         }
         match provider {
-            "local" => Err(Failure::input(format_args!("no language model is chosen; {USAGE}"))),
+            "local" if self.model.is_none() && self.base_url.as_ref().is_some_and(|url| !url.is_empty()) => {
+                Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")))
+            }
+            "local" => crate::local::provider(name),
             "openai" => connect!(OpenAi, Some(OpenAi::BASE_URL), &["OPENAI_API_KEY"]),
             "anthropic" => connect!(Anthropic, Some(Anthropic::BASE_URL), &["ANTHROPIC_API_KEY"]),
             "gemini" => connect!(Gemini, Some(Gemini::BASE_URL), &["GEMINI_API_KEY", "GOOGLE_API_KEY"]),

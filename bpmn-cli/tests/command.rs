@@ -158,6 +158,7 @@ fn edit_says_which_way_it_failed() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     desk.fails(&edit(format!("--model compatible:test --base-url http://{closed}/v1")), 3, "reach");
     desk.fails("edit order.bpmn notify -o out.bpmn --model other:x", 2, "--model");
+    desk.fails("edit order.bpmn notify -o out.bpmn --model local:./absent", 3, "no such file or folder");
 }
 
 #[test]

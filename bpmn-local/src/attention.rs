@@ -72,16 +72,18 @@ impl Kernel for Batch<'_, '_> {
     }
 }
 
-/// The product of [`ROWS`] rows and a strip.
+/// The product of [`ROWS`] rows and a strip. Spelt out, since a loop over the rows is not vectorised.
 #[inline(always)]
 fn multiply([a, b, c, d]: [&[f32]; ROWS], strip: &Strip) -> [[f32; LANES]; ROWS] {
-    let mut sums = [[0.0; LANES]; ROWS];
-    for ((((bits, &a), &b), &c), &d) in strip.iter().zip(a).zip(b).zip(c).zip(d) {
-        for (sums, factor) in sums.iter_mut().zip([a, b, c, d]) {
-            for lane in 0..LANES {
-                sums[lane] = factor.mul_add(f32::from_bits(u32::from(bits[lane]) << 16), sums[lane]);
-            }
+    let [mut w, mut x, mut y, mut z] = [[0.0; LANES]; ROWS];
+    for ((((bits, a), b), c), d) in strip.iter().zip(a).zip(b).zip(c).zip(d) {
+        for lane in 0..LANES {
+            let number = f32::from_bits(u32::from(bits[lane]) << 16);
+            w[lane] = a.mul_add(number, w[lane]);
+            x[lane] = b.mul_add(number, x[lane]);
+            y[lane] = c.mul_add(number, y[lane]);
+            z[lane] = d.mul_add(number, z[lane]);
         }
     }
-    sums
+    [w, x, y, z]
 }

@@ -9,6 +9,7 @@ use llguidance::{Matcher, ParserFactory};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+use crate::vocabulary::Vocabulary;
 
 /// What may come next in a reply.
 pub(crate) enum Constraint {
@@ -46,7 +47,7 @@ impl Constraint {
     ///
     /// Where the schema dictates text there is one: the tokenizer's own choice. The end of such text is left open if a
     /// longer token could span it, as `":"` does after a key.
-    pub(crate) fn candidates(&mut self) -> Result<Cow<'_, [u32]>> {
+    pub(crate) fn candidates(&mut self, vocabulary: &Vocabulary) -> Result<Cow<'_, [u32]>> {
         let matcher = match self {
             Self::Free(tokens) => return Ok(Cow::Borrowed(tokens)),
             Self::Schema(matcher) => matcher,
@@ -56,7 +57,14 @@ impl Constraint {
         {
             return Ok(vec![forced].into());
         }
-        Ok(matcher.compute_mask_or_eos().map_err(|cause| Error::Schema(cause.to_string()))?.to_list().into())
+        let mut tokens = matcher.compute_mask_or_eos().map_err(|cause| Error::Schema(cause.to_string()))?.to_list();
+        let open = if matcher.is_stopped() { Vec::new() } else { matcher.compute_ff_bytes() };
+        // A model that wants a space takes `":` for `":"`, and then opens the string with a token such as `",`.
+        let spans = |token: &u32| vocabulary.bytes(*token).starts_with(&open);
+        if !open.is_empty() && open.iter().all(u8::is_ascii_punctuation) && tokens.iter().any(spans) {
+            tokens.retain(spans);
+        }
+        Ok(tokens.into())
     }
 
     pub(crate) fn advance(&mut self, token: u32) -> Result<()> {

@@ -62,7 +62,7 @@ impl Engine {
         let stop = loop {
             caller.still_waits()?;
             let at_cap = tokens.len() - prompt.tokens.len() >= cap;
-            let token = match *constraint.candidates()? {
+            let token = match *constraint.candidates(&self.vocabulary)? {
                 // The network is not run until there is a choice, and so reads forced tokens in one batch.
                 [only] if only == self.vocabulary.end() || !at_cap => only,
                 _ if at_cap => break StopReason::Truncated,

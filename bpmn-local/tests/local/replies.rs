@@ -54,6 +54,18 @@ fn forced_text_is_split_as_the_tokenizer_would() {
 }
 
 #[test]
+fn punctuation_before_a_choice_is_not_split_either() {
+    let tiny = Tiny::new();
+    let local = tiny.local();
+    let schema = Schema::new("one", object(json!({"a": {"enum": ["x", "y"]}}), &["a"]));
+    for temperature in [0.0, 1.0, 100.0] {
+        let response = ask(&local, &question("Go.").with_schema(schema.clone()).with_temperature(temperature));
+        // `":"x` is a token, so the model is asked at `":"`. Taking that in pieces would make more than seven.
+        assert!(response.usage().output_tokens() <= 7, "{response:?}");
+    }
+}
+
+#[test]
 fn no_control_token_gets_into_a_string() {
     let tiny = Tiny::new();
     let schema = Schema::new("text", json!({"type": "string", "pattern": "^[<>/|_a-z]{300}$"}));

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 pub const CONTROLS: [&str; 4] = ["<|im_start|>", "<|im_end|>", "<think>", "</think>"];
-const MERGES: [[&str; 2]; 2] = [["\"", ":"], ["\":", "\""]];
+const MERGES: [[&str; 2]; 3] = [["\"", ":"], ["\":", "\""], ["\":\"", "x"]];
 pub const FIRST_CONTROL: usize = 256 + MERGES.len();
 const VOCABULARY: usize = FIRST_CONTROL + CONTROLS.len();
 

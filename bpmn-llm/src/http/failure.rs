@@ -63,7 +63,8 @@ impl Failure {
             .and_then(|milliseconds| Some(seconds(milliseconds)? / 1000))
             .or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| time_until(text))));
         let should_retry = header("x-should-retry").and_then(|text| text.parse().ok());
-        Self { should_retry, ..Self::read(Some(status), error.unwrap_or(body), wait) }
+        let failure = Self::read(Some(status), error.unwrap_or(body), wait);
+        Self { should_retry: should_retry.or(failure.should_retry), ..failure }
     }
 
     /// Reads an error that came inside a success. A numeric code stands for the status that it should have had.
@@ -84,6 +85,11 @@ impl Failure {
         failure.evidence = error.to_string().to_lowercase();
         failure.retry_after = wait.or_else(|| retry_delay(error));
         failure.kind = failure.classify(status);
+        // llama-server says this with a 500, of an image for a model that cannot see.
+        if failure.kind == ErrorKind::Http(500) && failure.mentions(&["is not supported"]) {
+            failure.should_retry = Some(false);
+            failure.advice = Some("Use a model that supports it, or leave it out of the request.");
+        }
         failure
     }
 

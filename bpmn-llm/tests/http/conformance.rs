@@ -40,9 +40,18 @@ fn live() {
     let model = variable("BPMN_LIVE_MODEL");
     let (provider, name) = model.split_once(':').unwrap();
     let vendor = ALL.into_iter().find(|vendor| format!("{vendor:?}").eq_ignore_ascii_case(provider)).unwrap();
+    let provider = vendor.provider(&variable("BPMN_LIVE_URL"), name);
     let suite = Suite::new().with_max_output_tokens(64);
-    let suite = std::env::var("BPMN_LIVE_CHECKS").iter().fold(suite, |suite, names| suite.with_only(names.split(',')));
-    let report = pollster::block_on(suite.run(&vendor.provider(&variable("BPMN_LIVE_URL"), name)));
-    println!("{report}");
-    assert!(report.passed());
+    // Named checks are reported one by one, so that a slow run can be stopped without losing them.
+    let suites = match std::env::var("BPMN_LIVE_CHECKS") {
+        Ok(names) => names.split(',').map(|name| suite.clone().with_only([name])).collect(),
+        Err(_) => vec![suite],
+    };
+    let mut passed = true;
+    for suite in suites {
+        let report = pollster::block_on(suite.run(&provider));
+        print!("{report}");
+        passed &= report.passed();
+    }
+    assert!(passed);
 }

@@ -29,6 +29,7 @@ fn failures_are_told_apart() {
         (429, r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#, Quota, false),
         (402, "", Quota, false),
         (408, "", Http(408), true),
+        (500, r#"{"error":{"message":"image input is not supported"}}"#, Http(500), false),
         (503, r#"{"error":{"message":"Loading model"}}"#, Http(503), true),
         (200, r#"{"error":{"code":502,"message":"upstream"}}"#, Http(502), true),
         (200, r#"{"choices":[{"message":{"content":"Ha"},"error":{"code":"429"}}]}"#, RateLimit, true),

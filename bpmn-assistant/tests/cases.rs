@@ -46,7 +46,10 @@ fn comments_and_trailing_commas_go_but_not_from_labels() {
 #[test]
 fn strings_are_decoded_only_where_no_text_is_expected() {
     let flow = flow(&edited(&case("llm-stringified-arguments.json")));
-    assert!(flow.contains("exclusiveGateway [1, 2] | branch true: | Pluck | branch false: goto gateway | join"), "{flow}");
+    assert!(
+        flow.contains("exclusiveGateway [1, 2] | branch true: | Pluck | branch false: goto gateway | join"),
+        "{flow}"
+    );
 }
 
 #[test]

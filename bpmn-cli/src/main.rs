@@ -46,6 +46,8 @@ enum Command {
     Layout(commands::layout::Arguments),
     /// Say how one diagram differs from another
     Diff(commands::diff::Arguments),
+    /// Score diagrams against each other, or a language model on a suite
+    Eval(commands::eval::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -61,6 +63,7 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Layout(arguments) => commands::layout::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Eval(arguments) => commands::eval::run(&arguments),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }

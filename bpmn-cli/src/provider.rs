@@ -12,7 +12,8 @@ use crate::failure::Failure;
 
 /// Ends a reply that never would. No batch of operations comes near it.
 const LONGEST_REPLY: u32 = 4096;
-const USAGE: &str = "give --model PROVIDER:NAME, with local, openai, anthropic, gemini, fireworks, ollama or compatible";
+const USAGE: &str =
+    "give --model PROVIDER:NAME, with local, openai, anthropic, gemini, fireworks, ollama or compatible";
 
 #[derive(clap::Args)]
 pub(crate) struct Choice {
@@ -22,16 +23,16 @@ pub(crate) struct Choice {
     /// Keys are read from OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or GOOGLE_API_KEY, FIREWORKS_API_KEY,
     /// OLLAMA_API_KEY, and BPMN_API_KEY for compatible.
     #[arg(long, env = "BPMN_MODEL", value_name = "PROVIDER:NAME")]
-    model: Option<String>,
+    pub(crate) model: Option<String>,
     /// The server's address, such as http://localhost:8080/v1 [default: the provider's own]
     #[arg(long, env = "BPMN_BASE_URL", value_name = "URL", hide_env_values = true)]
     base_url: Option<String>,
     /// The sampling temperature [default: the server's own]
     #[arg(long, env = "BPMN_TEMPERATURE", value_name = "NUMBER")]
-    temperature: Option<f32>,
+    pub(crate) temperature: Option<f32>,
     /// The most tokens in one reply
     #[arg(long, default_value_t = LONGEST_REPLY, env = "BPMN_MAX_TOKENS", value_name = "COUNT")]
-    max_tokens: u32,
+    pub(crate) max_tokens: u32,
     /// The longest that a server may take over one reply
     #[arg(long, default_value_t = 1200, env = "BPMN_TIMEOUT", value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]

@@ -27,6 +27,7 @@
 //! | `compatible` | a provider for any Chat Completions server, with an HTTP client |
 //! | `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` | the provider of that name, with an HTTP client |
 //! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
+//! | `eval` | `eval`: similarity scores, and runs of suites against a provider |
 //! | `render` (default) | `render`, `picture`, `diff_picture` and `problems_picture`: pictures as SVG |
 //! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |
@@ -34,6 +35,8 @@
 #[cfg(feature = "render")]
 mod pictures;
 
+#[cfg(feature = "eval")]
+pub use bpmn_eval as eval;
 #[cfg(feature = "local")]
 pub use bpmn_local as local;
 #[cfg(feature = "render")]

@@ -16,6 +16,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-llm", &[]),
     ("bpmn-local", &["bpmn-llm"]),
     ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-llm"]),
+    ("bpmn-eval", &["bpmn-ir", "bpmn-xml", "bpmn-edit", "bpmn-validate", "bpmn-layout", "bpmn-llm", "bpmn-assistant"]),
     (
         "bpmn",
         &[
@@ -28,6 +29,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "bpmn-llm",
             "bpmn-local",
             "bpmn-assistant",
+            "bpmn-eval",
         ],
     ),
     ("bpmn-cli", &["bpmn"]),

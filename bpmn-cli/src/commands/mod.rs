@@ -11,6 +11,7 @@ pub(crate) mod diff;
 mod document;
 pub(crate) mod edit;
 mod edited;
+pub(crate) mod eval;
 pub(crate) mod layout;
 pub(crate) mod new;
 mod picture;

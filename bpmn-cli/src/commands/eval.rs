@@ -1,0 +1,112 @@
+//! `bpmn eval`: scores for diagrams, and for language models.
+
+use std::fmt::Display;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use bpmn::assistant::Style;
+use bpmn::eval::{EditSuite, EvalError, Record, Runner, Selection};
+
+use crate::failure::Failure;
+use crate::{files, provider};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How to print the result
+    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Run a suite of edit requests
+    Edits {
+        /// A JSONL file of requests with reference operations
+        suite: PathBuf,
+        #[command(flatten)]
+        run: Run,
+    },
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// For people
+    Text,
+    /// The same figures, not rounded
+    Json,
+}
+
+#[derive(clap::Args)]
+struct Cases {
+    /// Take the first case and every Nth after it
+    #[arg(long, value_name = "N", default_value = "1")]
+    every: NonZeroUsize,
+    /// Take only these cases
+    #[arg(long, value_name = "ID,...", value_delimiter = ',')]
+    only: Vec<String>,
+}
+
+#[derive(clap::Args)]
+struct Run {
+    /// The folder for `results.jsonl` and the diagrams. Cases that it has already are not run again
+    #[arg(long, value_name = "DIR")]
+    out_dir: PathBuf,
+    #[command(flatten)]
+    cases: Cases,
+    /// Ask for the whole XML file in one call, as a baseline
+    #[arg(long)]
+    direct_xml: bool,
+    /// How the assistant speaks to the model [default: as suits the provider]
+    #[arg(long, value_parser = ["full", "compact"], conflicts_with = "direct_xml")]
+    style: Option<String>,
+    #[command(flatten)]
+    model: provider::Choice,
+}
+
+pub(crate) fn run(Arguments { command, format }: &Arguments) -> Result<(), Failure> {
+    let tell = |record: &Record| files::tell(record.to_string().chars().map(files::harmless).collect::<String>());
+    match command {
+        Command::Edits { suite, run } => {
+            let suite = EditSuite::read(suite)?;
+            format.print(&pollster::block_on(run.runner()?.edits(&suite, &run.out_dir, tell))?)
+        }
+    }
+}
+
+impl Cases {
+    fn selection(&self) -> Selection {
+        Selection::default().every(self.every.get()).only(&self.only)
+    }
+}
+
+impl Run {
+    fn runner(&self) -> Result<Runner, Failure> {
+        let runner = Runner::new(self.model.provider()?, self.model.model.as_deref().unwrap_or("local"))
+            .with_selection(self.cases.selection())
+            .with_direct_xml(self.direct_xml)
+            .with_max_output_tokens(self.model.max_tokens);
+        let runner = self.model.temperature.into_iter().fold(runner, Runner::with_temperature);
+        let style = self.style.as_deref().map(|style| if style == "full" { Style::Full } else { Style::Compact });
+        Ok(style.into_iter().fold(runner, Runner::with_style))
+    }
+}
+
+impl Format {
+    fn print(self, result: &(impl Display + serde::Serialize)) -> Result<(), Failure> {
+        files::print(match self {
+            Self::Text => result.to_string(),
+            Self::Json => serde_json::to_string_pretty(result).map_err(Failure::input)? + "\n",
+        })
+    }
+}
+
+impl From<EvalError> for Failure {
+    fn from(error: EvalError) -> Self {
+        match error {
+            EvalError::Provider(error) => error.into(),
+            other => Self::input(other),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What an edited diagram must have in common with the reference result.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bpmn_ir::{
+    Activity, Element, Event, FlowNode, Gateway, Kind, Lane, LoopKind, MessageFlow, Model, Scope, SequenceFlow,
+};
+
+use super::game::{Game, Names};
+use super::runs::difference;
+use crate::words::{label, plain};
+
+pub(super) struct Expectation<'m> {
+    reference: &'m Model,
+    /// The labels of the plain tasks that the reference adds. Any type of task will do for them.
+    untyped: BTreeSet<String>,
+    /// The labels of the reference's events. Others were made up where the request left it open.
+    events: BTreeSet<String>,
+    /// The labels of the reference's branches that the request quotes.
+    branches: BTreeSet<String>,
+    /// The same for its gateways.
+    questions: BTreeSet<String>,
+}
+
+impl<'m> Expectation<'m> {
+    pub(super) fn new(original: &Model, reference: &'m Model, request: &str) -> Self {
+        let quoted = request.split(['"', '“', '”', '„', '«', '»']).skip(1).step_by(2).map(plain);
+        let quoted: BTreeSet<_> = quoted.filter(|text| !text.is_empty()).collect();
+        let earlier: BTreeSet<_> = original.all::<Activity>().map(label).collect();
+        let tasks = reference.all::<Activity>().filter(|task| task.kind() == Kind::Task).map(label);
+        Self {
+            reference,
+            untyped: tasks.filter(|label| !earlier.contains(label)).collect(),
+            events: reference.all::<Event>().map(label).collect(),
+            branches: reference.all::<SequenceFlow>().map(label).filter(|label| quoted.contains(label)).collect(),
+            questions: reference.all::<Gateway>().map(label).filter(|label| quoted.contains(label)).collect(),
+        }
+    }
+
+    /// The first way in which `result` falls short, if there is one.
+    pub(super) fn fault(&self, result: &Model) -> Option<String> {
+        let (wanted, found) = (self.facts(self.reference), self.facts(result));
+        let missing = wanted.difference(&found).next().map(|fact| format!("missing: {fact}"));
+        let extra = found.difference(&wanted).next().map(|fact| format!("not asked for: {fact}"));
+        let faults: Vec<_> = missing.into_iter().chain(extra).collect();
+        if !faults.is_empty() {
+            return Some(faults.join("; "));
+        }
+        let (wanted, found) = (self.games(self.reference), self.games(result));
+        if !wanted.keys().eq(found.keys()) {
+            return Some("its processes and sub-processes are not those of the reference".into());
+        }
+        wanted.values().zip(found.values()).find_map(|(wanted, found)| difference(wanted, found))
+    }
+
+    /// All that counts and that runs do not show.
+    fn facts(&self, model: &Model) -> BTreeSet<String> {
+        let mut facts = BTreeSet::new();
+        for activity in model.all::<Activity>() {
+            let name = label(activity);
+            let is_untyped = activity.kind().is_task() && self.untyped.contains(&name);
+            let kind = if is_untyped { Kind::Task } else { activity.kind() };
+            // A step in a sub-process lies in that one's lane, whether or not the file lists it there.
+            let outer = || activity.ancestors().find_map(|outer| outer.cast::<FlowNode>()?.lane());
+            let lane = activity.lane().or_else(outer).map(|lane| format!(" in lane \"{}\"", label(lane)));
+            facts.insert(format!("{} \"{name}\"{}", kind.name(), lane.unwrap_or_default()));
+            if activity.repetition().is_some_and(|repetition| repetition.loop_kind() != LoopKind::Standard) {
+                facts.insert(format!("several instances of \"{name}\""));
+            }
+        }
+        facts.extend(model.pools().map(|pool| format!("pool \"{}\"", label(pool))));
+        facts.extend(model.all::<Lane>().map(|lane| format!("lane \"{}\"", label(lane))));
+        let messages = model.all::<MessageFlow>().filter_map(|flow| flow.source().zip(flow.target()));
+        facts.extend(messages.map(|(from, to)| format!("message from \"{}\" to \"{}\"", label(from), label(to))));
+        let questions = model.all::<Gateway>().map(label).filter(|label| self.questions.contains(label));
+        facts.extend(questions.map(|label| format!("gateway \"{label}\"")));
+        facts
+    }
+
+    /// A game for each process and sub-process, by the labels that lead to it and its rank among namesakes.
+    fn games(&self, model: &Model) -> BTreeMap<(Vec<String>, usize), Game> {
+        let name = |scope: Element<'_>| match scope.cast::<bpmn_ir::Process>() {
+            Some(process) => process.pool().map(label).unwrap_or_default(),
+            None => label(scope),
+        };
+        let mut games = BTreeMap::<(Vec<String>, usize), Game>::new();
+        for scope in model.all::<Scope>().filter(|scope| scope.nodes().next().is_some()) {
+            let around = scope.ancestors().filter(|outer| outer.kind().is_scope());
+            let path: Vec<_> = [scope.element()].into_iter().chain(around).map(name).collect();
+            let rank = games.keys().filter(|(other, _)| *other == path).count();
+            games.insert((path, rank), Game::of(scope, self));
+        }
+        games
+    }
+}
+
+impl Names for Expectation<'_> {
+    fn node(&self, node: FlowNode<'_>) -> Option<String> {
+        let Some(event) = node.cast::<Event>() else {
+            return (!node.kind().is_gateway()).then(|| format!("\"{}\"", label(node)));
+        };
+        let triggers = event.triggers().map(|trigger| trigger.kind().name().trim_end_matches("EventDefinition"));
+        let trigger = triggers.collect::<BTreeSet<_>>().into_iter().map(|name| format!("{name} ")).collect::<String>();
+        if let Some(host) = event.host() {
+            let manner = if event.is_interrupting() { "interrupting" } else { "non-interrupting" };
+            return Some(format!("{manner} {trigger}event on \"{}\"", label(host)));
+        }
+        let name = Some(label(event)).filter(|name| self.events.contains(name)).unwrap_or_default();
+        let is_mute = event.trigger(Kind::LinkEventDefinition).is_some() || trigger.is_empty() && name.is_empty();
+        (!is_mute).then(|| format!("{trigger}event \"{name}\""))
+    }
+
+    fn flow(&self, flow: SequenceFlow<'_>) -> Option<String> {
+        self.branches.get(&label(flow)).map(|name| format!("branch \"{name}\""))
+    }
+}

@@ -1,0 +1,44 @@
+//! Reading the files of a suite.
+
+use std::path::Path;
+
+use bpmn_ir::outline::Outline;
+use bpmn_ir::{Extensions, Model};
+
+use crate::EvalError;
+
+/// Reads files and keeps their FNV-1a hash, which unlike the standard library's is the same in every release.
+pub(crate) struct Reader(u64);
+
+impl Reader {
+    pub(crate) fn new() -> Self {
+        Self(0xcbf2_9ce4_8422_2325)
+    }
+
+    /// What tells the files read so far from any others.
+    pub(crate) fn fingerprint(&self) -> String {
+        format!("{:016x}", self.0)
+    }
+
+    fn bytes(&mut self, path: &Path) -> Result<Vec<u8>, EvalError> {
+        let bytes = std::fs::read(path).map_err(|error| EvalError::file(path, error))?;
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+        Ok(bytes)
+    }
+
+    pub(crate) fn text(&mut self, path: &Path) -> Result<String, EvalError> {
+        let text = String::from_utf8(self.bytes(path)?);
+        let text = text.map_err(|error| EvalError::file(path, format_args!("save this file as UTF-8: {error}")))?;
+        Ok(text.trim_start_matches('\u{feff}').to_owned())
+    }
+
+    /// Reads `.json` as an outline, and all else as BPMN XML.
+    pub(crate) fn diagram(&mut self, path: &Path) -> Result<Model, EvalError> {
+        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) {
+            return bpmn_xml::read(&self.bytes(path)?).map_err(|error| EvalError::file(path, error));
+        }
+        let extensions = Extensions::new();
+        let outline = Outline::parse(&self.text(path)?, &extensions).map_err(|error| EvalError::file(path, error))?;
+        outline.to_model(&extensions).map_err(|error| EvalError::file(path, error))
+    }
+}

@@ -1,0 +1,68 @@
+//! What came of one case.
+
+use std::fmt;
+
+use bpmn_llm::Usage;
+use serde::{Deserialize, Serialize};
+
+/// What came of one case. It displays as one line, and serialises with all its figures.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub(crate) id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) level: Option<String>,
+    pub(crate) success: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) wrongly_changed: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) failure: Option<String>,
+    pub(crate) calls: usize,
+    pub(crate) usage: Usage,
+    pub(crate) seconds: f64,
+    pub(crate) replies: Vec<String>,
+    pub(crate) report: Vec<String>,
+}
+
+impl Record {
+    pub(crate) fn new(id: &str) -> Self {
+        Self { id: id.to_owned(), ..Self::default() }
+    }
+
+    /// Gives the verdict. A failure to get any result stands, since it says more than what follows from it.
+    pub(crate) fn conclude(&mut self, fault: Option<String>) {
+        self.failure = self.failure.take().or(fault);
+        self.success = self.failure.is_none();
+    }
+
+    /// The id of the case.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Why it is no success, unless it is one.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+
+    /// The model's replies as it wrote them, one for each call.
+    pub fn replies(&self) -> &[String] {
+        &self.replies
+    }
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verdict = match (self.success, self.wrongly_changed) {
+            (true, _) => "ok",
+            (false, Some(true)) => "wrong",
+            (false, _) => "failed",
+        };
+        let (input, output) = (self.usage.input_tokens(), self.usage.output_tokens());
+        write!(
+            out,
+            "{verdict:6} {} (calls {}, tokens {input} + {output}, {:.1} s)",
+            self.id, self.calls, self.seconds
+        )?;
+        self.failure.iter().flat_map(|failure| failure.lines().next()).try_for_each(|line| write!(out, ": {line}"))
+    }
+}

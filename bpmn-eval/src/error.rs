@@ -24,6 +24,9 @@ pub enum EvalError {
     /// The selection names a case that the suite does not have.
     #[error("the suite has no case `{0}`; a case goes by its `id`, or by the name of its folder")]
     UnknownCase(String),
+    /// The model that matches labels did not reply with pairs of them.
+    #[error("the reply about the labels is not a list of pairs ({0}); try again, or match them with another model")]
+    Matching(String),
 }
 
 impl EvalError {

@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use bpmn::assistant::Style;
-use bpmn::eval::{EditSuite, EvalError, Record, Runner, Selection};
+use bpmn::eval::{Comparison, DescriptionSuite, EditSuite, EvalError, Record, Runner, Selection};
 
+use super::document;
 use crate::failure::Failure;
 use crate::{files, provider};
 
@@ -21,6 +23,38 @@ pub(crate) struct Arguments {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    /// Say how alike two diagrams are
+    Compare {
+        /// The one diagram
+        one: PathBuf,
+        /// The other
+        other: PathBuf,
+        /// How many steps the search for the edit distance may take [default: 100000]
+        #[arg(long, value_name = "STEPS")]
+        budget: Option<usize>,
+        /// Let the language model match the labels, and not their stems
+        #[arg(long)]
+        match_by_model: bool,
+        #[command(flatten)]
+        model: provider::Choice,
+    },
+    /// Run a suite of process descriptions
+    Descriptions {
+        /// A folder of cases, each a folder with `description.txt` and reference `.bpmn` files
+        suite: PathBuf,
+        /// Let the language model match the labels too, and not their stems
+        #[arg(long)]
+        match_by_model: bool,
+        #[command(flatten)]
+        run: Run,
+    },
+    /// Score the references of each description against each other, with no language model
+    References {
+        /// A folder of cases, as for `descriptions`
+        suite: PathBuf,
+        #[command(flatten)]
+        cases: Cases,
+    },
     /// Run a suite of edit requests
     Edits {
         /// A JSONL file of requests with reference operations
@@ -68,9 +102,28 @@ struct Run {
 pub(crate) fn run(Arguments { command, format }: &Arguments) -> Result<(), Failure> {
     let tell = |record: &Record| files::tell(record.to_string().chars().map(files::harmless).collect::<String>());
     match command {
+        Command::Compare { one, other, budget, match_by_model, model } => {
+            if files::is_standard_stream(one) && files::is_standard_stream(other) {
+                return Err(Failure::input("only one of the two diagrams can come from standard input"));
+            }
+            let (one, other) = (document::read(one)?, document::read(other)?);
+            let comparison = if *match_by_model {
+                pollster::block_on(Comparison::matched_by(&*model.provider()?, &one, &other))?
+            } else {
+                Comparison::new(&one, &other)
+            };
+            format.print(&budget.iter().copied().fold(comparison, Comparison::with_budget).score())
+        }
+        Command::Descriptions { suite, match_by_model, run } => {
+            let suite = DescriptionSuite::read(suite)?;
+            format.print(&pollster::block_on(run.runner(*match_by_model)?.descriptions(&suite, &run.out_dir, tell))?)
+        }
+        Command::References { suite, cases } => {
+            format.print(&DescriptionSuite::read(suite)?.agreement(&cases.selection())?)
+        }
         Command::Edits { suite, run } => {
             let suite = EditSuite::read(suite)?;
-            format.print(&pollster::block_on(run.runner()?.edits(&suite, &run.out_dir, tell))?)
+            format.print(&pollster::block_on(run.runner(false)?.edits(&suite, &run.out_dir, tell))?)
         }
     }
 }
@@ -82,12 +135,14 @@ impl Cases {
 }
 
 impl Run {
-    fn runner(&self) -> Result<Runner, Failure> {
-        let runner = Runner::new(self.model.provider()?, self.model.model.as_deref().unwrap_or("local"))
+    fn runner(&self, match_by_model: bool) -> Result<Runner, Failure> {
+        let (provider, name) = (Arc::new(self.model.provider()?), self.model.model.as_deref().unwrap_or("local"));
+        let runner = Runner::new(provider.clone(), name)
             .with_selection(self.cases.selection())
             .with_direct_xml(self.direct_xml)
             .with_max_output_tokens(self.model.max_tokens);
         let runner = self.model.temperature.into_iter().fold(runner, Runner::with_temperature);
+        let runner = if match_by_model { runner.with_matcher(provider, name) } else { runner };
         let style = self.style.as_deref().map(|style| if style == "full" { Style::Full } else { Style::Compact });
         Ok(style.into_iter().fold(runner, Runner::with_style))
     }
@@ -106,6 +161,7 @@ impl From<EvalError> for Failure {
     fn from(error: EvalError) -> Self {
         match error {
             EvalError::Provider(error) => error.into(),
+            error @ EvalError::Matching(_) => Self::refused(error),
             other => Self::input(other),
         }
     }

@@ -32,6 +32,7 @@ pub struct Runner {
     temperature: Option<f32>,
     max_output_tokens: Option<u32>,
     is_direct: bool,
+    pub(crate) matcher: Option<(Box<dyn Provider>, String)>,
 }
 
 impl Runner {
@@ -45,6 +46,7 @@ impl Runner {
             temperature: None,
             max_output_tokens: None,
             is_direct: false,
+            matcher: None,
         }
     }
 
@@ -73,7 +75,12 @@ impl Runner {
         Self { is_direct, ..self }
     }
 
-    pub(crate) fn recorder(&self) -> Recorder {
+    /// Has labels matched by a language model, named `model`, and not by their stems. Its calls are not counted.
+    pub fn with_matcher(self, provider: impl Provider + 'static, model: impl Into<String>) -> Self {
+        Self { matcher: Some((Box::new(provider), model.into())), ..self }
+    }
+
+    fn recorder(&self) -> Recorder {
         Recorder::new(self.provider.clone(), self.temperature, self.max_output_tokens)
     }
 
@@ -83,6 +90,8 @@ impl Runner {
             (false, None) => "assistant".to_owned(),
             (false, Some(style)) => format!("assistant, {style:?} style").to_lowercase(),
         };
+        let method =
+            self.matcher.iter().fold(method, |method, (_, model)| format!("{method}, labels matched by {model}"));
         Journal::open(folder, journal::Origin { model: self.model.clone(), method, suite: suite.to_owned() })
     }
 }

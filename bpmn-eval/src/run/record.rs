@@ -5,6 +5,8 @@ use std::fmt;
 use bpmn_llm::Usage;
 use serde::{Deserialize, Serialize};
 
+use crate::Scores;
+
 /// What came of one case. It displays as one line, and serialises with all its figures.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
@@ -16,6 +18,14 @@ pub struct Record {
     pub(crate) wrongly_changed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) failure: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) valid: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) sound: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) scores: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) references: Option<Scores>,
     pub(crate) calls: usize,
     pub(crate) usage: Usage,
     pub(crate) seconds: f64,
@@ -63,6 +73,7 @@ impl fmt::Display for Record {
             "{verdict:6} {} (calls {}, tokens {input} + {output}, {:.1} s)",
             self.id, self.calls, self.seconds
         )?;
+        self.scores.iter().try_for_each(|scores| write!(out, " {scores}"))?;
         self.failure.iter().flat_map(|failure| failure.lines().next()).try_for_each(|line| write!(out, ": {line}"))
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::Record;
+use crate::Scores;
 
 /// The figures of a run. It displays as a table, and serialises with the same figures.
 #[derive(Clone, Debug, Serialize)]
@@ -24,6 +25,14 @@ pub struct Row {
     successes: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     wrongly_changed: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    valid: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sound: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scores: Option<Scores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    references: Option<Scores>,
     calls: f64,
     input_tokens: f64,
     output_tokens: f64,
@@ -61,6 +70,10 @@ impl Row {
             cases: records.len(),
             successes: records.iter().filter(|record| record.success).count(),
             wrongly_changed: count(|record| record.wrongly_changed),
+            valid: count(|record| record.valid),
+            sound: count(|record| record.sound),
+            scores: Scores::mean(records.iter().filter_map(|record| record.scores)),
+            references: Scores::mean(records.iter().filter_map(|record| record.references)),
             calls: mean(|record| record.calls as f64),
             input_tokens: mean(|record| record.usage.input_tokens() as f64),
             output_tokens: mean(|record| record.usage.output_tokens() as f64),
@@ -83,10 +96,25 @@ impl Row {
         self.wrongly_changed.unwrap_or(0)
     }
 
+    /// The similarities to the references, as means over the descriptions that gave a diagram.
+    pub fn scores(&self) -> Option<Scores> {
+        self.scores
+    }
+
+    /// The similarities of the references to each other.
+    pub fn references(&self) -> Option<Scores> {
+        self.references
+    }
+
     /// Each column's heading, and this row's cell.
     fn cells(&self) -> Vec<(&'static str, String)> {
         let share = |count: usize| format!("{count} ({:.0}%)", 100.0 * count as f64 / self.cases.max(1) as f64);
-        let counts = [("success", Some(self.successes)), ("wrongly changed", self.wrongly_changed)];
+        let counts = [
+            ("success", Some(self.successes)),
+            ("wrongly changed", self.wrongly_changed),
+            ("valid", self.valid),
+            ("sound", self.sound),
+        ];
         let mut cells = vec![("cases", self.cases.to_string())];
         cells.extend(counts.into_iter().filter_map(|(heading, count)| Some((heading, share(count?)))));
         cells.extend([
@@ -120,6 +148,10 @@ impl fmt::Display for Summary {
                 .try_for_each(|(cell, column)| write!(out, "  {cell:>0$}", width(column)))?;
             writeln!(out)?;
         }
-        Ok(())
+        if let Some(scores) = self.total().scores {
+            let count = self.records.iter().filter(|record| record.scores.is_some()).count();
+            writeln!(out, "results against references ({count} of {} cases): {scores}", self.records.len())?;
+        }
+        self.total().references.iter().try_for_each(|scores| writeln!(out, "references against each other: {scores}"))
     }
 }

@@ -94,6 +94,7 @@ impl Case {
             let own = self.pairs().zip(similarities).filter(|((one, other), _)| [one, other].contains(&&index));
             Scores::of(&own.map(|(_, similarity)| *similarity).collect::<Vec<_>>())
         }))
+        .map(Scores::mutual)
     }
 }
 

@@ -17,7 +17,8 @@ pub(super) fn between(one: &Graph, other: &Graph, budget: usize) -> (f64, bool) 
     let mut search = Search::new(one, other);
     let is_exact = search.small.nodes.is_empty() || {
         let (bound, map) = search.relax(&vec![OPEN; search.small.nodes.len()]);
-        let moves = (budget / 4 * 3).min(100 * one.nodes.len() * other.nodes.len());
+        // Small graphs leave their steps to the proof, which large ones are out of reach of.
+        let moves = (budget / 4 * 3).min((one.nodes.len() * other.nodes.len()).saturating_pow(2));
         search.anneal(map, moves, bound);
         search.steps = budget - moves;
         search.best == bound || search.branch(&mut vec![OPEN; search.small.nodes.len()])

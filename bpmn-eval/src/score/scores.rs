@@ -45,6 +45,11 @@ impl Scores {
         })
     }
 
+    /// Counts each comparison once, where it served both of its diagrams.
+    pub(crate) fn mutual(self) -> Self {
+        Self { pairs: self.pairs / 2, exact: self.exact / 2, ..self }
+    }
+
     /// The mean structural similarity.
     pub fn structural_mean(&self) -> f64 {
         self.structural_mean

@@ -20,7 +20,7 @@ pub(crate) async fn exchange(mut turn: Turn<'_>) -> Result<Answer, AssistantErro
     } else if !turn.images.is_empty() && !turn.assistant.provider.capabilities().images() {
         return Err(AssistantError::Blind);
     }
-    let before = turn.conversation.is_some().then(|| state_of(turn.editor.model(), turn.editor)).unwrap_or_default();
+    let before = if turn.conversation.is_some() { state_of(turn.editor.model(), turn.editor) } else { String::new() };
     let earlier = turn.conversation.as_ref().map(|conversation| conversation.recall(&before)).unwrap_or_default();
     let answer = converse(&mut turn, &earlier).await?;
     if let Some(conversation) = turn.conversation {

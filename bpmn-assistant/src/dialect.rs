@@ -26,6 +26,8 @@ pub(crate) struct Situation<'a> {
     /// The conversation so far.
     pub(crate) earlier: &'a str,
     pub(crate) is_read_only: bool,
+    /// Whether an earlier reply to this request was sent back.
+    pub(crate) is_correction: bool,
     /// Whether the diagram is shown only in part.
     pub(crate) is_excerpt: bool,
 }

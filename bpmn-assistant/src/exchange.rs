@@ -60,7 +60,8 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         let is_repeated =
             style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
         let is_last = calls - widenings >= assistant.attempts || is_repeated;
-        let reply = read(style, situation(turn, earlier, is_excerpt), &response);
+        let is_correction = calls - widenings > 1;
+        let reply = read(style, Situation { is_correction, ..situation(turn, earlier, is_excerpt) }, &response);
         let feedback = match reply {
             _ if *response.stop() == StopReason::Refused => return Err(AssistantError::Declined(response.text())),
             Ok(reply) if !reply.show.is_empty() && widenings < MOST_WIDENINGS => {
@@ -94,7 +95,14 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
 }
 
 fn situation<'s>(turn: &'s Turn<'_>, earlier: &'s str, is_excerpt: bool) -> Situation<'s> {
-    Situation { editor: turn.editor, request: &turn.text, earlier, is_read_only: turn.is_read_only, is_excerpt }
+    Situation {
+        editor: turn.editor,
+        request: &turn.text,
+        earlier,
+        is_read_only: turn.is_read_only,
+        is_correction: false,
+        is_excerpt,
+    }
 }
 
 async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Result<Response, AssistantError> {

@@ -29,6 +29,9 @@ fn a_good_reply_takes_one_call_however_it_is_wrapped() {
     let batch = delete("check");
     let wrappings = [
         batch.clone(),
+        format!("draft {}</think>{batch}", delete("end")),
+        format!("[Note] here it is:\n{batch}\n{{\"stop\": true}}"),
+        format!(r#"{{"reasoning": "It can go.", "operations": {batch}}}"#),
         format!(r#"{{"operations": {batch}, "message": "Done."}}"#),
         format!("<think>\n{}\n</think>\nSure, {{here}}:\n```json\n{batch}\n```\nAnything else?", delete("end")),
     ];
@@ -91,6 +94,10 @@ fn a_part_of_a_reply_is_never_taken_for_the_whole() {
         format!("{batch}\n{}", delete("end")),
         format!("{batch}\n[{{\"function\": \"del"),
         format!("<think>\n{batch}\nno, wait"),
+        format!("First: {batch}\nThen: {}", delete("end")),
+        format!(r#"{{"action": "ask", "message": "Shall I?", "operations": {batch}}}"#),
+        r#"[{"type": "task", "label": "All that is left"}]"#.to_owned(),
+        r#"{"action": "edit", "outline": {"process": [{"type": "task", "label": "All that is left"}]}}"#.to_owned(),
         format!(r#"{{"message": "Deleted.", "ops": {batch}}}"#),
     ];
     for reply in replies {

@@ -28,7 +28,7 @@ fn told(mut editor: Editor, request: &str, edits: Value) -> (String, Answer) {
 }
 
 fn after(edits: Value) -> String {
-    told(chain(), "pick, pack, weigh, ship", edits).0
+    told(chain(), "pick, pack, weigh, ship, end", edits).0
 }
 
 #[test]
@@ -126,4 +126,27 @@ fn whatever_process_a_small_model_sketches_is_sound() {
             (AnswerKind::Creation, Verdict::Sound)
         );
     }
+}
+
+#[test]
+fn a_new_name_is_spelled_as_quoted_and_a_forgotten_one_is_asked_for() {
+    let (flow, _) =
+        told(chain(), "add \"tape a box\" after packing", json!([{"op": "add", "new": ["Tape box"], "after": "Pack"}]));
+    assert!(flow.contains("Pack | tape a box"), "{flow}");
+
+    let (delete, add) =
+        (json!({"op": "delete", "steps": ["Weigh"]}), json!({"op": "add", "new": ["Seal"], "after": "Pack"}));
+    let script = small(json!({"edits": [delete]})).with_text(json!({"edits": [delete, add]}).to_string());
+    assert_eq!(ask(&script, &mut chain(), "drop the weighing and add \"Seal\"").unwrap().calls(), 2);
+}
+
+#[test]
+fn no_step_is_pulled_across_a_decision_to_run_in_parallel() {
+    let mut editor = chain();
+    let last = json!({"first_id": editor.model().all::<bpmn_ir::Task>().last().unwrap().id()});
+    editor.call_tool("make_optional", &last).unwrap();
+    let script =
+        small(json!({"edits": [{"op": "parallel", "steps": ["Pick", "Ship"]}]})).with_text(r#"{"answer": "No."}"#);
+    assert!(ask(&script, &mut editor, "pick and ship at once").unwrap().proposal().is_none());
+    assert!(support::told(&script, 1).contains("a gateway lies between"));
 }

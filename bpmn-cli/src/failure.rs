@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use bpmn::assistant::AssistantError;
+use bpmn::assistant::{AssistantError, Rejection};
 use bpmn::edit::EditError;
 use bpmn::ir::Position;
 use bpmn::llm::{ErrorKind, ProviderError};
@@ -84,6 +84,9 @@ impl From<AssistantError> for Failure {
         match error {
             AssistantError::Provider(error) => error.into(),
             AssistantError::Empty | AssistantError::Blind => Self::input(error),
+            AssistantError::Unusable { last: Rejection::CutOff, .. } => {
+                Self::refused(format_args!("{error} The flag is --max-tokens."))
+            }
             other => Self::refused(other),
         }
     }

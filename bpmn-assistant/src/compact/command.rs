@@ -61,6 +61,16 @@ pub(super) enum Command {
         do_when: String,
         skip_when: String,
     },
+    Repeat {
+        steps: Vec<String>,
+        question: String,
+        again_when: String,
+        done_when: String,
+    },
+    Jump {
+        after: String,
+        to: String,
+    },
     AddDecision {
         after: String,
         question: String,
@@ -145,12 +155,43 @@ pub(super) enum Then {
 }
 
 impl Command {
+    pub(super) fn makes_branches(&self) -> bool {
+        matches!(
+            self,
+            Self::Optional { .. }
+                | Self::Repeat { .. }
+                | Self::AddDecision { .. }
+                | Self::AddBranch { .. }
+                | Self::AddTimer { .. }
+                | Self::AddError { .. }
+        )
+    }
+
+    /// Whether a name in it that the diagram lacks is that of a new step or a new end.
+    pub(super) fn makes_what_it_names(&self) -> bool {
+        let leads_on = |then: &Then| matches!(then, Then::Goto(_));
+        match self {
+            Self::AddTimer { then, .. }
+            | Self::AddError { then, .. }
+            | Self::AddBranch { way: Way { then, .. }, .. } => leads_on(then),
+            Self::AddDecision { branches, .. } => branches.iter().any(|way| leads_on(&way.then)),
+            _ => false,
+        }
+    }
+
     /// The elements that it alters or removes. Those that only give a place are not among them.
     pub(super) fn subjects(&self) -> &[String] {
         match self {
-            Self::Delete { steps } | Self::SetType { steps, .. } | Self::Merge { steps, .. } => steps,
+            Self::Delete { steps }
+            | Self::SetType { steps, .. }
+            | Self::Merge { steps, .. }
+            | Self::SetLane { steps, .. }
+            | Self::Optional { steps, .. }
+            | Self::Repeat { steps, .. }
+            | Self::Parallel { steps } => steps,
             Self::Rename { name: step, .. }
             | Self::Move { step, .. }
+            | Self::Swap { step, .. }
             | Self::Replace { step, .. }
             | Self::AddTimer { on: step, .. }
             | Self::AddError { on: step, .. } => std::slice::from_ref(step),

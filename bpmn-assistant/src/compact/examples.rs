@@ -55,8 +55,14 @@ mod tests {
                     ">" => request = rest,
                     _ => {
                         let mut editor = Editor::new(diagram.clone()).with_check(Rules::new());
-                        let situation =
-                            Situation { editor: &editor, request, earlier: "", is_read_only: false, is_excerpt: false };
+                        let situation = Situation {
+                            editor: &editor,
+                            request,
+                            earlier: "",
+                            is_read_only: false,
+                            is_correction: false,
+                            is_excerpt: false,
+                        };
                         let reply = crate::compact::read(situation, serde_json::from_str(rest).unwrap());
                         let reply = reply.unwrap_or_else(|fault| panic!("{request}: {fault}"));
                         let outcome =

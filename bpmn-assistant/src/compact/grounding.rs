@@ -1,59 +1,114 @@
-//! A model that may name only what exists will pick something when the user names what does not. This notices that.
+//! Holds commands against the request. A model that may name only what exists will pick something when the user names
+//! what does not, and a small one rewords names and forgets the end of a long request.
 
 use serde_json::Value;
 
 use super::command::Command;
+use super::cues::Cues;
 use super::names::Names;
-use crate::AnswerKind;
 use crate::dialect::{Reply, Situation};
-use crate::words::{plain, quoted, shares_word};
+use crate::words::{plain, quoted, shares_word, stems};
+use crate::{AnswerKind, Rejection};
+
+/// Gives new names the spelling in which the request quotes them.
+pub(super) fn respell(edits: &mut Value, request: &str) {
+    let quotes = quoted(request);
+    texts(edits, "", &mut |is_new, text| {
+        let is_meant = |quote: &&String| is_new && !stems(text).is_empty() && stems(quote) == stems(text);
+        if let Some(quote) = quotes.iter().find(is_meant).filter(|_| !quotes.contains(text)) {
+            // A comma before the closing mark belongs to the sentence.
+            *text = quote.trim_end_matches([',', '.']).to_owned();
+        }
+    });
+}
 
 /// The answer to give in place of the commands, if they are about something else than the request.
-pub(super) fn objection(situation: Situation<'_>, names: &Names, commands: &[Command]) -> Option<Reply> {
-    let model = situation.editor.model();
-    let said = serde_json::to_value(commands).ok()?;
+pub(super) fn objection(
+    situation: Situation<'_>,
+    names: &Names,
+    commands: &[Command],
+) -> Result<Option<Reply>, Rejection> {
     let (mut made, mut used) = (Vec::new(), Vec::new());
-    texts(&said, "", &mut |key, text| if is_new(key) { made.push(plain(text)) } else { used.push(text.to_owned()) });
-    let exists = |text: &str| {
-        let known = names.elements.iter().map(|(name, ..)| name).chain(&names.branches);
-        known.map(|name| plain(name)).chain(made.iter().cloned()).any(|name| name.contains(&plain(text)))
-    };
-    let is_absent =
-        |text: &String| !exists(text) && (used.contains(text) || commands.iter().any(|it| !it.subjects().is_empty()));
-    if let Some(absent) = quoted(situation.request).into_iter().find(is_absent) {
-        return Some(Reply::words(AnswerKind::Answer, format!("The diagram has no \"{absent}\".")));
+    let mut said = serde_json::to_value(commands).unwrap_or_default();
+    texts(&mut said, "", &mut |is_new, text| if is_new { made.push(plain(text)) } else { used.push(text.clone()) });
+    let known = names.elements.iter().map(|(name, ..)| name).chain(&names.branches).map(|name| plain(name));
+    let present: Vec<_> = known.chain(made).collect();
+    let mut unknown = quoted(situation.request);
+    unknown.retain(|quote| !present.iter().any(|name| name.contains(&plain(quote))));
+    let guess = guessed_subject(situation, names, commands);
+    let is_needed = |quote: &&String| used.contains(quote) && !commands.iter().any(Command::makes_what_it_names);
+    let words = |kind, text| Ok(Some(Reply::words(kind, text)));
+    match (unknown.iter().find(is_needed).or(unknown.first().filter(|_| guess.is_some())), guess) {
+        (Some(absent), _) => return words(AnswerKind::Answer, format!("The diagram has no \"{absent}\".")),
+        (None, Some(guess)) => {
+            return words(AnswerKind::Question, format!("No step is called that. Do you mean \"{guess}\"?"));
+        }
+        (None, None) => {}
+    }
+    // Beside a new branch, a quoted name may be that of an end, which no command can give.
+    let is_excused = situation.is_correction && commands.iter().any(Command::makes_branches);
+    match unknown.iter().find(|quote| !used.contains(quote)).filter(|_| !is_excused) {
+        Some(left) => Err(Rejection::malformed(format!("it leaves out the part of the request about \"{left}\""))),
+        None => Ok(None),
+    }
+}
+
+/// An element that would be changed although the request has no word that points to it.
+fn guessed_subject<'c>(situation: Situation<'_>, names: &Names, commands: &'c [Command]) -> Option<&'c String> {
+    let cues = Cues::of(situation.request);
+    let goes_by_position = cues.has("all |every|each|both|first |second |third |last |final|next |previous|whole");
+    if goes_by_position || !cues.is_english() {
+        return None;
     }
     let heard = format!("{} {}", situation.earlier, situation.request);
-    let is_unheard_of = |name: &&String| {
-        let label = names.find(model, name).and_then(|element| element.label());
-        label.is_some_and(|label| !shares_word(&heard, label))
+    let is_heard_of = |name: &String| {
+        let Some(label) = names.find(situation.editor.model(), name).and_then(|element| element.label()) else {
+            return true;
+        };
+        let label = plain(label);
+        // A verb that starts several labels points to none of them.
+        match label.split_once(' ') {
+            Some((verb, rest))
+                if names.elements.iter().filter(|it| plain(&it.0).split(' ').next() == Some(verb)).count() > 1 =>
+            {
+                shares_word(&heard, rest)
+            }
+            _ => shares_word(&heard, &label),
+        }
     };
-    // A request such as "all tasks" names none, so only a single subject is doubted.
-    let single = commands.iter().map(Command::subjects).filter(|subjects| subjects.len() == 1);
-    let guess = single.flatten().find(is_unheard_of)?;
-    Some(Reply::words(AnswerKind::Question, format!("No step has those words in its name. Do you mean \"{guess}\"?")))
+    commands.iter().map(Command::subjects).find(|subjects| !subjects.iter().any(is_heard_of))?.first()
 }
 
-/// Whether the text under a key of a command can be one that the diagram does not have yet.
-fn is_new(key: &str) -> bool {
-    !matches!(
-        key,
-        "steps" | "step" | "after" | "before" | "parallel_to" | "gateway" | "branch" | "on" | "goto" | "from" | "name"
-    )
-}
-
-fn texts(value: &Value, key: &str, each: &mut impl FnMut(&str, &str)) {
+/// Calls `each` with every text, and whether that may be one which the diagram does not have yet.
+fn texts(value: &mut Value, key: &str, each: &mut impl FnMut(bool, &mut String)) {
+    const NEW: [&str; 12] = [
+        "new",
+        "to",
+        "with",
+        "into",
+        "lane",
+        "question",
+        "when",
+        "do_when",
+        "skip_when",
+        "again_when",
+        "done_when",
+        "text",
+    ];
     match value {
-        Value::String(text) => each(key, text),
-        Value::Array(items) => items.iter().for_each(|item| texts(item, key, each)),
+        Value::String(text) => each(NEW.contains(&key), text),
+        Value::Array(items) => items.iter_mut().for_each(|item| texts(item, key, each)),
         Value::Object(object) => {
-            // Two keys hold a new text in most commands, and the name of an element in one.
-            let meaning = |key: &'_ str| match (object.get("op").and_then(Value::as_str), key) {
-                (Some("redirect" | "message"), "to") | (Some("swap"), "with") => "step".to_owned(),
-                (Some("subprocess" | "message"), "name") => "new".to_owned(),
-                _ => key.to_owned(),
-            };
-            object.iter().for_each(|(key, value)| texts(value, &meaning(key), each));
+            let command = object.get("op").and_then(Value::as_str).unwrap_or_default().to_owned();
+            for (key, value) in object {
+                // Three keys hold a new text in some commands, and the name of an element in others.
+                let meaning = match (command.as_str(), key.as_str()) {
+                    ("redirect" | "message" | "jump", "to") | ("swap", "with") => "step",
+                    ("subprocess" | "message", "name") => "new",
+                    (_, key) => key,
+                };
+                texts(value, meaning, each);
+            }
         }
         _ => {}
     }

@@ -3,6 +3,7 @@
 
 mod command;
 mod create;
+mod cues;
 mod examples;
 mod grounding;
 mod lower;
@@ -51,6 +52,7 @@ pub(crate) fn is_its_own(value: &Value) -> bool {
 pub(crate) fn read(situation: Situation<'_>, mut value: Value) -> Result<Reply, Rejection> {
     let mut notes = Vec::new();
     strip_controls(&mut value, &mut notes);
+    value.get_mut("edits").into_iter().for_each(|edits| grounding::respell(edits, situation.request));
     let (kind, operations) = match Said::deserialize(&value).map_err(JsonError::from)? {
         Said::Answer(text) => return Ok(Reply::words(AnswerKind::Answer, text)),
         Said::Ask(text) => return Ok(Reply::words(AnswerKind::Question, text)),
@@ -58,7 +60,7 @@ pub(crate) fn read(situation: Situation<'_>, mut value: Value) -> Result<Reply, 
         Said::Process(sketch) => (AnswerKind::Creation, vec![ReplaceProcess::from(sketch.outline()?).into()]),
         Said::Edits(commands) => {
             let names = Names::of(situation.editor).map_err(bpmn_edit::EditError::from)?;
-            if let Some(objection) = grounding::objection(situation, &names, &commands) {
+            if let Some(objection) = grounding::objection(situation, &names, &commands)? {
                 return Ok(objection);
             }
             (AnswerKind::Edit, lower::operations(situation, names, &commands)?)

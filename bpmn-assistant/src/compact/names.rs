@@ -30,10 +30,14 @@ impl Names {
             elements.filter(|(_, element)| !element.is_removed())
         };
         let exact = present().find(|(known, _)| *known == name);
-        exact.or_else(|| present().rfind(|(known, _)| plain(known) == plain(name))).map(|(_, element)| element)
+        exact.or_else(|| present().rfind(|(known, _)| bare(known) == bare(name))).map(|(_, element)| element)
     }
 }
 
 fn spaced(label: &str) -> String {
     label.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn bare(name: &str) -> String {
+    plain(name).split(' ').filter(|word| *word != "the").collect()
 }

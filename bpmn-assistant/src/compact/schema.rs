@@ -3,6 +3,7 @@
 use bpmn_ir::Kind;
 use serde_json::{Map, Value, json};
 
+use super::cues::Cues;
 use super::names::Names;
 use crate::dialect::Situation;
 use crate::words::{plain, quoted, shares_word};
@@ -10,14 +11,17 @@ use crate::words::{plain, quoted, shares_word};
 const TASKS: [&str; 8] =
     ["task", "userTask", "serviceTask", "manualTask", "sendTask", "receiveTask", "scriptTask", "businessRuleTask"];
 
+/// A description seldom spends more words than these on one step or block.
+const WORDS_A_STEP: usize = 18;
+
 pub(super) fn reply(situation: Situation<'_>, names: &Names, diagram: &str) -> Value {
     let words = json!({"type": "string", "minLength": 1, "maxLength": 600});
     let mut options = vec![object([("answer", words.clone())]), object([("ask", words)])];
     options.extend(situation.is_excerpt.then(|| object([("show", label())])));
     let mut definitions = json!({"label": {"type": "string", "minLength": 1, "maxLength": 100}});
     if situation.is_blank() && !situation.is_read_only {
-        options.push(object([("process", sketch(&mut definitions))]));
-    } else if !situation.is_read_only {
+        options.push(object([("process", sketch(situation.request, &mut definitions))]));
+    } else if !situation.is_read_only && !Cues::of(situation.request).is_question() {
         let commands = commands(situation, names, diagram, &mut definitions);
         options.push(object([("edits", list(json!({"anyOf": commands}), 1, 6))]));
     }
@@ -49,6 +53,7 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
         known(|kind| kind == Kind::Lane).filter(|lane| shares_word(situation.request, lane)).collect();
     lanes.extend(unknown.iter().map(String::as_str).filter(|_| situation.request.to_lowercase().contains("lane")));
 
+    let cues = Cues::of(situation.request);
     let new = |least| list(label(), least, 5);
     let nodes = |least| list(node.clone(), least, 6);
     let then = json!({"anyOf": [{"enum": ["continue", "end"]}, object([("goto", node.clone())])]});
@@ -63,17 +68,19 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
         ("parallel_to", activity.clone()),
         ("on_branch", object(of_gateway())),
     ];
+    let places = || places.iter().filter(|(name, _)| cues.allows(name));
     let add = |place: &(&str, Value)| {
         let add = command("add", vec![("new", new(1)), place.clone()]);
-        let add = with_optional(add, "type", types(&["timerEvent", "messageEvent", "endEvent"]));
+        let kinds = types(&["timerEvent", "messageEvent", "endEvent"]);
+        let add = if cues.allows("type") { with_optional(add, "type", kinds) } else { add };
         if lanes.is_empty() { add } else { with_optional(add, "lane", json!({"enum": lanes})) }
     };
     let gateways = ["callActivity", "exclusiveGateway", "parallelGateway", "inclusiveGateway"];
     let duration = json!({"type": "string", "pattern": "^P([0-9]{1,3}[YMWD]|T[0-9]{1,4}[HMS])$"});
     let handler = || [("new", new(0)), ("then", then.clone())];
 
-    let mut commands: Vec<_> = places.iter().map(add).collect();
-    commands.extend(places.iter().map(|place| command("move", vec![("step", node.clone()), place.clone()])));
+    let mut commands: Vec<_> = places().map(add).collect();
+    commands.extend(places().map(|place| command("move", vec![("step", node.clone()), place.clone()])));
     commands.extend([
         command("delete", vec![("steps", list(anything.clone(), 1, 6))]),
         command("rename", vec![("name", anything.clone()), ("to", label())]),
@@ -102,9 +109,14 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
             ]
             .concat(),
         ),
+        command(
+            "repeat",
+            vec![("steps", nodes(1)), ("question", label()), ("again_when", label()), ("done_when", label())],
+        ),
+        command("jump", vec![("after", node.clone()), ("to", node.clone())]),
         command("subprocess", vec![("steps", nodes(1)), ("name", label())]),
         command("note", vec![("on", node.clone()), ("text", label())]),
-        command("start_over", vec![("process", sketch(definitions))]),
+        command("start_over", vec![("process", sketch(situation.request, definitions))]),
     ]);
     let has = |fits: fn(Kind) -> bool| known(fits).next().is_some();
     if has(Kind::is_gateway) {
@@ -118,11 +130,12 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
     commands.extend(has(Kind::is_sub_process).then(|| command("unwrap", vec![("step", activity.clone())])));
     let message = || command("message", vec![("from", anything.clone()), ("to", anything.clone()), ("name", label())]);
     commands.extend(has(|kind| kind == Kind::Participant).then(message));
+    commands.retain(|command| command["properties"]["op"]["const"].as_str().is_some_and(|name| cues.allows(name)));
     commands
 }
 
 /// Blocks nest two deep and lists are short, since a small model that is free to go on may never stop.
-fn sketch(definitions: &mut Value) -> Value {
+fn sketch(description: &str, definitions: &mut Value) -> Value {
     let timeout = object([("after", label()), ("do", label())]);
     let task = with_optional(object([("do", label()), ("by", label())]), "timeout", timeout);
     let simple = vec![
@@ -142,8 +155,10 @@ fn sketch(definitions: &mut Value) -> Value {
         ];
         definitions[format!("step{depth}")] = json!({"anyOf": ([simple.clone(), blocks].concat())});
     }
-    let steps = list(json!({"$ref": "#/$defs/step2"}), 1, 14);
-    object([("title", label()), ("start", label()), ("steps", steps), ("end", label())])
+    // It also likes to stop after the first sentences, so the length of the text sets a least number of steps.
+    let least = (description.split_whitespace().count() / WORDS_A_STEP).clamp(1, 9);
+    let steps = list(json!({"$ref": "#/$defs/step2"}), least, 14);
+    object([("title", label()), ("start", label()), ("end", label()), ("steps", steps)])
 }
 
 fn label() -> Value {

@@ -11,6 +11,9 @@ use crate::dialect::{Prompt, Reply, Situation};
 use crate::reply::{fit, legalize_ids, strip_controls};
 use crate::{AnswerKind, Rejection};
 
+/// Keys that models add to a reply, and that say nothing about the diagram.
+const ASIDES: [&str; 4] = ["reasoning", "thought", "explanation", "stop"];
+
 pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
     let mut system = system(situation.editor.extensions());
     if situation.is_read_only {
@@ -70,7 +73,9 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
     let (model, extensions) = (situation.editor.model(), situation.editor.extensions());
     let mut frame = schema(false);
     (frame["required"], frame["properties"]["operations"]["items"]) = (json!([]), json!({}));
+    let is_bare_outline = value.get("process").is_some() && value.get("action").is_none();
     let mut value = framed(value);
+    value.as_object_mut().into_iter().for_each(|reply| reply.retain(|key, _| !ASIDES.contains(&key.as_str())));
     fit(&mut value, &frame, &frame);
     check(&value, &frame).into_result()?;
 
@@ -84,6 +89,11 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
     let batch: Vec<_> = value["operations"].as_array().into_iter().flatten().map(in_wire_form).collect();
     let action = value["action"].as_str().unwrap_or_default();
     if value["outline"].as_object().is_some_and(|outline| !outline.is_empty()) {
+        if !(situation.is_blank() || is_bare_outline || action == "create") {
+            return Err(Rejection::malformed(
+                "an outline would replace the whole diagram; give operations to change it",
+            ));
+        }
         let schema = Outline::schema(extensions);
         let outline: Outline = decode(&mended(value["outline"].clone(), &schema), &schema)?;
         reply.operations.push(ReplaceProcess::from(outline).into());
@@ -101,6 +111,9 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
     if reply.operations.is_empty() && ["edit", "create"].contains(&action) {
         return Err(Rejection::malformed(format!("its action is `{action}`, but it holds no change")));
     }
+    if !reply.operations.is_empty() && ["answer", "ask", "show"].contains(&action) {
+        return Err(Rejection::malformed(format!("its action is `{action}`, but it holds a change")));
+    }
     Ok(reply)
 }
 
@@ -111,7 +124,9 @@ fn framed(value: Value) -> Value {
             json!({"outline": {"process": items}})
         }
         Value::Array(_) => json!({"operations": value}),
-        _ if value.get("arguments").is_some() => json!({"operations": [value]}),
+        Value::Object(mut call) if call.contains_key("arguments") => {
+            json!({"message": call.remove("message"), "operations": [call]})
+        }
         Value::Object(mut outline) if outline.contains_key("process") => {
             json!({"action": outline.remove("action"), "message": outline.remove("message"), "outline": outline})
         }

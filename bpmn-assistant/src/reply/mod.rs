@@ -27,11 +27,19 @@ pub(crate) fn value_of(response: &Response, takes_prose: bool) -> Result<Value, 
     }
     let text = response.text();
     let text = without_reasoning(&text)?;
-    match value_start(text).or_else(|| text.find("[{").into_iter().chain(text.find("{\"")).min()) {
-        Some(start) => only_value(&text[start..]),
-        None if takes_prose && !text.trim().is_empty() => Ok(json!({"message": text.trim()})),
+    let found = value_start(text).or_else(|| inline_start(text)).map(|start| only_value(&text[start..]));
+    match found {
+        Some(Ok(value)) => Ok(value),
+        None | Some(Err(Rejection::Malformed(_))) if takes_prose && !text.trim().is_empty() => {
+            Ok(json!({"message": text.trim()}))
+        }
+        Some(Err(rejection)) => Err(rejection),
         None => Err(Rejection::malformed("it holds no JSON")),
     }
+}
+
+fn inline_start(text: &str) -> Option<usize> {
+    text.find("[{").into_iter().chain(text.find("{\"")).min()
 }
 
 /// What follows a model's thinking. Some servers leave out the opening tag.
@@ -39,13 +47,15 @@ fn without_reasoning(text: &str) -> Result<&str, Rejection> {
     if text.trim_start().starts_with("<think>") {
         return text.split_once("</think>").map(|(_, answer)| answer).ok_or(Rejection::CutOff);
     }
-    Ok(text.split_once("</think>\n").or(text.split_once("</think>\r")).map_or(text, |(_, answer)| answer))
+    let closed = text.split_once("</think>").filter(|(_, answer)| answer.starts_with(['\n', '\r', '{', '[', '`']));
+    Ok(closed.map_or(text, |(_, answer)| answer))
 }
 
 fn only_value(text: &str) -> Result<Value, Rejection> {
     let (value, rest) = first_value(text)?;
     // Taking only the first of several would carry out a part of what the model meant.
-    match value_start(rest).map(|start| first_value(&rest[start..])) {
+    match value_start(rest).or_else(|| inline_start(rest)).map(|start| first_value(&rest[start..])) {
+        Some(Ok((next, _))) if next == json!({"stop": true}) => Ok(value),
         Some(Ok(_)) => Err(Rejection::malformed("it holds several JSON values; put all operations in one list")),
         Some(Err(Rejection::CutOff)) => Err(Rejection::CutOff),
         _ => Ok(value),
@@ -58,7 +68,8 @@ fn value_start(text: &str) -> Option<usize> {
     text.split_inclusive('\n').find_map(|line| {
         let start = line.find(['{', '[']).filter(|&at| {
             let before = line[..at].trim().trim_start_matches(',');
-            before.is_empty() || before.starts_with("```")
+            let is_prose = line[at..].starts_with('[') && line[at + 1..].starts_with(char::is_alphanumeric);
+            !is_prose && (before.is_empty() || before.starts_with("```"))
         });
         offset += line.len();
         Some(offset - line.len() + start?)

@@ -89,13 +89,21 @@ impl<'a> Chat<'a> {
         }
         file.iter().zip(output).try_for_each(|(file, output)| files::require_apart(file, output))?;
         output.iter().chain(&arguments.conversation).try_for_each(|path| files::require_folder(path))?;
-        let (model, source) = file.as_deref().map_or_else(|| Ok((Model::new(), Source::default())), document::open)?;
-        let editor = arguments.settings.for_file(file.as_deref().unwrap_or(Path::new("-")))?.editor(model);
         let resumed = |path: &PathBuf| {
             let unreadable = |error| files::fault(path, format_args!("is not a saved conversation: {error}"));
             serde_json::from_slice(&files::read(path)?).map_err(unreadable)
         };
         let conversation = arguments.conversation.as_ref().filter(|path| path.exists()).map(resumed).transpose()?;
+        // A conversation that is resumed goes on from the diagram that it wrote.
+        let is_readable = |path: &&PathBuf| {
+            path.is_file() && !Format::named_by(path).is_ok_and(|it| it.is_some_and(Format::is_picture))
+        };
+        let written = output.as_ref().filter(is_readable).filter(|_| conversation.is_some());
+        written.iter().for_each(|path| files::tell(format_args!("going on from {}", path.display())));
+        let (model, source) = written
+            .or(file.as_ref())
+            .map_or_else(|| Ok((Model::new(), Source::default())), |path| document::open(path))?;
+        let editor = arguments.settings.for_file(file.as_deref().unwrap_or(Path::new("-")))?.editor(model);
 
         let ((interrupt, interrupts), is_asking) = (async_channel::bounded(1), Arc::new(AtomicBool::new(false)));
         let is_busy = Arc::clone(&is_asking);

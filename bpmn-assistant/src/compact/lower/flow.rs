@@ -39,3 +39,13 @@ pub(super) fn meeting(split: FlowNode<'_>) -> Option<FlowNode<'_>> {
     let (first, others) = reached.split_first()?;
     first.iter().copied().find(|node| *node != split && others.iter().all(|nodes| nodes.contains(node)))
 }
+
+/// The steps around a node up to the next place where the flow parts or meets, in order.
+pub(super) fn straight_run(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
+    let is_link = |from: FlowNode<'_>, to: FlowNode<'_>| {
+        !from.kind().is_gateway() && !to.kind().is_gateway() && from.outgoing().len() == 1 && to.incoming().len() == 1
+    };
+    let before = rings(node, |at| predecessors(at).into_iter().filter(|&from| is_link(from, at)).collect());
+    let first = before.concat().pop().unwrap_or(node);
+    rings(first, |at| successors(at).into_iter().filter(|&to| is_link(at, to)).collect()).concat()
+}

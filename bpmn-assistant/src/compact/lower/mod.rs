@@ -56,6 +56,11 @@ impl Lowering<'_> {
                 let words = json!({"label": question, "condition": do_when, "else_condition": skip_when});
                 self.call_on_run("make_optional", steps, words)
             }
+            Command::Repeat { steps, question, again_when, done_when } => {
+                let words = json!({"label": question, "condition": again_when, "else_condition": done_when});
+                self.call_on_run("make_loop", steps, words)
+            }
+            Command::Jump { after, to } => self.jump(after, to),
             Command::AddDecision { after, question, branches } => self.add_decision(after, question, branches),
             Command::AddBranch { gateway, way } => self.add_branch(gateway, way),
             Command::DeleteBranch { gateway, branch } => self.delete_branch(gateway, branch),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Lowered, Lowering, address, flow, refusal};
 use crate::compact::command::Place;
 use crate::compact::create::duration;
-use crate::words::plain;
+use crate::words::{plain, shares_word};
 
 impl Lowering<'_> {
     pub(super) fn add(&mut self, new: &[String], place: &Place, kind: Option<&str>, lane: Option<&str>) -> Lowered {
@@ -23,9 +23,32 @@ impl Lowering<'_> {
         if let Some(value) = duration(&format!("{first} {}", self.request)).filter(|_| kind == Some("timerEvent")) {
             element["timer"] = json!({"type": "duration", "value": value});
         }
-        self.put("add_element", json!({"element": element}), first, place)?;
+        match self.split_beside(place) {
+            Some(split) => self.call("add_branch", json!({"gateway_id": split, "branch": {"path": [element]}}))?,
+            None => self.put("add_element", json!({"element": element}), first, place)?,
+        }
         lane.into_iter().try_for_each(|lane| self.set_lane(std::slice::from_ref(first), lane))?;
-        self.add(others, &Place::After(first.clone()), kind, lane)
+        self.add(
+            others,
+            &Place::After(first.clone()),
+            kind.filter(|kind| !["timerEvent", "messageEvent"].contains(kind)),
+            lane,
+        )
+    }
+
+    /// The parallel split that gets a further branch, if a new step is to run beside all of one, or beside several.
+    fn split_beside(&self, place: &Place) -> Option<String> {
+        let Place::ParallelTo(anchor) = place else { return None };
+        let anchor = self.node(anchor).ok()?;
+        let own = flow::straight_run(anchor);
+        let [split] = flow::predecessors(own[0])[..] else { return None };
+        let is_mentioned = |node: &FlowNode<'_>| node.label().is_some_and(|label| shares_word(self.request, label));
+        let mut others =
+            flow::successors(split).into_iter().filter(|first| *first != own[0]).flat_map(flow::straight_run);
+        let is_split = split.kind() == Kind::ParallelGateway && split.outgoing().len() > 1;
+        let ends_in_join =
+            own.last().is_some_and(|&last| flow::successors(last).first().copied() == flow::meeting(split));
+        (is_split && (own.len() == 1 && ends_in_join || others.any(|node| is_mentioned(&node)))).then(|| address(split))
     }
 
     pub(super) fn shift(&mut self, step: &str, place: &Place) -> Lowered {
@@ -106,7 +129,15 @@ impl Lowering<'_> {
 
     pub(super) fn rename(&mut self, name: &str, to: &str) -> Lowered {
         match self.element(name) {
-            Ok(element) => self.call("update_element", json!({"new_element": {"id": address(element), "label": to}})),
+            Ok(element) => {
+                // A timer that is called "3 days" must not go on waiting for two.
+                let has_timer = element.child(Kind::TimerEventDefinition).is_some();
+                let timer = duration(to).filter(|_| has_timer).map(|value| json!({"type": "duration", "value": value}));
+                self.call(
+                    "update_element",
+                    json!({"new_element": {"id": address(element), "label": to, "timer": timer}}),
+                )
+            }
             Err(_) => self.call("update_branch", json!({"branch_condition": name, "condition": to})),
         }
     }
@@ -182,9 +213,13 @@ impl Lowering<'_> {
     fn line_up(&mut self, ids: &[String]) -> Lowered {
         for pair in ids.windows(2) {
             let node = |id: &str| self.model().find(id).ok().and_then(Element::cast::<FlowNode<'_>>);
-            if node(&pair[0]).map(flow::successors) != node(&pair[1]).map(|next| vec![next]) {
-                self.call("move_element", json!({"element_id": pair[1], "after_id": pair[0]}))?;
+            let Some((one, next)) = node(&pair[0]).zip(node(&pair[1])) else { continue };
+            if flow::successors(one) == [next] {
+                continue;
+            } else if !flow::straight_run(one).contains(&next) {
+                return Err(refusal(format!("a gateway lies between {one} and {next}")));
             }
+            self.call("move_element", json!({"element_id": pair[1], "after_id": pair[0]}))?;
         }
         Ok(())
     }

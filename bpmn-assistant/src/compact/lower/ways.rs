@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Lowered, Lowering, address, flow, refusal};
 use crate::compact::command::{Then, Way};
+use crate::compact::cues::Cues;
 use crate::words::plain;
 
 impl Lowering<'_> {
@@ -29,9 +30,32 @@ impl Lowering<'_> {
         self.call("remove_branch", json!({"branch_condition": self.branch(gateway, branch)?}))
     }
 
+    /// Lets the flow go on elsewhere after a step.
+    pub(super) fn jump(&mut self, after: &str, to: &str) -> Lowered {
+        let node = self.node(after)?;
+        let [flow] = node.outgoing()[..] else { return Err(refusal(format!("\"{after}\" has no single way on"))) };
+        let is_last = flow.target().is_some_and(|next| next.kind() == Kind::EndEvent);
+        let is_on_branch =
+            flow::predecessors(flow::straight_run(node)[0]).iter().any(|split| split.outgoing().len() > 1);
+        // Named as a branch, it takes along the end event that only it reached.
+        let way = if is_last && is_on_branch { address(node) } else { address(flow) };
+        self.call("redirect_branch", json!({"branch_condition": way, "next_id": self.id(to)?}))
+    }
+
+    /// A branch ends the process only if the request says so, and needs no end of its own where one follows anyway.
+    fn ending(&self, then: &Then, next: Option<FlowNode<'_>>) -> Then {
+        let ends_anyway = next.is_some_and(|next| {
+            next.kind() == Kind::EndEvent
+                && next.cast().is_some_and(|end: bpmn_ir::Event<'_>| end.triggers().next().is_none())
+        });
+        let is_idle = ends_anyway || !Cues::of(self.request).allows("end");
+        if *then == Then::End && is_idle { Then::Continue } else { then.clone() }
+    }
+
     pub(super) fn add_branch(&mut self, gateway: &str, way: &Way) -> Lowered {
         let split = self.node(gateway)?;
-        let mut branch = self.path(&way.new, &way.then);
+        let then = if split.kind() == Kind::ParallelGateway { Then::Continue } else { self.ending(&way.then, None) };
+        let mut branch = self.path(&way.new, &then)?;
         if split.kind() != Kind::ParallelGateway {
             branch["condition"] = json!(way.when);
         }
@@ -45,7 +69,13 @@ impl Lowering<'_> {
             Some(flow) => flow.target(),
             None => flow::successors(anchor.cast()?).first().copied(),
         });
-        let mut ways: Vec<_> = ways.iter().map(|way| (way.when.as_str(), way.new.clone(), way.then.clone())).collect();
+        let mut ways: Vec<_> =
+            ways.iter().map(|way| (way.when.as_str(), way.new.clone(), self.ending(&way.then, next))).collect();
+        if ways.iter().all(|(_, new, then)| new.is_empty() && *then == Then::Continue) {
+            return Err(refusal(
+                "all branches do the same; to skip a step use \"optional\", to go back use \"repeat\"".to_owned(),
+            ));
+        }
         // A model often says again what follows anyway. That stays where it is, and a branch that does not name it
         // goes around it.
         let mut restated = None;
@@ -60,7 +90,7 @@ impl Lowering<'_> {
         let beyond = restated.and_then(|(_, last)| flow::successors(last?).first().copied());
         let mut branches = Vec::new();
         for (at, (when, new, then)) in ways.iter().enumerate() {
-            let mut branch = self.path(new, then);
+            let mut branch = self.path(new, then)?;
             let goes_around = restated.is_some_and(|(own, _)| own != at) && *then == Then::Continue;
             if let Some(beyond) = beyond.filter(|_| goes_around && branch.get("next").is_none()) {
                 branch["next"] = json!(address(beyond));
@@ -75,11 +105,10 @@ impl Lowering<'_> {
             !ends && branch.get("next").is_none_or(|id| id.as_str() == next_id.as_deref())
         };
         let has_join = branches.iter().filter(carries_on).filter(|branch| branch.get("next").is_none()).count() > 1;
-        // What follows must not be cut off, so the plainest branch carries on.
+        // What follows must not be cut off, so a branch that only ends was meant to carry on.
         if !branches.iter().any(|branch| carries_on(&branch)) && next.is_some_and(|next| next.incoming().len() == 1) {
-            let ending = branches.iter_mut().filter(|branch| branch.get("next").is_none());
-            let plainest = ending.min_by_key(|branch| branch["path"].as_array().map(Vec::len));
-            plainest.and_then(|branch| branch["path"].as_array_mut()).map(Vec::pop);
+            let only_ends = |branch: &&mut Value| branch["path"][0]["type"] == "endEvent";
+            branches.iter_mut().find(only_ends).into_iter().for_each(|branch| branch["path"] = json!([]));
         }
         let element =
             json!({"type": "exclusiveGateway", "label": question, "has_join": has_join, "branches": branches});
@@ -90,7 +119,7 @@ impl Lowering<'_> {
         let host = self.node(host)?;
         // A handler beside a step that goes on would make all that follows run twice.
         let then = if event["cancel_activity"] == false { &Then::End } else { then };
-        let mut handler = self.path(new, then);
+        let mut handler = self.path(new, then)?;
         if *then == Then::Continue && handler.get("next").is_none() {
             handler["next"] = json!(flow::successors(host).first().copied().map(address));
         }
@@ -103,16 +132,21 @@ impl Lowering<'_> {
     }
 
     /// The `path` and `next` of a branch. A step that exists is not made again: the branch leads to it.
-    fn path(&self, new: &[String], then: &Then) -> Value {
+    fn path(&self, new: &[String], then: &Then) -> Lowered<Value> {
         let existing = |name: &String| self.node(name).ok().filter(|node| node.can_be_entered()).map(Element::from);
         let made = new.iter().take_while(|name| existing(name).is_none());
         let mut path: Vec<_> = made.map(|name| json!({"type": "task", "label": name})).collect();
         let goal = if let Then::Goto(name) = then { Some(name) } else { None };
+        if let Some(late) = new[path.len()..].iter().find(|name| existing(name).is_none()) {
+            return Err(refusal(format!(
+                "\"{late}\" comes after a step that exists; give only new steps under \"new\""
+            )));
+        }
         match new.iter().chain(goal).find_map(existing) {
-            Some(next) => json!({"path": path, "next": address(next)}),
+            Some(next) => Ok(json!({"path": path, "next": address(next)})),
             None => {
                 path.extend((*then != Then::Continue).then(|| json!({"type": "endEvent", "label": goal})));
-                json!({"path": path})
+                Ok(json!({"path": path}))
             }
         }
     }

@@ -60,6 +60,8 @@ pub(super) enum Command {
         question: String,
         do_when: String,
         skip_when: String,
+        #[serde(default)]
+        otherwise: Vec<String>,
     },
     Repeat {
         steps: Vec<String>,

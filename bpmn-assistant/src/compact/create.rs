@@ -100,7 +100,9 @@ impl Builder {
         let element = match part {
             Part::Task { r#do: label, by, timeout } => {
                 let lane = by.as_ref().map(|role| format!("lane_{}", number(&mut self.roles, role)));
-                let events = timeout.iter().map(|Timeout { after, r#do: handler }| {
+                // A small model invents deadlines that name no time.
+                let is_time = |text: &str| duration(text).is_some() || text.contains(char::is_numeric);
+                let events = timeout.iter().filter(|timeout| is_time(&timeout.after)).map(|Timeout { after, r#do: handler }| {
                     let path = json!([{"type": "task", "label": handler}, end()]);
                     json!({"label": after, "eventDefinition": "timerEventDefinition", "timer": timer(after), "path": path})
                 });

@@ -55,13 +55,28 @@ impl Cues {
             && !self.has("about |possible|why don t|why not|mind |please")
     }
 
+    fn is_about_skipping(&self) -> bool {
+        (self.has("optional") || self.has("only") && self.has("if |when ")) && !self.has("after|back|end |stop")
+    }
+
+    /// How many changes it lists at least: "add…, drop… and rename…". The parts of one condition do not count.
+    pub(super) fn least_edits(&self) -> usize {
+        const VERBS: [&str; 8] = ["add ", "insert ", "remove ", "delete ", "drop ", "rename ", "relabel ", "change "];
+        let is_joined = |verb: &&str| self.has(&format!("and {verb}|also {verb}"));
+        let is_one_thing = self.has("if |when |case|gateway|decision|outcome|option|lane|instead|replac");
+        1 + usize::from(
+            !is_one_thing && VERBS.iter().filter(|verb| self.has(verb)).count() > 1 && VERBS.iter().any(is_joined),
+        )
+    }
+
     pub(super) fn allows(&self, name: &str) -> bool {
         match name {
             "start_over" => self.has("start over|start again|scratch|new process|new diagram|redraw|everything with"),
             _ if !self.is_english() => true,
             "before" => self.has(BEFORE) || !self.has(AFTER),
             "after" => self.has(AFTER) || !self.has("before|prior|ahead of|in front") || self.has("between|and "),
-            "rename" => self.has_quotes || self.has("renam|name|label|called|call it|call the|word|titl|say|read|chang|replac|instead|text|spell|typo|translat|relabel"),
+            "add_decision" if self.is_about_skipping() || self.has("until") && !self.has("if ") => false,
+            "rename" | "rename_branch" => self.has_quotes || self.has("renam|name|label|called|call it|call the|word|titl|say|read|chang|replac|instead|text|spell|typo|translat|relabel"),
             "parallel_to" => self.allows("parallel"),
             _ => NEEDS.iter().find(|(needing, _)| *needing == name).is_none_or(|(_, starts)| self.has(starts)),
         }
@@ -77,6 +92,10 @@ mod tests {
         let cues = Cues::of("After the visit, add \"Check before leaving\"");
         assert!(cues.allows("after") && !cues.allows("before") && !cues.allows("add_decision"));
         assert!(Cues::of("Nach dem Besuch kommt \"Abrechnen\"").allows("before"));
+        assert_eq!(
+            ["Drop the fax and add \"Mail\"", "Add \"Mail\" and \"Post\""].map(|it| Cues::of(it).least_edits()),
+            [2, 1]
+        );
         assert!(Cues::of("Who signs?").is_question() && !Cues::of("Could you add a step?").is_question());
     }
 }

@@ -81,8 +81,9 @@ fn guessed_subject<'c>(situation: Situation<'_>, names: &Names, commands: &'c [C
 
 /// Calls `each` with every text, and whether that may be one which the diagram does not have yet.
 fn texts(value: &mut Value, key: &str, each: &mut impl FnMut(bool, &mut String)) {
-    const NEW: [&str; 12] = [
+    const NEW: [&str; 13] = [
         "new",
+        "otherwise",
         "to",
         "with",
         "into",

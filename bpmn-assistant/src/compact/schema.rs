@@ -12,7 +12,7 @@ const TASKS: [&str; 8] =
     ["task", "userTask", "serviceTask", "manualTask", "sendTask", "receiveTask", "scriptTask", "businessRuleTask"];
 
 /// A description seldom spends more words than these on one step or block.
-const WORDS_A_STEP: usize = 18;
+const WORDS_A_STEP: usize = 22;
 
 pub(super) fn reply(situation: Situation<'_>, names: &Names, diagram: &str) -> Value {
     let words = json!({"type": "string", "minLength": 1, "maxLength": 600});
@@ -23,7 +23,8 @@ pub(super) fn reply(situation: Situation<'_>, names: &Names, diagram: &str) -> V
         options.push(object([("process", sketch(situation.request, &mut definitions))]));
     } else if !situation.is_read_only && !Cues::of(situation.request).is_question() {
         let commands = commands(situation, names, diagram, &mut definitions);
-        options.push(object([("edits", list(json!({"anyOf": commands}), 1, 6))]));
+        options
+            .push(object([("edits", list(json!({"anyOf": commands}), Cues::of(situation.request).least_edits(), 6))]));
     }
     json!({"anyOf": options, "$defs": definitions})
 }
@@ -92,9 +93,13 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
         command("merge", vec![("steps", list(activity.clone(), 2, 6)), ("into", label())]),
         command("parallel", vec![("steps", nodes(2))]),
         command("sequence", vec![("steps", nodes(2))]),
-        command(
-            "optional",
-            vec![("steps", nodes(1)), ("question", label()), ("do_when", label()), ("skip_when", label())],
+        with_optional(
+            command(
+                "optional",
+                vec![("steps", nodes(1)), ("question", label()), ("do_when", label()), ("skip_when", label())],
+            ),
+            "otherwise",
+            new(1),
         ),
         command(
             "add_decision",
@@ -156,7 +161,7 @@ fn sketch(description: &str, definitions: &mut Value) -> Value {
         definitions[format!("step{depth}")] = json!({"anyOf": ([simple.clone(), blocks].concat())});
     }
     // It also likes to stop after the first sentences, so the length of the text sets a least number of steps.
-    let least = (description.split_whitespace().count() / WORDS_A_STEP).clamp(1, 9);
+    let least = (description.split_whitespace().count() / WORDS_A_STEP).clamp(1, 8);
     let steps = list(json!({"$ref": "#/$defs/step2"}), least, 14);
     object([("title", label()), ("start", label()), ("end", label()), ("steps", steps)])
 }

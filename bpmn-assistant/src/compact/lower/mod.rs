@@ -8,7 +8,7 @@ use bpmn_edit::{EditError, Operation, ReplaceProcess};
 use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, ModelError, Transaction};
 use serde_json::{Value, json};
 
-use super::command::Command;
+use super::command::{Command, Place};
 use super::names::Names;
 use crate::Rejection;
 use crate::dialect::Situation;
@@ -52,9 +52,15 @@ impl Lowering<'_> {
             }
             Command::Parallel { steps } => self.parallel(steps),
             Command::Sequence { steps } => self.sequence(steps),
-            Command::Optional { steps, question, do_when, skip_when } => {
+            Command::Optional { steps, question, do_when, skip_when, otherwise } => {
                 let words = json!({"label": question, "condition": do_when, "else_condition": skip_when});
-                self.call_on_run("make_optional", steps, words)
+                self.call_on_run("make_optional", steps, words)?;
+                self.add(
+                    otherwise,
+                    &Place::OnBranch { gateway: question.clone(), branch: skip_when.clone() },
+                    None,
+                    None,
+                )
             }
             Command::Repeat { steps, question, again_when, done_when } => {
                 let words = json!({"label": question, "condition": again_when, "else_condition": done_when});

@@ -49,6 +49,9 @@ pub enum Rejection {
     /// It is not in a form that says what to do.
     #[error("the reply is not in the required form: {0}")]
     Malformed(#[from] JsonError),
+    /// It does not use a name that the request quotes.
+    #[error("the reply leaves out the part of the request about \"{0}\"")]
+    Incomplete(String),
     /// The editor refuses its batch.
     #[error("the edit was refused: {0}")]
     Refused(#[from] EditError),

@@ -3,11 +3,12 @@
 use bpmn_edit::{EditError, Editor, Proposal};
 use bpmn_ir::{Brief, Model, Problem, Severity};
 use bpmn_llm::{Message, Part, Request, Response, Role, StopReason, StreamEvent, ToolResult, Usage};
+use serde_json::Value;
 
 use crate::conversation::fingerprint;
 use crate::dialect::{Prompt, Reply, Situation, message};
 use crate::reply::{Spoken, value_of};
-use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn};
+use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn, compact};
 
 /// How often a model may ask to see more. These calls are not attempts.
 const MOST_WIDENINGS: usize = 3;
@@ -51,8 +52,10 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
     let images = std::mem::take(&mut turn.images).into_iter().map(Part::Image);
     let opening = Message::new(Role::User, images.chain([Part::Text(message(&shown, earlier, &turn.text))]).collect());
     let (mut messages, mut usage, mut calls, mut widenings) = (vec![opening], Usage::default(), 0, 0);
+    let mut incomplete = Value::Null;
     loop {
-        let prompt = style.prompt(situation(turn, earlier, is_excerpt), &shown)?;
+        let is_correction = calls > widenings;
+        let prompt = style.prompt(situation(turn, earlier, is_excerpt, is_correction), &shown)?;
         let response = call(turn, prompt, &messages).await?;
         usage += response.usage();
         calls += 1;
@@ -60,8 +63,7 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         let is_repeated =
             style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
         let is_last = calls - widenings >= assistant.attempts || is_repeated;
-        let is_correction = calls - widenings > 1;
-        let reply = read(style, Situation { is_correction, ..situation(turn, earlier, is_excerpt) }, &response);
+        let reply = read(style, situation(turn, earlier, is_excerpt, is_correction), &response, &mut incomplete);
         let feedback = match reply {
             _ if *response.stop() == StopReason::Refused => return Err(AssistantError::Declined(response.text())),
             Ok(reply) if !reply.show.is_empty() && widenings < MOST_WIDENINGS => {
@@ -94,13 +96,13 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
     }
 }
 
-fn situation<'s>(turn: &'s Turn<'_>, earlier: &'s str, is_excerpt: bool) -> Situation<'s> {
+fn situation<'s>(turn: &'s Turn<'_>, earlier: &'s str, is_excerpt: bool, is_correction: bool) -> Situation<'s> {
     Situation {
         editor: turn.editor,
         request: &turn.text,
         earlier,
         is_read_only: turn.is_read_only,
-        is_correction: false,
+        is_correction,
         is_excerpt,
     }
 }
@@ -123,8 +125,19 @@ async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Resu
     Ok(assistant.provider.stream(&request, &mut sink).await?)
 }
 
-fn read(style: Style, situation: Situation<'_>, response: &Response) -> Result<Reply, Rejection> {
-    let reply = style.read(situation, value_of(response, situation.is_read_only)?)?;
+fn read(
+    style: Style,
+    situation: Situation<'_>,
+    response: &Response,
+    incomplete: &mut Value,
+) -> Result<Reply, Rejection> {
+    let said = value_of(response, situation.is_read_only)?;
+    let said = compact::completed(&std::mem::take(incomplete), &said).unwrap_or(said);
+    let reply = style.read(situation, said.clone());
+    if matches!(reply, Err(Rejection::Incomplete(_))) {
+        *incomplete = said;
+    }
+    let reply = reply?;
     if situation.is_read_only && !reply.operations.is_empty() {
         return Err(Rejection::malformed("this is a question, so answer it in words and change nothing"));
     }

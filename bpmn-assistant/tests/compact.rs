@@ -130,14 +130,16 @@ fn whatever_process_a_small_model_sketches_is_sound() {
 
 #[test]
 fn a_new_name_is_spelled_as_quoted_and_a_forgotten_one_is_asked_for() {
-    let (flow, _) =
+    let (added, _) =
         told(chain(), "add \"tape a box\" after packing", json!([{"op": "add", "new": ["Tape box"], "after": "Pack"}]));
-    assert!(flow.contains("Pack | tape a box"), "{flow}");
+    assert!(added.contains("Pack | tape a box"), "{added}");
 
     let (delete, add) =
         (json!({"op": "delete", "steps": ["Weigh"]}), json!({"op": "add", "new": ["Seal"], "after": "Pack"}));
-    let script = small(json!({"edits": [delete]})).with_text(json!({"edits": [delete, add]}).to_string());
-    assert_eq!(ask(&script, &mut chain(), "drop the weighing and add \"Seal\"").unwrap().calls(), 2);
+    let script = small(json!({"edits": [delete]})).with_text(json!({"edits": [add]}).to_string());
+    let mut editor = chain();
+    assert_eq!(ask(&script, &mut editor, "drop the weighing and add \"Seal\"").unwrap().calls(), 2);
+    assert!(flow(&editor).contains("Pack | Seal | Ship"));
 }
 
 #[test]
@@ -149,4 +151,33 @@ fn no_step_is_pulled_across_a_decision_to_run_in_parallel() {
         small(json!({"edits": [{"op": "parallel", "steps": ["Pick", "Ship"]}]})).with_text(r#"{"answer": "No."}"#);
     assert!(ask(&script, &mut editor, "pick and ship at once").unwrap().proposal().is_none());
     assert!(support::told(&script, 1).contains("a gateway lies between"));
+}
+
+#[test]
+fn lane_type_and_duration_come_from_the_request() {
+    let mut editor =
+        editor(json!({"lanes": [{"id": "a", "label": "Store"}, {"id": "b", "label": "Sales"}], "process": [
+            {"type": "startEvent", "lane_id": "a"}, {"type": "task", "label": "Pack"}, {"type": "endEvent"}
+        ]}));
+    let timer = json!({"op": "add_timer", "on": "Pack", "duration": "PT2H", "cancels_step": true, "new": ["Stop packing", "Phone buyer"], "then": "end"});
+    let request = "If the store packs for 2 days, Sales does a manual task \"Phone buyer\" and it ends";
+    ask(&small(json!({"edits": [timer]})), &mut editor, request).unwrap();
+    assert!(flow(&editor).contains("timer P2D | manualTask Phone buyer in Sales | endEvent"), "{}", flow(&editor));
+}
+
+#[test]
+fn a_named_branch_narrows_the_place_and_an_emptied_decision_goes() {
+    let decision = || {
+        let branches =
+            json!([{"condition": "heavy", "path": [{"type": "task", "label": "Weigh"}]}, {"condition": "light"}]);
+        let gateway = json!({"type": "exclusiveGateway", "has_join": true, "branches": branches});
+        editor(json!([{"type": "startEvent"}, gateway, {"type": "task", "label": "Ship"}, {"type": "endEvent"}]))
+    };
+    let (flow, _) = told(
+        decision(),
+        "stamp light ones before shipping",
+        json!([{"op": "add", "new": ["Stamp"], "before": "Ship"}]),
+    );
+    assert!(flow.contains("branch light: | Stamp | join"), "{flow}");
+    assert_eq!(told(decision(), "no weighing", json!([{"op": "delete", "steps": ["Weigh"]}])).0, "Ship");
 }

@@ -56,7 +56,11 @@ impl Cues {
     }
 
     fn is_about_skipping(&self) -> bool {
-        (self.has("optional") || self.has("only") && self.has("if |when ")) && !self.has("after|back|end |stop")
+        (self.has("optional") || self.has("only") && self.has("if |when |skip")) && !self.has("after|back|end |stop")
+    }
+
+    fn names_a_type(&self) -> bool {
+        self.has("user task|service task|manual task|script task|send task|receive task|rule task")
     }
 
     /// How many changes it lists at least: "add…, drop… and rename…". The parts of one condition do not count.
@@ -76,6 +80,8 @@ impl Cues {
             "before" => self.has(BEFORE) || !self.has(AFTER),
             "after" => self.has(AFTER) || !self.has("before|prior|ahead of|in front") || self.has("between|and "),
             "add_decision" if self.is_about_skipping() || self.has("until") && !self.has("if ") => false,
+            "add" if self.words.starts_with(" split ") => self.has("add |insert"),
+            "rename" | "rename_branch" if self.is_about_skipping() || self.names_a_type() && !self.has_quotes => self.has("renam|relabel"),
             "rename" | "rename_branch" => self.has_quotes || self.has("renam|name|label|called|call it|call the|word|titl|say|read|chang|replac|instead|text|spell|typo|translat|relabel"),
             "parallel_to" => self.allows("parallel"),
             _ => NEEDS.iter().find(|(needing, _)| *needing == name).is_none_or(|(_, starts)| self.has(starts)),

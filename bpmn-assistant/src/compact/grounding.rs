@@ -48,7 +48,7 @@ pub(super) fn objection(
     // Beside a new branch, a quoted name may be that of an end, which no command can give.
     let is_excused = situation.is_correction && commands.iter().any(Command::makes_branches);
     match unknown.iter().find(|quote| !used.contains(quote)).filter(|_| !is_excused) {
-        Some(left) => Err(Rejection::malformed(format!("it leaves out the part of the request about \"{left}\""))),
+        Some(left) => Err(Rejection::Incomplete(left.clone())),
         None => Ok(None),
     }
 }
@@ -57,7 +57,11 @@ pub(super) fn objection(
 fn guessed_subject<'c>(situation: Situation<'_>, names: &Names, commands: &'c [Command]) -> Option<&'c String> {
     let cues = Cues::of(situation.request);
     let goes_by_position = cues.has("all |every|each|both|first |second |third |last |final|next |previous|whole");
-    if goes_by_position || !cues.is_english() {
+    let is_foreign = names
+        .elements
+        .iter()
+        .any(|(name, ..)| name.contains(|letter: char| letter.is_alphabetic() && !letter.is_ascii()));
+    if goes_by_position || is_foreign || !cues.is_english() {
         return None;
     }
     let heard = format!("{} {}", situation.earlier, situation.request);

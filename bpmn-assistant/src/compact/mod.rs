@@ -49,6 +49,13 @@ pub(crate) fn is_its_own(value: &Value) -> bool {
         || value["process"].is_object()
 }
 
+/// Told that a part is missing, a small model gives just that part. This puts it behind what it said before.
+pub(crate) fn completed(earlier: &Value, later: &Value) -> Option<Value> {
+    let (earlier, later) = (earlier["edits"].as_array()?, later["edits"].as_array()?);
+    let edits: Vec<_> = earlier.iter().chain(later.iter().filter(|edit| !earlier.contains(edit))).collect();
+    (later.len() <= earlier.len()).then(|| serde_json::json!({"edits": edits}))
+}
+
 pub(crate) fn read(situation: Situation<'_>, mut value: Value) -> Result<Reply, Rejection> {
     let mut notes = Vec::new();
     strip_controls(&mut value, &mut notes);

@@ -33,6 +33,7 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
     let is_shown = |name: &&str| !situation.is_excerpt || diagram.contains(&json!(name).to_string());
     // What the user quotes may be named too: a step made earlier in the same reply, or one that is not there.
     let mut unknown = quoted(situation.request);
+    unknown.dedup();
     unknown.retain(|text| names.elements.iter().all(|(name, ..)| plain(name) != plain(text)));
     let known = |fits: fn(Kind) -> bool| {
         names.elements.iter().filter(move |it| fits(it.2)).map(|it| it.0.as_str()).filter(is_shown)
@@ -58,7 +59,11 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
     let new = |least| list(label(), least, 5);
     let nodes = |least| list(node.clone(), least, 6);
     let then = json!({"anyOf": [{"enum": ["continue", "end"]}, object([("goto", node.clone())])]});
-    let way = || [("when", label()), ("new", new(0)), ("then", then.clone())];
+    // Where the request quotes names, the model is not to word its own.
+    let quote = |is_bound: bool| if is_bound { json!({"enum": unknown}) } else { label() };
+    let new_name = quote(!unknown.is_empty());
+    let when = quote(unknown.len() > 1 && (situation.is_correction || cues.has("label|paths|outcomes")));
+    let way = || [("when", when.clone()), ("new", new(0)), ("then", then.clone())];
     let of_gateway = || [("gateway", gateway.clone()), ("branch", branch.clone())];
     let types = |others: &[&str]| json!({"enum": ([&TASKS[..], others].concat())});
     let command =
@@ -84,7 +89,7 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
     commands.extend(places().map(|place| command("move", vec![("step", node.clone()), place.clone()])));
     commands.extend([
         command("delete", vec![("steps", list(anything.clone(), 1, 6))]),
-        command("rename", vec![("name", anything.clone()), ("to", label())]),
+        command("rename", vec![("name", anything.clone()), ("to", new_name.clone())]),
         command("swap", vec![("step", node.clone()), ("with", node.clone())]),
         command("set_type", vec![("steps", nodes(1)), ("type", types(&gateways))]),
         command("set_lane", vec![("steps", nodes(1)), ("lane", label())]),
@@ -128,7 +133,7 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
         commands.extend([
             command("add_branch", [&[("gateway", gateway.clone())][..], &way()].concat()),
             command("delete_branch", of_gateway().into()),
-            command("rename_branch", [&of_gateway()[..], &[("to", label())]].concat()),
+            command("rename_branch", [&of_gateway()[..], &[("to", new_name)]].concat()),
             command("redirect", [&of_gateway()[..], &[("to", node.clone())]].concat()),
         ]);
     }

@@ -1,5 +1,6 @@
 //! Turns commands into operations. Each is carried out on a copy at once, so that the next can name what it made.
 
+mod details;
 mod flow;
 mod steps;
 mod ways;
@@ -20,6 +21,7 @@ pub(super) fn operations(situation: Situation<'_>, names: Names, commands: &[Com
     let tx = copy.transaction().with_extensions(situation.editor.extensions());
     let mut lowering = Lowering { tx, names, request: situation.request, operations: Vec::new() };
     commands.iter().try_for_each(|command| lowering.command(command))?;
+    lowering.add_details()?;
     Ok(lowering.operations)
 }
 
@@ -78,6 +80,10 @@ impl Lowering<'_> {
                 json!({"branch_condition": self.branch(gateway, branch)?, "next_id": self.id(to)?}),
             ),
             Command::AddTimer { on, duration, cancels_step, new, then } => {
+                // A small model mixes up the units.
+                let duration = super::create::duration(self.request)
+                    .filter(|said| digits(said) == digits(duration))
+                    .unwrap_or(duration.clone());
                 let timer = json!({"timer": {"type": "duration", "value": duration}, "cancel_activity": cancels_step});
                 self.attach(on, timer, new, then)
             }
@@ -157,6 +163,10 @@ impl Lowering<'_> {
 
 fn address<'m>(element: impl Into<Element<'m>>) -> String {
     element.into().address().unwrap_or_default().into_owned()
+}
+
+fn digits(text: &str) -> String {
+    text.matches(char::is_numeric).collect()
 }
 
 fn refusal(cause: String) -> Rejection {

@@ -1,6 +1,6 @@
 //! Commands that add, remove, change and rearrange steps.
 
-use bpmn_ir::{Element, FlowNode, Kind, SequenceFlow};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, SequenceFlow};
 use serde_json::{Value, json};
 
 use super::{Lowered, Lowering, address, flow, refusal};
@@ -61,6 +61,9 @@ impl Lowering<'_> {
         match place {
             Place::OnBranch { gateway, branch } => arguments["branch_condition"] = json!(self.branch(gateway, branch)?),
             Place::After(anchor) | Place::ParallelTo(anchor) => arguments["after_id"] = json!(self.gap_after(anchor)?),
+            Place::Before(anchor) if self.named_way_into(anchor).is_some() => {
+                arguments["after_id"] = json!(self.named_way_into(anchor));
+            }
             Place::Before(anchor) => match &self.node(anchor)?.incoming()[..] {
                 [first, others @ ..] if !others.is_empty() => {
                     arguments["after_id"] = json!(address(*first));
@@ -80,6 +83,26 @@ impl Lowering<'_> {
             .try_for_each(|id| self.call("make_parallel", json!({"first_id": id, "last_id": self.id(name)?})))
     }
 
+    fn names_branch(&self, flow: SequenceFlow<'_>) -> bool {
+        let request = format!(" {} ", plain(self.request));
+        flow.label().is_some_and(|label| request.contains(&format!(" {} ", plain(label))))
+    }
+
+    /// Of the branches that meet at a node or just before it, the last flow of the only one that the request names.
+    fn named_way_into(&self, name: &str) -> Option<String> {
+        let node = self.node(name).ok()?;
+        let ways = match flow::predecessors(node)[..] {
+            [join] if join.kind() == Kind::ExclusiveGateway && join.outgoing().len() == 1 => join.incoming(),
+            _ => node.incoming(),
+        };
+        let is_named = |way: &&SequenceFlow<'_>| {
+            let start = way.source().filter(|last| !last.kind().is_gateway()).map(|last| flow::straight_run(last)[0]);
+            start.map_or(vec![**way], FlowNode::incoming).into_iter().any(|branch| self.names_branch(branch))
+        };
+        let named: Vec<_> = ways.iter().filter(is_named).collect();
+        (ways.len() > 1 && named.len() == 1).then(|| address(*named[0]))
+    }
+
     /// The id of what stands for the gap after a node. After a split that is the branch that the request names, or
     /// else where the branches meet.
     pub(super) fn gap_after(&self, name: &str) -> Lowered<String> {
@@ -90,10 +113,7 @@ impl Lowering<'_> {
         } else if flows.len() < 2 {
             return Ok(address(node));
         }
-        let request = format!(" {} ", plain(self.request));
-        let is_named =
-            |flow: &&SequenceFlow<'_>| flow.label().is_some_and(|it| request.contains(&format!(" {} ", plain(it))));
-        let named: Vec<_> = flows.iter().filter(is_named).collect();
+        let named: Vec<_> = flows.iter().filter(|&&flow| self.names_branch(flow)).collect();
         let join = flow::meeting(node).filter(|join| join.kind().is_gateway() && join.outgoing().len() == 1);
         match (&named[..], join) {
             ([only], _) => Ok(address(**only)),
@@ -117,14 +137,31 @@ impl Lowering<'_> {
                     && before[0].outgoing().len() > 1
                     && after[0].incoming().len() > 1
             });
-            let id = address(element);
+            let (id, before) = (address(element), node.map(flow::predecessors).unwrap_or_default());
+            let before = before.first().map(|node| node.handle());
             if is_whole_branch {
                 self.call("remove_branch", json!({"branch_condition": id}))?;
             } else {
                 self.call("delete_element", json!({"element_id": id}))?;
             }
+            before.into_iter().try_for_each(|before| self.delete_if_idle(before))?;
         }
         Ok(())
+    }
+
+    /// A decision whose branches have all become empty goes too, and so does a side event that now only ends.
+    fn delete_if_idle(&mut self, handle: Handle) -> Lowered {
+        let Ok(node) = self.tx.view::<FlowNode<'_>>(handle) else { return Ok(()) };
+        let is_idle = match (node.cast::<Event<'_>>(), &flow::successors(node)[..]) {
+            (Some(event), [next]) => {
+                !event.is_interrupting() && event.host().is_some() && next.kind() == Kind::EndEvent
+            }
+            (None, [first, others @ ..]) => {
+                node.kind() == Kind::ExclusiveGateway && !others.is_empty() && others.iter().all(|next| next == first)
+            }
+            _ => false,
+        };
+        if is_idle { self.call("delete_element", json!({"element_id": address(node)})) } else { Ok(()) }
     }
 
     pub(super) fn rename(&mut self, name: &str, to: &str) -> Lowered {
@@ -184,6 +221,15 @@ impl Lowering<'_> {
         let anchor =
             known.last().ok_or_else(|| refusal(format!("the diagram has no \"{}\"", steps.join("\" or \""))))?;
         self.add(&new, &Place::After(anchor.clone()), None, None)?;
+        let nodes = steps.iter().map(|step| self.node(step)).collect::<Lowered<Vec<_>>>()?;
+        let mut firsts: Vec<_> = nodes.iter().map(|&node| flow::straight_run(node)[0]).collect();
+        firsts.dedup();
+        let is_so_already = firsts.len() == nodes.len() && firsts.iter().all(|&first| {
+            matches!(flow::predecessors(first)[..], [split] if split.kind() == Kind::ParallelGateway && flow::predecessors(firsts[0]) == [split])
+        });
+        if is_so_already {
+            return Ok(());
+        }
         let ids = self.in_flow_order(steps)?;
         self.line_up(&ids)?;
         self.call("make_parallel", json!({"first_id": ids.first(), "last_id": ids.last()}))

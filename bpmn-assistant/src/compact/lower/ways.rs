@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Lowered, Lowering, address, flow, refusal};
 use crate::compact::command::{Then, Way};
 use crate::compact::cues::Cues;
-use crate::words::plain;
+use crate::words::{plain, quoted};
 
 impl Lowering<'_> {
     /// The id of the flow with this label out of a gateway, or of the one that leads to the step with this name.
@@ -131,9 +131,33 @@ impl Lowering<'_> {
         self.call("attach_event", json!({"host_id": host, "event": handler}))
     }
 
+    fn is_called_an_end(&self, name: &str) -> bool {
+        let before = self.request.split_once(name).map(|(before, _)| plain(before)).unwrap_or_default();
+        before.rsplit(' ').take(3).any(|word| ["end", "ends", "finish", "finishes"].contains(&word))
+    }
+
     /// The `path` and `next` of a branch. A step that exists is not made again: the branch leads to it.
     fn path(&self, new: &[String], then: &Then) -> Lowered<Value> {
         let existing = |name: &String| self.node(name).ok().filter(|node| node.can_be_entered()).map(Element::from);
+        let quotes = quoted(self.request);
+        // "Cancel the task" and "go back" say how the flow runs, and are no steps.
+        let is_step = |name: &&String| {
+            quotes.contains(name)
+                || !["cancel", "abort", "stop", "end", "continue", "go", "carry"]
+                    .contains(&plain(name).split(' ').next().unwrap_or_default())
+        };
+        let mut new: Vec<_> = new.iter().filter(is_step).cloned().collect();
+        let mut then = then.clone();
+        // A quoted name to go to that is not there is one more step, unless the request calls it an end.
+        if let Then::Goto(name) = &then
+            && existing(name).is_none()
+            && quotes.contains(name)
+            && !self.is_called_an_end(name)
+        {
+            new.extend((!new.contains(name)).then(|| name.clone()));
+            then = Then::End;
+        }
+        let then = &then;
         let made = new.iter().take_while(|name| existing(name).is_none());
         let mut path: Vec<_> = made.map(|name| json!({"type": "task", "label": name})).collect();
         let goal = if let Then::Goto(name) = then { Some(name) } else { None };

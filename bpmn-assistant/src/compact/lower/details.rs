@@ -1,0 +1,56 @@
+//! What the request says of a new step beside its name, and a small model tends to pass over: who does it, and how.
+
+use bpmn_ir::{Change, FlowNode, Handle, Kind, Lane};
+use serde_json::json;
+
+use super::{Lowered, Lowering, address};
+use crate::words::{plain, quoted};
+
+const TYPES: [(&str, Kind); 6] = [
+    ("user task", Kind::UserTask),
+    ("service task", Kind::ServiceTask),
+    ("manual task", Kind::ManualTask),
+    ("script task", Kind::ScriptTask),
+    ("send task", Kind::SendTask),
+    ("business rule task", Kind::BusinessRuleTask),
+];
+
+impl Lowering<'_> {
+    /// Gives each task that got a quoted name the type, and a new one the lane, that stand just before that name.
+    pub(super) fn add_details(&mut self) -> Lowered {
+        let changes = self.tx.changes();
+        let named = changes.iter().filter_map(|change| match change {
+            Change::Added(handle) => Some((*handle, true)),
+            Change::Attribute(handle, name) if name == "name" => Some((*handle, false)),
+            _ => None,
+        });
+        for (handle, is_new) in named {
+            let Some(lead) = self.words_before(handle) else { continue };
+            let Ok(task) = self.tx.view::<FlowNode<'_>>(handle) else { continue };
+            let kind = TYPES.iter().find(|(words, _)| {
+                ["", " called", " named"].iter().any(|then| lead.ends_with(&format!("{words}{then} ")))
+            });
+            let lanes = self
+                .model()
+                .all::<Lane<'_>>()
+                .filter(|lane| is_new && lane.scope() == task.scope() && lane.lanes().next().is_none());
+            let lane = lanes
+                .filter_map(|lane| Some((lead.rfind(&format!(" {} ", plain(lane.label()?)))?, address(lane))))
+                .max();
+            if kind.is_some() || lane.is_some() {
+                let fields =
+                    json!({"id": address(task), "type": kind.map(|it| it.1.name()), "lane_id": lane.map(|it| it.1)});
+                self.call("update_element", json!({"new_element": fields}))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The words of the clause in which the request quotes a task's label, up to that label.
+    fn words_before(&self, task: Handle) -> Option<String> {
+        let label = self.model().get(task).filter(|task| task.kind().is_task())?.label()?;
+        let quote = quoted(self.request).into_iter().find(|quote| plain(quote) == plain(label))?;
+        let (before, _) = self.request.split_once(&quote)?;
+        Some(format!(" {} ", plain(before.rsplit(['.', ',', ';', ':']).next()?)))
+    }
+}

@@ -75,7 +75,7 @@ impl Writer {
     fn block(&mut self, scope: &mut Scope, from: &str, depth: u8) -> String {
         let shape = if depth == 0 { 0 } else { self.rng.u8(..8) };
         let (first, last) = match shape {
-            1 | 2 | 3 => {
+            1..=3 => {
                 let kind = if shape == 3 { self.pick(&["eventBasedGateway", "task"]) } else { self.pick(&GATEWAYS) };
                 let is_matched = shape != 3 && self.rng.u8(..8) > 0;
                 let other = if is_matched { kind } else { self.pick(&GATEWAYS) };

@@ -26,7 +26,7 @@ impl Outcome {
     }
 }
 
-/// A batch that was tried and taken back. [`Editor::accept`] carries it out.
+/// A batch that was tried and taken back. [`Editor::accept`](crate::Editor::accept) carries it out.
 #[derive(Clone, Debug)]
 pub struct Proposal {
     pub(crate) operations: Vec<Operation>,

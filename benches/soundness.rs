@@ -1,7 +1,7 @@
-//! Times reading and deciding files beside rust_bpmn_analyzer: `cargo bench --bench soundness -- FILE...`.
+//! Times soundness beside rust_bpmn_analyzer: `cargo bench --bench soundness -- FILE...`.
 //!
-//! `python3` must have `rust-bpmn-analyzer-bindings`. That build has no partial-order reduction, and answers one
-//! property a call, so it is timed on the option to complete alone.
+//! `python3` must have `rust-bpmn-analyzer-bindings`. That build has no partial-order reduction. It takes text and
+//! answers one property a call, so it is timed on one call and on the three that cover our findings.
 
 use std::error::Error;
 use std::io::Write;
@@ -11,28 +11,42 @@ use std::time::{Duration, Instant};
 use bpmn::validate::Soundness;
 
 const ROUNDS: usize = 5;
-const PEER: &str = "import sys, timeit, rust_bpmn_analyzer_bindings as peer; text = open(sys.argv[1]).read(); \
-    print(min(timeit.repeat(lambda: peer.analyze_option_to_complete(text), number=1, repeat=int(sys.argv[2]))))";
+const PEER: &str = "
+import sys, timeit, rust_bpmn_analyzer_bindings as peer
+text = open(sys.argv[1]).read()
+for call in peer.analyze_option_to_complete, peer.analyze_safeness, peer.analyze_dead_activities:
+    print(min(timeit.repeat(lambda: call(text), number=1, repeat=int(sys.argv[2]))))
+";
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let mut out = std::io::stdout();
     for file in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")) {
         let bytes = std::fs::read(&file)?;
-        let (mut ours, mut analysis) = (Duration::MAX, Default::default());
+        let (mut whole, mut deciding, mut analysis) = (Duration::MAX, Duration::MAX, Default::default());
         for _ in 0..ROUNDS {
             let start = Instant::now();
-            analysis = Soundness::new().analyze(&bpmn::xml::read(&bytes)?);
-            ours = ours.min(start.elapsed());
+            let model = bpmn::xml::read(&bytes)?;
+            let reading = start.elapsed();
+            analysis = Soundness::new().analyze(&model);
+            let elapsed = start.elapsed();
+            (whole, deciding) = (whole.min(elapsed), deciding.min(elapsed - reading));
         }
-        let answer = Command::new("python3").args(["-c", PEER, &file, &ROUNDS.to_string()]).output()?;
-        if !answer.status.success() {
-            return Err(String::from_utf8(answer.stderr)?.into());
+        let calls = peer_calls(&file)?;
+        let (one, all) = (calls[0], calls.iter().sum::<Duration>());
+        writeln!(out, "{file}: {:?}, {} states", analysis.verdict(), analysis.states())?;
+        writeln!(out, "  peer: one property {one:.2?}, three {all:.2?}")?;
+        for (what, ours) in [("reading and deciding", whole), ("deciding a loaded model", deciding)] {
+            let (against_one, against_all) = (one.div_duration_f64(ours), all.div_duration_f64(ours));
+            writeln!(out, "  {what}: {ours:.2?}, {against_one:.1} and {against_all:.1} times as fast")?;
         }
-        let peer = Duration::from_secs_f64(String::from_utf8(answer.stdout)?.trim().parse()?);
-        let (verdict, states, ratio) = (analysis.verdict(), analysis.states(), peer.div_duration_f64(ours));
-        writeln!(
-            std::io::stdout(),
-            "{file}: {verdict:?}, {states} states, {ours:.2?}; peer {peer:.2?}; {ratio:.1} times"
-        )?;
     }
     Ok(())
+}
+
+fn peer_calls(file: &str) -> Result<Vec<Duration>, Box<dyn Error>> {
+    let answer = Command::new("python3").args(["-c", PEER, file, &ROUNDS.to_string()]).output()?;
+    if !answer.status.success() {
+        return Err(String::from_utf8(answer.stderr)?.into());
+    }
+    String::from_utf8(answer.stdout)?.lines().map(|seconds| Ok(Duration::from_secs_f64(seconds.parse()?))).collect()
 }

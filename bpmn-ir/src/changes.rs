@@ -137,8 +137,8 @@ impl Model {
     }
 
     pub(crate) fn perform(&mut self, step: &Step) {
-        let (tree, mut index) = (&mut self.tree, self.index.get_mut());
-        let mut enter = |tree: &Tree, node, present| index.iter_mut().for_each(|i| i.update(tree, node, present));
+        let (tree, index) = (&mut self.tree, &mut self.index);
+        let mut enter = |tree: &Tree, node, present| index.update(tree, node, present);
         match *step {
             Step::Replace { node, new, .. } => {
                 enter(tree, node, false);

@@ -30,6 +30,7 @@ impl<'m> Element<'m> {
     }
 
     /// What it is.
+    #[inline]
     pub fn kind(self) -> Kind {
         self.content().kind
     }
@@ -72,6 +73,7 @@ impl<'m> Element<'m> {
     }
 
     /// The element that it is written in.
+    #[inline]
     pub fn parent(self) -> Option<Self> {
         self.model.get(self.model.tree.node(self.handle).parent?)
     }
@@ -119,11 +121,13 @@ impl<'m> Element<'m> {
     }
 
     /// The value of an attribute that has no namespace, as all of BPMN's own do.
+    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'m str> {
         let tree = &self.model.tree;
-        let named = |local: std::ops::Range<usize>| tree.text.as_bytes()[local] == *name.as_bytes();
         let mut attributes = tree.attributes_of(self.content()).iter();
-        attributes.find(|a| a.namespace == Namespace::NONE && named(a.local.range())).map(|a| tree.str(a.value))
+        attributes
+            .find(|a| a.namespace == Namespace::NONE && tree.bytes(a.local) == name.as_bytes())
+            .map(|a| tree.str(a.value))
     }
 
     /// The value of a vendor attribute.
@@ -161,6 +165,7 @@ impl<'m> Element<'m> {
         self.position().map_or_else(|| self.to_string(), |position| format!("{self} at {position}"))
     }
 
+    #[inline]
     pub(crate) fn content(self) -> &'m Content {
         &self.model.tree.node(self.handle).content
     }

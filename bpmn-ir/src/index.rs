@@ -1,6 +1,7 @@
 //! Finds elements by id, and references by the id that they name. Every step of a transaction keeps it current.
 
 use std::hash::BuildHasher;
+use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
@@ -12,50 +13,71 @@ use crate::{Handle, Kind};
 /// Keyed by a hash of the id, so a lookup gives candidates that the caller must compare.
 type Buckets = FxHashMap<u64, SmallVec<[Handle; 4]>>;
 
+/// Each part is built on first use: following references needs only the ids, and reading and writing need none.
 #[derive(Clone, Default)]
 pub(crate) struct Index {
-    ids: Buckets,
+    ids: OnceLock<Buckets>,
     /// Elements with a reference among their attributes, and the texts of elements that are references.
-    mentions: Buckets,
-    counts: FxHashMap<Kind, isize>,
+    mentions: OnceLock<Buckets>,
+    counts: OnceLock<FxHashMap<Kind, isize>>,
 }
 
 impl Index {
-    pub(crate) fn of(tree: &Tree) -> Self {
-        let mut index = Self::default();
-        tree.subtree(Tree::DOCUMENT).for_each(|handle| index.update(tree, handle, true));
-        index
+    pub(crate) fn with_id(&self, tree: &Tree, id: &str) -> &[Handle] {
+        let ids = self.ids.get_or_init(|| whole(tree, buckets_for(tree), update_ids));
+        ids.get(&key(id)).map_or(&[], |bucket| bucket)
     }
 
-    pub(crate) fn with_id(&self, id: &str) -> &[Handle] {
-        self.ids.get(&key(id)).map_or(&[], |bucket| bucket)
+    pub(crate) fn mentions(&self, tree: &Tree, id: &str) -> &[Handle] {
+        let mentions = self.mentions.get_or_init(|| whole(tree, buckets_for(tree), update_mentions));
+        mentions.get(&key(id)).map_or(&[], |bucket| bucket)
     }
 
-    pub(crate) fn mentions(&self, id: &str) -> &[Handle] {
-        self.mentions.get(&key(id)).map_or(&[], |bucket| bucket)
-    }
-
-    pub(crate) fn has(&self, kind: Kind) -> bool {
-        self.counts.get(&kind).is_some_and(|&count| count > 0)
+    pub(crate) fn has(&self, tree: &Tree, kind: Kind) -> bool {
+        let counts = self.counts.get_or_init(|| whole(tree, FxHashMap::default(), update_counts));
+        counts.get(&kind).is_some_and(|&count| count > 0)
     }
 
     /// Enters or withdraws one node, without its children.
     pub(crate) fn update(&mut self, tree: &Tree, handle: Handle, present: bool) {
-        let node = tree.node(handle);
-        let content = &node.content;
-        if content.form == Form::Text && node.parent.is_some_and(|p| is_text_reference(tree.node(p).content.kind)) {
-            file(&mut self.mentions, tree.str(content.value), handle, present);
-        }
-        *self.counts.entry(content.kind).or_default() += if present { 1 } else { -1 };
-        for attribute in tree.attributes_of(content).iter().filter(|a| a.namespace == Namespace::NONE) {
-            let (name, value) = (tree.str(attribute.local), tree.str(attribute.value));
-            if name == "id" {
-                file(&mut self.ids, value, handle, present);
-            } else if attribute_rule(content.kind, name).is_some() {
-                file(&mut self.mentions, value, handle, present);
-            }
+        self.ids.get_mut().into_iter().for_each(|ids| update_ids(ids, tree, handle, present));
+        self.mentions.get_mut().into_iter().for_each(|mentions| update_mentions(mentions, tree, handle, present));
+        self.counts.get_mut().into_iter().for_each(|counts| update_counts(counts, tree, handle, present));
+    }
+}
+
+fn whole<P>(tree: &Tree, mut part: P, update: impl Fn(&mut P, &Tree, Handle, bool)) -> P {
+    tree.subtree(Tree::DOCUMENT).for_each(|handle| update(&mut part, tree, handle, true));
+    part
+}
+
+/// About one node in three has an id.
+fn buckets_for(tree: &Tree) -> Buckets {
+    Buckets::with_capacity_and_hasher(tree.nodes.len() / 3, FxBuildHasher)
+}
+
+fn update_ids(ids: &mut Buckets, tree: &Tree, handle: Handle, present: bool) {
+    let mut attributes = tree.attributes_of(&tree.node(handle).content).iter();
+    if let Some(id) = attributes.find(|a| a.namespace == Namespace::NONE && tree.bytes(a.local) == b"id") {
+        file(ids, tree.str(id.value), handle, present);
+    }
+}
+
+fn update_mentions(mentions: &mut Buckets, tree: &Tree, handle: Handle, present: bool) {
+    let node = tree.node(handle);
+    let content = &node.content;
+    if content.form == Form::Text && node.parent.is_some_and(|p| is_text_reference(tree.node(p).content.kind)) {
+        file(mentions, tree.str(content.value), handle, present);
+    }
+    for attribute in tree.attributes_of(content).iter().filter(|a| a.namespace == Namespace::NONE) {
+        if attribute_rule(content.kind, tree.str(attribute.local)).is_some() {
+            file(mentions, tree.str(attribute.value), handle, present);
         }
     }
+}
+
+fn update_counts(counts: &mut FxHashMap<Kind, isize>, tree: &Tree, handle: Handle, present: bool) {
+    *counts.entry(tree.node(handle).content.kind).or_default() += if present { 1 } else { -1 };
 }
 
 fn key(text: &str) -> u64 {

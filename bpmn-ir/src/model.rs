@@ -18,8 +18,7 @@ use crate::{Diagram, Element, Kind, ModelError, Pool, Process, Transaction, View
 pub struct Model {
     pub(crate) tree: Tree,
     root: Handle,
-    /// Built on first use, so that reading and writing alone never pay for it.
-    pub(crate) index: OnceLock<Index>,
+    pub(crate) index: Index,
     lines: OnceLock<Vec<u32>>,
     pub(crate) identity: Identity,
     pub(crate) revision: Revision,
@@ -65,6 +64,7 @@ impl Model {
     }
 
     /// The element behind a handle. One that was removed can still be read: see [`Element::is_removed`].
+    #[inline]
     pub fn get(&self, handle: Handle) -> Option<Element<'_>> {
         let node = self.tree.nodes.get(handle.index())?;
         (node.content.form == Form::Element).then(|| Element::new(self, handle))
@@ -97,7 +97,7 @@ impl Model {
 
     /// Every BPMN element with this id, shapes and edges included. More than one means a duplicate id.
     pub fn with_id<'m, 'i>(&'m self, id: &'i str) -> impl Iterator<Item = Element<'m>> + use<'m, 'i> {
-        let candidates = self.index().with_id(id).iter().map(|&handle| Element::new(self, handle));
+        let candidates = self.index.with_id(&self.tree, id).iter().map(|&handle| Element::new(self, handle));
         candidates.filter(move |element| element.kind() != Kind::Foreign && element.id() == Some(id))
     }
 
@@ -136,8 +136,8 @@ impl Model {
         self.revision
     }
 
-    pub(crate) fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::of(&self.tree))
+    pub(crate) fn has(&self, kind: Kind) -> bool {
+        self.index.has(&self.tree, kind)
     }
 
     /// A line of the text that was read, as a [`Position`] counts them: decoded, without its line end, and untouched

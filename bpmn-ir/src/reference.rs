@@ -69,7 +69,7 @@ impl<'m> Reference<'m> {
 
     /// Whether it may name something outside this file: a called process, or a name in an imported namespace.
     pub fn may_be_external(&self) -> bool {
-        let imports = || self.holder.model().index().has(Kind::Import);
+        let imports = || self.holder.model().has(Kind::Import);
         self.rule.loss == Loss::Ignored
             || self.text.contains(':') && (imports() || matches!(self.attribute, Some("itemSubjectRef" | "itemRef")))
     }
@@ -87,7 +87,7 @@ impl Model {
     }
 
     fn mentions<'m>(&'m self, id: &str) -> impl Iterator<Item = Element<'m>> + use<'m> {
-        self.index().mentions(id).iter().filter_map(move |&handle| {
+        self.index.mentions(&self.tree, id).iter().filter_map(move |&handle| {
             let node = self.tree.node(handle);
             Some(Element::new(self, if node.content.form == Form::Text { node.parent? } else { handle }))
         })
@@ -159,7 +159,7 @@ impl<'m> Element<'m> {
 
 /// The id in a reference that is written as a qualified name.
 pub(crate) fn without_prefix(text: &str) -> &str {
-    text.bytes().rposition(|byte| byte == b':').map_or(text, |colon| &text[colon + 1..])
+    text.rsplit_once(':').map_or(text, |(_, id)| id)
 }
 
 fn semantic(kind: Kind) -> bool {

@@ -175,6 +175,12 @@ impl Tree {
         &self.text[span.range()]
     }
 
+    /// Quicker than [`Tree::str`] where text is only compared.
+    #[inline]
+    pub fn bytes(&self, span: Span) -> &[u8] {
+        &self.text.as_bytes()[span.range()]
+    }
+
     #[inline]
     pub fn attributes_of(&self, content: &Content) -> &[Attribute] {
         &self.attributes[content.attributes.range()]

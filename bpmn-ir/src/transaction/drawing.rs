@@ -101,7 +101,7 @@ impl Transaction<'_> {
             Some((id, _)) if !id.ends_with("_di") => None,
             _ => Some(format!("{subject}_di")),
         };
-        match id.filter(|id| crate::is_legal_id(id) && self.model.index().with_id(id).is_empty()) {
+        match id.filter(|id| crate::is_legal_id(id) && self.model.index.with_id(&self.model.tree, id).is_empty()) {
             _ if example.is_some_and(|peer| peer.id().is_none()) => {}
             Some(id) => self.set_attribute(drawn, "id", Some(&id))?,
             None => drop(self.ensure_id(drawn)?),

@@ -50,9 +50,8 @@ impl Sizes {
 
 impl<'m> Transaction<'m> {
     pub(crate) fn new(model: &'m mut Model) -> Self {
-        let index = model.index();
         let lists_flows =
-            [Kind::Outgoing, Kind::Incoming].map(|list| index.has(list) || !index.has(Kind::SequenceFlow));
+            [Kind::Outgoing, Kind::Incoming].map(|list| model.has(list) || !model.has(Kind::SequenceFlow));
         let (extensions, steps, notes, retired, styles) = Default::default();
         Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles }
     }

@@ -80,8 +80,8 @@ impl Transaction<'_> {
 
     /// Whether a made-up id is safe: nothing has it or had it a moment ago, and no stale reference would seize it.
     pub(crate) fn is_unused(&self, id: &str) -> bool {
-        let index = self.model.index();
-        index.with_id(id).is_empty() && index.mentions(id).is_empty() && !self.retired.contains(id)
+        let (index, tree) = (&self.model.index, &self.model.tree);
+        index.with_id(tree, id).is_empty() && index.mentions(tree, id).is_empty() && !self.retired.contains(id)
     }
 
     /// Keeps made-up ids off one that is about to be given.

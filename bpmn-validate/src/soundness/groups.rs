@@ -42,14 +42,17 @@ pub(super) fn groups(model: &Model) -> (Vec<Group<'_>>, Wiring<'_>) {
             for child in scope.children() {
                 if let Some(flow) = child.cast::<SequenceFlow<'_>>() {
                     let ends = flow.source().zip(flow.target());
-                    let Some((source, target)) = ends.filter(|(from, to)| number(*from).and(number(*to)).is_some())
+                    let number =
+                        |node: FlowNode<'_>| if node.parent() == Some(scope) { Some(at) } else { number(node) };
+                    let Some(((source, target), (from, to))) =
+                        ends.zip(ends.and_then(|(source, target)| number(source).zip(number(target))))
                     else {
                         broken.insert(at);
                         continue;
                     };
                     wiring.entry(source).outgoing.push(flow);
                     wiring.entry(target).incoming.push(flow);
-                    [source, target].into_iter().filter_map(number).for_each(|other| _ = sets.union(at, other));
+                    [from, to].into_iter().for_each(|other| _ = sets.union(at, other));
                 } else if let Some(event) = child.cast::<Event<'_>>() {
                     event.host().into_iter().for_each(|host| wiring.entry(host).boundary_events.push(event));
                 } else if child.kind().is_scope() {

@@ -133,7 +133,7 @@ impl Net {
     }
 
     fn by_place<'n, I: Iterator<Item = Place>>(&'n self, places: impl Fn(&'n Transition) -> I) -> ByPlace {
-        let mut lists = vec![SmallVec::new(); self.spots.len()];
+        let mut lists: ByPlace = self.spots.iter().map(|_| SmallVec::new()).collect();
         for (index, transition) in self.transitions.iter().enumerate() {
             places(transition).for_each(|place| lists[place].push(index));
         }

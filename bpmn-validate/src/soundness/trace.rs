@@ -1,6 +1,6 @@
 //! What a step of a reduced net stands for in the whole one.
 
-use super::net::{Place, closure};
+use super::net::Place;
 
 /// One thing that happens in the whole net.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,14 +53,18 @@ impl Traces {
 
     /// The transitions on any way through the traces, in no order.
     pub(super) fn fired(&self, traces: impl IntoIterator<Item = Trace>) -> impl Iterator<Item = usize> {
-        let parts = closure(traces, |trace| match self.0[trace.0] {
-            Part::One(_) => None.into_iter().flatten(),
-            Part::Then(one, other) | Part::Or(one, other) => Some([one, other]).into_iter().flatten(),
-        });
-        parts.into_iter().filter_map(|trace| match self.0[trace.0] {
-            Part::One(Happening::Fired(transition)) => Some(transition),
-            _ => None,
-        })
+        let (mut is_used, mut fired) = (vec![false; self.0.len()], Vec::new());
+        traces.into_iter().for_each(|trace| is_used[trace.0] = true);
+        // A part is made of earlier ones only.
+        for (at, part) in self.0.iter().enumerate().rev() {
+            match *part {
+                _ if !is_used[at] => {}
+                Part::One(Happening::Fired(transition)) => fired.push(transition),
+                Part::One(Happening::Marked(..)) => {}
+                Part::Then(one, other) | Part::Or(one, other) => (is_used[one.0], is_used[other.0]) = (true, true),
+            }
+        }
+        fired.into_iter()
     }
 
     fn add(&mut self, part: Part) -> Trace {

@@ -94,7 +94,7 @@ impl<'s> Parser<'s> {
     fn check_characters(&self) -> Result<(), ReadError> {
         // 0xEF leads the two forbidden characters beyond ASCII, and a second byte-order mark. Folding vectorises.
         let suspect = |&byte: &u8| (byte < 0x20) & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte == 0xEF);
-        if !self.source.as_bytes().iter().fold(false, |found, byte| found | suspect(byte)) {
+        if self.source.as_bytes().iter().fold(0, |found, byte| found | u8::from(suspect(byte))) == 0 {
             return Ok(());
         }
         match self.source.char_indices().find(|&(at, c)| !is_xml_char(c) || (at, c) == (0, '\u{FEFF}')) {

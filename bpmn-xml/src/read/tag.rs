@@ -98,9 +98,14 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
+    #[inline]
     fn split_name(&self, name: &'s str) -> Result<(&'s str, &'s str), ReadError> {
-        match name.bytes().position(|byte| byte == b':') {
-            None if is_legal_id(name) => Ok(("", name)),
+        // Nearly all names are ASCII letters, which need no further look.
+        let letters = |text: &str| text.bytes().take_while(u8::is_ascii_alphabetic).count();
+        let is_legal_id = |part: &str| !part.is_empty() && letters(part) == part.len() || is_legal_id(part);
+        let plain = letters(name);
+        match name[plain..].bytes().position(|byte| byte == b':').map(|colon| plain + colon) {
+            None if plain == name.len() && plain > 0 || is_legal_id(name) => Ok(("", name)),
             Some(colon) if is_legal_id(&name[..colon]) && is_legal_id(&name[colon + 1..]) => {
                 Ok((&name[..colon], &name[colon + 1..]))
             }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::groups::Group;
 use super::net::{Net, Output, Place, Transition};
-use super::wiring::Wiring;
+use super::wiring::{Links, Wiring};
 
 pub(super) fn translate<'m>(group: &Group<'m>, wiring: &Wiring<'m>) -> Net {
     let places = Places::of(&group.processes, &group.messages, wiring);
@@ -40,7 +40,19 @@ struct Translator<'p, 'm> {
 
 impl<'m> Translator<'_, 'm> {
     fn node(&mut self, node: FlowNode<'m>) {
-        let (entry, plain) = (self.places.block(node).entry, Transition::of(node.handle()));
+        let plain = Transition::of(node.handle());
+        // Most nodes are tasks between two flows, and pass a token on whatever their type.
+        if let Links { incoming, outgoing, boundary_events, sent, received } = self.wiring.of(node)
+            && let (&[from], &[to]) = (&incoming[..], &outgoing[..])
+            && node.kind().is_task()
+            && boundary_events.is_empty()
+            && sent.is_empty()
+            && received.is_empty()
+            && let Some(input) = self.places.single(from)
+        {
+            return self.add(plain.taking([input]).giving(self.places.single(to)));
+        }
+        let entry = self.places.block(node).entry;
         let mut inputs: Vec<_> =
             self.wiring.of(node).incoming.iter().filter_map(|&flow| self.places.single(flow)).collect();
         if inputs.is_empty() || node.kind().is_catch_event() && !node.can_be_entered() {

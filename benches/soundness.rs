@@ -10,12 +10,16 @@ use std::time::{Duration, Instant};
 
 use bpmn::validate::Soundness;
 
-const ROUNDS: usize = 5;
+/// Each is repeated for this long, and its best time counts.
+const TIME: Duration = Duration::from_secs(3);
 const PEER: &str = "
 import sys, timeit, rust_bpmn_analyzer_bindings as peer
 text = open(sys.argv[1]).read()
 for call in peer.analyze_option_to_complete, peer.analyze_safeness, peer.analyze_dead_activities:
-    print(min(timeit.repeat(lambda: call(text), number=1, repeat=int(sys.argv[2]))))
+    times = []
+    while sum(times) < int(sys.argv[2]):
+        times.append(timeit.timeit(lambda: call(text), number=1))
+    print(min(times))
 ";
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -23,7 +27,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for file in std::env::args().skip(1).filter(|argument| !argument.starts_with("--")) {
         let bytes = std::fs::read(&file)?;
         let (mut whole, mut deciding, mut analysis) = (Duration::MAX, Duration::MAX, Default::default());
-        for _ in 0..ROUNDS {
+        let begun = Instant::now();
+        while begun.elapsed() < TIME {
             let start = Instant::now();
             let model = bpmn::xml::read(&bytes)?;
             let reading = start.elapsed();
@@ -44,7 +49,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn peer_calls(file: &str) -> Result<Vec<Duration>, Box<dyn Error>> {
-    let answer = Command::new("python3").args(["-c", PEER, file, &ROUNDS.to_string()]).output()?;
+    let answer = Command::new("python3").args(["-c", PEER, file, &TIME.as_secs().to_string()]).output()?;
     if !answer.status.success() {
         return Err(String::from_utf8(answer.stderr)?.into());
     }

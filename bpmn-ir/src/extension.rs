@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::{Check, Element, Handle, MaybeSend, ModelError, Transaction};
+use crate::json::{self, JsonError};
+use crate::{Check, Decoration, Element, Handle, Kind, MaybeSend, ModelError, Transaction};
 
 /// Data in a namespace of its own, which elements carry in the file and under one key in an outline.
 pub trait Extension: MaybeSend {
@@ -18,10 +19,12 @@ pub trait Extension: MaybeSend {
     /// The JSON Schema of the value under that key, without `$ref`.
     fn schema(&self) -> Value;
 
-    /// Its part of an element, if that has one.
+    /// Its part of an element, if that has one. An outline leaves out what does not fit the schema, with a notice.
     fn read(&self, element: Element<'_>) -> Option<Value>;
 
     /// Replaces its part of an element. The value fits [`Extension::schema`], or is `null` to remove the part.
+    ///
+    /// If an update gives only some keys of an object, the others are filled in first. New elements have their flows.
     ///
     /// # Errors
     /// If the element cannot have such a part.
@@ -40,6 +43,17 @@ pub trait Extension: MaybeSend {
     /// The markers that a picture of an element should show.
     fn decorations(&self, element: Element<'_>) -> Vec<Decoration> {
         let _ = element;
+        Vec::new()
+    }
+
+    /// The starts of words, in lower case, of which a request about it has one. A small language model is offered
+    /// the extension only then, since it errs less with less to choose from.
+    fn keywords(&self) -> Vec<String> {
+        vec![self.key().to_lowercase()]
+    }
+
+    /// What a small language model is then shown.
+    fn examples(&self) -> Vec<Example> {
         Vec::new()
     }
 }
@@ -68,6 +82,11 @@ impl Extensions {
         self.all.iter().map(|extension| &**extension)
     }
 
+    /// The decorations that all of them give an element.
+    pub fn decorations(&self, element: Element<'_>) -> Vec<Decoration> {
+        self.iter().flat_map(|extension| extension.decorations(element)).collect()
+    }
+
     /// Adds their keys to a schema that describes elements of an outline, such as that of a batch.
     pub fn extend_schema(&self, schema: &mut Value) {
         let Some(step) = schema.pointer_mut("/$defs/Step") else { return };
@@ -78,72 +97,47 @@ impl Extensions {
     }
 }
 
+/// An extension's part of an element as far as it fits the schema, and the faults of the rest.
+pub(crate) fn sifted(extension: &dyn Extension, element: Element<'_>) -> Option<(Option<Value>, JsonError)> {
+    let (value, schema) = (extension.read(element)?, extension.schema());
+    let (value, faults) = json::sift(value, &schema);
+    let fits = faults.faults().is_empty() || json::check(&value, &schema).faults().is_empty();
+    Some((fits.then_some(value), faults))
+}
+
 impl fmt::Debug for Extensions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_list().entries(self.iter().map(Extension::key)).finish()
     }
 }
 
-/// A marker on a shape: lines and text in a box of its own.
+/// A request in plain words about one element, and the value that it asks for. Small language models learn from these.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Decoration {
-    anchor: Anchor,
-    size: (f64, f64),
-    paths: Vec<String>,
-    text: Option<String>,
+pub struct Example {
+    kind: Kind,
+    label: String,
+    request: String,
+    value: Value,
 }
 
-/// Where on its element a [`Decoration`] stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Anchor {
-    /// In the top left corner.
-    TopLeft,
-    /// In the top right corner.
-    TopRight,
-    /// In the bottom left corner.
-    BottomLeft,
-    /// In the middle of the bottom side.
-    Bottom,
-    /// In the bottom right corner.
-    BottomRight,
-}
-
-impl Decoration {
-    /// An empty box of this width and height in pixels.
-    pub fn new(anchor: Anchor, width: f64, height: f64) -> Self {
-        Self { anchor, size: (width, height), paths: Vec::new(), text: None }
+impl Example {
+    /// A request about a lane, task or gateway with this label.
+    pub fn new(kind: Kind, label: impl Into<String>, request: impl Into<String>, value: Value) -> Self {
+        Self { kind, label: label.into(), request: request.into(), value }
     }
 
-    /// Adds a line, as SVG path data measured from the box's top left corner.
-    pub fn with_path(mut self, path: impl Into<String>) -> Self {
-        self.paths.push(path.into());
-        self
+    /// The kind and the label of the element.
+    pub fn element(&self) -> (Kind, &str) {
+        (self.kind, &self.label)
     }
 
-    /// Sets the text in the middle of the box.
-    pub fn with_text(mut self, text: impl Into<String>) -> Self {
-        self.text = Some(text.into());
-        self
+    /// What the user says.
+    pub fn request(&self) -> &str {
+        &self.request
     }
 
-    /// Where it stands.
-    pub fn anchor(&self) -> Anchor {
-        self.anchor
-    }
-
-    /// Its width and height.
-    pub fn size(&self) -> (f64, f64) {
-        self.size
-    }
-
-    /// Its lines.
-    pub fn paths(&self) -> &[String] {
-        &self.paths
-    }
-
-    /// Its text.
-    pub fn text(&self) -> Option<&str> {
-        self.text.as_deref()
+    /// What goes under the extension's key.
+    pub fn value(&self) -> &Value {
+        &self.value
     }
 }

@@ -26,6 +26,7 @@
 
 mod brief;
 mod changes;
+mod decoration;
 mod element;
 mod error;
 mod extension;
@@ -51,9 +52,10 @@ mod vocabulary;
 
 pub use brief::Brief;
 pub use changes::{Change, Changes};
+pub use decoration::{Anchor, Decoration};
 pub use element::{Attribute, Element};
 pub use error::ModelError;
-pub use extension::{Anchor, Decoration, Extension, Extensions};
+pub use extension::{Example, Extension, Extensions};
 pub use fix::Fix;
 pub use geometry::{Bounds, Point};
 pub use ids::is_legal_id;

@@ -95,6 +95,11 @@ impl Model {
         self.diagrams().any(|diagram| diagram.shapes().next().is_some())
     }
 
+    /// Whether anything in it may be in a namespace. This costs nothing, so a check of vendor data can start with it.
+    pub fn may_use_namespace(&self, namespace: &str) -> bool {
+        self.tree.knows(namespace)
+    }
+
     /// Every BPMN element with this id, shapes and edges included. More than one means a duplicate id.
     pub fn with_id<'m, 'i>(&'m self, id: &'i str) -> impl Iterator<Item = Element<'m>> + use<'m, 'i> {
         let candidates = self.index.with_id(&self.tree, id).iter().map(|&handle| Element::new(self, handle));

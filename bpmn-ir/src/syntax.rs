@@ -190,6 +190,10 @@ impl Tree {
         &self.namespaces[namespace.0 as usize]
     }
 
+    pub(crate) fn knows(&self, uri: &str) -> bool {
+        self.namespaces.iter().any(|known| **known == *uri)
+    }
+
     pub fn namespace(&mut self, uri: &str) -> Namespace {
         let index = self.namespaces.iter().position(|known| **known == *uri).unwrap_or_else(|| {
             self.namespaces.push(uri.into());

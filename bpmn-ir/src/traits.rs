@@ -19,6 +19,11 @@ pub trait Check: MaybeSend {
     /// All problems in the model.
     fn check(&self, model: &Model) -> Vec<Problem>;
 
+    /// The names of the rules that it reports, so that a host can tell a misspelt setting from a real one.
+    fn rules(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// At least the problems that `changes`, which were just made, may have caused. Older ones do no harm here.
     ///
     /// Override this so that the cost of an edit follows its own size and not that of the file.

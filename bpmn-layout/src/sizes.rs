@@ -1,6 +1,6 @@
 //! How large shapes and labels are.
 
-use bpmn_ir::{Annotation, Element, Kind, text};
+use bpmn_ir::{Anchor, Annotation, Decoration, Element, Kind, text};
 
 use crate::canvas::{Canvas, Role};
 use crate::geometry::Size;
@@ -82,4 +82,12 @@ fn holding(words: &str, least: Size) -> Size {
     let mut widths = (0..5).map(|step| least.width + f64::from(step) * 20.0);
     let width = widths.find(|&width| height_at(width) <= least.height.max(60.0)).unwrap_or(least.width + 100.0);
     Size::new(width, least.height.max((height_at(width) / 2.0).ceil() * 2.0))
+}
+
+/// How far from its border the decorations beside the name of a pool or lane reach. 0 if it has none.
+pub(crate) fn header_depth(decorations: &[Decoration], is_horizontal: bool) -> f64 {
+    let places = Decoration::on_shape(decorations, Kind::Lane, Default::default(), is_horizontal);
+    let beside_name = decorations.iter().zip(places).filter(|(it, _)| it.anchor() == Anchor::Header);
+    let depths = beside_name.map(|(_, place)| if is_horizontal { place.right() } else { place.bottom() });
+    depths.fold(0.0, f64::max).min(1000.0)
 }

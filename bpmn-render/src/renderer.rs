@@ -48,6 +48,11 @@ impl Renderer {
         self
     }
 
+    /// The extensions that it was given.
+    pub fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
     /// Draws a model as far as it can be drawn. One without a drawing gives an empty picture and a notice.
     ///
     /// # Errors
@@ -71,11 +76,11 @@ impl Renderer {
                 }
             }
         }
-        let mut parts = Vec::new();
+        let (mut parts, mut page) = (Vec::new(), draw::Page::new(&items));
         for item in &items {
             let id = item.element.id().unwrap_or_default();
             let highlights = highlights.get(id).map_or(&[][..], Vec::as_slice);
-            parts.push((id, draw::item(item, highlights, &self.extensions, &mut picture.notices)));
+            parts.push((id, draw::item(item, highlights, &self.extensions, &mut page, &mut picture.notices)));
         }
 
         let framed = parts.iter().filter(|(id, _)| selection.is_empty() || selection.contains(id));

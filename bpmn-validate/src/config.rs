@@ -131,6 +131,12 @@ impl Config {
         self.file.soundness.budget.map(|budget| budget.0.get())
     }
 
+    /// The key of each extension that has a table under `[extensions]`, and that table. What it may hold is the
+    /// extension's own affair.
+    pub fn extensions(&self) -> impl Iterator<Item = (&str, &serde_json::Map<String, serde_json::Value>)> {
+        self.file.extensions.iter().map(|(key, settings)| (key.as_str(), settings))
+    }
+
     /// Whether a warning should fail a check as an error does.
     pub fn denies_warnings(&self) -> bool {
         self.file.deny_warnings
@@ -155,6 +161,7 @@ struct File {
     rules: BTreeMap<Spanned<String>, Level>,
     ignore: Vec<Spanned<Ignore>>,
     soundness: Soundness,
+    extensions: BTreeMap<String, serde_json::Map<String, serde_json::Value>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

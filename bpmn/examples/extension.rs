@@ -89,7 +89,7 @@ fn it_shows_in_file_outline_brief_and_schemas() {
         Tool::all(SchemaStyle::Flat, extensions)[0].parameters()["properties"]["element"]["properties"]["cost"],
         Cost.schema()
     );
-    assert_eq!(Cost.decorations(model.find("ship").unwrap())[0].text(), Some("7 €"));
+    assert_eq!(Cost.decorations(model.find("ship").unwrap())[0].text().unwrap().0, "7 €");
 }
 
 #[test]

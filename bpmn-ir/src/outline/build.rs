@@ -1,6 +1,9 @@
 //! Turns a plan into elements, reusing those of an earlier plan where it is given one.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::Value;
 
 use super::plan::{Flow, InLane, Node, Parent, Plan, Target};
 use super::read::{branch_of, fields_of};
@@ -37,6 +40,8 @@ pub(super) struct Builder<'b, 'm> {
     handles: Vec<Handle>,
     /// The earlier elements that have another parent now.
     moved: FxHashSet<Handle>,
+    /// The keys of hosts and extensions, by node. They are written last, since an extension may look at the flows.
+    extras: Vec<(usize, BTreeMap<String, Value>)>,
     is_strict: bool,
 }
 
@@ -73,6 +78,7 @@ impl<'b> Builder<'b, '_> {
             matches,
             handles: Vec::new(),
             moved: FxHashSet::default(),
+            extras: Vec::new(),
             is_strict,
         };
         builder.place_nodes()?;
@@ -80,6 +86,7 @@ impl<'b> Builder<'b, '_> {
         let entry = builder.connect()?;
         builder.remove_the_rest()?;
         builder.order_lanes_and_pools()?;
+        builder.write_extras()?;
         Ok(Added { entry, elements: builder.handles })
     }
 
@@ -170,7 +177,7 @@ impl<'b> Builder<'b, '_> {
             self.tx.rename_id(handle, id)?;
         }
         if was.is_none_or(|was| was.fields != node.fields) {
-            self.set_fields(handle, &node.fields, was.is_some())?;
+            self.set_fields(at, &node.fields, was.is_some())?;
         }
         match (node.kind, node.owner) {
             (Kind::BoundaryEvent, Some(host))
@@ -201,8 +208,8 @@ impl<'b> Builder<'b, '_> {
         }
     }
 
-    fn set_fields(&mut self, handle: Handle, fields: &Step, exists: bool) -> Result<(), ModelError> {
-        let mut wanted = fields.clone();
+    fn set_fields(&mut self, at: usize, fields: &Step, exists: bool) -> Result<(), ModelError> {
+        let (handle, mut wanted) = (self.handles[at], fields.clone());
         let lists = [&mut wanted.reads, &mut wanted.writes].into_iter().flatten().flatten();
         let singles = [&mut wanted.source_ref, &mut wanted.target_ref, &mut wanted.activity_ref].into_iter().flatten();
         // An outline has its own names for elements whose ids are unusable.
@@ -219,7 +226,17 @@ impl<'b> Builder<'b, '_> {
             let now = Step { event_definition: wanted.event_definition.clone(), ..now.own_fields() };
             wanted = patch(&now, &wanted).map_err(JsonError::from)?;
         }
+        self.extras.extend(Some((at, std::mem::take(&mut wanted.extra))).filter(|(_, extra)| !extra.is_empty()));
         if self.is_strict { self.tx.set_fields(handle, &wanted) } else { self.tx.write_fields(handle, &wanted) }
+    }
+
+    fn write_extras(&mut self) -> Result<(), ModelError> {
+        let mut faults = JsonError::default();
+        for (at, extra) in &self.extras {
+            let written = self.tx.set_extra(self.handles[*at], extra);
+            written.unwrap_or_else(|error| faults.push(&self.plan.nodes[*at].path, error.to_string()));
+        }
+        Ok(faults.into_result()?)
     }
 
     /// Makes the planned flows, out of those that their sources have already where it can. Returns the entry.

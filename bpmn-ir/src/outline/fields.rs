@@ -75,15 +75,16 @@ impl Transaction<'_> {
         self.set_extra(flow, &branch.extra)
     }
 
-    /// Sets a host's keys and those of extensions. `null` removes one.
-    fn set_extra(&mut self, element: Handle, extra: &BTreeMap<String, Value>) -> Result<(), ModelError> {
+    /// Sets a host's keys and those of extensions. `null` removes one, and a key inside an extension's object too.
+    pub(super) fn set_extra(&mut self, element: Handle, extra: &BTreeMap<String, Value>) -> Result<(), ModelError> {
         let (mut own, extensions) = (host_keys(self.element(element)?), self.extensions().clone());
         for (key, value) in extra {
             if let Some(extension) = extensions.iter().find(|extension| extension.key() == key) {
                 if !value.is_null() {
                     json::check(value, &extension.schema()).into_result()?;
                 }
-                extension.write(self, element, value)?;
+                let present = crate::extension::sifted(extension, self.element(element)?).and_then(|(value, _)| value);
+                extension.write(self, element, &updated(present, value))?;
             } else if value.is_null() {
                 own.remove(key);
             } else {
@@ -332,4 +333,13 @@ impl Transaction<'_> {
             .iter()
             .try_for_each(|value| self.set_attribute(element, name, Some(value.as_str()).filter(|v| !v.is_empty())))
     }
+}
+
+/// An object keeps the keys that an update leaves out.
+fn updated(present: Option<Value>, update: &Value) -> Value {
+    let Value::Object(update) = update else { return update.clone() };
+    let mut whole = if let Some(Value::Object(present)) = present { present } else { Default::default() };
+    whole.extend(update.clone());
+    whole.retain(|_, value| !value.is_null());
+    Value::Object(whole)
 }

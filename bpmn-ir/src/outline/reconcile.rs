@@ -59,6 +59,12 @@ pub(super) fn patch(was: &Step, wanted: &Step) -> Result<Step, serde_json::Error
             {
                 clear_missing(old, new);
             }
+            Some(Value::Object(new)) if !Step::KEYS.contains(&key.as_str()) && !key.starts_with("x-") => {
+                old.as_object()
+                    .into_iter()
+                    .flat_map(Map::keys)
+                    .for_each(|key| _ = new.entry(key).or_insert(Value::Null));
+            }
             Some(_) => {}
             None => drop(patch.insert(key.clone(), cleared(key, old))),
         }

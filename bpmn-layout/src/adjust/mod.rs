@@ -6,6 +6,7 @@ mod boundary;
 mod close;
 mod complete;
 mod fragment;
+mod headers;
 mod lift;
 mod moves;
 mod place;
@@ -20,7 +21,8 @@ use crate::{labels, route};
 pub(crate) use complete::complete;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
-    survey::survey(tx, changes).map_or(Ok(()), |work| follow(tx, &work))
+    survey::survey(tx, changes).map_or(Ok(()), |work| follow(tx, &work))?;
+    headers::make_room(tx, changes)
 }
 
 fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelError> {

@@ -1,12 +1,12 @@
 //! Puts each label near its owner, at the first place that is clear of shapes, lines and other labels.
 
-use bpmn_ir::Point;
+use bpmn_ir::{Bounds, Decoration, Kind, Point};
 
 use super::flows::Routes;
 use super::index::{Index, Thing};
 use super::measure::Sizes;
 use super::place::Shapes;
-use super::sheet::{Line, Role, Sheet};
+use super::sheet::{Line, Node, Role, Sheet};
 use crate::geometry::{Heading, Rect, Size, length, segments};
 
 /// The space between a label and its owner.
@@ -28,6 +28,11 @@ pub(super) fn place(sheet: &Sheet, sizes: &Sizes, shapes: &Shapes, routes: &Rout
             page.added.add_line(at, &routes.lines[at]);
         }
     }
+    decorated(sheet, sizes, shapes).filter_map(Rect::of).for_each(|place| page.added.add(place, Thing::Label));
+    for (marks, line) in sizes.link_marks.iter().zip(&routes.lines) {
+        let places = Decoration::on_line(marks, line, |place| Rect::of(place).map_or(0, |rect| page.clashes(rect)));
+        places.into_iter().filter_map(Rect::of).for_each(|place| page.added.add(place, Thing::Label));
+    }
     let mut labels = Labels { nodes: vec![None; sheet.nodes.len()], links: vec![None; sheet.links.len()] };
     // The labels of gateways have the most places to choose from, and those of messages the longest lines.
     for (for_gateways, line) in [(false, Line::Sequence), (true, Line::Message)] {
@@ -48,6 +53,19 @@ pub(super) fn place(sheet: &Sheet, sizes: &Sizes, shapes: &Shapes, routes: &Rout
         }
     }
     labels
+}
+
+/// The boxes of the decorations that stand outside tasks.
+fn decorated(sheet: &Sheet, sizes: &Sizes, shapes: &Shapes) -> impl Iterator<Item = Bounds> {
+    let on_shape = |((node, marks), rect): ((&Node, &Vec<Decoration>), &Rect)| {
+        let kind = match node.role {
+            Role::Event => Kind::StartEvent,
+            Role::Gateway => Kind::ParallelGateway,
+            _ => Kind::Lane,
+        };
+        Decoration::on_shape(marks, kind, Bounds::new(rect.left, rect.top, rect.width(), rect.height()), true)
+    };
+    sheet.nodes.iter().zip(&sizes.node_marks).zip(&shapes.rects).flat_map(on_shape)
 }
 
 struct Page<'a> {

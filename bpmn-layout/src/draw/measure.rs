@@ -1,6 +1,6 @@
 //! Gives shapes and labels their sizes, and boundary events their seats.
 
-use bpmn_ir::{Anchor, Annotation, Element, Extensions, Kind, Pool, Transaction, text};
+use bpmn_ir::{Annotation, Bounds, Decoration, Element, Extensions, Handle, Kind, Pool, Transaction, text};
 
 use super::sheet::{Line, Role, Sheet};
 use crate::geometry::Size;
@@ -20,8 +20,11 @@ pub(super) struct Sizes {
     pub seats: Vec<f64>,
     /// For an expanded sub-process, the height of its heading. For a pool or lane, the length of its upright name.
     pub headings: Vec<f64>,
-    /// How far what hangs under a node reaches: boundary events and their labels.
+    /// How far what hangs under a node reaches: boundary events with their labels, and decorations.
     pub skirts: Vec<f64>,
+    /// The decorations of events, gateways, pools and lanes, which take room outside or beside the name.
+    pub node_marks: Vec<Vec<Decoration>>,
+    pub link_marks: Vec<Vec<Decoration>>,
 }
 
 pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
@@ -34,6 +37,8 @@ pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
         seats: vec![0.0; count],
         headings: vec![0.0; count],
         skirts: vec![0.0; count],
+        node_marks: vec![Vec::new(); count],
+        link_marks: sheet.links.iter().map(|link| marks(tx, link.element)).collect(),
     };
     let mut guests = vec![Vec::new(); count];
     for (index, node) in sheet.nodes.iter().enumerate() {
@@ -47,6 +52,19 @@ pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
             sizes.headings[index] = heading.max(decorations(element, tx.extensions()).height).ceil();
         } else if node.role.is_frame() && element.cast::<Pool<'_>>().is_none_or(|pool| pool.process().is_some()) {
             sizes.headings[index] = text::width(name, FONT).ceil();
+        }
+        if node.role.is_pointed() || matches!(node.role, Role::Pool | Role::Lane) {
+            sizes.node_marks[index] = marks(tx, element.handle());
+        }
+        if node.role.is_pointed() && !sizes.node_marks[index].is_empty() {
+            let Size { width, height } = sizes.nodes[index];
+            let places = Decoration::on_shape(
+                &sizes.node_marks[index],
+                element.kind(),
+                Bounds::new(0.0, 0.0, width, height),
+                true,
+            );
+            sizes.skirts[index] = places.iter().map(|place| place.bottom() - height).fold(0.0, f64::max);
         }
         node.host.into_iter().for_each(|host| guests[host].push(index));
     }
@@ -64,6 +82,12 @@ pub(super) fn measure(tx: &Transaction<'_>, sheet: &Sheet) -> Sizes {
         sizes.nodes[host].width = sizes.nodes[host].width.max(seat + SEAT / 2.0);
     }
     sizes
+}
+
+fn marks(tx: &Transaction<'_>, element: Handle) -> Vec<Decoration> {
+    let mut marks = tx.model().get(element).map(|it| tx.extensions().decorations(it)).unwrap_or_default();
+    marks.retain(|mark| [mark.size().0, mark.size().1].iter().all(|side| (0.0..=1000.0).contains(side)));
+    marks
 }
 
 /// Rounds up so that the middle lies on a whole pixel.
@@ -134,9 +158,9 @@ fn text_height(words: &str, width: f64) -> f64 {
 /// The room that the fuller of the upper and lower rows of decorations takes.
 fn decorations(element: Element<'_>, extensions: &Extensions) -> Size {
     let (mut widths, mut height) = ([0.0, 0.0], 0.0_f64);
-    for mark in extensions.iter().flat_map(|extension| extension.decorations(element)) {
+    for mark in extensions.decorations(element) {
         let room = |length: f64| if length > 0.0 { length.min(1000.0) + 4.0 } else { 0.0 };
-        widths[usize::from(matches!(mark.anchor(), Anchor::TopLeft | Anchor::TopRight))] += room(mark.size().0);
+        widths[usize::from(mark.anchor().is_upper())] += room(mark.size().0);
         height = height.max(room(mark.size().1));
     }
     Size::new(f64::max(widths[0], widths[1]) + 30.0, height)

@@ -1,11 +1,12 @@
 //! The row of markers at the bottom of a shape, and the decorations of extensions, which share it and the corners.
 
-use bpmn_ir::{Anchor, Bounds, Decoration, Element, Extensions, Kind, Point};
+use bpmn_ir::{Anchor, Bounds, Decoration, Element, Extensions, Point, Shape};
 
 use super::glyphs::Marker;
 use crate::Notice;
-use crate::geometry::grown;
+use crate::geometry::{grown, holds, overlap, union};
 use crate::pen::{Pen, Style, Text};
+use crate::scene::{Item, Place};
 
 const MARKER: f64 = 14.0;
 const GAP: f64 = 4.0;
@@ -47,39 +48,77 @@ pub(super) fn decorations<'e>(
     .collect()
 }
 
-pub(super) fn draw(pen: &mut Pen, kind: Kind, bounds: Bounds, own: &Own, decorations: &[(&str, Decoration)]) {
-    // Small shapes have no room inside, so there decorations stand out over the corners.
-    let is_small = kind.is_event() || kind.is_gateway();
-    let frame = grown(bounds, if is_small { 2.0 * GAP } else { -GAP });
-    let bottom = frame.bottom() - own.lift;
+/// The room that decorations take in the upper corners and along the bottom of a shape.
+pub(super) fn room(decorations: &[(&str, Decoration)]) -> (f64, f64) {
+    let most = |is_upper: bool| {
+        let row = decorations.iter().filter(|(_, decoration)| decoration.anchor().is_upper() == is_upper);
+        row.map(|(_, decoration)| decoration.size().1 + GAP).fold(0.0, f64::max)
+    };
+    (most(true), most(false))
+}
 
-    let in_row = decorations.iter().filter(|(_, decoration)| decoration.anchor() == Anchor::Bottom);
-    let row = own.markers.len() as f64 * (MARKER + GAP) + in_row.map(|(_, d)| d.size().0 + GAP).sum::<f64>() - GAP;
-    let mut middle = frame.center().x - row / 2.0;
-    for (name, glyph) in &own.markers {
-        pen.glyph(name, glyph, Point::new(middle + MARKER / 2.0, bottom + 1.0 - MARKER / 2.0), 1.0, 0.0);
-        middle += MARKER + GAP;
+pub(super) fn on_shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, own: &Own, decorations: &[(&str, Decoration)]) {
+    // The notation's own icon and markers come first in their rows.
+    let icon = (own.indent > 0.0).then(|| Decoration::new(Anchor::TopLeft, own.indent - GAP, 0.0));
+    let markers = own.markers.iter().map(|_| Decoration::new(Anchor::Bottom, MARKER, MARKER));
+    let all: Vec<_> = markers.chain(icon).chain(decorations.iter().map(|(_, it)| it.clone())).collect();
+    let is_horizontal = item.drawn.cast::<Shape<'_>>().is_none_or(Shape::is_horizontal);
+    let shape = Bounds { height: bounds.height - own.lift, ..bounds };
+    let places = Decoration::on_shape(&all, item.element.kind(), shape, is_horizontal);
+    for ((name, glyph), place) in own.markers.iter().zip(&places) {
+        pen.glyph(name, glyph, Point::new(place.center().x, place.center().y + 1.0), 1.0, 0.0);
+    }
+    draw(pen, decorations, &places[all.len() - decorations.len()..]);
+}
+
+pub(super) fn on_line(pen: &mut Pen, line: &[Point], decorations: &[(&str, Decoration)], page: &mut Page<'_, '_>) {
+    let all: Vec<_> = decorations.iter().map(|(_, decoration)| decoration.clone()).collect();
+    let places = Decoration::on_line(&all, line, |place| page.clashes(grown(place, 2.0)));
+    draw(pen, decorations, &places);
+    page.marks.extend(places);
+}
+
+/// What the decorations of a line keep clear of.
+pub(crate) struct Page<'p, 'm> {
+    items: &'p [Item<'m>],
+    marks: Vec<Bounds>,
+}
+
+impl<'p, 'm> Page<'p, 'm> {
+    pub(crate) fn new(items: &'p [Item<'m>]) -> Self {
+        Self { items, marks: Vec::new() }
     }
 
-    let (mut top_left, mut bottom_left) = (frame.x + own.indent, frame.x);
-    let (mut top_right, mut bottom_right) = (frame.right(), frame.right());
-    for (key, decoration) in decorations {
-        let (width, height) = decoration.size();
-        let rightwards = |next: &mut f64| std::mem::replace(next, *next + width + GAP);
-        let leftwards = |next: &mut f64| std::mem::replace(next, *next - width - GAP) - width;
-        let (x, y) = match decoration.anchor() {
-            Anchor::TopLeft => (rightwards(&mut top_left), frame.y),
-            Anchor::BottomLeft => (rightwards(&mut bottom_left), bottom - height),
-            Anchor::Bottom => (rightwards(&mut middle), bottom - height),
-            Anchor::BottomRight => (leftwards(&mut bottom_right), bottom - height),
-            _ => (leftwards(&mut top_right), frame.y),
+    fn clashes(&self, place: Bounds) -> usize {
+        let dot = |point: Point| Bounds::new(point.x, point.y, 0.0, 0.0);
+        let with_item = |item: &Item<'_>| {
+            let body = match &item.place {
+                Place::Line(points) => {
+                    points.windows(2).filter(|leg| overlap(union(dot(leg[0]), dot(leg[1])), place)).count()
+                }
+                // A frame may hold it, but not cut it.
+                Place::Shape(bounds)
+                    if holds(*bounds, place) && (item.is_expanded || !item.element.kind().is_flow_node()) =>
+                {
+                    0
+                }
+                Place::Shape(bounds) => usize::from(overlap(*bounds, place)),
+            };
+            body + usize::from(item.label.is_some_and(|label| overlap(label, place)))
         };
-        let place = Bounds::new(x, y, width, height);
+        self.items.iter().map(with_item).sum::<usize>()
+            + 4 * self.marks.iter().filter(|&&mark| overlap(mark, place)).count()
+    }
+}
+
+fn draw(pen: &mut Pen, decorations: &[(&str, Decoration)], places: &[Bounds]) {
+    for ((key, decoration), &place) in decorations.iter().zip(places) {
         let paths: Vec<_> = decoration.paths().iter().map(|data| (data.as_str(), Style::line(1.2))).collect();
-        pen.glyph(key, &paths, Point::new(x, y), 1.0, 0.0);
+        pen.glyph(key, &paths, Point::new(place.x, place.y), 1.0, 0.0);
         pen.cover(place);
-        if let Some(words) = decoration.text() {
-            pen.centered_text(&Text::new(words, height.clamp(6.0, 10.0), f64::INFINITY), place.center(), false);
+        if let Some((words, middle)) = decoration.text() {
+            let text = Text::new(words, place.height.clamp(6.0, 10.0), f64::INFINITY);
+            pen.centered_text(&text, Point::new(place.x + middle.x, place.y + middle.y), false);
         }
     }
 }

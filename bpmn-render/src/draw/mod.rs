@@ -10,7 +10,9 @@ mod nodes;
 
 use bpmn_ir::{Bounds, Element, Extensions, Kind, Point};
 
-use crate::geometry::{centered, grown, halfway};
+pub(crate) use markers::Page;
+
+use crate::geometry::grown;
 use crate::pen::{Colors, Escaped, Pen};
 use crate::scene::{Item, Place};
 use crate::{Color, Highlight, Notice};
@@ -30,6 +32,7 @@ pub(crate) fn item(
     item: &Item<'_>,
     highlights: &[&Highlight],
     extensions: &Extensions,
+    page: &mut Page<'_, '_>,
     notices: &mut Vec<Notice>,
 ) -> Drawn {
     let colors = highlights.iter().fold(colors(item, notices), |colors, highlight| highlight.recolor(colors));
@@ -38,8 +41,8 @@ pub(crate) fn item(
     match &item.place {
         Place::Shape(bounds) => {
             highlights.iter().for_each(|highlight| halo(&mut pen, item.element.kind(), *bounds, highlight));
-            let taken = shape(&mut pen, item, *bounds);
-            markers::draw(&mut pen, item.element.kind(), *bounds, &taken, &decorations);
+            let taken = shape(&mut pen, item, *bounds, markers::room(&decorations));
+            markers::on_shape(&mut pen, item, *bounds, &taken, &decorations);
             for (highlight, place) in highlights.iter().zip(0u32..) {
                 let inset = if item.element.kind().is_gateway() { bounds.width / 6.0 } else { 1.0 };
                 let at = Point::new(bounds.right() - inset - 17.0 * f64::from(place), bounds.y + inset);
@@ -49,8 +52,7 @@ pub(crate) fn item(
         Place::Line(points) => {
             highlights.iter().for_each(|highlight| pen.path(&lines::course(points), highlight.halo()));
             lines::line(&mut pen, item, points);
-            let middle = centered(halfway(points).0, 24.0, 24.0);
-            markers::draw(&mut pen, item.element.kind(), middle, &markers::Own::default(), &decorations);
+            markers::on_line(&mut pen, points, &decorations, page);
         }
     }
     let id = Escaped(item.element.id().unwrap_or_default());
@@ -62,11 +64,11 @@ pub(crate) fn item(
     Drawn { body, label, extent: pen.extent }
 }
 
-fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> markers::Own {
+fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> markers::Own {
     match item.element.kind() {
         kind if kind.is_event() => nodes::event(pen, item.element, bounds),
         kind if kind.is_gateway() => nodes::gateway(pen, item, bounds),
-        kind if kind.is_flow_node() => return nodes::activity(pen, item, bounds),
+        kind if kind.is_flow_node() => return nodes::activity(pen, item, bounds, decorated),
         Kind::Conversation | Kind::SubConversation | Kind::CallConversation => {
             return nodes::conversation(pen, item.element, bounds);
         }

@@ -55,7 +55,7 @@ pub(super) fn gateway(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) {
 }
 
 /// Also draws the activities of a choreography, whose bands are shapes of their own.
-pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
+pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> Own {
     let (element, kind) = (item.element, item.element.kind());
     let is_call = matches!(kind, Kind::CallActivity | Kind::CallChoreography);
     let border = match kind {
@@ -92,20 +92,20 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
                 Point::new(inside.center().x, inside.y + 5.0),
             );
         }
-        Some(name) => inner_label(pen, name, inside, &own),
+        Some(name) => inner_label(pen, name, inside, &own, decorated),
         None => {}
     }
     own
 }
 
 /// Centres a name. To keep it clear of the icon and the markers it is moved, and failing that made a little smaller.
-fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, own: &Own) {
+fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, own: &Own, (above, below): (f64, f64)) {
     let middle = inside.center();
-    let floor = inside.bottom() - if own.markers.is_empty() { 2.0 } else { 17.0 };
+    let floor = inside.bottom() - below.max(if own.markers.is_empty() { 2.0 } else { 17.0 });
     let clear = [(12.0, 14.0), (12.0, 10.0), (11.0, 10.0), (10.0, 10.0)].into_iter().find_map(|(size, padding)| {
         let text = Text::unbroken(name, size, inside.width - padding)?;
         let reaches_icon = text.width() > inside.width - 2.0 * own.indent;
-        let ceiling = inside.y + if reaches_icon { own.indent.max(2.0) } else { 2.0 };
+        let ceiling = inside.y + above.max(if reaches_icon { own.indent.max(2.0) } else { 2.0 });
         let top = (middle.y - text.height() / 2.0).min(floor - text.height()).max(ceiling);
         (top + text.height() <= floor).then_some((text, top))
     });

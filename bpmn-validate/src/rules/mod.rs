@@ -115,6 +115,10 @@ impl Check for Rules {
         RULES.iter().flat_map(findings).collect()
     }
 
+    fn rules(&self) -> Vec<&str> {
+        Self::names().collect()
+    }
+
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
         let edit = Edit::of(model, changes);
         RULES.iter().flat_map(|rule| run(rule, rule.check, &subjects(model, rule, (rule.suspects)(&edit)))).collect()

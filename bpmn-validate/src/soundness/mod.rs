@@ -140,6 +140,10 @@ impl Check for Soundness {
         self.analyze(model).problems
     }
 
+    fn rules(&self) -> Vec<&str> {
+        Self::names().collect()
+    }
+
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
         self.within(model, &groups::altered(model, changes)).problems
     }

@@ -66,8 +66,9 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
         extra: host_keys(element),
         ..Step::new(kind)
     };
-    step.extra
-        .extend(extensions.iter().filter_map(|extension| Some((extension.key().to_owned(), extension.read(element)?))));
+    step.extra.extend(
+        extensions.iter().filter_map(|by| Some((by.key().to_owned(), crate::extension::sifted(by, element)?.0?))),
+    );
     match kind {
         Kind::ScriptTask => {
             (step.script, step.script_format) =

@@ -59,6 +59,12 @@ impl<'m> Reader<'m> {
                     .notices
                     .push(format!("{} has an illegal or duplicate id, and goes by `{name}`", element.located()));
             }
+            for extension in extensions.iter() {
+                let Some((_, faults)) = crate::extension::sifted(extension, element) else { continue };
+                let (key, faults) = (extension.key(), faults.faults().iter());
+                let notice = |fault| format!("a part of `{key}` on {} is left out: {fault}", element.located());
+                reader.notices.extend(faults.map(notice));
+            }
             reader.elements.insert(name.clone(), element.handle());
             reader.names.insert(element.handle(), name);
         }

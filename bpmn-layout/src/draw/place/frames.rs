@@ -2,14 +2,14 @@
 
 use bpmn_ir::Point;
 
-use super::graph::Graph;
+use super::graph::{Band, Graph};
 use super::heights::Heights;
 use super::rows::What;
 use super::{Block, Shapes};
 use crate::draw::measure::{Sizes, even};
 use crate::draw::sheet::{Line, Role, Sheet};
 use crate::geometry::Rect;
-use crate::sizes::{BLACK_BOX, HEADER};
+use crate::sizes::{BLACK_BOX, HEADER, header_depth};
 
 /// The room inside a frame, beyond what its contents keep around themselves.
 const PADDING: f64 = 6.0;
@@ -34,12 +34,16 @@ pub(super) fn wrap(
 
     let spans = || heights.items.iter().map(|(item, _)| item.span);
     let first = spans().map(|span| span.0).reduce(f64::min).unwrap_or(0.0);
-    let headers = graph.bands.iter().map(|band| indent(band.frame, band.lane)).fold(0.0, f64::max);
+    let marked = |frame: usize| (header_depth(&sizes.node_marks[frame], true) - HEADER).max(0.0);
+    let header = |band: &Band| indent(band.frame, band.lane) + marked(band.lane.unwrap_or(band.frame));
+    let headers = graph.bands.iter().map(header).fold(0.0, f64::max);
     let dx = (headers + SIDE - first).round();
     let least = if is_pool(block.frames[0]) { LEAST_POOL_WIDTH } else { sizes.nodes[block.frames[0]].width };
     let right = even(spans().map(|span| span.1 + dx + SIDE).fold(least, f64::max));
     let messages = block.links.iter().filter(|&&link| sheet.links[link].line == Line::Message);
-    let gap = messages.filter_map(|&link| sizes.link_labels[link]).map(|it| it.height + 12.0).fold(spacing, f64::max);
+    let marked = |link: usize| sizes.link_marks[link].iter().map(|mark| 2.0 * mark.size().1 + 16.0).fold(0.0, f64::max);
+    let room = |&link: &usize| sizes.link_labels[link].map_or(0.0, |label| label.height + 12.0).max(marked(link));
+    let gap = messages.map(room).fold(spacing, f64::max);
 
     let (mut y, mut levels) = (0.0, Vec::new());
     for bands in graph.bands.chunk_by(|a, b| a.frame == b.frame) {

@@ -1,0 +1,168 @@
+//! The markers of extensions, and where they stand. Layout and pictures share these sums.
+
+use crate::{Bounds, Kind, Point};
+
+const GAP: f64 = 4.0;
+
+/// Where the name of a pool or lane ends, measured from its border.
+const NAME_STRIP: f64 = 26.0;
+
+/// A marker on a shape or a line: lines and a text in a box of its own.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Decoration {
+    anchor: Anchor,
+    size: (f64, f64),
+    paths: Vec<String>,
+    text: Option<(String, Point)>,
+}
+
+/// Where on its element a [`Decoration`] stands. Those with one anchor stand in a row.
+///
+/// Events and gateways have no room inside, so there the corners are outside the outline. On a line, the upper
+/// anchors mean above or left of it, and the lower ones below or right of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Anchor {
+    /// In the top left corner.
+    TopLeft,
+    /// In the top right corner.
+    TopRight,
+    /// In the bottom left corner.
+    BottomLeft,
+    /// In the middle of the bottom side.
+    Bottom,
+    /// In the bottom right corner.
+    BottomRight,
+    /// Next to the name of a pool or lane.
+    Header,
+}
+
+impl Anchor {
+    /// Whether it is one of the upper corners.
+    pub fn is_upper(self) -> bool {
+        matches!(self, Self::TopLeft | Self::TopRight)
+    }
+}
+
+impl Decoration {
+    /// An empty box of this width and height in pixels.
+    pub fn new(anchor: Anchor, width: f64, height: f64) -> Self {
+        Self { anchor, size: (width, height), paths: Vec::new(), text: None }
+    }
+
+    /// Adds a line, as SVG path data measured from the box's top left corner.
+    pub fn with_path(mut self, path: impl Into<String>) -> Self {
+        self.paths.push(path.into());
+        self
+    }
+
+    /// Sets the text, in the middle of the box.
+    pub fn with_text(self, text: impl Into<String>) -> Self {
+        let middle = Point::new(self.size.0 / 2.0, self.size.1 / 2.0);
+        self.with_text_at(text, middle)
+    }
+
+    /// Sets the text, around a point that is measured from the box's top left corner.
+    pub fn with_text_at(mut self, text: impl Into<String>, middle: Point) -> Self {
+        self.text = Some((text.into(), middle));
+        self
+    }
+
+    /// Where it stands.
+    pub fn anchor(&self) -> Anchor {
+        self.anchor
+    }
+
+    /// Its width and height.
+    pub fn size(&self) -> (f64, f64) {
+        self.size
+    }
+
+    /// Its lines.
+    pub fn paths(&self) -> &[String] {
+        &self.paths
+    }
+
+    /// Its text, and the point in the box that the text stands around.
+    pub fn text(&self) -> Option<(&str, Point)> {
+        self.text.as_ref().map(|(text, middle)| (text.as_str(), *middle))
+    }
+
+    /// The box of each decoration on a shape. `is_horizontal` matters only for pools and lanes.
+    pub fn on_shape(decorations: &[Self], kind: Kind, shape: Bounds, is_horizontal: bool) -> Vec<Bounds> {
+        let is_outside = kind.is_event() || kind.is_gateway();
+        let inset = match kind {
+            _ if kind.is_gateway() => shape.width / 4.0 - 2.0,
+            _ if kind.is_event() => shape.width / 8.0,
+            _ => GAP,
+        };
+        let middle = shape.center();
+        let (left, right, top, bottom) =
+            (shape.x + inset, shape.right() - inset, shape.y + inset, shape.bottom() - inset);
+        let row: f64 = decorations.iter().filter(|it| it.anchor == Anchor::Bottom).map(|it| it.size.0 + GAP).sum();
+        let mut taken = [0.0; Anchor::Header as usize + 1];
+        let place = |decoration: &Self| {
+            let (anchor, (width, height)) = (decoration.anchor, decoration.size);
+            let length = if anchor == Anchor::Header && !is_horizontal { height } else { width };
+            let before = taken[anchor as usize];
+            taken[anchor as usize] += length + if anchor == Anchor::Header { GAP / 2.0 } else { GAP };
+            let (rightwards, leftwards) = (|from: f64| from + before, |from: f64| from - before - width);
+            let y = match (anchor.is_upper(), is_outside) {
+                (true, false) => top,
+                (true, true) => top - height,
+                (false, false) => bottom - height,
+                (false, true) if anchor == Anchor::Bottom => shape.bottom() + GAP / 2.0,
+                (false, true) => bottom,
+            };
+            let (x, y) = match anchor {
+                Anchor::Header if is_horizontal => (rightwards(shape.x + NAME_STRIP), middle.y - height / 2.0),
+                Anchor::Header => (middle.x - width / 2.0, shape.y + NAME_STRIP + before),
+                Anchor::Bottom => (rightwards(middle.x - (row - GAP) / 2.0), y),
+                Anchor::TopLeft | Anchor::BottomLeft => {
+                    (if is_outside { leftwards(left) } else { rightwards(left) }, y)
+                }
+                _ => (if is_outside { rightwards(right) } else { leftwards(right) }, y),
+            };
+            Bounds::new(x, y, width, height)
+        };
+        decorations.iter().map(place).collect()
+    }
+
+    /// The box of each decoration beside a line. They stand together where `clashes` counts the least in their way,
+    /// and as near to the line's middle as that allows.
+    pub fn on_line(decorations: &[Self], line: &[Point], clashes: impl Fn(Bounds) -> usize) -> Vec<Bounds> {
+        let length = |leg: &[Point]| (leg[1].x - leg[0].x).hypot(leg[1].y - leg[0].y);
+        let half = line.windows(2).map(length).sum::<f64>() / 2.0;
+        let (mut spots, mut passed) = (Vec::new(), 0.0);
+        for leg in line.windows(2).filter(|_| !decorations.is_empty()) {
+            let (dx, dy, steps) =
+                (leg[1].x - leg[0].x, leg[1].y - leg[0].y, (length(leg) / 8.0).clamp(1.0, 32.0).round());
+            for share in (0..2 * steps as u32).skip(1).map(|step| f64::from(step) / (2.0 * steps)) {
+                let places = Self::beside(
+                    decorations,
+                    Point::new(leg[0].x + dx * share, leg[0].y + dy * share),
+                    dx.abs() < dy.abs(),
+                );
+                let in_the_way: usize = places.iter().map(|&place| clashes(place)).sum();
+                spots.push((in_the_way, (passed + length(leg) * share - half).abs() as u64, places));
+            }
+            passed += length(leg);
+        }
+        spots.into_iter().min_by_key(|spot| (spot.0, spot.1)).map(|spot| spot.2).unwrap_or_default()
+    }
+
+    fn beside(decorations: &[Self], point: Point, is_upright: bool) -> Vec<Bounds> {
+        let mut distances = [GAP; 2];
+        let place = |decoration: &Self| {
+            let ((width, height), is_upper) = (decoration.size, decoration.anchor.is_upper());
+            let (distance, depth) = (&mut distances[usize::from(is_upper)], if is_upright { width } else { height });
+            let offset = if is_upper { -*distance - depth } else { *distance };
+            *distance += depth + GAP / 2.0;
+            match is_upright {
+                true => Bounds::new(point.x + offset, point.y - height / 2.0, width, height),
+                false => Bounds::new(point.x - width / 2.0, point.y + offset, width, height),
+            }
+        };
+        decorations.iter().map(place).collect()
+    }
+}

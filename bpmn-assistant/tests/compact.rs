@@ -181,3 +181,16 @@ fn a_named_branch_narrows_the_place_and_an_emptied_decision_goes() {
     assert!(flow.contains("branch light: | Stamp | join"), "{flow}");
     assert_eq!(told(decision(), "no weighing", json!([{"op": "delete", "steps": ["Weigh"]}])).0, "Ship");
 }
+
+#[test]
+fn a_long_description_must_be_drawn_and_a_long_question_need_not() {
+    for (end, may_ask) in [(".", false), ("?", true)] {
+        let script = bpmn_llm::Scripted::new().with_text(r#"{"ask": "What?"}"#);
+        let assistant = bpmn_assistant::Assistant::new(script.clone()).with_style(bpmn_assistant::Style::Compact);
+        let (mut editor, text) =
+            (bpmn_edit::Editor::new(Default::default()), "* The clerk does one thing\n".repeat(8) + end);
+        pollster::block_on(assistant.request(&mut editor, &text).send()).unwrap();
+        let schema = script.requests()[0].schema().unwrap().to_string();
+        assert_eq!((schema.contains(r#""ask""#), schema.contains(r#""minItems":8"#)), (may_ask, true));
+    }
+}

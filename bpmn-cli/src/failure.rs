@@ -9,7 +9,7 @@ use bpmn::edit::EditError;
 use bpmn::ir::Position;
 use bpmn::llm::{ErrorKind, ProviderError};
 
-use crate::files::{harmless, tell};
+use crate::files::{harmless_lines, tell};
 
 #[derive(Debug)]
 pub(crate) struct Failure {
@@ -21,12 +21,12 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
-    /// An exit status for what the command has told already.
     /// The same status, for a failure that was reported already.
     pub(crate) fn summed_up(self, summary: &str) -> Self {
         Self { message: summary.to_owned(), ..self }
     }
 
+    /// An exit status for what the command has told already.
     pub(crate) fn reported(status: u8) -> Self {
         Self { status, message: String::new(), file: None, position: None }
     }
@@ -61,7 +61,7 @@ impl Failure {
             let file = self.file.as_ref().map(|file| format!("{}: ", file.display())).unwrap_or_default();
             let position = self.position.map(|position| format!("{position}: ")).unwrap_or_default();
             let words = format!("error: {file}{position}{}", self.message);
-            tell(words.chars().map(|c| if c == '\n' { c } else { harmless(c) }).collect::<String>());
+            tell(harmless_lines(&words));
         }
         ExitCode::from(self.status)
     }

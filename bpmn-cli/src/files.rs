@@ -54,9 +54,13 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     temporary.persist(target).map(drop).map_err(|failed| failed.error)
 }
 
+pub(crate) fn is_same(one: &Path, other: &Path) -> bool {
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+}
+
 /// Refuses an output that is the input, since only `--in-place` may overwrite that.
 pub(crate) fn require_apart(input: &Path, output: &Path) -> Result<(), Failure> {
-    if input.is_file() && output.is_file() && same_file::is_same_file(input, output).unwrap_or(false) {
+    if is_same(input, output) {
         return Err(fault(output, "is the input too; give another output, or use --in-place"));
     }
     Ok(())
@@ -104,4 +108,9 @@ pub(crate) fn harmless(c: char) -> char {
         _ if c.is_control() => char::REPLACEMENT_CHARACTER,
         _ => c,
     }
+}
+
+/// A text with its line breaks, and nothing else that would drive the terminal.
+pub(crate) fn harmless_lines(text: &str) -> String {
+    text.chars().map(|c| if c == '\n' { c } else { harmless(c) }).collect()
 }

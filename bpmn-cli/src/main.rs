@@ -46,6 +46,10 @@ enum Command {
     Layout(commands::layout::Arguments),
     /// Say how one diagram differs from another
     Diff(commands::diff::Arguments),
+    /// Turn a diagram with AI agents into plain BPMN that an engine can run
+    Compile(commands::compile::Arguments),
+    /// Let the agents do one step of a compiled diagram, and print its new variables
+    Perform(commands::perform::Arguments),
     /// Score diagrams against each other, or a language model on a suite
     Eval(commands::eval::Arguments),
 }
@@ -63,6 +67,8 @@ fn main() -> ExitCode {
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Layout(arguments) => commands::layout::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Compile(arguments) => commands::compile::run(&arguments),
+        Command::Perform(arguments) => commands::perform::run(&arguments),
         Command::Eval(arguments) => commands::eval::run(&arguments),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

@@ -23,6 +23,7 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
+//! | `agentic` (default) | `agentic`: an extension for workflows of people and AI agents |
 //! | `assistant` (default) | `assistant` and `llm`: editing by a request in plain words, through any provider |
 //! | `compatible` | a provider for any Chat Completions server, with an HTTP client |
 //! | `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` | the provider of that name, with an HTTP client |
@@ -35,6 +36,8 @@
 #[cfg(feature = "render")]
 mod pictures;
 
+#[cfg(feature = "agentic")]
+pub use bpmn_agentic as agentic;
 #[cfg(feature = "eval")]
 pub use bpmn_eval as eval;
 #[cfg(feature = "local")]
@@ -60,15 +63,15 @@ pub fn editor_with(model: ir::Model, soundness: validate::Soundness) -> edit::Ed
         .with_layout(layout::AutoLayout::new())
 }
 
-/// The model with a drawing, if it has none yet.
+/// The model with a drawing, if it has none yet. That leaves room for the decorations of these extensions.
 ///
 /// # Errors
 /// If the model cannot hold the drawing, because it is full.
-pub fn drawn(mut model: ir::Model) -> Result<ir::Model, ir::ModelError> {
+pub fn drawn(mut model: ir::Model, extensions: &ir::Extensions) -> Result<ir::Model, ir::ModelError> {
     if model.has_drawing() {
         return Ok(model);
     }
-    let mut tx = model.transaction();
+    let mut tx = model.transaction().with_extensions(extensions);
     layout::AutoLayout::new().draw(&mut tx)?;
     tx.commit();
     Ok(model)

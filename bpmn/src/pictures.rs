@@ -23,7 +23,7 @@ use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 /// # Errors
 /// If the renderer asks for a diagram or a selection that the model does not have.
 pub fn picture(model: &Model, renderer: &Renderer) -> Result<Picture, RenderError> {
-    renderer.render(&with_drawing(model))
+    renderer.render(&with_drawing(model, renderer))
 }
 
 /// The old model above the new one, with what `diff` says was added, removed and changed marked, and a legend.
@@ -35,7 +35,7 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
     let styles = [(Color::GREEN, '+', "Added"), (Color::RED, '−', "Removed"), (Color::AMBER, '~', "Changed")]
         .map(|(color, badge, meaning)| Highlight::tint(color).with_badge(badge).with_legend(meaning));
     let mut parts = Vec::new();
-    let (old, new) = (with_drawing(old), with_drawing(new));
+    let (old, new) = (with_drawing(old, renderer), with_drawing(new, renderer));
     // A diagram with a mark on one side is shown on the other too, so that like stands above like.
     let mut compared = HashSet::new();
     for difference in diff.differences() {
@@ -65,7 +65,7 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
 /// # Errors
 /// If the renderer asks for a diagram or a selection that the model does not have.
 pub fn problems_picture(model: &Model, problems: &[Problem], renderer: &Renderer) -> Result<Picture, RenderError> {
-    let model = &*with_drawing(model);
+    let model = &*with_drawing(model, renderer);
     let culprits = |severity| {
         let graded = problems.iter().filter(|problem| problem.severity() == severity);
         graded.filter_map(|problem| shown_as(model.get(problem.culprit())?)?.id()).collect::<Vec<_>>()
@@ -144,10 +144,10 @@ fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = Handle> {
     diagrams.flatten().map(|diagram| diagram.handle())
 }
 
-fn with_drawing(model: &Model) -> Cow<'_, Model> {
+fn with_drawing<'m>(model: &'m Model, renderer: &Renderer) -> Cow<'m, Model> {
     if model.has_drawing() {
         return Cow::Borrowed(model);
     }
     // If no drawing can be made, the renderer's notice says that there is none.
-    crate::drawn(model.clone()).map_or(Cow::Borrowed(model), Cow::Owned)
+    crate::drawn(model.clone(), renderer.extensions()).map_or(Cow::Borrowed(model), Cow::Owned)
 }

@@ -16,6 +16,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-llm", &[]),
     ("bpmn-local", &["bpmn-llm"]),
     ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-llm"]),
+    ("bpmn-agentic", &["bpmn-ir", "bpmn-layout", "bpmn-llm"]),
     ("bpmn-eval", &["bpmn-ir", "bpmn-xml", "bpmn-edit", "bpmn-validate", "bpmn-layout", "bpmn-llm", "bpmn-assistant"]),
     (
         "bpmn",
@@ -29,6 +30,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "bpmn-llm",
             "bpmn-local",
             "bpmn-assistant",
+            "bpmn-agentic",
             "bpmn-eval",
         ],
     ),
@@ -62,4 +64,19 @@ fn the_libraries_bring_no_runtime_no_http_client_and_no_ordered_maps() {
     let crates: BTreeSet<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
     assert!(crates.contains("quick-xml") && crates.contains("bpmn-assistant"));
     assert!(!crates.contains("tokio") && !crates.contains("reqwest") && !tree.contains("preserve_order"), "{tree}");
+}
+
+#[test]
+fn no_core_crate_knows_the_agentic_extension() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let may_know = ["bpmn", "bpmn-agentic", "bpmn-cli", "bpmn-wasm"];
+    let mut open: Vec<_> = ARROWS.iter().filter(|it| !may_know.contains(&it.0)).map(|it| root.join(it.0)).collect();
+    while let Some(path) = open.pop() {
+        if path.is_dir() {
+            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else {
+            let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).to_lowercase();
+            assert!(!text.contains("agentic"), "{}", path.display());
+        }
+    }
 }

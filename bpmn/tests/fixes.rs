@@ -54,7 +54,7 @@ fn a_process_without_an_end_gets_one() {
 fn a_dead_end_gets_an_end_event_that_is_drawn() {
     let late = "<boundaryEvent id='late' attachedToRef='pack'><timerEventDefinition/></boundaryEvent>";
     let model = editor(&[STEPS, late, &flow("f1", "start", "pack"), &flow("f2", "pack", "end")]).into_model();
-    let (editor, _) = fixed(bpmn::editor(bpmn::drawn(model).unwrap()));
+    let (editor, _) = fixed(bpmn::editor(bpmn::drawn(model, &Default::default()).unwrap()));
     assert!(editor.model().all::<FlowNode>().map(|node| node.shapes().count()).eq([1; 5]));
 }
 

@@ -20,7 +20,7 @@ fn retype(id: &str, kind: &str) -> Value {
 
 fn of_outline(process: Value) -> Editor {
     let outline = bpmn::ir::outline::Outline::parse(&json!({"process": process}).to_string(), &Default::default());
-    bpmn::editor(bpmn::drawn(outline.unwrap().to_model(&Default::default()).unwrap()).unwrap())
+    bpmn::editor(bpmn::drawn(outline.unwrap().to_model(&Default::default()).unwrap(), &Default::default()).unwrap())
 }
 
 fn found(editor: &Editor, rule: &str) -> Vec<Problem> {

@@ -125,6 +125,12 @@ pub(super) enum Command {
         on: String,
         text: String,
     },
+    /// Sets the keys of extensions.
+    Set {
+        name: String,
+        #[serde(flatten)]
+        keys: serde_json::Map<String, serde_json::Value>,
+    },
     StartOver {
         process: super::create::Sketch,
     },
@@ -192,6 +198,7 @@ impl Command {
             | Self::Repeat { steps, .. }
             | Self::Parallel { steps } => steps,
             Self::Rename { name: step, .. }
+            | Self::Set { name: step, .. }
             | Self::Move { step, .. }
             | Self::Swap { step, .. }
             | Self::Replace { step, .. }

@@ -5,6 +5,7 @@ mod command;
 mod create;
 mod cues;
 mod examples;
+mod extensions;
 mod grounding;
 mod lower;
 mod names;
@@ -34,10 +35,13 @@ enum Said {
 }
 
 pub(crate) fn prompt(situation: Situation<'_>, diagram: &str) -> Result<Prompt, ModelError> {
-    let (system, examples) = match situation.is_blank() {
+    let (system, mut examples) = match situation.is_blank() {
         true => (include_str!("create-system.txt"), examples::of_creation()?),
         false => (include_str!("edit-system.txt"), examples::of_edits()?),
     };
+    for extension in extensions::called_for(situation).filter(|_| !situation.is_blank()) {
+        examples.extend(extensions::examples(extension)?);
+    }
     let schema = schema::reply(situation, &Names::of(situation.editor)?, diagram);
     Ok(Prompt { system: system.trim_end().to_owned(), examples, schema: Schema::new("reply", schema) })
 }

@@ -20,6 +20,12 @@ pub(super) fn reply(situation: Situation<'_>, names: &Names, diagram: &str) -> V
     options.extend(situation.is_excerpt.then(|| object([("show", label())])));
     let mut definitions = json!({"label": {"type": "string", "minLength": 1, "maxLength": 100}});
     if situation.is_blank() && !situation.is_read_only {
+        // Faced with a long text, a small model likes to call it too hard.
+        if situation.request.split_whitespace().count() >= 2 * WORDS_A_STEP
+            && !situation.request.trim_end().ends_with('?')
+        {
+            options.clear();
+        }
         options.push(object([("process", sketch(situation.request, &mut definitions))]));
     } else if !situation.is_read_only && !Cues::of(situation.request).is_question() {
         let commands = commands(situation, names, diagram, &mut definitions);
@@ -140,6 +146,9 @@ fn commands(situation: Situation<'_>, names: &Names, diagram: &str, definitions:
     commands.extend(has(Kind::is_sub_process).then(|| command("unwrap", vec![("step", activity.clone())])));
     let message = || command("message", vec![("from", anything.clone()), ("to", anything.clone()), ("name", label())]);
     commands.extend(has(|kind| kind == Kind::Participant).then(message));
+    for extension in super::extensions::called_for(situation) {
+        commands.push(command("set", vec![("name", anything.clone()), (extension.key(), extension.schema())]));
+    }
     commands.retain(|command| command["properties"]["op"]["const"].as_str().is_some_and(|name| cues.allows(name)));
     commands
 }
@@ -165,8 +174,10 @@ fn sketch(description: &str, definitions: &mut Value) -> Value {
         ];
         definitions[format!("step{depth}")] = json!({"anyOf": ([simple.clone(), blocks].concat())});
     }
-    // It also likes to stop after the first sentences, so the length of the text sets a least number of steps.
-    let least = (description.split_whitespace().count() / WORDS_A_STEP).clamp(1, 8);
+    // It also likes to stop after the first sentences, so the length of the text and its bullets set a least number of steps.
+    let bullets =
+        description.lines().filter(|line| ["* ", "- ", "• "].iter().any(|mark| line.starts_with(mark))).count();
+    let least = (description.split_whitespace().count() / WORDS_A_STEP).max(bullets).clamp(1, 8);
     let steps = list(json!({"$ref": "#/$defs/step2"}), least, 14);
     object([("title", label()), ("start", label()), ("end", label()), ("steps", steps)])
 }
@@ -190,4 +201,14 @@ fn with_optional(mut object: Value, key: &str, schema: Value) -> Value {
     object["properties"][key] = schema;
     object["propertyOrdering"].as_array_mut().into_iter().for_each(|order| order.push(key.into()));
     object
+}
+
+/// A value as JSON, with the keys of an object in the order in which its schema has a model write them.
+pub(super) fn in_order(value: &Value, schema: &Value) -> String {
+    let Some(object) = value.as_object() else { return value.to_string() };
+    let mut entries: Vec<_> = object.iter().collect();
+    let order = schema["propertyOrdering"].as_array().map_or(&[][..], Vec::as_slice);
+    entries.sort_by_key(|(key, _)| (order.iter().position(|known| known == *key).unwrap_or(usize::MAX), *key));
+    let entries: Vec<_> = entries.into_iter().map(|(key, value)| format!("{}:{value}", json!(key))).collect();
+    format!("{{{}}}", entries.join(","))
 }

@@ -80,7 +80,7 @@ pub(super) fn send(
         }
         Progress::Text(words) => {
             shown += &words;
-            _ = files::print(harmless(&words));
+            _ = files::print(files::harmless_lines(&words));
         }
         Progress::Correcting(_) => files::tell("that did not work; asking again…"),
         Progress::Widening => files::tell("showing the model more of the diagram…"),
@@ -100,12 +100,7 @@ pub(super) fn send(
         usage.input_tokens(),
         usage.output_tokens()
     ));
-    answer.notes().iter().for_each(|note| files::tell(format_args!("note: {}", harmless(note))));
-    let words = if shown == answer.text() { String::new() } else { harmless(answer.text()) + "\n" };
+    answer.notes().iter().for_each(|note| files::tell(format_args!("note: {}", files::harmless_lines(note))));
+    let words = if shown == answer.text() { String::new() } else { files::harmless_lines(answer.text()) + "\n" };
     Ok(Heard { answer, words })
-}
-
-/// A model's words must not drive the terminal.
-fn harmless(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use bpmn::agentic::Agentic;
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Extensions, Model};
 
@@ -94,14 +95,16 @@ impl Source {
                 (serde_json::to_string_pretty(&outline).map_err(|error| fault(&error))? + "\n").into_bytes()
             }
             (_, None) => bpmn::xml::write(model),
-            (_, Some(_)) => bpmn::xml::write(&bpmn::drawn(model.clone()).map_err(|error| fault(&error))?),
+            (_, Some(_)) => {
+                bpmn::xml::write(&bpmn::drawn(model.clone(), &extensions()).map_err(|error| fault(&error))?)
+            }
         })
     }
 }
 
 /// The extensions that the command knows.
 pub(super) fn extensions() -> Extensions {
-    Extensions::new()
+    Extensions::new().with(Agentic::new())
 }
 
 pub(super) fn read(path: &Path) -> Result<Model, Failure> {

@@ -3,17 +3,32 @@
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
+use bpmn::agentic::Agentic;
 use bpmn::edit::Editor;
-use bpmn::ir::{Model, Policy};
-use bpmn::validate::{Config, Rules, Soundness};
+use bpmn::ir::{Check, Extension, Extensions, Model, Policy};
+use bpmn::validate::{Config, ConfigError, Rules, Soundness};
 
 use super::document;
 use crate::failure::Failure;
 use crate::files;
 
-/// The names that a setting may use: those of the checks in [`Settings::editor`].
-fn rule_names() -> impl Iterator<Item = &'static str> {
-    Rules::names().chain(Soundness::names())
+/// An error for each rule in the settings that no check of [`Settings::editor`] has.
+fn unknown_rules(config: &Config) -> Vec<ConfigError> {
+    let mut checks: Vec<Box<dyn Check>> = vec![Box::new(Rules::new()), Box::new(Soundness::new())];
+    checks.extend(document::extensions().iter().flat_map(Extension::checks));
+    config.unknown_rules(checks.iter().flat_map(|check| check.rules()))
+}
+
+fn extensions(config: &Config) -> Result<Extensions, String> {
+    config.extensions().try_fold(document::extensions(), |extensions, (key, settings)| match key {
+        "agentic" => match serde_json::from_value::<Agentic>(settings.clone().into()) {
+            Ok(agentic) => Ok(extensions.with(agentic)),
+            Err(error) => {
+                Err(format!("[extensions.agentic]: {}", error.to_string().replace("unknown field", "unknown key")))
+            }
+        },
+        _ => Err(format!("there is no extension `{key}`; the only one is `agentic`")),
+    })
 }
 
 #[derive(clap::Args)]
@@ -30,12 +45,13 @@ pub(super) struct SettingsOptions {
 pub(super) struct Settings {
     pub(super) config: Config,
     policy: Policy,
+    extensions: Extensions,
 }
 
 impl Settings {
     pub(super) fn editor(&self, model: Model) -> Editor {
         let soundness = self.config.budget().into_iter().fold(Soundness::new(), Soundness::with_budget);
-        bpmn::editor_with(model, soundness).with_extensions(document::extensions()).with_policy(self.policy.clone())
+        bpmn::editor_with(model, soundness).with_extensions(self.extensions.clone()).with_policy(self.policy.clone())
     }
 }
 
@@ -48,7 +64,7 @@ impl SettingsOptions {
         let path = self.config.as_ref().filter(|named| !named.is_empty()).map(PathBuf::from).or_else(nearest);
         let config =
             self.allow.iter().fold(path.as_deref().map(read).transpose()?.unwrap_or_default(), Config::without);
-        if let Some(error) = config.unknown_rules(rule_names()).first() {
+        if let Some(error) = unknown_rules(&config).first() {
             return Err(Failure::input(format_args!("--allow: {error}")));
         }
         let name = diagram.file_name().filter(|_| !files::is_standard_stream(diagram));
@@ -56,7 +72,9 @@ impl SettingsOptions {
             (Some(base), Some(folder), Some(name)) => config.policy_for(way(&base, &folder).join(name)),
             _ => config.policy(),
         };
-        Ok(Settings { config, policy })
+        let extensions =
+            extensions(&config).map_err(|cause| files::fault(path.as_deref().unwrap_or(diagram), cause))?;
+        Ok(Settings { config, policy, extensions })
     }
 }
 
@@ -65,7 +83,7 @@ fn read(path: &Path) -> Result<Config, Failure> {
         return Err(Failure::input("the settings cannot come from standard input; name a file"));
     }
     let config = Config::parse(&files::text(path, files::read(path)?)?).map_err(|error| files::fault(path, error))?;
-    let unknown: Vec<_> = config.unknown_rules(rule_names()).iter().map(ToString::to_string).collect();
+    let unknown: Vec<_> = unknown_rules(&config).iter().map(ToString::to_string).collect();
     if unknown.is_empty() { Ok(config) } else { Err(files::fault(path, unknown.join("\n  "))) }
 }
 

@@ -1,7 +1,8 @@
-//! `bpmn show`: the brief.
+//! `bpmn show`: the brief, or the trust at each node.
 
 use std::path::PathBuf;
 
+use bpmn::agentic::Trust;
 use bpmn::ir::Brief;
 
 use super::document;
@@ -21,10 +22,16 @@ pub(crate) struct Arguments {
     /// The most bytes to print [default: 2000 with --around, else no limit]
     #[arg(long, value_name = "BYTES")]
     budget: Option<usize>,
+    /// Print how far the work of AI agents can be trusted at each node, from 0 to 100
+    #[arg(long, conflicts_with_all = ["around", "budget"])]
+    trust: bool,
 }
 
-pub(crate) fn run(Arguments { file, around, budget }: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(Arguments { file, around, budget, trust }: &Arguments) -> Result<(), Failure> {
     let model = document::read(file)?;
+    if *trust {
+        return files::print(files::harmless_lines(&Trust::of(&model).to_string()));
+    }
     let brief = Brief::of(&model, &document::extensions()).map_err(|error| files::fault(file, error))?;
     brief.notices().iter().for_each(|notice| files::tell(format_args!("{}: note: {notice}", file.display())));
     let found: Result<Vec<_>, _> = around.iter().map(|id| model.find(id).map(|element| element.handle())).collect();

@@ -101,6 +101,11 @@ impl Lowering<'_> {
                 "add_element",
                 json!({"element": {"type": "textAnnotation", "text": text}, "after_id": self.id(on)?}),
             ),
+            Command::Set { name, keys } => {
+                let mut fields = keys.clone();
+                fields.insert("id".into(), self.id(name)?.into());
+                self.call("update_element", json!({"new_element": fields}))
+            }
             Command::StartOver { process } => self.apply(ReplaceProcess::from(process.outline()?).into()),
         }
     }

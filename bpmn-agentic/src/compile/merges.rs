@@ -1,0 +1,137 @@
+//! A merge becomes a deciding step. For `fastest`, the branches race in a sub-process that the first result ends.
+
+use bpmn_ir::outline::Step;
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError};
+
+use super::conditions::Test;
+use super::messages::message_of;
+use super::plan::Merge;
+use super::{Done, Rewriter};
+use crate::agent::{lane, name};
+use crate::paths::{predecessors, successors, walk};
+use crate::{Job, Strategy};
+
+impl Rewriter<'_> {
+    /// `last` is the node after which all proposals are there.
+    pub(super) fn merge(&mut self, merge: &Merge, last: Handle) -> Done {
+        let label = format!("Decide: {}", merge.strategy.word().replace('-', " "));
+        let raced = merge.block.filter(|_| merge.strategy == Strategy::Fastest);
+        let raced = raced.map(|(split, join)| self.race(split, join).map(|race| (race, join))).transpose()?;
+        let step = match raced {
+            // The join has one way in now, so it can be the step, and keep its id and its vendor data.
+            Some((_, join)) if join == last => {
+                self.only_exit(join)?;
+                self.tx.retype(join, Kind::ServiceTask)?;
+                self.tx.set_label(join, &label).map(|()| join)?
+            }
+            Some((race, join)) => {
+                self.only_exit(join)?.into_iter().try_for_each(|flow| self.tx.set_source(flow, race))?;
+                self.tx.remove(join)?;
+                self.after(last, Kind::ServiceTask, "decide", &label)?
+            }
+            None => self.after(last, Kind::ServiceTask, "decide", &label)?,
+        };
+        self.hand_to(step, merge.lane)?;
+        self.assign(step, &merge.job)?;
+        let later = merge.replies.len().saturating_sub(1);
+        if merge.strategy == Strategy::Fastest && later > 0 { self.wait_on(merge, last, step, later) } else { Ok(()) }
+    }
+
+    /// The first reply may say that its agent failed. Then the next one is waited for, until there are no more.
+    fn wait_on(&mut self, merge: &Merge, receiver: Handle, first: Handle, later: usize) -> Done {
+        let (label, message) =
+            (name(self.tx.element(first)?), message_of(self.tx.element(receiver)?).map(Element::handle));
+        self.ensure_exit(first)?;
+        let (done, mut step) = (self.after(first, Kind::ExclusiveGateway, "done", "")?, first);
+        for _ in 0..later {
+            let check = self.beside(first, Kind::ExclusiveGateway, "check", "Result?")?;
+            self.put_after(step, check)?;
+            let next = self.beside(receiver, Kind::IntermediateCatchEvent, "next", "Next reply received")?;
+            self.ensure_trigger(next)?;
+            message.into_iter().try_for_each(|message| self.carry(next, message))?;
+            self.branch_on_result(check, &merge.job.key, next)?;
+            step = self.beside(first, Kind::ServiceTask, "again", &label)?;
+            self.assign(step, &merge.job)?;
+            [(next, step), (step, done)].into_iter().try_for_each(|(from, to)| self.tx.connect(from, to).map(drop))?;
+        }
+        Ok(())
+    }
+
+    /// Lets the one flow out of a gateway need a result, and adds another for when there is none.
+    fn branch_on_result(&mut self, gateway: Handle, key: &str, otherwise: Handle) -> Done {
+        let (yes, no) = (self.outgoing(gateway)?[0], self.tx.connect(gateway, otherwise)?);
+        self.require(yes, Test::HasResult { key })?;
+        self.tx.set_default(no, true)?;
+        [(yes, "yes"), (no, "no")].into_iter().try_for_each(|(flow, label)| self.tx.set_label(flow, label))
+    }
+
+    fn race(&mut self, split: Handle, join: Handle) -> Done<Handle> {
+        let mut inside = self.between(split, join)?;
+        let label = self.node(split)?.label().map_or_else(|| "First result wins".to_owned(), str::to_owned);
+        let race = self.before(split, Kind::SubProcess, "race", &label)?;
+        let start = self.beside(split, Kind::StartEvent, "start", "")?;
+        self.outgoing(race)?.into_iter().try_for_each(|flow| self.tx.set_source(flow, start))?;
+        self.tx.set_label(split, "")?;
+        inside.push(start);
+        // The lanes will not show inside, so the branches take their names.
+        for flow in self.outgoing(split)? {
+            let view = self.tx.element(flow)?;
+            let agent = view.ends().and_then(|(_, first)| lane(first.cast()?)).filter(|_| view.label().is_none());
+            agent.map(|lane| name(lane.element())).into_iter().try_for_each(|agent| self.tx.set_label(flow, &agent))?;
+        }
+        for flow in self.incoming(join)? {
+            inside.extend(self.finish_line(flow, join)?);
+        }
+        self.tx.connect(race, join)?;
+        let flows = inside.iter().map(|&node| self.outgoing(node)).collect::<Done<Vec<_>>>()?.concat();
+        inside.iter().try_for_each(|&node| self.tx.set_lane(node, None))?;
+        inside.into_iter().chain(flows).try_for_each(|part| self.tx.relocate(part, race, None)).map(|()| race)
+    }
+
+    /// The split and the nodes on its branches.
+    fn between(&self, split: Handle, join: Handle) -> Done<Vec<Handle>> {
+        let (split, join) = (self.node(split)?, self.node(join)?);
+        let inside: Vec<_> = walk(split, |node| successors(node).filter(move |&next| next != join)).collect();
+        let is_entered =
+            |node: &&FlowNode<'_>| predecessors(**node).any(|before| inside.contains(&before) == (**node == split));
+        match inside.iter().chain([&join]).find(is_entered) {
+            Some(node) => {
+                let reason = format!(
+                    "has a flow into or out of the race that {split} starts; let all its branches end at {join}"
+                );
+                Err(ModelError::unsuitable(node, reason))
+            }
+            None => Ok(inside.iter().map(|node| node.handle()).collect()),
+        }
+    }
+
+    /// Ends a branch, and with it the race, unless the branch has no result. Returns the new nodes.
+    fn finish_line(&mut self, flow: Handle, join: Handle) -> Done<Vec<Handle>> {
+        let (last, _) = self.tx.element(flow)?.ends().ok_or(ModelError::Gone)?;
+        let proposal = last_proposal(last);
+        let is_empty = is_the_split(last);
+        let won = self.beside(join, Kind::EndEvent, "won", if is_empty { "No result" } else { "Won" })?;
+        self.tx.set_target(flow, won)?;
+        if !is_empty {
+            self.tx.set_fields(won, &Step::default().with_event_definition(Kind::TerminateEventDefinition))?;
+        }
+        let Some(key) = proposal else { return Ok(vec![won]) };
+        let check = self.before(won, Kind::ExclusiveGateway, "check", "Result?")?;
+        let failed = self.beside(join, Kind::EndEvent, "failed", "No result")?;
+        self.branch_on_result(check, &key, failed)?;
+        Ok(vec![won, check, failed])
+    }
+}
+
+/// Whether the last node of a branch is a split, so that the branch is nothing but a flow.
+fn is_the_split(last: Element<'_>) -> bool {
+    let node = last.cast::<FlowNode<'_>>().filter(|node| crate::paths::can_collaborate(node.kind()));
+    node.is_some_and(|node| node.outgoing().len() > 1 && node.incoming().len() == 1)
+}
+
+/// The key of the proposal that each run through this node has made.
+fn last_proposal(node: Element<'_>) -> Option<String> {
+    let only_way = |node: FlowNode<'_>| node.incoming().len() == 1 && !is_the_split(node.element());
+    let mut chain = walk(node.cast()?, |node| predecessors(node).filter(move |_| only_way(node)));
+    chain.find_map(|node| Job::of(node.element())?.ok()?.proposes)
+}

@@ -1,0 +1,264 @@
+//! Reads from the agentic model what each step will do, and names the variables that pass between steps.
+
+use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, SequenceFlow};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Compiler;
+use crate::agent::{agent_lane, human_for, is_agent_task, lane, name, second_agent};
+use crate::job::Duty;
+use crate::paths::{predecessors, walk};
+use crate::team::{Part, Team, message_flows};
+use crate::{Agent, AgenticElement, Job, Panel, Reflection, Reviewer, Role, Strategy};
+
+/// A step is shown the results of at most this many others.
+const MOST_READ: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    pub(super) tasks: Vec<Task>,
+    pub(super) choices: Vec<Choice>,
+    /// Inner ones first.
+    pub(super) merges: Vec<Merge>,
+    pub(super) messages: Vec<Handle>,
+    pub(super) notes: Vec<String>,
+}
+
+pub(super) struct Task {
+    pub(super) node: Handle,
+    pub(super) work: Job,
+    /// The review, and its lane.
+    pub(super) review: Option<(Job, Option<Handle>)>,
+}
+
+/// A gateway whose branches have names, and no conditions yet.
+pub(super) struct Choice {
+    pub(super) gateway: Handle,
+    pub(super) key: String,
+    pub(super) branches: Vec<(Handle, String)>,
+    /// `None` if it is not an agent that chooses.
+    pub(super) job: Option<Job>,
+}
+
+pub(super) struct Merge {
+    pub(super) end: Handle,
+    pub(super) replies: Vec<Handle>,
+    pub(super) block: Option<(Handle, Handle)>,
+    pub(super) strategy: Strategy,
+    pub(super) job: Job,
+    pub(super) lane: Option<Handle>,
+}
+
+struct Planner<'p, 'm> {
+    compiler: &'p Compiler,
+    keys: FxHashMap<Handle, String>,
+    /// For each team, the key of each of its parts.
+    proposals: Vec<Vec<String>>,
+    /// For each node, the key of the part that it belongs to.
+    proposes: FxHashMap<Handle, String>,
+    teams: &'p [Team<'m>],
+    plan: Plan,
+}
+
+impl Plan {
+    pub(super) fn of(model: &Model, compiler: &Compiler) -> Self {
+        let nodes: Vec<FlowNode<'_>> =
+            model.processes().flat_map(|it| it.descendants()).filter_map(Element::cast).collect();
+        let mut teams = Team::all(model);
+        teams.sort_by_key(|team| team.parts.iter().map(|part| part.nodes.len()).sum::<usize>());
+        let mut taken = FxHashSet::default();
+        let keys: FxHashMap<_, _> =
+            nodes.iter().map(|node| (node.handle(), key(node.id().unwrap_or("step"), &mut taken))).collect();
+        let (mut proposals, mut proposes) = (Vec::new(), FxHashMap::default());
+        for team in &teams {
+            let end = keys.get(&team.end.handle()).map_or("merge", String::as_str);
+            let own: Vec<_> =
+                (1..=team.parts.len()).map(|number| key(&format!("{end}_{number}"), &mut taken)).collect();
+            for (part, key) in team.parts.iter().zip(&own) {
+                let is_its_own =
+                    |node: &&FlowNode<'_>| team.parts.iter().filter(|it| it.nodes.contains(node)).count() == 1;
+                for inner in part.nodes.iter().filter(is_its_own).flat_map(|node| node.descendants()) {
+                    // An inner team came first, and only its merge proposes to this one.
+                    proposes.entry(inner.handle()).or_insert_with(|| key.clone());
+                }
+            }
+            proposals.push(own);
+        }
+        let mut planner = Planner { compiler, keys, proposals, proposes, teams: &teams, plan: Self::default() };
+        nodes.iter().for_each(|&node| planner.node(node));
+        teams.iter().enumerate().for_each(|(at, team)| planner.team(at, team));
+        let lanes = model.all::<bpmn_ir::Lane<'_>>().filter(|lane| lane.profile().is_some_and(|it| it.copies() > 1));
+        planner.plan.notes.extend(lanes.map(|lane| format!("{lane} has copies, and one of them does each task")));
+        Self { messages: message_flows(model).iter().map(|flow| flow.handle()).collect(), ..planner.plan }
+    }
+}
+
+/// A name that is legal in FEEL and in Python, and not yet taken.
+fn key(id: &str, taken: &mut FxHashSet<String>) -> String {
+    let plain = id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let plain = if plain.starts_with(|c: char| c.is_ascii_alphabetic()) { plain } else { format!("step_{plain}") };
+    let mut candidates = std::iter::once(plain.clone()).chain((2..).map(|twin| format!("{plain}_{twin}")));
+    candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
+}
+
+impl<'m> Planner<'_, 'm> {
+    fn job(&self, node: FlowNode<'m>, duty: Duty) -> Job {
+        let task = [Some(name(node.element()).into()), node.documentation()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n");
+        let (key, proposes) = (self.keys[&node.handle()].clone(), self.proposes.get(&node.handle()).cloned());
+        Job { duty, key, task, reads: self.reads(node), proposes }
+    }
+
+    /// The keys of the nearest tasks and merges before a node.
+    fn reads(&self, node: FlowNode<'m>) -> Vec<String> {
+        let has_result = |it: FlowNode<'m>| {
+            it != node && (it.kind().is_task() || self.teams.iter().any(|team| team.end == it.element()))
+        };
+        let earlier = |it: FlowNode<'m>| {
+            let senders = it
+                .message_flows()
+                .filter(move |flow| flow.target() == Some(it.element()))
+                .filter_map(|flow| flow.source()?.cast());
+            let outer = it
+                .parent()
+                .and_then(Element::cast)
+                .filter(|_| it.incoming().is_empty())
+                .into_iter()
+                .flat_map(predecessors);
+            let inner = it.children_as::<FlowNode<'m>>().filter(|inner| inner.outgoing().is_empty());
+            let before: Vec<_> =
+                if it.kind().is_sub_process() { inner.collect() } else { predecessors(it).chain(outer).collect() };
+            before.into_iter().chain(senders).filter(move |_| !has_result(it))
+        };
+        walk(node, earlier)
+            .filter(|&it| has_result(it))
+            .take(MOST_READ)
+            .filter_map(|it| self.keys.get(&it.handle()).cloned())
+            .collect()
+    }
+
+    fn node(&mut self, node: FlowNode<'m>) {
+        if let Some(agent) = node.agent() {
+            self.task(node, agent);
+        } else if matches!(node.kind(), Kind::ExclusiveGateway | Kind::InclusiveGateway) && node.outgoing().len() > 1 {
+            self.choice(node);
+        } else if node.kind() == Kind::Task {
+            self.plan.notes.push(format!(
+                "{node} has no type, so an engine passes it by; make it a user task to wait for a person"
+            ));
+        }
+        let profile = node.profile().unwrap_or_default();
+        self.plan
+            .notes
+            .extend(profile.governance.map(|_| format!("the governance text of {node} is kept, and not acted on")));
+        let mode = profile.mode.filter(|_| node.kind().is_task());
+        self.plan.notes.extend(
+            mode.map(|mode| {
+                format!("{node} names a {mode} collaboration, and one agent does it; use a pair of gateways")
+            }),
+        );
+    }
+
+    fn task(&mut self, node: FlowNode<'m>, agent: Agent) {
+        let review = node.profile().and_then(|profile| profile.reflection).map(|reflection| match reflection {
+            Reflection::Own => (Reviewer::Own, lane(node)),
+            Reflection::Cross => second_agent(node)
+                .map_or((Reviewer::Own, lane(node)), |it| (Reviewer::Agent(Agent::of_lane(it)), Some(it))),
+            Reflection::Human => (Reviewer::Human, human_for(node).flatten()),
+        });
+        let work = self.job(
+            node,
+            Duty::Work { agent: agent.clone(), rounds: if review.is_some() { self.compiler.rounds } else { 1 } },
+        );
+        let review = review.map(|(reviewer, lane)| {
+            (Job { duty: Duty::Review { agent, reviewer }, ..work.clone() }, lane.map(|it| it.handle()))
+        });
+        self.plan.tasks.push(Task { node: node.handle(), work, review });
+    }
+
+    fn choice(&mut self, gateway: FlowNode<'m>) {
+        let mut flows = gateway.outgoing();
+        flows.retain(|flow| flow.condition().is_none());
+        if flows.iter().all(|flow| flow.is_default()) {
+            return;
+        }
+        let mut branches: Vec<(Handle, String)> = Vec::new();
+        for &flow in &flows {
+            let mut names = branch_names(flow);
+            let option = names
+                .find(|name| flows.iter().filter(|&&it| branch_names(it).any(|other| other == *name)).count() == 1);
+            branches.push((flow.handle(), option.unwrap_or_else(|| format!("branch {}", branches.len() + 1))));
+        }
+        let (key, several) = (self.keys[&gateway.handle()].clone(), gateway.kind() == Kind::InclusiveGateway);
+        let options: Vec<_> = branches.iter().map(|(_, option)| option.clone()).collect();
+        let agent = agent_lane(gateway).map(Agent::of_lane);
+        if agent.is_none() {
+            let form = if several { "a list of some of" } else { "one of" };
+            self.plan.notes.push(format!(
+                "{gateway} has no conditions, so a step before it must set `{key}_choice` to {form} {options:?}"
+            ));
+        }
+        let mut job = agent.map(|agent| self.job(gateway, Duty::Choose { agent, options, several }));
+        job.iter_mut()
+            .filter(|_| gateway.label().is_none())
+            .for_each(|job| job.task = "Which way does the work go on?".into());
+        self.plan.choices.push(Choice { gateway: gateway.handle(), key, branches, job });
+    }
+
+    fn team(&mut self, at: usize, team: &Team<'m>) {
+        let Some(end) = team.end.cast::<FlowNode<'m>>() else { return };
+        let proposals = self.proposals[at].clone();
+        for (part, key) in team.parts.iter().zip(&proposals).filter(|(part, _)| {
+            !part.nodes.iter().any(|it| it.descendants().filter_map(Element::cast).any(is_agent_task))
+        }) {
+            let who = part.outsider.map(Element::from).or(part.last_task().map(Element::from));
+            self.plan
+                .notes
+                .extend(who.map(|who| format!("{who} must set `{key}_result` to have its proposal heard at {end}")));
+        }
+        let member = |part: &Part<'m>| {
+            let who = part.last_task().map(|task| lane(task).map_or(task.element(), Element::from));
+            part.agent().unwrap_or_else(|| Agent::new(who.map(name).unwrap_or_default(), Role::Worker, 100))
+        };
+        let agents: Vec<_> = team.parts.iter().map(member).collect();
+        let hidden =
+            agents.first().filter(|_| team.is_hidden()).map(|it| Agent::new(it.name(), Role::Manager, it.trust()));
+        let panel = Panel {
+            mode: team.mode,
+            strategy: team.strategy,
+            agents,
+            leader: team.leader().map(Agent::of_lane).or(hidden),
+        };
+        let mut job = self
+            .job(end, Duty::Decide { panel, proposals, rounds: self.compiler.rounds, voting: self.compiler.voting });
+        let mut tasks: Vec<_> =
+            team.parts.iter().filter_map(Part::last_task).map(|task| name(task.element())).collect();
+        tasks.dedup();
+        job.task = if tasks.is_empty() { name(team.opening) } else { tasks.join("; ") };
+        let opening = team.opening.cast().or_else(|| team.opening.ends()?.0.cast());
+        job.reads = opening.map(|node| self.reads(node)).unwrap_or_default();
+        let leader = team.leader().filter(|it| team.strategy == Strategy::LeaderDriven && it.scope() == end.scope());
+        self.plan.merges.push(Merge {
+            end: end.handle(),
+            replies: team.replies.iter().map(|reply| reply.handle()).collect(),
+            block: team.block.map(|(split, join)| (split.handle(), join.handle())),
+            strategy: team.strategy,
+            job,
+            lane: leader.map(|lane| lane.handle()),
+        });
+    }
+}
+
+/// What a branch may be called, the best first.
+fn branch_names(flow: SequenceFlow<'_>) -> impl Iterator<Item = String> {
+    let target = flow.target();
+    let named = [Some(flow.element()), target.map(Element::from), target.and_then(lane).map(Element::from)];
+    named
+        .into_iter()
+        .flatten()
+        .filter(|element| element.label().is_some())
+        .map(name)
+        .chain(target.and_then(|it| it.id().map(str::to_owned)))
+}

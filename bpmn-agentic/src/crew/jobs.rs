@@ -1,0 +1,118 @@
+//! The steps of a compiled model: from an engine's variables to new ones. `docs/agentic-running.md` names them all.
+
+use serde_json::{Map, Value, json};
+
+use super::asking::framed;
+use super::{Crew, Record};
+use crate::decide::Proposal;
+use crate::job::Duty;
+use crate::{Agent, Job, Panel};
+
+/// The variables of a process instance.
+pub type Variables = Map<String, Value>;
+
+impl Crew {
+    /// Carries out a step of a compiled model. Returns the variables to complete the step with, and what happened.
+    pub async fn perform(&self, job: &Job, variables: &Variables) -> (Variables, Record) {
+        let (mut record, mut set) = (Record::default(), Vec::new());
+        let get = |key: &str, name: &str| variables.get(&format!("{key}_{name}")).unwrap_or(&Value::Null);
+        let own = |name: &str| get(&job.key, name);
+        let earlier =
+            job.reads.iter().filter_map(|key| text(get(key, "result"))).map(|result| framed("earlier", &result));
+        let input = variables.get("input").and_then(text).map(|input| framed("input", &input));
+        let material = input.into_iter().chain(earlier).chain([framed("task", &job.task)]).collect::<String>();
+        let mut cleared = Vec::new();
+        match &job.duty {
+            Duty::Work { agent, rounds } => {
+                let last = own("round").as_u64().and_then(|round| u32::try_from(round).ok());
+                let sent_back = last.filter(|round| round < rounds && *own("approved") == false);
+                let rejected = sent_back
+                    .and(text(own("result")))
+                    .map(|result| (result, text(own("feedback")).unwrap_or_default()));
+                let round = sent_back.map_or(1, |round| round + 1);
+                self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await;
+                set.extend([("round", json!(round)), ("approved", Value::Null)]);
+            }
+            Duty::Review { agent, reviewer } => {
+                record.result = text(own("result"));
+                let review = match record.result.clone() {
+                    Some(result) => {
+                        record.trust = agent.trust();
+                        self.review(agent, reviewer, (&job.task, &material), &result, &mut record).await
+                    }
+                    None => Some(super::Review::reject("")),
+                };
+                set.push(("approved", json!(review.as_ref().map(|review| review.approved))));
+                set.push(("feedback", json!(review.map(|review| review.feedback))));
+            }
+            Duty::Choose { agent, options, several } => {
+                let answer =
+                    self.pick(agent, &format!("{material}Answer the question in the task."), options, *several).await;
+                let picked: Vec<_> = answer.iter().flatten().map(|&at| options[at].as_str()).collect();
+                record.result = record.proposed(agent.name(), 1, answer.clone().map(|_| picked.join(", ")));
+                record.trust = if picked.is_empty() { 0 } else { agent.trust() };
+                set.push(("choice", if *several { json!(picked) } else { json!(picked.first()) }));
+            }
+            Duty::Decide { panel, proposals, rounds, voting } => {
+                let given = panel
+                    .agents
+                    .iter()
+                    .zip(proposals)
+                    .flat_map(|(agent, key)| proposed(agent, get(key, "result"), get(key, "trust")));
+                let (agents, given): (Vec<_>, Vec<_>) = given.unzip();
+                for proposal in &given {
+                    record.proposed(
+                        &proposal.agent,
+                        1,
+                        proposal.text.clone().ok_or_else(|| "it gave no result".into()),
+                    );
+                }
+                // An agent whose branch did not run has no say.
+                let panel = Panel { agents, ..panel.clone() };
+                self.settle(&panel, &material, given, (*rounds, voting), &mut record).await;
+                cleared.extend(
+                    proposals
+                        .iter()
+                        .flat_map(|key| ["result", "trust"].map(|name| (format!("{key}_{name}"), Value::Null))),
+                );
+            }
+        }
+        let mut outputs: Variables = cleared.into_iter().collect();
+        outputs.extend(set.into_iter().map(|(name, value)| (format!("{}_{name}", job.key), value)));
+        outputs.insert("trust".into(), record.trust.into());
+        if !matches!(job.duty, Duty::Choose { .. }) {
+            outputs.insert("result".into(), json!(record.result));
+            for key in [&job.key].into_iter().chain(&job.proposes) {
+                outputs.insert(format!("{key}_result"), json!(record.result));
+                outputs.insert(format!("{key}_trust"), record.trust.into());
+            }
+        }
+        (outputs, record)
+    }
+}
+
+fn text(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+/// What one branch left: nothing if it did not run, and from a black box perhaps a list of results.
+fn proposed(agent: &Agent, result: &Value, trust: &Value) -> Vec<(Agent, Proposal)> {
+    let score = trust.as_u64().map_or(agent.trust(), |trust| trust.min(100) as u8);
+    let one = |agent: Agent, result: &Value| {
+        let proposal =
+            text(result).map_or(Proposal::abstention(agent.name()), |text| Proposal::new(agent.name(), score, text));
+        (agent, proposal)
+    };
+    match result {
+        Value::Null if trust.is_null() => Vec::new(),
+        Value::Array(results) => {
+            let member = |number| Agent::new(format!("{} {number}", agent.name()), agent.role().clone(), agent.trust());
+            results.iter().zip(1..).map(|(result, number)| one(member(number), result)).collect()
+        }
+        _ => vec![one(agent.clone(), result)],
+    }
+}

@@ -1,0 +1,74 @@
+//! An agent's result is reviewed, and redone until it will do.
+
+use super::asking::framed;
+use super::{Crew, Entry, Record, Review};
+use crate::trust::formulas::{any, catch_rate, chance, score};
+use crate::{Agent, Reflection, Reviewer};
+
+impl Crew {
+    /// Lets an agent do a task, and do it again while the reviewer rejects the result and rounds are left.
+    ///
+    /// Approval raises the result's trust and rejection lowers it. If the reviewer abstains, the result stands.
+    pub async fn reflect(&self, agent: &Agent, reviewer: &Reviewer, task: &str) -> Record {
+        let (mut record, material, mut rejected) = (Record::default(), framed("task", task), None);
+        for round in 1..=self.rounds {
+            let Some(result) = self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await else {
+                continue;
+            };
+            match self.review(agent, reviewer, (task, &material), &result, &mut record).await {
+                Some(Review { approved: false, feedback }) => rejected = Some((result, feedback)),
+                _ => break,
+            }
+        }
+        record
+    }
+
+    /// One try, which knows of a result that was rejected, and why.
+    pub(super) async fn attempt(
+        &self,
+        agent: &Agent,
+        material: &str,
+        rejected: Option<&(String, String)>,
+        round: u32,
+        record: &mut Record,
+    ) -> Option<String> {
+        let (again, order) = match rejected {
+            Some((result, feedback)) => (
+                framed("rejected", result) + &framed("feedback", feedback),
+                "Do the task again, and heed the feedback.",
+            ),
+            None => (String::new(), "Do the task."),
+        };
+        let result =
+            record.proposed(agent.name(), round, self.work(agent, &format!("{material}{again}"), order).await)?;
+        (record.result, record.trust) = (Some(result.clone()), agent.trust());
+        Some(result)
+    }
+
+    pub(super) async fn review(
+        &self,
+        author: &Agent,
+        reviewer: &Reviewer,
+        (task, material): (&str, &str),
+        result: &str,
+        record: &mut Record,
+    ) -> Option<Review> {
+        let (judge, reflection) = match reviewer {
+            Reviewer::Own => (author, Reflection::Own),
+            Reviewer::Agent(other) => (other, Reflection::Cross),
+            Reviewer::Human => (author, Reflection::Human),
+        };
+        let (by, answer) = match (reviewer, &self.human) {
+            (Reviewer::Human, Some(human)) => {
+                ("human", human.review(task, result).await.ok_or("no verdict was given".into()))
+            }
+            (Reviewer::Human, None) => ("human", Err("no human is there to ask".into())),
+            _ => (judge.name(), self.judge(judge, material, result).await),
+        };
+        let review = record.heard(by, answer)?;
+        let (own, caught) = (chance(author.trust()), catch_rate(reflection, chance(judge.trust())));
+        record.trust = score(if review.approved { any([own, caught]) } else { own * (1.0 - caught) });
+        record.entries.push(Entry::Reviewed { by: by.to_owned(), review: review.clone() });
+        Some(review)
+    }
+}

@@ -1,0 +1,125 @@
+//! What a step of a compiled model has to do. Its JSON is stored in users' files, so it may only ever gain keys.
+
+use bpmn_ir::Element;
+use serde::{Deserialize, Serialize};
+
+use crate::decide::Voting;
+use crate::words::either;
+use crate::{Agent, Mode, Role, Strategy};
+
+/// The namespace of the element that holds a job.
+pub(crate) const JOB_NAMESPACE: &str = "urn:bpmn-rs:job";
+
+/// The work of one step in a compiled model. A `Crew` carries it out, and needs nothing else but the variables.
+///
+/// A worker for Camunda 8 deserialises it from the task header `job`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Job {
+    #[serde(flatten)]
+    pub(crate) duty: Duty,
+    /// The start of the names of its variables.
+    pub(crate) key: String,
+    pub(crate) task: String,
+    /// The keys of the steps whose results it builds on.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) reads: Vec<String>,
+    /// The key under which its result is also a proposal to a merge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) proposes: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type")]
+pub(crate) enum Duty {
+    #[serde(rename = "agent-work")]
+    Work { agent: Agent, rounds: u32 },
+    #[serde(rename = "agent-review")]
+    Review { agent: Agent, reviewer: Reviewer },
+    #[serde(rename = "agent-choose")]
+    Choose { agent: Agent, options: Vec<String>, several: bool },
+    #[serde(rename = "agent-decide")]
+    Decide { panel: Panel, proposals: Vec<String>, rounds: u32, voting: Voting },
+}
+
+impl Job {
+    /// The job of a step in a compiled model. `None` if the step has none.
+    ///
+    /// # Errors
+    /// The inner result fails if the job's JSON was damaged.
+    pub fn of(step: Element<'_>) -> Option<Result<Self, serde_json::Error>> {
+        let job = step.extensions().find(|part| part.namespace() == JOB_NAMESPACE && part.local_name() == "job")?;
+        Some(serde_json::from_str(&job.text()))
+    }
+
+    /// Its job type: `agent-work`, `agent-review`, `agent-choose` or `agent-decide`.
+    pub fn kind(&self) -> &'static str {
+        match self.duty {
+            Duty::Work { .. } => "agent-work",
+            Duty::Review { .. } => "agent-review",
+            Duty::Choose { .. } => "agent-choose",
+            Duty::Decide { .. } => "agent-decide",
+        }
+    }
+
+    /// What is to be done, in the diagram's words.
+    pub fn task(&self) -> &str {
+        &self.task
+    }
+
+    /// Whether a person must answer it.
+    pub fn needs_human(&self) -> bool {
+        matches!(self.duty, Duty::Review { reviewer: Reviewer::Human, .. })
+    }
+}
+
+/// Who looks over an agent's result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Reviewer {
+    /// The agent itself.
+    #[serde(rename = "self")]
+    Own,
+    /// Another agent.
+    Agent(Agent),
+    /// A person.
+    Human,
+}
+
+/// Agents that work on one task, and how.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Panel {
+    pub(crate) mode: Mode,
+    pub(crate) strategy: Strategy,
+    pub(crate) agents: Vec<Agent>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) leader: Option<Agent>,
+}
+
+/// A strategy that cannot end a mode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{strategy} does not fit a {mode} collaboration; use {}", either(mode.strategies()))]
+pub struct UnfitStrategy {
+    mode: Mode,
+    strategy: Strategy,
+}
+
+impl Panel {
+    /// Each of these agents proposes and votes. The first manager among them is the leader.
+    ///
+    /// # Errors
+    /// If the strategy does not fit the mode.
+    pub fn new(mode: Mode, strategy: Strategy, agents: impl IntoIterator<Item = Agent>) -> Result<Self, UnfitStrategy> {
+        let agents: Vec<_> = agents.into_iter().collect();
+        let leader = agents.iter().find(|agent| *agent.role() == Role::Manager).cloned();
+        mode.strategies()
+            .contains(&strategy)
+            .then_some(Self { mode, strategy, agents, leader })
+            .ok_or(UnfitStrategy { mode, strategy })
+    }
+
+    /// Sets the leader, which need not propose anything itself.
+    pub fn with_leader(self, leader: Agent) -> Self {
+        Self { leader: Some(leader), ..self }
+    }
+}

@@ -1,0 +1,190 @@
+//! What can be wrong with a collaboration.
+
+use bpmn_ir::{Element, Fix, FlowNode, MessageFlow, Model};
+use serde_json::{Value, json};
+
+use super::{Finding, error, guess, warning};
+use crate::agent::agent_lanes;
+use crate::paths::{can_collaborate, join_of, meeting, splits_before};
+use crate::team::{Part, Team, is_request, message_flows, request_of, wait_for};
+use crate::words::either;
+use crate::{AgenticElement, Mode, Strategy, xml};
+
+/// The splits without a merge, the merges without a split, and the same for messages.
+pub(super) fn unpaired<'m>(model: &'m Model, hosts: &[Element<'m>], teams: &[Team<'m>]) -> Vec<Finding> {
+    let is_paired = |host: Element<'m>| teams.iter().any(|team| team.opening == host || team.closing == host);
+    let gateways = hosts.iter().filter(|host| can_collaborate(host.kind()) && !is_paired(**host));
+    let flows = message_flows(model);
+    let messages = flows.iter().filter_map(|&flow| unanswered(flow, &flows));
+    gateways.filter_map(|host| lone_gateway(host.cast()?)).chain(messages).collect()
+}
+
+fn has_fault(element: Element<'_>, key: &str) -> bool {
+    xml::faults(element).any(|(field, _)| field.key == key)
+}
+
+fn lone_gateway(gateway: FlowNode<'_>) -> Option<Finding> {
+    let (element, profile) = (gateway.element(), gateway.profile()?);
+    let (splits, joins) = (gateway.outgoing().len() > 1, gateway.incoming().len() > 1);
+    let ordinary = guess(format!("make {gateway} an ordinary one"), element, Value::Null);
+    let found = |message, hint: &str, fixes| Some((error("agentic-pair", element, message, hint), fixes));
+    let split = splits_before(gateway).find(|&split| join_of(split) == Some(gateway));
+    let partner = if splits && !profile.merges() { meeting(gateway) } else { split };
+    // A partner that is agentic and yet no partner has a finding of its own.
+    let is_amiss = |partner: FlowNode<'_>| {
+        partner.profile().is_some_and(|other| !can_collaborate(partner.kind()) || other.merges() == profile.merges())
+    };
+    match (profile.merges(), splits, joins) {
+        _ if has_fault(element, "merges") => None,
+        (true, true, false) | (false, false, true) => {
+            let (is, does) = if splits { ("merging", "splits") } else { ("diverging", "joins") };
+            let turn =
+                guess(format!("turn {gateway} round"), element, json!({"merges": joins})).with_consent_needed(false);
+            found(
+                format!("{gateway} is marked as {is}, but {does} the flow"),
+                &format!("set `merges` to {joins}"),
+                vec![turn],
+            )
+        }
+        _ if partner.is_some_and(is_amiss) => None,
+        (true, ..) => {
+            let mode = profile.mode.or(profile.strategy.map(Strategy::mode)).unwrap_or(Mode::Voting);
+            let open = split.map(|it| {
+                guess(format!("start {mode} collaboration at {it}"), it.element(), json!({"collaboration": mode}))
+            });
+            let message = format!("{gateway} merges the results of agents, but no agentic split leads to it");
+            found(message, "give the split a `collaboration`", open.into_iter().chain([ordinary]).collect())
+        }
+        (false, ..) => {
+            let close = |join: FlowNode<'_>, strategy| {
+                guess(
+                    format!("merge by {strategy} at {join}"),
+                    join.element(),
+                    json!({"merges": true, "strategy": strategy}),
+                )
+            };
+            let strategies = profile.mode.unwrap_or(Mode::Voting).strategies();
+            let closes =
+                join_of(gateway).into_iter().flat_map(|join| strategies.iter().map(move |&it| close(join, it)));
+            let hint = match join_of(gateway) {
+                Some(join) => format!("give {join} a `strategy`: {}", either(strategies)),
+                None => format!(
+                    "join two or more branches in a gateway of its own kind, with a `strategy`: {}",
+                    either(strategies)
+                ),
+            };
+            found(
+                format!("{gateway} starts a collaboration that nothing merges"),
+                &hint,
+                closes.chain([ordinary]).collect(),
+            )
+        }
+    }
+}
+
+fn unanswered<'m>(flow: MessageFlow<'m>, flows: &[MessageFlow<'m>]) -> Option<Finding> {
+    let (message, hint) = if is_request(flow, flows) {
+        if flows.iter().any(|&reply| wait_for(flow, reply).is_some() && !is_request(reply, flows)) {
+            return None;
+        }
+        (format!("{flow} starts a collaboration that nothing merges"), "give the message flow back a `strategy`")
+    } else if request_of(flow, flows).is_none() {
+        (
+            format!("{flow} merges the results of agents that nothing asked"),
+            "give the message flow to them a `collaboration`",
+        )
+    } else if flow.target().is_some_and(|target| !target.kind().is_flow_node()) {
+        (format!("{flow} merges results at the border of a pool"), "let it end at a task or an event")
+    } else {
+        return None;
+    };
+    let ordinary = guess(format!("make {flow} an ordinary one"), flow.element(), Value::Null);
+    Some((error("agentic-pair", flow.element(), message, hint), vec![ordinary]))
+}
+
+pub(super) fn check(team: &Team<'_>) -> Vec<Finding> {
+    if [team.opening, team.closing].iter().any(|&end| has_fault(end, "collaboration") || has_fault(end, "strategy")) {
+        return Vec::new();
+    }
+    let unfit = unfit(team);
+    if unfit.is_some() {
+        return unfit.into_iter().collect();
+    }
+    [leaderless(team), two_modes(team), lone_agent(team).or_else(|| tie(team))].into_iter().flatten().collect()
+}
+
+/// The fixes that give a team each other strategy of its mode.
+fn other_strategies(team: &Team<'_>) -> impl Iterator<Item = Fix> {
+    let others = team.mode.strategies().iter().filter(|&&other| other != team.strategy);
+    others.map(|other| {
+        let update =
+            |element: Element<'_>| json!({"new_element": {"id": element.address(), "agentic": {"strategy": other}}});
+        let first = guess(format!("merge by {other}"), team.closing, json!({"strategy": other}));
+        team.replies
+            .iter()
+            .skip(1)
+            .fold(first, |fix, reply| fix.with_operation("update_element", update(reply.element())))
+    })
+}
+
+fn unfit(team: &Team<'_>) -> Option<Finding> {
+    let Team { opening, closing, mode, strategy, .. } = *team;
+    let dissenter =
+        team.replies.iter().find(|reply| reply.profile().and_then(|it| it.strategy).is_some_and(|it| it != strategy));
+    if let Some(other) = dissenter {
+        let message = format!("{other} has another strategy than {closing}, whose results it is merged with");
+        let fix = guess(format!("merge by {strategy}"), other.element(), json!({"strategy": strategy}));
+        return Some((error("agentic-strategy", other.element(), message, "give them the same one"), vec![fix]));
+    }
+    let message =
+        format!("{closing} merges by {strategy}, which does not fit the {mode} collaboration that {opening} starts");
+    let problem =
+        error("agentic-strategy", closing, message, format!("use {}", either(mode.strategies()))).with_related(opening);
+    let other_mode = guess(
+        format!("make it a {} collaboration", strategy.mode()),
+        opening,
+        json!({"collaboration": strategy.mode()}),
+    );
+    (!mode.strategies().contains(&strategy)).then(|| (problem, other_strategies(team).chain([other_mode]).collect()))
+}
+
+fn leaderless(team: &Team<'_>) -> Option<Finding> {
+    if team.strategy != Strategy::LeaderDriven || team.leader().is_some() || team.is_hidden() {
+        return None;
+    }
+    let process = team.parts.iter().find_map(|part| part.nodes.first()?.process());
+    let promotions = process
+        .into_iter()
+        .flat_map(agent_lanes)
+        .map(|lane| guess(format!("make {lane} the manager"), lane.element(), json!({"role": "manager"})));
+    let message = format!("{} is leader-driven, but no agent there is a manager", team.closing);
+    let problem = error("agentic-manager", team.closing, message, "give an agentic lane the role `manager`");
+    Some((problem, promotions.chain(other_strategies(team)).collect()))
+}
+
+fn two_modes(team: &Team<'_>) -> Option<Finding> {
+    // A message flow back is written before its partner is known, and then names the mode of its strategy.
+    let is_implied = |mode| !team.replies.is_empty() && mode == team.strategy.mode();
+    let repeated = team.closing.profile()?.mode.filter(|&mode| mode != team.mode && !is_implied(mode))?;
+    let message = format!(
+        "{} says {repeated}, but {} starts a {} collaboration, and that counts",
+        team.closing, team.opening, team.mode
+    );
+    let fix = guess(format!("say {} at both", team.mode), team.closing, json!({"collaboration": team.mode}));
+    Some((warning("agentic-mode", team.closing, message, "give both the same mode"), vec![fix]))
+}
+
+fn lone_agent(team: &Team<'_>) -> Option<Finding> {
+    let message = format!("fewer than two results of agents come to {}, so there is little to merge", team.closing);
+    let problem = warning("agentic-lone-agent", team.closing, message, "put an agent's task on each branch");
+    (team.parts.iter().filter_map(Part::agent).count() < 2 && !team.is_hidden()).then_some((problem, Vec::new()))
+}
+
+fn tie(team: &Team<'_>) -> Option<Finding> {
+    let voters = team.parts.iter().filter_map(Part::agent).count();
+    let is_vote = Mode::Voting.strategies().contains(&team.strategy);
+    let message = format!("{voters} agents vote at {}, so the vote can tie", team.closing);
+    let problem =
+        warning("agentic-tie", team.closing, message, "add an agent, or say how ties are broken when you compile");
+    (is_vote && voters % 2 == 0 && !team.is_hidden()).then_some((problem, Vec::new()))
+}

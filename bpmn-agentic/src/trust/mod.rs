@@ -1,0 +1,114 @@
+//! Trust propagation. `docs/trust.md` has the formulas.
+
+pub(crate) mod formulas;
+mod graph;
+
+use std::fmt;
+
+use bpmn_ir::{Element, Kind, Model};
+use formulas::{merged, score};
+use graph::{Graph, Merge, Vertex, own_factor};
+
+use crate::AgenticElement;
+use crate::team::Team;
+
+/// How far the result so far can be trusted at each element, from 0 to 100, on the worst run that reaches it.
+///
+/// Its `Display` is a table of all flow nodes in the order of the flow.
+pub struct Trust<'m> {
+    graph: Graph<'m>,
+    order: Vec<usize>,
+    whole: Vec<Option<f64>>,
+    since_human: Vec<Option<f64>>,
+}
+
+impl<'m> Trust<'m> {
+    /// Propagates the scores of a model's agents.
+    pub fn of(model: &'m Model) -> Self {
+        Self::with_teams(model, &Team::all(model))
+    }
+
+    pub(crate) fn with_teams(model: &'m Model, teams: &[Team<'m>]) -> Self {
+        let graph = Graph::of(model, teams);
+        let order = graph.order();
+        let propagate = |humans_restore: bool| {
+            let mut levels = vec![None; order.len()];
+            // The second pass sees what the first sent back along loops.
+            for &at in order.iter().chain(&order) {
+                let vertex = &graph.vertices[at];
+                levels[at] = Some(if humans_restore && vertex.is_human {
+                    1.0
+                } else {
+                    arriving(vertex, &levels) * vertex.factor
+                });
+            }
+            levels
+        };
+        Self { whole: propagate(false), since_human: propagate(true), graph, order }
+    }
+
+    /// The trust once a flow node is done, on a sequence or message flow, or in the agent of a lane.
+    pub fn at(&self, element: Element<'_>) -> Option<u8> {
+        match element.kind() {
+            Kind::Lane => element.agent().map(|agent| agent.trust()),
+            _ => self.level(&self.whole, element),
+        }
+    }
+
+    /// The same for a flow node or a flow, counting only what agents did since a human last took part.
+    pub fn since_human(&self, element: Element<'_>) -> Option<u8> {
+        self.level(&self.since_human, element)
+    }
+
+    fn level(&self, levels: &[Option<f64>], element: Element<'_>) -> Option<u8> {
+        let after = |node: Element<'_>| levels[*self.graph.exits.get(&node.handle())?];
+        match element.kind() {
+            Kind::SequenceFlow | Kind::MessageFlow => {
+                Some(after(element.ends()?.0).unwrap_or(1.0) * own_factor(element))
+            }
+            _ => after(element),
+        }
+        .map(score)
+    }
+}
+
+/// The least that comes to a vertex, where the proposals to a merge count as one.
+fn arriving(vertex: &Vertex<'_>, levels: &[Option<f64>]) -> f64 {
+    let levels_of = |are_proposals: bool| {
+        let inputs = vertex.inputs.iter().filter(move |input| input.is_proposal == are_proposals);
+        inputs.filter_map(|input| Some(input.from.map_or(Some(1.0), |from| levels[from])? * input.factor))
+    };
+    let proposals: Vec<_> = levels_of(true).collect();
+    let outcome =
+        vertex.merge.as_ref().filter(|_| !proposals.is_empty()).map(|merge| outcome(merge, &proposals, levels));
+    levels_of(false).chain(outcome).fold(1.0, f64::min)
+}
+
+/// What all branches rest on counts once, and the strategy combines only what each of them added.
+fn outcome(merge: &Merge, proposals: &[f64], levels: &[Option<f64>]) -> f64 {
+    let shared = proposals.iter().copied().fold(merge.opening.and_then(|at| levels[at]).unwrap_or(1.0), f64::max);
+    let parts: Vec<_> = proposals.iter().map(|level| level / shared.max(f64::MIN_POSITIVE)).collect();
+    let alone = parts.iter().copied().filter(|_| merge.is_inclusive);
+    shared * alone.fold(merged(merge.strategy, &parts, merge.leader), f64::min)
+}
+
+impl fmt::Display for Trust<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "trust  since a human  element")?;
+        for &at in &self.order {
+            let node = self.graph.vertices[at].node;
+            if self.graph.exits[&node.handle()] == at {
+                let [whole, since_human] =
+                    [&self.whole, &self.since_human].map(|levels| score(levels[at].unwrap_or(1.0)));
+                writeln!(out, "{whole:>5}  {since_human:>13}  {node}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Trust<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}

@@ -1,0 +1,140 @@
+use bpmn_agentic::{AgenticElement, CompileError, Compiler, Reflection, Target};
+use bpmn_ir::{Brief, Check, Element, FlowNode, Kind, SequenceFlow};
+use bpmn_validate::{Rules, Soundness};
+
+use crate::*;
+
+pub(crate) fn all_models() -> Vec<Model> {
+    let teams = [PARALLEL, INCLUSIVE, MESSAGES, POOLS]
+        .map(|outline| legal_pairs().map(move |(mode, strategy)| team(outline, mode, strategy)));
+    let reflections =
+        Reflection::ALL.iter().map(|reflection| built(&REFLECTION.replace("REFLECTION", reflection.word())));
+    teams.into_iter().flatten().chain(reflections).chain([triage(&[])]).collect()
+}
+
+fn compiled(model: &Model) -> Model {
+    Compiler::new().compile(model).unwrap().into_model()
+}
+
+fn brief(model: &Model) -> String {
+    Brief::of(model, &Extensions::new()).unwrap().to_string()
+}
+
+/// Sound, and drawn in full with nothing overlapping.
+fn assert_runs(model: &Model) {
+    let mut problems = [Rules::new().check(model), Soundness::new().check(model)].concat();
+    problems.retain(|problem| !matches!(problem.rule(), "missing-default" | "label-required"));
+    assert_eq!(problems.iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0], "{}", brief(model));
+    assert!(model.all::<Element<'_>>().all(|element| element.profile().is_none()));
+    assert!(model.processes().all(|process| process.is_executable()));
+}
+
+#[test]
+fn every_mode_strategy_and_reflection_compiles_to_a_sound_plain_model() {
+    for model in all_models() {
+        for target in [Target::Plain, Target::Camunda8] {
+            assert_runs(Compiler::new().with_target(target).compile(&model).unwrap().model());
+        }
+    }
+}
+
+#[test]
+fn reflection_becomes_a_bounded_loop_through_the_reviewers_lane() {
+    for (word, kind, lane) in
+        [("self", Kind::ServiceTask, "ada"), ("cross", Kind::ServiceTask, "bo"), ("human", Kind::UserTask, "editor")]
+    {
+        let model = built(&REFLECTION.replace("REFLECTION", word));
+        for (target, expected) in [
+            (Target::Plain, "a_approved == False and a_round < 5"),
+            (Target::Camunda8, "=a_approved = false and a_round < 5"),
+        ] {
+            let model = Compiler::new().with_target(target).with_rounds(5).compile(&model).unwrap().into_model();
+            let review: FlowNode<'_> = model.find("a_review").unwrap().expect().unwrap();
+            assert_eq!((review.kind(), review.lane().unwrap().id()), (kind, Some(lane)));
+            let back = model
+                .all::<SequenceFlow<'_>>()
+                .find(|flow| flow.source().unwrap().id() == Some("a_verdict") && !flow.is_default())
+                .unwrap();
+            assert_eq!((back.target().unwrap().id(), back.condition().unwrap().as_ref()), (Some("a_again"), expected));
+        }
+    }
+}
+
+#[test]
+fn a_race_is_a_sub_process_that_the_first_result_terminates() {
+    for outline in [PARALLEL, MESSAGES] {
+        let model = compiled(&team(outline, Mode::Competition, Strategy::Fastest));
+        let race = model.find("split_race").unwrap();
+        assert_eq!(["a", "b", "c"].map(|id| model.find(id).unwrap().parent()), [Some(race); 3]);
+        assert_eq!(race.descendants().filter(|part| part.kind() == Kind::TerminateEventDefinition).count(), 3);
+    }
+}
+
+#[test]
+fn teams_nest_and_hold_reflection_choices_and_people() {
+    let outline = r#"{"lanes": [{"id": "x", "label": "X", "agentic": {"role": "manager", "trust": 90}}, {"id": "desk", "label": "Desk"}],
+      "process": [{"type": "startEvent", "lane_id": "x"},
+        {"type": "parallelGateway", "id": "outer", "agentic": {"strategy": "OUTER"}, "branches": [
+          [{"type": "parallelGateway", "id": "inner", "agentic": {"strategy": "INNER"}, "branches": [
+             [{"type": "task", "id": "a.1", "agentic": {"reflection": "human"}}], [{"type": "task", "id": "b"}]]}],
+          [{"type": "exclusiveGateway", "has_join": true, "branches": [[{"type": "task", "id": "c"}], [{"type": "task", "id": "d"}]]}],
+          [{"type": "userTask", "id": "person", "lane_id": "desk"}]]},
+        {"type": "endEvent"}]}"#;
+    for (outer, inner) in
+        [("fastest", "fastest"), ("fastest", "majority"), ("leader-driven", "fastest"), ("composed", "minority")]
+    {
+        let model = built(&outline.replace("OUTER", outer).replace("INNER", inner));
+        let compiled = Compiler::new().compile(&model).unwrap();
+        assert_runs(compiled.model());
+        assert!(compiled.notes()[0].starts_with("user task (person) must set `outer_join_"), "{:?}", compiled.notes());
+        let proposes =
+            |id| json!(bpmn_agentic::Job::of(compiled.model().find(id).unwrap()).unwrap().unwrap())["proposes"].take();
+        assert!(
+            proposes("a.1") == "inner_join_1"
+                && proposes("c") == proposes("d")
+                && proposes("c").as_str().unwrap().starts_with("outer")
+        );
+    }
+}
+
+#[test]
+fn a_task_that_asks_a_black_box_gets_events_to_do_so() {
+    let model = compiled(&built(
+        r#"[{"type": "pool", "id": "them", "label": "Agents", "message_flows": [{"source_ref": "them", "target_ref": "ask", "agentic": {"strategy": "leader-driven"}}]},
+            {"type": "pool", "label": "Us", "message_flows": [{"source_ref": "ask", "target_ref": "them", "agentic": {"collaboration": "role"}}],
+             "process": [{"type": "startEvent"}, {"type": "userTask", "id": "ask"}, {"type": "endEvent", "id": "end"}]}]"#,
+    ));
+    assert_runs(&model);
+    let next = |node: &FlowNode<'_>| node.outgoing().first().map(|flow| flow.target().unwrap().handle());
+    let chain = std::iter::successors(model.find("ask").unwrap().cast(), |node| model.get(next(node)?)?.cast());
+    assert_eq!(
+        chain.map(|node| node.id().unwrap()).collect::<Vec<_>>(),
+        ["ask", "ask_throw", "ask_reply", "ask_reply_decide", "end"]
+    );
+}
+
+#[test]
+fn what_cannot_be_compiled_is_refused_with_its_cause() {
+    let error = Compiler::new()
+        .compile(&triage(&[(r#"role="manager""#, ""), (r#"trustScore="72""#, r#"trustScore="720""#)]))
+        .unwrap_err();
+    assert!(matches!(&error, CompileError::Problems(problems) if problems.len() == 2));
+    assert!(error.to_string().contains("error[agentic-trust]") && error.to_string().contains("error[agentic-manager]"));
+
+    let prose = team(&PARALLEL.replace("trust >= 30", "it looks good"), Mode::Voting, Strategy::Majority);
+    let error = Compiler::new().with_target(Target::Camunda8).compile(&prose).unwrap_err();
+    assert!(error.to_string().contains(r#"has the condition "it looks good", which cannot be put into FEEL"#));
+
+    let back = r#"{"type": "exclusiveGateway", "branches": [{"path": [], "next": "split"}, {"path": []}]}, {"type": "task", "id": "c""#;
+    let leaky = team(&PARALLEL.replace(r#"{"type": "task", "id": "c""#, back), Mode::Competition, Strategy::Fastest);
+    assert!(Compiler::new().compile(&leaky).unwrap_err().to_string().contains("has a flow into or out of the race"));
+}
+
+#[test]
+fn governance_is_kept_and_said_to_be_idle() {
+    let mut editor = editor(team(PARALLEL, Mode::Competition, Strategy::Fastest));
+    update(&mut editor, "merge", json!({"governance": "a < b"})).unwrap();
+    let compiled = Compiler::new().compile(editor.model()).unwrap();
+    assert!(bpmn_xml::write_string(compiled.model()).contains("<agentic:governance>a &lt; b</agentic:governance>"));
+    assert_eq!(compiled.notes(), ["the governance text of parallel gateway (merge) is kept, and not acted on"]);
+}

@@ -1,0 +1,91 @@
+//! `bpmn compile`: an agentic model becomes plain executable BPMN.
+
+use std::path::PathBuf;
+
+use bpmn::agentic::decide::{Ties, Voting};
+use bpmn::agentic::{Compiler, Target};
+use bpmn::ir::Severity;
+
+use super::document::{self, Format};
+use crate::failure::Failure;
+use crate::files;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The agentic diagram
+    file: PathBuf,
+    /// Where to write the executable one; `.svg` and `.png` give a picture of it
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The engine
+    #[arg(long, value_enum, default_value_t = TargetName::Plain)]
+    target: TargetName,
+    /// The most results that one agent gives in a reflection or a debate
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// The percentage of the agents that must vote
+    #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
+    quorum: u8,
+    /// Which proposal wins a tie
+    #[arg(long, value_enum, default_value_t = TiesName::Undecided)]
+    ties: TiesName,
+    /// Weigh each vote by its agent's trust
+    #[arg(long)]
+    weighted: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TargetName {
+    /// No vendor's extensions, and conditions in Python, as for SpiffWorkflow
+    Plain,
+    /// Job types and FEEL conditions
+    Camunda8,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TiesName {
+    /// None
+    Undecided,
+    /// That of the first agent
+    First,
+    /// That of the most trusted agent
+    MostTrusted,
+}
+
+impl Arguments {
+    fn compiler(&self) -> Compiler {
+        let target = match self.target {
+            TargetName::Plain => Target::Plain,
+            TargetName::Camunda8 => Target::Camunda8,
+        };
+        let ties = match self.ties {
+            TiesName::Undecided => Ties::Undecided,
+            TiesName::First => Ties::First,
+            TiesName::MostTrusted => Ties::MostTrusted,
+        };
+        let voting = Voting::new().with_quorum(self.quorum).with_ties(ties).with_trust_weights(self.weighted);
+        Compiler::new().with_target(target).with_rounds(self.rounds).with_voting(voting)
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let Arguments { file, output, .. } = arguments;
+    let format = Format::named_by(output)?.unwrap_or(Format::Bpmn);
+    if format == Format::Json {
+        return Err(files::fault(output, "an outline holds no jobs; write to a `.bpmn` file"));
+    } else if files::is_same(file, output) {
+        return Err(files::fault(output, "is the input too, and compiling cannot be undone; give another output"));
+    }
+    let compiled =
+        arguments.compiler().compile(&document::read(file)?).map_err(|error| Failure::refused(error).in_file(file))?;
+    document::Source::default().write(compiled.model(), format, output)?;
+    let mut errors = bpmn::editor(compiled.model().clone()).check();
+    errors.retain(|problem| problem.severity() == Severity::Error);
+    let errors = errors
+        .iter()
+        .map(|error| format!("it may not run, because of {}[{}]: {}", error.severity(), error.rule(), error.message()));
+    for note in compiled.notes().iter().cloned().chain(errors) {
+        files::tell(format_args!("{}: note: {}", output.display(), files::harmless_lines(&note)));
+    }
+    Ok(())
+}

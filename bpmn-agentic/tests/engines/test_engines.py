@@ -17,7 +17,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 EXAMPLES = HERE / "../../../examples/agentic"
 sys.path.insert(0, str(EXAMPLES))
-from spiff import Run  # noqa: E402
+from spiff import Run
 
 VOTES = ["majority", "absolute-majority", "minority"]
 ROLES = ["leader-driven", "composed"]
@@ -150,7 +150,7 @@ class Engines(unittest.TestCase):
                 json.dumps({"extends": "plugin:camunda-compat/camunda-cloud-8-7", "moddleExtensions": extensions})
             )
             return subprocess.run(
-                [folder / "node_modules/.bin/bpmnlint", *files], cwd=folder, text=True, capture_output=True
+                [folder / "node_modules/.bin/bpmnlint", *files], cwd=folder, text=True, capture_output=True, check=False
             )
 
         models = [*TEAMS, *(("reflection", word) for word in ["self", "cross", "human"]), ("triage",)]

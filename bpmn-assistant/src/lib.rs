@@ -41,6 +41,7 @@ use bpmn_llm::Provider;
 pub use conversation::{Conversation, Exchange};
 pub use dialect::Style;
 pub use error::{AssistantError, Rejection};
+pub use full::vocabulary;
 pub use turn::{Progress, Turn};
 
 /// Creates, edits and explains diagrams through a language model.

@@ -58,12 +58,17 @@ impl Failure {
 
     pub(crate) fn report(&self) -> ExitCode {
         if !self.message.is_empty() {
-            let file = self.file.as_ref().map(|file| format!("{}: ", file.display())).unwrap_or_default();
-            let position = self.position.map(|position| format!("{position}: ")).unwrap_or_default();
-            let words = format!("error: {file}{position}{}", self.message);
-            tell(harmless_lines(&words));
+            tell(harmless_lines(&format!("error: {self}")));
         }
         ExitCode::from(self.status)
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.file.iter().try_for_each(|file| write!(out, "{}: ", file.display()))?;
+        self.position.iter().try_for_each(|position| write!(out, "{position}: "))?;
+        out.write_str(&self.message)
     }
 }
 

@@ -50,6 +50,8 @@ enum Command {
     Compile(commands::compile::Arguments),
     /// Let the agents do one step of a compiled diagram, and print its new variables
     Perform(commands::perform::Arguments),
+    /// Serve diagrams to an AI agent, over MCP on standard input and output
+    Mcp(commands::mcp::Arguments),
     /// Score diagrams against each other, or a language model on a suite
     Eval(commands::eval::Arguments),
 }
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         Command::Diff(arguments) => commands::diff::run(&arguments),
         Command::Compile(arguments) => commands::compile::run(&arguments),
         Command::Perform(arguments) => commands::perform::run(&arguments),
+        Command::Mcp(arguments) => commands::mcp::run(&arguments),
         Command::Eval(arguments) => commands::eval::run(&arguments),
     };
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)

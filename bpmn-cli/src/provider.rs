@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use bpmn::assistant::Assistant;
 use bpmn::llm::{
-    Anthropic, Capabilities, Compatible, ErrorKind, Fireworks, Gemini, Ollama, OpenAi, Provider, ProviderError,
-    Request, Response, StreamSink, async_trait,
+    Capabilities, ErrorKind, Provider, ProviderError, Request, Response, Service, StreamSink, async_trait,
 };
 
 use crate::failure::Failure;
@@ -48,32 +47,22 @@ impl Choice {
     pub(crate) fn provider(&self) -> Result<Box<dyn Provider>, Failure> {
         let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
         let (provider, name) = model.split_once(':').unwrap_or((model, ""));
-        // The providers have the same builders, but no trait for them.
-        macro_rules! connect {
-            ($provider:ty, $usual_url:expr, $variables:expr) => {{
-                let variables: &[&str] = $variables;
-                let key =
-                    variables.iter().filter_map(|name| std::env::var(name).ok()).find(|key| !key.trim().is_empty());
-                let server = Server { provider, name, usual_url: $usual_url, variables };
-                let (url, name) = server.locate(self.base_url.as_deref(), key.is_some())?;
-                let provider = <$provider>::new(url, name)?
-                    .with_api_key(key.unwrap_or_default())
-                    .with_timeout(Duration::from_secs(self.timeout));
-                Ok(Box::new(Advised { provider, key_advice: server.key_advice() }))
-            }};
-        }
         match provider {
             "local" if self.model.is_none() && self.base_url.as_ref().is_some_and(|url| !url.is_empty()) => {
                 Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")))
             }
             "local" => crate::local::provider(name),
-            "openai" => connect!(OpenAi, Some(OpenAi::BASE_URL), &["OPENAI_API_KEY"]),
-            "anthropic" => connect!(Anthropic, Some(Anthropic::BASE_URL), &["ANTHROPIC_API_KEY"]),
-            "gemini" => connect!(Gemini, Some(Gemini::BASE_URL), &["GEMINI_API_KEY", "GOOGLE_API_KEY"]),
-            "fireworks" => connect!(Fireworks, Some(Fireworks::BASE_URL), &["FIREWORKS_API_KEY"]),
-            "ollama" => connect!(Ollama, Some(Ollama::BASE_URL), &["OLLAMA_API_KEY"]),
-            "compatible" => connect!(Compatible, None, &["BPMN_API_KEY"]),
-            _ => Err(Failure::input(format_args!("there is no provider `{provider}`; {USAGE}"))),
+            _ => {
+                let unknown = || Failure::input(format_args!("there is no provider `{provider}`; {USAGE}"));
+                let service = Service::named(provider).ok_or_else(unknown)?;
+                let key = service.key_from_env();
+                let server =
+                    Server { provider, name, usual_url: service.base_url(), variables: service.key_variables() };
+                let (url, name) = server.locate(self.base_url.as_deref(), key.is_some())?;
+                let provider =
+                    service.connect(url, name, &key.unwrap_or_default(), Duration::from_secs(self.timeout))?;
+                Ok(Box::new(Advised { provider, key_advice: server.key_advice() }))
+            }
         }
     }
 }

@@ -173,15 +173,15 @@ impl Editor {
     }
 
     /// Takes back the last step, down to the bytes, and returns what that changed. `None` if there is none.
-    pub fn undo(&mut self) -> Option<&Changes> {
+    pub fn undo(&mut self) -> Option<Changes> {
         self.undone.push(self.model.revert(&self.done.pop()?).ok()?);
-        self.undone.last()
+        self.undone.last().cloned()
     }
 
     /// Makes the last undone step again, and returns what that changed. `None` if there is none.
-    pub fn redo(&mut self) -> Option<&Changes> {
+    pub fn redo(&mut self) -> Option<Changes> {
         self.done.push(self.model.revert(&self.undone.pop()?).ok()?);
-        self.done.last()
+        self.done.last().cloned()
     }
 
     fn keep(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<(), EditError>) -> Result<Outcome, EditError> {

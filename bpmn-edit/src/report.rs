@@ -3,6 +3,7 @@
 use std::fmt;
 
 use bpmn_ir::{Changes, Problem, Revision};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Difference, Operation};
@@ -47,7 +48,7 @@ impl Proposal {
 }
 
 /// What an edit does, in words. It displays as one line for each difference, note and problem.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Report {
     pub(crate) differences: Vec<Difference>,
     pub(crate) notes: Vec<String>,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::reference::{attribute_rule, without_prefix};
 use crate::syntax::{Content, Form, Namespace, Tree};
-use crate::{Element, Handle, Model, ModelError, Revision};
+use crate::{Element, FlowNode, Handle, Kind, Model, ModelError, Revision};
 
 /// One net effect of a transaction on one element. Parts count too: a `conditionExpression` or a `waypoint`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +56,30 @@ impl Changes {
     /// The net effects, each once. What was added and removed again is not among them.
     pub fn iter(&self) -> std::slice::Iter<'_, Change> {
         self.list.iter()
+    }
+
+    /// What a canvas has to redraw: each pool, lane, node, flow, data object and artifact that has changed in itself, in
+    /// a part or in its drawing. Those that are gone are among them: see [`Element::is_removed`].
+    pub fn subjects<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
+        let subject = |element: Element<'m>| match element.kind() {
+            Kind::Shape | Kind::Edge => element.target_of("bpmnElement"),
+            Kind::Participant | Kind::Lane | Kind::MessageFlow | Kind::DataInput | Kind::DataOutput => Some(element),
+            Kind::DataInputAssociation | Kind::DataOutputAssociation => Some(element),
+            Kind::DataObject => None,
+            kind => Some(element).filter(|_| kind.is_flow_element() || kind.is_artifact()),
+        };
+        let mut subjects = Vec::new();
+        for (change, element) in self.iter().filter_map(|change| Some((change, model.get(change.handle())?))) {
+            subjects.extend(std::iter::once(element).chain(element.ancestors()).find_map(subject));
+            // A flow shows whether it is the default, and its look depends on the kind of its source.
+            let marks_flows = matches!(change, Change::Retyped(_))
+                || matches!(change, Change::Attribute(_, name) if name == "default");
+            let flows = element.cast().filter(|_| marks_flows).map(FlowNode::outgoing).unwrap_or_default();
+            subjects.extend(flows.into_iter().map(Element::from));
+        }
+        subjects.sort_by_key(|subject| subject.handle());
+        subjects.dedup();
+        subjects
     }
 
     /// Whether the document is as it was.
@@ -118,7 +142,11 @@ impl Model {
         if changes.model != self.identity.0 || changes.to != Some(self.revision) {
             return Err(ModelError::Stale);
         }
-        let steps: Vec<_> = changes.steps.iter().rev().map(|step| step.inverse()).collect();
+        // What goes keeps its id and its label, so that a host can tell what it was.
+        let going: FxHashSet<_> =
+            changes.iter().filter(|it| matches!(it, Change::Added(_))).map(Change::handle).collect();
+        let matters = |step: &&Step| !matches!(step, Step::Replace { node, .. } if going.contains(node));
+        let steps: Vec<_> = changes.steps.iter().rev().filter(matters).map(|step| step.inverse()).collect();
         steps.iter().for_each(|step| self.perform(step));
         let list = changes.iter().map(|change| match *change {
             Change::Added(handle) => Change::Removed(handle),

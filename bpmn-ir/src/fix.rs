@@ -1,5 +1,6 @@
 //! An edit that a check offers for a problem.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,9 +13,10 @@ use serde_json::{Value, json};
 ///     .with_operation("rename_id", json!({"element_id": "1st", "new_id": "first"}));
 /// assert_eq!(fix.operations()[0]["function"], "rename_id");
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Fix {
     title: String,
+    #[schemars(extend("tsType" = "Operation[]"))]
     operations: Vec<Value>,
     needs_consent: bool,
 }

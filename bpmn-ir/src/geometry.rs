@@ -45,6 +45,16 @@ impl Bounds {
         self.y + self.height
     }
 
+    /// Whether the two share a point.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.x <= other.right() && other.x <= self.right() && self.y <= other.bottom() && other.y <= self.bottom()
+    }
+
+    /// Whether all of the other lies within it.
+    pub fn holds(self, other: Self) -> bool {
+        self.x <= other.x && other.right() <= self.right() && self.y <= other.y && other.bottom() <= self.bottom()
+    }
+
     /// The middle.
     pub fn center(self) -> Point {
         Point::new(self.x + self.width / 2.0, self.y + self.height / 2.0)

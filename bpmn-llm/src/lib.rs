@@ -80,6 +80,8 @@ mod ollama;
 #[cfg(all(feature = "openai", not(target_arch = "wasm32")))]
 mod openai;
 #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
+mod service;
+#[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
 mod wire;
 
 #[cfg(all(feature = "anthropic", not(target_arch = "wasm32")))]
@@ -105,3 +107,5 @@ pub use request::{Effort, Request, Tool};
 pub use response::{Response, StopReason, Usage};
 pub use schema::Schema;
 pub use scripted::Scripted;
+#[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
+pub use service::Service;

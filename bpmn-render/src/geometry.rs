@@ -16,14 +16,6 @@ pub(crate) fn centered(at: Point, width: f64, height: f64) -> Bounds {
     Bounds::new(at.x - width / 2.0, at.y - height / 2.0, width, height)
 }
 
-pub(crate) fn overlap(one: Bounds, other: Bounds) -> bool {
-    one.x <= other.right() && other.x <= one.right() && one.y <= other.bottom() && other.y <= one.bottom()
-}
-
-pub(crate) fn holds(outer: Bounds, inner: Bounds) -> bool {
-    outer.x <= inner.x && inner.right() <= outer.right() && outer.y <= inner.y && inner.bottom() <= outer.bottom()
-}
-
 pub(crate) fn distance(from: Point, to: Point) -> f64 {
     (to.x - from.x).hypot(to.y - from.y)
 }

@@ -35,6 +35,9 @@ const ARROWS: &[(&str, &[&str])] = &[
         ],
     ),
     ("bpmn-cli", &["bpmn"]),
+    ("bpmn-wasm", &["bpmn"]),
+    ("bpmn-modeler", &["bpmn"]),
+    ("bpmn-bindgen", &[]),
 ];
 
 fn cargo(arguments: &str) -> String {
@@ -69,7 +72,7 @@ fn the_libraries_bring_no_runtime_no_http_client_and_no_ordered_maps() {
 #[test]
 fn no_core_crate_knows_the_agentic_extension() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let may_know = ["bpmn", "bpmn-agentic", "bpmn-cli", "bpmn-wasm"];
+    let may_know = ["bpmn", "bpmn-agentic", "bpmn-cli", "bpmn-wasm", "bpmn-modeler", "bpmn-bindgen"];
     let mut open: Vec<_> = ARROWS.iter().filter(|it| !may_know.contains(&it.0)).map(|it| root.join(it.0)).collect();
     while let Some(path) = open.pop() {
         if path.is_dir() {
@@ -79,4 +82,12 @@ fn no_core_crate_knows_the_agentic_extension() {
             assert!(!text.contains("agentic"), "{}", path.display());
         }
     }
+}
+
+#[test]
+fn reading_and_editing_build_few_crates() {
+    let tree = cargo("tree -p bpmn-xml -p bpmn-edit -e normal,build --prefix none");
+    let crates: BTreeSet<_> =
+        tree.lines().filter_map(|line| line.split(" (").next()).filter(|it| !it.is_empty()).collect();
+    assert!((10..=35).contains(&crates.len()) && !tree.contains("tokio") && !tree.contains("reqwest"), "{crates:?}");
 }

@@ -15,15 +15,16 @@ use crate::{AnswerKind, Rejection};
 const ASIDES: [&str; 4] = ["reasoning", "thought", "explanation", "stop"];
 
 pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
-    let mut system = system(situation.editor.extensions());
+    let mut system = include_str!("system.txt").replace("{vocabulary}", &vocabulary(situation.editor.extensions()));
     if situation.is_read_only {
         system += "The diagram cannot be changed now, so neither edit nor create.\n";
     }
     Prompt { system, examples: Vec::new(), schema: Schema::new("reply", schema(situation.is_read_only)) }
 }
 
-/// The instructions, with one line for each operation and for each extension's key.
-fn system(extensions: &Extensions) -> String {
+/// The operations and the elements in a few kilobytes of text, as a capable model is told of them. It suits the prompt
+/// or the tool description of a host that runs its own loop.
+pub fn vocabulary(extensions: &Extensions) -> String {
     let line = |tool: Tool| {
         let required: Vec<_> =
             tool.parameters()["required"].as_array().into_iter().flatten().filter_map(|key| key.as_str()).collect();
@@ -38,7 +39,7 @@ fn system(extensions: &Extensions) -> String {
         .iter()
         .map(|extension| format!("An element may also have \"{}\": {}\n", extension.key(), extension.schema()))
         .collect();
-    include_str!("system.txt").replace("{operations}", &operations) + &keys
+    include_str!("vocabulary.txt").replace("{operations}", &operations) + &keys
 }
 
 /// Only the frame of a reply. The schemas of all arguments would cost more tokens than the rest of the request, and

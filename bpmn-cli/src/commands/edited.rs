@@ -42,26 +42,8 @@ impl Edited {
         Ok((self.settings.for_file(&self.file)?.editor(model).with_problems_allowed(self.allow_problems), source))
     }
 
-    /// Carries out a batch, unless the output is an outline that could not show what it does.
     pub(super) fn apply(&self, editor: &mut Editor, source: &Source, batch: &[Operation]) -> Result<String, Failure> {
-        let is_json = self.format(source)? == Format::Json;
-        let outline = |editor: &Editor| {
-            is_json.then(|| Outline::of(editor.model(), editor.extensions()).ok().map(|(outline, _)| outline))
-        };
-        let before = outline(editor);
-        let outcome = editor.apply(batch)?;
-        let is_vendors = |operation: &Operation| {
-            matches!(
-                operation,
-                Operation::SetProperty(_) | Operation::SetVendorAttribute(_) | Operation::SetVendorElement(_)
-            )
-        };
-        if is_json && !outcome.changes().is_empty() && (batch.iter().any(is_vendors) || outline(editor) == before) {
-            return Err(Failure::refused(
-                "an outline cannot hold this change, as it holds no vendor data; write a `.bpmn` file",
-            ));
-        }
-        Ok(outcome.report().to_string())
+        apply(editor, self.format(source)?, batch)
     }
 
     fn format(&self, source: &Source) -> Result<Format, Failure> {
@@ -81,4 +63,26 @@ impl Edited {
     fn destination(&self) -> &Path {
         self.output.as_deref().unwrap_or(&self.file)
     }
+}
+
+/// Carries out a batch, unless the output is an outline that could not show what it does.
+pub(super) fn apply(editor: &mut Editor, output: Format, batch: &[Operation]) -> Result<String, Failure> {
+    let is_json = output == Format::Json;
+    let outline = |editor: &Editor| {
+        is_json.then(|| Outline::of(editor.model(), editor.extensions()).ok().map(|(outline, _)| outline))
+    };
+    let before = outline(editor);
+    let outcome = editor.apply(batch)?;
+    let is_vendors = |operation: &Operation| {
+        matches!(
+            operation,
+            Operation::SetProperty(_) | Operation::SetVendorAttribute(_) | Operation::SetVendorElement(_)
+        )
+    };
+    if is_json && !outcome.changes().is_empty() && (batch.iter().any(is_vendors) || outline(editor) == before) {
+        return Err(Failure::refused(
+            "an outline cannot hold this change, as it holds no vendor data; write a `.bpmn` file",
+        ));
+    }
+    Ok(outcome.report().to_string())
 }

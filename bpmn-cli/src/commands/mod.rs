@@ -14,6 +14,7 @@ pub(crate) mod edit;
 mod edited;
 pub(crate) mod eval;
 pub(crate) mod layout;
+pub(crate) mod mcp;
 pub(crate) mod new;
 pub(crate) mod perform;
 mod picture;

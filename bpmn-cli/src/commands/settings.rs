@@ -31,7 +31,7 @@ fn extensions(config: &Config) -> Result<Extensions, String> {
     })
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub(super) struct SettingsOptions {
     /// The settings for checks [default: the nearest bpmn.toml in the diagram's folder or above]
     #[arg(long, env = "BPMN_CONFIG", value_name = "FILE")]

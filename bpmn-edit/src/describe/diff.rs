@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use bpmn_ir::Model;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::facts::{Aspect, Facts, is_subject};
@@ -11,14 +12,14 @@ use super::{Difference, DifferenceKind, Pair, VENDOR, compare_all, geometry, mat
 
 /// How one model differs from another. It displays as one line for each difference, with the drawing's last,
 /// and only counts the rest where those of vendor data or the drawing are many.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Diff {
     differences: Vec<Difference>,
     drawing: Vec<Difference>,
     changed_ids: Vec<ChangedId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 struct ChangedId {
     old_id: Option<String>,
     new_id: Option<String>,

@@ -16,11 +16,12 @@ use bpmn_ir::{Change, Changes, Element, Handle, Kind, Model, Transaction};
 pub use diff::{Diff, diff};
 use facts::{Aspect, Facts, owner};
 pub(crate) use facts::{brief_name, is_subject};
+use schemars::JsonSchema;
 use serde::Serialize;
 use value::Forward;
 
 /// One way in which a diagram differs from an earlier one. It displays as a sentence.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Difference {
     kind: DifferenceKind,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,7 +34,7 @@ pub struct Difference {
 }
 
 /// The sorts of [`Difference`], in the order in which they are told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum DifferenceKind {

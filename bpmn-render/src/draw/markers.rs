@@ -4,7 +4,7 @@ use bpmn_ir::{Anchor, Bounds, Decoration, Element, Extensions, Point, Shape};
 
 use super::glyphs::Marker;
 use crate::Notice;
-use crate::geometry::{grown, holds, overlap, union};
+use crate::geometry::{grown, union};
 use crate::pen::{Pen, Style, Text};
 use crate::scene::{Item, Place};
 
@@ -94,20 +94,20 @@ impl<'p, 'm> Page<'p, 'm> {
         let with_item = |item: &Item<'_>| {
             let body = match &item.place {
                 Place::Line(points) => {
-                    points.windows(2).filter(|leg| overlap(union(dot(leg[0]), dot(leg[1])), place)).count()
+                    points.windows(2).filter(|leg| Bounds::overlaps(union(dot(leg[0]), dot(leg[1])), place)).count()
                 }
                 // A frame may hold it, but not cut it.
                 Place::Shape(bounds)
-                    if holds(*bounds, place) && (item.is_expanded || !item.element.kind().is_flow_node()) =>
+                    if bounds.holds(place) && (item.is_expanded || !item.element.kind().is_flow_node()) =>
                 {
                     0
                 }
-                Place::Shape(bounds) => usize::from(overlap(*bounds, place)),
+                Place::Shape(bounds) => usize::from(bounds.overlaps(place)),
             };
-            body + usize::from(item.label.is_some_and(|label| overlap(label, place)))
+            body + usize::from(item.label.is_some_and(|label| label.overlaps(place)))
         };
         self.items.iter().map(with_item).sum::<usize>()
-            + 4 * self.marks.iter().filter(|&&mark| overlap(mark, place)).count()
+            + 4 * self.marks.iter().filter(|&&mark| mark.overlaps(place)).count()
     }
 }
 

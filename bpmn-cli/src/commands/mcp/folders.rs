@@ -1,0 +1,104 @@
+//! Keeps an agent inside its folders, and from overwriting what it has not seen.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+use crate::failure::Failure;
+use crate::files;
+
+const EXTENSIONS: [&str; 4] = ["bpmn", "bpmn2", "xml", "json"];
+
+/// A listing stops here, and says so.
+const MOST_LISTED: usize = 200;
+
+pub(super) struct Folders {
+    roots: Vec<PathBuf>,
+    /// A hash of each file as the agent last saw it.
+    seen: HashMap<PathBuf, u64>,
+    hasher: RandomState,
+}
+
+impl Folders {
+    pub(super) fn new(folders: &[PathBuf]) -> Result<Self, Failure> {
+        let root = |folder: &PathBuf| {
+            folder
+                .canonicalize()
+                .ok()
+                .filter(|root| root.is_dir())
+                .ok_or_else(|| files::fault(folder, "is not a folder"))
+        };
+        Ok(Self {
+            roots: folders.iter().map(root).collect::<Result<_, _>>()?,
+            seen: HashMap::new(),
+            hasher: RandomState::new(),
+        })
+    }
+
+    /// The real path of a diagram, which need not exist. A relative one starts at the first folder.
+    pub(super) fn resolve(&self, given: &str) -> Result<PathBuf, Failure> {
+        let path = self.roots[0].join(given);
+        // A link that leads nowhere exists, and has no real path.
+        let real = match (path.symlink_metadata(), path.parent().zip(path.file_name())) {
+            (Err(_), Some((folder, name))) => folder.canonicalize().map(|folder| folder.join(name)),
+            _ => path.canonicalize(),
+        };
+        // One answer for both, so that it tells nothing about the rest of the disk.
+        let Some(real) = real.ok().filter(|real| self.roots.iter().any(|root| real.starts_with(root))) else {
+            let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
+            return Err(files::fault(
+                given.as_ref(),
+                format_args!("is not in a folder that exists under {}", roots.join(" or ")),
+            ));
+        };
+        if !has_extension(&real, &EXTENSIONS) || real.exists() && !real.is_file() {
+            return Err(files::fault(
+                given.as_ref(),
+                "is no diagram; give a `.bpmn`, `.bpmn2`, `.xml` or `.json` file",
+            ));
+        }
+        Ok(real)
+    }
+
+    pub(super) fn note(&mut self, path: &Path, bytes: &[u8]) {
+        self.seen.insert(path.to_owned(), self.hasher.hash_one(bytes));
+    }
+
+    /// Refuses a file that is no longer as the agent saw it.
+    pub(super) fn require_unchanged(&self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        match self.seen.get(path) {
+            Some(&seen) if seen != self.hasher.hash_one(bytes) => {
+                Err(files::fault(path, "has changed on disk since it was read, and was not overwritten; read it again"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The BPMN files in the folders, one a line. Links and hidden folders are not followed.
+    pub(super) fn list(&self) -> String {
+        let is_shown = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0 || !name.starts_with('.') && !matches!(&*name, "node_modules" | "target")
+        };
+        let entries = self
+            .roots
+            .iter()
+            .flat_map(|root| walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown));
+        let is_bpmn = |path: &Path| {
+            has_extension(path, &EXTENSIONS[..2]) || path.to_string_lossy().to_lowercase().ends_with(".bpmn20.xml")
+        };
+        let mut paths = entries.flatten().filter(|entry| entry.file_type().is_file() && is_bpmn(entry.path()));
+        let line = |entry: walkdir::DirEntry| {
+            format!("{}\n", entry.path().strip_prefix(&self.roots[0]).unwrap_or(entry.path()).display())
+        };
+        match paths.by_ref().take(MOST_LISTED).map(line).collect::<String>() {
+            none if none.is_empty() => "There are no BPMN files yet.".into(),
+            some if paths.next().is_some() => some + "and more",
+            all => all,
+        }
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}

@@ -1,0 +1,58 @@
+// What the page asks of its server.
+
+import type { Image, Operation } from 'bpmn-wasm';
+
+export interface Model {
+  name: string;
+  images: boolean;
+}
+
+export interface Asked {
+  model: string;
+  xml: string;
+  text: string;
+  images: Image[];
+  conversation?: unknown;
+}
+
+export interface Answer {
+  text: string;
+  operations: Operation[] | null;
+  conversation: unknown;
+}
+
+export interface Progress {
+  calling?: true;
+  text?: string;
+  status?: string;
+}
+
+async function call(route: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(route, init).catch((error) => {
+    init?.signal?.throwIfAborted();
+    throw new Error('The server does not answer. Start it again, and your work here is kept.', { cause: error });
+  });
+  if (!response.ok) throw new Error(`The server refused (${response.status}): ${await response.text()}`);
+  return response;
+}
+
+export async function models(): Promise<Model[]> {
+  return (await call('models')).json();
+}
+
+export async function ask(asked: Asked, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Answer> {
+  const response = await call('chat', { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(asked), signal });
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = '';
+  for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {
+    const lines = (unfinished + chunk.value).split('\n');
+    unfinished = lines.pop() ?? '';
+    for (const line of lines) {
+      const { answer, error, ...progress }: Progress & { answer?: Answer; error?: string } = JSON.parse(line);
+      if (error) throw new Error(error);
+      if (answer) return answer;
+      onProgress(progress);
+    }
+  }
+  throw new Error('The server hung up before it had an answer.');
+}

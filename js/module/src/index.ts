@@ -1,0 +1,21 @@
+import type { ModuleDeclaration } from 'didi';
+import { AgenticPalette } from './AgenticPalette.js';
+import { AgenticProperties } from './AgenticProperties.js';
+import { Assist } from './Assist.js';
+import { Markers } from './Markers.js';
+import { ProblemOverlays } from './ProblemOverlays.js';
+
+export type { Assist, AssistConfig, CheckedEvent } from './Assist.js';
+export { agenticModdle } from './moddle.js';
+
+/** For `additionalModules`. Pass `agenticModdle` in `moddleExtensions` too, and await `init()` of bpmn-wasm first. */
+const assistModule: ModuleDeclaration = {
+  __init__: ['assist', 'assistProblems', 'assistMarkers', 'agenticPalette', 'agenticProperties'],
+  assist: ['type', Assist],
+  assistProblems: ['type', ProblemOverlays],
+  assistMarkers: ['type', Markers],
+  agenticPalette: ['type', AgenticPalette],
+  agenticProperties: ['type', AgenticProperties],
+};
+
+export default assistModule;

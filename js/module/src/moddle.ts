@@ -1,0 +1,14 @@
+// All attributes are text with no default, so that bpmn-js writes back what it read, an illegal value too.
+const attributes = ['role', 'reflectionMode', 'gatewayRole', 'collaborationMode', 'mergingStrategy', 'trustScore', 'multiplicity', 'agentDiagramRef'];
+
+/** For `moddleExtensions`: the XML of the human-agentic extension. */
+export const agenticModdle = {
+  name: 'Agentic',
+  uri: 'https://www.besser-pearl.org/bpmn/agentic',
+  prefix: 'agentic',
+  xml: { tagAlias: 'lowerCase' },
+  types: [
+    { name: 'Agentic', superClass: ['Element'], properties: attributes.map((name) => ({ name, type: 'String', isAttr: true })) },
+    { name: 'Governance', superClass: ['Element'], properties: [{ name: 'text', type: 'String', isBody: true }] },
+  ],
+};

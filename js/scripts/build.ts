@@ -1,0 +1,48 @@
+// Builds the wasm package, the bpmn-js module and the modeler's page.
+
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { cargoForWasm } from './toolchain.js';
+import { typesOf } from './types.js';
+
+const GENERATED = 'wasm/src/generated';
+
+function run(command: string, words: string[]): void {
+  execFileSync(command, words, { stdio: 'inherit' });
+}
+
+function buildWasm(): void {
+  const wasm = join(cargoForWasm('build', '--profile', 'wasm'), 'wasm', 'bpmn_wasm.wasm');
+  run('cargo', ['run', '--locked', '-q', '-p', 'bpmn-bindgen', '--', wasm, GENERATED]);
+}
+
+/** Wraps the glue in a function, so that a fresh instance can replace one that has trapped. */
+async function generateSources(): Promise<void> {
+  const [script, types] = ['js', 'd.ts'].map((extension) => readFileSync(`${GENERATED}/bpmn_wasm.${extension}`, 'utf8'));
+  const glue = `export function createGlue() {\n${script}\nreturn wasm_bindgen;\n}\n`;
+  const signature = 'export declare function createGlue(): typeof wasm_bindgen & { initSync(from: { module: WebAssembly.Module }): unknown };';
+  writeFileSync(`${GENERATED}/glue.js`, glue);
+  writeFileSync(`${GENERATED}/glue.d.ts`, `${types?.replace('declare namespace', 'export declare namespace').split('declare type InitInput')[0]?.replaceAll('[Symbol.dispose](): void;', '')}\n${signature}\n`);
+  ['js', 'd.ts'].forEach((extension) => rmSync(`${GENERATED}/bpmn_wasm.${extension}`));
+
+  const wasm = (await import(`../${GENERATED}/glue.js`)).createGlue();
+  wasm.initSync({ module: readFileSync(`${GENERATED}/bpmn_wasm_bg.wasm`) });
+  writeFileSync(`${GENERATED}/types.ts`, await typesOf(JSON.parse(wasm.schemas())));
+}
+
+for (const folder of [GENERATED, 'wasm/dist', 'module/dist', 'modeler/dist']) {
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+}
+buildWasm();
+await generateSources();
+run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'wasm']);
+['glue.js', 'glue.d.ts'].forEach((file) => copyFileSync(`${GENERATED}/${file}`, `wasm/dist/generated/${file}`));
+['wasm', 'modeler'].forEach((folder) => copyFileSync(`${GENERATED}/bpmn_wasm_bg.wasm`, `${folder}/dist/bpmn.wasm`));
+run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'module']);
+
+copyFileSync('modeler/src/index.html', 'modeler/dist/index.html');
+const loader = { '.woff2': 'dataurl', '.woff': 'empty', '.ttf': 'empty', '.eot': 'empty', '.svg': 'empty' } as const;
+await build({ entryPoints: ['modeler/src/app.ts', 'modeler/src/app.css'], outdir: 'modeler/dist', bundle: true, minify: true, format: 'esm', loader });

@@ -1,0 +1,91 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { BPMN, NOTIFY, ORDER, temporaryFolder } from './support.js';
+
+const top = temporaryFolder();
+const [folder, outside] = ['diagrams', 'diagrams-private'].map((name) => join(top, name));
+[folder, outside].forEach((path) => mkdirSync(path));
+['order.bpmn', 'old.bpmn'].forEach((name) => writeFileSync(join(folder, name), ORDER));
+writeFileSync(join(outside, 'secret.bpmn'), ORDER);
+
+const client = new Client({ name: 'test', version: '1' });
+await client.connect(new StdioClientTransport({ command: BPMN, args: ['mcp'], cwd: folder }));
+after(() => client.close());
+
+async function call(name, words, isError = false) {
+  const result = await client.callTool({ name, arguments: words });
+  assert.equal(Boolean(result.isError), isError, JSON.stringify(result.content));
+  return result.content[0].text ?? result.content[0];
+}
+
+test('the list of tools is short', async (context) => {
+  const list = await client.listTools();
+  assert.deepEqual(list.tools.map(({ name }) => name), ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see']);
+  context.diagnostic(`${Buffer.byteLength(JSON.stringify(list))} bytes`);
+  assert.ok(Buffer.byteLength(JSON.stringify(list)) <= 16_000);
+});
+
+test('a whole edit: list, read, try, edit, check, diff and see', async () => {
+  const path = 'order.bpmn';
+  assert.equal(await call('read', {}), 'old.bpmn\norder.bpmn\n');
+  assert.match(await call('read', { path }), /check serviceTask "Check credit"/);
+  assert.equal(JSON.parse(await call('read', { path, outline: true })).process.length > 0, true);
+  assert.match(await call('edit', { path, operations: NOTIFY, dry_run: true }), /Nothing was written/);
+  assert.deepEqual(readFileSync(join(folder, path)), ORDER);
+  assert.match(await call('edit', { path, operations: NOTIFY }), /^added .*"Notify sales"/);
+  assert.equal(await call('check', { path }), 'no problems');
+  assert.match(await call('diff', { path, earlier: 'old.bpmn' }), /^added .*"Notify sales"/);
+  const picture = await call('see', { path, highlight: ['check'] });
+  assert.deepEqual([picture.mimeType, Buffer.from(picture.data, 'base64').toString('latin1', 1, 4)], ['image/png', 'PNG']);
+  assert.match(await call('layout', { path }), /^shapes and edges: \d+ adjusted/);
+});
+
+test('a new diagram is drawn, and a deadlock is refused, or kept and then fixed', async () => {
+  const [path, task] = ['new.bpmn', (label) => [{ type: 'task', label }]];
+  const outline = { process: [{ type: 'startEvent' }, { type: 'exclusiveGateway', id: 'way', has_join: true, branches: [task('A'), task('B')] }, { type: 'endEvent' }] };
+  assert.match(await call('create', { path, outline }), /way exclusiveGateway/);
+  assert.match(readFileSync(join(folder, path), 'utf8'), /BPMNShape/);
+  assert.match(await call('create', { path, outline }, true), /exists/);
+
+  const operations = [{ function: 'update_element', arguments: { new_element: { id: 'way-join', type: 'parallelGateway' } } }];
+  assert.match(await call('edit', { path, operations }, true), /error\[deadlock\]/);
+  assert.match(await call('edit', { path, operations, allow_problems: true }), /error\[deadlock\]/);
+  const [, fix] = (await call('check', { path })).match(/fix, make .* exclusive: (.*)/);
+  await call('edit', { path, operations: JSON.parse(fix) });
+  assert.doesNotMatch(await call('check', { path }), /deadlock/);
+});
+
+test('a file that changed on disk is not overwritten until it is read again', async () => {
+  const path = 'old.bpmn';
+  await call('read', { path });
+  appendFileSync(join(folder, path), '<!-- by hand -->');
+  assert.match(await call('edit', { path, operations: NOTIFY }, true), /has changed on disk/);
+  assert.match(await call('layout', { path }, true), /has changed on disk/);
+  await call('read', { path });
+  await call('edit', { path, operations: NOTIFY });
+  assert.match(readFileSync(join(folder, path), 'utf8'), /Notify sales[^]*by hand/);
+});
+
+test('paths outside the folders are refused, through links too', async () => {
+  symlinkSync(outside, join(folder, 'door'));
+  symlinkSync(join(outside, 'secret.bpmn'), join(folder, 'link.bpmn'));
+  symlinkSync(join(outside, 'planted.bpmn'), join(folder, 'dangling.bpmn'));
+  for (const path of ['../diagrams-private/secret.bpmn', join(outside, 'secret.bpmn'), 'door/secret.bpmn', 'link.bpmn', 'dangling.bpmn', 'door/planted.bpmn']) {
+    assert.match(await call('read', { path }, true), /is not in a folder/);
+    assert.match(await call('diff', { path: 'order.bpmn', earlier: path }, true), /is not in a folder/);
+    assert.match(await call('create', { path, outline: { process: [] } }, true), /is not in a folder/);
+  }
+  assert.ok(!existsSync(join(outside, 'planted.bpmn')));
+  assert.doesNotMatch(await call('read', {}), /secret|link/);
+});
+
+test('wrong arguments come back as text for the model', async () => {
+  assert.match(await call('edit', { path: 'order.bpmn' }, true), /`operations` is missing/);
+  assert.match(await call('edit', { path: 'order.bpmn', operations: [{ function: 'add_elemnt', arguments: {} }] }, true), /add_element/);
+  assert.match(await call('create', { path: 'run.sh', outline: { process: [] } }, true), /is no diagram/);
+  assert.match(await call('see', { path: 'order.bpmn', around: ['chek'] }, true), /the nearest/);
+});

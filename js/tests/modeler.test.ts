@@ -1,0 +1,192 @@
+// BPMN_SHOTS names a folder for a screenshot of each state.
+
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BPMN, browser, modelerServer, NOTIFY, ORDER, ROOT, scriptedModel } from './support.js';
+
+const KEY = 'sk-kept-on-the-server';
+const model = await scriptedModel();
+const url = await modelerServer([`compatible:scripted@${model.url}/v1`], { BPMN_API_KEY: KEY });
+const launched = await browser();
+
+async function openModeler(context) {
+  const page = await launched.newPage({ viewport: { width: 1400, height: 760 } });
+  const errors = [];
+  page.setDefaultTimeout(10_000);
+  page.on('pageerror', (error) => errors.push(error.stack)).on('dialog', (dialog) => dialog.accept());
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  context.after(() => page.close().then(() => assert.deepEqual(errors, [])));
+  await page.goto(url);
+  await page.getByText('diagram.bpmn').waitFor();
+  const button = (name) => page.getByRole('button', { name, exact: typeof name === 'string' });
+  return {
+    page,
+    button,
+    shape: (id) => page.locator(`#canvas .djs-element[data-element-id="${id}"]`),
+    shot: (name) => process.env.BPMN_SHOTS && sleep(400).then(() => page.screenshot({ path: join(process.env.BPMN_SHOTS, `${name}.png`) })),
+    open: (name, buffer) => page.locator('#file').setInputFiles({ name, buffer, mimeType: 'text/xml' }),
+    async ask(text, reply) {
+      model.replies.push(reply);
+      await page.getByLabel('Request').fill(text);
+      await page.keyboard.press('Enter');
+    },
+    async download(format) {
+      const [file] = await Promise.all([page.waitForEvent('download'), button(format).click()]);
+      return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
+    },
+  };
+}
+
+const edit = (message, name, words) => ({ action: 'edit', operations: [{ function: name, arguments: words }], message });
+const CLAIM = {
+  process: [
+    { type: 'startEvent', id: 'filed', label: 'Claim filed' },
+    { type: 'userTask', id: 'check', label: 'Check claim' },
+    {
+      ...{ type: 'exclusiveGateway', id: 'covered', label: 'Covered?', has_join: true },
+      branches: [
+        { condition: 'yes', path: [{ type: 'serviceTask', id: 'pay', label: 'Pay claim' }] },
+        { condition: 'no', path: [{ type: 'sendTask', id: 'refuse', label: 'Send refusal' }] },
+      ],
+    },
+    { type: 'endEvent', id: 'closed', label: 'Claim closed' },
+  ],
+};
+
+test('create, chat, drag, chat again, undo, fix a deadlock, place an agentic gateway, download and reload', async (context) => {
+  const { page, button, shape, shot, ask, download } = await openModeler(context);
+  await shot('0-empty');
+  await ask('A clerk checks a claim. If it is covered we pay, and else we send a refusal.', { action: 'create', outline: CLAIM, message: 'Here is the claim process.' });
+  await button('Accept').click();
+  await shape('pay').waitFor();
+  await shot('1-created');
+
+  await ask('Archive the claim before it is closed.', edit('I added a step before the end.', 'add_element', { element: { type: 'task', id: 'archive', label: 'Archive claim' }, before_id: 'closed' }));
+  await page.locator('#differences').getByText(/added task "Archive claim"/).waitFor();
+  await shot('2-proposal');
+  await page.keyboard.press('Enter');
+  await shape('archive').waitFor();
+  await button('Fit').click();
+
+  const from = await shape('refuse').boundingBox();
+  await page.mouse.move(from.x + 50, from.y + 40);
+  await page.mouse.down();
+  await page.mouse.move(from.x + 50, from.y + 140, { steps: 8 });
+  await page.mouse.up();
+  await shape('refuse').dblclick();
+  await page.keyboard.press('Control+A');
+  await page.keyboard.type('Write refusal\n');
+  const dragged = await shape('refuse').getAttribute('transform');
+  assert.ok((await shape('refuse').boundingBox()).y > from.y + 80);
+  await shot('3-dragged');
+
+  await ask('Call the payment step Transfer money.', edit('Renamed.', 'update_element', { new_element: { id: 'pay', label: 'Transfer money' } }));
+  await button('Accept').click();
+  await shape('pay').getByText('Transfer').waitFor();
+  assert.match(model.requests.at(-1).body, /Write refusal[^]*changed the diagram by hand/);
+  assert.equal(await shape('refuse').getAttribute('transform'), dragged);
+  await shot('4-chatted-again');
+
+  await page.keyboard.press('Control+Z');
+  await shape('pay').getByText('Pay claim').waitFor();
+  await shape('refuse').getByText('Write refusal').waitFor();
+  await shot('5-undone');
+
+  await shape('covered-join').click();
+  await page.locator('.djs-context-pad [data-action="replace"]').click();
+  await page.locator('.djs-popup [data-id="replace-with-parallel-gateway"]').click();
+  await page.locator('.assist-badge.assist-error').waitFor();
+  await shot('6-deadlock');
+  await button(/^Fix: make .* exclusive/).click();
+  await page.locator('.assist-badge.assist-error').waitFor({ state: 'detached' });
+  await shot('7-fixed');
+
+  await button('Diverging agentic gateway').click();
+  await page.mouse.move(400, 600, { steps: 4 });
+  await page.mouse.click(420, 620);
+  await page.keyboard.press('Escape');
+  await page.getByLabel('Collaboration').selectOption('debate');
+  await page.locator('.assist-marker', { hasText: /^d$/ }).waitFor();
+  await page.getByLabel('Trust').fill('80');
+  await page.keyboard.press('Tab');
+  await page.locator('.assist-marker', { hasText: '80' }).waitFor();
+  await shot('8-agentic');
+
+  const [bpmn, svg, png] = [await download('BPMN'), await download('SVG'), await download('PNG')];
+  assert.deepEqual([bpmn.name, svg.name, png.name], ['diagram.bpmn', 'diagram.svg', 'diagram.png']);
+  assert.match(execFileSync(BPMN, ['show', '-'], { input: bpmn.bytes }).toString(), /Write refusal[^]*Archive claim[^]*agentic\(collaboration=debate trust=80\)/);
+  assert.match(svg.bytes.toString(), /data-marker="agentic"/);
+  assert.ok(png.bytes.toString('latin1', 1, 4) === 'PNG' && png.bytes.length > 10_000);
+
+  await page.reload();
+  await page.getByText('I added a step before the end.').waitFor();
+  assert.deepEqual((await download('BPMN')).bytes, bpmn.bytes);
+  await button('Tidy layout').click();
+  await page.locator('#undo:enabled').waitFor();
+  await shot('9-reloaded-and-tidied');
+});
+
+test('a file that is changed only through chat keeps all its other bytes', async (context) => {
+  const { page, button, ask, open, download, shot } = await openModeler(context);
+  await open('order.bpmn', ORDER);
+  await page.getByText('order.bpmn').waitFor();
+  await ask('Drop this one.', edit('Gone.', 'delete_element', { element_id: 'pack' }));
+  await button('Accept').waitFor();
+  await page.keyboard.press('Escape');
+  await page.getByText('Dropped.').waitFor();
+  await ask('Notify sales.', { action: 'edit', operations: NOTIFY });
+  await button('Accept').click();
+  await page.getByText('Accepted.').waitFor();
+  const words = ['apply', '-', '--ops', join(ROOT, 'examples/notify-sales.json'), '-o', '-'];
+  assert.deepEqual((await download('BPMN')).bytes, execFileSync(BPMN, words, { input: ORDER, stdio: 'pipe' }));
+
+  await open('broken.bpmn', Buffer.from('<definitions'));
+  await page.locator('#log .error', { hasText: 'cut off' }).waitFor();
+  assert.equal(await page.locator('#name').textContent(), 'order.bpmn');
+  await open('triage.bpmn', readFileSync(join(ROOT, 'examples/agentic/bug-triage.bpmn')));
+  await button('Add an agent, as a lane').click();
+  await page.locator('.assist-marker', { hasText: /^w$/ }).nth(2).waitFor();
+  await shot('triage');
+});
+
+test('answers stream, can be cancelled, take images, and stay text', async (context) => {
+  const { page, button, ask } = await openModeler(context);
+  const markup = '<img src=x onerror="document.title=1"> is only text here, really';
+  model.hold = new Promise(() => {});
+  await page.locator('#images').setInputFiles({ name: 'board.png', mimeType: 'image/png', buffer: Buffer.from('pixels') });
+  await ask('What is this?', { action: 'answer', message: markup });
+  await page.locator('#log .assistant', { hasText: '<img src=x' }).waitFor();
+  assert.match(model.requests.at(-1).body, /data:image\/png;base64,cGl4ZWxz/);
+  await button('Cancel').click();
+  await page.getByText('Cancelled.').waitFor();
+  for (let tries = 0; model.hungUp === 0 && tries < 100; tries++) await sleep(50);
+  assert.equal(model.hungUp, 1);
+
+  model.hold = undefined;
+  await ask('Draw it.', { action: 'create', outline: { process: [{ type: 'task', label: markup }] }, message: markup });
+  await button('Accept').click();
+  await page.locator('#problems', { hasText: '<img src=x' }).waitFor();
+  assert.equal(await page.locator('img[src="x"]').count(), 0);
+
+  await ask('Again.', { status: 401, message: `the key ${KEY} is wrong` });
+  await page.locator('#log .error', { hasText: 'key' }).waitFor();
+  assert.equal(model.requests.at(-1).headers.authorization, `Bearer ${KEY}`);
+  assert.ok(!(await page.content()).includes(KEY));
+});
+
+test('the server answers only its own page, and offers the built-in model if none is configured', async () => {
+  const status = (method, path, headers) => new Promise((resolve) => request(url + path, { method, headers }, (response) => resolve(response.resume().statusCode)).end());
+  assert.equal(await status('GET', '/models', {}), 200);
+  assert.equal(await status('GET', '/', { Host: `other.example:${new URL(url).port}` }), 403);
+  assert.equal(await status('GET', '/models', { Origin: 'http://other.example' }), 403);
+  assert.equal(await status('POST', '/chat', {}), 403);
+  assert.equal(await status('POST', '/chat', { Origin: url }), 415);
+  assert.match(url, /^http:\/\/127\.0\.0\.1:/);
+  assert.deepEqual(await (await fetch(`${url}/models`)).json(), [{ name: 'compatible:scripted', images: true }]);
+  assert.deepEqual(await (await fetch(`${await modelerServer([], { HOME: ROOT })}/models`)).json(), [{ name: 'local', images: false }]);
+});

@@ -1,0 +1,197 @@
+import { type Engine, guarded, jsonOf } from './engine.js';
+import { BpmnError } from './error.js';
+import type { wasm_bindgen } from './generated/glue.js';
+import type { Changes, CompileOptions, Diff, Edit, Fix, Marker, Operation, Outline, Problem, Proposal, Step, TrustScore } from './generated/types.js';
+
+type Document = wasm_bindgen.Document;
+
+export interface OpenOptions {
+  /** Keep an edit even if it adds errors. They are then only reported. */
+  allowProblems?: boolean;
+}
+
+/** What makes an element agentic. */
+export type Profile = NonNullable<Step['agentic']>;
+
+/** The bytes of the diagram that each proposal was made for. */
+export const bases = new WeakMap<Proposal, Uint8Array>();
+
+/** Gives the assistant a diagram's document. */
+export let documentOf: (diagram: Diagram, engine: Engine) => Document;
+
+/** A BPMN file with its undo history. Edits are checked and drawn, and all that they do not touch keeps its bytes. */
+export class Diagram {
+  #open: { document: Document; engine: Engine } | undefined;
+  /** From these the document is read again if the engine had to be replaced. */
+  #bytes: Uint8Array;
+  readonly #allowsProblems: boolean;
+
+  static {
+    documentOf = (diagram, engine) => diagram.#document(engine);
+  }
+
+  private constructor(read: (engine: Engine, allowsProblems: boolean) => Document, options: OpenOptions) {
+    this.#allowsProblems = options.allowProblems === true;
+    this.#open = guarded((engine) => ({ engine, document: read(engine, this.#allowsProblems) }));
+    this.#bytes = this.#call((document) => document.bytes());
+  }
+
+  /** Reads BPMN XML: the bytes of a file in the encoding that it names, or text that is decoded already. */
+  static open(source: Uint8Array | ArrayBuffer | string, options: OpenOptions = {}): Diagram {
+    if (typeof source === 'string') return new Diagram((engine, allows) => engine.Document.parse(source, allows), options);
+    const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
+    if (!(bytes instanceof Uint8Array)) throw new BpmnError('malformed', 'give the bytes of a BPMN file, or its text');
+    return new Diagram((engine, allows) => engine.Document.read(bytes, allows), options);
+  }
+
+  /** A new diagram, drawn. An empty list gives one that the assistant can fill. */
+  static fromOutline(outline: Outline | Step[], options: OpenOptions = {}): Diagram {
+    const json = jsonOf(outline);
+    return new Diagram((engine, allows) => engine.Document.build(json, allows), options);
+  }
+
+  /** The file, in the encoding that it was read in. */
+  bytes(): Uint8Array<ArrayBuffer> {
+    return this.#bytes.slice();
+  }
+
+  /** The file as text. Save {@link bytes}, since its declaration may name another encoding than UTF-8. */
+  xml(): string {
+    return this.#call((document) => document.xml());
+  }
+
+  /** Whether it has a drawing. {@link layout} gives it one. */
+  isDrawn(): boolean {
+    return this.#call((document) => document.is_drawn());
+  }
+
+  /** The diagram as nested JSON, and a notice of each thing in a broken file that this cannot show. */
+  outline(): { outline: Outline; notices: string[] } {
+    const [outline, notices] = this.#json<[Outline, string[]]>((document) => document.outline());
+    return { outline, notices };
+  }
+
+  /** The diagram as compact text, for a language model to read. */
+  brief(): string {
+    return this.#call((document) => document.brief());
+  }
+
+  /** Carries out a batch as one step: all of it, or nothing. */
+  apply(operations: Operation[]): Edit {
+    const json = jsonOf(operations);
+    return this.#edit((document) => document.apply(json));
+  }
+
+  /** Carries out what the assistant proposed, unless the diagram has changed since. */
+  accept(proposal: Proposal): Edit {
+    const basis = bases.get(proposal) ?? this.#bytes;
+    if (basis.length !== this.#bytes.length || basis.some((byte, at) => byte !== this.#bytes[at])) {
+      throw new BpmnError('stale', 'the diagram has changed since this proposal was made; ask for a new one');
+    }
+    return this.apply(proposal.operations);
+  }
+
+  /** Takes back the last step, down to the bytes. `undefined` if there is none. */
+  undo(): Changes | undefined {
+    return this.#edit<Changes | null>((document) => document.undo()) ?? undefined;
+  }
+
+  /** Makes the last undone step again. `undefined` if there is none. */
+  redo(): Changes | undefined {
+    return this.#edit<Changes | null>((document) => document.redo()) ?? undefined;
+  }
+
+  /** All problems. Each fix was tried on a copy, which takes time: leave them out where they are not shown. */
+  check({ fixes = true }: { fixes?: boolean } = {}): Problem[] {
+    return this.#json((document) => document.check(fixes));
+  }
+
+  /** Carries out one of a problem's fixes. */
+  fix(fix: Fix): Edit {
+    return this.apply(fix.operations);
+  }
+
+  /** Carries out, as one step, each fix that has no alternative and needs no consent. */
+  fixAll(): Edit {
+    return this.#edit((document) => document.fix_all());
+  }
+
+  /** Makes a new drawing, as one step, and changes nothing else. */
+  layout(): Edit {
+    return this.#edit((document) => document.layout());
+  }
+
+  /** A picture of it. */
+  svg(): string {
+    return this.#call((document) => document.svg());
+  }
+
+  /** How a later diagram differs from this one. */
+  diff(later: Diagram): Diff {
+    return JSON.parse(this.#with(later, (document, other) => document.diff(other)));
+  }
+
+  /** A picture of this diagram above a later one, with the differences marked. */
+  diffSvg(later: Diagram): string {
+    return this.#with(later, (document, other) => document.diff_svg(other));
+  }
+
+  /** What makes an element agentic, if it is. */
+  profile(id: string): Profile | undefined {
+    const text = String(id);
+    return this.#json<Profile | null>((document) => document.profile(text)) ?? undefined;
+  }
+
+  /** The agentic notation, for a host that draws on its own canvas. */
+  markers(): Marker[] {
+    return this.#json((document) => document.markers());
+  }
+
+  /** How far the work of agents can be trusted at each node. */
+  trust(): TrustScore[] {
+    return this.#json((document) => document.trust());
+  }
+
+  /** An agentic diagram as plain executable BPMN, and what its user should know. */
+  compile(options: CompileOptions = {}): { diagram: Diagram; notes: string[] } {
+    const json = jsonOf(options);
+    const [xml, notes] = this.#json<[string, string[]]>((document) => document.compile(json));
+    return { diagram: Diagram.open(xml), notes };
+  }
+
+  /** A copy without the history. */
+  clone(): Diagram {
+    return Diagram.open(this.#bytes, { allowProblems: this.#allowsProblems });
+  }
+
+  /** Frees its wasm memory now, and not when it is collected. It stays usable, without its history. */
+  free(): void {
+    const open = this.#open;
+    this.#open = undefined;
+    guarded((engine) => engine === open?.engine && open.document.free());
+  }
+
+  #document(engine: Engine): Document {
+    if (this.#open?.engine !== engine) this.#open = { engine, document: engine.Document.read(this.#bytes, this.#allowsProblems) };
+    return this.#open.document;
+  }
+
+  #call<T>(call: (document: Document) => T): T {
+    return guarded((engine) => call(this.#document(engine)));
+  }
+
+  #with<T>(other: Diagram, call: (document: Document, other: Document) => T): T {
+    if (!(other instanceof Diagram)) throw new BpmnError('malformed', 'give a Diagram to compare with');
+    return guarded((engine) => call(this.#document(engine), other.#document(engine)));
+  }
+
+  #json<T>(call: (document: Document) => string): T {
+    return JSON.parse(this.#call(call));
+  }
+
+  #edit<T = Edit>(call: (document: Document) => string): T {
+    const result = this.#json<T>(call);
+    this.#bytes = this.#call((document) => document.bytes());
+    return result;
+  }
+}

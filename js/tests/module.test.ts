@@ -21,7 +21,9 @@ await page.waitForFunction('window.picture');
 const inPage = (body, given?) =>
   page.evaluate(`(async (given, assist, stack, registry) => { ${body} })(${JSON.stringify(given)}, ...['assist', 'commandStack', 'elementRegistry'].map((name) => modeler.get(name)))`);
 const open = (bytes) => inPage('await assist.open(new Uint8Array(given))', [...bytes]);
-const state = async () => ({ canvas: await inPage('return picture(modeler)'), xml: await inPage('return (await modeler.saveXML()).xml') });
+// bpmn-js writes down the place of any label that it redraws. The canvas shows whether that is the same.
+const ownXml = async () => (await inPage('return (await modeler.saveXML({ format: true })).xml')).replace(/<\w+:BPMNLabel[^>]*(\/>|>[^]*?<\/\w+:BPMNLabel>)/g, '');
+const state = async () => ({ canvas: await inPage('return picture(modeler)'), xml: (await ownXml()).split(/\s*\n\s*/) });
 const saved = async () => Buffer.from(await inPage('return [...(await assist.diagram()).bytes()]'));
 
 /** The live canvas ends up as a fresh import of the command's result would, and one undo restores it. */

@@ -11,7 +11,7 @@ use bpmn::ir::{Extensions, Problem, Severity};
 use serde_json::Value;
 use support::bytes;
 
-const INTRODUCTION: &str = r#"<!-- Generated from the operations' definitions: UPDATE_DOCS=1 cargo test --test manual -->
+const INTRODUCTION: &str = r#"<!-- Generated from the operations' definitions: UPDATE_DOCS=1 cargo test -p bpmn --test manual -->
 
 # Operations
 

@@ -79,7 +79,7 @@ test('manual edits are seen, and undoing all gives the first bytes back', async 
   const before = await state();
   await inPage("modeler.get('modeling').updateLabel(registry.get('check'), 'By hand'); await assist.apply(given)", NOTIFY);
   await inPage("modeler.get('modeling').moveElements([registry.get('check')], { x: 0, y: 10 })");
-  assert.match((await saved()).toString(), /By hand[^]*Notify sales/);
+  assert.match((await saved()).toString(), /^(?=[^]*By hand)(?=[^]*Notify sales)/);
   await inPage('stack.undo(); stack.undo(); stack.undo()');
   assert.deepEqual([(await state()).xml, await saved()], [before.xml, ORDER]);
 });

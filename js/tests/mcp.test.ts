@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
@@ -24,7 +24,10 @@ async function call(name, words, isError = false) {
 
 test('the list of tools is short', async (context) => {
   const list = await client.listTools();
-  assert.deepEqual(list.tools.map(({ name }) => name), ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see']);
+  assert.deepEqual(
+    list.tools.map(({ name }) => name),
+    ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see'],
+  );
   context.diagnostic(`${Buffer.byteLength(JSON.stringify(list))} bytes`);
   assert.ok(Buffer.byteLength(JSON.stringify(list)) <= 16_000);
 });
@@ -40,18 +43,29 @@ test('a whole edit: list, read, try, edit, check, diff and see', async () => {
   assert.equal(await call('check', { path }), 'no problems');
   assert.match(await call('diff', { path, earlier: 'old.bpmn' }), /^added .*"Notify sales"/);
   const picture = await call('see', { path, highlight: ['check'] });
-  assert.deepEqual([picture.mimeType, Buffer.from(picture.data, 'base64').toString('latin1', 1, 4)], ['image/png', 'PNG']);
+  assert.deepEqual(
+    [picture.mimeType, Buffer.from(picture.data, 'base64').toString('latin1', 1, 4)],
+    ['image/png', 'PNG'],
+  );
   assert.match(await call('layout', { path }), /^shapes and edges: \d+ adjusted/);
 });
 
 test('a new diagram is drawn, and a deadlock is refused, or kept and then fixed', async () => {
   const [path, task] = ['new.bpmn', (label) => [{ type: 'task', label }]];
-  const outline = { process: [{ type: 'startEvent' }, { type: 'exclusiveGateway', id: 'way', has_join: true, branches: [task('A'), task('B')] }, { type: 'endEvent' }] };
+  const outline = {
+    process: [
+      { type: 'startEvent' },
+      { type: 'exclusiveGateway', id: 'way', has_join: true, branches: [task('A'), task('B')] },
+      { type: 'endEvent' },
+    ],
+  };
   assert.match(await call('create', { path, outline }), /way exclusiveGateway/);
   assert.match(readFileSync(join(folder, path), 'utf8'), /BPMNShape/);
   assert.match(await call('create', { path, outline }, true), /exists/);
 
-  const operations = [{ function: 'update_element', arguments: { new_element: { id: 'way-join', type: 'parallelGateway' } } }];
+  const operations = [
+    { function: 'update_element', arguments: { new_element: { id: 'way-join', type: 'parallelGateway' } } },
+  ];
   assert.match(await call('edit', { path, operations }, true), /error\[deadlock\]/);
   assert.match(await call('edit', { path, operations, allow_problems: true }), /error\[deadlock\]/);
   const [, fix] = (await call('check', { path })).match(/fix, make .* exclusive: (.*)/);
@@ -70,22 +84,60 @@ test('a file that changed on disk is not overwritten until it is read again', as
   assert.match(readFileSync(join(folder, path), 'utf8'), /Notify sales[^]*by hand/);
 });
 
+test('any first look notes a file, and only a read renews that', async () => {
+  const looks = [
+    ['check', {}],
+    ['edit', { operations: NOTIFY, dry_run: true }],
+    ['see', { around: ['check'] }],
+  ];
+  for (const [name, words] of looks) {
+    const path = `${name}-first.bpmn`;
+    writeFileSync(join(folder, path), ORDER);
+    await call(name, { path, ...words });
+    appendFileSync(join(folder, path), '<!-- by hand -->');
+    await call('see', { path, around: ['check'] });
+    await call('read', { path, around: ['nobody'] }, true);
+    assert.match(await call('edit', { path, operations: NOTIFY }, true), /has changed on disk/);
+  }
+});
+
+test('a new diagram gets its folders, and a refused one leaves none', async () => {
+  const path = 'sales/north/new.bpmn';
+  await call('create', { path, outline: { process: [{ type: 'tsak' }] } }, true);
+  assert.ok(!existsSync(join(folder, 'sales')));
+  await call('create', { path, outline: { process: [{ type: 'task' }] } });
+  assert.ok(existsSync(join(folder, path)));
+});
+
 test('paths outside the folders are refused, through links too', async () => {
   symlinkSync(outside, join(folder, 'door'));
   symlinkSync(join(outside, 'secret.bpmn'), join(folder, 'link.bpmn'));
   symlinkSync(join(outside, 'planted.bpmn'), join(folder, 'dangling.bpmn'));
-  for (const path of ['../diagrams-private/secret.bpmn', join(outside, 'secret.bpmn'), 'door/secret.bpmn', 'link.bpmn', 'dangling.bpmn', 'door/planted.bpmn']) {
+  for (const path of [
+    '../diagrams-private/secret.bpmn',
+    join(outside, 'secret.bpmn'),
+    'door/secret.bpmn',
+    'link.bpmn',
+    'dangling.bpmn',
+    'door/planted.bpmn',
+    'door/new/planted.bpmn',
+    'dangling.bpmn/planted.bpmn',
+    'missing/../../diagrams-private/planted.bpmn',
+  ]) {
     assert.match(await call('read', { path }, true), /is not in a folder/);
     assert.match(await call('diff', { path: 'order.bpmn', earlier: path }, true), /is not in a folder/);
     assert.match(await call('create', { path, outline: { process: [] } }, true), /is not in a folder/);
   }
-  assert.ok(!existsSync(join(outside, 'planted.bpmn')));
+  assert.deepEqual(readdirSync(outside), ['secret.bpmn']);
   assert.doesNotMatch(await call('read', {}), /secret|link/);
 });
 
 test('wrong arguments come back as text for the model', async () => {
   assert.match(await call('edit', { path: 'order.bpmn' }, true), /`operations` is missing/);
-  assert.match(await call('edit', { path: 'order.bpmn', operations: [{ function: 'add_elemnt', arguments: {} }] }, true), /add_element/);
+  assert.match(
+    await call('edit', { path: 'order.bpmn', operations: [{ function: 'add_elemnt', arguments: {} }] }, true),
+    /add_element/,
+  );
   assert.match(await call('create', { path: 'run.sh', outline: { process: [] } }, true), /is no diagram/);
   assert.match(await call('see', { path: 'order.bpmn', around: ['chek'] }, true), /the nearest/);
 });

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::failure::Failure;
 use crate::files;
@@ -37,19 +37,11 @@ impl Folders {
 
     /// The real path of a diagram, which need not exist. A relative one starts at the first folder.
     pub(super) fn resolve(&self, given: &str) -> Result<PathBuf, Failure> {
-        let path = self.roots[0].join(given);
-        // A link that leads nowhere exists, and has no real path.
-        let real = match (path.symlink_metadata(), path.parent().zip(path.file_name())) {
-            (Err(_), Some((folder, name))) => folder.canonicalize().map(|folder| folder.join(name)),
-            _ => path.canonicalize(),
-        };
+        let real = real_path(&self.roots[0].join(given));
         // One answer for both, so that it tells nothing about the rest of the disk.
-        let Some(real) = real.ok().filter(|real| self.roots.iter().any(|root| real.starts_with(root))) else {
+        let Some(real) = real.filter(|real| self.roots.iter().any(|root| real.starts_with(root))) else {
             let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
-            return Err(files::fault(
-                given.as_ref(),
-                format_args!("is not in a folder that exists under {}", roots.join(" or ")),
-            ));
+            return Err(files::fault(given.as_ref(), format_args!("is not in a folder under {}", roots.join(" or "))));
         };
         if !has_extension(&real, &EXTENSIONS) || real.exists() && !real.is_file() {
             return Err(files::fault(
@@ -62,6 +54,11 @@ impl Folders {
 
     pub(super) fn note(&mut self, path: &Path, bytes: &[u8]) {
         self.seen.insert(path.to_owned(), self.hasher.hash_one(bytes));
+    }
+
+    /// Notes a file unless it is known. A glance at a changed file must not allow overwriting it.
+    pub(super) fn note_if_new(&mut self, path: &Path, bytes: &[u8]) {
+        self.seen.entry(path.to_owned()).or_insert_with(|| self.hasher.hash_one(bytes));
     }
 
     /// Refuses a file that is no longer as the agent saw it.
@@ -97,6 +94,16 @@ impl Folders {
             all => all,
         }
     }
+}
+
+/// Follows the links in the part of a path that exists. The rest may only lead down.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    // A link that leads nowhere exists, and has no real path.
+    let existing = path.ancestors().find(|part| part.symlink_metadata().is_ok())?;
+    path.strip_prefix(existing).ok()?.components().try_fold(existing.canonicalize().ok()?, |real, part| match part {
+        Component::Normal(name) => Some(real.join(name)),
+        _ => None,
+    })
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

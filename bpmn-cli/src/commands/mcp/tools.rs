@@ -1,5 +1,6 @@
 //! What each tool does.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use bpmn::edit::{Editor, Operation, ReplaceProcess};
@@ -44,27 +45,43 @@ pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Resu
     let Some(path) = arguments.path.as_deref() else { return Ok(ContentBlock::text(folders.list())) };
     let path = folders.resolve(path)?;
     if tool.name == "create" {
-        return create(folders, &path, &arguments.outline).map(ContentBlock::text);
+        return with_folder_for(&path, || create(folders, &path, &arguments.outline)).map(ContentBlock::text);
     }
     let mut file = Opened::at(path)?;
+    folders.note_if_new(&file.path, &file.bytes);
     let text = match &*tool.name {
         "read" => {
+            let text = file.read(&arguments)?;
             folders.note(&file.path, &file.bytes);
-            file.read(&arguments)?
+            text
         }
         "check" => problems(&file.editor.check_with_fixes()),
         "diff" => {
-            let earlier = document::read(&folders.resolve(arguments.earlier.as_deref().unwrap_or_default())?)?;
+            let path = folders.resolve(arguments.earlier.as_deref().unwrap_or_default())?;
+            let bytes = files::read(&path)?;
+            folders.note_if_new(&path, &bytes);
+            let (earlier, _) = document::parse(&path, bytes)?;
             bpmn::edit::diff(&earlier, file.editor.model()).to_string()
         }
-        "see" => {
-            folders.note(&file.path, &file.bytes);
-            return file.see(arguments);
-        }
+        "see" => return file.see(arguments),
         "layout" => file.lay_out(folders)?,
         _ => file.edit(folders, &arguments)?,
     };
     Ok(ContentBlock::text(text))
+}
+
+/// Makes the missing folders first, since settings are looked up from there, and takes them away if `write` fails.
+fn with_folder_for(path: &Path, write: impl FnOnce() -> Result<String, Failure>) -> Result<String, Failure> {
+    let missing: Vec<_> = path.ancestors().skip(1).take_while(|folder| !folder.exists()).collect();
+    let made = missing.iter().rev().try_for_each(fs::create_dir);
+    let written =
+        made.map_err(|error| files::fault(path, format_args!("cannot be written: {error}"))).and_then(|()| write());
+    if written.is_err() {
+        for folder in missing {
+            _ = fs::remove_dir(folder);
+        }
+    }
+    written
 }
 
 fn create(folders: &mut Folders, path: &Path, outline: &Value) -> Result<String, Failure> {
@@ -157,7 +174,6 @@ impl Opened {
     fn save(&self, folders: &mut Folders) -> Result<(), Failure> {
         let bytes = self.source.encode(self.editor.model(), self.source.format(), &self.path)?;
         // A long edit leaves others time to write.
-        folders.note(&self.path, &self.bytes);
         folders.require_unchanged(&self.path, &files::read(&self.path)?)?;
         files::write(&self.path, &bytes)?;
         folders.note(&self.path, &bytes);

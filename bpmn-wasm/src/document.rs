@@ -1,5 +1,7 @@
 //! An open diagram.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use bpmn::agentic::{Compiler, Target, Trust};
 use bpmn::edit::{Editor, Outcome};
 use bpmn::ir::outline::Outline;
@@ -71,6 +73,10 @@ impl Document {
 
     pub fn xml(&self) -> String {
         bpmn::xml::write_string(self.model())
+    }
+
+    pub fn fingerprint(&self) -> String {
+        format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(self.bytes()))
     }
 
     pub fn is_drawn(&self) -> bool {

@@ -62,12 +62,13 @@ impl Turn {
             asked.conversation.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
         let assistant = Assistant::new(Relay { mailbox: mailbox.clone(), capabilities: asked.capabilities });
         let (mut editor, outbox) = (editor(document.model().clone()), mailbox.clone());
+        let basis = document.fingerprint();
         let work = async move {
             let turn = assistant.request(&mut editor, asked.text).with_conversation(&mut conversation);
             let turn = asked.images.into_iter().fold(turn, assistant::Turn::with_image);
             let turn =
                 turn.with_listener(|told| outbox.borrow_mut().events.extend(progress(told).map(TurnEvent::Progress)));
-            let answer = answer(&if asked.read_only { turn.read_only() } else { turn }.await?);
+            let answer = answer(&if asked.read_only { turn.read_only() } else { turn }.await?, basis);
             Ok(TurnEvent::Done { answer, conversation: to_json(&conversation)? })
         };
         Ok(Self { work: Some(Box::pin(work)), mailbox })
@@ -95,13 +96,15 @@ fn progress(told: assistant::Progress) -> Option<Progress> {
     }
 }
 
-fn answer(answer: &assistant::Answer) -> Answer {
+fn answer(answer: &assistant::Answer, basis: String) -> Answer {
     Answer {
         kind: answer.kind(),
         text: answer.text().to_owned(),
-        proposal: answer
-            .proposal()
-            .map(|it| Proposal { operations: it.operations().to_vec(), report: it.report().clone() }),
+        proposal: answer.proposal().map(|it| Proposal {
+            operations: it.operations().to_vec(),
+            report: it.report().clone(),
+            basis,
+        }),
         notes: answer.notes().to_vec(),
         calls: answer.calls(),
         input_tokens: answer.usage().input_tokens(),

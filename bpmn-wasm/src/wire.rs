@@ -194,6 +194,8 @@ pub(crate) struct Proposal {
     #[schemars(with = "Vec<Value>", extend("tsType" = "Operation[]"))]
     pub(crate) operations: Vec<bpmn::edit::Operation>,
     pub(crate) report: Report,
+    /// A hash of the file that it was made for.
+    pub(crate) basis: String,
 }
 
 /// What a turn has to say when it can go no further by itself.

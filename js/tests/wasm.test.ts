@@ -15,6 +15,7 @@ const failure = (kind, words) => (error) => {
   assert.match(error.message, words);
   return true;
 };
+const ANSWER = JSON.stringify({ action: 'answer', message: 'Yes.' });
 const rename = (id, label) => [{ function: 'update_element', arguments: { new_element: { id, label } } }];
 
 test('the wasm file does not grow past 1.35 MB gzipped', () => {
@@ -39,7 +40,10 @@ test('an edit tells what changed, and undo and redo restore the bytes', () => {
 });
 
 test('a file keeps its encoding', () => {
-  const latin = Buffer.from(ORDER.toString().replace('UTF-8', 'ISO-8859-1').replace('Check credit', 'Prüfen'), 'latin1');
+  const latin = Buffer.from(
+    ORDER.toString().replace('UTF-8', 'ISO-8859-1').replace('Check credit', 'Prüfen'),
+    'latin1',
+  );
   const diagram = Diagram.open(new Uint8Array(latin).buffer);
   assert.match(diagram.brief(), /"Prüfen"/);
   diagram.apply(rename('check', 'Größe'));
@@ -47,7 +51,10 @@ test('a file keeps its encoding', () => {
 });
 
 test('errors carry their cause, and leave the diagram usable', () => {
-  assert.throws(() => Diagram.open('<definitions'), (error) => failure('unreadable', /cut off/)(error) && error.position.line === 1);
+  assert.throws(
+    () => Diagram.open('<definitions'),
+    (error) => failure('unreadable', /cut off/)(error) && error.position.line === 1,
+  );
   assert.throws(() => Diagram.open(7), failure('malformed', /give the bytes/));
   assert.throws(() => Diagram.fromOutline([{ type: 'tsak' }]), failure('malformed', /did you mean `task`/));
   const diagram = Diagram.fromOutline([
@@ -55,11 +62,20 @@ test('errors carry their cause, and leave the diagram usable', () => {
     { type: 'exclusiveGateway', id: 'which', has_join: true, branches: [[{ type: 'task' }], [{ type: 'task' }]] },
     { type: 'endEvent' },
   ]);
-  const deadlock = [{ function: 'update_element', arguments: { new_element: { id: 'which-join', type: 'parallelGateway' } } }];
-  assert.throws(() => diagram.apply(deadlock), (error) => failure('refused', /deadlock/)(error) && error.problems[0].run.length > 0);
+  const deadlock = [
+    { function: 'update_element', arguments: { new_element: { id: 'which-join', type: 'parallelGateway' } } },
+  ];
+  assert.throws(
+    () => diagram.apply(deadlock),
+    (error) => failure('refused', /deadlock/)(error) && error.problems[0].run.length > 0,
+  );
   assert.throws(() => diagram.apply(rename('nobody', 'x')), failure('refused', /no element has the id/));
-  [undefined, 'text', [{ function: 1n }]].forEach((batch) => assert.throws(() => diagram.apply(batch), failure('malformed', /./)));
+  [undefined, 'text', [{ function: 1n }]].forEach((batch) =>
+    assert.throws(() => diagram.apply(batch), failure('malformed', /./)),
+  );
   assert.throws(() => diagram.diff(null), failure('malformed', /give a Diagram/));
+  assert.throws(() => diagram.accept(null), failure('malformed', /give the `proposal`/));
+  assert.throws(() => diagram.fix(undefined), failure('malformed', /`fixes`/));
 
   const broken = Diagram.open(diagram.bytes(), { allowProblems: true });
   broken.apply(deadlock);
@@ -82,15 +98,28 @@ test('a trap inside wasm becomes an error, and every open diagram keeps its cont
 test('the agentic extension is there', () => {
   const diagram = Diagram.open(example('agentic/bug-triage.bpmn'));
   assert.deepEqual(diagram.profile('coder1'), { role: 'worker', trust: 82 });
-  assert.deepEqual(diagram.trust().find(({ id }) => id === 'resolved'), { id: 'resolved', trust: 78, since_human: 100 });
-  assert.deepEqual(diagram.markers().filter(({ id }) => id === 'merge').map(({ text }) => text), ['', 'r-l']);
+  assert.deepEqual(
+    diagram.trust().find(({ id }) => id === 'resolved'),
+    { id: 'resolved', trust: 78, since_human: 100 },
+  );
+  assert.deepEqual(
+    diagram
+      .markers()
+      .filter(({ id }) => id === 'merge')
+      .map(({ text }) => text),
+    ['', 'r-l'],
+  );
   assert.match(diagram.compile({ target: 'camunda8' }).diagram.xml(), /type="agent-decide"/);
   assert.throws(() => diagram.compile({ target: 'zeebe' }), failure('malformed', /plain, camunda8/));
   assert.deepEqual(schemas().agentic.properties.reflection.enum, ['self', 'cross', 'human']);
 });
 
 test('the assistant streams, corrects itself and proposes through a provider in JavaScript', async () => {
-  const replies = [{ action: 'edit', operations: rename('nobody', 'x') }, { action: 'edit', operations: NOTIFY, message: 'Added it.' }, { action: 'answer', message: 'Yes.' }];
+  const replies = [
+    { action: 'edit', operations: rename('nobody', 'x') },
+    { action: 'edit', operations: NOTIFY, message: 'Added it.' },
+    { action: 'answer', message: 'Yes.' },
+  ];
   const [prompts, progress] = [[], []];
   const provider = {
     async complete(request, { onText }) {
@@ -104,26 +133,58 @@ test('the assistant streams, corrects itself and proposes through a provider in 
   const answer = await assistant.request(diagram, 'notify sales', { onProgress: (told) => progress.push(told) });
   assert.deepEqual([answer.kind, answer.calls, answer.input_tokens], ['edit', 2, 20]);
   assert.deepEqual([...new Set(progress.map(({ type }) => type))], ['calling', 'correcting', 'text']);
-  assert.equal(progress.filter(({ type }) => type === 'text').map(({ text }) => text).join(''), 'Added it.');
+  assert.equal(
+    progress
+      .filter(({ type }) => type === 'text')
+      .map(({ text }) => text)
+      .join(''),
+    'Added it.',
+  );
 
   diagram.apply(rename('check', 'By hand'));
   assert.throws(() => diagram.accept(answer.proposal), failure('stale', /has changed/));
+  assert.throws(() => diagram.accept(structuredClone(answer.proposal)), failure('stale', /has changed/));
   diagram.undo();
-  assert.match(diagram.accept(answer.proposal).text, /Notify sales/);
+  assert.match(diagram.accept(structuredClone(answer.proposal)).text, /Notify sales/);
   await new Assistant(provider, assistant.conversation).request(diagram, 'Is it there?');
   assert.match(prompts[2], /User: "notify sales"/);
 });
 
 test('a request can be cancelled, and a failing provider is named', async () => {
   const [diagram, control] = [Diagram.open(ORDER), new AbortController()];
-  const waiting = new Assistant({ complete: () => new Promise(() => {}) }).request(diagram, 'x', { signal: control.signal });
+  const waiting = new Assistant({ complete: () => new Promise(() => {}) }).request(diagram, 'x', {
+    signal: control.signal,
+  });
   control.abort();
   await assert.rejects(waiting, { name: 'AbortError' });
   const asking = (complete, options?) => new Assistant({ complete }).request(diagram, 'x', options);
-  await assert.rejects(asking(() => assert.fail('no route')), failure('provider', /no route/));
-  await assert.rejects(asking(() => ({ text: '[{', stop: 'truncated' })), failure('unusable', /cut off/));
-  await assert.rejects(asking(() => undefined), failure('malformed', /./));
-  await assert.rejects(asking(() => '', { images: [{ media_type: 'image/png', bytes: '' }] }), failure('malformed', /cannot see images/));
+  await assert.rejects(
+    asking(() => assert.fail('no route')),
+    failure('provider', /no route/),
+  );
+  await assert.rejects(
+    asking(() => ({ text: '[{', stop: 'truncated' })),
+    failure('unusable', /cut off/),
+  );
+  await assert.rejects(
+    asking(() => undefined),
+    failure('provider', /must return a string/),
+  );
+  const own = new Error('of the host');
+  const onProgress = ({ type }) => assert.notEqual(type, 'text', own);
+  const streaming = (_, { onText }) => (onText(ANSWER), ANSWER);
+  await assert.rejects(asking(streaming, { onProgress }), (error) => error === own);
+  await assert.rejects(
+    asking(() => '', { images: [{ media_type: 'image/png', bytes: '' }] }),
+    failure('malformed', /cannot see images/),
+  );
+});
+
+test('an image may be given as bytes', async (context) => {
+  const complete = context.mock.fn(() => ANSWER);
+  const images = [{ media_type: 'image/png', bytes: new Uint8Array([0, 200, 255]) }];
+  await new Assistant({ complete, capabilities: { images: true } }).request(Diagram.open(ORDER), 'x', { images });
+  assert.equal(complete.mock.calls[0].arguments[0].messages.at(-1).images[0].bytes, 'AMj/');
 });
 
 function assertSameAsCommand(file) {
@@ -133,7 +194,9 @@ function assertSameAsCommand(file) {
   assert.equal(diagram.svg(), command(['convert', file, '--to', 'svg', '-o', '-']).stdout.toString(), file);
   assert.equal(diagram.brief(), command(['show', file]).stdout.toString(), file);
   const after_id = diagram.brief().match(/^\s*(\S+) \w*[tT]ask/m)?.[1];
-  const batch = [{ function: 'add_element', arguments: { element: { type: 'task', label: 'Prüfen & more' }, after_id } }];
+  const batch = [
+    { function: 'add_element', arguments: { element: { type: 'task', label: 'Prüfen & more' }, after_id } },
+  ];
   const [applied, edited] = [command(['apply', file, '--ops', '-', '-o', '-'], JSON.stringify(batch)), diagram.clone()];
   if (applied.status === 0) edited.apply(batch);
   else assert.throws(() => edited.apply(batch), BpmnError);
@@ -144,11 +207,17 @@ function assertSameAsCommand(file) {
 }
 
 test("Node gives the command's bytes on the examples", () => {
-  assert.ok(['order.bpmn', 'article.bpmn', 'agentic/bug-triage.bpmn'].map((name) => assertSameAsCommand(join(ROOT, 'examples', name))).some(Boolean));
+  assert.ok(
+    ['order.bpmn', 'article.bpmn', 'agentic/bug-triage.bpmn']
+      .map((name) => assertSameAsCommand(join(ROOT, 'examples', name)))
+      .some(Boolean),
+  );
 });
 
 test("Node gives the command's bytes on every tenth corpus file", { skip: !CORPUS }, (context) => {
-  const files = readdirSync(CORPUS, { recursive: true }).filter((name) => /\.bpmn(2|20\.xml)?$/.test(name)).sort();
+  const files = readdirSync(CORPUS, { recursive: true })
+    .filter((name) => /\.bpmn(2|20\.xml)?$/.test(name))
+    .sort();
   const sample = files.filter((_, at) => at % 10 === 0).map((name) => join(CORPUS, name));
   const readable = sample.filter((file) => spawnSync(BPMN, ['convert', file, '-o', '-']).status !== 2);
   context.diagnostic(`${readable.length} files, ${readable.filter(assertSameAsCommand).length} of them edited`);
@@ -161,8 +230,18 @@ test('the packed package works in a new project, under tsc --strict', () => {
   writeFileSync(join(project, 'package.json'), '{"type": "module"}');
   run('npm', 'install', '--offline', '--no-audit', '--no-fund', run('npm', 'pack', '--silent', join(ROOT, 'js/wasm')));
   const snippet = readFileSync(join(ROOT, 'js/wasm/README.md'), 'utf8').split('```ts\n')[1].split('```')[0];
-  const misuse = "// @ts-expect-error\nexport const wrong = () => diagram.apply([{ function: 'delete_element', arguments: { id: 'x' } }]);";
+  const misuse = `// @ts-expect-error
+    export const wrong = () => diagram.apply([{ function: 'delete_element', arguments: { id: 'x' } }]);`;
   writeFileSync(join(project, 'main.ts'), `${snippet}\n${misuse}\n`);
-  run(process.execPath, join(ROOT, 'js/node_modules/typescript/bin/tsc'), '--strict', '--module', 'nodenext', '--target', 'es2022', 'main.ts');
+  run(
+    process.execPath,
+    join(ROOT, 'js/node_modules/typescript/bin/tsc'),
+    '--strict',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+    'main.ts',
+  );
   assert.match(run(process.execPath, 'main.js'), /^added user task "Approve claim"/);
 });

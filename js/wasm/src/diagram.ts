@@ -1,7 +1,20 @@
 import { type Engine, guarded, jsonOf } from './engine.js';
 import { BpmnError } from './error.js';
 import type { wasm_bindgen } from './generated/glue.js';
-import type { Changes, CompileOptions, Diff, Edit, Fix, Marker, Operation, Outline, Problem, Proposal, Step, TrustScore } from './generated/types.js';
+import type {
+  Changes,
+  CompileOptions,
+  Diff,
+  Edit,
+  Fix,
+  Marker,
+  Operation,
+  Outline,
+  Problem,
+  Proposal,
+  Step,
+  TrustScore,
+} from './generated/types.js';
 
 type Document = wasm_bindgen.Document;
 
@@ -12,9 +25,6 @@ export interface OpenOptions {
 
 /** What makes an element agentic. */
 export type Profile = NonNullable<Step['agentic']>;
-
-/** The bytes of the diagram that each proposal was made for. */
-export const bases = new WeakMap<Proposal, Uint8Array>();
 
 /** Gives the assistant a diagram's document. */
 export let documentOf: (diagram: Diagram, engine: Engine) => Document;
@@ -38,7 +48,8 @@ export class Diagram {
 
   /** Reads BPMN XML: the bytes of a file in the encoding that it names, or text that is decoded already. */
   static open(source: Uint8Array | ArrayBuffer | string, options: OpenOptions = {}): Diagram {
-    if (typeof source === 'string') return new Diagram((engine, allows) => engine.Document.parse(source, allows), options);
+    if (typeof source === 'string')
+      return new Diagram((engine, allows) => engine.Document.parse(source, allows), options);
     const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
     if (!(bytes instanceof Uint8Array)) throw new BpmnError('malformed', 'give the bytes of a BPMN file, or its text');
     return new Diagram((engine, allows) => engine.Document.read(bytes, allows), options);
@@ -84,8 +95,8 @@ export class Diagram {
 
   /** Carries out what the assistant proposed, unless the diagram has changed since. */
   accept(proposal: Proposal): Edit {
-    const basis = bases.get(proposal) ?? this.#bytes;
-    if (basis.length !== this.#bytes.length || basis.some((byte, at) => byte !== this.#bytes[at])) {
+    if (typeof proposal?.basis !== 'string') throw new BpmnError('malformed', 'give the `proposal` of an answer');
+    if (proposal.basis !== this.#call((document) => document.fingerprint())) {
       throw new BpmnError('stale', 'the diagram has changed since this proposal was made; ask for a new one');
     }
     return this.apply(proposal.operations);
@@ -108,6 +119,7 @@ export class Diagram {
 
   /** Carries out one of a problem's fixes. */
   fix(fix: Fix): Edit {
+    if (!fix?.operations) throw new BpmnError('malformed', 'give one of the `fixes` of a problem');
     return this.apply(fix.operations);
   }
 
@@ -172,7 +184,8 @@ export class Diagram {
   }
 
   #document(engine: Engine): Document {
-    if (this.#open?.engine !== engine) this.#open = { engine, document: engine.Document.read(this.#bytes, this.#allowsProblems) };
+    if (this.#open?.engine !== engine)
+      this.#open = { engine, document: engine.Document.read(this.#bytes, this.#allowsProblems) };
     return this.#open.document;
   }
 

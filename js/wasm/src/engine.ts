@@ -10,7 +10,7 @@ export type Engine = ReturnType<typeof createGlue>;
 let compiled: WebAssembly.Module | undefined;
 let engine: Engine | undefined;
 
-/** Loads the wasm file. Await it once, before anything else. Without an argument, the file is looked for beside this one. */
+/** Loads the wasm file. Await it once, before anything else. By default it is looked for beside this file. */
 export async function init(wasm: URL | BufferSource = new URL('./bpmn.wasm', import.meta.url)): Promise<void> {
   compiled ??= await WebAssembly.compile(wasm instanceof URL ? await load(wasm) : wasm);
 }
@@ -31,7 +31,7 @@ export function guarded<T>(call: (engine: Engine) => T): T {
       throw new BpmnError(kind, message, problems, position ?? undefined);
     }
     engine = undefined;
-    const message = `bpmn-wasm failed inside (${thrown}). Open diagrams keep their content, and lose their undo history.`;
+    const message = `bpmn-wasm failed inside (${thrown}). Open diagrams lose only their undo history.`;
     throw new BpmnError('internal', message, [], undefined, { cause: thrown });
   }
 }

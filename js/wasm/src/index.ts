@@ -5,8 +5,31 @@ export { Diagram, type OpenOptions, type Profile } from './diagram.js';
 export { init } from './engine.js';
 export { BpmnError } from './error.js';
 export type {
-  Answer, Branch, Capabilities, Changes, CompileOptions, Diff, Difference, Edit, Fix, Image, Marker, ModelMessage, ModelReply,
-  ModelRequest, Operation, Outline, Position, Problem, Progress, Proposal, Report, RunStep, Severity, Step, TrustScore,
+  Answer,
+  Branch,
+  Capabilities,
+  Changes,
+  CompileOptions,
+  Diff,
+  Difference,
+  Edit,
+  Fix,
+  Image,
+  Marker,
+  ModelMessage,
+  ModelReply,
+  ModelRequest,
+  Operation,
+  Outline,
+  Position,
+  Problem,
+  Progress,
+  Proposal,
+  Report,
+  RunStep,
+  Severity,
+  Step,
+  TrustScore,
 } from './generated/types.js';
 
 /** A JSON Schema. */

@@ -1,17 +1,32 @@
 import type BpmnFactory from 'bpmn-js/lib/features/modeling/BpmnFactory.js';
 import type ElementFactory from 'bpmn-js/lib/features/modeling/ElementFactory.js';
 import { Diagram, type Profile } from 'bpmn-wasm';
+import type Canvas from 'diagram-js/lib/core/Canvas.js';
+import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
 import type EventBus from 'diagram-js/lib/core/EventBus.js';
 import type Create from 'diagram-js/lib/features/create/Create.js';
 import type Palette from 'diagram-js/lib/features/palette/Palette.js';
 import type { PaletteEntries } from 'diagram-js/lib/features/palette/PaletteProvider.js';
 import type Selection from 'diagram-js/lib/features/selection/Selection.js';
+import type { ElementLike } from 'diagram-js/lib/model/Types.js';
 import type { Assist } from './Assist.js';
 
 /** What the user can drop on the canvas. Its properties then say the rest. */
 const SHAPES = [
-  { id: 'task', title: 'Agentic task', type: 'Task', attributes: { reflectionMode: 'self' }, profile: { reflection: 'self' } },
-  { id: 'split', title: 'Diverging agentic gateway', type: 'ParallelGateway', attributes: { gatewayRole: 'diverging', collaborationMode: 'voting' }, profile: {} },
+  {
+    id: 'task',
+    title: 'Agentic task',
+    type: 'Task',
+    attributes: { reflectionMode: 'self' },
+    profile: { reflection: 'self' },
+  },
+  {
+    id: 'split',
+    title: 'Diverging agentic gateway',
+    type: 'ParallelGateway',
+    attributes: { gatewayRole: 'diverging', collaborationMode: 'voting' },
+    profile: {},
+  },
   {
     id: 'merge',
     title: 'Merging agentic gateway',
@@ -21,8 +36,21 @@ const SHAPES = [
   },
 ] as const;
 
+/** The room that the palette takes at the left of the canvas, and that is kept free above and below. */
+const [PALETTE, MARGIN] = [150, 30];
+
 export class AgenticPalette {
-  static $inject = ['palette', 'create', 'elementFactory', 'bpmnFactory', 'assist', 'selection', 'eventBus'];
+  static $inject = [
+    'palette',
+    'create',
+    'elementFactory',
+    'bpmnFactory',
+    'assist',
+    'selection',
+    'eventBus',
+    'canvas',
+    'elementRegistry',
+  ];
 
   constructor(
     palette: Palette,
@@ -32,6 +60,8 @@ export class AgenticPalette {
     private readonly assist: Assist,
     private readonly selection: Selection,
     private readonly eventBus: EventBus,
+    private readonly canvas: Canvas,
+    private readonly registry: ElementRegistry,
   ) {
     palette.registerProvider(this);
   }
@@ -41,21 +71,55 @@ export class AgenticPalette {
     for (const { id, title, type, attributes, profile } of SHAPES) {
       const start = (event: Event): void => {
         const values = [this.bpmnFactory.create('agentic:Agentic', { ...attributes, trustScore: '0' })];
-        const businessObject = this.bpmnFactory.create(`bpmn:${type}`, { extensionElements: this.bpmnFactory.create('bpmn:ExtensionElements', { values }) });
+        const businessObject = this.bpmnFactory.create(`bpmn:${type}`, {
+          extensionElements: this.bpmnFactory.create('bpmn:ExtensionElements', { values }),
+        });
         this.create.start(event, this.elementFactory.createShape({ type: `bpmn:${type}`, businessObject }), {});
       };
-      entries[`agentic.${id}`] = { group: 'agentic', title, imageUrl: icon(type, profile), action: { dragstart: start, click: start } } as never;
+      entries[`agentic.${id}`] = {
+        group: 'agentic',
+        title,
+        imageUrl: icon(type, profile),
+        action: { dragstart: start, click: start },
+      } as never;
     }
     const click = (): void => void this.#addLane().catch((error) => this.eventBus.fire('assist.error', { error }));
-    entries['agentic.lane'] = { group: 'agentic', title: 'Add an agent, as a lane', imageUrl: icon('Lane', {}), action: { click } } as never;
+    entries['agentic.lane'] = {
+      group: 'agentic',
+      title: 'Add an agent, as a lane',
+      imageUrl: icon('Lane', {}),
+      action: { click },
+    } as never;
     return entries;
   }
 
   /** Below the selected lane, or in the selected pool. */
   async #addLane(): Promise<void> {
     const [selected] = this.selection.get();
-    const place = selected?.type === 'bpmn:Lane' ? { after_id: selected.id } : selected?.type === 'bpmn:Participant' ? { parent_id: selected.id } : {};
-    await this.assist.apply([{ function: 'add_element', arguments: { element: { type: 'lane', label: 'Agent', agentic: {} }, ...place } }]);
+    const place =
+      selected?.type === 'bpmn:Lane'
+        ? { after_id: selected.id }
+        : selected?.type === 'bpmn:Participant'
+          ? { parent_id: selected.id }
+          : {};
+    const element = { type: 'lane', label: 'Agent', agentic: {} } as const;
+    const { changes } = await this.assist.apply([{ function: 'add_element', arguments: { element, ...place } }]);
+    const lane = changes.added
+      .map((id) => this.registry.get(id))
+      .findLast((added) => added?.type === 'bpmn:Lane' && added.businessObject.name === element.label);
+    if (!lane) return;
+    this.#reveal(lane);
+    this.selection.select(lane);
+  }
+
+  /** Scrolls just enough to show the head of a lane. `scrollToElement` would push a wide pool out of sight. */
+  #reveal(lane: ElementLike): void {
+    const { x, y, scale, outer } = this.canvas.viewbox();
+    const shift = (at: number, least: number, most: number): number => Math.max(least, Math.min(most, at)) - at;
+    this.canvas.scroll({
+      dx: shift((lane.x - x) * scale, PALETTE, outer.width - PALETTE),
+      dy: shift((lane.y - y) * scale, MARGIN, outer.height - MARGIN - lane.height * scale),
+    });
   }
 }
 
@@ -63,10 +127,19 @@ export class AgenticPalette {
 function icon(type: 'Task' | 'ParallelGateway' | 'Lane', agentic: Profile): string {
   const isGateway = type === 'ParallelGateway';
   const sample = Diagram.fromOutline([{ type: isGateway ? 'parallelGateway' : 'task', agentic }]);
-  const paths = sample.markers().at(isGateway ? -1 : 0)?.paths.join(' ');
+  const paths = sample
+    .markers()
+    .at(isGateway ? -1 : 0)
+    ?.paths.join(' ');
   sample.free();
-  const frame = { Task: '<rect x="3" y="8" width="40" height="30" rx="6"/>', ParallelGateway: '<path d="M23 1l22 22l-22 22l-22 -22z"/>', Lane: '<path d="M45 9H2v28h43M9 9v28"/>' }[type];
+  const frame = {
+    Task: '<rect x="3" y="8" width="40" height="30" rx="6"/>',
+    ParallelGateway: '<path d="M23 1l22 22l-22 22l-22 -22z"/>',
+    Lane: '<path d="M45 9H2v28h43M9 9v28"/>',
+  }[type];
   const place = isGateway ? (agentic.merges ? '12 16' : '13 13') : '15 15';
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-6 -6 58 58" fill="none" stroke="#22242a" stroke-width="1.8">${frame}<path transform="translate(${place})" stroke-width="1.4" d="${paths}"/></svg>`;
+  const pen = 'fill="none" stroke="#22242a" stroke-width="1.8"';
+  const marker = `<path transform="translate(${place})" stroke-width="1.4" d="${paths}"/>`;
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="-6 -6 58 58" ${pen}>${frame}${marker}</svg>`;
   return `data:image/svg+xml,${encodeURIComponent(svg)}`;
 }

@@ -22,7 +22,8 @@ function keysOf(element: BpmnElement, profile: Profile = {}): Key[] {
   if (is(element, 'bpmn:Lane')) return ['role', 'trust', 'copies'];
   if (is(element, 'bpmn:Task')) return ['reflection', 'trust'];
   if (is(element, 'bpmn:MessageFlow')) return ['collaboration', 'strategy', 'trust'];
-  if (isAny(element, ['bpmn:ParallelGateway', 'bpmn:InclusiveGateway'])) return ['merges', profile.merges ? 'strategy' : 'collaboration', 'trust'];
+  if (isAny(element, ['bpmn:ParallelGateway', 'bpmn:InclusiveGateway']))
+    return ['merges', profile.merges ? 'strategy' : 'collaboration', 'trust'];
   return [];
 }
 
@@ -44,7 +45,10 @@ export class AgenticProperties {
   ) {
     this.#form.classList.toggle('assist-floating', !config.properties);
     (config.properties ?? canvas.getContainer()).append(this.#form);
-    eventBus.on(['selection.changed', 'assist.checked'], () => void this.#refresh().catch((error) => this.#fail(error)));
+    eventBus.on(
+      ['selection.changed', 'assist.checked'],
+      () => void this.#refresh().catch((error) => this.#fail(error)),
+    );
     eventBus.on('diagram.destroy', () => this.#form.remove());
   }
 
@@ -66,10 +70,24 @@ export class AgenticProperties {
     if (shown === this.#shown) return;
     this.#shown = shown;
     const focused = this.#form.contains(document.activeElement) && document.activeElement?.getAttribute('name');
-    const toggle = field('agentic', 'Agentic', { type: 'boolean' }, Boolean(profile), (isOn) => this.#update(element, isOn ? {} : null));
-    const changed = (key: Key) => (value: unknown) => this.#update(element, { [key]: value, ...(key === 'merges' && !value && { strategy: null }) });
+    const refused = (error: Error) => this.#fail(error);
+    const toggle = field(
+      'agentic',
+      'Agentic',
+      { type: 'boolean' },
+      Boolean(profile),
+      (isOn) => this.#update(element, isOn ? {} : null),
+      refused,
+    );
+    const changed = (key: Key) => (value: unknown) =>
+      this.#update(element, { [key]: value, ...(key === 'merges' && !value && { strategy: null }) });
     const keys = profile ? keysOf(element, profile) : [];
-    this.#form.replaceChildren(toggle, ...keys.map((key) => field(key, LABELS[key] ?? key, this.#fields[key] ?? {}, profile?.[key], changed(key))));
+    this.#form.replaceChildren(
+      toggle,
+      ...keys.map((key) =>
+        field(key, LABELS[key] ?? key, this.#fields[key] ?? {}, profile?.[key], changed(key), refused),
+      ),
+    );
     this.#form.querySelector<HTMLElement>(`[name="${focused}"]`)?.focus();
   }
 
@@ -88,11 +106,20 @@ export class AgenticProperties {
   }
 }
 
-function field(name: string, words: string, schema: Schema, value: unknown, changed: (value: unknown) => void): HTMLElement {
+function field(
+  name: string,
+  words: string,
+  schema: Schema,
+  value: unknown,
+  changed: (value: unknown) => void,
+  refused: (error: Error) => void,
+): HTMLElement {
   const label = Object.assign(document.createElement('label'), { textContent: words });
   if (schema.enum) {
     const select = Object.assign(document.createElement('select'), { name });
-    select.append(...['', ...schema.enum].map((word) => new Option(word || '(none)', word, false, word === (value ?? ''))));
+    select.append(
+      ...['', ...schema.enum].map((word) => new Option(word || '(none)', word, false, word === (value ?? ''))),
+    );
     select.onchange = () => changed(select.value || null);
     label.append(select);
     return label;
@@ -100,7 +127,14 @@ function field(name: string, words: string, schema: Schema, value: unknown, chan
   const type = { boolean: 'checkbox', integer: 'number' }[schema.type ?? ''] ?? 'text';
   const input = Object.assign(document.createElement('input'), { name, type, checked: value === true });
   if (type !== 'checkbox') input.value = String(value ?? '');
-  input.onchange = () => changed(type === 'checkbox' ? input.checked : input.value === '' ? null : type === 'number' ? input.valueAsNumber : input.value);
+  if (type === 'number') Object.assign(input, { min: schema.minimum ?? '', max: schema.maximum ?? '' });
+  input.onchange = () => {
+    if (type === 'checkbox') return changed(input.checked);
+    if (input.validity.valid)
+      return changed(input.value === '' ? null : type === 'number' ? input.valueAsNumber : input.value);
+    input.value = String(value ?? '');
+    refused(new RangeError(`The ${name} must be a whole number from ${input.min} to ${input.max}.`));
+  };
   label.append(input);
   return label;
 }

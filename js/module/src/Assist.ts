@@ -34,7 +34,10 @@ interface Mirroring {
 }
 
 interface Moddle {
-  fromXML(xml: string, root: string): Promise<{ rootElement: ModdleElement; elementsById: Record<string, ModdleElement> }>;
+  fromXML(
+    xml: string,
+    root: string,
+  ): Promise<{ rootElement: ModdleElement; elementsById: Record<string, ModdleElement> }>;
   ids: { claim(id: string, element: ModdleElement): void };
 }
 
@@ -82,17 +85,44 @@ export class Assist {
       if (trigger === 'clear') this.#changed(0, [this.#files[this.#depth]]);
       else this.#changed(depth, trigger === 'execute' ? this.#files.slice(0, depth) : this.#files);
     });
+    // `modeler.open` shows another diagram of the same file, and empties the undo stack without telling.
+    eventBus.on('diagram.clear', () => this.#changed(0, [this.#files[this.#depth]]));
     eventBus.on('diagram.destroy', () => clearTimeout(this.#timer));
   }
 
-  /** Opens a file in any encoding, and draws it if it has no drawing. Returns what bpmn-js could not show. */
+  /**
+   * Opens a file in any encoding, and draws it if it has no drawing. Returns what bpmn-js could not show.
+   * If that fails, the canvas shows the earlier file again.
+   */
   async open(source: Uint8Array | ArrayBuffer | string): Promise<{ warnings: string[] }> {
     const diagram = Diagram.open(source);
-    if (!diagram.isDrawn()) diagram.layout();
-    const { warnings } = await this.modeler.importXML(diagram.xml());
+    let earlier: Diagram | undefined;
+    try {
+      if (!diagram.isDrawn()) diagram.layout();
+      // Before the first file there is nothing to go back to.
+      earlier = await this.diagram().catch(() => undefined);
+      const [shown, viewbox] = [this.#shown(), this.canvas.viewbox()];
+      return await this.#import(diagram).catch(async (error) => {
+        if (earlier) await this.#import(earlier, shown).then(() => this.canvas.viewbox(viewbox));
+        throw error;
+      });
+    } finally {
+      diagram.free();
+      earlier?.free();
+    }
+  }
+
+  /** The id of the `BPMNDiagram` on the canvas. */
+  #shown(): string | undefined {
+    return this.canvas.getRootElements()[0]?.di?.$parent?.id;
+  }
+
+  async #import(diagram: Diagram, shown?: string): Promise<{ warnings: string[] }> {
+    const { warnings } = await this.modeler.importXML(diagram.xml(), shown);
     this.#files[0] = diagram.bytes();
-    diagram.free();
-    return { warnings: warnings.map((warning: string | Error) => (typeof warning === 'string' ? warning : warning.message)) };
+    return {
+      warnings: warnings.map((warning: string | Error) => (typeof warning === 'string' ? warning : warning.message)),
+    };
   }
 
   /** A copy of the diagram as it is now. Unless it was edited by hand, all that no edit touched has its own bytes. */
@@ -129,8 +159,12 @@ export class Assist {
     const result = edit(diagram);
     if (result.report.differences.length === 0) return result;
     const { rootElement: definitions, elementsById } = await this.moddle.fromXML(diagram.xml(), 'bpmn:Definitions');
-    const shown = this.canvas.getRootElements()[0]?.di?.$parent?.id;
-    const scene = await imported(definitions, definitions.diagrams?.find(({ id }: ModdleElement) => id === shown), this.injector);
+    const shown = this.#shown();
+    const scene = await imported(
+      definitions,
+      definitions.diagrams?.find(({ id }: ModdleElement) => id === shown),
+      this.injector,
+    );
     if (changes !== this.#changes) throw new BpmnError('stale', 'the diagram was changed by hand meanwhile; try again');
 
     Object.entries(elementsById).forEach(([id, element]) => this.moddle.ids.claim(id, element));
@@ -145,7 +179,10 @@ export class Assist {
     [this.#depth, this.#files] = [depth, files];
     this.#changes += 1;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#check().catch((error) => this.eventBus.fire('assist.error', { error })), PAUSE_MS);
+    this.#timer = setTimeout(
+      () => this.#check().catch((error) => this.eventBus.fire('assist.error', { error })),
+      PAUSE_MS,
+    );
   }
 
   async #check(): Promise<void> {

@@ -37,7 +37,20 @@ function svg(tag: string, attributes: Record<string, string | number>, ...childr
 }
 
 function figure({ x, y, paths, text, text_x, text_y }: Marker): SVGElement {
-  const lines = paths.map((d) => svg('path', { d, fill: 'none', stroke: INK, 'stroke-width': 1.2, 'stroke-linejoin': 'round' }));
-  const font = { fill: INK, 'font-size': 10, 'font-family': 'Arial, sans-serif', 'text-anchor': 'middle', 'dominant-baseline': 'central' };
-  return svg('g', { class: CLASS, transform: `translate(${x} ${y})` }, ...lines, svg('text', { x: text_x, y: text_y, ...font }, text));
+  const lines = paths.map((d) =>
+    svg('path', { d, fill: 'none', stroke: INK, 'stroke-width': 1.2, 'stroke-linejoin': 'round' }),
+  );
+  const font = {
+    fill: INK,
+    'font-size': 10,
+    'font-family': 'Arial, sans-serif',
+    'text-anchor': 'middle',
+    'dominant-baseline': 'central',
+  };
+  return svg(
+    'g',
+    { class: CLASS, transform: `translate(${x} ${y})` },
+    ...lines,
+    svg('text', { x: text_x, y: text_y, ...font }, text),
+  );
 }

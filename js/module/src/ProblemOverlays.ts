@@ -27,5 +27,11 @@ function badge(problems: Problem[]): HTMLElement {
   const isError = problems.some(({ severity }) => severity === 'error');
   const title = problems.map(({ message, hint }) => (hint ? `${message}; ${hint}` : message)).join('\n');
   const className = `assist-badge assist-${isError ? 'error' : 'warning'}`;
-  return Object.assign(document.createElement('div'), { className, title, role: 'img', ariaLabel: title, textContent: isError ? '×' : '!' });
+  return Object.assign(document.createElement('div'), {
+    className,
+    title,
+    role: 'img',
+    ariaLabel: title,
+    textContent: isError ? '×' : '!',
+  });
 }

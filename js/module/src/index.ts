@@ -2,6 +2,7 @@ import type { ModuleDeclaration } from 'didi';
 import { AgenticPalette } from './AgenticPalette.js';
 import { AgenticProperties } from './AgenticProperties.js';
 import { Assist } from './Assist.js';
+import { Drilldown } from './Drilldown.js';
 import { Markers } from './Markers.js';
 import { ProblemOverlays } from './ProblemOverlays.js';
 
@@ -10,10 +11,11 @@ export { agenticModdle } from './moddle.js';
 
 /** For `additionalModules`. Pass `agenticModdle` in `moddleExtensions` too, and await `init()` of bpmn-wasm first. */
 const assistModule: ModuleDeclaration = {
-  __init__: ['assist', 'assistProblems', 'assistMarkers', 'agenticPalette', 'agenticProperties'],
+  __init__: ['assist', 'assistProblems', 'assistMarkers', 'assistDrilldown', 'agenticPalette', 'agenticProperties'],
   assist: ['type', Assist],
   assistProblems: ['type', ProblemOverlays],
   assistMarkers: ['type', Markers],
+  assistDrilldown: ['type', Drilldown],
   agenticPalette: ['type', AgenticPalette],
   agenticProperties: ['type', AgenticProperties],
 };

@@ -1,5 +1,14 @@
 // All attributes are text with no default, so that bpmn-js writes back what it read, an illegal value too.
-const attributes = ['role', 'reflectionMode', 'gatewayRole', 'collaborationMode', 'mergingStrategy', 'trustScore', 'multiplicity', 'agentDiagramRef'];
+const attributes = [
+  'role',
+  'reflectionMode',
+  'gatewayRole',
+  'collaborationMode',
+  'mergingStrategy',
+  'trustScore',
+  'multiplicity',
+  'agentDiagramRef',
+];
 
 /** For `moddleExtensions`: the XML of the human-agentic extension. */
 export const agenticModdle = {
@@ -8,7 +17,11 @@ export const agenticModdle = {
   prefix: 'agentic',
   xml: { tagAlias: 'lowerCase' },
   types: [
-    { name: 'Agentic', superClass: ['Element'], properties: attributes.map((name) => ({ name, type: 'String', isAttr: true })) },
+    {
+      name: 'Agentic',
+      superClass: ['Element'],
+      properties: attributes.map((name) => ({ name, type: 'String', isAttr: true })),
+    },
     { name: 'Governance', superClass: ['Element'], properties: [{ name: 'text', type: 'String', isBody: true }] },
   ],
 };

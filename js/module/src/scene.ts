@@ -9,7 +9,19 @@ import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
 import type { Connection, ElementLike, Parent, Root, Shape } from 'diagram-js/lib/model/Types.js';
 import type { Injector } from 'didi';
 
-const VALUES = ['businessObject', 'di', 'type', 'x', 'y', 'width', 'height', 'waypoints', 'collapsed', 'hidden', 'isFrame'];
+const VALUES = [
+  'businessObject',
+  'di',
+  'type',
+  'x',
+  'y',
+  'width',
+  'height',
+  'waypoints',
+  'collapsed',
+  'hidden',
+  'isFrame',
+];
 const LOOK = VALUES.slice(2);
 const LINKS = ['parent', 'host', 'labelTarget', 'source', 'target'];
 
@@ -60,14 +72,25 @@ export async function imported(definitions: ModdleElement, diagram: ModdleElemen
   const findRoot = (from?: ElementLike | string): ElementLike | undefined =>
     typeof from === 'string' ? findRoot(all.get(from)) : from?.parent ? findRoot(from.parent) : from;
   let root = '';
-  const canvas = { addRootElement: add, addShape: add, addConnection: add, findRoot, setRootElement: ({ id }: ElementLike) => (root = id) };
+  const canvas = {
+    addRootElement: add,
+    addShape: add,
+    addConnection: add,
+    findRoot,
+    setRootElement: ({ id }: ElementLike) => (root = id),
+  };
   const eventBus = { fire: () => undefined };
   const parts = [eventBus, canvas, injector.get('elementFactory'), all, injector.get('textRenderer')];
   const services: Record<string, unknown> = { canvas, eventBus, bpmnImporter: Reflect.construct(BpmnImporter, parts) };
   // As on any import, a collapsed sub-process gets a plane to drill into.
-  injector.get<{ _handleImport(definitions: ModdleElement): void }>('subprocessCompatibility', false)?._handleImport(definitions);
+  injector
+    .get<{ _handleImport(definitions: ModdleElement): void }>('subprocessCompatibility', false)
+    ?._handleImport(definitions);
   await importBpmnDiagram({ get: (name: string) => services[name] }, definitions, diagram);
-  const scene = sceneOf([...all.values()].filter((element) => !element.parent), root);
+  const scene = sceneOf(
+    [...all.values()].filter((element) => !element.parent),
+    root,
+  );
   all.forEach(unlink);
   return scene;
 }
@@ -79,7 +102,9 @@ function unlink(element: ElementLike): void {
 /** Makes the canvas show a scene. Returns what has to be redrawn: what looks different, and what is `touched`. */
 export function show(scene: Scene, touched: Set<string>, canvas: Canvas, registry: ElementRegistry): ElementLike[] {
   const [viewbox, oldRoot] = [canvas.viewbox(), canvas.getRootElement()];
-  const gone = [...capture(canvas).items.values()].filter(({ element, kind }) => scene.items.get(element.id)?.kind !== kind);
+  const gone = [...capture(canvas).items.values()].filter(
+    ({ element, kind }) => scene.items.get(element.id)?.kind !== kind,
+  );
   for (const { element, kind } of gone.reverse()) {
     if (kind === 'root') canvas.removeRootElement(element as Root);
     else if (kind === 'shape') canvas.removeShape(element as Shape);
@@ -87,14 +112,17 @@ export function show(scene: Scene, touched: Set<string>, canvas: Canvas, registr
     unlink(element);
   }
 
-  const live = (id?: string): ElementLike | undefined => (id ? (registry.get(id) ?? scene.items.get(id)?.element) : undefined);
+  const live = (id?: string): ElementLike | undefined =>
+    id ? (registry.get(id) ?? scene.items.get(id)?.element) : undefined;
   const dirty: ElementLike[] = [];
   for (const [id, { element: spare, kind, values, links }] of scene.items) {
     const element = registry.get(id) ?? spare;
     const differs = LOOK.some((key) => JSON.stringify(element[key]) !== JSON.stringify(values[key]));
     const relinked = LINKS.filter((key) => element[key] !== live(links[key]));
     // diagram-js tells kinds apart by which keys there are.
-    Object.entries(values).forEach(([key, value]) => (value === undefined ? delete element[key] : (element[key] = value)));
+    Object.entries(values).forEach(([key, value]) =>
+      value === undefined ? delete element[key] : (element[key] = value),
+    );
     if (registry.get(id)) {
       relinked.forEach((key) => (element[key] = live(links[key])));
     } else {

@@ -14,21 +14,25 @@ const model = await scriptedModel();
 const url = await modelerServer([`compatible:scripted@${model.url}/v1`], { BPMN_API_KEY: KEY });
 const launched = await browser();
 
-async function openModeler(context) {
-  const page = await launched.newPage({ viewport: { width: 1400, height: 760 } });
+/** In a new browser profile, or as another tab beside a page. */
+async function openModeler(context, beside?) {
+  const profile = beside?.context() ?? (await launched.newContext({ viewport: { width: 1400, height: 760 } }));
+  const page = await profile.newPage();
   const errors = [];
   page.setDefaultTimeout(10_000);
   page.on('pageerror', (error) => errors.push(error.stack)).on('dialog', (dialog) => dialog.accept());
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   context.after(() => page.close().then(() => assert.deepEqual(errors, [])));
   await page.goto(url);
-  await page.getByText('diagram.bpmn').waitFor();
+  await page.locator('#name:not(:empty)').waitFor();
   const button = (name) => page.getByRole('button', { name, exact: typeof name === 'string' });
   return {
     page,
     button,
     shape: (id) => page.locator(`#canvas .djs-element[data-element-id="${id}"]`),
-    shot: (name) => process.env.BPMN_SHOTS && sleep(400).then(() => page.screenshot({ path: join(process.env.BPMN_SHOTS, `${name}.png`) })),
+    shot: (name) =>
+      process.env.BPMN_SHOTS &&
+      sleep(400).then(() => page.screenshot({ path: join(process.env.BPMN_SHOTS, `${name}.png`) })),
     open: (name, buffer) => page.locator('#file').setInputFiles({ name, buffer, mimeType: 'text/xml' }),
     async ask(text, reply) {
       model.replies.push(reply);
@@ -42,7 +46,20 @@ async function openModeler(context) {
   };
 }
 
-const edit = (message, name, words) => ({ action: 'edit', operations: [{ function: name, arguments: words }], message });
+const edit = (message, name, words) => ({
+  action: 'edit',
+  operations: [{ function: name, arguments: words }],
+  message,
+});
+const rename = (id, label) => edit('Renamed.', 'update_element', { new_element: { id, label } });
+
+/** Holds the model's replies back until the returned function is called. */
+function holdReplies() {
+  let release;
+  model.hold = new Promise((resolve) => (release = resolve));
+  return release;
+}
+
 const CLAIM = {
   process: [
     { type: 'startEvent', id: 'filed', label: 'Claim filed' },
@@ -58,18 +75,33 @@ const CLAIM = {
   ],
 };
 
-test('create, chat, drag, chat again, undo, fix a deadlock, place an agentic gateway, download and reload', async (context) => {
+test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, download and reload', async (context) => {
   const { page, button, shape, shot, ask, download } = await openModeler(context);
   await shot('0-empty');
-  await ask('A clerk checks a claim. If it is covered we pay, and else we send a refusal.', { action: 'create', outline: CLAIM, message: 'Here is the claim process.' });
+  await ask('A clerk checks a claim. If it is covered we pay, and else we send a refusal.', {
+    action: 'create',
+    outline: CLAIM,
+    message: 'Here is the claim process.',
+  });
   await button('Accept').click();
   await shape('pay').waitFor();
   await shot('1-created');
 
-  await ask('Archive the claim before it is closed.', edit('I added a step before the end.', 'add_element', { element: { type: 'task', id: 'archive', label: 'Archive claim' }, before_id: 'closed' }));
-  await page.locator('#differences').getByText(/added task "Archive claim"/).waitFor();
+  await ask(
+    'Archive the claim before it is closed.',
+    edit('I added a step before the end.', 'add_element', {
+      element: { type: 'task', id: 'archive', label: 'Archive claim' },
+      before_id: 'closed',
+    }),
+  );
+  await page
+    .locator('#differences')
+    .getByText(/added task "Archive claim"/)
+    .waitFor();
   await shot('2-proposal');
-  await page.keyboard.press('Enter');
+  await page.keyboard.type('and then');
+  assert.equal(await page.getByLabel('Request').inputValue(), 'and then');
+  await button('Accept').click();
   await shape('archive').waitFor();
   await button('Fit').click();
 
@@ -85,7 +117,10 @@ test('create, chat, drag, chat again, undo, fix a deadlock, place an agentic gat
   assert.ok((await shape('refuse').boundingBox()).y > from.y + 80);
   await shot('3-dragged');
 
-  await ask('Call the payment step Transfer money.', edit('Renamed.', 'update_element', { new_element: { id: 'pay', label: 'Transfer money' } }));
+  await ask(
+    'Call the payment step Transfer money.',
+    edit('Renamed.', 'update_element', { new_element: { id: 'pay', label: 'Transfer money' } }),
+  );
   await button('Accept').click();
   await shape('pay').getByText('Transfer').waitFor();
   assert.match(model.requests.at(-1).body, /Write refusal[^]*changed the diagram by hand/);
@@ -119,7 +154,10 @@ test('create, chat, drag, chat again, undo, fix a deadlock, place an agentic gat
 
   const [bpmn, svg, png] = [await download('BPMN'), await download('SVG'), await download('PNG')];
   assert.deepEqual([bpmn.name, svg.name, png.name], ['diagram.bpmn', 'diagram.svg', 'diagram.png']);
-  assert.match(execFileSync(BPMN, ['show', '-'], { input: bpmn.bytes }).toString(), /Write refusal[^]*Archive claim[^]*agentic\(collaboration=debate trust=80\)/);
+  assert.match(
+    execFileSync(BPMN, ['show', '-'], { input: bpmn.bytes }).toString(),
+    /Write refusal[^]*Archive claim[^]*agentic\(collaboration=debate trust=80\)/,
+  );
   assert.match(svg.bytes.toString(), /data-marker="agentic"/);
   assert.ok(png.bytes.toString('latin1', 1, 4) === 'PNG' && png.bytes.length > 10_000);
 
@@ -151,14 +189,95 @@ test('a file that is changed only through chat keeps all its other bytes', async
   await open('triage.bpmn', readFileSync(join(ROOT, 'examples/agentic/bug-triage.bpmn')));
   await button('Add an agent, as a lane').click();
   await page.locator('.assist-marker', { hasText: /^w$/ }).nth(2).waitFor();
+  assert.ok((await page.locator('.djs-element.selected .djs-visual').boundingBox()).x > 120);
+  await page.getByLabel('Trust').fill('150');
+  await page.keyboard.press('Tab');
+  await page.getByText('The trust must be a whole number from 0 to 100.').waitFor();
   await shot('triage');
+  await page.getByLabel('Agentic', { exact: true }).press('Control+Z');
+  await page.locator('#redo:enabled').waitFor();
+});
+
+test('each tab keeps its own work, an accepted edit and an interrupted request too', async (context) => {
+  const { page, button, shape, ask, open } = await openModeler(context);
+  await open('order.bpmn', ORDER);
+  await shape('check').waitFor();
+  const release = holdReplies();
+  await ask('Call it Vet.', rename('check', 'Vet'));
+  await page.locator('#log .assistant').waitFor();
+  await page.reload();
+  await page.getByText('This request was interrupted.').waitFor();
+  assert.equal(await page.getByLabel('Request').inputValue(), 'Call it Vet.');
+  release();
+
+  const second = await openModeler(context, page);
+  await page.bringToFront();
+  await ask('Call it Vet.', rename('check', 'Vet'));
+  await button('Accept').click();
+  await page.getByText('Accepted.').waitFor();
+  await page.reload();
+  await shape('check').getByText('Vet').waitFor();
+  assert.deepEqual((await second.download('BPMN')).bytes, ORDER);
+  await page.reload();
+  await shape('check').getByText('Vet').waitFor();
+  await page.close();
+  await (await openModeler(context, second.page)).shape('check').getByText('Vet').waitFor();
+});
+
+test('the canvas can be used during a request', async (context) => {
+  const { page, button, shape, ask, open } = await openModeler(context);
+  await open('order.bpmn', ORDER);
+  await shape('check').waitFor();
+  let release = holdReplies();
+  await ask('Call it Vet.', rename('check', 'Vet'));
+  await shape('ship').click();
+  await page.keyboard.press('Shift+ArrowDown');
+  await page.keyboard.press('Escape');
+  await page.locator('#undo:enabled').waitFor();
+  const moved = await shape('ship').getAttribute('transform');
+  release();
+  await button('Accept').waitFor();
+  await page.getByLabel('Request').press('Control+Z');
+  await button('Accept').click();
+  await shape('check').getByText('Vet').waitFor();
+  assert.equal(await shape('ship').getAttribute('transform'), moved);
+
+  await page.getByText('Accepted.').waitFor();
+  release = holdReplies();
+  await ask('Call it Rate.', rename('check', 'Rate'));
+  await shape('ship').dblclick();
+  await page.keyboard.type('Typed');
+  const [file] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Control+S')]);
+  assert.match(readFileSync(await file.path(), 'utf8'), /Typed/);
+  release();
+  await page.locator('#log .error', { hasText: 'changed after you asked' }).waitFor();
+});
+
+test('each diagram of a file can be shown and edited', async (context) => {
+  const { page, button, shape, ask, open, download } = await openModeler(context);
+  const drawing = `<bpmndi:BPMNDiagram id="second" name="Returns"><bpmndi:BPMNPlane bpmnElement="returns">
+    <bpmndi:BPMNShape bpmnElement="refund"><dc:Bounds x="0" y="0" width="100" height="80"/></bpmndi:BPMNShape>
+    </bpmndi:BPMNPlane></bpmndi:BPMNDiagram>`;
+  const both = ORDER.toString()
+    .replace(/<\/(\w+:)?process>/, '$&<$1process id="returns"><$1task id="refund"/></$1process>')
+    .replace('</bpmndi:BPMNDiagram>', `$&${drawing}`);
+  await open('both.bpmn', Buffer.from(both));
+  await page.getByLabel('Shown diagram').selectOption('Returns');
+  await ask('Name it.', rename('refund', 'Refund'));
+  await button('Accept').click();
+  await shape('refund').getByText('Refund').waitFor();
+  await page.getByLabel('Shown diagram').selectOption({ index: 0 });
+  await shape('check').waitFor();
+  assert.equal((await download('BPMN')).bytes.toString(), both.replace('id="refund"', '$& name="Refund"'));
 });
 
 test('answers stream, can be cancelled, take images, and stay text', async (context) => {
   const { page, button, ask } = await openModeler(context);
   const markup = '<img src=x onerror="document.title=1"> is only text here, really';
-  model.hold = new Promise(() => {});
-  await page.locator('#images').setInputFiles({ name: 'board.png', mimeType: 'image/png', buffer: Buffer.from('pixels') });
+  [model.hold, model.hungUp] = [new Promise(() => {}), 0];
+  await page
+    .locator('#images')
+    .setInputFiles({ name: 'board.png', mimeType: 'image/png', buffer: Buffer.from('pixels') });
   await ask('What is this?', { action: 'answer', message: markup });
   await page.locator('#log .assistant', { hasText: '<img src=x' }).waitFor();
   assert.match(model.requests.at(-1).body, /data:image\/png;base64,cGl4ZWxz/);
@@ -180,7 +299,10 @@ test('answers stream, can be cancelled, take images, and stay text', async (cont
 });
 
 test('the server answers only its own page, and offers the built-in model if none is configured', async () => {
-  const status = (method, path, headers) => new Promise((resolve) => request(url + path, { method, headers }, (response) => resolve(response.resume().statusCode)).end());
+  const status = (method, path, headers) =>
+    new Promise((resolve) =>
+      request(url + path, { method, headers }, (response) => resolve(response.resume().statusCode)).end(),
+    );
   assert.equal(await status('GET', '/models', {}), 200);
   assert.equal(await status('GET', '/', { Host: `other.example:${new URL(url).port}` }), 403);
   assert.equal(await status('GET', '/models', { Origin: 'http://other.example' }), 403);
@@ -188,5 +310,7 @@ test('the server answers only its own page, and offers the built-in model if non
   assert.equal(await status('POST', '/chat', { Origin: url }), 415);
   assert.match(url, /^http:\/\/127\.0\.0\.1:/);
   assert.deepEqual(await (await fetch(`${url}/models`)).json(), [{ name: 'compatible:scripted', images: true }]);
-  assert.deepEqual(await (await fetch(`${await modelerServer([], { HOME: ROOT })}/models`)).json(), [{ name: 'local', images: false }]);
+  assert.deepEqual(await (await fetch(`${await modelerServer([], { HOME: ROOT })}/models`)).json(), [
+    { name: 'local', images: false },
+  ]);
 });

@@ -3,7 +3,11 @@ export function byId<E extends HTMLElement = HTMLButtonElement>(id: string): E {
 }
 
 /** All text goes into the page this way, so a label or a reply is never taken for markup. */
-export function element<K extends keyof HTMLElementTagNameMap>(tag: K, textContent: string, className = ''): HTMLElementTagNameMap[K] {
+export function element<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  textContent: string,
+  className = '',
+): HTMLElementTagNameMap[K] {
   return Object.assign(document.createElement(tag), { textContent, className });
 }
 

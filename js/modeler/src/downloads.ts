@@ -5,9 +5,13 @@ import { svgUrl } from './dom.js';
 const LONGEST_SIDE = 16_000;
 
 export async function download(diagram: Diagram, name: string, format: 'bpmn' | 'svg' | 'png'): Promise<void> {
-  const blob = format === 'png' ? await png(diagram.svg()) : new Blob([format === 'svg' ? diagram.svg() : diagram.bytes()]);
+  const blob =
+    format === 'png' ? await png(diagram.svg()) : new Blob([format === 'svg' ? diagram.svg() : diagram.bytes()]);
   const href = URL.createObjectURL(blob);
-  Object.assign(document.createElement('a'), { href, download: format === 'bpmn' ? name : name.replace(/(\.bpmn20)?(\.\w+)?$/, `.${format}`) }).click();
+  Object.assign(document.createElement('a'), {
+    href,
+    download: format === 'bpmn' ? name : name.replace(/(\.bpmn20)?(\.\w+)?$/, `.${format}`),
+  }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 

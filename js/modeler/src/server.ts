@@ -40,8 +40,17 @@ export async function models(): Promise<Model[]> {
   return (await call('models')).json();
 }
 
-export async function ask(asked: Asked, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Answer> {
-  const response = await call('chat', { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(asked), signal });
+export async function ask(
+  asked: Asked,
+  signal: AbortSignal,
+  onProgress: (progress: Progress) => void,
+): Promise<Answer> {
+  const response = await call('chat', {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(asked),
+    signal,
+  });
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
   let unfinished = '';
   for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {

@@ -20,11 +20,16 @@ function buildWasm(): void {
 
 /** Wraps the glue in a function, so that a fresh instance can replace one that has trapped. */
 async function generateSources(): Promise<void> {
-  const [script, types] = ['js', 'd.ts'].map((extension) => readFileSync(`${GENERATED}/bpmn_wasm.${extension}`, 'utf8'));
+  const [script, types] = ['js', 'd.ts'].map((extension) =>
+    readFileSync(`${GENERATED}/bpmn_wasm.${extension}`, 'utf8'),
+  );
   const glue = `export function createGlue() {\n${script}\nreturn wasm_bindgen;\n}\n`;
-  const signature = 'export declare function createGlue(): typeof wasm_bindgen & { initSync(from: { module: WebAssembly.Module }): unknown };';
+  const namespace = types?.split('declare type InitInput')[0]?.replace('declare namespace', 'export declare namespace');
+  const signature = `export declare function createGlue():
+    typeof wasm_bindgen & { initSync(from: { module: WebAssembly.Module }): unknown };`;
   writeFileSync(`${GENERATED}/glue.js`, glue);
-  writeFileSync(`${GENERATED}/glue.d.ts`, `${types?.replace('declare namespace', 'export declare namespace').split('declare type InitInput')[0]?.replaceAll('[Symbol.dispose](): void;', '')}\n${signature}\n`);
+  // A host's TypeScript knows `Symbol.dispose` only with the newest `lib`.
+  writeFileSync(`${GENERATED}/glue.d.ts`, `${namespace?.replaceAll('[Symbol.dispose](): void;', '')}\n${signature}\n`);
   ['js', 'd.ts'].forEach((extension) => rmSync(`${GENERATED}/bpmn_wasm.${extension}`));
 
   const wasm = (await import(`../${GENERATED}/glue.js`)).createGlue();
@@ -45,4 +50,11 @@ run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'module']);
 
 copyFileSync('modeler/src/index.html', 'modeler/dist/index.html');
 const loader = { '.woff2': 'dataurl', '.woff': 'empty', '.ttf': 'empty', '.eot': 'empty', '.svg': 'empty' } as const;
-await build({ entryPoints: ['modeler/src/app.ts', 'modeler/src/app.css'], outdir: 'modeler/dist', bundle: true, minify: true, format: 'esm', loader });
+await build({
+  entryPoints: ['modeler/src/app.ts', 'modeler/src/app.css'],
+  outdir: 'modeler/dist',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  loader,
+});

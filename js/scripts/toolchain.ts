@@ -22,12 +22,16 @@ export function cargoForWasm(command: string, ...words: string[]): string {
 function wasmEnvironment(): NodeJS.ProcessEnv {
   const library = execFileSync('rustc', ['--print', 'target-libdir', '--target', TARGET], { encoding: 'utf8' }).trim();
   const conda = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'bpmn-build', `rust-${CONDA_RUST}`);
-  const succeeds = (command: string, ...words: string[]): boolean => spawnSync(command, words, { stdio: 'inherit' }).status === 0;
+  const succeeds = (command: string, ...words: string[]): boolean =>
+    spawnSync(command, words, { stdio: 'inherit' }).status === 0;
   if (existsSync(library) || (!existsSync(conda) && succeeds('rustup', 'target', 'add', TARGET))) {
     return process.env;
   }
   const packages = [`rust=${CONDA_RUST}`, `rust-std-${TARGET}=${CONDA_RUST}`];
-  if (!existsSync(conda) && !succeeds('micromamba', 'create', '-q', '-y', '-p', conda, '-c', 'conda-forge', ...packages)) {
+  if (
+    !existsSync(conda) &&
+    !succeeds('micromamba', 'create', '-q', '-y', '-p', conda, '-c', 'conda-forge', ...packages)
+  ) {
     throw new Error(`Rust cannot build for wasm here. Run \`rustup target add ${TARGET}\`, or install micromamba.`);
   }
   return { ...process.env, PATH: join(conda, 'bin') + delimiter + process.env.PATH };

@@ -1,11 +1,23 @@
 import { compile, type JSONSchema } from 'json-schema-to-typescript';
 
 /** TypeScript for the schemas that the Rust types give. */
-export async function typesOf(schemas: Record<'outline' | 'operations' | 'results' | 'inputs', JSONSchema>): Promise<string> {
+export async function typesOf(
+  schemas: Record<'outline' | 'operations' | 'results' | 'inputs', JSONSchema>,
+): Promise<string> {
   const { outline, operations, results, inputs } = schemas;
   const { $defs: ofOutline, ...root } = outline;
-  const $defs: Record<string, JSONSchema> = { ...ofOutline, ...operations.$defs, ...results.$defs, ...inputs.$defs, Outline: root };
-  const all = { type: 'object', properties: Object.fromEntries(Object.keys($defs).map((name) => [name, { $ref: `#/$defs/${name}` }])), $defs };
+  const $defs: Record<string, JSONSchema> = {
+    ...ofOutline,
+    ...operations.$defs,
+    ...results.$defs,
+    ...inputs.$defs,
+    Outline: root,
+  };
+  const all = {
+    type: 'object',
+    properties: Object.fromEntries(Object.keys($defs).map((name) => [name, { $ref: `#/$defs/${name}` }])),
+    $defs,
+  };
   const bannerComment = '// Generated from the Rust types by `npm run build`.';
   return compile(JSON.parse(JSON.stringify(all, tidied)), 'AllTypes', { bannerComment, additionalProperties: false });
 }

@@ -18,14 +18,34 @@ function picture(of) {
     const visual = graphics?.querySelector('.djs-visual').cloneNode(true);
     visual?.querySelectorAll('.assist-marker, defs').forEach((part) => part.remove());
     return {
-      ...{ id, type, x, y, width, height, hidden: Boolean(hidden), collapsed, name: businessObject.name, di: element.di?.bpmnElement === businessObject },
-      links: ['parent', 'host', 'labelTarget', 'source', 'target'].map((key) => element[key] && [element[key].id, element[key] === registry.get(element[key].id)]),
+      ...{
+        id,
+        type,
+        x,
+        y,
+        width,
+        height,
+        hidden: Boolean(hidden),
+        collapsed,
+        name: businessObject.name,
+        di: element.di?.bpmnElement === businessObject,
+      },
+      links: ['parent', 'host', 'labelTarget', 'source', 'target'].map(
+        (key) => element[key] && [element[key].id, element[key] === registry.get(element[key].id)],
+      ),
       lists: ['children', 'attachers', 'labels', 'incoming', 'outgoing'].map((key) => ids(element[key])),
       waypoints: element.waypoints?.map((point) => [point.x, point.y]),
-      drawn: visual && [of.get('canvas').getContainer().contains(graphics), graphics.getAttribute('transform'), visual.innerHTML.replace(/url\([^)]*\)| transform="[^"]*"/g, '')],
+      drawn: visual && [
+        of.get('canvas').getContainer().contains(graphics),
+        graphics.getAttribute('transform'),
+        visual.innerHTML.replace(/url\([^)]*\)| transform="[^"]*"/g, ''),
+      ],
     };
   };
-  return registry.getAll().map(describe).sort((a, b) => (a.id < b.id ? -1 : 1));
+  return registry
+    .getAll()
+    .map(describe)
+    .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 Object.assign(window, { modeler, fresh, picture });

@@ -16,7 +16,11 @@ export const NOTIFY = JSON.parse(example('notify-sales.json').toString());
 
 /** The command, from `cargo build --workspace` unless BPMN names it. The modeler's server lies beside it. */
 export const BPMN =
-  process.env.BPMN ?? join(JSON.parse(execFileSync('cargo', ['metadata', '--no-deps', '--format-version=1']).toString()).target_directory, 'debug/bpmn');
+  process.env.BPMN ??
+  join(
+    JSON.parse(execFileSync('cargo', ['metadata', '--no-deps', '--format-version=1']).toString()).target_directory,
+    'debug/bpmn',
+  );
 
 /** A folder of outside files. The tests that need it are skipped without it. */
 export const CORPUS = process.env.BPMN_CORPUS;
@@ -34,14 +38,16 @@ export async function listening(handler) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** A Chat Completions server that streams the replies that a test queues. It holds a reply's end back while `hold` is pending. */
+/** A Chat Completions server that streams the queued replies. It holds the end of each back while `hold` is pending. */
 export async function scriptedModel() {
   const model = { replies: [], requests: [], hold: undefined, hungUp: 0, url: '' };
   model.url = await listening(async (request, response) => {
     model.requests.push({ headers: request.headers, body: Buffer.concat(await request.toArray()).toString() });
     const reply = model.replies.shift();
-    if (reply?.status) return response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message } }));
-    const send = (delta, finish_reason) => response.write(`data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`);
+    if (reply?.status)
+      return response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message } }));
+    const send = (delta, finish_reason) =>
+      response.write(`data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`);
     response.on('close', () => (model.hungUp += Number(!response.writableEnded)));
     response.writeHead(200, { 'Content-Type': 'text/event-stream' });
     const text = JSON.stringify(reply);
@@ -54,7 +60,13 @@ export async function scriptedModel() {
 }
 
 export async function modelerServer(models, env = {}) {
-  const words = ['--assets', join(ROOT, 'js/modeler/dist'), '--port', '0', ...models.flatMap((model) => ['--model', model])];
+  const words = [
+    '--assets',
+    join(ROOT, 'js/modeler/dist'),
+    '--port',
+    '0',
+    ...models.flatMap((model) => ['--model', model]),
+  ];
   const server = spawn(join(dirname(BPMN), 'bpmn-modeler'), words, { env, stdio: ['ignore', 'pipe', 'inherit'] });
   after(() => server.kill());
   const [line] = await once(createInterface(server.stdout), 'line');

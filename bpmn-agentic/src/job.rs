@@ -38,7 +38,14 @@ pub(crate) enum Duty {
     #[serde(rename = "agent-choose")]
     Choose { agent: Agent, options: Vec<String>, several: bool },
     #[serde(rename = "agent-decide")]
-    Decide { panel: Panel, proposals: Vec<String>, rounds: u32, voting: Voting },
+    Decide {
+        panel: Panel,
+        proposals: Vec<String>,
+        rounds: u32,
+        voting: Voting,
+        /// The product of the scores of the gateways or message flows.
+        score: u8,
+    },
 }
 
 impl Job {

@@ -113,7 +113,7 @@ impl<'m> Team<'m> {
     }
 
     fn in_block(self, split: FlowNode<'m>, join: FlowNode<'m>) -> Self {
-        let lasts = join.incoming().into_iter().filter_map(|flow| flow.source());
+        let lasts = predecessors(join).flat_map(|last| branch_ends(last, split));
         let parts = lasts.map(|last| Part::before(last, Some(split))).filter(|part| !part.nodes.is_empty());
         Self { block: Some((split, join)), parts: parts.collect(), ..self }
     }
@@ -133,6 +133,14 @@ impl<'m> Team<'m> {
     pub(crate) fn is_hidden(&self) -> bool {
         self.parts.iter().any(|part| part.outsider.is_some())
     }
+}
+
+/// The last node of a branch. Where that is a plain join, each branch into it has a result of its own to propose.
+fn branch_ends<'m>(last: FlowNode<'m>, split: FlowNode<'m>) -> Vec<FlowNode<'m>> {
+    let is_plain = |node: FlowNode<'m>| node != split && can_collaborate(node.kind()) && node.profile().is_none();
+    let is_join = |node: FlowNode<'m>| is_plain(node) && node.incoming().len() > 1;
+    let ends = walk(last, |node| predecessors(node).filter(move |_| is_join(node)));
+    ends.filter(|&node| node == last && !is_join(node) || !is_plain(node)).collect()
 }
 
 pub(crate) fn message_flows(model: &Model) -> Vec<MessageFlow<'_>> {

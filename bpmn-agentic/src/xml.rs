@@ -46,13 +46,21 @@ impl Field {
     }
 }
 
-fn part<'m>(element: Element<'m>, name: &str) -> Option<Element<'m>> {
-    element.extensions().find(|part| part.local_name() == name && part.namespace() == NAMESPACE)
+fn parts<'m>(element: Element<'m>, name: &'static str) -> impl Iterator<Item = Element<'m>> {
+    element.extensions().filter(move |part| part.local_name() == name && part.namespace() == NAMESPACE)
+}
+
+fn part<'m>(element: Element<'m>, name: &'static str) -> Option<Element<'m>> {
+    parts(element, name).next()
 }
 
 /// The element whose presence makes its host agentic.
 pub(crate) fn marker(element: Element<'_>) -> Option<Element<'_>> {
-    part(element, "agentic")
+    markers(element).next()
+}
+
+pub(crate) fn markers(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    parts(element, "agentic")
 }
 
 /// The fields of an element whose value is illegal, each with that value.

@@ -7,13 +7,14 @@ It prints each step, and asks at the terminal whenever a person is needed.
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from xml.etree import ElementTree
 
+from lxml import etree
 from SpiffWorkflow import TaskState
 from SpiffWorkflow.bpmn import BpmnWorkflow
 from SpiffWorkflow.bpmn.parser.BpmnParser import BpmnParser, BpmnValidator
@@ -23,11 +24,20 @@ from SpiffWorkflow.task import Task
 Variables = dict[str, Any]
 MODEL = "{http://www.omg.org/spec/BPMN/20100524/MODEL}"
 JOB = f"{MODEL}extensionElements/{{urn:bpmn-rs:job}}job"
+CHOICE = re.compile(r'(?P<name>\w+_choice) == (?P<one>".*")|(?P<some>".*") in (?P<list>\w+_choice)')
 
 
 def ask_at_terminal(step: str, variables: Variables) -> str:
     print(f"\n{variables.get('result') or variables['input']}\n")
     return input(f"{step} (Enter to accept, or type your comment): ")
+
+
+def choose_at_terminal(question: str, options: list[str]) -> list[str]:
+    print(question, *(f"  {number}: {option}" for number, option in enumerate(options, 1)), sep="\n")
+    while True:
+        typed = re.findall(r"\d+", input("Number: "))
+        if chosen := [option for number, option in enumerate(options, 1) if str(number) in typed]:
+            return chosen
 
 
 @dataclass
@@ -38,6 +48,7 @@ class Run:
     variables: Variables
     options: Sequence[str] = ()
     ask: Callable[[str, Variables], str] = ask_at_terminal
+    choose: Callable[[str, list[str]], list[str]] = choose_at_terminal
     tell: Callable[[str], None] = print
     # Which of the steps that are ready goes first.
     pick: Callable[[list[Task]], Task] = lambda ready: min(ready, key=lambda task: task.task_spec.name)
@@ -45,11 +56,12 @@ class Run:
 
     def to_end(self) -> None:
         parser = BpmnParser(validator=BpmnValidator())
-        parser.add_bpmn_file(self.path)
+        document = read_for_spiff(self.path)
+        parser.add_bpmn_xml(document, self.path)
         processes = [
             BpmnWorkflow(parser.get_spec(id), parser.get_subprocess_specs(id)) for id in parser.get_process_ids()
         ]
-        elements = {element.get("id"): element for element in ElementTree.parse(self.path).iter()}
+        elements = {element.get("id"): element for element in document.iter(etree.Element)}
         mail: list[tuple[BpmnWorkflow, BpmnEvent]] = []
         while True:
             ready = [task for process in processes for task in process.get_tasks(state=TaskState.READY)]
@@ -67,7 +79,7 @@ class Run:
         if waiting:
             raise RuntimeError(f"{', '.join(waiting)} waits for something that nothing here provides")
 
-    def step(self, task: Task, element: ElementTree.Element | None) -> None:
+    def step(self, task: Task, element: etree._Element | None) -> None:
         if element is not None:
             id, label = element.attrib["id"], element.get("name", "")
             is_human, has_job = element.tag == f"{MODEL}userTask", element.find(JOB) is not None
@@ -79,12 +91,24 @@ class Run:
                 )
             elif comment:
                 self.variables[f"{id}_result"] = comment
+            elif element.tag.endswith("Gateway") and f"{id}_choose" not in self.trace:
+                self.ask_for_choice(element)
             elif element.tag == f"{MODEL}endEvent":
                 self.tell(f"end: {label}")
         task.data.update(self.variables)
         task.run()
         if task.state == TaskState.STARTED and has_own_work(task):
             task.complete()
+
+    def ask_for_choice(self, gateway: etree._Element) -> None:
+        """Outside an agent's lane, a person picks among branches that have only names."""
+        flows = gateway.getparent().xpath("*[@sourceRef = $id]", id=gateway.get("id"))
+        tests = [CHOICE.fullmatch(flow.findtext(f"{MODEL}conditionExpression", "")) for flow in flows]
+        if found := [test for test in tests if test]:
+            options = [json.loads(test["one"] or test["some"]) for test in found]
+            options += [flow.get("name", "otherwise") for flow in flows if flow.get("id") == gateway.get("default")]
+            chosen = self.choose(gateway.get("name") or "Which way?", options)
+            self.variables[found[0]["name"] or found[0]["list"]] = chosen[0] if found[0]["one"] else chosen
 
     def perform(self, id: str, label: str, options: Sequence[str]) -> None:
         command = [os.environ.get("BPMN", "bpmn"), "perform", self.path, id, "--variables", "-", *options]
@@ -97,6 +121,16 @@ class Run:
         self.tell(f"{label} (trust {self.variables['trust']})")
         for entry in answer["record"]["entries"]:
             self.tell(f"  {json.dumps(entry, ensure_ascii=False)}")
+
+
+def read_for_spiff(path: str) -> etree._ElementTree:
+    """Spiff takes a timer for a Python expression, and a data object for a variable that must be set."""
+    document = etree.parse(path)
+    for time in document.iter(f"{MODEL}timeDuration", f"{MODEL}timeDate", f"{MODEL}timeCycle"):
+        if re.match(r"(R\d*/)?(P[T\d]|\d{4}-)", text := (time.text or "").strip()):
+            time.text = repr(text)
+    etree.strip_elements(document, f"{MODEL}dataInputAssociation", f"{MODEL}dataOutputAssociation")
+    return document
 
 
 def has_own_work(task: Task) -> bool:

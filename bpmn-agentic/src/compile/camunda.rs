@@ -116,7 +116,10 @@ impl Rewriter<'_> {
         let id = self.tx.ensure_id(node)?;
         let view = self.tx.element(node)?;
         match view.kind() {
-            Kind::UserTask => self.provide(node, zeebe("userTask", &[])),
+            Kind::UserTask => {
+                self.provide(node, zeebe("userTask", &[]))?;
+                self.provide(node, zeebe("formDefinition", &[("externalReference", &id)]))
+            }
             Kind::CallActivity => {
                 let called = view.attribute("calledElement").unwrap_or(&id).to_owned();
                 self.provide(

@@ -10,7 +10,7 @@ use super::{Done, Rewriter, Target, feel};
 pub(super) enum Test<'t> {
     Rejected { key: &'t str, rounds: u32 },
     Chosen { key: &'t str, option: &'t str, several: bool },
-    HasResult { key: &'t str },
+    HasResult { keys: &'t [String] },
 }
 
 impl Rewriter<'_> {
@@ -24,7 +24,9 @@ impl Rewriter<'_> {
             Test::Chosen { key, option, several: false } => format!("{key}_choice {equals} {}", json!(option)),
             Test::Chosen { key, option, .. } if is_feel => format!("list contains({key}_choice, {})", json!(option)),
             Test::Chosen { key, option, .. } => format!("{} in {key}_choice", json!(option)),
-            Test::HasResult { key } => format!("{key}_result != {nothing}"),
+            Test::HasResult { keys } => {
+                keys.iter().map(|key| format!("{key}_result != {nothing}")).collect::<Vec<_>>().join(" or ")
+            }
         };
         self.tx.set_condition(flow, &format!("{start}{expression}"))
     }

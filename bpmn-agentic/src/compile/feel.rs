@@ -16,7 +16,7 @@ pub(super) fn from(condition: &str) -> Option<String> {
         writer.take(if juel.is_some() && token == "not" { "!" } else { token })?;
         rest = after.trim_start();
     }
-    writer.close(Open::LooseNot);
+    writer.end_comparison();
     (writer.open.is_empty() && !writer.needs_operand).then_some(writer.feel)
 }
 
@@ -37,6 +37,8 @@ enum Open {
     TightNot,
     /// Python's `not`, which covers a whole comparison.
     LooseNot,
+    /// Python reads `a < b < c` as two comparisons, and FEEL does not, so no second one may follow.
+    Comparison,
 }
 
 struct Writer {
@@ -80,7 +82,7 @@ impl Writer {
     fn operator(&mut self, token: &str) -> Option<()> {
         let word = match token {
             ")" => {
-                self.close(Open::LooseNot);
+                self.end_comparison();
                 self.open.pop().filter(|open| *open == Open::Bracket)?;
                 self.feel.push(')');
                 self.close(Open::TightNot);
@@ -97,12 +99,20 @@ impl Writer {
             "+" | "-" | "*" | "/" => token,
             _ => return None,
         };
-        if matches!(word, "and" | "or") {
-            self.close(Open::LooseNot);
+        match word {
+            "and" | "or" => self.end_comparison(),
+            "+" | "-" | "*" | "/" => {}
+            _ if self.open.last() == Some(&Open::Comparison) => return None,
+            _ => self.open.push(Open::Comparison),
         }
         self.feel += &format!(" {word} ");
         self.needs_operand = true;
         Some(())
+    }
+
+    fn end_comparison(&mut self) {
+        self.open.pop_if(|open| *open == Open::Comparison);
+        self.close(Open::LooseNot);
     }
 
     fn close(&mut self, kind: Open) {
@@ -135,9 +145,19 @@ mod tests {
 
     #[test]
     fn anything_else_is_refused() {
-        for condition in
-            ["amount is high", "${bean.check(x)}", "${empty list}", "a >", "(a", "a)", "'open", "a % 2", "${}", "x[0]"]
-        {
+        for condition in [
+            "amount is high",
+            "${bean.check(x)}",
+            "${empty list}",
+            "a >",
+            "1 < a + 1 <= 9",
+            "(a",
+            "a)",
+            "'open",
+            "a % 2",
+            "${}",
+            "x[0]",
+        ] {
             assert_eq!(from(condition), None, "{condition}");
         }
     }

@@ -7,16 +7,16 @@ use super::conditions::Test;
 use super::messages::message_of;
 use super::plan::Merge;
 use super::{Done, Rewriter};
-use crate::agent::{lane, name};
+use crate::Strategy;
+use crate::agent::{is_human_task, lane, name};
 use crate::paths::{predecessors, successors, walk};
-use crate::{Job, Strategy};
 
 impl Rewriter<'_> {
     /// `last` is the node after which all proposals are there.
     pub(super) fn merge(&mut self, merge: &Merge, last: Handle) -> Done {
         let label = format!("Decide: {}", merge.strategy.word().replace('-', " "));
         let raced = merge.block.filter(|_| merge.strategy == Strategy::Fastest);
-        let raced = raced.map(|(split, join)| self.race(split, join).map(|race| (race, join))).transpose()?;
+        let raced = raced.map(|(split, join)| self.race(merge, split, join).map(|race| (race, join))).transpose()?;
         let step = match raced {
             // The join has one way in now, so it can be the step, and keep its id and its vendor data.
             Some((_, join)) if join == last => {
@@ -49,7 +49,7 @@ impl Rewriter<'_> {
             let next = self.beside(receiver, Kind::IntermediateCatchEvent, "next", "Next reply received")?;
             self.ensure_trigger(next)?;
             message.into_iter().try_for_each(|message| self.carry(next, message))?;
-            self.branch_on_result(check, &merge.job.key, next)?;
+            self.branch_on_result(check, std::slice::from_ref(&merge.job.key), next)?;
             step = self.beside(first, Kind::ServiceTask, "again", &label)?;
             self.assign(step, &merge.job)?;
             [(next, step), (step, done)].into_iter().try_for_each(|(from, to)| self.tx.connect(from, to).map(drop))?;
@@ -58,14 +58,14 @@ impl Rewriter<'_> {
     }
 
     /// Lets the one flow out of a gateway need a result, and adds another for when there is none.
-    fn branch_on_result(&mut self, gateway: Handle, key: &str, otherwise: Handle) -> Done {
+    fn branch_on_result(&mut self, gateway: Handle, keys: &[String], otherwise: Handle) -> Done {
         let (yes, no) = (self.outgoing(gateway)?[0], self.tx.connect(gateway, otherwise)?);
-        self.require(yes, Test::HasResult { key })?;
+        self.require(yes, Test::HasResult { keys })?;
         self.tx.set_default(no, true)?;
         [(yes, "yes"), (no, "no")].into_iter().try_for_each(|(flow, label)| self.tx.set_label(flow, label))
     }
 
-    fn race(&mut self, split: Handle, join: Handle) -> Done<Handle> {
+    fn race(&mut self, merge: &Merge, split: Handle, join: Handle) -> Done<Handle> {
         let mut inside = self.between(split, join)?;
         let label = self.node(split)?.label().map_or_else(|| "First result wins".to_owned(), str::to_owned);
         let race = self.before(split, Kind::SubProcess, "race", &label)?;
@@ -80,7 +80,15 @@ impl Rewriter<'_> {
             agent.map(|lane| name(lane.element())).into_iter().try_for_each(|agent| self.tx.set_label(flow, &agent))?;
         }
         for flow in self.incoming(join)? {
-            inside.extend(self.finish_line(flow, join)?);
+            let keys = merge.finishes.iter().find(|(finish, _)| *finish == flow).map(|(_, keys)| keys.as_slice());
+            inside.extend(self.finish_line(flow, keys.unwrap_or_default(), join)?);
+        }
+        for &node in &inside {
+            let view = self.node(node)?;
+            let note = lane(view).filter(|_| is_human_task(view)).map(|lane| {
+                format!("{view} moves into a race, which has no lanes; assign it to {lane} in your engine")
+            });
+            note.into_iter().for_each(|note| self.tx.note(note));
         }
         self.tx.connect(race, join)?;
         let flows = inside.iter().map(|&node| self.outgoing(node)).collect::<Done<Vec<_>>>()?.concat();
@@ -106,19 +114,20 @@ impl Rewriter<'_> {
     }
 
     /// Ends a branch, and with it the race, unless the branch has no result. Returns the new nodes.
-    fn finish_line(&mut self, flow: Handle, join: Handle) -> Done<Vec<Handle>> {
+    fn finish_line(&mut self, flow: Handle, keys: &[String], join: Handle) -> Done<Vec<Handle>> {
         let (last, _) = self.tx.element(flow)?.ends().ok_or(ModelError::Gone)?;
-        let proposal = last_proposal(last);
         let is_empty = is_the_split(last);
         let won = self.beside(join, Kind::EndEvent, "won", if is_empty { "No result" } else { "Won" })?;
         self.tx.set_target(flow, won)?;
         if !is_empty {
             self.tx.set_fields(won, &Step::default().with_event_definition(Kind::TerminateEventDefinition))?;
         }
-        let Some(key) = proposal else { return Ok(vec![won]) };
+        if keys.is_empty() {
+            return Ok(vec![won]);
+        }
         let check = self.before(won, Kind::ExclusiveGateway, "check", "Result?")?;
         let failed = self.beside(join, Kind::EndEvent, "failed", "No result")?;
-        self.branch_on_result(check, &key, failed)?;
+        self.branch_on_result(check, keys, failed)?;
         Ok(vec![won, check, failed])
     }
 }
@@ -127,11 +136,4 @@ impl Rewriter<'_> {
 fn is_the_split(last: Element<'_>) -> bool {
     let node = last.cast::<FlowNode<'_>>().filter(|node| crate::paths::can_collaborate(node.kind()));
     node.is_some_and(|node| node.outgoing().len() > 1 && node.incoming().len() == 1)
-}
-
-/// The key of the proposal that each run through this node has made.
-fn last_proposal(node: Element<'_>) -> Option<String> {
-    let only_way = |node: FlowNode<'_>| node.incoming().len() == 1 && !is_the_split(node.element());
-    let mut chain = walk(node.cast()?, |node| predecessors(node).filter(move |_| only_way(node)));
-    chain.find_map(|node| Job::of(node.element())?.ok()?.proposes)
 }

@@ -4,6 +4,7 @@
 mod camunda;
 mod conditions;
 mod feel;
+mod keys;
 mod merges;
 mod messages;
 mod plan;
@@ -94,17 +95,23 @@ impl Compiler {
     /// Compiles a model.
     ///
     /// # Errors
-    /// If it has agentic errors, a condition that cannot become FEEL, or a race or a review that no plain BPMN can say.
+    /// If it is compiled already, or has agentic errors, a condition that cannot become FEEL, or a race or a review
+    /// that no plain BPMN can say.
     pub fn compile(&self, model: &Model) -> Result<Compiled, CompileError> {
         let mut errors = Agentic::new().check(model);
         errors.retain(|problem| problem.severity() == Severity::Error);
         if !errors.is_empty() {
             return Err(CompileError::Problems(errors));
         }
+        if let Some(step) = model.all::<Element<'_>>().find(|&element| Job::of(element).is_some()) {
+            let reason = "has a job, so this model is compiled already; compile the model that it was made of";
+            return Err(ModelError::unsuitable(step, reason).into());
+        }
         let (plan, mut compiled) = (Plan::of(model, self), model.clone());
         let mut rewriter = Rewriter { tx: compiled.transaction(), target: self.target };
         plan.notes.iter().for_each(|note| rewriter.tx.note(note));
         rewriter.translate_conditions()?;
+        plan.defaults.iter().try_for_each(|&flow| rewriter.tx.set_default(flow, true))?;
         plan.choices.iter().try_for_each(|choice| rewriter.choice(choice))?;
         let receivers = plan.merges.iter().map(|merge| rewriter.receiver(merge)).collect::<Result<Vec<_>, _>>()?;
         plan.messages.iter().try_for_each(|&flow| rewriter.message(flow))?;

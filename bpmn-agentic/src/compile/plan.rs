@@ -1,13 +1,15 @@
 //! Reads from the agentic model what each step will do, and names the variables that pass between steps.
 
-use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, SequenceFlow};
-use rustc_hash::{FxHashMap, FxHashSet};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow};
+use rustc_hash::FxHashMap;
 
 use super::Compiler;
+use super::keys::Keys;
 use crate::agent::{agent_lane, human_for, is_agent_task, lane, name, second_agent};
 use crate::job::Duty;
 use crate::paths::{predecessors, walk};
 use crate::team::{Part, Team, message_flows};
+use crate::trust::{formulas::score, own_factor};
 use crate::{Agent, AgenticElement, Job, Panel, Reflection, Reviewer, Role, Strategy};
 
 /// A step is shown the results of at most this many others.
@@ -17,6 +19,8 @@ const MOST_READ: usize = 8;
 pub(super) struct Plan {
     pub(super) tasks: Vec<Task>,
     pub(super) choices: Vec<Choice>,
+    /// Each is the one flow without a condition out of its decision.
+    pub(super) defaults: Vec<Handle>,
     /// Inner ones first.
     pub(super) merges: Vec<Merge>,
     pub(super) messages: Vec<Handle>,
@@ -43,6 +47,8 @@ pub(super) struct Merge {
     pub(super) end: Handle,
     pub(super) replies: Vec<Handle>,
     pub(super) block: Option<(Handle, Handle)>,
+    /// The flows into the join, each with the keys of the proposals that have been made when a run gets there.
+    pub(super) finishes: Vec<(Handle, Vec<String>)>,
     pub(super) strategy: Strategy,
     pub(super) job: Job,
     pub(super) lane: Option<Handle>,
@@ -65,14 +71,12 @@ impl Plan {
             model.processes().flat_map(|it| it.descendants()).filter_map(Element::cast).collect();
         let mut teams = Team::all(model);
         teams.sort_by_key(|team| team.parts.iter().map(|part| part.nodes.len()).sum::<usize>());
-        let mut taken = FxHashSet::default();
-        let keys: FxHashMap<_, _> =
-            nodes.iter().map(|node| (node.handle(), key(node.id().unwrap_or("step"), &mut taken))).collect();
+        let mut names = Keys::default();
+        let (keys, notes) = names.of_nodes(&nodes);
         let (mut proposals, mut proposes) = (Vec::new(), FxHashMap::default());
         for team in &teams {
             let end = keys.get(&team.end.handle()).map_or("merge", String::as_str);
-            let own: Vec<_> =
-                (1..=team.parts.len()).map(|number| key(&format!("{end}_{number}"), &mut taken)).collect();
+            let own: Vec<_> = (1..=team.parts.len()).map(|number| names.fresh(&format!("{end}_{number}"))).collect();
             for (part, key) in team.parts.iter().zip(&own) {
                 let is_its_own =
                     |node: &&FlowNode<'_>| team.parts.iter().filter(|it| it.nodes.contains(node)).count() == 1;
@@ -83,21 +87,14 @@ impl Plan {
             }
             proposals.push(own);
         }
-        let mut planner = Planner { compiler, keys, proposals, proposes, teams: &teams, plan: Self::default() };
+        let mut planner =
+            Planner { compiler, keys, proposals, proposes, teams: &teams, plan: Self { notes, ..Self::default() } };
         nodes.iter().for_each(|&node| planner.node(node));
         teams.iter().enumerate().for_each(|(at, team)| planner.team(at, team));
         let lanes = model.all::<bpmn_ir::Lane<'_>>().filter(|lane| lane.profile().is_some_and(|it| it.copies() > 1));
         planner.plan.notes.extend(lanes.map(|lane| format!("{lane} has copies, and one of them does each task")));
         Self { messages: message_flows(model).iter().map(|flow| flow.handle()).collect(), ..planner.plan }
     }
-}
-
-/// A name that is legal in FEEL and in Python, and not yet taken.
-fn key(id: &str, taken: &mut FxHashSet<String>) -> String {
-    let plain = id.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let plain = if plain.starts_with(|c: char| c.is_ascii_alphabetic()) { plain } else { format!("step_{plain}") };
-    let mut candidates = std::iter::once(plain.clone()).chain((2..).map(|twin| format!("{plain}_{twin}")));
-    candidates.find(|candidate| taken.insert(candidate.clone())).unwrap_or_default()
 }
 
 impl<'m> Planner<'_, 'm> {
@@ -184,6 +181,9 @@ impl<'m> Planner<'_, 'm> {
         if flows.iter().all(|flow| flow.is_default()) {
             return;
         }
+        if flows.len() < gateway.outgoing().len() {
+            return self.partly_conditioned(gateway, &flows);
+        }
         let mut branches: Vec<(Handle, String)> = Vec::new();
         for &flow in &flows {
             let mut names = branch_names(flow);
@@ -207,6 +207,28 @@ impl<'m> Planner<'_, 'm> {
         self.plan.choices.push(Choice { gateway: gateway.handle(), key, branches, job });
     }
 
+    /// The conditions decide. A step that chose as well would overwrite the `trust` that they may test.
+    fn partly_conditioned(&mut self, gateway: FlowNode<'m>, bare: &[SequenceFlow<'m>]) {
+        match bare {
+            [only] if gateway.kind() == Kind::ExclusiveGateway => self.plan.defaults.push(only.handle()),
+            _ => self.plan.notes.push(format!(
+                "{gateway} has conditions on some branches only, and an engine takes the others as true; give each one"
+            )),
+        }
+    }
+
+    fn note_unheard(&mut self, team: &Team<'m>) {
+        let Some((_, join)) = team.block else { return };
+        for sender in team.replies.iter().filter_map(|reply| reply.source()?.cast()) {
+            let late = walk(sender, |node| predecessors(node).filter(move |_| node != join));
+            self.plan.notes.extend(
+                late.filter(|&node| is_agent_task(node)).map(|task| {
+                    format!("{task} comes after the branches meet, so {} does not hear its result", team.end)
+                }),
+            );
+        }
+    }
+
     fn team(&mut self, at: usize, team: &Team<'m>) {
         let Some(end) = team.end.cast::<FlowNode<'m>>() else { return };
         let proposals = self.proposals[at].clone();
@@ -218,6 +240,9 @@ impl<'m> Planner<'_, 'm> {
                 .notes
                 .extend(who.map(|who| format!("{who} must set `{key}_result` to have its proposal heard at {end}")));
         }
+        self.note_unheard(team);
+        let finishes = finishes(team, &proposals);
+        let score = score(own_factor(team.opening) * own_factor(team.closing));
         let member = |part: &Part<'m>| {
             let who = part.last_task().map(|task| lane(task).map_or(task.element(), Element::from));
             part.agent().unwrap_or_else(|| Agent::new(who.map(name).unwrap_or_default(), Role::Worker, 100))
@@ -231,8 +256,10 @@ impl<'m> Planner<'_, 'm> {
             agents,
             leader: team.leader().map(Agent::of_lane).or(hidden),
         };
-        let mut job = self
-            .job(end, Duty::Decide { panel, proposals, rounds: self.compiler.rounds, voting: self.compiler.voting });
+        let mut job = self.job(
+            end,
+            Duty::Decide { panel, proposals, rounds: self.compiler.rounds, voting: self.compiler.voting, score },
+        );
         let mut tasks: Vec<_> =
             team.parts.iter().filter_map(Part::last_task).map(|task| name(task.element())).collect();
         tasks.dedup();
@@ -244,11 +271,39 @@ impl<'m> Planner<'_, 'm> {
             end: end.handle(),
             replies: team.replies.iter().map(|reply| reply.handle()).collect(),
             block: team.block.map(|(split, join)| (split.handle(), join.handle())),
+            finishes,
             strategy: team.strategy,
             job,
             lane: leader.map(|lane| lane.handle()),
         });
     }
+}
+
+fn finishes(team: &Team<'_>, proposals: &[String]) -> Vec<(Handle, Vec<String>)> {
+    let Some((split, join)) = team.block else { return Vec::new() };
+    let keys_before = |last: FlowNode<'_>| {
+        let branch: Vec<_> = walk(last, |node| predecessors(node).filter(move |_| node != split)).collect();
+        let is_made = |part: &Part<'_>| {
+            part.nodes.first().is_some_and(|&end| branch.contains(&end) && has_agents_on_each_way(end, Some(split)))
+        };
+        team.parts.iter().zip(proposals).filter(|(part, _)| is_made(part)).map(|(_, key)| key.clone()).collect()
+    };
+    join.incoming().into_iter().filter_map(|flow| Some((flow.handle(), keys_before(flow.source()?)))).collect()
+}
+
+/// Whether each run from `first`, or from the start of the scope, to `last` has an agent's result. Only then can a
+/// condition test it, since an engine may fail on a variable that is not set.
+fn has_agents_on_each_way<'m>(last: FlowNode<'m>, first: Option<FlowNode<'m>>) -> bool {
+    let has_result = |node: FlowNode<'m>| {
+        let mut ends = node.children_as::<FlowNode<'m>>().filter(|inner| inner.outgoing().is_empty()).peekable();
+        is_agent_task(node) || ends.peek().is_some() && ends.all(|end| has_agents_on_each_way(end, None))
+    };
+    // An activity that a boundary event leaves has given no result.
+    let earlier = |node: FlowNode<'m>| {
+        let left = node.cast().and_then(Event::host).unwrap_or(node);
+        predecessors(left).filter(move |_| Some(node) != first && !has_result(node))
+    };
+    walk(last, earlier).all(|node| has_result(node) || Some(node) != first && predecessors(node).next().is_some())
 }
 
 /// What a branch may be called, the best first.

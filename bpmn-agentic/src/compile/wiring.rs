@@ -48,7 +48,7 @@ impl Rewriter<'_> {
         let kind = match view.kind() {
             _ if flows.len() < 2 && !is_conditional => return Ok(flows.first().copied()),
             kind if kind.is_gateway() => kind,
-            _ if is_conditional => Kind::InclusiveGateway,
+            _ if is_conditional || default.is_some() => Kind::InclusiveGateway,
             _ => Kind::ParallelGateway,
         };
         let split = self.beside(node, kind, "split", "")?;

@@ -6,6 +6,7 @@ use super::asking::framed;
 use super::{Crew, Record};
 use crate::decide::Proposal;
 use crate::job::Duty;
+use crate::trust::formulas::{chance, score};
 use crate::{Agent, Job, Panel};
 
 /// The variables of a process instance.
@@ -53,12 +54,12 @@ impl Crew {
                 record.trust = if picked.is_empty() { 0 } else { agent.trust() };
                 set.push(("choice", if *several { json!(picked) } else { json!(picked.first()) }));
             }
-            Duty::Decide { panel, proposals, rounds, voting } => {
+            Duty::Decide { panel, proposals, rounds, voting, score: own_score } => {
                 let given = panel
                     .agents
                     .iter()
                     .zip(proposals)
-                    .flat_map(|(agent, key)| proposed(agent, get(key, "result"), get(key, "trust")));
+                    .flat_map(|(agent, key)| proposed(agent, ["result", "trust", "by"].map(|name| get(key, name))));
                 let (agents, given): (Vec<_>, Vec<_>) = given.unzip();
                 for proposal in &given {
                     record.proposed(
@@ -70,10 +71,11 @@ impl Crew {
                 // An agent whose branch did not run has no say.
                 let panel = Panel { agents, ..panel.clone() };
                 self.settle(&panel, &material, given, (*rounds, voting), &mut record).await;
+                record.trust = score(chance(record.trust) * chance(*own_score));
                 cleared.extend(
                     proposals
                         .iter()
-                        .flat_map(|key| ["result", "trust"].map(|name| (format!("{key}_{name}"), Value::Null))),
+                        .flat_map(|key| ["result", "trust", "by"].map(|name| (format!("{key}_{name}"), Value::Null))),
                 );
             }
         }
@@ -87,6 +89,7 @@ impl Crew {
                 outputs.insert(format!("{key}_trust"), record.trust.into());
             }
         }
+        outputs.extend(job.proposes.as_ref().zip(record.author()).map(|(key, by)| (format!("{key}_by"), by.into())));
         (outputs, record)
     }
 }
@@ -100,11 +103,11 @@ fn text(value: &Value) -> Option<String> {
 }
 
 /// What one branch left: nothing if it did not run, and from a black box perhaps a list of results.
-fn proposed(agent: &Agent, result: &Value, trust: &Value) -> Vec<(Agent, Proposal)> {
+fn proposed(agent: &Agent, [result, trust, by]: [&Value; 3]) -> Vec<(Agent, Proposal)> {
     let score = trust.as_u64().map_or(agent.trust(), |trust| trust.min(100) as u8);
     let one = |agent: Agent, result: &Value| {
-        let proposal =
-            text(result).map_or(Proposal::abstention(agent.name()), |text| Proposal::new(agent.name(), score, text));
+        let by = by.as_str().unwrap_or(agent.name());
+        let proposal = text(result).map_or(Proposal::abstention(by), |text| Proposal::new(by, score, text));
         (agent, proposal)
     };
     match result {

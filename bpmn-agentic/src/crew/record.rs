@@ -28,6 +28,19 @@ impl Record {
     pub fn trust(&self) -> u8 {
         self.trust
     }
+
+    /// Who proposed the result, or all who gave a part of it.
+    pub(super) fn author(&self) -> Option<String> {
+        let result = self.result.as_ref()?;
+        let proposals = self.entries.iter().filter_map(|entry| match entry {
+            Entry::Proposed { by, text, .. } => Some((by.as_str(), text)),
+            _ => None,
+        });
+        let whole = proposals.clone().find(|&(_, text)| text == result);
+        let parts = proposals.filter(|(_, text)| whole.is_none() && result.contains(*text));
+        let names: Vec<_> = whole.into_iter().chain(parts).map(|(by, _)| by).collect();
+        (!names.is_empty()).then(|| names.join(" and "))
+    }
 }
 
 /// One thing that an agent or a person did.

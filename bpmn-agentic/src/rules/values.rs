@@ -14,7 +14,7 @@ pub(super) fn check(host: Element<'_>) -> Vec<Finding> {
         return vec![wrong_host(host)];
     }
     let (trust, others): (Vec<_>, Vec<_>) = xml::faults(host).partition(|(field, _)| field.key == "trust");
-    [illegal("agentic-trust", host, &trust), illegal("agentic-value", host, &others), misplaced(host)]
+    [illegal("agentic-trust", host, &trust), illegal("agentic-value", host, &others), unread(host), misplaced(host)]
         .into_iter()
         .flatten()
         .collect()
@@ -34,6 +34,22 @@ fn wrong_host(host: Element<'_>) -> Finding {
         ("only lanes, tasks, gateways and message flows can be", "move the profile to one of those")
     };
     (error("agentic-host", host, format!("{host} is agentic, but {why}"), hint), fixes)
+}
+
+/// A second profile, or an attribute whose name is nearly one of ours. Other attributes may be a later dialect's.
+fn unread(host: Element<'_>) -> Option<Finding> {
+    let finding = |what: String, hint: String| {
+        (error("agentic-value", host, format!("{host} has {what}, which is not read"), hint), Vec::new())
+    };
+    if xml::markers(host).count() > 1 {
+        return Some(finding("a second `agentic` element".into(), "put all attributes on one".into()));
+    }
+    let names = xml::marker(host)?.attributes().map(|attribute| attribute.name());
+    names.filter(|name| FIELDS.iter().all(|field| field.attribute != *name)).find_map(|name| {
+        let is_near = |known: &str| strsim::damerau_levenshtein(&known.to_lowercase(), &name.to_lowercase()) <= 1;
+        let field = FIELDS.iter().find(|field| is_near(field.attribute) || is_near(field.key))?;
+        Some(finding(format!("the attribute `{name}`"), format!("write `{}`", field.attribute)))
+    })
 }
 
 fn misplaced(host: Element<'_>) -> Option<Finding> {

@@ -10,7 +10,7 @@ use crate::{Agent, AgenticElement, Reflection, Strategy};
 
 pub(super) struct Graph<'m> {
     pub(super) vertices: Vec<Vertex<'m>>,
-    /// The vertex at which each node is left. A sub-process is entered at the one before that.
+    /// The vertex at which each node is left. One that `has_entry` is entered at the one before that.
     pub(super) exits: FxHashMap<Handle, usize>,
 }
 
@@ -39,7 +39,7 @@ pub(super) struct Merge {
 }
 
 /// An element's own score as a factor. Without one it changes nothing.
-pub(super) fn own_factor(element: Element<'_>) -> f64 {
+pub(crate) fn own_factor(element: Element<'_>) -> f64 {
     element.profile().and_then(|profile| profile.trust).map_or(1.0, chance)
 }
 
@@ -49,8 +49,8 @@ impl<'m> Graph<'m> {
         let nodes: Vec<FlowNode<'m>> =
             model.processes().flat_map(|it| it.descendants()).filter_map(Element::cast).collect();
         for &node in &nodes {
-            if node.kind().is_sub_process() {
-                graph.vertices.push(Vertex { factor: 1.0, ..vertex(node) });
+            if has_entry(node.element()) {
+                graph.vertices.push(Vertex { factor: 1.0, is_human: false, ..vertex(node) });
             }
             graph.exits.insert(node.handle(), graph.vertices.len());
             graph.vertices.push(vertex(node));
@@ -69,7 +69,7 @@ impl<'m> Graph<'m> {
 
     fn entry(&self, element: impl Into<Element<'m>>) -> Option<usize> {
         let element = element.into();
-        Some(self.exit(element)? - usize::from(element.kind().is_sub_process()))
+        Some(self.exit(element)? - usize::from(has_entry(element)))
     }
 
     fn link(&mut self, from: Option<usize>, to: Option<usize>) {
@@ -90,12 +90,25 @@ impl<'m> Graph<'m> {
                 .map(|it| *it)
         });
         let sources: Vec<_> = crate::paths::predecessors(node).chain(throws).collect();
-        sources.iter().for_each(|&source| self.link(self.exit(source), entry));
+        match event.and_then(Event::host).zip(entry) {
+            Some((host, boundary)) => self.interrupt(host, boundary),
+            None => sources.iter().for_each(|&source| self.link(self.exit(source), entry)),
+        }
         if let Some(outer) = node.parent().and_then(Element::cast::<SubProcess<'m>>) {
             self.link(self.entry(outer).filter(|_| sources.is_empty()), entry);
             self.link(exit.filter(|_| node.outgoing().is_empty()), self.exit(outer));
         }
-        self.link(entry.filter(|_| node.kind().is_sub_process()), exit);
+        self.link(entry.filter(|_| entry != exit), exit);
+    }
+
+    /// An activity may be left at any point, before its review or its person has done anything.
+    fn interrupt(&mut self, host: FlowNode<'m>, boundary: usize) {
+        let factor = host.agent().map_or(1.0, |agent| chance(agent.trust()));
+        let input = Input { from: self.entry(host), factor, is_proposal: false };
+        self.vertices[boundary].inputs.push(input);
+        for inner in host.descendants().filter(|&inner| inner != host.element()) {
+            self.link(self.exit(inner), Some(boundary));
+        }
     }
 
     /// What a black box answers rests on what it was asked.
@@ -152,6 +165,12 @@ impl<'m> Graph<'m> {
         order.reverse();
         order
     }
+}
+
+/// Whether trust can leave an element from within.
+fn has_entry(element: Element<'_>) -> bool {
+    let is_host = |node: FlowNode<'_>| node.boundary_events().next().is_some();
+    element.kind().is_sub_process() || element.cast().is_some_and(is_host)
 }
 
 fn vertex(node: FlowNode<'_>) -> Vertex<'_> {

@@ -7,7 +7,8 @@ use std::fmt;
 
 use bpmn_ir::{Element, Kind, Model};
 use formulas::{merged, score};
-use graph::{Graph, Merge, Vertex, own_factor};
+pub(crate) use graph::own_factor;
+use graph::{Graph, Merge, Vertex};
 
 use crate::AgenticElement;
 use crate::team::Team;

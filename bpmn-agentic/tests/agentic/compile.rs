@@ -138,3 +138,64 @@ fn governance_is_kept_and_said_to_be_idle() {
     assert!(bpmn_xml::write_string(compiled.model()).contains("<agentic:governance>a &lt; b</agentic:governance>"));
     assert_eq!(compiled.notes(), ["the governance text of parallel gateway (merge) is kept, and not acted on"]);
 }
+
+fn in_ada_and_bo(process: &str) -> Model {
+    let lanes = r#"[{"id": "ada", "label": "Ada", "agentic": {"trust": 80}}, {"id": "bo", "label": "Bo", "agentic": {"trust": 70}}]"#;
+    built(&format!(
+        r#"{{"lanes": {lanes}, "process": [{{"type": "startEvent", "lane_id": "ada"}}, {process}, {{"type": "endEvent"}}]}}"#
+    ))
+}
+
+fn conditions(model: &Model) -> Vec<String> {
+    model.all::<SequenceFlow<'_>>().filter_map(|flow| Some(flow.condition()?.into_owned())).collect()
+}
+
+#[test]
+fn a_failed_agent_wins_no_race_however_its_branch_ends() {
+    let (a, b) = (r#"{"type": "task", "id": "a"}"#, r#"{"type": "task", "id": "b"}"#);
+    let either = |other: &str| {
+        let first = format!(r#"{{"expression": "x", "path": [{a}]}}"#);
+        format!(r#"{{"type": "exclusiveGateway", "has_join": true, "branches": [{first}, {{"path": [{other}]}}]}}"#)
+    };
+    let one = Some("race_join_1_result != None");
+    for (branch, guard) in [
+        (
+            format!(r#"{{"type": "subProcess", "process": [{{"type": "startEvent"}}, {a}, {{"type": "endEvent"}}]}}"#),
+            one,
+        ),
+        (either(b), one),
+        (either(""), None),
+        (
+            format!(r#"{{"type": "parallelGateway", "branches": [[{a}], [{b}]]}}"#),
+            Some("race_join_1_result != None or race_join_2_result != None"),
+        ),
+    ] {
+        let model = compiled(&in_ada_and_bo(&format!(
+            r#"{{"type": "parallelGateway", "id": "race", "agentic": {{"strategy": "fastest"}},
+                "branches": [[{branch}], [{{"type": "task", "id": "c", "lane_id": "bo"}}]]}}"#
+        )));
+        let conditions = conditions(&model);
+        assert_eq!(conditions.iter().find(|test| test.starts_with("race_join_1")).map(String::as_str), guard);
+    }
+}
+
+#[test]
+fn conditions_decide_where_there_are_any() {
+    let model = compiled(&in_ada_and_bo(
+        r#"{"type": "task", "id": "a"}, {"type": "exclusiveGateway", "id": "good", "has_join": true, "branches": [
+             {"expression": "trust > 50", "path": []}, {"path": [{"type": "task", "id": "b"}]}]}"#,
+    ));
+    let gateway: FlowNode<'_> = model.find("good").unwrap().expect().unwrap();
+    assert_eq!(gateway.default_flow().unwrap().target().unwrap().id(), Some("b"));
+    assert_eq!((conditions(&model), model.find("good_choose").is_err()), (vec!["trust > 50".into()], true));
+}
+
+#[test]
+fn a_legal_id_is_its_own_key_and_nothing_is_compiled_twice() {
+    let tasks = ["a-b", "a_b", "_c"].map(|id| format!(r#"{{"type": "task", "id": "{id}"}}"#));
+    let compiled = Compiler::new().compile(&in_ada_and_bo(&tasks.join(","))).unwrap();
+    let key = |id| json!(bpmn_agentic::Job::of(compiled.model().find(id).unwrap()).unwrap().unwrap())["key"].take();
+    assert_eq!(["a-b", "a_b", "_c"].map(key), ["a_b_2", "a_b", "_c"]);
+    assert_eq!(compiled.notes(), ["the variables of task (a-b) start with `a_b_2`, since `a_b` is taken"]);
+    assert!(Compiler::new().compile(compiled.model()).unwrap_err().to_string().contains("is compiled already"));
+}

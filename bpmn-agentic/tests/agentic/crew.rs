@@ -151,3 +151,24 @@ fn the_jobs_of_the_running_example_pass_their_results_on() {
         "{second_coder}"
     );
 }
+
+#[test]
+fn the_winner_of_an_inner_team_is_credited_and_the_gateways_scores_count() {
+    let model = built(
+        r#"{"lanes": [{"id": "ada", "label": "Ada", "agentic": {"trust": 80}}, {"id": "bo", "label": "Bo", "agentic": {"trust": 60}}],
+            "process": [{"type": "startEvent", "lane_id": "ada"},
+              {"type": "parallelGateway", "id": "outer", "agentic": {"strategy": "most-complete", "trust": 50}, "branches": [
+                [{"type": "parallelGateway", "id": "inner", "agentic": {"strategy": "most-complete"}, "branches": [
+                   [{"type": "task", "id": "a"}], [{"type": "task", "id": "b", "lane_id": "bo"}]]}],
+                [{"type": "task", "id": "c", "lane_id": "ada"}]]}]}"#,
+    );
+    let compiled = Compiler::new().compile(&model).unwrap().into_model();
+    let (crew, mut variables) = (Crew::new(script(&["one", "one two", "three"])), Variables::new());
+    let records = ["a", "b", "inner-join_decide", "c", "outer-join_decide"].map(|step| {
+        let (set, record) =
+            block_on(crew.perform(&Job::of(compiled.find(step).unwrap()).unwrap().unwrap(), &variables));
+        variables.extend(set);
+        record
+    });
+    assert_eq!((story(&records[4]).as_str(), records[4].trust()), ("Bo proposed, Ada proposed, all decided", 30));
+}

@@ -82,3 +82,15 @@ fn messages_pair_up_though_both_name_a_strategy() {
     let unanswered = MESSAGES.replace(r#", "agentic": {"strategy": "STRATEGY", "trust": 95}"#, "");
     assert_eq!(rules(&team(&unanswered, Mode::Role, Strategy::Composed)), ["agentic-pair"]);
 }
+
+#[test]
+fn what_would_go_unread_is_reported() {
+    for (new, hint) in [
+        (r#"trustscore="82""#, "write `trustScore`"),
+        (r#"trust="82""#, "write `trustScore`"),
+        (r#"/><agentic:agentic trustScore="82""#, "put all attributes on one"),
+    ] {
+        let problems = Agentic::new().check(&triage(&[(r#"trustScore="82""#, new)]));
+        assert_eq!(problems.iter().map(|problem| problem.hint()).collect::<Vec<_>>(), [Some(hint)]);
+    }
+}

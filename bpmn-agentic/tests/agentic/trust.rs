@@ -57,3 +57,21 @@ fn it_passes_through_loops_sub_processes_links_and_boundary_events() {
     // The worst run goes back once: 0.9 × 0.8 × 0.5 × 0.8.
     assert_eq!(["sub", "late", "done"].map(|id| at(&model, id).0), [90, 90, 29]);
 }
+
+#[test]
+fn a_boundary_event_has_not_been_through_the_review_or_the_person() {
+    let late = |id| {
+        format!(
+            r#"[{{"timer": {{"type": "duration", "value": "P1D"}}, "path": [{{"type": "endEvent", "id": "{id}"}}]}}]"#
+        )
+    };
+    let model = built(&format!(
+        r#"[{{"type": "startEvent"}},
+            {{"type": "task", "agentic": {{"trust": 60, "reflection": "human"}}, "boundary_events": {}}},
+            {{"type": "task", "agentic": {{"trust": 50}}}}, {{"type": "userTask", "boundary_events": {}}},
+            {{"type": "endEvent", "id": "done"}}]"#,
+        late("unreviewed"),
+        late("unseen")
+    ));
+    assert_eq!(["unreviewed", "unseen", "done"].map(|id| at(&model, id)), [(60, 60), (50, 50), (50, 100)]);
+}

@@ -138,6 +138,15 @@ class Engines(unittest.TestCase):
             self.assertEqual((asked, run.trace[-1]), (people, end))
         self.assertEqual(run.variables["result"], "by AgentCoder2")
 
+    def test_a_person_chooses_a_branch_in_a_model_with_a_timer(self):
+        late = [{"timer": {"type": "duration", "value": "P1D"}, "path": [{"type": "endEvent"}]}]
+        branches = [{"condition": word, "path": [{"type": "endEvent", "id": word}]} for word in ["keep", "drop"]]
+        source, output = self.folder / "choice.json", str(self.folder / "choice.bpmn")
+        steps = [{"type": "startEvent"}, {"type": "userTask", "boundary_events": late}]
+        source.write_text(json.dumps([*steps, {"type": "exclusiveGateway", "branches": branches}]))
+        subprocess.run([os.environ["BPMN"], "compile", source, "-o", output], check=True, capture_output=True)
+        self.assertEqual(self.ran(output, ask=lambda *_: "", choose=lambda _, names: names[1:]).trace[-1], "drop")
+
     def test_the_camunda_output_passes_its_lint_rules_and_the_plain_one_does_not(self):
         def lint(files):
             folder = Path(os.environ["BPMNLINT"])
@@ -160,7 +169,7 @@ class Engines(unittest.TestCase):
         plain = Path(self.compiled("triage"))
         platform = 'xmlns:m="http://camunda.org/schema/modeler/1.0" m:executionPlatform="Camunda Cloud" m:executionPlatformVersion="8.7.0"'
         plain.write_text(plain.read_text().replace("targetNamespace=", f"{platform} targetNamespace="))
-        self.assertIn("camunda-compat/implementation", lint([plain]).stdout)
+        self.assertIn("<zeebe:TaskDefinition>", lint([plain]).stdout)
 
 
 if __name__ == "__main__":

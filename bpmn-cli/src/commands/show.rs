@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use bpmn::agentic::Trust;
-use bpmn::ir::Brief;
+use bpmn::agentic::{Agentic, Trust};
+use bpmn::ir::{Brief, Check, Severity};
 
 use super::document;
 use crate::failure::Failure;
@@ -30,6 +30,10 @@ pub(crate) struct Arguments {
 pub(crate) fn run(Arguments { file, around, budget, trust }: &Arguments) -> Result<(), Failure> {
     let model = document::read(file)?;
     if *trust {
+        // An illegal score counts as none, which the table alone would hide.
+        for problem in Agentic::new().check(&model).iter().filter(|problem| problem.severity() == Severity::Error) {
+            files::tell(format_args!("{}: {problem}", file.display()));
+        }
         return files::print(files::harmless_lines(&Trust::of(&model).to_string()));
     }
     let brief = Brief::of(&model, &document::extensions()).map_err(|error| files::fault(file, error))?;

@@ -1,4 +1,4 @@
-//! Times soundness beside rust_bpmn_analyzer: `cargo bench -p bpmn --bench soundness -- FILE...`.
+//! Times soundness beside rust_bpmn_analyzer: `cargo bench -p bpmn-benches --bench soundness -- FILE...`.
 //!
 //! `python3` must have `rust-bpmn-analyzer-bindings`. That build has no partial-order reduction. It takes text and
 //! answers one property a call, so it is timed on one call and on the three that cover our findings.

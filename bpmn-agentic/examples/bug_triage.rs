@@ -11,7 +11,7 @@ fn named(tx: &mut Transaction<'_>, parent: Handle, kind: Kind, id: &str, label: 
 
 fn bug_triage() -> Result<Model, ModelError> {
     let mut model = Model::new();
-    let mut tx = model.transaction().with_extensions(&Extensions::new().with(Agentic::new()));
+    let mut tx = model.transaction().with_extensions(Extensions::new().with(Agentic::new()));
     let process = tx.add_with_id(tx.model().root().handle(), Kind::Process, "triage")?;
     let pool = tx.ensure_pool(process)?;
     tx.rename_id(pool, "repository")?;

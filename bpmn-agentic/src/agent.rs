@@ -41,13 +41,19 @@ impl Agent {
     }
 }
 
-/// Typed access to the extension, on an element and on each of its views.
-pub trait AgenticElement {
+/// Typed access to the extension, on an element and on each of its views. It cannot be implemented elsewhere.
+pub trait AgenticElement: sealed::Sealed {
     /// What the extension says of it, if it is agentic.
     fn profile(&self) -> Option<Profile>;
 
     /// The agent that a lane is, or that does a task. A task's own trust score takes the place of its lane's.
     fn agent(&self) -> Option<Agent>;
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for bpmn_ir::Element<'_> {}
 }
 
 impl AgenticElement for Element<'_> {
@@ -68,8 +74,7 @@ impl AgenticElement for Element<'_> {
 
 /// An element's label on one line, or else its id.
 pub(crate) fn name(element: Element<'_>) -> String {
-    let words = element.label().or(element.id()).unwrap_or_default().split_whitespace();
-    Some(words.collect::<Vec<_>>().join(" "))
+    Some(bpmn_ir::text::one_line(element.label().or(element.id()).unwrap_or_default()))
         .filter(|name| !name.is_empty())
         .unwrap_or_else(|| element.kind().to_string())
 }
@@ -105,7 +110,7 @@ pub(crate) fn is_agent_task(node: FlowNode<'_>) -> bool {
     let is_open = match node.kind() {
         Kind::Task => true,
         Kind::ServiceTask => {
-            node.extensions().next().is_none()
+            node.vendor_elements().next().is_none()
                 && node.attributes().all(|it| it.namespace().is_none() && it.name() != "operationRef")
         }
         _ => false,

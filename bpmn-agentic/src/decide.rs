@@ -70,7 +70,7 @@ pub struct Voting {
     quorum: u8,
     ties: Ties,
     weighted: bool,
-    minority: u8,
+    minority_threshold: u8,
 }
 
 /// What happens when proposals share the most votes, and each of them has at least the share that is needed.
@@ -90,7 +90,7 @@ pub enum Ties {
 impl Voting {
     /// One vote each, no quorum, ties undecided, and a minority threshold of 40%.
     pub fn new() -> Self {
-        Self { quorum: 0, ties: Ties::Undecided, weighted: false, minority: 40 }
+        Self { quorum: 0, ties: Ties::Undecided, weighted: false, minority_threshold: 40 }
     }
 
     /// Sets the percentage of the voters, by head, that must cast a vote.
@@ -104,13 +104,13 @@ impl Voting {
     }
 
     /// Sets whether a vote weighs as much as its voter's trust score.
-    pub fn with_trust_weights(self, weighted: bool) -> Self {
+    pub fn with_weighted(self, weighted: bool) -> Self {
         Self { weighted, ..self }
     }
 
     /// Sets the percentage of the votes that [`minority`] must exceed.
     pub fn with_minority_threshold(self, percent: u8) -> Self {
-        Self { minority: percent, ..self }
+        Self { minority_threshold: percent, ..self }
     }
 }
 
@@ -202,7 +202,7 @@ pub fn absolute_majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Vo
 
 /// The proposal with the most votes, if it has more than the minority threshold of those that were cast.
 pub fn minority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
-    vote(proposals, ballots, voting, voting.minority.into(), false)
+    vote(proposals, ballots, voting, voting.minority_threshold.into(), false)
 }
 
 /// The proposal that the leader picks. Its trust is the chance that its author or the leader is right.

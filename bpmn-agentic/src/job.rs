@@ -1,6 +1,7 @@
 //! What a step of a compiled model has to do. Its JSON is stored in users' files, so it may only ever gain keys.
 
 use bpmn_ir::Element;
+use bpmn_ir::json::JsonError;
 use serde::{Deserialize, Serialize};
 
 use crate::decide::Voting;
@@ -15,6 +16,7 @@ pub(crate) const JOB_NAMESPACE: &str = "urn:bpmn-rs:job";
 /// A worker for Camunda 8 deserialises it from the task header `job`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
+    pub(crate) version: Version,
     #[serde(flatten)]
     pub(crate) duty: Duty,
     /// The start of the names of its variables.
@@ -26,6 +28,21 @@ pub struct Job {
     /// The key under which its result is also a proposal to a merge.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) proposes: Option<String>,
+}
+
+/// It rises with any key that an older worker must not skip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+pub(crate) struct Version(u32);
+
+pub(crate) const VERSION: Version = Version(1);
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        (number == VERSION.0).then_some(VERSION).ok_or_else(|| format!("version {number} needs a newer worker"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,10 +69,10 @@ impl Job {
     /// The job of a step in a compiled model. `None` if the step has none.
     ///
     /// # Errors
-    /// The inner result fails if the job's JSON was damaged.
-    pub fn of(step: Element<'_>) -> Option<Result<Self, serde_json::Error>> {
-        let job = step.extensions().find(|part| part.namespace() == JOB_NAMESPACE && part.local_name() == "job")?;
-        Some(serde_json::from_str(&job.text()))
+    /// If the job's JSON was damaged, or is of a later version.
+    pub fn of(step: Element<'_>) -> Result<Option<Self>, JsonError> {
+        let job = step.vendor_elements().find(|part| part.namespace() == JOB_NAMESPACE && part.local_name() == "job");
+        Ok(job.map(|job| serde_json::from_str(&job.text())).transpose()?)
     }
 
     /// Its job type: `agent-work`, `agent-review`, `agent-choose` or `agent-decide`.
@@ -96,6 +113,7 @@ pub enum Reviewer {
 /// Agents that work on one task, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Panel {
+    #[serde(rename = "collaboration")]
     pub(crate) mode: Mode,
     pub(crate) strategy: Strategy,
     pub(crate) agents: Vec<Agent>,

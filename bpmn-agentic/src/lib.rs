@@ -50,7 +50,7 @@ pub use agent::{Agent, AgenticElement};
 #[cfg(feature = "compile")]
 pub use compile::{CompileError, Compiled, Compiler, Target};
 #[cfg(feature = "crew")]
-pub use crew::{Crew, Entry, Human, Record, Review, Variables};
+pub use crew::{Crew, Entry, Human, Record, Review, ReviewRequest, Variables};
 pub use extension::Agentic;
 pub use job::{Job, Panel, Reviewer, UnfitStrategy};
 pub use profile::Profile;

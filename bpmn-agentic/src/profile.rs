@@ -83,7 +83,7 @@ impl Profile {
     }
 
     /// How the agents behind a gateway or a message flow work together.
-    pub fn mode(&self) -> Option<Mode> {
+    pub fn collaboration(&self) -> Option<Mode> {
         self.mode
     }
 

@@ -47,7 +47,7 @@ impl Field {
 }
 
 fn parts<'m>(element: Element<'m>, name: &'static str) -> impl Iterator<Item = Element<'m>> {
-    element.extensions().filter(move |part| part.local_name() == name && part.namespace() == NAMESPACE)
+    element.vendor_elements().filter(move |part| part.local_name() == name && part.namespace() == NAMESPACE)
 }
 
 fn part<'m>(element: Element<'m>, name: &'static str) -> Option<Element<'m>> {

@@ -1,6 +1,7 @@
 //! What was said so far, in a form that a host can store.
 
 use std::fmt::Write;
+use std::hash::Hasher;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,22 +17,33 @@ const LONGEST_RECALLED: usize = 600;
 /// It holds no diagram and no provider's own data. Each request shows the diagram as it is then, so the model sees what
 /// the user has changed in between, and is told whether its last proposal was kept.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Conversation {
     version: Version,
     exchanges: Vec<Exchange>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-enum Version {
-    #[default]
-    #[serde(rename = "1")]
-    First,
+/// It rises only with a change that older readers would misread. Keys that they can skip need none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u32")]
+struct Version(u32);
+
+impl Default for Version {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl TryFrom<u32> for Version {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        let known = Some(Self(number)).filter(|version| *version == Self::default());
+        known.ok_or_else(|| format!("the conversation is of version {number}, which needs a newer release"))
+    }
 }
 
 /// One request and its answer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Exchange {
     pub(crate) request: String,
     pub(crate) kind: AnswerKind,
@@ -108,8 +120,7 @@ impl Conversation {
 
 /// FNV-1a, which unlike the standard hasher is the same in every release.
 pub(crate) fn fingerprint(brief: &str) -> String {
-    let hash = brief
-        .bytes()
-        .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
-    format!("{hash:016x}")
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(brief.as_bytes());
+    format!("{:016x}", hasher.finish())
 }

@@ -26,6 +26,13 @@ pub enum AssistantError {
     /// The model, or a filter in front of it, would not answer.
     #[error("the model declined to answer; reword the request{}{}", if .0.is_empty() { "" } else { ". It said: " }, .0)]
     Declined(String),
+    /// A reply is past the assistant's limit.
+    #[error("the model's reply is larger than the limit of {limit} bytes; ask for less at once")]
+    #[non_exhaustive]
+    TooLarge {
+        /// How many bytes it may have.
+        limit: usize,
+    },
     /// No reply could be used.
     #[error("no usable reply in {calls} {}; the last: {last}\n{}", if *.calls == 1 { "call" } else { "calls" }, .last.way_out())]
     #[non_exhaustive]

@@ -57,6 +57,10 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         let is_correction = calls > widenings;
         let prompt = style.prompt(situation(turn, earlier, is_excerpt, is_correction), &shown)?;
         let response = call(turn, prompt, &messages).await?;
+        let arguments = response.message().tool_calls().map(|call| call.arguments().len());
+        if response.text().len() + arguments.sum::<usize>() > assistant.max_reply_bytes {
+            return Err(AssistantError::TooLarge { limit: assistant.max_reply_bytes });
+        }
         usage += response.usage();
         calls += 1;
         // A small model that says the same twice will say it again, and takes long over it.

@@ -35,6 +35,8 @@ mod reply;
 mod turn;
 mod words;
 
+use std::sync::Arc;
+
 pub use answer::{Answer, AnswerKind};
 use bpmn_edit::Editor;
 use bpmn_llm::Provider;
@@ -45,13 +47,15 @@ pub use full::vocabulary;
 pub use turn::{Progress, Turn};
 
 /// Creates, edits and explains diagrams through a language model.
+#[derive(Clone)]
 pub struct Assistant {
-    provider: Box<dyn Provider>,
+    provider: Arc<dyn Provider>,
     style: Style,
     attempts: usize,
     diagram_budget: Option<usize>,
     temperature: Option<f32>,
     max_output_tokens: Option<u32>,
+    max_reply_bytes: usize,
 }
 
 impl Assistant {
@@ -60,11 +64,12 @@ impl Assistant {
         let capabilities = provider.capabilities();
         Self {
             style: if capabilities.small_model() && capabilities.schema() { Style::Compact } else { Style::Full },
-            provider: Box::new(provider),
+            provider: Arc::new(provider),
             attempts: 3,
             diagram_budget: None,
             temperature: None,
             max_output_tokens: None,
+            max_reply_bytes: 1 << 20,
         }
     }
 
@@ -96,6 +101,12 @@ impl Assistant {
     /// Caps the length of each reply.
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = Some(tokens);
+        self
+    }
+
+    /// Limits the bytes of what the model says in one reply, whatever the provider: 1 MiB unless set.
+    pub fn with_max_reply_bytes(mut self, bytes: usize) -> Self {
+        self.max_reply_bytes = bytes;
         self
     }
 

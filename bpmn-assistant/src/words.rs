@@ -10,8 +10,9 @@ const MOST_MENTIONED: usize = 8;
 
 /// A text without its case, punctuation and spacing.
 pub(crate) fn plain(text: &str) -> String {
+    let text = bpmn_ir::text::folded(text);
     let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// The starts of a text's words. A script that has no spaces gives each of its characters.

@@ -154,3 +154,19 @@ fn a_deadlock_goes_back_with_its_run_and_a_fix_that_works_as_it_stands() {
     assert_eq!(serde_json::from_str::<Value>(fix).unwrap(), json!([retype("exclusiveGateway")]));
     assert!(flow(&editor).contains("inclusiveGateway"));
 }
+
+#[test]
+fn a_reply_past_the_limit_is_refused() {
+    let assistant = Assistant::new(script([rename("t0", "Wrap")])).with_max_reply_bytes(20);
+    let error = block_on(assistant.request(&mut order(), "Rename").send()).unwrap_err();
+    assert!(matches!(error, AssistantError::TooLarge { limit: 20, .. }), "{error}");
+}
+
+#[test]
+fn words_with_a_raw_line_break_or_a_bad_escape_go_on_streaming() {
+    let (assistant, mut words) =
+        (Assistant::new(script(["{\"message\": \"a\nb \\q and then the rest\"}"])), String::new());
+    let listener = |progress| words.extend(if let Progress::Text(text) = progress { Some(text) } else { None });
+    _ = block_on(assistant.with_attempts(1).request(&mut order(), "Hi").with_listener(listener).send());
+    assert_eq!(words, "a\nb \\q and then the rest");
+}

@@ -90,7 +90,7 @@ impl From<AssistantError> for Failure {
             AssistantError::Provider(error) => error.into(),
             AssistantError::Empty | AssistantError::Blind => Self::input(error),
             AssistantError::Unusable { last: Rejection::CutOff, .. } => {
-                Self::refused(format_args!("{error} The flag is --max-tokens."))
+                Self::refused(format_args!("{error} The flag is --max-output-tokens."))
             }
             other => Self::refused(other),
         }

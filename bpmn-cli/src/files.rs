@@ -6,6 +6,8 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use crate::failure::Failure;
+use crate::limits::limits;
+use crate::parallel::aside;
 
 pub(crate) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new("-")
@@ -17,14 +19,34 @@ pub(crate) fn fault(path: &Path, cause: impl Display) -> Failure {
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    let mut piped = Vec::new();
-    let bytes =
-        if is_standard_stream(path) { io::stdin().read_to_end(&mut piped).map(|_| piped) } else { fs::read(path) };
-    bytes.map_err(|error| fault(path, error))
+    let (mut bytes, limit) = (Vec::new(), limits().max_file_bytes);
+    let most = (limit as u64).saturating_add(1);
+    let read = if is_standard_stream(path) {
+        io::stdin().take(most).read_to_end(&mut bytes)
+    } else {
+        fs::File::open(path).and_then(|file| {
+            bytes.try_reserve(file.metadata()?.len().min(most) as usize)?;
+            file.take(most).read_to_end(&mut bytes)
+        })
+    };
+    if read.map_err(|error| fault(path, error))? > limit {
+        return Err(fault(path, format_args!("is larger than the limit of {limit} bytes; --max-file-bytes sets it")));
+    }
+    Ok(bytes)
 }
 
-pub(crate) fn text(path: &Path, bytes: Vec<u8>) -> Result<String, Failure> {
-    String::from_utf8(bytes).map_err(|error| fault(path, format_args!("save this file as UTF-8: {error}")))
+/// UTF-8, or what a byte-order mark names.
+pub(crate) fn text(path: &Path, bytes: &[u8]) -> Result<String, Failure> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => {
+            Err(fault(path, format_args!("is not valid {}; save this file as UTF-8", encoding.name())))
+        }
+    }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
+    text(path, &read(path)?)
 }
 
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
@@ -85,8 +107,7 @@ pub(crate) fn print_beside(output: &Path, words: &str) -> Result<(), Failure> {
 
 /// Writes a result to standard output. A reader that has had enough is no failure.
 pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Failure> {
-    let mut out = io::stdout().lock();
-    match out.write_all(result.as_ref()).and_then(|()| out.flush()) {
+    match aside(|| io::stdout().write_all(result.as_ref()).and_then(|()| io::stdout().flush())) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::input(format_args!("standard output: {error}")))
         }
@@ -97,7 +118,7 @@ pub(crate) fn print(result: impl AsRef<[u8]>) -> Result<(), Failure> {
 /// Writes a line to standard error.
 pub(crate) fn tell(line: impl Display) {
     // There is nowhere left to report a failure of this.
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = aside(|| writeln!(io::stderr(), "{line}"));
 }
 
 /// A stand-in for a character that would drive the terminal or reorder the line, and any other as it is.

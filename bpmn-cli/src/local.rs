@@ -25,7 +25,7 @@ pub(crate) fn provider(name: &str) -> Result<Box<dyn Provider>, Failure> {
         _ => local.with_repo(name),
     };
     let meter = Mutex::new(Meter::default());
-    Ok(Box::new(local.with_progress(move |event| {
+    Ok(Box::new(local.with_listener(move |event| {
         if let Ok(mut meter) = meter.lock() {
             meter.show(event);
         }
@@ -41,17 +41,17 @@ struct Meter {
 impl Meter {
     fn show(&mut self, event: Progress) {
         match event {
-            Progress::WillDownload { repo, bytes, folder } => tell(format_args!(
+            Progress::WillDownload { repo, bytes, folder, .. } => tell(format_args!(
                 "Downloading the model {repo} ({}) from Hugging Face to {}. This happens once.",
                 DecimalBytes(bytes),
                 folder.display()
             )),
-            Progress::Downloading { done, total } => self.count("Downloading", done, total),
-            Progress::Quantising { done, total } => self.count("Quantising the model (once)", done, total),
-            Progress::ComputingPrefix { done, total } => self.count("Reading the instructions (once)", done, total),
+            Progress::Downloading { done, total, .. } => self.count("Downloading", done, total),
+            Progress::Quantising { done, total, .. } => self.count("Quantising the model (once)", done, total),
+            Progress::ComputingPrefix { done, total, .. } => self.count("Reading the instructions (once)", done, total),
             Progress::Waiting => tell("Waiting for another process that is preparing the same model."),
             Progress::Loading if io::stderr().is_terminal() => tell("Loading the model."),
-            Progress::PrefixNotKept { cause } => {
+            Progress::PrefixNotKept { cause, .. } => {
                 tell(format_args!("warning: the next run has to read the instructions again: {cause}"));
             }
             _ => {}

@@ -3,12 +3,14 @@
 mod commands;
 mod failure;
 mod files;
+mod limits;
 mod local;
+mod parallel;
 mod provider;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use commands::{apply, convert, edit, schema, show};
 
 /// Edit BPMN 2.0 files and get the same file back with only that changed.
@@ -17,6 +19,8 @@ use commands::{apply, convert, edit, schema, show};
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    limits: limits::Limits,
 }
 
 const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
@@ -54,10 +58,15 @@ enum Command {
     Mcp(commands::mcp::Arguments),
     /// Score diagrams against each other, or a language model on a suite
     Eval(commands::eval::Arguments),
+    /// Print the script with which a shell completes commands and flags
+    Completions(commands::completions::Arguments),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    let Arguments { command, limits } = Arguments::parse();
+    limits.choose();
+    let outcome = match command {
+        Command::Completions(arguments) => commands::completions::run(&arguments, Arguments::command()),
         Command::Show(arguments) => show::run(&arguments),
         Command::Schema(arguments) => schema::run(&arguments),
         Command::Edit(arguments) => edit::run(&arguments),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bpmn::assistant::Assistant;
 use bpmn::llm::{
-    Capabilities, ErrorKind, Provider, ProviderError, Request, Response, Service, StreamSink, async_trait,
+    Capabilities, Connection, ErrorKind, Provider, ProviderError, Request, Response, Service, StreamSink, async_trait,
 };
 
 use crate::failure::Failure;
@@ -30,8 +30,8 @@ pub(crate) struct Choice {
     #[arg(long, env = "BPMN_TEMPERATURE", value_name = "NUMBER")]
     pub(crate) temperature: Option<f32>,
     /// The most tokens in one reply
-    #[arg(long, default_value_t = LONGEST_REPLY, env = "BPMN_MAX_TOKENS", value_name = "COUNT")]
-    pub(crate) max_tokens: u32,
+    #[arg(long, default_value_t = LONGEST_REPLY, env = "BPMN_MAX_OUTPUT_TOKENS", value_name = "COUNT")]
+    pub(crate) max_output_tokens: u32,
     /// The longest that a server may take over one reply
     #[arg(long, default_value_t = 1200, env = "BPMN_TIMEOUT", value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
@@ -40,7 +40,7 @@ pub(crate) struct Choice {
 
 impl Choice {
     pub(crate) fn assistant(&self) -> Result<Assistant, Failure> {
-        let assistant = Assistant::new(self.provider()?).with_max_output_tokens(self.max_tokens);
+        let assistant = Assistant::new(self.provider()?).with_max_output_tokens(self.max_output_tokens);
         Ok(self.temperature.into_iter().fold(assistant, Assistant::with_temperature))
     }
 
@@ -55,48 +55,31 @@ impl Choice {
             _ => {
                 let unknown = || Failure::input(format_args!("there is no provider `{provider}`; {USAGE}"));
                 let service = Service::named(provider).ok_or_else(unknown)?;
-                let key = service.key_from_env();
-                let server =
-                    Server { provider, name, usual_url: service.base_url(), variables: service.key_variables() };
-                let (url, name) = server.locate(self.base_url.as_deref(), key.is_some())?;
-                let provider =
-                    service.connect(url, name, &key.unwrap_or_default(), Duration::from_secs(self.timeout))?;
-                Ok(Box::new(Advised { provider, key_advice: server.key_advice() }))
+                self.connect(service, name)
             }
         }
     }
-}
 
-struct Server<'a> {
-    provider: &'a str,
-    name: &'a str,
-    usual_url: Option<&'a str>,
-    /// Where its key is looked for, in order.
-    variables: &'a [&'a str],
-}
-
-impl<'a> Server<'a> {
-    /// The base URL and the model's name.
-    fn locate(&self, given_url: Option<&'a str>, has_key: bool) -> Result<(&'a str, &'a str), Failure> {
-        let Self { provider, name, usual_url, .. } = *self;
-        if name.is_empty() && usual_url.is_some() {
-            return Err(Failure::input(format_args!("the model's name is missing; give --model {provider}:NAME")));
-        }
-        let url = match (given_url.filter(|url| !url.is_empty()), usual_url) {
-            (Some(url), _) => url,
-            // A hosted service would only refuse, so the diagram is not sent there.
-            (None, Some(url)) if !has_key && url.starts_with("https:") => {
-                let error = ProviderError::new(provider, name, ErrorKind::Key, "none was given, so nothing was sent");
-                return Err(error.with_advice(self.key_advice()).into());
+    fn connect(&self, service: Service, name: &str) -> Result<Box<dyn Provider>, Failure> {
+        let url = self.base_url.as_deref().filter(|url| !url.is_empty());
+        match (service.base_url(), url, name) {
+            (Some(_), _, "") => {
+                return Err(Failure::input(format_args!(
+                    "the model's name is missing; give --model {}:NAME",
+                    service.name()
+                )));
             }
-            (None, Some(url)) => url,
-            (None, None) => return Err(Failure::input("the server's address is missing; give --base-url URL")),
-        };
-        Ok((url, if name.is_empty() { "default" } else { name }))
-    }
-
-    fn key_advice(&self) -> String {
-        format!("Set {} to a key that may use this model.", self.variables.join(" or "))
+            (None, None, _) => return Err(Failure::input("the server's address is missing; give --base-url URL")),
+            _ => {}
+        }
+        let connection = Connection::new(if name.is_empty() { "default" } else { name })
+            .with_api_key(service.key_from_env().unwrap_or_default())
+            .with_timeout(Duration::from_secs(self.timeout));
+        let key_advice = format!("Set {} to a key that may use this model.", service.key_variables().join(" or "));
+        match service.connect(&url.into_iter().fold(connection, Connection::with_base_url)) {
+            Ok(provider) => Ok(Box::new(Advised { provider, key_advice })),
+            Err(error) => Err(Advised { provider: (), key_advice }.advise(error).into()),
+        }
     }
 }
 
@@ -128,20 +111,5 @@ impl<P: Provider> Provider for Advised<P> {
 
     fn capabilities(&self) -> Capabilities {
         self.provider.capabilities()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_hosted_service_needs_a_key_and_a_given_server_does_not() {
-        let hosted = "https://vendor.invalid";
-        let server = Server { provider: "vendor", name: "m", usual_url: Some(hosted), variables: &["A_KEY", "B_KEY"] };
-        assert!(server.locate(None, false).unwrap_err().cause().contains("nothing was sent). Set A_KEY or B_KEY"));
-        assert_eq!(server.locate(None, true).unwrap(), (hosted, "m"));
-        assert_eq!(server.locate(Some("http://own.invalid"), false).unwrap(), ("http://own.invalid", "m"));
-        assert!(Server { name: "", ..server }.locate(None, true).unwrap_err().cause().contains("vendor:NAME"));
     }
 }

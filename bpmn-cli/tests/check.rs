@@ -183,7 +183,7 @@ fn the_nearest_settings_hold_unless_others_are_named() {
     desk.run("check a/old/own/x.bpmn", 1);
     desk.run("check a/old/own/x.bpmn --config a/bpmn.toml", 0);
     desk.run("BPMN_CONFIG=a/bpmn.toml check faulty.bpmn", 0);
-    desk.run("check faulty.bpmn --allow illegal-id", 0);
+    desk.run("check faulty.bpmn --ignore illegal-id", 0);
     desk.write("bpmn.toml", LENIENT);
     desk.run("BPMN_CONFIG= check -", 0);
 }
@@ -191,7 +191,7 @@ fn the_nearest_settings_hold_unless_others_are_named() {
 #[test]
 fn faulty_settings_stop_the_run() {
     let desk = Desk::new();
-    has(&desk.run("check order.bpmn --allow ilegal-id", 2).1, "--allow: there is no rule `ilegal-id`; did you mean");
+    has(&desk.run("check order.bpmn --ignore ilegal-id", 2).1, "--ignore: there is no rule `ilegal-id`; did you mean");
     has(&desk.run("check order.bpmn --config none.toml", 2).1, "none.toml: ");
     desk.write("bpmn.toml", "[rules]\nunreachble = 'off'");
     let (out, err) = desk.run("check order.bpmn", 2);

@@ -174,9 +174,9 @@ fn new_draws_what_a_text_file_describes_and_ask_only_answers() {
     );
 
     let question = server(200, r#"{"action": "ask", "message": "Which\u001b tea?"}"#, "stop");
-    desk.fails(&format!("new tea -o other.bpmn {question}"), 1, "Which  tea?");
+    desk.fails(&format!("new tea -o other.bpmn {question}"), 1, "Which\u{FFFD} tea?");
     desk.fails(&format!("new coffee.txt -o other.bpmn {question}"), 2, "coffee.txt");
-    assert_eq!(desk.run(&format!("ask order.bpmn what? {question}")).out, "Which  tea?\n");
+    assert_eq!(desk.run(&format!("ask order.bpmn what? {question}")).out, "Which\u{FFFD} tea?\n");
 }
 
 #[test]
@@ -295,4 +295,49 @@ fn a_node_with_the_id_of_its_process_keeps_its_colour() {
     let desk = Desk::new();
     desk.write("twins.bpmn", &ORDER.replace("\"order\"", "\"check\""));
     assert!(desk.run("layout twins.bpmn -o -").out.contains("#BBDEFB"));
+}
+
+#[test]
+fn input_past_a_limit_is_refused_by_its_name() {
+    let desk = Desk::new();
+    desk.write("deep.json", &"[".repeat(200_000));
+    desk.fails("convert deep.json -o out.bpmn", 2, "nested deeper than the limit of 120 levels");
+    desk.fails("show - --max-file-bytes 99", 2, "larger than the limit of 99 bytes");
+    desk.fails("--max-depth 3 check order.bpmn", 2, "more levels of nested elements than the limit of 3");
+    desk.fails("apply order.bpmn --ops ops.json -o out.bpmn --max-operations 0", 1, "more than the limit of 0");
+}
+
+#[test]
+fn a_batch_is_the_same_however_it_was_saved_or_typed() {
+    let desk = Desk::new();
+    desk.write("Café order.BPMN20.XML", &ORDER.replace(r#"name="yes""#, r#"name="Accepté""#));
+    let batch = |label: &str| {
+        let arguments = json!({"branch_condition": label, "element": {"type": "task", "label": "新しい"}});
+        format!("{:#}", json!([{"function": "add_element", "arguments": arguments}]))
+    };
+    let utf16 = |text: String| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let variants: [Vec<u8>; 4] = [
+        batch("Accepté").into(),
+        format!("\u{FEFF}{}", batch("Accepté").replace('\n', "\r\n")).into(),
+        utf16(batch("Accepté")),
+        batch("ACCEPTE\u{301}").into(),
+    ];
+    let results = variants.map(|bytes| {
+        std::fs::write(desk.0.path().join("ops.json"), bytes).unwrap();
+        desk.run_on("Café order.BPMN20.XML", "apply - --ops ops.json -o -").out
+    });
+    assert!(results[0].contains("新しい") && results.iter().all(|result| *result == results[0]));
+}
+
+#[test]
+fn a_shell_gets_its_completions() {
+    assert!(Desk::new().run("completions bash").out.contains("--allow-problems"));
+}
+
+#[test]
+fn a_step_fails_on_a_wrong_key_and_abstains_on_a_bad_reply() {
+    let desk = Desk::new();
+    desk.write("run.bpmn", include_str!("../../testdata/formats/1/compiled.bpmn"));
+    desk.fails(&format!("perform run.bpmn label {}", server(401, "", "stop")), 3, "BPMN_API_KEY");
+    assert!(desk.run(&format!("perform run.bpmn label {}", server(200, "", "stop"))).out.contains("abstained"));
 }

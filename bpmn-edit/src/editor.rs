@@ -12,16 +12,26 @@ use crate::{EditError, Operation, Outcome, Proposal};
 pub struct Editor {
     model: Model,
     pipeline: Pipeline,
+    max_operations: usize,
     done: Vec<Changes>,
     undone: Vec<Changes>,
 }
 
 impl Editor {
+    /// The usual limit on the operations in one batch.
+    pub const MAX_OPERATIONS: usize = 10_000;
+
     /// An editor with no checks and no layout.
     pub fn new(mut model: Model) -> Self {
         // This builds the model's index, so that the first edit is as quick as any other.
         drop(model.transaction());
-        Self { model, pipeline: Pipeline::default(), done: Vec::new(), undone: Vec::new() }
+        Self {
+            model,
+            pipeline: Pipeline::default(),
+            max_operations: Self::MAX_OPERATIONS,
+            done: Vec::new(),
+            undone: Vec::new(),
+        }
     }
 
     /// Adds a check. An edit that gives it a new error is refused; errors that the model had before never block.
@@ -52,6 +62,12 @@ impl Editor {
     /// Whether new errors are only reported, and do not block.
     pub fn with_problems_allowed(mut self, allowed: bool) -> Self {
         self.pipeline.allows_problems = allowed;
+        self
+    }
+
+    /// Sets the limit on the operations in one batch. It is [`Editor::MAX_OPERATIONS`] unless set.
+    pub fn with_max_operations(mut self, count: usize) -> Self {
+        self.max_operations = count;
         self
     }
 
@@ -91,7 +107,8 @@ impl Editor {
         self.pipeline.check(&self.model).into_iter().map(|(_, problem)| problem).collect()
     }
 
-    /// All problems, each with the fixes that were tried on a copy, cleared it and added no other.
+    /// All problems, each with the fixes that were tried on a copy, cleared it and added no other. Each
+    /// try costs as much as an edit, so only the first 100 problems of a rule get any.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
         self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
     }
@@ -111,14 +128,16 @@ impl Editor {
     pub fn fix_all(&mut self) -> Result<(Vec<Fix>, Outcome), EditError> {
         let fixes = self.pipeline.sure_fixes(&self.model);
         let batches: Result<Vec<_>, _> = fixes.iter().map(|fix| self.pipeline.decode(fix)).collect();
-        Ok((fixes, self.apply(&batches?.concat())?))
+        let batch = batches?.concat();
+        Ok((fixes, self.keep(|tx| apply_all(tx, &batch))?))
     }
 
     /// Carries out a batch as one step. Only its end state is checked.
     ///
     /// # Errors
-    /// If an operation fails or the result has new errors. Nothing has changed then.
+    /// If the batch is too long, an operation fails or the result has new errors. Nothing has changed then.
     pub fn apply(&mut self, batch: &[Operation]) -> Result<Outcome, EditError> {
+        self.admit(batch)?;
         self.keep(|tx| apply_all(tx, batch))
     }
 
@@ -139,8 +158,9 @@ impl Editor {
     /// # Errors
     /// Those that [`Editor::apply`] would give.
     pub fn propose(&mut self, batch: Vec<Operation>) -> Result<Proposal, EditError> {
+        self.admit(&batch)?;
         let revision = self.model.revision();
-        let mut tx = self.model.transaction().with_extensions(&self.pipeline.extensions);
+        let mut tx = self.model.transaction().with_extensions(self.pipeline.extensions.clone());
         apply_all(&mut tx, &batch)?;
         Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, revision })
     }
@@ -154,7 +174,7 @@ impl Editor {
             return Err(EditError::Stale);
         }
         let mut copy = self.model.clone();
-        let mut tx = copy.transaction().with_extensions(&self.pipeline.extensions);
+        let mut tx = copy.transaction().with_extensions(self.pipeline.extensions.clone());
         apply_all(&mut tx, &proposal.operations)?;
         self.pipeline.lay_out(&mut tx)?;
         tx.commit();
@@ -184,8 +204,13 @@ impl Editor {
         self.done.last().cloned()
     }
 
+    fn admit(&self, batch: &[Operation]) -> Result<(), EditError> {
+        let (count, limit) = (batch.len(), self.max_operations);
+        if count > limit { Err(EditError::TooLong { count, limit }) } else { Ok(()) }
+    }
+
     fn keep(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<(), EditError>) -> Result<Outcome, EditError> {
-        let mut tx = self.model.transaction().with_extensions(&self.pipeline.extensions);
+        let mut tx = self.model.transaction().with_extensions(self.pipeline.extensions.clone());
         edit(&mut tx)?;
         let report = self.pipeline.finish(&mut tx)?;
         let changes = tx.commit();

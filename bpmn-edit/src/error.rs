@@ -27,6 +27,15 @@ pub enum EditError {
     /// A tool call is not a well-formed operation.
     #[error(transparent)]
     Malformed(#[from] JsonError),
+    /// The batch is past the editor's limit.
+    #[error("the batch has {count} operations, more than the limit of {limit}; split it")]
+    #[non_exhaustive]
+    TooLong {
+        /// How many operations it has.
+        count: usize,
+        /// How many it may have.
+        limit: usize,
+    },
     /// The model has changed since the proposal was made.
     #[error("the diagram has changed since this proposal was made; ask for a new one")]
     Stale,

@@ -1,5 +1,6 @@
 //! Trying the fixes that checks offer, on a copy of the model.
 
+use std::collections::HashMap;
 use std::slice;
 
 use bpmn_ir::json::JsonError;
@@ -9,6 +10,9 @@ use serde_json::Value;
 use crate::pipeline::{Finding, Pipeline, apply_all};
 use crate::{EditError, Operation};
 
+/// Of the problems of one rule.
+const MOST_TRIED: usize = 100;
+
 impl Pipeline {
     pub(crate) fn decode(&self, fix: &Fix) -> Result<Vec<Operation>, JsonError> {
         Operation::decode_batch(&Value::from(fix.operations()), &self.extensions)
@@ -16,8 +20,13 @@ impl Pipeline {
 
     /// The problems, each with the fixes that help.
     pub(crate) fn with_fixes(&self, model: &Model, findings: Vec<Finding<'_>>) -> Vec<Problem> {
-        let mut copy = None;
+        let (mut copy, mut tried) = (None, HashMap::<String, usize>::new());
         let with_fixes = |finding: Finding<'_>| {
+            let count = tried.entry(finding.1.rule().to_owned()).or_default();
+            *count += 1;
+            if *count > MOST_TRIED {
+                return finding.1;
+            }
             let mut fixes = finding.0.fixes(model, &finding.1);
             fixes.retain(|fix| self.trial(copy.get_or_insert_with(|| model.clone()), &finding, fix).is_some());
             finding.1.with_fixes(fixes)
@@ -52,7 +61,7 @@ impl Pipeline {
 
     /// The open transaction that carries out a fix, if that clears the problem and adds no other.
     fn trial<'m>(&self, model: &'m mut Model, finding: &Finding<'_>, fix: &Fix) -> Option<Transaction<'m>> {
-        let mut tx = model.transaction().with_extensions(&self.extensions);
+        let mut tx = model.transaction().with_extensions(self.extensions.clone());
         let mut helps = || -> Result<bool, EditError> {
             apply_all(&mut tx, &self.decode(fix)?)?;
             let changes = self.lay_out(&mut tx)?;

@@ -47,11 +47,11 @@ fn a_policy_grades_and_silences_by_rule_and_by_element() {
     for (policy, expected) in [
         (Policy::new(), "a:error b:error c:warning"),
         (Policy::new().with_severity("bad", Severity::Warning), "a:warning b:warning c:warning"),
-        (Policy::new().without("bad"), "c:warning"),
-        (Policy::new().without_at("bad", "a"), "b:error c:warning"),
-        (Policy::new().without_at("bad", "s"), "a:error c:warning"),
-        (Policy::new().without_any_at("s"), "a:error"),
-        (Policy::new().without_any().with_severity("bad", Severity::Error), ""),
+        (Policy::new().ignoring("bad"), "c:warning"),
+        (Policy::new().ignoring_at("bad", "a"), "b:error c:warning"),
+        (Policy::new().ignoring_at("bad", "s"), "a:error c:warning"),
+        (Policy::new().ignoring_all_at("s"), "a:error"),
+        (Policy::new().ignoring_all().with_severity("bad", Severity::Error), ""),
     ] {
         let problems = editor(tasks).with_policy(policy).check();
         let found: Vec<_> = problems.iter().map(|it| format!("{}:{}", it.elements()[0], it.severity())).collect();
@@ -61,7 +61,7 @@ fn a_policy_grades_and_silences_by_rule_and_by_element() {
 
 #[test]
 fn a_policy_decides_what_blocks_an_edit() {
-    let policy = Policy::new().without("bad").with_severity("poor", Severity::Error);
+    let policy = Policy::new().ignoring("bad").with_severity("poor", Severity::Error);
     let mut editor = editor("<task id='a'/>").with_policy(policy);
     assert!(editor.call_tool("update_element", &relabel("a", "bad")).unwrap().report().problems().is_empty());
     assert!(matches!(editor.call_tool("update_element", &relabel("a", "poor")), Err(EditError::Problems(_))));
@@ -75,7 +75,7 @@ fn a_fix_that_fails_does_not_help_or_adds_a_problem_is_not_offered() {
     assert_eq!(text(&editor), before);
     assert!(editor.check()[0].fixes().is_empty());
 
-    let lenient = editor.with_policy(Policy::new().without("poor"));
+    let lenient = editor.with_policy(Policy::new().ignoring("poor"));
     assert_eq!(titles(lenient.check_with_fixes()[0].fixes()), ["a: poor", "a: good", "a: fine"]);
 }
 
@@ -136,4 +136,33 @@ fn an_excused_error_is_reported_and_does_not_block() {
     };
     assert!(matches!(spoil("good"), Err(EditError::Problems(_))));
     assert_eq!(spoil("bad").unwrap().report().problems()[0].elements(), ["a"]);
+}
+
+#[test]
+fn a_batch_past_the_limit_is_refused_and_fixing_all_is_not() {
+    let mut editor =
+        editor(&(0..102).map(|at| format!("<task id='t{at}' name='bad' next='good'/>")).collect::<String>());
+    editor = editor.with_max_operations(1);
+    let call = json!({"function": "update_element", "arguments": relabel("t0", "x")});
+    let error = editor.apply(&editor.parse_batch(&json!([call, call]).to_string()).unwrap()).unwrap_err();
+    assert_eq!(error.to_string(), "the batch has 2 operations, more than the limit of 1; split it");
+    assert_eq!(editor.check_with_fixes().iter().filter(|problem| !problem.fixes().is_empty()).count(), 100);
+    assert_eq!(editor.fix_all().unwrap().0.len(), 102);
+}
+
+#[test]
+fn a_proposal_fits_no_other_model() {
+    let [mut one, mut other] = ["a", "b"].map(|label| editor(&format!("<task id='t' name='{label}'/>")));
+    let call = json!({"function": "update_element", "arguments": relabel("t", "x")});
+    let proposal = one.propose(one.parse_batch(&call.to_string()).unwrap()).unwrap();
+    assert_eq!(other.accept(&proposal).unwrap_err(), EditError::Stale);
+    assert!(Editor::new(one.model().clone()).accept(&proposal).is_ok());
+}
+
+#[test]
+fn a_hosts_own_error_comes_back_to_it() {
+    use bpmn_ir::ModelError;
+    let failed = editor("").edit(|_| Err(ModelError::host(std::fmt::Error)));
+    let Err(EditError::Model(ModelError::Host(error))) = failed else { panic!("{failed:?}") };
+    assert_eq!(error.downcast_ref(), Some(&std::fmt::Error));
 }

@@ -175,8 +175,8 @@ fn a_tree_reads_back_as_it_was_written() {
     let mut editor = process("<task id='t'/>");
     editor.edit(|tx| tx.add_vendor_element(tx.model().find("t")?.handle(), &tree).map(drop)).unwrap();
     let model = bpmn_xml::read_str(&text(&editor)).unwrap();
-    assert_eq!(VendorElement::read(model.find("t").unwrap().extensions().next().unwrap()).unwrap(), tree);
+    assert_eq!(VendorElement::read(model.find("t").unwrap().vendor_elements().next().unwrap()).unwrap(), tree);
 
     let deep = process(&extended("task", &("<v:a>".repeat(100) + &"</v:a>".repeat(100))));
-    assert!(VendorElement::read(deep.model().find("t").unwrap().extensions().next().unwrap()).is_err());
+    assert!(VendorElement::read(deep.model().find("t").unwrap().vendor_elements().next().unwrap()).is_err());
 }

@@ -112,7 +112,8 @@ impl Runner {
     ) -> Result<Summary, EvalError> {
         let cases = self.selection.of(&suite.cases, |case| &case.id)?;
         let mut journal = self.journal(folder.as_ref(), &suite.fingerprint)?;
-        let matcher = self.matcher.as_ref().map(|(provider, _)| &**provider);
+        let matcher = self.matcher();
+        let matcher = matcher.as_ref().map(|provider| provider as &dyn Provider);
         for case in &cases {
             if journal.has(&case.id) {
                 continue;

@@ -1,28 +1,30 @@
 //! Reading the files of a suite.
 
+use std::hash::Hasher;
 use std::path::Path;
 
 use bpmn_ir::outline::Outline;
 use bpmn_ir::{Extensions, Model};
+use fnv::FnvHasher;
 
 use crate::EvalError;
 
 /// Reads files and keeps their FNV-1a hash, which unlike the standard library's is the same in every release.
-pub(crate) struct Reader(u64);
+pub(crate) struct Reader(FnvHasher);
 
 impl Reader {
     pub(crate) fn new() -> Self {
-        Self(0xcbf2_9ce4_8422_2325)
+        Self(FnvHasher::default())
     }
 
     /// What tells the files read so far from any others.
     pub(crate) fn fingerprint(&self) -> String {
-        format!("{:016x}", self.0)
+        format!("{:016x}", self.0.finish())
     }
 
     fn bytes(&mut self, path: &Path) -> Result<Vec<u8>, EvalError> {
         let bytes = std::fs::read(path).map_err(|error| EvalError::file(path, error))?;
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3));
+        self.0.write(&bytes);
         Ok(bytes)
     }
 

@@ -63,7 +63,7 @@ fn behaviour_counts_and_form_does_not() {
         let batch: Vec<_> =
             batch.iter().map(|(name, arguments)| json!({"function": name, "arguments": arguments})).collect();
         let runner = Runner::new(Script::new([json!(batch).to_string()]), "script")
-            .with_selection(Selection::default().only([id]));
+            .with_selection(Selection::default().with_only([id]));
         let summary = pollster::block_on(runner.edits(&suite, TempDir::new().unwrap().path(), |_| {})).unwrap();
         assert_eq!(summary.records()[0].failure(), expected, "{id}");
     };
@@ -106,7 +106,7 @@ fn a_run_resumes_after_a_failed_provider_and_a_cut_line() {
     let (folder, replies) = (TempDir::new().unwrap(), references());
     let runner = |model, cases: &[usize]| {
         Runner::new(Script::new(cases.iter().map(|&case| &replies[case])), model)
-            .with_selection(Selection::default().every(16))
+            .with_selection(Selection::default().with_every(16))
     };
     assert!(matches!(run(runner("one", &[0, 16]), folder.path()), Err(EvalError::Provider(_))));
     let path = folder.path().join("results.jsonl");

@@ -20,8 +20,16 @@ pub enum Change {
     Rearranged(Handle),
     /// The element is of another kind.
     Retyped(Handle),
-    /// The attribute with this local name was set, changed or removed.
-    Attribute(Handle, String),
+    /// An attribute was set, changed or removed.
+    #[non_exhaustive]
+    Attribute {
+        /// The element that has or had it.
+        element: Handle,
+        /// Its namespace. BPMN's own attributes have none.
+        namespace: Option<String>,
+        /// Its name within that.
+        name: String,
+    },
     /// The text inside the element is another.
     Text(Handle),
 }
@@ -34,9 +42,17 @@ impl Change {
         | Self::Moved(handle)
         | Self::Rearranged(handle)
         | Self::Retyped(handle)
-        | Self::Attribute(handle, _)
+        | Self::Attribute { element: handle, .. }
         | Self::Text(handle)) = self;
         *handle
+    }
+
+    /// The name of the attribute concerned, if it is one of BPMN's own.
+    pub fn attribute(&self) -> Option<&str> {
+        match self {
+            Self::Attribute { namespace: None, name, .. } => Some(name),
+            _ => None,
+        }
     }
 }
 
@@ -72,8 +88,7 @@ impl Changes {
         for (change, element) in self.iter().filter_map(|change| Some((change, model.get(change.handle())?))) {
             subjects.extend(std::iter::once(element).chain(element.ancestors()).find_map(subject));
             // A flow shows whether it is the default, and its look depends on the kind of its source.
-            let marks_flows = matches!(change, Change::Retyped(_))
-                || matches!(change, Change::Attribute(_, name) if name == "default");
+            let marks_flows = matches!(change, Change::Retyped(_)) || change.attribute() == Some("default");
             let flows = element.cast().filter(|_| marks_flows).map(FlowNode::outgoing).unwrap_or_default();
             subjects.extend(flows.into_iter().map(Element::from));
         }
@@ -88,6 +103,7 @@ impl Changes {
     }
 
     /// The elements that an attribute named before and names no longer, such as the former target of a flow.
+    #[doc(hidden)]
     pub fn released<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
         let tree = &model.tree;
         let mut released = Vec::new();
@@ -229,6 +245,10 @@ fn compare(tree: &Tree, node: Handle, old: &Content, list: &mut Vec<Change>) {
     };
     for (one, other) in [(new, old), (old, new)] {
         let differing = facts(one).filter(|fact| !facts(other).any(|known| known == *fact));
-        list.extend(differing.map(|(_, name, _)| Change::Attribute(node, name.to_owned())));
+        list.extend(differing.map(|(namespace, name, _)| Change::Attribute {
+            element: node,
+            namespace: (namespace != Namespace::NONE).then(|| tree.uri(namespace).to_owned()),
+            name: name.to_owned(),
+        }));
     }
 }

@@ -47,8 +47,8 @@ impl<'m> Element<'m> {
 
     /// What names it in an operation: its id, or its short name if that is missing or shared.
     pub fn address(self) -> Option<Cow<'m, str>> {
-        let is_its_own = |id: &&str| self.model.find(id).is_ok_and(|found| found == self);
-        let short_name = || crate::short_names::all(self.model).remove(&self.handle).map(Cow::Owned);
+        let is_its_own = |id: &&str| self.model.only_with_id(id) == Some(self);
+        let short_name = || self.model.short_names().get(&self.handle).map(|name| Cow::Borrowed(name.as_str()));
         self.id().filter(is_its_own).map(Cow::Borrowed).or_else(short_name)
     }
 
@@ -146,7 +146,7 @@ impl<'m> Element<'m> {
     }
 
     /// The vendor elements in its `extensionElements`.
-    pub fn extensions(self) -> impl Iterator<Item = Self> {
+    pub fn vendor_elements(self) -> impl Iterator<Item = Self> {
         self.children_of(Kind::ExtensionElements).flat_map(Self::children)
     }
 
@@ -180,7 +180,8 @@ impl<'m> Element<'m> {
         Some(self.child(child)?.text()).filter(|text| !text.trim().is_empty())
     }
 
-    pub(crate) fn flag(self, name: &str) -> Option<bool> {
+    /// An attribute as a boolean, which XML spells `true`, `false`, `1` or `0`.
+    pub fn flag(self, name: &str) -> Option<bool> {
         match self.attribute(name)?.trim() {
             "true" | "1" => Some(true),
             "false" | "0" => Some(false),
@@ -208,7 +209,7 @@ impl fmt::Display for Element<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.kind())?;
         if let Some(label) = self.label() {
-            write!(out, " \"{}\"", label.split_whitespace().collect::<Vec<_>>().join(" "))?;
+            write!(out, " \"{}\"", crate::text::one_line(label))?;
         }
         self.id().map_or(Ok(()), |id| write!(out, " ({id})"))
     }

@@ -1,5 +1,8 @@
 //! Why a model refuses a lookup or a change.
 
+use std::error::Error;
+use std::sync::Arc;
+
 use crate::Kind;
 
 /// Why a [`Model`](crate::Model) refuses a lookup or a change.
@@ -80,9 +83,37 @@ pub enum ModelError {
     /// The model's storage is used up.
     #[error("the model holds 4 GB of text and cannot grow; write it out and read it again")]
     Full,
+    /// A host's own edit, layout or extension failed for a reason of its own.
+    #[error(transparent)]
+    Host(HostError),
 }
 
+/// A host's own error, on its way back to the host. It equals only its clones.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct HostError(Arc<dyn Error + Send + Sync>);
+
+impl HostError {
+    /// The error, if it is of this type.
+    pub fn downcast_ref<E: Error + 'static>(&self) -> Option<&E> {
+        self.0.downcast_ref()
+    }
+}
+
+impl PartialEq for HostError {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for HostError {}
+
 impl ModelError {
+    /// Carries a host's own error out of an edit, which is rolled back.
+    pub fn host(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self::Host(HostError(error.into().into()))
+    }
+
     /// A request that can be understood in several ways. The message is the cause followed by the choices.
     pub fn ambiguous(cause: impl Into<String>, choices: impl IntoIterator<Item = String>) -> Self {
         Self::Ambiguous { cause: cause.into(), choices: choices.into_iter().collect() }

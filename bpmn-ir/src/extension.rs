@@ -13,7 +13,8 @@ pub trait Extension: MaybeSend {
     /// The XML namespace of its data.
     fn namespace(&self) -> &str;
 
-    /// Its key on the elements of an outline. It must not be one of the outline's own.
+    /// Its key on the elements of an outline. It must not be one of the outline's own. Those grow from release to
+    /// release, and never start with `x_`.
     fn key(&self) -> &str;
 
     /// The JSON Schema of the value under that key, without `$ref`.
@@ -88,6 +89,7 @@ impl Extensions {
     }
 
     /// Adds their keys to a schema that describes elements of an outline, such as that of a batch.
+    #[doc(hidden)]
     pub fn extend_schema(&self, schema: &mut Value) {
         let Some(step) = schema.pointer_mut("/$defs/Step") else { return };
         for extension in self.iter() {
@@ -126,9 +128,14 @@ impl Example {
         Self { kind, label: label.into(), request: request.into(), value }
     }
 
-    /// The kind and the label of the element.
-    pub fn element(&self) -> (Kind, &str) {
-        (self.kind, &self.label)
+    /// The kind of the element.
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Its label.
+    pub fn label(&self) -> &str {
+        &self.label
     }
 
     /// What the user says.

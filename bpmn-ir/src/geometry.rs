@@ -46,7 +46,7 @@ impl Bounds {
     }
 
     /// Whether the two share a point.
-    pub fn overlaps(self, other: Self) -> bool {
+    pub fn touches(self, other: Self) -> bool {
         self.x <= other.right() && other.x <= self.right() && self.y <= other.bottom() && other.y <= self.bottom()
     }
 

@@ -38,7 +38,8 @@ pub(crate) fn is_addressable(kind: Kind) -> bool {
 
 /// The three elements whose id or label is most like `wanted`.
 pub(crate) fn nearest(model: &Model, wanted: &str) -> Vec<String> {
-    let fold = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(80).collect::<String>().to_lowercase();
+    let fold =
+        |text: &str| crate::text::folded(text).chars().filter(|c| c.is_alphanumeric()).take(80).collect::<String>();
     let wanted = fold(wanted);
     let likeness = |text: Option<&str>| text.map_or(0.0, |text| strsim::jaro_winkler(&wanted, &fold(text)));
     let elements =

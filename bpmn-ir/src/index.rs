@@ -20,6 +20,8 @@ pub(crate) struct Index {
     /// Elements with a reference among their attributes, and the texts of elements that are references.
     mentions: OnceLock<Buckets>,
     counts: OnceLock<FxHashMap<Kind, isize>>,
+    /// Each depends on all others, so any step drops them.
+    pub(crate) short_names: OnceLock<FxHashMap<Handle, String>>,
 }
 
 impl Index {
@@ -40,6 +42,7 @@ impl Index {
 
     /// Enters or withdraws one node, without its children.
     pub(crate) fn update(&mut self, tree: &Tree, handle: Handle, present: bool) {
+        self.short_names.take();
         self.ids.get_mut().into_iter().for_each(|ids| update_ids(ids, tree, handle, present));
         self.mentions.get_mut().into_iter().for_each(|mentions| update_mentions(mentions, tree, handle, present));
         self.counts.get_mut().into_iter().for_each(|counts| update_counts(counts, tree, handle, present));

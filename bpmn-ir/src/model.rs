@@ -9,7 +9,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::index::Index;
-use crate::syntax::{Attribute, Content, Form, Namespace, Span, Tree, line_starts};
+use crate::lines::Lines;
+use crate::syntax::{Attribute, Content, Form, Namespace, Span, Tree};
 use crate::{Diagram, Element, Kind, ModelError, Pool, Process, Transaction, View};
 
 /// A whole BPMN document: processes, drawings, vendor data and comments.
@@ -20,10 +21,9 @@ pub struct Model {
     pub(crate) tree: Tree,
     root: Handle,
     pub(crate) index: Index,
-    lines: OnceLock<Vec<u32>>,
+    lines: OnceLock<Lines>,
     pub(crate) identity: Identity,
     pub(crate) revision: Revision,
-    pub(crate) commits: u64,
 }
 
 impl Model {
@@ -56,7 +56,7 @@ impl Model {
 
     pub(crate) fn from_tree(tree: Tree, root: Handle) -> Self {
         let (index, lines) = Default::default();
-        Self { tree, root, index, lines, identity: Identity::fresh(), revision: Revision(0), commits: 0 }
+        Self { tree, root, index, lines, identity: Identity::fresh(), revision: Revision::fresh() }
     }
 
     /// The `definitions` element.
@@ -120,7 +120,7 @@ impl Model {
             _ => Err(ModelError::ambiguous(
                 format!("the id `{id}` is ambiguous, since several elements have it; give one's short name"),
                 {
-                    let short = crate::short_names::all(self);
+                    let short = self.short_names();
                     let choice = |e: &Element<'_>| {
                         short
                             .get(&e.handle())
@@ -130,6 +130,23 @@ impl Model {
                 },
             )),
         }
+    }
+
+    /// `stem`, or else the first of `stem_2`, `stem_3`… that no element has and no broken reference would seize.
+    pub fn unused_id(&self, stem: &str) -> String {
+        let is_free = |id: &String| self.with_id(id).next().is_none() && self.stale_references(id).next().is_none();
+        let mut ids = std::iter::once(stem.to_owned()).chain((2..).map(|twin| format!("{stem}_{twin}")));
+        ids.find(is_free).unwrap_or_default()
+    }
+
+    pub(crate) fn short_names(&self) -> &rustc_hash::FxHashMap<Handle, String> {
+        self.index.short_names.get_or_init(|| crate::short_names::all(self))
+    }
+
+    /// The one element with this id, leaving the drawing aside.
+    pub(crate) fn only_with_id(&self, id: &str) -> Option<Element<'_>> {
+        let mut found = self.with_id(id).filter(|element| !element.kind().is_drawing());
+        found.next().filter(|_| found.next().is_none())
     }
 
     /// Starts a change. Nothing of it lasts unless it is committed.
@@ -149,20 +166,19 @@ impl Model {
     /// A line of the text that was read, as a [`Position`] counts them: decoded, without its line end, and untouched
     /// by edits. `None` if there is no such line.
     pub fn source_line(&self, line: usize) -> Option<&str> {
-        let starts = self.line_starts();
-        let start = *starts.get(line.checked_sub(1)?)? as usize;
-        let end = starts.get(line).map_or(self.tree.source_length, |&next| next as usize);
-        Some(self.tree.text[start..end].trim_end_matches(['\r', '\n'])).filter(|_| self.tree.source_length > 0)
+        self.lines().line(self.source(), line).filter(|_| self.tree.source_length > 0)
     }
 
-    fn line_starts(&self) -> &[u32] {
-        self.lines.get_or_init(|| line_starts(&self.tree.text[..self.tree.source_length]))
+    fn source(&self) -> &str {
+        &self.tree.text[..self.tree.source_length]
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| Lines::of(self.source()))
     }
 
     pub(crate) fn position(&self, offset: usize) -> Position {
-        let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start as usize <= offset);
-        Position::new(line, self.tree.text[starts[line - 1] as usize..offset].chars().count() + 1)
+        self.lines().position(self.source(), offset)
     }
 }
 
@@ -193,9 +209,15 @@ impl Handle {
     }
 }
 
-/// One state of one [`Model`].
+/// One state of one [`Model`]. A clone has the same until either is changed, and no other model ever has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Revision(pub(crate) u64);
+pub struct Revision(u64);
+
+impl Revision {
+    pub(crate) fn fresh() -> Self {
+        Self(Identity::fresh().0)
+    }
+}
 
 /// Tells a model from its clones, whose storage parts ways with its own at their first edit.
 #[derive(Debug)]

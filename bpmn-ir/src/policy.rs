@@ -11,8 +11,8 @@ use crate::{Model, Problem, Severity};
 ///
 /// let policy = Policy::new()
 ///     .with_severity("unreachable", Severity::Error)
-///     .without("label-required")
-///     .without_at("unsafe", "send_reminders");
+///     .ignoring("label-required")
+///     .ignoring_at("unsafe", "send_reminders");
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Policy {
@@ -37,25 +37,25 @@ impl Policy {
     }
 
     /// Silences a rule.
-    pub fn without(mut self, rule: impl Into<String>) -> Self {
+    pub fn ignoring(mut self, rule: impl Into<String>) -> Self {
         self.severities.insert(rule.into(), None);
         self
     }
 
     /// Silences a rule for the element with this id, and for all that is written inside it.
-    pub fn without_at(mut self, rule: impl Into<String>, element_id: impl Into<String>) -> Self {
+    pub fn ignoring_at(mut self, rule: impl Into<String>, element_id: impl Into<String>) -> Self {
         self.excepted.entry(rule.into()).or_default().insert(element_id.into());
         self
     }
 
     /// Silences every rule, whatever else is set.
-    pub fn without_any(mut self) -> Self {
+    pub fn ignoring_all(mut self) -> Self {
         self.is_silent = true;
         self
     }
 
     /// Silences every rule for the element with this id, and for all that is written inside it.
-    pub fn without_any_at(mut self, element_id: impl Into<String>) -> Self {
+    pub fn ignoring_all_at(mut self, element_id: impl Into<String>) -> Self {
         self.ignored.insert(element_id.into());
         self
     }
@@ -65,6 +65,9 @@ impl Policy {
         let is_excepted = |problem: &Problem| {
             let excepted = self.excepted.get(problem.rule());
             let is_named = |id: &str| self.ignored.contains(id) || excepted.is_some_and(|ids| ids.contains(id));
+            if excepted.is_none() && self.ignored.is_empty() {
+                return self.is_silent;
+            }
             let around = model.get(problem.culprit()).into_iter().flat_map(|e| std::iter::once(e).chain(e.ancestors()));
             self.is_silent || around.filter_map(|element| element.id()).any(is_named)
         };

@@ -17,7 +17,7 @@ type Code = [u8; 12];
 
 fn code(element: Element<'_>) -> Code {
     let id = element.id().unwrap_or_default();
-    let is_unique = element.model().with_id(id).filter(|other| !other.kind().is_drawing()).count() == 1;
+    let is_unique = element.model().only_with_id(id).is_some();
     let more = ["name", "sourceRef", "targetRef"].map(|name| element.attribute(name).unwrap_or_default());
     let more = more.into_iter().chain([element.kind().name()]).filter(|_| !is_unique);
     let mut hash = [id]

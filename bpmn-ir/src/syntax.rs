@@ -140,7 +140,7 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     pub attributes: Vec<Attribute>,
     pub storage: Storage,
-    namespaces: Vec<Box<str>>,
+    pub namespaces: Vec<Box<str>>,
 }
 
 impl Tree {

@@ -1,4 +1,4 @@
-//! How much room a label takes in Arial, the font that BPMN modelers draw with.
+//! Labels as text: how they compare, and how much room they take in Arial, the font that BPMN modelers draw with.
 //!
 //! ```
 //! use bpmn_ir::text;
@@ -7,10 +7,22 @@
 //! assert!(text::width("WWW", 12.0) > 4.0 * text::width("iii", 12.0));
 //! ```
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The distance between two lines, as a multiple of the font size.
 pub const LINE_HEIGHT: f64 = 1.2;
 
 const SOFT_HYPHEN: char = '\u{ad}';
+
+/// The words of a text, with one space between them.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// What a label is compared by. Its spacing, its letter case and the way that its accents are stored do not count.
+pub fn folded(text: &str) -> String {
+    one_line(text).to_lowercase().nfc().collect()
+}
 
 /// The width in pixels of one line at a font size in pixels.
 pub fn width(line: &str, font_size: f64) -> f64 {

@@ -38,7 +38,7 @@ impl VendorElement {
         Self { namespace: namespace.into(), name: name.into(), attributes, text, children }
     }
 
-    /// A copy of an element, such as one of [`Element::extensions`].
+    /// A copy of an element, such as one of [`Element::vendor_elements`].
     ///
     /// # Errors
     /// If it nests more than 48 deep, which is near the most that a JSON parser takes.

@@ -105,9 +105,10 @@ fn changes_are_net_effects() -> Result<(), ModelError> {
     tx.remove(b)?;
     assert_eq!(tx.before(|old| old.find("b").unwrap().label().map(str::to_owned)).as_deref(), Some("B"));
     let changes = tx.commit();
-    let expected =
-        [Change::Attribute(a, "name".into()), Change::Removed(b), Change::Removed(documentation), Change::Added(kept)];
-    assert!(changes.iter().eq(&expected), "{changes:?}");
+    let renamed = changes.iter().next().unwrap();
+    assert_eq!((renamed.handle(), renamed.attribute()), (a, Some("name")));
+    let expected = [Change::Removed(b), Change::Removed(documentation), Change::Added(kept)];
+    assert!(changes.iter().skip(1).eq(&expected), "{changes:?}");
     Ok(())
 }
 

@@ -15,7 +15,10 @@ fn outline(model: &Model) -> (Value, Vec<String>) {
 
 fn process(inside: &str) -> Model {
     let open = r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><process id="p">"#;
-    bpmn_xml::read_str(&format!("{open}{inside}</process></definitions>")).unwrap()
+    bpmn_xml::Reader::new()
+        .with_max_depth(usize::MAX)
+        .read_str(&format!("{open}{inside}</process></definitions>"))
+        .unwrap()
 }
 
 fn node(kind: &str, id: &str) -> Value {

@@ -29,7 +29,18 @@ pub struct Cassette {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Call {
     request: Value,
+    #[serde(flatten, with = "Outcome")]
     outcome: Result<Response, ProviderError>,
+}
+
+/// How a result is stored.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Result<Response, ProviderError>")]
+enum Outcome {
+    #[serde(rename = "response")]
+    Ok(Response),
+    #[serde(rename = "error")]
+    Err(ProviderError),
 }
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
@@ -147,7 +158,7 @@ fn describe(request: &Request) -> Value {
     let tools = request.tools().iter().map(|tool| {
         json!({"name": tool.name(), "description": tool.description(), "parameters": tool.parameters().to_string()})
     });
-    json!({
+    let mut described = json!({
         "system": request.system(),
         "messages": request.messages(),
         "tools": tools.collect::<Value>(),
@@ -155,7 +166,10 @@ fn describe(request: &Request) -> Value {
         "max_output_tokens": request.max_output_tokens(),
         "temperature": request.temperature().map(|temperature| temperature.to_string()),
         "effort": request.effort().map(Effort::word),
-    })
+    });
+    // What is not set is left out, so that old cassettes still match once a request has more options.
+    described.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    described
 }
 
 /// The first place where two unequal values differ.

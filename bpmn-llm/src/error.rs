@@ -23,7 +23,8 @@ pub struct ProviderError {
     detail: Box<str>,
     advice: Box<str>,
     retryable: bool,
-    retry_after: Option<Duration>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    retry_after_ms: Option<u64>,
 }
 
 impl ProviderError {
@@ -43,7 +44,7 @@ impl ProviderError {
             detail: detail.into().into(),
             advice: kind.advice().into(),
             retryable: kind.is_retryable(),
-            retry_after: None,
+            retry_after_ms: None,
         }
     }
 
@@ -62,7 +63,7 @@ impl ProviderError {
     /// Sets [`retry_after`](Self::retry_after).
     #[must_use]
     pub fn with_retry_after(self, wait: Duration) -> Self {
-        Self { retry_after: Some(wait), ..self }
+        Self { retry_after_ms: Some(wait.as_millis().try_into().unwrap_or(u64::MAX)), ..self }
     }
 
     /// The provider's name, such as `compatible`.
@@ -92,7 +93,7 @@ impl ProviderError {
 
     /// How long the server asked to be left alone.
     pub fn retry_after(&self) -> Option<Duration> {
-        self.retry_after
+        self.retry_after_ms.map(Duration::from_millis)
     }
 }
 
@@ -135,6 +136,9 @@ pub enum ErrorKind {
     /// The reply is not in the provider's wire format. This is never about what the model wrote.
     #[error("the server's reply is malformed")]
     MalformedReply,
+    /// The reply has more bytes than the host allows.
+    #[error("the reply is too large")]
+    TooLarge,
     /// Anything else, such as a failure of a model in the process.
     #[error("the call failed")]
     Other,
@@ -159,6 +163,7 @@ impl ErrorKind {
             Self::Http(404 | 405) | Self::MalformedReply => "Check the base URL, which often ends in /v1.",
             Self::Http(_) if self.is_retryable() => "Try again later.",
             Self::Http(_) => "Check that the server and the model support what the request asks for.",
+            Self::TooLarge => "Cap the output tokens, or raise the limit.",
             Self::Other => "Try again, or use another model.",
         }
     }

@@ -108,4 +108,4 @@ pub use response::{Response, StopReason, Usage};
 pub use schema::Schema;
 pub use scripted::Scripted;
 #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
-pub use service::Service;
+pub use service::{Connection, Service};

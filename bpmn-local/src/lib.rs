@@ -4,7 +4,7 @@
 //! use bpmn_llm::{Message, Provider, Request};
 //! use bpmn_local::Local;
 //!
-//! let model = Local::from_env()?.with_progress(|event| eprintln!("{event:?}"));
+//! let model = Local::from_env()?.with_listener(|event| eprintln!("{event:?}"));
 //! let request = Request::new(vec![Message::user("Name a task in a hiring process.")]);
 //! println!("{}", pollster::block_on(model.complete(&request))?.text());
 //! # Ok::<(), bpmn_llm::ProviderError>(())

@@ -95,13 +95,13 @@ impl Local {
 
     /// Sets how many tokens a prompt and its reply may have together: 8,192 by default, and at most the model's limit.
     #[must_use]
-    pub fn with_context(self, tokens: usize) -> Self {
-        Self { context: tokens, engine: Arc::default(), ..self }
+    pub fn with_context(self, tokens: u32) -> Self {
+        Self { context: tokens as usize, engine: Arc::default(), ..self }
     }
 
     /// Calls `listener`, from other threads, as slow steps go on.
     #[must_use]
-    pub fn with_progress(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+    pub fn with_listener(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { listener: Arc::new(listener), ..self }
     }
 

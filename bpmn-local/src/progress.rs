@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 #[non_exhaustive]
 pub enum Progress {
     /// Weights are about to be downloaded.
+    #[non_exhaustive]
     WillDownload {
         /// The Hugging Face repository.
         repo: String,
@@ -19,6 +20,7 @@ pub enum Progress {
         folder: PathBuf,
     },
     /// Weights are arriving.
+    #[non_exhaustive]
     Downloading {
         /// Bytes so far.
         done: u64,
@@ -26,6 +28,7 @@ pub enum Progress {
         total: u64,
     },
     /// Weights are being quantised, which happens once.
+    #[non_exhaustive]
     Quantising {
         /// Parameters so far.
         done: u64,
@@ -37,6 +40,7 @@ pub enum Progress {
     /// The quantised weights are being read into memory.
     Loading,
     /// The system text and the fixed messages are being computed, to be kept on disk.
+    #[non_exhaustive]
     ComputingPrefix {
         /// Tokens so far.
         done: u64,
@@ -44,6 +48,7 @@ pub enum Progress {
         total: u64,
     },
     /// They could not be kept, so the next process computes them again. The call goes on.
+    #[non_exhaustive]
     PrefixNotKept {
         /// The folder, and what went wrong there.
         cause: String,

@@ -97,7 +97,7 @@ impl Renderer {
                     .push(Notice::new(Some(id), format!("`{id}` was asked for, but is not in this diagram")));
             }
         }
-        parts.retain(|(_, part)| part.extent.is_some_and(|extent| extent.overlaps(picture.view)));
+        parts.retain(|(_, part)| part.extent.is_some_and(|extent| extent.touches(picture.view)));
         picture.body.extend(parts.iter().map(|(_, part)| part.body.as_str()));
         picture.body.extend(parts.iter().map(|(_, part)| part.label.as_str()));
         picture.ids.extend(parts.iter().map(|(id, _)| (*id).to_owned()));

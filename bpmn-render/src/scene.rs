@@ -26,7 +26,7 @@ pub(crate) enum Place {
 }
 
 pub(crate) fn flag(element: Element<'_>, name: &str) -> bool {
-    matches!(element.attribute(name).map(str::trim), Some("true" | "1"))
+    element.flag(name) == Some(true)
 }
 
 pub(crate) fn target<'m>(element: Element<'m>, attribute: &str) -> Option<Element<'m>> {
@@ -101,7 +101,7 @@ impl<'m> Reader<'m, '_> {
 
     fn holds(&self, bounds: Bounds) -> bool {
         let corners = [(bounds.x, bounds.y), (bounds.right(), bounds.bottom())];
-        corners.iter().all(|&(x, y)| self.field.overlaps(Bounds::new(x, y, 0.0, 0.0)))
+        corners.iter().all(|&(x, y)| self.field.touches(Bounds::new(x, y, 0.0, 0.0)))
     }
 
     /// Elements that share an id take the shapes for that id in turn.
@@ -230,7 +230,7 @@ fn measure_bands(items: &mut [Item<'_>]) {
     }
     for item in items {
         let Some((own, bounds)) = bands.get(&item.drawn.handle()).zip(item.bounds()) else { continue };
-        for band in own.iter().filter(|&&band| band.overlaps(bounds)) {
+        for band in own.iter().filter(|&&band| band.touches(bounds)) {
             if band.center().y < bounds.center().y {
                 item.bands.0 = item.bands.0.max(band.bottom() - bounds.y);
             } else {
@@ -247,7 +247,7 @@ fn fold_away(items: &mut Vec<Item<'_>>, diagram: Diagram<'_>, boxes: &FxHashMap<
         // Where the file does not say, a sub-process is expanded if its nodes are drawn in it.
         let inside = |node: Element<'_>| {
             let both = item.bounds().zip(boxes.get(&node.handle()));
-            both.is_some_and(|(outer, &inner)| outer.width > inner.width && outer.overlaps(inner))
+            both.is_some_and(|(outer, &inner)| outer.width > inner.width && outer.touches(inner))
         };
         let is_open = item.drawn.attribute("isExpanded").is_none() && item.element.children().any(inside);
         item.is_expanded = is_open;

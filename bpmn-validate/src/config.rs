@@ -26,7 +26,7 @@ use toml::{Spanned, Value};
 /// )?;
 /// let strict = Policy::new().with_severity("unreachable", Severity::Error);
 /// assert_eq!(config.policy_for("order.bpmn"), strict);
-/// assert_eq!(config.policy_for("legacy/order.bpmn"), strict.without("illegal-id"));
+/// assert_eq!(config.policy_for("legacy/order.bpmn"), strict.ignoring("illegal-id"));
 /// # Ok::<(), bpmn_validate::ConfigError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -87,7 +87,7 @@ impl Config {
     }
 
     /// Silences a rule everywhere, whatever the text said.
-    pub fn without(mut self, rule: impl Into<String>) -> Self {
+    pub fn ignoring(mut self, rule: impl Into<String>) -> Self {
         let rule = rule.into();
         self.file.rules.insert(Spanned::new(0..0, rule.clone()), Level(None));
         self.mentions.push((None, rule));
@@ -120,7 +120,7 @@ impl Config {
         let path = path.strip_prefix(".").unwrap_or(path);
         let graded = self.file.rules.iter().fold(Policy::new(), |policy, (rule, level)| match level.0 {
             Some(severity) => policy.with_severity(rule.get_ref(), severity),
-            None => policy.without(rule.get_ref()),
+            None => policy.ignoring(rule.get_ref()),
         });
         let ignores = self.file.ignore.iter().map(Spanned::get_ref);
         ignores.filter(|ignore| ignore.covers(path)).fold(graded, |policy, ignore| ignore.silence(policy))
@@ -232,11 +232,11 @@ impl Ignore {
     fn silence(&self, policy: Policy) -> Policy {
         let rules = self.rules.as_ref().map(|rules| rules.iter().map(Spanned::get_ref));
         match (rules, &self.elements) {
-            (None, None) => policy.without_any(),
-            (None, Some(ids)) => ids.iter().fold(policy, Policy::without_any_at),
-            (Some(rules), None) => rules.fold(policy, Policy::without),
+            (None, None) => policy.ignoring_all(),
+            (None, Some(ids)) => ids.iter().fold(policy, Policy::ignoring_all_at),
+            (Some(rules), None) => rules.fold(policy, Policy::ignoring),
             (Some(rules), Some(ids)) => {
-                rules.fold(policy, |policy, rule| ids.iter().fold(policy, |policy, id| policy.without_at(rule, id)))
+                rules.fold(policy, |policy, rule| ids.iter().fold(policy, |policy, id| policy.ignoring_at(rule, id)))
             }
         }
     }

@@ -28,14 +28,14 @@ fn every_key_has_its_effect() {
         "#,
     )
     .unwrap();
-    let graded = Policy::new().without("a").with_severity("b", Severity::Warning).with_severity("c", Severity::Error);
-    let usual = graded.without_at("b", "pack").without_at("c", "pack").without_any_at("draft");
+    let graded = Policy::new().ignoring("a").with_severity("b", Severity::Warning).with_severity("c", Severity::Error);
+    let usual = graded.ignoring_at("b", "pack").ignoring_at("c", "pack").ignoring_all_at("draft");
     assert_eq!(config.policy(), usual);
     assert_eq!(config.policy_for("new.bpmn"), usual);
-    assert_eq!(config.policy_for("old.bpmn"), usual.clone().without("c"));
-    assert_eq!(config.policy_for("vendor/x.bpmn"), usual.clone().without_any());
+    assert_eq!(config.policy_for("old.bpmn"), usual.clone().ignoring("c"));
+    assert_eq!(config.policy_for("vendor/x.bpmn"), usual.clone().ignoring_all());
     assert_eq!((config.budget(), config.denies_warnings()), (Some(5000), true));
-    assert_eq!(config.without("b").policy(), usual.without("b"));
+    assert_eq!(config.ignoring("b").policy(), usual.ignoring("b"));
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn a_fault_names_its_line_and_what_is_legal() {
 #[test]
 fn rule_names_that_no_check_knows_are_told_with_the_nearest() {
     let text = "[rules]\ndeadlok = 'off'\nunsafe = 'off'\n[[ignore]]\nrules = [\n'xyz']";
-    let errors = Config::parse(text).unwrap().without("Unsafe").unknown_rules(["deadlock", "unsafe"]);
+    let errors = Config::parse(text).unwrap().ignoring("Unsafe").unknown_rules(["deadlock", "unsafe"]);
     let expected = [
         "line 2: there is no rule `deadlok`; did you mean `deadlock`?",
         "line 6: there is no rule `xyz`; the rules are deadlock, unsafe",

@@ -79,7 +79,7 @@ impl Document {
         format!("{:016x}", BuildHasherDefault::<DefaultHasher>::new().hash_one(self.bytes()))
     }
 
-    pub fn is_drawn(&self) -> bool {
+    pub fn has_drawing(&self) -> bool {
         self.model().has_drawing()
     }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// Lines and a text on an element. Its place is measured from the corner of a shape, and on a flow from that of the page.
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Marker {
     /// The id of the element.
     id: String,
@@ -57,7 +58,7 @@ pub(crate) fn of(model: &Model) -> Vec<Marker> {
             diagram
                 .shapes()
                 .filter_map(Shape::bounds)
-                .filter(|&shape| shape.overlaps(place) && !shape.holds(place))
+                .filter(|&shape| shape.touches(place) && !shape.holds(place))
                 .count()
         };
         for (edge, subject) in diagram.edges().filter_map(|edge| Some((edge, Edge::subject(edge)?))) {

@@ -107,8 +107,10 @@ fn answer(answer: &assistant::Answer, basis: String) -> Answer {
         }),
         notes: answer.notes().to_vec(),
         calls: answer.calls(),
-        input_tokens: answer.usage().input_tokens(),
-        output_tokens: answer.usage().output_tokens(),
+        usage: crate::wire::Usage {
+            input_tokens: answer.usage().input_tokens(),
+            output_tokens: answer.usage().output_tokens(),
+        },
     }
 }
 
@@ -179,5 +181,5 @@ fn response(reply: ModelReply) -> Response {
     };
     Response::new(reply.text)
         .with_stop(stop)
-        .with_usage(Usage::new(reply.input_tokens.unwrap_or(0), reply.output_tokens.unwrap_or(0)))
+        .with_usage(reply.usage.map_or_else(Usage::default, |it| Usage::new(it.input_tokens, it.output_tokens)))
 }

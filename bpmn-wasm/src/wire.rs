@@ -67,6 +67,7 @@ impl Edit {
 
 /// How far the work of agents can be trusted once a node is done, from 0 to 100.
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct TrustScore {
     pub(crate) id: String,
     pub(crate) trust: u8,
@@ -93,7 +94,7 @@ pub(crate) enum Target {
 
 /// What a provider can do beyond turning text into text.
 #[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Capabilities {
     /// It holds the reply to the request's schema.
     pub(crate) schema: bool,
@@ -126,6 +127,7 @@ pub(crate) struct ModelMessage {
 
 /// A picture for a language model to look at.
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Image {
     /// Such as `image/png`.
     pub(crate) media_type: String,
@@ -140,8 +142,15 @@ pub(crate) struct ModelReply {
     pub(crate) text: String,
     /// Why it ended. It is `done` if left out.
     pub(crate) stop: Option<Stop>,
-    pub(crate) input_tokens: Option<u64>,
-    pub(crate) output_tokens: Option<u64>,
+    pub(crate) usage: Option<Usage>,
+}
+
+/// The tokens that went to a language model and came from it.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct Usage {
+    pub(crate) input_tokens: u64,
+    pub(crate) output_tokens: u64,
 }
 
 /// Why a reply ended.
@@ -180,8 +189,7 @@ pub(crate) struct Answer {
     /// What had to be mended in the reply.
     pub(crate) notes: Vec<String>,
     pub(crate) calls: usize,
-    pub(crate) input_tokens: u64,
-    pub(crate) output_tokens: u64,
+    pub(crate) usage: Usage,
 }
 
 fn none() -> Option<Proposal> {

@@ -24,7 +24,7 @@ pub enum ReadErrorKind {
     CutOff,
     /// It is XML, but its root is not BPMN 2.0's `definitions`.
     NotBpmn,
-    /// It is larger than a model can hold.
+    /// It is past a limit of the [`Reader`](crate::Reader).
     TooLarge,
 }
 

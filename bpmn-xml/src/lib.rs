@@ -27,32 +27,29 @@
 mod encoding;
 mod error;
 mod read;
+mod reader;
 mod write;
 
 use bpmn_ir::Model;
-use bpmn_ir::syntax::{self, Storage};
+use bpmn_ir::syntax;
 pub use error::{ReadError, ReadErrorKind};
+pub use reader::Reader;
 
 /// Reads a file in the encoding that its byte-order mark or its declaration names, and else as UTF-8.
 ///
 /// # Errors
-/// If the bytes are not in that encoding, not well-formed XML, or not BPMN 2.0. Faults in the BPMN are no error here.
+/// If the bytes are not in that encoding, not well-formed XML, not BPMN 2.0, or past a limit of [`Reader::new`]. Faults
+/// in the BPMN are no error here.
 pub fn read(bytes: &[u8]) -> Result<Model, ReadError> {
-    let (text, storage) = encoding::decode(bytes)?;
-    read::parse(text, storage)
+    Reader::new().read(bytes)
 }
 
 /// Reads text that is decoded already, such as a string from a browser.
 ///
 /// # Errors
-/// If it is not well-formed XML, or not BPMN 2.0.
+/// If it is not well-formed XML, not BPMN 2.0, or past a limit of [`Reader::new`].
 pub fn read_str(text: &str) -> Result<Model, ReadError> {
-    let bare = text.strip_prefix('\u{FEFF}');
-    let text = bare.unwrap_or(text);
-    read::parse(
-        text.to_owned(),
-        Storage { encoding: encoding::declared(text.as_bytes()), byte_order_mark: bare.is_some() },
-    )
+    Reader::new().read_str(text)
 }
 
 /// Writes a model in the encoding that it was read in. A character outside that encoding becomes a reference.

@@ -116,5 +116,27 @@ fn line_ends_in_attributes_are_spaces_unless_they_are_references() {
 fn deep_nesting_needs_no_deep_stack() {
     let xml =
         document(&format!("<process>{}{}</process>", "<subProcess>".repeat(50_000), "</subProcess>".repeat(50_000)));
-    assert_eq!(write(&read_str(&xml).unwrap()), xml.as_bytes());
+    assert_eq!(write(&bpmn_xml::Reader::new().with_max_depth(usize::MAX).read_str(&xml).unwrap()), xml.as_bytes());
+}
+
+#[test]
+fn each_limit_is_named_and_can_be_set() {
+    use bpmn_xml::{ReadErrorKind, Reader};
+    let file = |inside: String| {
+        format!("<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'>{inside}</definitions>")
+    };
+    let each = |count, part: fn(usize) -> String| (0..count).map(part).collect::<String>();
+    let wide = Reader::new().with_max_depth(300).with_max_attributes(2000);
+    for (text, cause) in [
+        (file("<a>".repeat(256) + &"</a>".repeat(256)), "levels of nested elements than the limit of 256"),
+        (
+            file(format!("<a{}/>", each(1001, |at| format!(" a{at}=''")))),
+            "attributes on one element than the limit of 1000",
+        ),
+        (file(each(1001, |at| format!("<a xmlns='urn:{at}'/>"))), "namespaces than the limit of 1000"),
+    ] {
+        let error = bpmn_xml::read_str(&text).unwrap_err();
+        assert_eq!((error.kind(), error.cause()), (ReadErrorKind::TooLarge, &*format!("there are more {cause}")));
+        assert_eq!(bpmn_xml::write_string(&wide.read_str(&text).unwrap()), text);
+    }
 }

@@ -50,16 +50,11 @@ pub use pictures::{diff_picture, picture, problems_picture};
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};
 
-/// An editor with the rules, the soundness check and the layout.
+/// An editor with the rules, the soundness check and the layout. For other settings, put one together in the same way.
 pub fn editor(model: ir::Model) -> edit::Editor {
-    editor_with(model, validate::Soundness::new())
-}
-
-/// The same, with a soundness check that has a budget of its own.
-pub fn editor_with(model: ir::Model, soundness: validate::Soundness) -> edit::Editor {
     edit::Editor::new(model)
         .with_check(validate::Rules::new())
-        .with_check(soundness)
+        .with_check(validate::Soundness::new())
         .with_layout(layout::AutoLayout::new())
 }
 
@@ -71,7 +66,7 @@ pub fn drawn(mut model: ir::Model, extensions: &ir::Extensions) -> Result<ir::Mo
     if model.has_drawing() {
         return Ok(model);
     }
-    let mut tx = model.transaction().with_extensions(extensions);
+    let mut tx = model.transaction().with_extensions(extensions.clone());
     layout::AutoLayout::new().draw(&mut tx)?;
     tx.commit();
     Ok(model)

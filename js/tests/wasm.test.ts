@@ -100,7 +100,7 @@ test('the agentic extension is there', () => {
   assert.deepEqual(diagram.profile('coder1'), { role: 'worker', trust: 82 });
   assert.deepEqual(
     diagram.trust().find(({ id }) => id === 'resolved'),
-    { id: 'resolved', trust: 78, since_human: 100 },
+    { id: 'resolved', trust: 78, sinceHuman: 100 },
   );
   assert.deepEqual(
     diagram
@@ -126,12 +126,12 @@ test('the assistant streams, corrects itself and proposes through a provider in 
       prompts.push(request.prompt);
       const text = JSON.stringify(replies.shift());
       text.match(/.{1,7}/g).forEach(onText);
-      return { text, input_tokens: 10 };
+      return { text, usage: { inputTokens: 10, outputTokens: 1 } };
     },
   };
   const [diagram, assistant] = [Diagram.open(ORDER), new Assistant(provider)];
   const answer = await assistant.request(diagram, 'notify sales', { onProgress: (told) => progress.push(told) });
-  assert.deepEqual([answer.kind, answer.calls, answer.input_tokens], ['edit', 2, 20]);
+  assert.deepEqual([answer.kind, answer.calls, answer.usage.inputTokens], ['edit', 2, 20]);
   assert.deepEqual([...new Set(progress.map(({ type }) => type))], ['calling', 'correcting', 'text']);
   assert.equal(
     progress
@@ -146,7 +146,7 @@ test('the assistant streams, corrects itself and proposes through a provider in 
   assert.throws(() => diagram.accept(structuredClone(answer.proposal)), failure('stale', /has changed/));
   diagram.undo();
   assert.match(diagram.accept(structuredClone(answer.proposal)).text, /Notify sales/);
-  await new Assistant(provider, assistant.conversation).request(diagram, 'Is it there?');
+  await new Assistant(provider, { conversation: assistant.conversation }).request(diagram, 'Is it there?');
   assert.match(prompts[2], /User: "notify sales"/);
 });
 
@@ -175,14 +175,14 @@ test('a request can be cancelled, and a failing provider is named', async () => 
   const streaming = (_, { onText }) => (onText(ANSWER), ANSWER);
   await assert.rejects(asking(streaming, { onProgress }), (error) => error === own);
   await assert.rejects(
-    asking(() => '', { images: [{ media_type: 'image/png', bytes: '' }] }),
+    asking(() => '', { images: [{ mediaType: 'image/png', bytes: '' }] }),
     failure('malformed', /cannot see images/),
   );
 });
 
 test('an image may be given as bytes', async (context) => {
   const complete = context.mock.fn(() => ANSWER);
-  const images = [{ media_type: 'image/png', bytes: new Uint8Array([0, 200, 255]) }];
+  const images = [{ mediaType: 'image/png', bytes: new Uint8Array([0, 200, 255]) }];
   await new Assistant({ complete, capabilities: { images: true } }).request(Diagram.open(ORDER), 'x', { images });
   assert.equal(complete.mock.calls[0].arguments[0].messages.at(-1).images[0].bytes, 'AMj/');
 });

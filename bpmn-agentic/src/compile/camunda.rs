@@ -16,7 +16,7 @@ fn zeebe(name: &str, attributes: &[(&str, &str)]) -> VendorElement {
 }
 
 fn has(element: Element<'_>, names: &[&str]) -> bool {
-    element.extensions().any(|part| part.namespace() == ZEEBE && names.contains(&part.local_name()))
+    element.vendor_elements().any(|part| part.namespace() == ZEEBE && names.contains(&part.local_name()))
 }
 
 impl Rewriter<'_> {
@@ -54,7 +54,7 @@ impl Rewriter<'_> {
         let stale = self
             .tx
             .element(step)?
-            .extensions()
+            .vendor_elements()
             .filter(|it| it.namespace() == ZEEBE && others.contains(&it.local_name()));
         for (part, name) in stale.map(|part| (part.handle(), part.local_name().to_owned())).collect::<Vec<_>>() {
             self.tx.note(format!("{} is done by an agent, so its zeebe:{name} is dropped", self.tx.element(step)?));
@@ -69,7 +69,7 @@ impl Rewriter<'_> {
         let headers = self
             .tx
             .element(step)?
-            .extensions()
+            .vendor_elements()
             .find(|part| part.namespace() == ZEEBE && part.local_name() == "taskHeaders");
         let header = zeebe("header", &[("key", key), ("value", value)]);
         headers

@@ -31,7 +31,7 @@ use crate::{Agentic, Job, xml};
 ///
 /// let compiled = Compiler::new().compile(&model)?;
 /// assert_eq!(compiled.model().find("draft")?.kind(), Kind::ServiceTask);
-/// assert_eq!(Job::of(compiled.model().find("draft_review")?).unwrap()?.kind(), "agent-review");
+/// assert_eq!(Job::of(compiled.model().find("draft_review")?)?.unwrap().kind(), "agent-review");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ impl Compiler {
         if !errors.is_empty() {
             return Err(CompileError::Problems(errors));
         }
-        if let Some(step) = model.all::<Element<'_>>().find(|&element| Job::of(element).is_some()) {
+        if let Some(step) = model.all::<Element<'_>>().find(|&element| Job::of(element) != Ok(None)) {
             let reason = "has a job, so this model is compiled already; compile the model that it was made of";
             return Err(ModelError::unsuitable(step, reason).into());
         }

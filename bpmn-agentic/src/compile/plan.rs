@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::Compiler;
 use super::keys::Keys;
 use crate::agent::{agent_lane, human_for, is_agent_task, lane, name, second_agent};
-use crate::job::Duty;
+use crate::job::{Duty, VERSION};
 use crate::paths::{predecessors, walk};
 use crate::team::{Part, Team, message_flows};
 use crate::trust::{formulas::score, own_factor};
@@ -105,7 +105,7 @@ impl<'m> Planner<'_, 'm> {
             .collect::<Vec<_>>()
             .join("\n");
         let (key, proposes) = (self.keys[&node.handle()].clone(), self.proposes.get(&node.handle()).cloned());
-        Job { duty, key, task, reads: self.reads(node), proposes }
+        Job { version: VERSION, duty, key, task, reads: self.reads(node), proposes }
     }
 
     /// The keys of the nearest tasks and merges before a node.

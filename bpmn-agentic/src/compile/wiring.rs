@@ -14,13 +14,12 @@ impl Rewriter<'_> {
         let stem = self.tx.ensure_id(other)?;
         let view = self.node(other)?;
         let (scope, lane) = (view.parent().ok_or(ModelError::Gone)?.handle(), view.lane().map(|lane| lane.handle()));
-        let mut ids =
-            std::iter::once(format!("{stem}_{role}")).chain((2..).map(|twin| format!("{stem}_{role}_{twin}")));
-        let new =
-            match ids.find(|id| self.tx.model().with_id(id).next().is_none()).filter(|id| bpmn_ir::is_legal_id(id)) {
-                Some(id) => self.tx.add_with_id(scope, kind, &id)?,
-                None => self.tx.add(scope, kind)?,
-            };
+        let id = self.tx.model().unused_id(&format!("{stem}_{role}"));
+        let new = if bpmn_ir::is_legal_id(&id) {
+            self.tx.add_with_id(scope, kind, &id)?
+        } else {
+            self.tx.add(scope, kind)?
+        };
         self.tx.set_label(new, label)?;
         self.tx.set_lane(new, lane).map(|()| new)
     }

@@ -1,12 +1,24 @@
 //! One call to one agent. A failure of any kind is the cause of an abstention.
 
-use bpmn_llm::{Message, Request, Schema, StopReason};
+use bpmn_llm::{ErrorKind, Message, Request, Schema, StopReason};
 use serde_json::{Value, json};
 
 use super::{Crew, Review};
 use crate::Agent;
 
-pub(super) type Answer<T> = Result<T, String>;
+pub(super) type Answer<T> = Result<T, Abstention>;
+
+#[derive(Clone)]
+pub(super) struct Abstention {
+    pub(super) cause: String,
+    pub(super) error: Option<ErrorKind>,
+}
+
+impl<T: Into<String>> From<T> for Abstention {
+    fn from(cause: T) -> Self {
+        Self { cause: cause.into(), error: None }
+    }
+}
 
 /// Text from outside, marked as data. Nothing inside can close the frame.
 pub(super) fn framed(tag: &str, text: &str) -> String {
@@ -26,14 +38,20 @@ impl Crew {
             .with_max_output_tokens(self.max_output_tokens);
         let request =
             schema.into_iter().fold(request, |request, schema| request.with_schema(Schema::new("answer", schema)));
+        let request = self.temperature.into_iter().fold(request, Request::with_temperature);
         let provider = self.providers.get(agent.name()).unwrap_or(&self.provider);
-        let response = provider.complete(&request).await.map_err(|error| error.to_string())?;
+        let response = provider
+            .complete(&request)
+            .await
+            .map_err(|error| Abstention { cause: error.to_string(), error: Some(error.kind()) })?;
         match (response.stop(), response.text().trim()) {
-            (StopReason::Truncated, _) => Err(format!("its reply was cut off at {} tokens", self.max_output_tokens)),
+            (StopReason::Truncated, _) => {
+                Err(format!("its reply was cut off at {} tokens", self.max_output_tokens).into())
+            }
             (StopReason::Done, "") => Err("its reply was empty".into()),
             (StopReason::Done, text) => Ok(text.to_owned()),
             (StopReason::Refused, _) => Err("it refused".into()),
-            (other, _) => Err(format!("its reply did not end as usual: {other:?}")),
+            (other, _) => Err(format!("its reply did not end as usual: {other:?}").into()),
         }
     }
 
@@ -60,7 +78,7 @@ impl Crew {
         let properties =
             [("feedback", json!({"type": "string", "maxLength": 400})), ("approved", json!({"type": "boolean"}))];
         let value = self.ask_for(agent, format!("{material}{}{order}", framed("result", result)), &properties).await?;
-        serde_json::from_value(value).map_err(|error| format!("its reply was no review: {error}"))
+        serde_json::from_value(value).map_err(|error| format!("its reply was no review: {error}").into())
     }
 
     /// The options that an agent picks: exactly one, unless there may be several.
@@ -92,6 +110,6 @@ impl Crew {
             choice.as_array().map_or(std::slice::from_ref(&choice), Vec::as_slice).iter().map(position).collect();
         picked
             .filter(|picked| picked.len() == 1 || several && !picked.is_empty())
-            .ok_or_else(|| format!("it chose {choice}, which is not on offer"))
+            .ok_or_else(|| format!("it chose {choice}, which is not on offer").into())
     }
 }

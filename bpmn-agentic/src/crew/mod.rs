@@ -15,6 +15,7 @@ use bpmn_llm::{Provider, async_trait};
 pub use jobs::Variables;
 pub use record::{Entry, Record, Review};
 
+use crate::Agent;
 use crate::decide::Voting;
 
 /// The person who answers human reflection. The future may wait as long as that takes.
@@ -22,7 +23,32 @@ use crate::decide::Voting;
 #[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
 pub trait Human: MaybeSend {
     /// A verdict on the result of a task, or `None` to abstain.
-    async fn review(&self, task: &str, result: &str) -> Option<Review>;
+    async fn review(&self, request: &ReviewRequest<'_>) -> Option<Review>;
+}
+
+/// What a person is asked to look over.
+#[derive(Clone, Debug)]
+pub struct ReviewRequest<'r> {
+    agent: &'r Agent,
+    task: &'r str,
+    result: &'r str,
+}
+
+impl ReviewRequest<'_> {
+    /// Who did the task.
+    pub fn agent(&self) -> &Agent {
+        self.agent
+    }
+
+    /// The task, in the diagram's words.
+    pub fn task(&self) -> &str {
+        self.task
+    }
+
+    /// What the agent made of it.
+    pub fn result(&self) -> &str {
+        self.result
+    }
 }
 
 /// Language models that play the agents. Nothing here fails: an agent whose provider does abstains, and the
@@ -48,13 +74,14 @@ pub struct Crew {
     rounds: u32,
     voting: Voting,
     max_output_tokens: u32,
+    temperature: Option<f32>,
 }
 
 impl Crew {
     /// All agents on one provider, with at most 3 rounds, 1,024 tokens a reply, and no human.
     pub fn new(provider: impl Provider + 'static) -> Self {
-        let (providers, human, voting) = Default::default();
-        Self { provider: Arc::new(provider), providers, human, rounds: 3, voting, max_output_tokens: 1024 }
+        let (providers, human, voting, temperature) = Default::default();
+        Self { provider: Arc::new(provider), providers, human, rounds: 3, voting, max_output_tokens: 1024, temperature }
     }
 
     /// Gives the agent with this name a provider of its own.
@@ -81,6 +108,12 @@ impl Crew {
         self
     }
 
+    /// Asks for a sampling temperature.
+    pub fn with_temperature(mut self, temperature: f32) -> Self {
+        self.temperature = Some(temperature);
+        self
+    }
+
     /// Sets the most tokens in one reply. One that is cut off is an abstention.
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = tokens;
@@ -97,7 +130,8 @@ impl fmt::Debug for Crew {
 impl Record {
     /// The answer, or else `None` and an entry that says why.
     fn heard<T>(&mut self, by: &str, answer: asking::Answer<T>) -> Option<T> {
-        answer.map_err(|cause| self.entries.push(Entry::Abstained { by: by.to_owned(), cause })).ok()
+        let abstained = |asking::Abstention { cause, error }| Entry::Abstained { by: by.to_owned(), cause, error };
+        answer.map_err(|why| self.entries.push(abstained(why))).ok()
     }
 
     fn proposed(&mut self, by: &str, round: u32, answer: asking::Answer<String>) -> Option<String> {

@@ -84,6 +84,9 @@ pub enum Entry {
         by: String,
         /// Why, such as a provider's error.
         cause: String,
+        /// The kind of error, if it was the provider that failed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        error: Option<bpmn_llm::ErrorKind>,
     },
     /// A strategy was applied.
     #[non_exhaustive]

@@ -1,7 +1,7 @@
 //! An agent's result is reviewed, and redone until it will do.
 
 use super::asking::framed;
-use super::{Crew, Entry, Record, Review};
+use super::{Crew, Entry, Record, Review, ReviewRequest};
 use crate::trust::formulas::{any, catch_rate, chance, score};
 use crate::{Agent, Reflection, Reviewer};
 
@@ -59,9 +59,10 @@ impl Crew {
             Reviewer::Human => (author, Reflection::Human),
         };
         let (by, answer) = match (reviewer, &self.human) {
-            (Reviewer::Human, Some(human)) => {
-                ("human", human.review(task, result).await.ok_or("no verdict was given".into()))
-            }
+            (Reviewer::Human, Some(human)) => (
+                "human",
+                human.review(&ReviewRequest { agent: author, task, result }).await.ok_or("no verdict was given".into()),
+            ),
             (Reviewer::Human, None) => ("human", Err("no human is there to ask".into())),
             _ => (judge.name(), self.judge(judge, material, result).await),
         };

@@ -43,8 +43,8 @@ struct Strict;
 
 #[async_trait]
 impl Human for Strict {
-    async fn review(&self, _: &str, result: &str) -> Option<Review> {
-        Some(if result == "two" { Review::approve() } else { Review::reject("again") })
+    async fn review(&self, request: &bpmn_agentic::ReviewRequest<'_>) -> Option<Review> {
+        Some(if request.result() == "two" { Review::approve() } else { Review::reject("again") })
     }
 }
 

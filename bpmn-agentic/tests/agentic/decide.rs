@@ -51,7 +51,7 @@ fn ties_quorum_and_weights_are_options() {
     assert_eq!(vote(&ballots("0-"), Voting::new().with_quorum(51)), "NoQuorum");
     let expert = [Ballot::new(90, Some(1)), Ballot::new(30, Some(0)), Ballot::new(30, Some(0))];
     assert_eq!(vote(&expert, Voting::new()), "a 34");
-    assert_eq!(vote(&expert, Voting::new().with_trust_weights(true)), "b b 54");
+    assert_eq!(vote(&expert, Voting::new().with_weighted(true)), "b b 54");
     assert_eq!(
         outcome(minority(&proposals(), &ballots("00112-"), &Voting::new().with_minority_threshold(41))),
         "NoMajority"

@@ -23,7 +23,7 @@ fn a_new_outline_drops_the_keys_that_it_leaves_out() {
     let mut model = triage(&[]);
     let (mut outline, _) = Outline::of(&model, &extensions()).unwrap();
     outline.step_mut("coder1").unwrap().extra.insert("agentic".into(), json!({"role": "coder"}));
-    let mut tx = model.transaction().with_extensions(&extensions());
+    let mut tx = model.transaction().with_extensions(extensions());
     tx.replace_outline(&outline).unwrap();
     tx.commit();
     assert_eq!(new_lines(&triage(&[]), &model), [r#"<agentic:agentic role="coder" trustScore="0" />"#]);
@@ -33,7 +33,8 @@ fn a_new_outline_drops_the_keys_that_it_leaves_out() {
 fn the_merge_follows_its_split() {
     let mut editor = editor(triage(&[]));
     update(&mut editor, "split", json!({"collaboration": "debate"})).unwrap();
-    let merge = |editor: &Editor| editor.model().find("merge").unwrap().profile().map(|it| (it.mode(), it.strategy()));
+    let merge =
+        |editor: &Editor| editor.model().find("merge").unwrap().profile().map(|it| (it.collaboration(), it.strategy()));
     assert_eq!(merge(&editor), Some((Some(Mode::Debate), Some(Strategy::LeaderDriven))));
     update(&mut editor, "split", json!({"collaboration": "competition", "strategy": "fastest"})).unwrap();
     assert_eq!(merge(&editor), Some((Some(Mode::Competition), Some(Strategy::Fastest))));

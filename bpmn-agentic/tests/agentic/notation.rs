@@ -5,7 +5,7 @@ use bpmn_render::Renderer;
 use crate::*;
 
 fn drawn(mut model: Model) -> Model {
-    let mut tx = model.transaction().with_extensions(&extensions());
+    let mut tx = model.transaction().with_extensions(extensions());
     AutoLayout::new().draw(&mut tx).unwrap();
     tx.commit();
     model

@@ -58,7 +58,7 @@ fn both_dialects_come_back_through_an_outline() {
         let (outline, notices) = Outline::of(&model, &extensions()).unwrap();
         assert_eq!(notices, [""; 0]);
         let mut copy = model.clone();
-        let mut tx = copy.transaction().with_extensions(&extensions());
+        let mut tx = copy.transaction().with_extensions(extensions());
         tx.replace_outline(&outline).unwrap();
         assert!(tx.commit().is_empty());
         let rebuilt = built(&json!(outline).to_string());

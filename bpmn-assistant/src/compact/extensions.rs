@@ -17,17 +17,17 @@ pub(super) fn called_for(situation: Situation<'_>) -> impl Iterator<Item = &dyn 
 pub(super) fn examples(extension: &dyn Extension) -> Result<Vec<Message>, ModelError> {
     let (examples, none) = (extension.examples(), Extensions::new());
     let step = |example: &Example| {
-        let (kind, label) = example.element();
+        let (kind, label) = (example.kind(), example.label());
         let branches = ["First way", "Second way"].map(|way| Branch::new([Step::new(Kind::Task).with_label(way)]));
         let step = Step::new(kind).with_label(label);
         if kind.is_gateway() { step.with_branches(branches) } else { step }
     };
-    let (lanes, nodes): (Vec<_>, Vec<_>) = examples.iter().partition(|example| example.element().0 == Kind::Lane);
+    let (lanes, nodes): (Vec<_>, Vec<_>) = examples.iter().partition(|example| example.kind() == Kind::Lane);
     let [lanes, nodes] = [lanes, nodes].map(|examples| examples.into_iter().map(step).collect::<Vec<_>>());
     let mut diagram = Brief::by_labels(&Outline::new(nodes).with_lanes(lanes).to_model(&none)?, &none)?.to_string();
     let turns = |example: &Example| {
         // Written out, since the order of the keys is what the model copies.
-        let (name, key) = (json!(example.element().1), json!(extension.key()));
+        let (name, key) = (json!(example.label()), json!(extension.key()));
         let value = super::schema::in_order(example.value(), &extension.schema());
         let reply = format!(r#"{{"edits":[{{"op":"set","name":{name},{key}:{value}}}]}}"#);
         [Message::user(message(&std::mem::take(&mut diagram), "", example.request())), Message::assistant(reply)]

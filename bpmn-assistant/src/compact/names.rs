@@ -17,7 +17,7 @@ impl Names {
         let elements =
             brief.names().filter_map(|(name, handle)| Some((name.to_owned(), handle, model.get(handle)?.kind())));
         let mut branches: Vec<_> =
-            model.all::<SequenceFlow<'_>>().filter_map(|flow| flow.label()).map(spaced).collect();
+            model.all::<SequenceFlow<'_>>().filter_map(|flow| flow.label()).map(bpmn_ir::text::one_line).collect();
         branches.sort();
         branches.dedup();
         Ok(Self { elements: elements.collect(), branches })
@@ -32,10 +32,6 @@ impl Names {
         let exact = present().find(|(known, _)| *known == name);
         exact.or_else(|| present().rfind(|(known, _)| bare(known) == bare(name))).map(|(_, element)| element)
     }
-}
-
-fn spaced(label: &str) -> String {
-    label.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn bare(name: &str) -> String {

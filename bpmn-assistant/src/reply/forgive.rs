@@ -1,5 +1,6 @@
 //! Mends values whose meaning is clear from the schema, although their form is wrong.
 
+use bpmn_ir::json;
 use serde_json::{Map, Value};
 
 /// In an update that says nothing else, an empty one of these clears the field.
@@ -9,10 +10,16 @@ const IDENTIFYING: [&str; 3] = ["id", "branch_condition", "gateway_id"];
 /// Decodes strings where a list, an object or a flag is expected, spells out numbers where text is, and drops optional
 /// keys that are blank. What still does not fit is left to be reported.
 pub(crate) fn fit(value: &mut Value, schema: &Value, root: &Value) {
+    fit_within(value, schema, root, json::MAX_DEPTH);
+}
+
+/// JSON in a string counts towards the levels of the whole.
+fn fit_within(value: &mut Value, schema: &Value, root: &Value, levels: usize) {
+    let inside = levels.saturating_sub(1);
     let schema = option_for(value, resolve(schema, root), root);
     let decoded = match (schema["type"].as_str(), &*value) {
         (Some("object" | "array" | "boolean" | "integer" | "number"), Value::String(text)) => {
-            serde_json::from_str(text).ok()
+            json::parse_with_max_depth(text, levels).ok()
         }
         (Some("string"), Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
         _ => None,
@@ -21,10 +28,10 @@ pub(crate) fn fit(value: &mut Value, schema: &Value, root: &Value) {
         *value = decoded;
     }
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| fit(item, &schema["items"], root)),
+        Value::Array(items) => items.iter_mut().for_each(|item| fit_within(item, &schema["items"], root, inside)),
         Value::Object(object) if schema["properties"].is_object() => {
             drop_blanks(object, schema);
-            object.iter_mut().for_each(|(key, value)| fit(value, &schema["properties"][key], root));
+            object.iter_mut().for_each(|(key, value)| fit_within(value, &schema["properties"][key], root, inside));
         }
         _ => {}
     }

@@ -2,6 +2,8 @@
 
 /// The keys of a reply under which those words stand.
 const KEYS: [&str; 3] = ["message", "answer", "ask"];
+/// A pair of `\u` escapes. What is longer and does not decode never will.
+const LONGEST_ESCAPE: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Spoken {
@@ -24,12 +26,19 @@ impl Spoken {
                 }
                 (Some(string), _) => {
                     string.push(letter);
+                    if self.is_wanted && letter < ' ' {
+                        // Models write line breaks as they are.
+                        words.extend(string.pop());
+                        continue;
+                    }
                     self.is_escaped = letter == '\\' && !self.is_escaped;
                     // An escape, or a pair of them, is held back until it is whole.
                     let decode = || serde_json::from_str::<String>(&format!("\"{string}\"")).ok();
                     if let Some(text) = self.is_wanted.then(decode).flatten() {
                         words += &text;
                         string.clear();
+                    } else if self.is_wanted && string.len() >= LONGEST_ESCAPE {
+                        words += &std::mem::take(string);
                     }
                 }
                 (None, '"') if self.depth > 0 => self.string = Some(String::new()),

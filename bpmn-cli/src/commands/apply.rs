@@ -20,7 +20,7 @@ pub(crate) fn run(Arguments { edited, ops }: &Arguments) -> Result<(), Failure> 
         return Err(Failure::input("the diagram and the operations cannot both come from standard input"));
     }
     let (mut editor, source) = edited.open()?;
-    let batch = editor.parse_batch(&files::text(ops, files::read(ops)?)?).map_err(|error| files::fault(ops, error))?;
+    let batch = editor.parse_batch(&files::read_text(ops)?).map_err(|error| files::fault(ops, error))?;
     let words = edited.apply(&mut editor, &source, &batch)?;
     edited.finish(&editor, &source, &words)
 }

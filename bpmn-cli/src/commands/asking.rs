@@ -30,11 +30,14 @@ enum StyleName {
 
 impl Asking {
     pub(super) fn assistant(&self) -> Result<Assistant, Failure> {
-        let style = self.style.map(|name| match name {
+        Ok(self.style().into_iter().fold(self.model.assistant()?, Assistant::with_style))
+    }
+
+    pub(super) fn style(&self) -> Option<Style> {
+        self.style.map(|name| match name {
             StyleName::Full => Style::Full,
             StyleName::Compact => Style::Compact,
-        });
-        Ok(style.into_iter().fold(self.model.assistant()?, Assistant::with_style))
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use clap::ArgGroup;
 
 use super::document::Format;
 use crate::failure::Failure;
-use crate::files;
+use crate::{files, parallel};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("destination").required(true))]
@@ -31,15 +31,20 @@ impl Batch {
     pub(super) fn run(
         &self,
         format: Format,
-        work: impl Fn(&Path, &Path) -> Result<(), Failure>,
+        work: impl Fn(&Path, &Path) -> Result<(), Failure> + Sync,
     ) -> Result<(), Failure> {
         let jobs = self.jobs(|_| format)?;
         if let [(input, output)] = &jobs[..] {
             return work(input, output);
         }
         // One bad file does not stop the others.
-        let failures = jobs.iter().filter_map(|(input, output)| work(input, output).err());
-        match failures.inspect(|failure| _ = failure.report()).count() {
+        let mut failed = 0;
+        let count = |_: &_, result: Result<(), Failure>| {
+            failed += usize::from(result.map_err(|failure| failure.report()).is_err());
+            Ok(())
+        };
+        parallel::each(&jobs, |(input, output)| work(input, output), count)?;
+        match failed {
             0 => Ok(()),
             failed => {
                 Err(Failure::input(format_args!("{failed} of {} files failed; the others were written", jobs.len())))

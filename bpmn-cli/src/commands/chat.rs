@@ -91,7 +91,7 @@ impl<'a> Chat<'a> {
         output.iter().chain(&arguments.conversation).try_for_each(|path| files::require_folder(path))?;
         let resumed = |path: &PathBuf| {
             let unreadable = |error| files::fault(path, format_args!("is not a saved conversation: {error}"));
-            serde_json::from_slice(&files::read(path)?).map_err(unreadable)
+            serde_json::from_str(&files::read_text(path)?).map_err(unreadable)
         };
         let conversation = arguments.conversation.as_ref().filter(|path| path.exists()).map(resumed).transpose()?;
         // A conversation that is resumed goes on from the diagram that it wrote.

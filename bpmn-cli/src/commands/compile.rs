@@ -63,7 +63,7 @@ impl Arguments {
             TiesName::First => Ties::First,
             TiesName::MostTrusted => Ties::MostTrusted,
         };
-        let voting = Voting::new().with_quorum(self.quorum).with_ties(ties).with_trust_weights(self.weighted);
+        let voting = Voting::new().with_quorum(self.quorum).with_ties(ties).with_weighted(self.weighted);
         Compiler::new().with_target(target).with_rounds(self.rounds).with_voting(voting)
     }
 }

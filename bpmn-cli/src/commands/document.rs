@@ -9,6 +9,7 @@ use bpmn::ir::{Extensions, Model};
 use super::picture::PictureOptions;
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -121,12 +122,14 @@ pub(super) fn parse(path: &Path, bytes: Vec<u8>) -> Result<(Model, Source), Fail
     if named.is_some_and(Format::is_picture) || bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"<svg") {
         return Err(files::fault(path, "a picture cannot be read; give the `.bpmn` or `.json` file that it shows"));
     }
-    if named.map_or(matches!(bytes.trim_ascii_start().first(), Some(b'{' | b'[')), |format| format == Format::Json) {
+    let starts_as_json = || encoding_rs::UTF_8.decode(&bytes).0.trim_start().starts_with(['{', '[']);
+    if named.map_or_else(starts_as_json, |format| format == Format::Json) {
         let outline =
-            Outline::parse(&files::text(path, bytes)?, &extensions()).map_err(|error| files::fault(path, error))?;
+            Outline::parse(&files::text(path, &bytes)?, &extensions()).map_err(|error| files::fault(path, error))?;
         let model = outline.to_model(&extensions()).map_err(|error| files::fault(path, error))?;
         return Ok((model, Source { outline: Some(outline) }));
     }
-    let model = bpmn::xml::read(&bytes).map_err(|error| files::fault(path, error.cause()).at(error.position()))?;
+    let model =
+        limits().reader().read(&bytes).map_err(|error| files::fault(path, error.cause()).at(error.position()))?;
     Ok((model, Source { outline: None }))
 }

@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bpmn::assistant::Style;
 use bpmn::eval::{Comparison, DescriptionSuite, EditSuite, EvalError, Record, Runner, Selection};
 
+use super::asking::Asking;
 use super::document;
 use crate::failure::Failure;
 use crate::{files, provider};
@@ -31,7 +31,7 @@ enum Command {
         other: PathBuf,
         /// How many steps the search for the edit distance may take [default: 100000]
         #[arg(long, value_name = "STEPS")]
-        budget: Option<usize>,
+        max_steps: Option<usize>,
         /// Let the language model match the labels, and not their stems
         #[arg(long)]
         match_by_model: bool,
@@ -92,17 +92,14 @@ struct Run {
     /// Ask for the whole XML file in one call, as a baseline
     #[arg(long)]
     direct_xml: bool,
-    /// How the assistant speaks to the model [default: as suits the provider]
-    #[arg(long, value_parser = ["full", "compact"], conflicts_with = "direct_xml")]
-    style: Option<String>,
     #[command(flatten)]
-    model: provider::Choice,
+    asking: Asking,
 }
 
 pub(crate) fn run(Arguments { command, format }: &Arguments) -> Result<(), Failure> {
     let tell = |record: &Record| files::tell(record.to_string().chars().map(files::harmless).collect::<String>());
     match command {
-        Command::Compare { one, other, budget, match_by_model, model } => {
+        Command::Compare { one, other, max_steps, match_by_model, model } => {
             if files::is_standard_stream(one) && files::is_standard_stream(other) {
                 return Err(Failure::input("only one of the two diagrams can come from standard input"));
             }
@@ -112,7 +109,7 @@ pub(crate) fn run(Arguments { command, format }: &Arguments) -> Result<(), Failu
             } else {
                 Comparison::new(&one, &other)
             };
-            format.print(&budget.iter().copied().fold(comparison, Comparison::with_budget).score())
+            format.print(&max_steps.iter().copied().fold(comparison, Comparison::with_budget).score())
         }
         Command::Descriptions { suite, match_by_model, run } => {
             let suite = DescriptionSuite::read(suite)?;
@@ -130,21 +127,21 @@ pub(crate) fn run(Arguments { command, format }: &Arguments) -> Result<(), Failu
 
 impl Cases {
     fn selection(&self) -> Selection {
-        Selection::default().every(self.every.get()).only(&self.only)
+        Selection::default().with_every(self.every.get()).with_only(&self.only)
     }
 }
 
 impl Run {
     fn runner(&self, match_by_model: bool) -> Result<Runner, Failure> {
-        let (provider, name) = (Arc::new(self.model.provider()?), self.model.model.as_deref().unwrap_or("local"));
+        let (provider, name) =
+            (Arc::new(self.asking.model.provider()?), self.asking.model.model.as_deref().unwrap_or("local"));
         let runner = Runner::new(provider.clone(), name)
             .with_selection(self.cases.selection())
             .with_direct_xml(self.direct_xml)
-            .with_max_output_tokens(self.model.max_tokens);
-        let runner = self.model.temperature.into_iter().fold(runner, Runner::with_temperature);
+            .with_max_output_tokens(self.asking.model.max_output_tokens);
+        let runner = self.asking.model.temperature.into_iter().fold(runner, Runner::with_temperature);
         let runner = if match_by_model { runner.with_matcher(provider, name) } else { runner };
-        let style = self.style.as_deref().map(|style| if style == "full" { Style::Full } else { Style::Compact });
-        Ok(style.into_iter().fold(runner, Runner::with_style))
+        Ok(self.asking.style().into_iter().fold(runner, Runner::with_style))
     }
 }
 

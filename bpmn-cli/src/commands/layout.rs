@@ -27,7 +27,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
             return Err(files::fault(output, "an outline holds no drawing; write to a `.bpmn` file"));
         }
         let (mut model, source) = document::open(input)?;
-        let mut tx = model.transaction().with_extensions(&extensions);
+        let mut tx = model.transaction().with_extensions(extensions.clone());
         let drawn = if arguments.missing { layout.complete(&mut tx) } else { layout.draw(&mut tx) };
         drawn.map_err(|error| files::fault(input, error))?;
         tx.commit().notes().iter().for_each(|note| files::tell(format_args!("{}: note: {note}", input.display())));

@@ -7,6 +7,7 @@ mod batch;
 pub(crate) mod chat;
 pub(crate) mod check;
 pub(crate) mod compile;
+pub(crate) mod completions;
 pub(crate) mod convert;
 pub(crate) mod diff;
 mod document;

@@ -51,5 +51,5 @@ fn text_of(argument: &str, output: &Path) -> Result<String, Failure> {
         return Ok(argument.to_owned());
     }
     files::require_apart(path, output)?;
-    Ok(files::text(path, files::read(path)?)?.trim_start_matches('\u{feff}').to_owned())
+    files::read_text(path)
 }

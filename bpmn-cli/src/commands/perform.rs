@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use bpmn::agentic::{Crew, Human, Job, Review, Variables};
-use bpmn::llm::{Scripted, async_trait};
+use bpmn::agentic::{Crew, Entry, Human, Job, Review, ReviewRequest, Variables};
+use bpmn::llm::{ErrorKind, Scripted, async_trait};
 use serde_json::json;
 
 use super::document;
@@ -33,7 +33,7 @@ struct Given(Review);
 
 #[async_trait]
 impl Human for Given {
-    async fn review(&self, _: &str, _: &str) -> Option<Review> {
+    async fn review(&self, _: &ReviewRequest<'_>) -> Option<Review> {
         Some(self.0.clone())
     }
 }
@@ -41,15 +41,15 @@ impl Human for Given {
 pub(crate) fn run(Arguments { file, step, variables, approve, reject, model }: &Arguments) -> Result<(), Failure> {
     let compiled = document::read(file)?;
     let step = compiled.find(step).map_err(|error| files::fault(file, error))?;
-    let job = Job::of(step).ok_or_else(|| {
+    let job = Job::of(step).map_err(|error| {
+        files::fault(file, format_args!("the job of {step} cannot be read: {error}; compile again"))
+    })?;
+    let job = job.ok_or_else(|| {
         files::fault(file, format_args!("{step} has no job; `bpmn compile` gives one to each step of an agent"))
     })?;
-    let job =
-        job.map_err(|error| files::fault(file, format_args!("the job of {step} is damaged: {error}; compile again")))?;
     let variables = match variables {
         Some(path) => {
-            let value = bpmn::ir::json::parse(&files::text(path, files::read(path)?)?)
-                .map_err(|error| files::fault(path, error))?;
+            let value = bpmn::ir::json::parse(&files::read_text(path)?).map_err(|error| files::fault(path, error))?;
             value.as_object().cloned().ok_or_else(|| files::fault(path, "the variables must be a JSON object"))?
         }
         None => Variables::new(),
@@ -60,8 +60,20 @@ pub(crate) fn run(Arguments { file, step, variables, approve, reject, model }: &
         (false, Some(_)) => {
             return Err(Failure::input(format_args!("{step} is an agent's; leave out --approve and --reject")));
         }
-        (false, None) => Crew::new(model.provider()?).with_max_output_tokens(model.max_tokens),
+        (false, None) => {
+            let crew = Crew::new(model.provider()?).with_max_output_tokens(model.max_output_tokens);
+            model.temperature.into_iter().fold(crew, Crew::with_temperature)
+        }
     };
     let (variables, record) = pollster::block_on(crew.perform(&job, &variables));
+    // These would fail every agent at every step, so the engine is told to stop and try again.
+    let stops_all = [ErrorKind::Setup, ErrorKind::Key, ErrorKind::UnknownModel, ErrorKind::Unreachable];
+    for entry in record.entries() {
+        if let Entry::Abstained { cause, error: Some(kind), .. } = entry
+            && stops_all.contains(kind)
+        {
+            return Err(Failure::reported(3).summed_up(cause));
+        }
+    }
     files::print(format!("{:#}\n", json!({"variables": variables, "record": record})))
 }

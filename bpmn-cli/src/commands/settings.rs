@@ -6,11 +6,13 @@ use std::path::{Component, Path, PathBuf};
 use bpmn::agentic::Agentic;
 use bpmn::edit::Editor;
 use bpmn::ir::{Check, Extension, Extensions, Model, Policy};
+use bpmn::layout::AutoLayout;
 use bpmn::validate::{Config, ConfigError, Rules, Soundness};
 
 use super::document;
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::limits;
 
 /// An error for each rule in the settings that no check of [`Settings::editor`] has.
 fn unknown_rules(config: &Config) -> Vec<ConfigError> {
@@ -38,7 +40,7 @@ pub(super) struct SettingsOptions {
     config: Option<OsString>,
     /// Silence these rules for this run
     #[arg(long, value_name = "RULE,...", value_delimiter = ',')]
-    allow: Vec<String>,
+    ignore: Vec<String>,
 }
 
 /// What holds for one diagram.
@@ -51,7 +53,13 @@ pub(super) struct Settings {
 impl Settings {
     pub(super) fn editor(&self, model: Model) -> Editor {
         let soundness = self.config.budget().into_iter().fold(Soundness::new(), Soundness::with_budget);
-        bpmn::editor_with(model, soundness).with_extensions(self.extensions.clone()).with_policy(self.policy.clone())
+        Editor::new(model)
+            .with_check(Rules::new())
+            .with_check(soundness)
+            .with_layout(AutoLayout::new())
+            .with_max_operations(limits().max_operations)
+            .with_extensions(self.extensions.clone())
+            .with_policy(self.policy.clone())
     }
 }
 
@@ -63,9 +71,9 @@ impl SettingsOptions {
         // An empty variable is one that is not set.
         let path = self.config.as_ref().filter(|named| !named.is_empty()).map(PathBuf::from).or_else(nearest);
         let config =
-            self.allow.iter().fold(path.as_deref().map(read).transpose()?.unwrap_or_default(), Config::without);
+            self.ignore.iter().fold(path.as_deref().map(read).transpose()?.unwrap_or_default(), Config::ignoring);
         if let Some(error) = unknown_rules(&config).first() {
-            return Err(Failure::input(format_args!("--allow: {error}")));
+            return Err(Failure::input(format_args!("--ignore: {error}")));
         }
         let name = diagram.file_name().filter(|_| !files::is_standard_stream(diagram));
         let policy = match (path.as_deref().and_then(folder_of), folder, name) {
@@ -82,7 +90,7 @@ fn read(path: &Path) -> Result<Config, Failure> {
     if files::is_standard_stream(path) {
         return Err(Failure::input("the settings cannot come from standard input; name a file"));
     }
-    let config = Config::parse(&files::text(path, files::read(path)?)?).map_err(|error| files::fault(path, error))?;
+    let config = Config::parse(&files::read_text(path)?).map_err(|error| files::fault(path, error))?;
     let unknown: Vec<_> = unknown_rules(&config).iter().map(ToString::to_string).collect();
     if unknown.is_empty() { Ok(config) } else { Err(files::fault(path, unknown.join("\n  "))) }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub(super) use bpmn_ir::text::one_line;
 use bpmn_ir::{Annotation, Element, Event, FlowNode, Handle, Kind, Lane};
 
 use super::order::{Member, members};
@@ -59,10 +60,6 @@ pub(super) fn owner(element: Element<'_>) -> Option<Element<'_>> {
 /// An element by its label, or else by its kind and id.
 pub(crate) fn brief_name(element: Element<'_>) -> String {
     element.label().map_or_else(|| element.to_string(), |label| format!("\"{}\"", one_line(label)))
-}
-
-pub(super) fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Facts {

@@ -1,5 +1,6 @@
 //! The branch that a name, an expression or an id stands for.
 
+use bpmn_ir::text::folded;
 use bpmn_ir::{FlowNode, Kind, Model, ModelError, SequenceFlow};
 
 use super::choice;
@@ -18,20 +19,19 @@ pub(crate) fn find_branch<'m>(
         other => other.ok(),
     };
     let texts = |flow: SequenceFlow<'m>| flow.label().map(Into::into).into_iter().chain(flow.condition());
-    let loose = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let leading = named.and_then(|named| named.cast()).map(|node| flows_leading_to(node, gateway)).unwrap_or_default();
     let tests: [&dyn Fn(SequenceFlow<'m>) -> bool; 4] = [
         &|flow| Some(flow.element()) == named,
         &|flow| texts(flow).any(|text| text.trim() == wanted.trim()),
         &|flow| leading.contains(&flow),
-        &|flow| texts(flow).any(|text| loose(&text) == loose(wanted)),
+        &|flow| texts(flow).any(|text| folded(&text) == folded(wanted)),
     ];
     let mut matches = tests.iter().map(|test| flows.iter().copied().filter(|&flow| test(flow)).collect::<Vec<_>>());
     match matches.find(|found| !found.is_empty()).unwrap_or_default()[..] {
         [branch] => Ok(branch),
         [] => {
             flows.retain(|&flow| texts(flow).next().is_some() || flow.source().is_some_and(splits));
-            let distance = |text: std::borrow::Cow<'_, str>| strsim::levenshtein(&loose(&text), &loose(wanted));
+            let distance = |text: std::borrow::Cow<'_, str>| strsim::levenshtein(&folded(&text), &folded(wanted));
             flows.sort_by_cached_key(|&flow| texts(flow).chain(flow.id().map(Into::into)).map(distance).min());
             let nearest: Vec<_> = flows.into_iter().take(3).map(choice).collect();
             let nearest = if nearest.is_empty() {

@@ -82,7 +82,7 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     let texts: Vec<_> = [survivor, task].iter().filter_map(|task| task.documentation()).collect();
     let (events, documentation, piece) = (handles(task.boundary_events()), texts.join("\n\n"), Piece::at(task)?);
     let has_vendor_data =
-        task.extensions().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some());
+        task.vendor_elements().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some());
     let is_own = |part: &Element<'_>| {
         part.cast::<Repetition<'_>>().is_some() || matches!(part.kind(), Kind::Script | Kind::IoSpecification)
     };

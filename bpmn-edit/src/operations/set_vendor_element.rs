@@ -59,7 +59,7 @@ impl SetVendorElement {
     fn choose<'m>(&self, element: Element<'m>) -> Result<Option<Element<'m>>, ModelError> {
         let name = &self.name;
         let found: Vec<_> =
-            element.extensions().filter(|e| e.namespace() == self.namespace && e.local_name() == name).collect();
+            element.vendor_elements().filter(|e| e.namespace() == self.namespace && e.local_name() == name).collect();
         let count = found.len();
         match self.index {
             None if count > 1 => {

@@ -11,11 +11,13 @@ use super::{Record, Summary};
 use crate::EvalError;
 
 /// What results must share to be counted together.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Origin {
     pub(super) model: String,
     pub(super) method: String,
     pub(super) suite: String,
+    pub(super) temperature: Option<f32>,
+    pub(super) max_output_tokens: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +60,9 @@ impl Journal {
                 .map_err(|error| fault(&format_args!("is not a file of results ({error}); choose another folder")))?;
             if theirs != origin {
                 let source = match theirs.suite == origin.suite {
+                    true if (&theirs.model, &theirs.method) == (&origin.model, &origin.method) => {
+                        "a run with another temperature or cap on tokens".to_owned()
+                    }
                     true => format!("{} ({})", theirs.model, theirs.method),
                     false => "another suite, or another version of this one".to_owned(),
                 };

@@ -24,6 +24,7 @@ pub use summary::{Row, Summary};
 use crate::EvalError;
 
 /// Runs suites against one provider, a case at a time and in the suite's order.
+#[derive(Clone)]
 pub struct Runner {
     provider: Arc<dyn Provider>,
     model: String,
@@ -32,7 +33,7 @@ pub struct Runner {
     temperature: Option<f32>,
     max_output_tokens: Option<u32>,
     is_direct: bool,
-    pub(crate) matcher: Option<(Box<dyn Provider>, String)>,
+    matcher: Option<(Arc<dyn Provider>, String)>,
 }
 
 impl Runner {
@@ -77,7 +78,13 @@ impl Runner {
 
     /// Has labels matched by a language model, named `model`, and not by their stems. Its calls are not counted.
     pub fn with_matcher(self, provider: impl Provider + 'static, model: impl Into<String>) -> Self {
-        Self { matcher: Some((Box::new(provider), model.into())), ..self }
+        Self { matcher: Some((Arc::new(provider), model.into())), ..self }
+    }
+
+    /// The matcher, with the run's temperature and cap.
+    pub(crate) fn matcher(&self) -> Option<impl Provider + use<>> {
+        let (provider, _) = self.matcher.clone()?;
+        Some(Recorder::new(provider, self.temperature, self.max_output_tokens))
     }
 
     fn recorder(&self) -> Recorder {
@@ -92,7 +99,16 @@ impl Runner {
         };
         let method =
             self.matcher.iter().fold(method, |method, (_, model)| format!("{method}, labels matched by {model}"));
-        Journal::open(folder, journal::Origin { model: self.model.clone(), method, suite: suite.to_owned() })
+        Journal::open(
+            folder,
+            journal::Origin {
+                model: self.model.clone(),
+                method,
+                suite: suite.to_owned(),
+                temperature: self.temperature,
+                max_output_tokens: self.max_output_tokens,
+            },
+        )
     }
 }
 

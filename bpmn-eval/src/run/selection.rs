@@ -11,12 +11,12 @@ pub struct Selection {
 
 impl Selection {
     /// Takes the first case and every `n`th after it.
-    pub fn every(self, n: usize) -> Self {
+    pub fn with_every(self, n: usize) -> Self {
         Self { every: n, ..self }
     }
 
-    /// Takes only the cases with these ids, if there are any. [`every`](Self::every) then counts among them.
-    pub fn only(self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
+    /// Takes only the cases with these ids, if there are any. [`with_every`](Self::with_every) then counts among them.
+    pub fn with_only(self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { only: ids.into_iter().map(Into::into).collect(), ..self }
     }
 

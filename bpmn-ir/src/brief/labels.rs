@@ -24,7 +24,7 @@ pub(super) fn distinct(model: &Model, elements: impl Iterator<Item = Handle>) ->
 }
 
 fn label(element: Element<'_>) -> Option<String> {
-    Some(element.label()?.split_whitespace().collect::<Vec<_>>().join(" "))
+    Some(crate::text::one_line(element.label()?))
 }
 
 fn word(kind: Kind) -> String {

@@ -2,16 +2,22 @@
 
 mod check;
 mod schema;
-mod unique_keys;
+mod strict;
 
 use std::fmt;
 
+#[doc(hidden)]
 pub use check::check;
 pub(crate) use check::sift;
+#[doc(hidden)]
 pub use schema::schema_of;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use serde_json::error::Category;
+
+/// The most levels of lists and objects that are read.
+pub const MAX_DEPTH: usize = 120;
 
 /// Everything that is wrong with a piece of JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
@@ -59,7 +65,11 @@ impl JsonError {
 impl From<serde_json::Error> for JsonError {
     fn from(error: serde_json::Error) -> Self {
         let mut faults = Self::default();
-        let cause = if error.is_eof() { "the JSON is empty or cut off" } else { "this is not valid JSON" };
+        let cause = match error.classify() {
+            Category::Eof => "the JSON is empty or cut off",
+            Category::Data => "this JSON cannot be used",
+            _ => "this is not valid JSON",
+        };
         faults.push("", format!("{cause}: {error}"));
         faults
     }
@@ -86,10 +96,19 @@ impl fmt::Display for Fault {
 /// Parses JSON text, which may start with a byte-order mark.
 ///
 /// # Errors
-/// With the line and column of the first fault in the syntax, or of a key that is given twice.
+/// With the line and column of the first fault in the syntax, of a key that is given twice, or of a level past
+/// [`MAX_DEPTH`].
 pub fn parse(text: &str) -> Result<Value, JsonError> {
+    parse_with_max_depth(text, MAX_DEPTH)
+}
+
+/// The same with a lower limit on the levels.
+///
+/// # Errors
+/// The same.
+pub fn parse_with_max_depth(text: &str, levels: usize) -> Result<Value, JsonError> {
     let text = text.trim_start_matches('\u{FEFF}');
-    serde_json::from_str::<unique_keys::UniqueKeys>(text)?;
+    strict::Strict::new(levels.min(MAX_DEPTH)).deserialize(&mut serde_json::Deserializer::from_str(text))?;
     Ok(serde_json::from_str(text)?)
 }
 
@@ -97,6 +116,7 @@ pub fn parse(text: &str) -> Result<Value, JsonError> {
 ///
 /// # Errors
 /// Every place where it does not fit.
+#[doc(hidden)]
 pub fn decode<T: DeserializeOwned>(value: &Value, schema: &Value) -> Result<T, JsonError> {
     check(value, schema).into_result()?;
     Ok(T::deserialize(value)?)

@@ -34,6 +34,7 @@ impl Transaction<'_> {
     ///
     /// # Errors
     /// [`ModelError::Outline`] lists all that is wrong with the step.
+    #[doc(hidden)]
     pub fn add_step(
         &mut self,
         parent: Handle,

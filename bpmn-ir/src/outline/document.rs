@@ -43,7 +43,15 @@ impl Outline {
     /// # Errors
     /// All that is wrong with it at once, each fault with its path.
     pub fn parse(text: &str, extensions: &Extensions) -> Result<Self, JsonError> {
-        let value = match json::parse(text)? {
+        Self::decode(json::parse(text)?, extensions)
+    }
+
+    /// The same for JSON that is parsed already.
+    ///
+    /// # Errors
+    /// The same.
+    pub fn decode(value: Value, extensions: &Extensions) -> Result<Self, JsonError> {
+        let value = match value {
             list @ Value::Array(_) => Value::Object([("process".to_owned(), list)].into_iter().collect()),
             other => other,
         };
@@ -79,7 +87,7 @@ impl Outline {
     /// [`ModelError::Outline`] lists all that is wrong with the outline.
     pub fn to_model(&self, extensions: &Extensions) -> Result<Model, ModelError> {
         let mut model = Model::new();
-        let mut tx = model.transaction().with_extensions(extensions);
+        let mut tx = model.transaction().with_extensions(extensions.clone());
         tx.build_outline(self)?;
         tx.commit();
         Ok(model)
@@ -102,6 +110,7 @@ impl Outline {
 
     /// Puts notes, data and whatever else stands outside the flow back where an earlier outline listed them.
     /// A model does not keep their places, since they mean nothing to the process.
+    #[doc(hidden)]
     pub fn order_like(&mut self, earlier: &Self) {
         order_like(self.process.get_or_insert_default(), earlier.process.as_deref().unwrap_or_default());
     }

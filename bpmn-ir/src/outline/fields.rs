@@ -60,6 +60,7 @@ impl Transaction<'_> {
     ///
     /// # Errors
     /// If the flow's source can have no conditions or no default, such as a parallel gateway.
+    #[doc(hidden)]
     pub fn describe_flow(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
         let source = self.view::<SequenceFlow<'_>>(flow)?.source().filter(|source| !source.kind().holds_default());
         match source.filter(|_| branch.expression.as_ref().is_some_and(|expression| !expression.is_empty())) {

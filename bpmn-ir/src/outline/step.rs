@@ -162,6 +162,7 @@ impl Step {
     }
 
     /// Whether it says anything of other elements: branches, contents, boundary events or where it leads.
+    #[doc(hidden)]
     pub fn has_structure(&self) -> bool {
         let own = Self { kind: self.kind, id: self.id.clone(), lane_id: self.lane_id.clone(), ..self.own_fields() };
         self.given().count() > own.given().count()

@@ -68,6 +68,7 @@ impl Transaction<'_> {
 
     /// Points the optional `sourceElement` and `targetElement` of an edge, where it has them, at the shapes of
     /// the ends that its flow has now.
+    #[doc(hidden)]
     pub fn rebind_edge(&mut self, edge: Handle) -> Result<(), ModelError> {
         for (attribute, end) in [("sourceElement", "sourceRef"), ("targetElement", "targetRef")] {
             let view: Edge<'_> = self.view(edge)?;

@@ -57,8 +57,8 @@ impl<'m> Transaction<'m> {
     }
 
     /// Lets steps carry the keys of these extensions.
-    pub fn with_extensions(mut self, extensions: &Extensions) -> Self {
-        self.extensions = extensions.clone();
+    pub fn with_extensions(mut self, extensions: Extensions) -> Self {
+        self.extensions = extensions;
         self
     }
 
@@ -124,8 +124,7 @@ impl<'m> Transaction<'m> {
         } else {
             self.steps.clear();
             self.sizes = Sizes::of(self.model);
-            self.model.commits += 1;
-            self.model.revision = Revision(self.model.commits);
+            self.model.revision = Revision::fresh();
         }
         changes.to = Some(self.model.revision);
         changes

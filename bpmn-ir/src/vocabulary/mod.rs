@@ -20,7 +20,7 @@ macro_rules! kinds {
         }
 
         impl Kind {
-            /// The standard's name for the kind, such as `userTask`. It is also its `type` in JSON.
+            /// The standard's name for the kind, such as `userTask`. For a flow node it is also its `type` in an outline.
             pub fn name(self) -> &'static str {
                 match self {
                     $($(Self::$variant => $name,)*)*

@@ -80,7 +80,9 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
             Change::Removed(_) if kind == Kind::SequenceFlow => scopes.extend(element.parent().map(Element::handle)),
             Change::Moved(_) if is_node(kind) || is_link(kind) => _ = relocated.insert(handle),
             Change::Retyped(_) => _ = suspects.insert(handle),
-            Change::Attribute(_, name) if matches!(name.as_str(), "sourceRef" | "targetRef" | "attachedToRef") => {
+            Change::Attribute { namespace: None, name, .. }
+                if matches!(name.as_str(), "sourceRef" | "targetRef" | "attachedToRef") =>
+            {
                 suspects.insert(handle);
             }
             _ if kind == Kind::FlowNodeRef => entries.push(handle),

@@ -100,7 +100,7 @@ fn label(words: &str) -> Size {
     let mut size = sizes::label(words);
     if words.contains(['\n', '\r', '-']) {
         // A middle dot is as wide as a hyphen, and no line breaks there.
-        let unbroken = sizes::label(&words.split_whitespace().collect::<Vec<_>>().join(" ").replace('-', "·"));
+        let unbroken = sizes::label(&bpmn_ir::text::one_line(words).replace('-', "·"));
         size = Size::new(size.width.max(unbroken.width), size.height.max(unbroken.height));
     }
     // They also wrap at the bounds, in a font that may be a little wider.

@@ -147,7 +147,7 @@ impl Extension for Badge {
 #[test]
 fn a_task_has_room_for_its_decorations() {
     let mut model = read(r#"<process id="p"><task id="a" name="Review"/></process>"#);
-    let mut tx = model.transaction().with_extensions(&Extensions::new().with(Badge));
+    let mut tx = model.transaction().with_extensions(Extensions::new().with(Badge));
     AutoLayout::new().draw(&mut tx).unwrap();
     tx.commit();
     let task = bounds(&model, "a");

@@ -21,6 +21,8 @@ use crate::{ErrorKind, ProviderError};
 /// A model on a busy CPU can take five minutes to read a prompt, and as long again to answer.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20 * 60);
 const DEFAULT_RETRIES: u32 = 2;
+/// A stream spends some hundred bytes on each token.
+const DEFAULT_MAX_REPLY_BYTES: usize = 64 << 20;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
 /// Told to wait longer than this, we leave the decision to the caller.
@@ -46,6 +48,7 @@ pub(crate) struct Endpoint {
     pub key: Option<Secret>,
     pub timeout: Duration,
     pub retries: u32,
+    pub max_reply_bytes: usize,
     url: Url,
     stream_url: Url,
     client: Client,
@@ -76,6 +79,7 @@ impl Endpoint {
             key: None,
             timeout: DEFAULT_TIMEOUT,
             retries: DEFAULT_RETRIES,
+            max_reply_bytes: DEFAULT_MAX_REPLY_BYTES,
             url,
             stream_url,
             client,

@@ -9,8 +9,6 @@ use sse_stream::SseByteStream;
 use super::{Endpoint, Failure};
 use crate::ErrorKind;
 
-const LARGEST_REPLY: usize = 64 << 20;
-
 /// How a stream is divided into events.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Framing {
@@ -75,8 +73,9 @@ impl Reply {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>, Failure> {
         let chunk = self.response.chunk().await.map_err(|error| self.endpoint.transport_failure(error))?;
         self.size += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        if self.size > LARGEST_REPLY {
-            return Err(Failure::new(ErrorKind::MalformedReply, format!("it is over {} MiB", LARGEST_REPLY >> 20)));
+        let limit = self.endpoint.max_reply_bytes;
+        if self.size > limit {
+            return Err(Failure::new(ErrorKind::TooLarge, format!("the limit is {limit} bytes")));
         }
         Ok(chunk.map(Vec::from))
     }

@@ -154,6 +154,13 @@ macro_rules! provider {
                 self.endpoint.retries = retries;
                 self
             }
+
+            /// Limits the bytes of one reply as the server sends them: 64 MiB by default.
+            #[must_use]
+            pub fn with_max_reply_bytes(mut self, bytes: usize) -> Self {
+                self.endpoint.max_reply_bytes = bytes;
+                self
+            }
         }
 
         #[$crate::async_trait]

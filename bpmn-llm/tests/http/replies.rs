@@ -82,3 +82,11 @@ fn usage_counts_cached_tokens() {
     let expected = Usage::new(313, 20).with_cached_tokens(294).with_cache_write_tokens(5);
     assert_eq!(server.complete(&hello()).unwrap().usage(), expected);
 }
+
+#[test]
+fn a_reply_past_the_limit_is_refused() {
+    let server = Server::start([reply(200, json!({"choices": [{"message": {"content": "a".repeat(2000)}}]}))]);
+    let error =
+        pollster::block_on(bpmn_llm::Provider::complete(&server.provider().with_max_reply_bytes(1000), &hello()));
+    assert!(error.unwrap_err().to_string().contains("the reply is too large (the limit is 1000 bytes)"));
+}

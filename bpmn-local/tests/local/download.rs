@@ -67,8 +67,9 @@ fn a_download_survives_a_broken_connection_and_then_needs_no_network() {
     let total = size("model.safetensors") + size("tokenizer.json");
     let events = events.lock().unwrap();
     let folder = tiny.cache().join("hub");
-    assert_eq!(events[0], Progress::WillDownload { repo: "test/tiny".into(), bytes: total, folder: folder.clone() });
-    assert!(events.contains(&Progress::Downloading { done: total, total }));
+    let Progress::WillDownload { repo, bytes, folder: announced, .. } = &events[0] else { panic!("{events:?}") };
+    assert_eq!((repo.as_str(), *bytes, announced), ("test/tiny", total, &folder));
+    assert!(events.iter().any(|event| matches!(event, Progress::Downloading { done, .. } if *done == total)));
 
     switch.store(DOWN, Ordering::SeqCst);
     fs::remove_dir_all(folder).unwrap();

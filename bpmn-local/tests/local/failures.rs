@@ -42,7 +42,7 @@ fn damaged_weights_are_named_and_deleting_them_helps() {
 #[test]
 fn a_prompt_or_a_reply_can_fill_the_context() {
     let tiny = Tiny::new();
-    let prompt = ask(&tiny.local(), &question("Hello")).usage().input_tokens() as usize;
+    let prompt = ask(&tiny.local(), &question("Hello")).usage().input_tokens() as u32;
     for context in [0, prompt, prompt + 5] {
         fails(&tiny.local().with_context(context), &question("Hello"), ErrorKind::ContextFull, "Send less");
     }

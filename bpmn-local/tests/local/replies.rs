@@ -106,7 +106,7 @@ fn a_temperature_changes_the_reply_in_the_same_way_each_time() {
 fn dropping_a_call_stops_it_in_mid_prompt() {
     let tiny = Tiny::new();
     let (reached, wait) = mpsc::sync_channel(0);
-    let local = tiny.local().with_progress(move |event| {
+    let local = tiny.local().with_listener(move |event| {
         if matches!(event, Progress::ComputingPrefix { done: 1.., .. }) {
             // The second send holds the model until the call has been dropped.
             let _ = (reached.send(()), reached.send(()));

@@ -109,7 +109,7 @@ pub fn ask(local: &Local, request: &Request) -> Response {
 pub fn watched(local: Local) -> (Local, Arc<Mutex<Vec<Progress>>>) {
     let events = Arc::new(Mutex::new(Vec::new()));
     let log = events.clone();
-    (local.with_progress(move |event| log.lock().unwrap().push(event)), events)
+    (local.with_listener(move |event| log.lock().unwrap().push(event)), events)
 }
 
 pub fn flip_middle_byte(path: &PathBuf) {

@@ -94,7 +94,7 @@ impl<'p, 'm> Page<'p, 'm> {
         let with_item = |item: &Item<'_>| {
             let body = match &item.place {
                 Place::Line(points) => {
-                    points.windows(2).filter(|leg| Bounds::overlaps(union(dot(leg[0]), dot(leg[1])), place)).count()
+                    points.windows(2).filter(|leg| Bounds::touches(union(dot(leg[0]), dot(leg[1])), place)).count()
                 }
                 // A frame may hold it, but not cut it.
                 Place::Shape(bounds)
@@ -102,12 +102,12 @@ impl<'p, 'm> Page<'p, 'm> {
                 {
                     0
                 }
-                Place::Shape(bounds) => usize::from(bounds.overlaps(place)),
+                Place::Shape(bounds) => usize::from(bounds.touches(place)),
             };
-            body + usize::from(item.label.is_some_and(|label| label.overlaps(place)))
+            body + usize::from(item.label.is_some_and(|label| label.touches(place)))
         };
         self.items.iter().map(with_item).sum::<usize>()
-            + 4 * self.marks.iter().filter(|&&mark| mark.overlaps(place)).count()
+            + 4 * self.marks.iter().filter(|&&mark| mark.touches(place)).count()
     }
 }
 

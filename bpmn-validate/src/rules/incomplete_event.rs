@@ -8,7 +8,7 @@ pub(super) const RULE: Rule = Rule::warning("incomplete-event", check, near);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(event) = element.cast::<Event<'_>>() else { return };
-    let is_blank = |timer: Trigger<'_>| timer.timer().is_none() && timer.extensions().next().is_none();
+    let is_blank = |timer: Trigger<'_>| timer.timer().is_none() && timer.vendor_elements().next().is_none();
     if element.kind() == Kind::IntermediateCatchEvent && !has_trigger(element) {
         findings.report(
             element,

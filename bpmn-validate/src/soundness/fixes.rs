@@ -143,8 +143,7 @@ fn missing_join(model: &Model, problem: &Problem) -> Option<Fix> {
     }
     let kind = join_kind(split.element(), problem);
     let stem = split.id().filter(|id| bpmn_ir::is_legal_id(id)).unwrap_or("Gateway");
-    let mut ids = (1..).map(|number| if number == 1 { format!("{stem}-join") } else { format!("{stem}-join{number}") });
-    let id = ids.find(|id| model.with_id(id).next().is_none())?;
+    let id = model.unused_id(&format!("{stem}-join"));
     let fix = Fix::new(format!("join the branches of {split} with a new {kind} before {node}")).with_operation(
         "add_element",
         json!({"element": {"type": kind.name(), "id": id}, "after_id": flows[0].address()?}),

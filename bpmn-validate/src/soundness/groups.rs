@@ -77,7 +77,7 @@ fn modelled_ends(flow: MessageFlow<'_>) -> Option<(FlowNode<'_>, FlowNode<'_>)> 
     let is_ordered = |node: &FlowNode<'_>| {
         let mut around = std::iter::once(node.element()).chain(node.ancestors());
         node.ancestors().all(|scope| scope.kind() != Kind::AdHocSubProcess)
-            && around.all(|element| element.attribute("isForCompensation") != Some("true"))
+            && around.all(|element| element.flag("isForCompensation") != Some(true))
     };
     let [source, target] = [flow.source(), flow.target()].map(|end| end?.cast().filter(is_ordered));
     source.zip(target)
@@ -135,7 +135,7 @@ fn matters(element: Element<'_>, change: &Change) -> bool {
     };
     plays
         && match change {
-            Change::Attribute(_, name) => kind == Kind::LinkEventDefinition || ATTRIBUTES.contains(&name.as_str()),
+            Change::Attribute { name, .. } => kind == Kind::LinkEventDefinition || ATTRIBUTES.contains(&name.as_str()),
             Change::Text(_) => kind != Kind::ConditionExpression,
             _ => true,
         }

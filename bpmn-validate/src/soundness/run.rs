@@ -136,6 +136,6 @@ fn shortened<'a>(told: Vec<(String, Vec<Element<'a>>)>, named: &[Element<'a>]) -
 
 /// An element by its label, or else by its kind and id.
 pub(super) fn name(element: Element<'_>) -> String {
-    let quoted = |label: &str| format!("\"{}\"", label.split_whitespace().collect::<Vec<_>>().join(" "));
+    let quoted = |label: &str| format!("\"{}\"", bpmn_ir::text::one_line(label));
     element.label().map_or_else(|| element.to_string(), quoted)
 }

@@ -13,12 +13,12 @@ use quick_xml::events::Event;
 
 use crate::{ReadError, ReadErrorKind};
 
-pub(crate) fn parse(mut source: String, storage: Storage) -> Result<Model, ReadError> {
-    // Decoded values are stored behind the source, and edits behind those.
+pub(crate) fn parse(mut source: String, storage: Storage, limits: &crate::Reader) -> Result<Model, ReadError> {
+    // Decoding can make a text three times as long.
     if source.len() > MAX_TEXT / 4 {
-        return Err(ReadError::new(ReadErrorKind::TooLarge, "", "the file is larger than 1 GB"));
+        return Err(ReadError::new(ReadErrorKind::TooLarge, "", "its text is larger than the limit of 1 GB"));
     }
-    let mut parser = Parser::new(&source);
+    let mut parser = Parser::new(&source, limits);
     let root = parser.run()?;
     let Parser { mut tree, decoded, .. } = parser;
     tree.source_length = source.len();
@@ -29,6 +29,7 @@ pub(crate) fn parse(mut source: String, storage: Storage) -> Result<Model, ReadE
 
 struct Parser<'s> {
     source: &'s str,
+    limits: &'s crate::Reader,
     tree: Tree,
     /// Values that differ from their spelling.
     decoded: String,
@@ -47,12 +48,13 @@ struct Open {
 }
 
 impl<'s> Parser<'s> {
-    fn new(source: &'s str) -> Self {
+    fn new(source: &'s str, limits: &'s crate::Reader) -> Self {
         let mut tree = Tree::new();
         tree.nodes.reserve(source.len() / 80);
         tree.attributes.reserve(source.len() / 32);
         Self {
             source,
+            limits,
             tree,
             decoded: String::new(),
             open: vec![Open { element: Tree::DOCUMENT, bindings: 0, has_text: false }],
@@ -195,6 +197,14 @@ impl<'s> Parser<'s> {
             Error::IllFormed(cause) => self.malformed(at, cause.to_string()),
             other => self.malformed(at, other.to_string()),
         }
+    }
+
+    fn within(&self, count: usize, limit: usize, at: usize, what: &str) -> Result<(), ReadError> {
+        if count > limit {
+            let cause = format!("there are more {what} than the limit of {limit}");
+            return Err(ReadError::new(ReadErrorKind::TooLarge, self.before(at), cause));
+        }
+        Ok(())
     }
 
     fn malformed(&self, at: usize, cause: impl Into<String>) -> ReadError {

@@ -1,5 +1,5 @@
 import type { Assist } from 'bpmn-js-assist';
-import type { Diagram, Image, Operation } from 'bpmn-wasm';
+import type { Diagram, Operation } from 'bpmn-wasm';
 import { byId } from './dom.js';
 import { reporting, say, sayError } from './log.js';
 import { review } from './proposal.js';
@@ -113,7 +113,7 @@ export class Chat {
       if (now.xml() !== diagram.xml()) throw new Error(CHANGED);
       return now.apply(operations);
     });
-    if (!diagram.isDrawn()) this.host.fit();
+    if (!diagram.hasDrawing()) this.host.fit();
     this.pending = undefined;
     await this.host.keep();
     return true;
@@ -145,7 +145,7 @@ export class Chat {
   }
 }
 
-function encoded(file: File): Promise<Image> {
+function encoded(file: File): Promise<server.Image> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve({ media_type: file.type, bytes: String(reader.result).split(',')[1] ?? '' });

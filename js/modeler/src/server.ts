@@ -1,6 +1,12 @@
 // What the page asks of its server.
 
-import type { Image, Operation } from 'bpmn-wasm';
+import type { Operation } from 'bpmn-wasm';
+
+/** As Rust stores it, with the bytes in base 64. */
+export interface Image {
+  media_type: string;
+  bytes: string;
+}
 
 export interface Model {
   name: string;

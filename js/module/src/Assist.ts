@@ -98,7 +98,7 @@ export class Assist {
     const diagram = Diagram.open(source);
     let earlier: Diagram | undefined;
     try {
-      if (!diagram.isDrawn()) diagram.layout();
+      if (!diagram.hasDrawing()) diagram.layout();
       // Before the first file there is nothing to go back to.
       earlier = await this.diagram().catch(() => undefined);
       const [shown, viewbox] = [this.#shown(), this.canvas.viewbox()];

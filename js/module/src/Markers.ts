@@ -36,7 +36,7 @@ function svg(tag: string, attributes: Record<string, string | number>, ...childr
   return element;
 }
 
-function figure({ x, y, paths, text, text_x, text_y }: Marker): SVGElement {
+function figure({ x, y, paths, text, textX, textY }: Marker): SVGElement {
   const lines = paths.map((d) =>
     svg('path', { d, fill: 'none', stroke: INK, 'stroke-width': 1.2, 'stroke-linejoin': 'round' }),
   );
@@ -51,6 +51,6 @@ function figure({ x, y, paths, text, text_x, text_y }: Marker): SVGElement {
     'g',
     { class: CLASS, transform: `translate(${x} ${y})` },
     ...lines,
-    svg('text', { x: text_x, y: text_y, ...font }, text),
+    svg('text', { x: textX, y: textY, ...font }, text),
   );
 }

@@ -13,9 +13,14 @@ export interface Provider {
   ): Promise<ModelReply | string> | ModelReply | string;
 }
 
+export interface AssistantOptions {
+  /** The `conversation` of an earlier assistant. */
+  conversation?: string;
+}
+
 export interface RequestOptions {
   /** The bytes of each are raw, or in base 64. */
-  images?: { media_type: string; bytes: Uint8Array | string }[];
+  images?: { mediaType: string; bytes: Uint8Array | string }[];
   /** Allows only words for an answer, and no proposal. */
   readOnly?: boolean;
   /** Aborting it rejects the request at once, with its reason. */
@@ -26,16 +31,20 @@ export interface RequestOptions {
 
 /** A conversation about a diagram. Nothing changes until the host accepts a proposal. */
 export class Assistant {
+  /** What was said so far. Store it, and pass it to a new assistant to go on. */
+  conversation?: string;
+
   constructor(
     private readonly provider: Provider,
-    /** What was said so far. Store it, and pass it to a new assistant to go on. */
-    public conversation?: string,
-  ) {}
+    options: AssistantOptions = {},
+  ) {
+    this.conversation = options.conversation;
+  }
 
   /** Asks for a change or an answer, or for a new process if the diagram is empty. */
   async request(diagram: Diagram, text: string, options: RequestOptions = {}): Promise<Answer> {
     const { readOnly = false, signal, onProgress } = options;
-    const images = (options.images ?? []).map((image) => ({ ...image, bytes: base64(image.bytes) }));
+    const images = (options.images ?? []).map((image) => ({ media_type: image.mediaType, bytes: base64(image.bytes) }));
     const asked = jsonOf({
       text,
       images,

@@ -72,8 +72,8 @@ export class Diagram {
   }
 
   /** Whether it has a drawing. {@link layout} gives it one. */
-  isDrawn(): boolean {
-    return this.#call((document) => document.is_drawn());
+  hasDrawing(): boolean {
+    return this.#call((document) => document.has_drawing());
   }
 
   /** The diagram as nested JSON, and a notice of each thing in a broken file that this cannot show. */

@@ -1,6 +1,6 @@
 import { guarded } from './engine.js';
 
-export { Assistant, type Provider, type RequestOptions } from './assistant.js';
+export { Assistant, type AssistantOptions, type Provider, type RequestOptions } from './assistant.js';
 export { Diagram, type OpenOptions, type Profile } from './diagram.js';
 export { init } from './engine.js';
 export { BpmnError } from './error.js';
@@ -13,6 +13,7 @@ export type {
   Diff,
   Difference,
   Edit,
+  ErrorKind,
   Fix,
   Image,
   Marker,
@@ -30,6 +31,7 @@ export type {
   Severity,
   Step,
   TrustScore,
+  Usage,
 } from './generated/types.js';
 
 /** A JSON Schema. */

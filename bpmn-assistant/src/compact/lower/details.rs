@@ -21,7 +21,7 @@ impl Lowering<'_> {
         let changes = self.tx.changes();
         let named = changes.iter().filter_map(|change| match change {
             Change::Added(handle) => Some((*handle, true)),
-            Change::Attribute(handle, name) if name == "name" => Some((*handle, false)),
+            _ if change.attribute() == Some("name") => Some((change.handle(), false)),
             _ => None,
         });
         for (handle, is_new) in named {

@@ -18,7 +18,7 @@ type Lowered<T = ()> = Result<T, Rejection>;
 
 pub(super) fn operations(situation: Situation<'_>, names: Names, commands: &[Command]) -> Lowered<Vec<Operation>> {
     let mut copy = situation.editor.model().clone();
-    let tx = copy.transaction().with_extensions(situation.editor.extensions());
+    let tx = copy.transaction().with_extensions(situation.editor.extensions().clone());
     let mut lowering = Lowering { tx, names, request: situation.request, operations: Vec::new() };
     commands.iter().try_for_each(|command| lowering.command(command))?;
     lowering.add_details()?;

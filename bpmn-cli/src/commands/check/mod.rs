@@ -14,9 +14,9 @@ use report::{Report, Style};
 use super::batch::Batch;
 use super::document::{self, Format, Source};
 use super::picture::{self, PictureOptions};
-use super::settings::SettingsOptions;
+use super::settings::{Settings, SettingsOptions};
 use crate::failure::Failure;
-use crate::files;
+use crate::{files, parallel};
 
 #[derive(clap::Args)]
 #[command(
@@ -53,39 +53,60 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let outputs: Vec<PathBuf> =
         if *fix { batch.jobs(format_of)?.into_iter().map(|(_, output)| output).collect() } else { Vec::new() };
 
+    let jobs: Vec<_> = (batch.files.iter().zip(&settings).enumerate())
+        .map(|(index, (input, settings))| Job { input, output: outputs.get(index).map(PathBuf::as_path), settings })
+        .collect();
+
     let mut report = Report::new(*format, is_output_taken);
-    for (index, (input, settings)) in batch.files.iter().zip(&settings).enumerate() {
-        let (model, source) = match document::open(input) {
-            Ok(opened) => opened,
-            Err(failure) => {
-                report.failure(input, "unreadable", &failure);
-                continue;
+    parallel::each(&jobs, Job::check, |job, checked| {
+        let Checked { model, fixes, problems } = match checked {
+            Ok(checked) => checked,
+            Err((file, rule, failure)) => {
+                report.failure(file, rule, &failure);
+                return Ok(());
             }
         };
-        let (file, model) = match outputs.get(index) {
-            None => (input, model),
-            Some(output) => match fixed(settings.editor(model), &source, input, output) {
-                Ok((model, titles)) => {
-                    report.fixed(input, &titles)?;
-                    (output, model)
-                }
-                Err(failure) => {
-                    report.failure(output, "unwritable", &failure);
-                    continue;
-                }
-            },
-        };
-        let editor = settings.editor(model);
-        let mut problems = editor.check_with_fixes();
-        problems.sort_by_key(|problem| (problem.position(), problem.culprit()));
-        report.problems(file, editor.model(), &problems, *deny_warnings || settings.config.denies_warnings())?;
+        report.fixed(job.input, &fixes)?;
+        let denies_warnings = *deny_warnings || job.settings.config.denies_warnings();
+        report.problems(job.output.unwrap_or(job.input), &model, &problems, denies_warnings)?;
         if let Some((path, format)) = picture
-            && let Err(failure) = draw(editor.model(), &problems, path, format)
+            && let Err(failure) = draw(&model, &problems, path, format)
         {
             report.failure(path, "unwritable", &failure);
         }
-    }
+        Ok(())
+    })?;
     report.finish()
+}
+
+struct Job<'j> {
+    input: &'j Path,
+    /// Where the fixed diagram goes, if it is to be fixed.
+    output: Option<&'j Path>,
+    settings: &'j Settings,
+}
+
+struct Checked {
+    model: Model,
+    /// The titles of those that were applied.
+    fixes: Vec<String>,
+    problems: Vec<Problem>,
+}
+
+impl<'j> Job<'j> {
+    /// A failure comes with its file, and the rule that it is reported under.
+    fn check(&self) -> Result<Checked, (&'j Path, &'static str, Failure)> {
+        let (model, source) = document::open(self.input).map_err(|failure| (self.input, "unreadable", failure))?;
+        let (model, fixes) = match self.output {
+            Some(output) => fixed(self.settings.editor(model), &source, self.input, output)
+                .map_err(|failure| (output, "unwritable", failure))?,
+            None => (model, Vec::new()),
+        };
+        let editor = self.settings.editor(model);
+        let mut problems = editor.check_with_fixes();
+        problems.sort_by_key(|problem| (problem.position(), problem.culprit()));
+        Ok(Checked { model: editor.into_model(), fixes, problems })
+    }
 }
 
 impl Arguments {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use fields::{branch_of, fields_of, host_keys};
 
 use super::{Outline, Step};
-use crate::{Element, Extensions, Handle, Kind, Model, ModelError, Process, Scope, is_legal_id, short_names};
+use crate::{Element, Extensions, Handle, Kind, Model, ModelError, Process, Scope, is_legal_id};
 
 /// JSON readers stop at 128 levels. Sub-processes and lanes may nest until they come this near.
 const DEEPEST: usize = 112;
@@ -39,16 +39,21 @@ impl<'m> Reader<'m> {
         let mut shown = reader.shown();
         // Of a process and a task with one id, the task keeps it.
         shown.sort_by_key(|element| !element.kind().is_flow_node());
-        let short = std::cell::LazyCell::new(|| short_names::all(model));
+        let mut twins: FxHashMap<&str, usize> = FxHashMap::default();
         let is_readable = |id: &str| id.len() <= 8 || id.len() <= 24 && !id.contains(|c: char| c.is_ascii_digit());
         for element in shown {
             let usable = element.id().filter(|id| is_legal_id(id) && !reader.elements.contains_key(*id));
-            let name = match usable.filter(|id| naming == Naming::Ids || is_readable(id) && model.find(id).is_ok()) {
+            let name = match usable
+                .filter(|id| naming == Naming::Ids || is_readable(id) && model.only_with_id(id).is_some())
+            {
                 Some(id) => id.to_owned(),
                 None => {
-                    let short = short.get(&element.handle()).map_or("element", String::as_str);
-                    let mut candidates =
-                        std::iter::once(short.to_owned()).chain((2..).map(|twin| format!("{short}_{twin}")));
+                    let short = model.short_names().get(&element.handle()).map_or("element", String::as_str);
+                    let twin = twins.entry(short).or_default();
+                    let mut candidates = std::iter::repeat_with(|| {
+                        *twin += 1;
+                        if *twin == 1 { short.to_owned() } else { format!("{short}_{twin}") }
+                    });
                     candidates
                         .find(|name| !reader.elements.contains_key(name) && model.with_id(name).next().is_none())
                         .unwrap_or_default()

@@ -56,7 +56,7 @@ pub(crate) fn gives_id(change: &Change) -> bool {
 }
 
 pub(crate) fn sets(change: &Change, attribute: &str) -> bool {
-    matches!(change, Change::Attribute(_, name) if name == attribute)
+    change.attribute() == Some(attribute)
 }
 
 fn is_structural(element: Element<'_>, change: &Change) -> bool {

@@ -1,6 +1,6 @@
 //! Fixes that more than one rule offers.
 
-use bpmn_ir::{Element, Fix, Model, is_legal_id};
+use bpmn_ir::{Element, Fix, is_legal_id};
 use serde_json::json;
 
 use super::list;
@@ -10,7 +10,7 @@ pub(crate) fn renaming(element: Element<'_>) -> Vec<Fix> {
     let Some(id) = element.id() else { return Vec::new() };
     let address = element.address().unwrap_or(id.into());
     let legal: String = id.chars().map(|c| if is_legal_id(&format!("_{c}")) { c } else { '_' }).collect();
-    let new = unused_id(element.model(), &if is_legal_id(&legal) { legal } else { format!("_{legal}") });
+    let new = element.model().unused_id(&if is_legal_id(&legal) { legal } else { format!("_{legal}") });
     let arguments = json!({"element_id": address, "new_id": new});
     vec![Fix::new(format!("give {element} the id `{new}`")).with_operation("rename_id", arguments)]
 }
@@ -22,13 +22,4 @@ pub(crate) fn ending(nodes: &[Element<'_>]) -> Vec<Fix> {
     };
     let fix = nodes.iter().try_fold(Fix::new(format!("add an end event after {}", list(nodes))), add);
     fix.filter(|_| !nodes.is_empty()).into_iter().collect()
-}
-
-fn unused_id(model: &Model, stem: &str) -> String {
-    // A stale reference would seize an id that it names.
-    let is_free = |id: &String| model.with_id(id).next().is_none() && model.stale_references(id).next().is_none();
-    std::iter::once(stem.to_owned())
-        .chain((2..).map(|count| format!("{stem}_{count}")))
-        .find(is_free)
-        .unwrap_or_default()
 }

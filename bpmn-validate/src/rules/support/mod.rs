@@ -12,7 +12,7 @@ pub(super) use rule::{Findings, Rule};
 pub(super) use wiring::{Links, Wiring, listers};
 
 pub(super) fn is_true(element: Element<'_>, attribute: &str) -> bool {
-    matches!(element.attribute(attribute).map(str::trim), Some("true" | "1"))
+    element.flag(attribute) == Some(true)
 }
 
 pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
@@ -22,7 +22,7 @@ pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
 /// Whether an event has a trigger, be it a vendor's such as Flowable's `eventType`.
 pub(super) fn has_trigger(event: Element<'_>) -> bool {
     event.cast::<Event<'_>>().is_some_and(|event| event.triggers().next().is_some())
-        || event.extensions().any(|vendor| vendor.local_name().to_lowercase().contains("event"))
+        || event.vendor_elements().any(|vendor| vendor.local_name().to_lowercase().contains("event"))
 }
 
 /// Whether a sibling has the same id, so that there is no telling whose flows and shapes are whose.

@@ -81,5 +81,5 @@ pub(super) fn opens_scope(node: FlowNode<'_>) -> bool {
 }
 
 fn instantiates(node: FlowNode<'_>) -> bool {
-    node.attribute("instantiate") == Some("true") && node.incoming().is_empty()
+    node.flag("instantiate") == Some(true) && node.incoming().is_empty()
 }

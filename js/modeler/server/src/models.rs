@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use bpmn::assistant::Assistant;
-use bpmn::llm::{Provider, Service};
+use bpmn::llm::{Connection, ErrorKind, Provider, Service};
 use bpmn::local::{Local, Progress};
 use serde_json::{Value, json};
 
@@ -40,16 +40,19 @@ pub(crate) fn connect(choices: &[String]) -> Result<Vec<Model>, String> {
 
 fn provider(choice: &str, url: Option<&str>) -> Result<Box<dyn Provider>, Box<dyn std::error::Error>> {
     if choice == "local" {
-        return Ok(Box::new(Local::from_env()?.with_progress(tell)));
+        return Ok(Box::new(Local::from_env()?.with_listener(tell)));
     }
     let (service, model) = choice.split_once(':').ok_or("give `local`, or PROVIDER:NAME")?;
     let service = Service::named(service).ok_or("there is no such provider")?;
-    let key = service.key_from_env();
-    if url.is_none() && key.is_none() && service.base_url().is_some_and(|usual| usual.starts_with("https:")) {
-        return Err(format!("set {}", service.key_variables().join(" or ")).into());
-    }
-    let url = url.or(service.base_url()).ok_or("add the server's address: compatible:NAME@http://localhost:8080/v1")?;
-    Ok(service.connect(url, model, &key.unwrap_or_default(), TIMEOUT)?)
+    let connection =
+        Connection::new(model).with_timeout(TIMEOUT).with_api_key(service.key_from_env().unwrap_or_default());
+    service.connect(&url.into_iter().fold(connection, Connection::with_base_url)).map_err(|error| {
+        let advice = match error.kind() {
+            ErrorKind::Key => format!("Set {}.", service.key_variables().join(" or ")),
+            _ => "Give it as compatible:NAME@http://localhost:8080/v1.".to_owned(),
+        };
+        error.with_advice(advice).into()
+    })
 }
 
 fn tell(progress: Progress) {

@@ -12,7 +12,7 @@ use divan::Bencher;
 #[global_allocator]
 static ALLOCATOR: divan::AllocProfiler = divan::AllocProfiler::system();
 
-/// Twenty of these nodes make a file of about 15 kB.
+/// Twenty of these nodes make a file of 18 kB.
 const NODES: [usize; 3] = [20, 200, 2_000];
 
 fn main() {

@@ -108,7 +108,7 @@ impl Editor {
     }
 
     /// All problems, each with the fixes that were tried on a copy, cleared it and added no other. Each
-    /// try costs as much as an edit, so only the first 100 problems of a rule get any.
+    /// try costs as much as an edit, so only the first 100 problems of a rule get any, and fewer in a large model.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
         self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
     }

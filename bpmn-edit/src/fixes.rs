@@ -1,5 +1,6 @@
 //! Trying the fixes that checks offer, on a copy of the model.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::slice;
 
@@ -12,6 +13,8 @@ use crate::{EditError, Operation};
 
 /// Of the problems of one rule.
 const MOST_TRIED: usize = 100;
+/// A try may cost a pass over the model, so a large one gets fewer: this many elements in all.
+const ELEMENTS_TRIED: usize = 200_000;
 
 impl Pipeline {
     pub(crate) fn decode(&self, fix: &Fix) -> Result<Vec<Operation>, JsonError> {
@@ -21,10 +24,11 @@ impl Pipeline {
     /// The problems, each with the fixes that help.
     pub(crate) fn with_fixes(&self, model: &Model, findings: Vec<Finding<'_>>) -> Vec<Problem> {
         let (mut copy, mut tried) = (None, HashMap::<String, usize>::new());
+        let most = LazyCell::new(|| (ELEMENTS_TRIED / model.root().descendants().count()).clamp(1, MOST_TRIED));
         let with_fixes = |finding: Finding<'_>| {
             let count = tried.entry(finding.1.rule().to_owned()).or_default();
             *count += 1;
-            if *count > MOST_TRIED {
+            if *count > *most {
                 return finding.1;
             }
             let mut fixes = finding.0.fixes(model, &finding.1);

@@ -45,6 +45,7 @@ impl Cut {
             node.rect.right = far_side;
         }
         canvas.gaps.iter_mut().for_each(|gap| gap.rect = gap.rect.moved(self.shift_at(gap.rect.center().x), 0.0));
+        let row = Row::of(canvas);
         for index in 0..canvas.links.len() {
             let link = &mut canvas.links[index];
             let before = link.points.clone();
@@ -52,7 +53,7 @@ impl Cut {
             link.points.iter_mut().zip(&moves).for_each(|(point, dx)| point.x += dx);
             link.label.rect = link.label.rect.map(|label| label.moved(self.label_shift(label, &before, &moves), 0.0));
             let is_bent = moves.iter().any(|&dx| dx != moves[0]);
-            if is_bent && link.state == State::Placed && is_harmed(canvas, index, &before, &old) {
+            if is_bent && link.state == State::Placed && is_harmed(canvas, index, &before, &old, &row) {
                 canvas.links[index].state = State::Pending;
             }
         }
@@ -126,7 +127,7 @@ impl Cut {
 }
 
 /// Whether a stretched flow now slants, or passes through a node, where it did not before.
-fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect]) -> bool {
+fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], row: &Row) -> bool {
     let link = &canvas.links[index];
     let slants = |(a, b): (Point, Point)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0;
     let is_end = |node: usize| link.ends.contains(&End::Node(node));
@@ -136,5 +137,34 @@ fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect]) -> b
     };
     link.line != Line::Association
         && (segments(&link.points).zip(segments(before)).any(|(new, old)| slants(new) && !slants(old))
-            || canvas.obstacles(&[]).any(|(node, shape)| !shape.role.is_artifact() && newly_cuts(node, shape.rect)))
+            || row.near(&link.points).any(|node| newly_cuts(node, canvas.nodes[node].rect)))
+}
+
+/// The shapes that a flow must not cross, in order along the drawing's longer side. One cut may bend most flows.
+struct Row {
+    span: fn(Rect) -> (f64, f64),
+    starts: Vec<(f64, usize)>,
+    longest: f64,
+}
+
+impl Row {
+    fn of(canvas: &Canvas) -> Self {
+        let shapes = || canvas.obstacles(&[]).filter(|(_, node)| !node.role.is_artifact());
+        let whole = shapes().map(|(_, node)| node.rect).reduce(Rect::union);
+        let span: fn(Rect) -> _ = match whole.is_some_and(|whole| whole.height() > whole.width()) {
+            true => |rect| (rect.top, rect.bottom),
+            false => |rect| (rect.left, rect.right),
+        };
+        let mut starts: Vec<_> = shapes().map(|(at, node)| (span(node.rect).0, at)).collect();
+        starts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let longest = shapes().map(|(_, node)| span(node.rect)).map(|(from, to)| to - from).fold(0.0, f64::max);
+        Self { span, starts, longest }
+    }
+
+    /// At least those that a line passes through.
+    fn near(&self, line: &[Point]) -> impl Iterator<Item = usize> {
+        let (from, to) = line.iter().copied().map(Rect::at).reduce(Rect::union).map(self.span).unwrap_or_default();
+        let first = self.starts.partition_point(|&(start, _)| start < from - self.longest);
+        self.starts[first..].iter().take_while(move |&&(start, _)| start <= to).map(|&(_, node)| node)
+    }
 }

@@ -31,13 +31,18 @@ fn check(element: Element<'_>, findings: &mut Findings) {
         return;
     }
     let mut cells = HashMap::<_, Vec<(Element<'_>, Bounds)>>::new();
-    for (node, bounds) in element.children_as::<Shape<'_>>().filter_map(|shape| shape.subject().zip(shape.bounds())) {
+    let shapes: Vec<_> = element.children_as::<Shape<'_>>().filter_map(|it| it.subject().zip(it.bounds())).collect();
+    let mut siblings = HashMap::<_, usize>::new();
+    shapes.iter().for_each(|(node, _)| *siblings.entry(node.parent()).or_default() += 1);
+    for (node, bounds) in shapes {
         let kind = node.kind();
         // A boundary event lies on its host by design.
         if !(kind.is_activity() || kind.is_gateway() || kind.is_event() && kind != Kind::BoundaryEvent) {
             continue;
         }
-        let span = |from: f64, to: f64| ((from / CELL).floor() as i64..=(to / CELL).floor() as i64).take(LIMIT);
+        // A few shapes share one cell, however large they are.
+        let side = if siblings[&node.parent()] > LIMIT { CELL } else { f64::INFINITY };
+        let span = |from: f64, to: f64| ((from / side).floor() as i64..=(to / side).floor() as i64).take(LIMIT);
         let mut hidden = None;
         for cell in span(bounds.x, bounds.right()).flat_map(|x| span(bounds.y, bounds.bottom()).map(move |y| (x, y))) {
             let others = cells.entry((node.parent(), cell)).or_default();

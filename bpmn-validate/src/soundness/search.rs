@@ -13,6 +13,8 @@ use super::net::{Net, Place, Role};
 
 /// A run that can pile up tokens or messages without end is not followed past this many in one place.
 const MOST_PILED: usize = 2;
+/// Time and memory follow the tokens, so states with more than these use the budget up sooner.
+const TOKENS_A_STATE: usize = 32;
 /// An inclusive split with more branches has more choices than any search has states.
 const MOST_OPTIONS: usize = 24;
 
@@ -22,6 +24,8 @@ pub(super) type Move = (usize, u32);
 
 #[derive(Default)]
 pub(super) struct Search {
+    /// In all states together.
+    tokens: usize,
     graph: DiGraph<Rc<[Place]>, Move>,
     known: FxHashMap<Rc<[Place]>, State>,
     parents: Vec<Option<(State, Move)>>,
@@ -119,7 +123,8 @@ impl Search {
                 self.is_unbounded = true;
                 self.ends.extend(game.may_drain(&next).then_some(state));
                 state
-            } else if self.states() < budget {
+            } else if self.states() < budget && self.tokens / TOKENS_A_STATE < budget {
+                self.tokens += next.len();
                 self.enter(next, Some((state, step)))
             } else {
                 return false;

@@ -17,7 +17,11 @@ pub(super) struct Excerpt {
 impl Excerpt {
     /// The text around the start tag at `column`, which counts characters from 1.
     pub(super) fn of(line: &str, column: usize) -> Self {
-        let offset = |text: &str, count| text.char_indices().nth(count).map_or(text.len(), |(at, _)| at);
+        // `Chars::nth` skips many characters at a time, and `CharIndices::nth` does not.
+        let offset = |text: &str, count| {
+            let mut rest = text.chars();
+            rest.nth(count).map_or(text.len(), |found| text.len() - rest.as_str().len() - found.len_utf8())
+        };
         let (before, rest) = line.split_at(offset(line, column.saturating_sub(1)));
         let mut text = match before.char_indices().rev().nth(BEFORE) {
             Some((cut, _)) => format!("…{}", harmless(&before[cut..])),

@@ -81,11 +81,12 @@ fn a_policy() -> Outcome {
         println!("{problem}");
     }
     let (applied, outcome) = editor.fix_all()?;
-    assert_eq!(applied.len(), 1);
+    assert_eq!((applied.len(), editor.check()), (2, vec![]));
     Ok(())
 }
 
 #[test]
+#[rustfmt::skip]
 fn a_check() -> Outcome {
     let model = bpmn::xml::read_str(&ORDER.replace("Check credit", "TODO"))?;
     use bpmn::ir::{Check, Fix, Model, Problem, Severity, Task};
@@ -95,10 +96,8 @@ fn a_check() -> Outcome {
     impl Check for NoTodo {
         fn check(&self, model: &Model) -> Vec<Problem> {
             let open = model.all::<Task>().filter(|task| task.label() == Some("TODO"));
-            open.map(|task| {
-                Problem::new("no-todo", Severity::Error, task.element(), format!("{task} is a placeholder"))
-            })
-            .collect()
+            open.map(|task| Problem::new("no-todo", Severity::Error, task.element(), format!("{task} is a placeholder")))
+                .collect()
         }
 
         fn fixes(&self, _: &Model, problem: &Problem) -> Vec<Fix> {

@@ -16,6 +16,7 @@
 
 #[cfg(feature = "config")]
 mod config;
+mod elements;
 mod rules;
 mod soundness;
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 use bpmn_ir::{Element, Event, FlowNode, Kind, Trigger};
 
 use super::Translator;
-use super::places::{contents, interrupts, is_event_sub_process};
+use super::places::{contents, interrupts};
+use crate::elements::is_event_sub_process;
 use crate::soundness::net::{Place, Transition, Urge, closure};
 
 const THROWN: [Kind; 3] = [Kind::ErrorEventDefinition, Kind::CancelEventDefinition, Kind::EscalationEventDefinition];

@@ -5,12 +5,13 @@ mod places;
 mod scopes;
 
 use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, Kind, SequenceFlow};
-use places::{Places, contents, is_event_sub_process};
+use places::{Places, contents};
 use rustc_hash::FxHashSet;
 
 use super::groups::Group;
 use super::net::{Net, Output, Place, Transition};
 use super::wiring::{Links, Wiring};
+use crate::elements::is_event_sub_process;
 
 pub(super) fn translate<'m>(group: &Group<'m>, wiring: &Wiring<'m>) -> Net {
     let places = Places::of(&group.processes, &group.messages, wiring);

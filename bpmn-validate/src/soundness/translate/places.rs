@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, Process, SubProcess};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, Process};
 use rustc_hash::FxHashMap;
 
+use crate::elements::is_event_sub_process;
 use crate::soundness::net::{Place, Role, Spot};
 use crate::soundness::wiring::Wiring;
 
@@ -116,10 +117,6 @@ impl<'m> Places<'m> {
 pub(super) fn contents(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     let is_open = matches!(element.kind(), Kind::Process | Kind::SubProcess | Kind::Transaction);
     is_open.then(|| element.children()).into_iter().flatten()
-}
-
-pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
-    element.cast::<SubProcess<'_>>().is_some_and(SubProcess::is_triggered_by_event)
 }
 
 /// Compensation comes after the work is done, so it stops none.

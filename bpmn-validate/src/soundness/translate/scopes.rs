@@ -3,7 +3,8 @@
 use bpmn_ir::{Element, FlowNode, Kind, Process};
 
 use super::Translator;
-use super::places::{contents, is_event_sub_process};
+use super::places::contents;
+use crate::elements::is_event_sub_process;
 use crate::soundness::net::{Place, Transition};
 
 impl<'m> Translator<'_, 'm> {

@@ -71,8 +71,7 @@ impl Job {
     /// # Errors
     /// If the job's JSON was damaged, or is of a later version.
     pub fn of(step: Element<'_>) -> Result<Option<Self>, JsonError> {
-        let job = step.vendor_elements().find(|part| part.namespace() == JOB_NAMESPACE && part.local_name() == "job");
-        Ok(job.map(|job| serde_json::from_str(&job.text())).transpose()?)
+        Ok(stored(step).map(|job| serde_json::from_str(&job.text())).transpose()?)
     }
 
     /// Its job type: `agent-work`, `agent-review`, `agent-choose` or `agent-decide`.
@@ -147,4 +146,9 @@ impl Panel {
     pub fn with_leader(self, leader: Agent) -> Self {
         Self { leader: Some(leader), ..self }
     }
+}
+
+/// The element that holds the job of a step.
+pub(crate) fn stored(step: Element<'_>) -> Option<Element<'_>> {
+    step.vendor_elements().find(|part| part.namespace() == JOB_NAMESPACE && part.local_name() == "job")
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::failure::Failure;
+use crate::options::OpenOptions;
 use crate::wire::{self, Changes, CompileOptions, Edit, TrustScore};
 use crate::{extensions, markers};
 
@@ -21,10 +22,6 @@ pub(crate) fn to_json(value: &impl Serialize) -> Json {
     Ok(serde_json::to_string(value)?)
 }
 
-pub(crate) fn editor(model: Model) -> Editor {
-    bpmn::editor(model).with_extensions(extensions())
-}
-
 fn renderer() -> Renderer {
     Renderer::new().with_extensions(extensions())
 }
@@ -32,11 +29,17 @@ fn renderer() -> Renderer {
 #[wasm_bindgen]
 pub(crate) struct Document {
     editor: Editor,
+    options: OpenOptions,
 }
 
 impl Document {
-    fn of(model: Model, allows_problems: bool) -> Self {
-        Self { editor: editor(model).with_problems_allowed(allows_problems) }
+    fn of(model: Model, options: OpenOptions) -> Self {
+        Self { editor: options.editor(model), options }
+    }
+
+    /// An editor on a copy, which refuses new errors whatever the host allows itself.
+    pub(crate) fn trial(&self) -> Editor {
+        self.options.editor(self.model().clone()).with_problems_allowed(false)
     }
 
     pub(crate) fn model(&self) -> &Model {
@@ -54,17 +57,19 @@ impl Document {
 
 #[wasm_bindgen]
 impl Document {
-    pub fn read(bytes: &[u8], allows_problems: bool) -> Result<Self, Failure> {
-        Ok(Self::of(bpmn::xml::read(bytes)?, allows_problems))
+    pub fn read(bytes: &[u8], options: &str) -> Result<Self, Failure> {
+        let options = OpenOptions::parse(options)?;
+        Ok(Self::of(options.reader().read(bytes)?, options))
     }
 
-    pub fn parse(text: &str, allows_problems: bool) -> Result<Self, Failure> {
-        Ok(Self::of(bpmn::xml::read_str(text)?, allows_problems))
+    pub fn parse(text: &str, options: &str) -> Result<Self, Failure> {
+        let options = OpenOptions::parse(options)?;
+        Ok(Self::of(options.reader().read_str(text)?, options))
     }
 
-    pub fn build(outline: &str, allows_problems: bool) -> Result<Self, Failure> {
+    pub fn build(outline: &str, options: &str) -> Result<Self, Failure> {
         let model = Outline::parse(outline, &extensions())?.to_model(&extensions())?;
-        Ok(Self::of(bpmn::drawn(model, &extensions())?, allows_problems))
+        Ok(Self::of(bpmn::drawn(model, &extensions())?, OpenOptions::parse(options)?))
     }
 
     pub fn bytes(&self) -> Vec<u8> {

@@ -7,6 +7,7 @@
 mod document;
 mod failure;
 mod markers;
+mod options;
 mod turn;
 mod wire;
 

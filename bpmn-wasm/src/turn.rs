@@ -14,7 +14,7 @@ use bpmn::llm::{
 use serde::Deserialize;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use crate::document::{Document, Json, editor, to_json};
+use crate::document::{Document, Json, to_json};
 use crate::failure::Failure;
 use crate::wire::{
     Answer, Capabilities, Image, ModelMessage, ModelReply, ModelRequest, Progress, Proposal, Stop, TurnEvent,
@@ -26,6 +26,7 @@ struct Asked {
     images: Vec<llm::Image>,
     read_only: bool,
     conversation: Option<String>,
+    max_reply_bytes: Option<usize>,
     capabilities: Capabilities,
 }
 
@@ -61,7 +62,8 @@ impl Turn {
         let mut conversation: Conversation =
             asked.conversation.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
         let assistant = Assistant::new(Relay { mailbox: mailbox.clone(), capabilities: asked.capabilities });
-        let (mut editor, outbox) = (editor(document.model().clone()), mailbox.clone());
+        let assistant = asked.max_reply_bytes.into_iter().fold(assistant, Assistant::with_max_reply_bytes);
+        let (mut editor, outbox) = (document.trial(), mailbox.clone());
         let basis = document.fingerprint();
         let work = async move {
             let turn = assistant.request(&mut editor, asked.text).with_conversation(&mut conversation);

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::markers::Marker;
+use crate::options::OpenOptions;
 
 /// Names every type that comes out, so that one schema holds them all.
 #[derive(JsonSchema)]
@@ -17,7 +18,7 @@ pub(crate) struct Results(Edit, Diff, Failure, Marker, TrustScore, TurnEvent);
 /// Names every type that goes in.
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
-pub(crate) struct Inputs(CompileOptions, Capabilities, ModelReply);
+pub(crate) struct Inputs(OpenOptions, CompileOptions, Capabilities, ModelReply);
 
 /// The ids of the pools, lanes, nodes, flows and artifacts that an edit touched, in meaning or in the drawing.
 #[derive(Default, Serialize, JsonSchema)]

@@ -83,6 +83,44 @@ test('errors carry their cause, and leave the diagram usable', () => {
   assert.deepEqual(broken.outline(), diagram.outline());
 });
 
+test('a host sets the limits', async () => {
+  assert.throws(() => Diagram.open(ORDER, { maxBytes: 100 }), failure('unreadable', /limit of 100 bytes/));
+  assert.throws(() => Diagram.open(ORDER.toString(), { maxDepth: 2 }), failure('unreadable', /\b2\b/));
+  assert.throws(() => Diagram.open(ORDER, { maxByte: 1 }), failure('malformed', /did you mean `maxBytes`/));
+  const diagram = Diagram.open(ORDER, { maxBytes: ORDER.length, maxOperations: 1, budget: 1 });
+  diagram.apply(NOTIFY);
+  diagram.free();
+  assert.throws(() => diagram.apply([...NOTIFY, ...NOTIFY]), /limit of 1\b/);
+  assert.ok(
+    diagram
+      .clone()
+      .check()
+      .some(({ rule }) => rule === 'undecided'),
+  );
+  const assistant = new Assistant({ complete: () => ANSWER }, { maxReplyBytes: 10 });
+  await assert.rejects(assistant.request(diagram, 'Is it drawn?'), /\b10 bytes/);
+});
+
+test('the stack holds the deepest file, the deepest outline and a long chain', () => {
+  const file = (content) =>
+    `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><process id="p">${content}</process></definitions>`;
+  const repeat = (count, piece) => Array.from({ length: count }, (_, at) => piece(at)).join('');
+  const deep = file(repeat(250, (at) => `<subProcess id="s${at}">`) + '</subProcess>'.repeat(250));
+  const flow = (at) => `<sequenceFlow id="f${at}" sourceRef="t${at}" targetRef="t${at + 1}"/>`;
+  const long = file(repeat(5000, (at) => `<task id="t${at}"/>`) + repeat(4999, flow));
+  const nest = (levels) => (levels ? [{ type: 'subProcess', process: nest(levels - 1) }] : [{ type: 'task' }]);
+  for (const diagram of [Diagram.open(deep), Diagram.open(long), Diagram.fromOutline(nest(50))]) {
+    diagram.layout();
+    assert.ok(diagram.check({ fixes: false }).length > 0);
+    assert.match(diagram.svg(), /<\/svg>/);
+    assert.deepEqual(diagram.diff(diagram.clone()).differences, []);
+  }
+  assert.throws(() => Diagram.open(deep).outline(), failure('refused', /levels/));
+  assert.equal(Diagram.open(long).outline().outline.process.length, 5000);
+  assert.match(Diagram.fromOutline(nest(50)).brief(), /task/);
+  assert.throws(() => Diagram.fromOutline(nest(70)), failure('malformed', /levels/));
+});
+
 test('a trap inside wasm becomes an error, and every open diagram keeps its content', (context) => {
   const [edited, other] = [Diagram.open(ORDER), Diagram.open(ORDER)];
   edited.apply(NOTIFY);

@@ -103,7 +103,7 @@ impl Compiler {
         if !errors.is_empty() {
             return Err(CompileError::Problems(errors));
         }
-        if let Some(step) = model.all::<Element<'_>>().find(|&element| Job::of(element) != Ok(None)) {
+        if let Some(step) = model.all::<Element<'_>>().find(|&element| crate::job::stored(element).is_some()) {
             let reason = "has a job, so this model is compiled already; compile the model that it was made of";
             return Err(ModelError::unsuitable(step, reason).into());
         }

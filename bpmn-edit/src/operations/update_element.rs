@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use bpmn_ir::json::JsonError;
 use bpmn_ir::outline::{EventReference, Outline, Step};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, ModelError, Task, Transaction};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::delete_element::discard;
@@ -87,11 +88,11 @@ fn restructure(tx: &mut Transaction<'_>, element: Handle, step: &Step) -> Result
         .filter(|(key, _)| *key != "id")
         .for_each(|(key, value)| merged[key] = value.clone());
     let gone = &held - &ids_in(&merged);
-    *old = serde_json::from_value(merged).map_err(JsonError::from)?;
+    *old = Deserialize::deserialize(&merged).map_err(JsonError::from)?;
     old.dead_end = step.dead_end.or(old.dead_end.filter(|_| step.next.is_none() && step.branches.is_none()));
     let mut whole = serde_json::to_value(outline).map_err(JsonError::from)?;
     drop_links(&mut whole, &gone);
-    tx.replace_outline(&serde_json::from_value(whole).map_err(JsonError::from)?)
+    tx.replace_outline(&Deserialize::deserialize(&whole).map_err(JsonError::from)?)
 }
 
 fn ids_in(outline: &Value) -> HashSet<String> {

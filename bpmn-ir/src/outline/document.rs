@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::Step;
@@ -57,7 +58,7 @@ impl Outline {
         };
         // What does not fit the schema is left out, so that the faults of the rest can be told in the same breath.
         let (fitting, mut faults) = json::sift(value, &Self::schema(extensions));
-        let outline: Self = serde_json::from_value(fitting).unwrap_or_default();
+        let outline = Self::deserialize(&fitting).unwrap_or_default();
         let mut plan = Plan::of(&outline);
         plan.check_names(None);
         faults.absorb(plan.faults);

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Step;
@@ -69,7 +70,7 @@ pub(super) fn patch(was: &Step, wanted: &Step) -> Result<Step, serde_json::Error
             None => drop(patch.insert(key.clone(), cleared(key, old))),
         }
     }
-    serde_json::from_value(Value::Object(patch))
+    Deserialize::deserialize(&Value::Object(patch))
 }
 
 fn is_same_loop(one: &Value, other: &Value) -> bool {

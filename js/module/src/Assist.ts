@@ -94,8 +94,8 @@ export class Assist {
    * Opens a file in any encoding, and draws it if it has no drawing. Returns what bpmn-js could not show.
    * If that fails, the canvas shows the earlier file again.
    */
-  async open(source: Uint8Array | ArrayBuffer | string): Promise<{ warnings: string[] }> {
-    const diagram = Diagram.open(source);
+  async open(source: Uint8Array | ArrayBuffer | string, options?: OpenOptions): Promise<{ warnings: string[] }> {
+    const diagram = Diagram.open(source, options);
     let earlier: Diagram | undefined;
     try {
       if (!diagram.hasDrawing()) diagram.layout();

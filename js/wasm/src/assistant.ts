@@ -16,6 +16,8 @@ export interface Provider {
 export interface AssistantOptions {
   /** The `conversation` of an earlier assistant. */
   conversation?: string;
+  /** The most bytes that the model may say in a reply. It is 1 MiB if left out. */
+  maxReplyBytes?: number;
 }
 
 export interface RequestOptions {
@@ -33,12 +35,14 @@ export interface RequestOptions {
 export class Assistant {
   /** What was said so far. Store it, and pass it to a new assistant to go on. */
   conversation?: string;
+  readonly #maxReplyBytes?: number;
 
   constructor(
     private readonly provider: Provider,
     options: AssistantOptions = {},
   ) {
     this.conversation = options.conversation;
+    this.#maxReplyBytes = options.maxReplyBytes;
   }
 
   /** Asks for a change or an answer, or for a new process if the diagram is empty. */
@@ -50,6 +54,7 @@ export class Assistant {
       images,
       read_only: readOnly,
       conversation: this.conversation,
+      max_reply_bytes: this.#maxReplyBytes,
       capabilities: this.provider.capabilities ?? {},
     });
     const [turn, owner] = guarded((engine) => [engine.Turn.about(documentOf(diagram, engine), asked), engine] as const);

@@ -8,6 +8,7 @@ import type {
   Edit,
   Fix,
   Marker,
+  OpenOptions,
   Operation,
   Outline,
   Problem,
@@ -18,10 +19,8 @@ import type {
 
 type Document = wasm_bindgen.Document;
 
-export interface OpenOptions {
-  /** Keep an edit even if it adds errors. They are then only reported. */
-  allowProblems?: boolean;
-}
+/** For bytes of our own, which edits may have taken past the limits of a file. */
+const UNLIMITED = { maxBytes: 2 ** 31, maxDepth: 2 ** 31 };
 
 /** What makes an element agentic. */
 export type Profile = NonNullable<Step['agentic']>;
@@ -34,31 +33,32 @@ export class Diagram {
   #open: { document: Document; engine: Engine } | undefined;
   /** From these the document is read again if the engine had to be replaced. */
   #bytes: Uint8Array;
-  readonly #allowsProblems: boolean;
+  readonly #ownOptions: OpenOptions;
 
   static {
     documentOf = (diagram, engine) => diagram.#document(engine);
   }
 
-  private constructor(read: (engine: Engine, allowsProblems: boolean) => Document, options: OpenOptions) {
-    this.#allowsProblems = options.allowProblems === true;
-    this.#open = guarded((engine) => ({ engine, document: read(engine, this.#allowsProblems) }));
+  private constructor(read: (engine: Engine, options: string) => Document, options: OpenOptions) {
+    const json = jsonOf(options);
+    this.#open = guarded((engine) => ({ engine, document: read(engine, json) }));
+    this.#ownOptions = { ...options, ...UNLIMITED };
     this.#bytes = this.#call((document) => document.bytes());
   }
 
   /** Reads BPMN XML: the bytes of a file in the encoding that it names, or text that is decoded already. */
   static open(source: Uint8Array | ArrayBuffer | string, options: OpenOptions = {}): Diagram {
     if (typeof source === 'string')
-      return new Diagram((engine, allows) => engine.Document.parse(source, allows), options);
+      return new Diagram((engine, chosen) => engine.Document.parse(source, chosen), options);
     const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
     if (!(bytes instanceof Uint8Array)) throw new BpmnError('malformed', 'give the bytes of a BPMN file, or its text');
-    return new Diagram((engine, allows) => engine.Document.read(bytes, allows), options);
+    return new Diagram((engine, chosen) => engine.Document.read(bytes, chosen), options);
   }
 
   /** A new diagram, drawn. An empty list gives one that the assistant can fill. */
   static fromOutline(outline: Outline | Step[], options: OpenOptions = {}): Diagram {
     const json = jsonOf(outline);
-    return new Diagram((engine, allows) => engine.Document.build(json, allows), options);
+    return new Diagram((engine, chosen) => engine.Document.build(json, chosen), options);
   }
 
   /** The file, in the encoding that it was read in. */
@@ -168,12 +168,12 @@ export class Diagram {
   compile(options: CompileOptions = {}): { diagram: Diagram; notes: string[] } {
     const json = jsonOf(options);
     const [xml, notes] = this.#json<[string, string[]]>((document) => document.compile(json));
-    return { diagram: Diagram.open(xml), notes };
+    return { diagram: Diagram.open(xml, this.#ownOptions), notes };
   }
 
   /** A copy without the history. */
   clone(): Diagram {
-    return Diagram.open(this.#bytes, { allowProblems: this.#allowsProblems });
+    return Diagram.open(this.#bytes, this.#ownOptions);
   }
 
   /** Frees its wasm memory now, and not when it is collected. It stays usable, without its history. */
@@ -185,7 +185,7 @@ export class Diagram {
 
   #document(engine: Engine): Document {
     if (this.#open?.engine !== engine)
-      this.#open = { engine, document: engine.Document.read(this.#bytes, this.#allowsProblems) };
+      this.#open = { engine, document: engine.Document.read(this.#bytes, jsonOf(this.#ownOptions)) };
     return this.#open.document;
   }
 

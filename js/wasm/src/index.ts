@@ -1,7 +1,7 @@
 import { guarded } from './engine.js';
 
 export { Assistant, type AssistantOptions, type Provider, type RequestOptions } from './assistant.js';
-export { Diagram, type OpenOptions, type Profile } from './diagram.js';
+export { Diagram, type Profile } from './diagram.js';
 export { init } from './engine.js';
 export { BpmnError } from './error.js';
 export type {
@@ -20,6 +20,7 @@ export type {
   ModelMessage,
   ModelReply,
   ModelRequest,
+  OpenOptions,
   Operation,
   Outline,
   Position,

@@ -47,6 +47,9 @@ mod words;
 mod xml;
 
 pub use agent::{Agent, AgenticElement};
+pub use bpmn_ir as ir;
+#[cfg(feature = "crew")]
+pub use bpmn_llm as llm;
 #[cfg(feature = "compile")]
 pub use compile::{CompileError, Compiled, Compiler, Target};
 #[cfg(feature = "crew")]

@@ -35,6 +35,9 @@ mod reply;
 mod turn;
 mod words;
 
+pub use bpmn_edit as edit;
+pub use bpmn_ir as ir;
+pub use bpmn_llm as llm;
 use std::sync::Arc;
 
 pub use answer::{Answer, AnswerKind};

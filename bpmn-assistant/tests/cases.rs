@@ -84,7 +84,7 @@ fn a_cut_off_reply_is_refused_whatever_the_server_says() {
 }
 
 #[test]
-fn markup_survives_and_control_characters_go_with_a_notice() {
+fn markup_survives_and_control_characters_go_with_a_note() {
     let (editor, answer) = reply_to(Model::new(), &case("llm-label-characters.json"));
     let again = checked(bpmn_xml::read(&bpmn_xml::write(editor.model())).unwrap());
     assert_eq!(

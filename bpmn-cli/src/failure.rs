@@ -74,7 +74,7 @@ impl Display for Failure {
 
 impl From<EditError> for Failure {
     fn from(error: EditError) -> Self {
-        Self::refused(error)
+        if matches!(error, EditError::TooLong { .. }) { Self::input(error) } else { Self::refused(error) }
     }
 }
 

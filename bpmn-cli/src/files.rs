@@ -38,6 +38,9 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Failure> {
 /// UTF-8, or what a byte-order mark names.
 pub(crate) fn text(path: &Path, bytes: &[u8]) -> Result<String, Failure> {
     match encoding_rs::UTF_8.decode(bytes) {
+        (text, ..) if text.contains('\0') => {
+            Err(fault(path, "is binary, UTF-32, or UTF-16 without its mark; save it as UTF-8"))
+        }
         (text, _, false) => Ok(text.into_owned()),
         (_, encoding, true) => {
             Err(fault(path, format_args!("is not valid {}; save this file as UTF-8", encoding.name())))

@@ -141,6 +141,42 @@ fn convert_goes_on_past_a_bad_file() {
 }
 
 #[test]
+fn a_file_that_stays_the_same_keeps_its_name_and_format() {
+    let desk = Desk::new();
+    desk.write("a.bpmn20.xml", ORDER);
+    for (command, folder) in [("layout", "drawn"), ("check --fix", "fixed")] {
+        assert_eq!(desk.run(&format!("{command} a.bpmn20.xml --out-dir {folder}")).status, 0);
+        assert!(desk.read(format!("{folder}/a.bpmn20.xml")).contains("Check credit"));
+    }
+    desk.write("outline", r#"[{"type": "task"}]"#);
+    desk.fails("layout outline --in-place", 2, "an outline holds no drawing");
+    assert_eq!(desk.run("convert outline --in-place").status, 0);
+    assert!(desk.read("outline").starts_with('{'));
+    desk.fails("convert order.bpmn --to json -o out.bpmn", 2, "another format than --to json");
+    desk.fails("convert order.bpmn -o out.YAML", 2, "`.yaml` is not supported");
+}
+
+#[test]
+fn wide_text_without_a_mark_is_named_as_that() {
+    let desk = Desk::new();
+    for (name, text) in [("wide.bpmn", "<definitions/>"), ("wide.json", "[]")] {
+        desk.write(name, &text.chars().flat_map(|letter| [letter, '\0']).collect::<String>());
+        desk.fails(&format!("show {name}"), 2, "UTF-16 without its mark");
+    }
+}
+
+#[test]
+fn a_report_shows_labels_of_any_script_as_they_are() {
+    let desk = Desk::new();
+    for label in ["ตรวจสอบสินเชื่อ", "जाँच करें", "Pru\u{308}fen"] {
+        let arguments = serde_json::json!({"new_element": {"id": "check", "label": label}});
+        desk.write("ops.json", &format!(r#"[{{"function": "update_element", "arguments": {arguments}}}]"#));
+        let report = desk.run("apply order.bpmn --ops ops.json --dry-run").out;
+        assert!(report.contains(&format!("to \"{label}\"")), "{report}");
+    }
+}
+
+#[test]
 fn edit_gives_what_apply_gives() {
     let desk = Desk::new();
     let edited = desk.run(&format!("edit order.bpmn notify -o edited.bpmn {}", server(200, BATCH, "stop")));
@@ -304,7 +340,7 @@ fn input_past_a_limit_is_refused_by_its_name() {
     desk.fails("convert deep.json -o out.bpmn", 2, "nested deeper than the limit of 120 levels");
     desk.fails("show - --max-file-bytes 99", 2, "larger than the limit of 99 bytes");
     desk.fails("--max-depth 3 check order.bpmn", 2, "more levels of nested elements than the limit of 3");
-    desk.fails("apply order.bpmn --ops ops.json -o out.bpmn --max-operations 0", 1, "more than the limit of 0");
+    desk.fails("apply order.bpmn --ops ops.json -o out.bpmn --max-operations 0", 2, "more than the limit of 0");
 }
 
 #[test]

@@ -31,10 +31,10 @@ fn assert_holds(new: &Value, old: &Value) {
 fn an_outline() {
     let extensions = Extensions::new();
     let outline = Outline::parse(&stored("outline.json"), &extensions).unwrap();
-    let (mut again, notices) = Outline::of(&outline.to_model(&extensions).unwrap(), &extensions).unwrap();
+    let (mut again, notes) = Outline::of(&outline.to_model(&extensions).unwrap(), &extensions).unwrap();
     again.order_like(&outline);
     assert_holds(&json!(again), &stored_json("outline.json"));
-    assert_eq!(notices, [""; 0]);
+    assert_eq!(notes, [""; 0]);
 }
 
 #[test]

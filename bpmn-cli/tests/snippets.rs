@@ -17,6 +17,22 @@ fn order() -> Model {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_first_edit() -> Outcome {
+    let bytes = ORDER.as_bytes();
+    use bpmn::edit::AddElement;
+    use bpmn::ir::{Kind, outline::Step};
+
+    let mut editor = bpmn::editor(bpmn::xml::read(bytes)?);
+    let notify = Step::new(Kind::SendTask).with_label("Notify sales");
+    let outcome = editor.apply(&[AddElement::new(notify).after("check").into()])?;
+    println!("{}", outcome.report());
+    let edited = bpmn::xml::write(editor.model());
+    assert!(String::from_utf8(edited)?.contains("Notify sales"));
+    Ok(())
+}
+
+#[test]
 fn a_job() -> Outcome {
     let model = bpmn::xml::read_str(include_str!("../../testdata/formats/1/compiled.bpmn"))?;
     let (crew, step_id, variables) = (Crew::new(Scripted::new().with_text("bug")), "label", Variables::new());
@@ -101,7 +117,7 @@ fn a_check() -> Outcome {
         }
 
         fn fixes(&self, _: &Model, problem: &Problem) -> Vec<Fix> {
-            let arguments = serde_json::json!({"element_id": problem.elements().first()});
+            let arguments = bpmn::ir::serde_json::json!({"element_id": problem.elements().first()});
             vec![Fix::new("delete it").with_operation("delete_element", arguments)]
         }
     }

@@ -38,6 +38,7 @@ mod report;
 mod tools;
 mod vendor;
 
+pub use bpmn_ir as ir;
 pub use describe::{Diff, Difference, DifferenceKind, diff};
 pub use editor::Editor;
 pub use error::EditError;

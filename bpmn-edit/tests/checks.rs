@@ -33,7 +33,8 @@ fn relabel(id: &str, label: &str) -> serde_json::Value {
 }
 
 fn editor(tasks: &str) -> Editor {
-    process(tasks).with_check(Bans("bad", Severity::Error)).with_check(Bans("poor", Severity::Warning))
+    let boxed: Box<dyn Check> = Box::new(Bans("bad", Severity::Error));
+    process(tasks).with_check(boxed).with_check(Bans("poor", Severity::Warning))
 }
 
 fn titles(fixes: &[Fix]) -> Vec<&str> {

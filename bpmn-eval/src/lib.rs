@@ -23,6 +23,9 @@ mod run;
 mod score;
 mod words;
 
+pub use bpmn_assistant as assistant;
+pub use bpmn_ir as ir;
+pub use bpmn_llm as llm;
 pub use descriptions::{Agreement, DescriptionSuite};
 pub use edits::EditSuite;
 pub use error::EvalError;

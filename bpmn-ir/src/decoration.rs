@@ -39,6 +39,7 @@ pub enum Anchor {
 
 impl Anchor {
     /// Whether it is one of the upper corners.
+    #[doc(hidden)]
     pub fn is_upper(self) -> bool {
         matches!(self, Self::TopLeft | Self::TopRight)
     }

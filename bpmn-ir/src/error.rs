@@ -48,7 +48,7 @@ pub enum ModelError {
     )]
     IllegalName(String),
     /// A text with a character that XML cannot hold.
-    #[error("the text {text:?} contains U+{:04X}, which XML cannot hold; remove it", u32::from(*character))]
+    #[error("the text {} contains U+{:04X}, which XML cannot hold; remove it", crate::text::quoted(text), u32::from(*character))]
     #[non_exhaustive]
     IllegalCharacter {
         /// The whole text.

@@ -20,7 +20,7 @@ pub trait Extension: MaybeSend {
     /// The JSON Schema of the value under that key, without `$ref`.
     fn schema(&self) -> Value;
 
-    /// Its part of an element, if that has one. An outline leaves out what does not fit the schema, with a notice.
+    /// Its part of an element, if that has one. An outline leaves out what does not fit the schema, with a note.
     fn read(&self, element: Element<'_>) -> Option<Value>;
 
     /// Replaces its part of an element. The value fits [`Extension::schema`], or is `null` to remove the part.

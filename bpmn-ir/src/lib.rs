@@ -38,12 +38,14 @@ pub mod json;
 mod lines;
 mod model;
 pub mod outline;
+mod pointers;
 mod policy;
 mod problem;
 mod reference;
 mod short_names;
 #[doc(hidden)]
 pub mod syntax;
+#[doc(hidden)]
 pub mod text;
 mod traits;
 mod transaction;
@@ -64,6 +66,8 @@ pub use model::{Handle, Model, Position, Revision};
 pub use policy::Policy;
 pub use problem::{Problem, RunStep, Severity};
 pub use reference::Reference;
+/// The JSON values of fixes, extensions and schemas are this crate's.
+pub use serde_json;
 pub use traits::{Check, Layout, MaybeSend};
 pub use transaction::Transaction;
 pub use vendor::VendorElement;

@@ -21,7 +21,18 @@ pub fn one_line(text: &str) -> String {
 
 /// What a label is compared by. Its spacing, its letter case and the way that its accents are stored do not count.
 pub fn folded(text: &str) -> String {
-    one_line(text).to_lowercase().nfc().collect()
+    // By way of capitals, since those of `ß` are `SS`.
+    composed(&one_line(text).to_uppercase().to_lowercase())
+}
+
+/// A text with each accent joined to its letter.
+pub fn composed(text: &str) -> String {
+    text.nfc().collect()
+}
+
+/// A text in quotes, on one line. `{:?}` would also escape accents, and the vowels of many scripts.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
 }
 
 /// The width in pixels of one line at a font size in pixels.
@@ -100,6 +111,12 @@ const LATIN_1: [u16; 96] = [
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn labels_compare_without_case_spacing_and_the_form_of_accents() {
+        assert_eq!(folded("GEPRU\u{308}FT\n STRASSE"), folded("Geprüft Straße"));
+        assert_ne!(folded("geprüft"), folded("gepruft"));
+    }
 
     #[test]
     fn widths_follow_the_glyphs() {

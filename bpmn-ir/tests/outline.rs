@@ -1,7 +1,7 @@
 //! Outlines and briefs.
 
-use bpmn_ir::outline::Outline;
-use bpmn_ir::{Brief, Extensions, FlowNode, Model, SequenceFlow};
+use bpmn_ir::outline::{Outline, Step};
+use bpmn_ir::{Brief, Extensions, FlowNode, Kind, Model, SequenceFlow};
 use serde_json::{Value, json};
 
 fn model(outline: &Value) -> Model {
@@ -9,8 +9,8 @@ fn model(outline: &Value) -> Model {
 }
 
 fn outline(model: &Model) -> (Value, Vec<String>) {
-    let (outline, notices) = Outline::of(model, &Extensions::new()).unwrap();
-    (json!(outline), notices)
+    let (outline, notes) = Outline::of(model, &Extensions::new()).unwrap();
+    (json!(outline), notes)
 }
 
 fn process(inside: &str) -> Model {
@@ -101,19 +101,19 @@ fn all_faults_come_at_once_and_none_follows_from_another() {
 }
 
 #[test]
-fn a_broken_file_gets_a_valid_outline_with_notices() {
+fn a_broken_file_gets_a_valid_outline_with_notes() {
     let broken = process(
         "<task id='a'/><task id='a' name='Twin'/><task id='1'/><subProcess id='sub'><task id='in'/></subProcess>
          <boundaryEvent id='loose' attachedToRef='gone'/>
          <sequenceFlow sourceRef='a' targetRef='1'/><sequenceFlow id='across' sourceRef='1' targetRef='in'/>
          <sequenceFlow id='nowhere' sourceRef='a' targetRef='gone'/>",
     );
-    let (written, notices) = outline(&broken);
-    for (notice, subject) in notices.iter().zip(["(loose)", "\"Twin\"", "(1)", "(nowhere)"]) {
-        assert!(notice.contains(subject), "{notices:?}");
+    let (written, notes) = outline(&broken);
+    for (note, subject) in notes.iter().zip(["(loose)", "\"Twin\"", "(1)", "(nowhere)"]) {
+        assert!(note.contains(subject), "{notes:?}");
     }
     let rebuilt = model(&written);
-    assert_eq!((notices.len(), rebuilt.all::<FlowNode>().count(), rebuilt.all::<SequenceFlow>().count()), (4, 5, 2));
+    assert_eq!((notes.len(), rebuilt.all::<FlowNode>().count(), rebuilt.all::<SequenceFlow>().count()), (4, 5, 2));
 }
 
 #[test]
@@ -198,4 +198,19 @@ fn contradictions_are_refused_and_not_resolved() {
     let faults =
         refusal(r#"[{"type": "task", "next": "zz", "dead_end": true, "loop": {"type": "parallel", "maximum": 2}}]"#);
     assert!(["[0].loop.maximum", "[0].dead_end", "[0].next"].iter().all(|path| faults.contains(path)), "{faults}");
+}
+
+#[test]
+fn steps_built_in_code_are_limited_in_depth() {
+    let nest = |inner, _| Step::new(Kind::SubProcess).with_process([inner]);
+    let deep = Outline::new([(0..300).fold(Step::new(Kind::Task), nest)]);
+    assert!(deep.to_model(&Extensions::new()).unwrap_err().to_string().contains("the limit of 100 keys"));
+}
+
+#[test]
+fn a_step_of_data_is_the_reference_to_it() {
+    assert_eq!(
+        json!([Kind::DataObject, Kind::DataStore].map(Step::new)),
+        json!([{"type": "dataObject"}, {"type": "dataStore"}])
+    );
 }

@@ -35,6 +35,7 @@ mod route;
 mod sizes;
 mod space;
 
+pub use bpmn_ir as ir;
 use bpmn_ir::{Change, Changes, FlowNode, Handle, Layout, Model, ModelError, Transaction};
 
 /// The layout engine. It draws what an edit adds beside its neighbours, makes room as the space tool of a modeler

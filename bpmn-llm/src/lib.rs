@@ -107,5 +107,7 @@ pub use request::{Effort, Request, Tool};
 pub use response::{Response, StopReason, Usage};
 pub use schema::Schema;
 pub use scripted::Scripted;
+/// Schemas and the arguments of tools are this crate's values.
+pub use serde_json;
 #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
 pub use service::{Connection, Service};

@@ -37,5 +37,6 @@ mod template;
 mod vocabulary;
 mod weights;
 
+pub use bpmn_llm as llm;
 pub use local::Local;
 pub use progress::Progress;

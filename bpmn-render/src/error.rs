@@ -1,6 +1,6 @@
 //! Why there is no picture.
 
-/// Why there is no picture. Faults in a model are no errors: see [`Notice`](crate::Notice).
+/// Why there is no picture. Faults in a model are no errors: see [`Note`](crate::Note).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {

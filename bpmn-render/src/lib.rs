@@ -19,19 +19,19 @@
 //!
 //! let svg = picture.svg();
 //! assert!(svg.contains(r#"data-element-id="pack""#) && svg.contains(">Pack &amp; ship</text>"));
-//! assert!(picture.notices().is_empty());
+//! assert!(picture.notes().is_empty());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! This crate shows the drawing that a model has. `bpmn::picture` also lays out a model that has none.
-//! What cannot be drawn is left out, with a [`Notice`].
+//! What cannot be drawn is left out, with a [`Note`].
 
 mod color;
 mod draw;
 mod error;
 mod geometry;
 mod highlight;
-mod notice;
+mod note;
 mod pen;
 mod picture;
 #[cfg(feature = "png")]
@@ -39,10 +39,11 @@ mod png;
 mod renderer;
 mod scene;
 
+pub use bpmn_ir as ir;
 pub use color::Color;
 pub use error::RenderError;
 pub use highlight::Highlight;
-pub use notice::Notice;
+pub use note::Note;
 pub use picture::Picture;
 #[cfg(feature = "png")]
 pub use png::Png;

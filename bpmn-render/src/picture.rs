@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use bpmn_ir::{Bounds, Point};
 
 use crate::pen::{Colors, Number, Pen, Style, Text};
-use crate::{Highlight, Notice};
+use crate::{Highlight, Note};
 
 pub(crate) const MARGIN: f64 = 20.0;
 const CAPTION_HEIGHT: f64 = 32.0;
@@ -18,7 +18,7 @@ pub struct Picture {
     pub(crate) view: Bounds,
     pub(crate) legend: Vec<Highlight>,
     pub(crate) ids: BTreeSet<String>,
-    pub(crate) notices: Vec<Notice>,
+    pub(crate) notes: Vec<Note>,
 }
 
 impl Picture {
@@ -38,7 +38,7 @@ impl Picture {
             whole.view = Bounds::new(0.0, 0.0, width, top.ceil());
             part.legend.iter().for_each(|highlight| whole.explain(highlight));
             whole.ids.extend(part.ids);
-            whole.notices.extend(part.notices);
+            whole.notes.extend(part.notes);
         }
         whole
     }
@@ -76,13 +76,13 @@ impl Picture {
     }
 
     /// What was left out, or drawn otherwise than the file says.
-    pub fn notices(&self) -> &[Notice] {
-        &self.notices
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
     }
 
     pub(crate) fn empty() -> Self {
         let view = Bounds::new(0.0, 0.0, 2.0 * MARGIN, 2.0 * MARGIN);
-        Self { body: String::new(), view, legend: Vec::new(), ids: BTreeSet::new(), notices: Vec::new() }
+        Self { body: String::new(), view, legend: Vec::new(), ids: BTreeSet::new(), notes: Vec::new() }
     }
 
     pub(crate) fn explain(&mut self, highlight: &Highlight) {

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{self, Font, FontData, FontKey, FontResolver};
 
-use crate::{Notice, Picture, RenderError};
+use crate::{Note, Picture, RenderError};
 
 /// The most pixels along one side that common viewers take.
 const LONGEST_SIDE: f64 = 16_384.0;
@@ -18,7 +18,7 @@ const MOST_PIXELS: f64 = 32_000_000.0;
 pub struct Png {
     bytes: Vec<u8>,
     size: (u32, u32),
-    notices: Vec<Notice>,
+    notes: Vec<Note>,
 }
 
 impl Png {
@@ -32,9 +32,9 @@ impl Png {
         self.size
     }
 
-    /// What was lost on the way to pixels, beyond [`Picture::notices`]: characters that the font lacks, or size.
-    pub fn notices(&self) -> &[Notice] {
-        &self.notices
+    /// What was lost on the way to pixels, beyond [`Picture::notes`]: characters that the font lacks, or size.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
     }
 }
 
@@ -48,14 +48,14 @@ impl Picture {
         if !(scale.is_finite() && scale > 0.0) {
             return Err(RenderError::BadScale(scale));
         }
-        let mut notices = Vec::new();
+        let mut notes = Vec::new();
         let (width, height) = self.size();
         let used = scale.min(LONGEST_SIDE / width.max(height)).min((MOST_PIXELS / (width * height)).sqrt());
         let size = [width, height].map(|side| ((side * used) as u32).max(1)).into();
         let (across, down) = size;
         if used < scale {
             let text = format!("the PNG is reduced to {across} by {down} pixels; crop it or use SVG for more detail");
-            notices.push(Notice::new(None, text));
+            notes.push(Note::new(None, text));
         }
 
         let fault = |cause: &dyn std::fmt::Display| RenderError::Raster(cause.to_string());
@@ -70,9 +70,9 @@ impl Picture {
             let some: String = missing.iter().take(8).collect();
             let text =
                 format!("the PNG's font lacks characters such as {some:?}, which show as boxes; use SVG for them");
-            notices.push(Notice::new(None, text));
+            notes.push(Note::new(None, text));
         }
-        Ok(Png { bytes: pixels.encode_png().map_err(|error| fault(&error))?, size, notices })
+        Ok(Png { bytes: pixels.encode_png().map_err(|error| fault(&error))?, size, notes })
     }
 }
 

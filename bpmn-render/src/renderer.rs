@@ -1,11 +1,12 @@
 //! The options of a picture, and the way from a model to one.
 
+use bpmn_ir::text::folded;
 use bpmn_ir::{Bounds, Diagram, Element, Extensions, Model};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::{grown, union};
 use crate::picture::MARGIN;
-use crate::{Highlight, Notice, Picture, RenderError, draw, scene};
+use crate::{Highlight, Note, Picture, RenderError, draw, scene};
 
 /// Makes pictures. It holds only options, so one serves any number of models.
 #[derive(Clone, Debug, Default)]
@@ -53,17 +54,17 @@ impl Renderer {
         &self.extensions
     }
 
-    /// Draws a model as far as it can be drawn. One without a drawing gives an empty picture and a notice.
+    /// Draws a model as far as it can be drawn. One without a drawing gives an empty picture and a note.
     ///
     /// # Errors
     /// If the diagram that was picked does not exist, or shows nothing of what was to be cropped to.
     pub fn render(&self, model: &Model) -> Result<Picture, RenderError> {
         let mut picture = Picture::empty();
         let selection: FxHashSet<_> = self.crop.iter().map(String::as_str).collect();
-        let diagram = self.pick(model, &selection, &mut picture.notices)?;
-        let items = diagram.map(|diagram| scene::items(diagram, &mut picture.notices)).unwrap_or_default();
+        let diagram = self.pick(model, &selection, &mut picture.notes)?;
+        let items = diagram.map(|diagram| scene::items(diagram, &mut picture.notes)).unwrap_or_default();
         if items.is_empty() {
-            picture.notices.push(Notice::new(None, "the picture is empty: there is no drawing to show"));
+            picture.notes.push(Note::new(None, "the picture is empty: there is no drawing to show"));
         }
 
         let mut highlights = FxHashMap::<_, Vec<_>>::default();
@@ -80,7 +81,7 @@ impl Renderer {
         for item in &items {
             let id = item.element.id().unwrap_or_default();
             let highlights = highlights.get(id).map_or(&[][..], Vec::as_slice);
-            parts.push((id, draw::item(item, highlights, &self.extensions, &mut page, &mut picture.notices)));
+            parts.push((id, draw::item(item, highlights, &self.extensions, &mut page, &mut picture.notes)));
         }
 
         let framed = parts.iter().filter(|(id, _)| selection.is_empty() || selection.contains(id));
@@ -92,9 +93,7 @@ impl Renderer {
         let drawn: FxHashSet<_> = parts.iter().map(|(id, _)| *id).collect();
         for id in self.highlights.iter().flat_map(|(ids, _)| ids).chain(&self.crop) {
             if !drawn.contains(id.as_str()) {
-                picture
-                    .notices
-                    .push(Notice::new(Some(id), format!("`{id}` was asked for, but is not in this diagram")));
+                picture.notes.push(Note::new(Some(id), format!("`{id}` was asked for, but is not in this diagram")));
             }
         }
         parts.retain(|(_, part)| part.extent.is_some_and(|extent| extent.touches(picture.view)));
@@ -108,7 +107,7 @@ impl Renderer {
         &self,
         model: &'m Model,
         selection: &FxHashSet<&str>,
-        notices: &mut Vec<Notice>,
+        notes: &mut Vec<Note>,
     ) -> Result<Option<Diagram<'m>>, RenderError> {
         let all: Vec<_> = model.diagrams().collect();
         let first = |fits: &dyn Fn(Diagram<'m>) -> bool| all.iter().copied().find(|&diagram| fits(diagram));
@@ -116,6 +115,7 @@ impl Renderer {
             let found = first(&|diagram| diagram.id() == Some(wanted))
                 .or_else(|| first(&|diagram| diagram.subject().is_some_and(|subject| subject.id() == Some(wanted))))
                 .or_else(|| first(&|diagram| diagram.label() == Some(wanted)))
+                .or_else(|| first(&|diagram| diagram.label().is_some_and(|label| folded(label) == folded(wanted))))
                 .or_else(|| all.get(wanted.parse::<usize>().ok()?.checked_sub(1)?).copied());
             let choices = || all.iter().zip(1..).map(|(&diagram, n)| format!("{n} for {}", title(diagram))).collect();
             return found
@@ -132,7 +132,7 @@ impl Renderer {
         let main = first(&|diagram| has_shapes(diagram) && !is_inner(diagram)).or_else(|| first(&has_shapes));
         let count = all.iter().filter(|&&diagram| has_shapes(diagram)).count();
         if let Some(main) = main.filter(|_| count > 1) {
-            notices.push(Notice::new(None, format!("of {count} diagrams, only that of {} is shown", title(main))));
+            notes.push(Note::new(None, format!("of {count} diagrams, only that of {} is shown", title(main))));
         }
         Ok(main)
     }

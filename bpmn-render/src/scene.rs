@@ -3,7 +3,7 @@
 use bpmn_ir::{Bounds, Diagram, Edge, Element, Handle, Kind, Point, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Notice;
+use crate::Note;
 use crate::geometry::{centered, distance, exit, grown};
 
 /// An element at its place.
@@ -33,9 +33,9 @@ pub(crate) fn target<'m>(element: Element<'m>, attribute: &str) -> Option<Elemen
     element.references().find(|reference| reference.attribute() == Some(attribute))?.target()
 }
 
-pub(crate) fn items<'m>(diagram: Diagram<'m>, notices: &mut Vec<Notice>) -> Vec<Item<'m>> {
+pub(crate) fn items<'m>(diagram: Diagram<'m>, notes: &mut Vec<Note>) -> Vec<Item<'m>> {
     let mut reader =
-        Reader { field: field(diagram), notices, namesakes: FxHashMap::default(), seen: FxHashSet::default() };
+        Reader { field: field(diagram), notes, namesakes: FxHashMap::default(), seen: FxHashSet::default() };
     let mut items: Vec<_> = diagram.shapes().filter_map(|shape| reader.shape(shape)).collect();
     let boxes: FxHashMap<_, _> =
         items.iter().filter_map(|item| Some((item.element.handle(), item.bounds()?))).collect();
@@ -88,7 +88,7 @@ fn field(diagram: Diagram<'_>) -> Bounds {
 
 struct Reader<'m, 'n> {
     field: Bounds,
-    notices: &'n mut Vec<Notice>,
+    notes: &'n mut Vec<Note>,
     /// For each id and for shapes or edges: the elements that it may mean, and how often it was used.
     namesakes: FxHashMap<(&'m str, bool), (Vec<Element<'m>>, usize)>,
     seen: FxHashSet<Handle>,
@@ -96,7 +96,7 @@ struct Reader<'m, 'n> {
 
 impl<'m> Reader<'m, '_> {
     fn tell(&mut self, element: Element<'_>, what: &str) {
-        self.notices.push(Notice::new(element.id(), format!("{element} {what}")));
+        self.notes.push(Note::new(element.id(), format!("{element} {what}")));
     }
 
     fn holds(&self, bounds: Bounds) -> bool {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use bpmn_ir::text::composed;
 use bpmn_ir::{Policy, Severity};
 use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
@@ -250,7 +251,8 @@ impl Glob {
     /// Whether it matches the file or a folder that the file is in.
     fn covers(&self, path: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-        path.ancestors().any(|part| !part.as_os_str().is_empty() && self.0.matches_path_with(part, options))
+        let path = composed(&path.to_string_lossy());
+        Path::new(&path).ancestors().any(|part| !part.as_os_str().is_empty() && self.0.matches_path_with(part, options))
     }
 }
 
@@ -265,7 +267,7 @@ impl TryFrom<String> for Glob {
         } else if bare.contains(['{', '\\']) || bare.starts_with('!') {
             "only `*`, `**`, `?` and `[a-z]` are understood, with `/` between folders"
         } else {
-            match Pattern::new(bare) {
+            match Pattern::new(&composed(bare)) {
                 Ok(pattern) => return Ok(Self(pattern)),
                 Err(error) => error.msg,
             }

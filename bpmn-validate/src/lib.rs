@@ -20,6 +20,7 @@ mod elements;
 mod rules;
 mod soundness;
 
+pub use bpmn_ir as ir;
 #[cfg(feature = "config")]
 pub use config::{Config, ConfigError};
 pub use rules::Rules;

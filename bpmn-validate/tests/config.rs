@@ -102,3 +102,11 @@ fn rule_names_that_no_check_knows_are_told_with_the_nearest() {
     ];
     assert_eq!(errors.iter().map(ToString::to_string).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn a_pattern_fits_a_name_however_its_accents_are_stored() {
+    for (pattern, name) in [("café*", "cafe\u{301}.bpmn"), ("cafe\u{301}*", "café.bpmn")] {
+        let config = Config::parse(&format!("[[ignore]]\nfiles = ['{pattern}']")).unwrap();
+        assert_eq!(config.policy_for(name), Policy::new().ignoring_all());
+    }
+}

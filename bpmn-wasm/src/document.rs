@@ -13,7 +13,7 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::failure::Failure;
 use crate::options::OpenOptions;
-use crate::wire::{self, Changes, CompileOptions, Edit, TrustScore};
+use crate::wire::{self, Changes, CompileOptions, TrustScore};
 use crate::{extensions, markers};
 
 pub(crate) type Json = Result<String, Failure>;
@@ -47,7 +47,7 @@ impl Document {
     }
 
     fn edited(&self, outcome: &Outcome) -> Json {
-        to_json(&Edit::of(outcome, self.model()))
+        to_json(&wire::Outcome::of(outcome, self.model()))
     }
 
     fn stepped(&self, changes: Option<bpmn::ir::Changes>) -> Json {

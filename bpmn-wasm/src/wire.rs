@@ -1,6 +1,6 @@
 //! What crosses to JavaScript and back, beyond the stored formats.
 
-use bpmn::edit::{Diff, Outcome, Report};
+use bpmn::edit::{self, Diff, Report};
 use bpmn::ir::{self, Change, Element, Model};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::options::OpenOptions;
 /// Names every type that comes out, so that one schema holds them all.
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
-pub(crate) struct Results(Edit, Diff, Failure, Marker, TrustScore, TurnEvent);
+pub(crate) struct Results(Outcome, Diff, Failure, Marker, TrustScore, TurnEvent);
 
 /// Names every type that goes in.
 #[derive(JsonSchema)]
@@ -47,7 +47,7 @@ impl Changes {
 
 /// An edit that was made.
 #[derive(Serialize, JsonSchema)]
-pub(crate) struct Edit {
+pub(crate) struct Outcome {
     /// For a host to mirror.
     changes: Changes,
     /// For a person to read.
@@ -56,8 +56,8 @@ pub(crate) struct Edit {
     text: String,
 }
 
-impl Edit {
-    pub(crate) fn of(outcome: &Outcome, model: &Model) -> Self {
+impl Outcome {
+    pub(crate) fn of(outcome: &edit::Outcome, model: &Model) -> Self {
         Self {
             changes: Changes::of(outcome.changes(), model),
             report: outcome.report().clone(),

@@ -30,6 +30,7 @@ mod read;
 mod reader;
 mod write;
 
+pub use bpmn_ir as ir;
 use bpmn_ir::Model;
 use bpmn_ir::syntax;
 pub use error::{ReadError, ReadErrorKind};

@@ -51,6 +51,8 @@ pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};
 
 /// An editor with the rules, the soundness check and the layout. For other settings, put one together in the same way.
+///
+/// It has no extension. [`edit::Editor::with_extensions`] gives it one, such as `agentic::Agentic`.
 pub fn editor(model: ir::Model) -> edit::Editor {
     edit::Editor::new(model)
         .with_check(validate::Rules::new())

@@ -148,6 +148,6 @@ fn with_drawing<'m>(model: &'m Model, renderer: &Renderer) -> Cow<'m, Model> {
     if model.has_drawing() {
         return Cow::Borrowed(model);
     }
-    // If no drawing can be made, the renderer's notice says that there is none.
+    // If no drawing can be made, the renderer's note says that there is none.
     crate::drawn(model.clone(), renderer.extensions()).map_or(Cow::Borrowed(model), Cow::Owned)
 }

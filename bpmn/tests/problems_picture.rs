@@ -25,7 +25,7 @@ fn problem(model: &Model, id: &str, severity: Severity) -> Problem {
 
 fn svg(model: &Model, problems: &[Problem]) -> String {
     let picture = bpmn::problems_picture(model, problems, &Renderer::new()).unwrap();
-    assert!(picture.notices().is_empty(), "{:?}", picture.notices());
+    assert!(picture.notes().is_empty(), "{:?}", picture.notes());
     picture.svg()
 }
 

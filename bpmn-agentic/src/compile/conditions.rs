@@ -48,8 +48,8 @@ impl Rewriter<'_> {
             let view: SequenceFlow<'_> = self.tx.view(flow)?;
             let Some(condition) = view.condition() else { continue };
             let reason = format!(
-                "has the condition {:?}, which cannot be put into FEEL; write it in FEEL, starting with `=`",
-                condition.trim()
+                "has the condition {}, which cannot be put into FEEL; write it in FEEL, starting with `=`",
+                bpmn_ir::text::quoted(condition.trim())
             );
             let translated = feel::from(&condition).ok_or_else(|| ModelError::unsuitable(view, reason))?;
             let part = view.child(Kind::ConditionExpression).map(|part| part.handle());

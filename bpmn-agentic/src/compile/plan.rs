@@ -196,8 +196,9 @@ impl<'m> Planner<'_, 'm> {
         let agent = agent_lane(gateway).map(Agent::of_lane);
         if agent.is_none() {
             let form = if several { "a list of some of" } else { "one of" };
+            let listed = options.iter().map(|option| bpmn_ir::text::quoted(option)).collect::<Vec<_>>().join(", ");
             self.plan.notes.push(format!(
-                "{gateway} has no conditions, so a step before it must set `{key}_choice` to {form} {options:?}"
+                "{gateway} has no conditions, so a step before it must set `{key}_choice` to {form} [{listed}]"
             ));
         }
         let mut job = agent.map(|agent| self.job(gateway, Duty::Choose { agent, options, several }));

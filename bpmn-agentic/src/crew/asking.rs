@@ -39,7 +39,7 @@ impl Crew {
         let request =
             schema.into_iter().fold(request, |request, schema| request.with_schema(Schema::new("answer", schema)));
         let request = self.temperature.into_iter().fold(request, Request::with_temperature);
-        let provider = self.providers.get(agent.name()).unwrap_or(&self.provider);
+        let provider = self.providers.get(&bpmn_ir::text::folded(agent.name())).unwrap_or(&self.provider);
         let response = provider
             .complete(&request)
             .await

@@ -84,9 +84,9 @@ impl Crew {
         Self { provider: Arc::new(provider), providers, human, rounds: 3, voting, max_output_tokens: 1024, temperature }
     }
 
-    /// Gives the agent with this name a provider of its own.
-    pub fn with_agent(mut self, name: impl Into<String>, provider: impl Provider + 'static) -> Self {
-        self.providers.insert(name.into(), Arc::new(provider));
+    /// Gives the agent with this name a provider of its own. Letter case and spacing do not count.
+    pub fn with_agent(mut self, name: impl AsRef<str>, provider: impl Provider + 'static) -> Self {
+        self.providers.insert(bpmn_ir::text::folded(name.as_ref()), Arc::new(provider));
         self
     }
 

@@ -70,7 +70,8 @@ fn misplaced(host: Element<'_>) -> Option<Finding> {
 }
 
 fn illegal(rule: &str, host: Element<'_>, faults: &[(&Field, &str)]) -> Option<Finding> {
-    let given: Vec<_> = faults.iter().map(|(field, value)| format!("{}={value:?}", field.attribute)).collect();
+    let given: Vec<_> =
+        faults.iter().map(|(field, value)| format!("{}={}", field.attribute, bpmn_ir::text::quoted(value))).collect();
     let legal = faults.iter().map(|(field, _)| match field.values {
         Values::Words(words) => format!("{} is {}", field.attribute, either(words)),
         Values::Range(least, u32::MAX) => format!("{} is a whole number from {least} up", field.attribute),

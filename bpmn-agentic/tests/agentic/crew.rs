@@ -33,7 +33,7 @@ fn reflection_heeds_feedback_and_is_bounded() {
     assert_eq!((record.result(), record.trust()), (Some("two"), 88));
     assert!(model.requests()[2].to_prompt().contains("<rejected>\none\n</rejected>\n<feedback>\ntoo short"));
 
-    let crew = Crew::new(script(&["one", "two", "three"])).with_agent("Bo", script(&[NO; 3])).with_rounds(2);
+    let crew = Crew::new(script(&["one", "two", "three"])).with_agent("BO", script(&[NO; 3])).with_rounds(2);
     let record = block_on(crew.reflect(&agent("Ada"), &Reviewer::Agent(agent("Bo")), "Write"));
     assert_eq!(story(&record), "Ada proposed, Bo reviewed, Ada proposed, Bo reviewed");
     assert_eq!((record.result(), record.trust()), (Some("two"), 16));

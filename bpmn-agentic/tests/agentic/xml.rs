@@ -55,8 +55,8 @@ fn dialect_c_is_read_and_stays_as_written() {
 #[test]
 fn both_dialects_come_back_through_an_outline() {
     for model in [triage(&[]), dialect_c(), team(MESSAGES, Mode::Debate, Strategy::Composed)] {
-        let (outline, notices) = Outline::of(&model, &extensions()).unwrap();
-        assert_eq!(notices, [""; 0]);
+        let (outline, notes) = Outline::of(&model, &extensions()).unwrap();
+        assert_eq!(notes, [""; 0]);
         let mut copy = model.clone();
         let mut tx = copy.transaction().with_extensions(extensions());
         tx.replace_outline(&outline).unwrap();
@@ -69,11 +69,11 @@ fn both_dialects_come_back_through_an_outline() {
 }
 
 #[test]
-fn an_illegal_value_is_kept_shown_and_left_out_of_the_outline_with_a_notice() {
+fn an_illegal_value_is_kept_shown_and_left_out_of_the_outline_with_a_note() {
     let model = triage(&[(r#"trustScore="82""#, r#"trustScore="high" own="1""#)]);
     assert!(Brief::of(&model, &extensions()).unwrap().to_string().contains("agentic(role=worker trust=high)"));
-    let (outline, notices) = Outline::of(&model, &extensions()).unwrap();
-    assert!(notices[0].ends_with(r#"is left out: trust: expected an integer, found the string "high""#), "{notices:?}");
+    let (outline, notes) = Outline::of(&model, &extensions()).unwrap();
+    assert!(notes[0].ends_with(r#"is left out: trust: expected an integer, found the string "high""#), "{notes:?}");
     built(&json!(outline).to_string());
 
     let mut editor = editor(model.clone());

@@ -69,7 +69,10 @@ pub(crate) fn strip_controls(value: &mut Value, notes: &mut Vec<String>) {
         Value::String(text) if text.contains(is_forbidden) => {
             let parted = text.replace(['\u{b}', '\u{c}'], " ");
             *text = parted.replace(is_forbidden, "");
-            notes.push(format!("control characters, which XML cannot hold, were taken out of {text:?}"));
+            notes.push(format!(
+                "control characters, which XML cannot hold, were taken out of {}",
+                bpmn_ir::text::quoted(text)
+            ));
         }
         Value::Array(items) => items.iter_mut().for_each(|item| strip_controls(item, notes)),
         Value::Object(object) => object.values_mut().for_each(|value| strip_controls(value, notes)),

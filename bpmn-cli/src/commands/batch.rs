@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 
-use super::document::Format;
+use super::document::{Format, Source};
 use crate::failure::Failure;
 use crate::{files, parallel};
 
@@ -27,13 +27,13 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Calls `work` with each input and its output. Results in a folder get the extension of `format`.
+    /// Calls `work` with each input and its output. `name` gives that of a result in a folder.
     pub(super) fn run(
         &self,
-        format: Format,
+        name: impl Fn(&Path) -> PathBuf,
         work: impl Fn(&Path, &Path) -> Result<(), Failure> + Sync,
     ) -> Result<(), Failure> {
-        let jobs = self.jobs(|_| format)?;
+        let jobs = self.jobs(name)?;
         if let [(input, output)] = &jobs[..] {
             return work(input, output);
         }
@@ -52,14 +52,19 @@ impl Batch {
         }
     }
 
+    /// The format of a result whose name says none.
+    pub(super) fn unnamed_format(&self, source: &Source) -> Format {
+        if self.in_place { source.format() } else { Format::Bpmn }
+    }
+
     /// Each input with its output. No output is an input, or the output of another.
-    pub(super) fn jobs(&self, format: impl Fn(&Path) -> Format) -> Result<Vec<(&Path, PathBuf)>, Failure> {
+    pub(super) fn jobs(&self, name: impl Fn(&Path) -> PathBuf) -> Result<Vec<(&Path, PathBuf)>, Failure> {
         if self.output.is_some() && self.files.len() > 1 {
             return Err(Failure::input("-o takes the result of one file; use --out-dir for several"));
         }
         let (mut jobs, mut sources) = (Vec::new(), HashMap::new());
         for input in &self.files {
-            let in_folder = self.out_dir.as_ref().map(|folder| folder.join(output_name(input, format(input))));
+            let in_folder = self.out_dir.as_ref().map(|folder| folder.join(name(input)));
             let output = self.output.clone().or(in_folder).unwrap_or_else(|| input.clone());
             if !self.in_place {
                 files::require_apart(input, &output)?;
@@ -79,7 +84,14 @@ impl Batch {
     }
 }
 
-fn output_name(input: &Path, format: Format) -> PathBuf {
+/// The name of a result that is still the same file: the input's own, if that says this format.
+pub(super) fn kept_name(input: &Path, format: Format) -> PathBuf {
+    let fits = Format::named_by(input).is_ok_and(|named| named == Some(format));
+    input.file_name().filter(|_| fits).map_or_else(|| converted_name(input, format), PathBuf::from)
+}
+
+/// The input's name with the extension of a format.
+pub(super) fn converted_name(input: &Path, format: Format) -> PathBuf {
     let stem = Path::new(input.file_stem().filter(|_| !files::is_standard_stream(input)).unwrap_or("stdin".as_ref()));
     // `.bpmn20.xml` is one extension.
     let is_double = stem.extension().is_some_and(|inner| inner.eq_ignore_ascii_case("bpmn20"));

@@ -30,7 +30,9 @@ impl Format {
             Some("json") => Ok(Some(Self::Json)),
             Some("svg") => Ok(Some(Self::Svg)),
             Some("png") => Ok(Some(Self::Png)),
-            Some(other @ ("pdf" | "jpg" | "jpeg")) => Err(files::fault(
+            Some(
+                other @ ("pdf" | "jpg" | "jpeg" | "gif" | "webp" | "html" | "md" | "yaml" | "yml" | "dot" | "mmd"),
+            ) => Err(files::fault(
                 path,
                 format_args!("`.{other}` is not supported; use `.bpmn`, `.json`, `.svg` or `.png`"),
             )),
@@ -90,8 +92,8 @@ impl Source {
         let fault = |error: &dyn std::fmt::Display| files::fault(path, error);
         Ok(match (format, &self.outline) {
             (Format::Json, earlier) => {
-                let (mut outline, notices) = Outline::of(model, &extensions()).map_err(|error| fault(&error))?;
-                notices.iter().for_each(|notice| files::tell(format_args!("{}: note: {notice}", path.display())));
+                let (mut outline, notes) = Outline::of(model, &extensions()).map_err(|error| fault(&error))?;
+                notes.iter().for_each(|note| files::tell(format_args!("{}: note: {note}", path.display())));
                 earlier.iter().for_each(|earlier| outline.order_like(earlier));
                 (serde_json::to_string_pretty(&outline).map_err(|error| fault(&error))? + "\n").into_bytes()
             }

@@ -1,8 +1,10 @@
 //! `bpmn layout`: a new drawing, and nothing else changes.
 
+use std::path::Path;
+
 use bpmn::layout::AutoLayout;
 
-use super::batch::Batch;
+use super::batch::{Batch, kept_name};
 use super::document::{self, Format};
 use crate::failure::Failure;
 use crate::files;
@@ -21,12 +23,13 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), document::extensions());
-    arguments.batch.run(Format::Bpmn, |input, output| {
-        let format = Format::named_by(output)?.unwrap_or(Format::Bpmn);
+    let name = |input: &Path| kept_name(input, Format::Bpmn);
+    arguments.batch.run(name, |input, output| {
+        let (mut model, source) = document::open(input)?;
+        let format = Format::named_by(output)?.unwrap_or(arguments.batch.unnamed_format(&source));
         if format == Format::Json {
             return Err(files::fault(output, "an outline holds no drawing; write to a `.bpmn` file"));
         }
-        let (mut model, source) = document::open(input)?;
         let mut tx = model.transaction().with_extensions(extensions.clone());
         let drawn = if arguments.missing { layout.complete(&mut tx) } else { layout.draw(&mut tx) };
         drawn.map_err(|error| files::fault(input, error))?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bpmn::render::{Color, Highlight, Notice, Picture, Renderer};
+use bpmn::render::{Color, Highlight, Note, Picture, Renderer};
 
 use super::document::{self, Format};
 use crate::failure::Failure;
@@ -47,12 +47,12 @@ impl PictureOptions {
 
     /// Writes a picture, and tells what it leaves out.
     pub(super) fn write(&self, picture: &Picture, format: Format, path: &Path) -> Result<(), Failure> {
-        tell(picture.notices(), path);
+        tell(picture.notes(), path);
         if format != Format::Png {
             return files::write(path, picture.svg().as_bytes());
         }
         let png = picture.png(self.scale.unwrap_or(USUAL_SCALE)).map_err(|error| files::fault(path, error))?;
-        tell(png.notices(), path);
+        tell(png.notes(), path);
         files::write(path, png.bytes())
     }
 }
@@ -65,11 +65,11 @@ pub(super) fn format_of(path: &Path, way_out: &str) -> Result<Format, Failure> {
     Format::named_by(path)?.filter(|format| format.is_picture()).ok_or_else(|| files::fault(path, way_out))
 }
 
-fn tell(notices: &[Notice], path: &Path) {
+fn tell(notes: &[Note], path: &Path) {
     const MOST: usize = 10;
-    notices.iter().take(MOST).for_each(|notice| files::tell(format_args!("{}: note: {notice}", path.display())));
-    if notices.len() > MOST {
-        files::tell(format_args!("{}: note: and {} more", path.display(), notices.len() - MOST));
+    notes.iter().take(MOST).for_each(|note| files::tell(format_args!("{}: note: {note}", path.display())));
+    if notes.len() > MOST {
+        files::tell(format_args!("{}: note: and {} more", path.display(), notes.len() - MOST));
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn run(Arguments { file, around, budget, trust }: &Arguments) -> Resu
         return files::print(files::harmless_lines(&Trust::of(&model).to_string()));
     }
     let brief = Brief::of(&model, &document::extensions()).map_err(|error| files::fault(file, error))?;
-    brief.notices().iter().for_each(|notice| files::tell(format_args!("{}: note: {notice}", file.display())));
+    brief.notes().iter().for_each(|note| files::tell(format_args!("{}: note: {note}", file.display())));
     let found: Result<Vec<_>, _> = around.iter().map(|id| model.find(id).map(|element| element.handle())).collect();
     let around = found.map_err(|error| files::fault(file, error))?;
     let budget = budget.or((!around.is_empty()).then_some(USUAL_BUDGET));

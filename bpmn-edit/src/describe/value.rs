@@ -1,5 +1,6 @@
 //! One thing that an element says, and how two of them are compared and shown.
 
+use bpmn_ir::text::quoted;
 use bpmn_ir::{Element, Handle};
 
 use super::facts::{brief_name, owner};
@@ -55,10 +56,10 @@ impl Value {
     fn show(&self, is_quoted: bool, in_full: bool) -> String {
         match self.named.as_ref().filter(|named| named.is_reference) {
             Some(named) => if in_full { &named.full } else { &named.brief }.clone(),
-            None if in_full && !self.namespace.is_empty() => format!("{:?} in {}", self.text, self.namespace),
+            None if in_full && !self.namespace.is_empty() => format!("{} in {}", quoted(&self.text), self.namespace),
             None if !is_quoted => self.text.clone(),
             None if self.text.is_empty() => "empty".to_owned(),
-            None => format!("{:?}", self.text),
+            None => quoted(&self.text),
         }
     }
 }
@@ -68,7 +69,7 @@ impl Named {
         let subject = owner(target).unwrap_or(target);
         let is_part = subject != target;
         let brief = match target.attribute("value").filter(|_| is_part) {
-            Some(value) => format!("{value:?}"),
+            Some(value) => quoted(value),
             None if is_part && target.label().is_none() => format!("an unnamed {}", target.kind()),
             None => brief_name(target),
         };

@@ -1,6 +1,7 @@
 //! The vocabulary of edits. Each operation has a file, and one line in the list below.
 
 /// Declares the arguments of an operation: `new` takes the required ones, and each optional one has a builder method.
+/// The fields are public, as those of an outline are, so that a host can vet and change a proposed batch.
 macro_rules! arguments {
     (
         $(#[$meta:meta])* $name:ident {
@@ -13,9 +14,10 @@ macro_rules! arguments {
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields)]
         #[schemars(inline, extend("propertyOrdering" = [$(stringify!($field),)* $(stringify!($optional),)*]))]
+        #[non_exhaustive]
         pub struct $name {
-            $($(#[$doc])* $field: $type,)*
-            $($(#[$optional_doc])* #[serde(default, skip_serializing_if = "Option::is_none")] $optional: Option<$optional_type>,)*
+            $($(#[$doc])* pub $field: $type,)*
+            $($(#[$optional_doc])* #[serde(default, skip_serializing_if = "Option::is_none")] pub $optional: Option<$optional_type>,)*
         }
 
         impl $name {

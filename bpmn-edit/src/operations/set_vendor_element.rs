@@ -64,7 +64,8 @@ impl SetVendorElement {
         match self.index {
             None if count > 1 => {
                 let choices = found.iter().enumerate().map(|(index, choice)| {
-                    let attributes = choice.attributes().map(|a| format!(" {}={:?}", a.name(), a.value()));
+                    let attributes =
+                        choice.attributes().map(|a| format!(" {}={}", a.name(), bpmn_ir::text::quoted(a.value())));
                     format!("{index} for `{name}{}`", attributes.collect::<String>())
                 });
                 Err(ModelError::ambiguous(format!("{element} has {count} of `{name}`, so give `index`"), choices))

@@ -10,7 +10,7 @@ use crate::{Element, Handle, Kind};
 impl Brief<'_> {
     /// As much as fits in `budget` bytes: the elements in `around` first, then their neighbours in the flow, and so
     /// on. Without any, it starts from the top. Each line comes with those that it is nested in, and every gap says
-    /// how many elements it leaves out. Only that notice can exceed a budget that is too small for anything.
+    /// how many elements it leaves out. Only that remark can exceed a budget that is too small for anything.
     pub fn excerpt(&self, around: &[Handle], budget: usize) -> String {
         let nearness = self.nearness(around);
         let mut ranks: Vec<_> =

@@ -57,7 +57,7 @@ pub(super) fn of(
 
 /// Text on one line and in quotes, so that no label can pass for a line of the brief.
 fn quoted(text: &str) -> String {
-    serde_json::Value::from(crate::text::one_line(text)).to_string()
+    crate::text::quoted(&crate::text::one_line(text))
 }
 
 fn clipped(text: &str) -> String {

@@ -31,7 +31,7 @@ pub struct Brief<'m> {
     model: &'m Model,
     lines: Vec<Line>,
     names: Vec<(String, Handle)>,
-    notices: Vec<String>,
+    notes: Vec<String>,
 }
 
 impl<'m> Brief<'m> {
@@ -67,7 +67,7 @@ impl<'m> Brief<'m> {
             let ids: FxHashMap<_, _> = reader.elements.iter().map(|(id, element)| (element, id)).collect();
             shown.filter_map(|element| Some(((*ids.get(&element)?).clone(), element))).collect()
         };
-        Ok(Self { model, lines, names, notices: reader.notices })
+        Ok(Self { model, lines, names, notes: reader.notes })
     }
 
     /// What it calls each element, in the order of its lines.
@@ -76,8 +76,8 @@ impl<'m> Brief<'m> {
     }
 
     /// What a broken file has that the brief cannot show.
-    pub fn notices(&self) -> &[String] {
-        &self.notices
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 }
 

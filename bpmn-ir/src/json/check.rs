@@ -142,7 +142,9 @@ fn found(value: &Value) -> String {
     match value {
         Value::Object(_) => "an object".into(),
         Value::Array(_) => "an array".into(),
-        Value::String(text) => format!("the string {:?}", text.chars().take(40).collect::<String>()),
+        Value::String(text) => {
+            format!("the string {}", crate::text::quoted(&text.chars().take(40).collect::<String>()))
+        }
         other => other.to_string(),
     }
 }

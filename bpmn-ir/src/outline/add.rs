@@ -58,6 +58,7 @@ impl Transaction<'_> {
     ///
     /// # Errors
     /// [`ModelError::Outline`] lists all that is wrong with the branch.
+    #[doc(hidden)]
     pub fn add_branch(&mut self, source: Handle, branch: &Branch, onward: Option<Handle>) -> Result<Added, ModelError> {
         let site = Site { onward, source: Some(source), ..site_beside(self.view(source)?)? };
         let mut plan = Plan::default();
@@ -74,6 +75,7 @@ impl Transaction<'_> {
     ///
     /// # Errors
     /// If `host` is no activity. [`ModelError::Outline`] lists all that is wrong with the event.
+    #[doc(hidden)]
     pub fn add_boundary_event(&mut self, host: Handle, event: &Step) -> Result<Added, ModelError> {
         let site = site_beside(*self.view::<Activity<'_>>(host)?)?;
         let mut plan = Plan::default();

@@ -73,13 +73,13 @@ impl Outline {
         schema
     }
 
-    /// The outline of any model, with a notice of each thing that a broken one cannot show.
+    /// The outline of any model, with a note of each thing that a broken one cannot show.
     ///
     /// # Errors
     /// If sub-processes or lanes are nested deeper than JSON readers go, which is about 50 levels.
     pub fn of(model: &Model, extensions: &Extensions) -> Result<(Self, Vec<String>), ModelError> {
         let mut reader = Reader::new(model, extensions, Naming::Ids);
-        Ok((reader.outline()?, reader.notices))
+        Ok((reader.outline()?, reader.notes))
     }
 
     /// A new model that says what the outline says. It has no drawing.

@@ -65,6 +65,7 @@ mod reconcile;
 mod step;
 mod words;
 
+#[doc(hidden)]
 pub use add::Added;
 pub use document::Outline;
 pub use step::{Branch, Branches, EventReference, Loop, Step, Timer};

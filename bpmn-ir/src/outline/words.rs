@@ -52,7 +52,12 @@ impl StepType {
 
 impl From<Kind> for StepType {
     fn from(kind: Kind) -> Self {
-        Self(kind)
+        // What a diagram shows of data is a reference to it.
+        Self(match kind {
+            Kind::DataObject => Kind::DataObjectReference,
+            Kind::DataStore => Kind::DataStoreReference,
+            other => other,
+        })
     }
 }
 

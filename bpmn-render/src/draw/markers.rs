@@ -3,7 +3,7 @@
 use bpmn_ir::{Anchor, Bounds, Decoration, Element, Extensions, Point, Shape};
 
 use super::glyphs::Marker;
-use crate::Notice;
+use crate::Note;
 use crate::geometry::{grown, union};
 use crate::pen::{Pen, Style, Text};
 use crate::scene::{Item, Place};
@@ -31,7 +31,7 @@ impl Own {
 pub(super) fn decorations<'e>(
     element: Element<'_>,
     extensions: &'e Extensions,
-    notices: &mut Vec<Notice>,
+    notes: &mut Vec<Note>,
 ) -> Vec<(&'e str, Decoration)> {
     let is_path = |data: &String| data.chars().all(|c| "MmLlHhVvCcSsQqTtAaZzEe0123456789+-., \t\r\n".contains(c));
     let all = extensions.iter().flat_map(|by| by.decorations(element).into_iter().map(move |one| (by.key(), one)));
@@ -41,7 +41,7 @@ pub(super) fn decorations<'e>(
             && decoration.paths().iter().all(is_path);
         if !is_usable {
             let text = format!("a decoration of {element} by `{key}` is left out: its size or path data is unusable");
-            notices.push(Notice::new(element.id(), text));
+            notes.push(Note::new(element.id(), text));
         }
         is_usable
     })

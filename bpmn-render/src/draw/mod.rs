@@ -15,7 +15,7 @@ pub(crate) use markers::Page;
 use crate::geometry::grown;
 use crate::pen::{Colors, Escaped, Pen};
 use crate::scene::{Item, Place};
-use crate::{Color, Highlight, Notice};
+use crate::{Color, Highlight, Note};
 
 const BIOC: &str = "http://bpmn.io/schema/bpmn/biocolor/1.0";
 const COLOR: &str = "http://www.omg.org/spec/BPMN/non-normative/color/1.0";
@@ -33,11 +33,11 @@ pub(crate) fn item(
     highlights: &[&Highlight],
     extensions: &Extensions,
     page: &mut Page<'_, '_>,
-    notices: &mut Vec<Notice>,
+    notes: &mut Vec<Note>,
 ) -> Drawn {
-    let colors = highlights.iter().fold(colors(item, notices), |colors, highlight| highlight.recolor(colors));
+    let colors = highlights.iter().fold(colors(item, notes), |colors, highlight| highlight.recolor(colors));
     let mut pen = Pen::new(colors);
-    let decorations = markers::decorations(item.element, extensions, notices);
+    let decorations = markers::decorations(item.element, extensions, notes);
     match &item.place {
         Place::Shape(bounds) => {
             highlights.iter().for_each(|highlight| halo(&mut pen, item.element.kind(), *bounds, highlight));
@@ -94,11 +94,11 @@ fn halo(pen: &mut Pen, kind: Kind, bounds: Bounds, highlight: &Highlight) {
     }
 }
 
-fn colors(item: &Item<'_>, notices: &mut Vec<Notice>) -> Colors {
+fn colors(item: &Item<'_>, notes: &mut Vec<Note>) -> Colors {
     let mut read = |holder: Element<'_>, namespace, name| {
         let text = holder.attribute_in(namespace, name).filter(|text| !text.trim().is_empty())?;
-        let tell = |error| Notice::new(item.element.id(), format!("{} loses a colour: {error}", item.element));
-        text.parse::<Color>().map_err(|error| notices.push(tell(error))).ok()
+        let tell = |error| Note::new(item.element.id(), format!("{} loses a colour: {error}", item.element));
+        text.parse::<Color>().map_err(|error| notes.push(tell(error))).ok()
     };
     let drawn = item.drawn;
     let ink = read(drawn, COLOR, "border-color").or_else(|| read(drawn, BIOC, "stroke")).unwrap_or(Color::INK);

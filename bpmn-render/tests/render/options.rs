@@ -17,11 +17,21 @@ fn nested() -> Model {
 fn any_diagram_can_be_picked() {
     let main = render(&nested());
     assert!(main.shows("a") && !main.shows("inner"));
-    assert_eq!(notices(&main), ["of 2 diagrams, only that of process (p) is shown"]);
+    assert_eq!(notes(&main), ["of 2 diagrams, only that of process (p) is shown"]);
     let pick = |which| Renderer::new().with_diagram(which).render(&nested());
     assert!(pick("s").unwrap().shows("inner") && pick("1").unwrap().shows("inner"));
     let choices = "there is no diagram `0`; pick one of 1 for sub-process (s), 2 for process (p)";
     assert_eq!(pick("0").unwrap_err().to_string(), choices);
+}
+
+#[test]
+fn a_diagram_is_picked_by_its_name_however_that_is_typed() {
+    let mut model = nested();
+    let inner = model.diagrams().next().unwrap().handle();
+    let mut tx = model.transaction();
+    tx.set_attribute(inner, "name", Some("Übersicht")).unwrap();
+    tx.commit();
+    assert!(Renderer::new().with_diagram("u\u{308}bersicht").render(&model).unwrap().shows("inner"));
 }
 
 #[test]
@@ -42,7 +52,7 @@ fn highlights_have_styles_and_one_legend() {
     assert_eq!(values(&picture, "a", "stroke")[..2], ["#0000ff", "#0000ff"]);
     assert_eq!(values(&picture, "s", "stroke")[..2], ["#ff0000", "#20242c"]);
     assert_eq!(lines(&picture, "a"), ["!"]);
-    assert_eq!(picture.notices()[1].id(), Some("nope"));
+    assert_eq!(picture.notes()[1].id(), Some("nope"));
     assert_eq!(picture, renderer.render(&nested()).unwrap());
 
     let both = Picture::stack([("One", picture.clone()), ("Two", picture)]);
@@ -84,5 +94,5 @@ fn decorations_stand_side_by_side() {
     let picture = Renderer::new().with_extensions(Extensions::new().with(Stamp)).render(&model).unwrap();
     assert_eq!(values(&picture, "a", "transform"), ["translate(86,4)", "translate(72,4)"]);
     assert_eq!([values(&picture, "a", "d"), lines(&picture, "a")], [["M0 0h10"], ["A"]]);
-    assert!(notices(&picture)[0].contains("by `stamp` is left out"));
+    assert!(notes(&picture)[0].contains("by `stamp` is left out"));
 }

@@ -16,19 +16,19 @@ fn text_is_drawn_at_its_measured_width() {
     let inked: Vec<_> = (24..116).filter(|&x| (50..70).any(|y| pixels.pixel(x, y).unwrap().red() < 160)).collect();
     let width = f64::from(inked.last().unwrap() - inked[0]);
     assert!((width - bpmn_ir::text::width("HHHHHHHHH", 12.0)).abs() < 4.0, "{width}");
-    assert_eq!((png.size(), png.notices()), ((140, 120), &[][..]));
+    assert_eq!((png.size(), png.notes()), ((140, 120), &[][..]));
 }
 
 #[test]
 fn missing_glyphs_are_told() {
-    assert!(task("検査").notices()[0].to_string().contains('検'));
-    assert_eq!(task("Счёт ß λ").notices(), []);
+    assert!(task("検査").notes()[0].to_string().contains('検'));
+    assert_eq!(task("Счёт ß λ").notes(), []);
 }
 
 #[test]
 fn the_size_is_capped() {
     let picture = render(&process("<task id='a'/><task id='b'/>", &(shape("a", 0, "") + &shape("b", 40_000, ""))));
     let png = picture.png(1e9).unwrap();
-    assert!((16_383..=16_384).contains(&png.size().0) && png.notices()[0].to_string().contains("reduced"));
+    assert!((16_383..=16_384).contains(&png.size().0) && png.notes()[0].to_string().contains("reduced"));
     assert_eq!(picture.png(0.0), Err(RenderError::BadScale(0.0)));
 }

@@ -56,6 +56,6 @@ pub fn lines(picture: &Picture, id: &str) -> Vec<String> {
     ask(picture, id, |node| node.text().filter(|_| node.is_text()).map(str::to_owned))
 }
 
-pub fn notices(picture: &Picture) -> Vec<String> {
-    picture.notices().iter().map(ToString::to_string).collect()
+pub fn notes(picture: &Picture) -> Vec<String> {
+    picture.notes().iter().map(ToString::to_string).collect()
 }

@@ -147,6 +147,10 @@ impl Reducer {
         let Some(join) = self.private_consumer(place) else { return };
         let split = self.producers[place][0];
         let transitions = &self.reduced.net.transitions;
+        // Without this, a split into many branches that never meet would be searched once for each.
+        if transitions[join].inputs.len() < 2 {
+            return;
+        }
         let outputs = &transitions[split].outputs;
         let Some(own) = outputs.iter().position(|output| output.place == place) else { return };
         let is_optional = outputs[own].is_optional;

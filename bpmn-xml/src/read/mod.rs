@@ -100,6 +100,10 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         match self.source.char_indices().find(|&(at, c)| !is_xml_char(c) || (at, c) == (0, '\u{FEFF}')) {
+            Some((at @ ..4, '\0')) => Err(self.malformed(
+                at,
+                "this looks like UTF-32, or UTF-16 without its mark; save the file as UTF-8".to_owned(),
+            )),
             Some((at, c)) => {
                 Err(self.malformed(at, format!("the character U+{:04X} is not allowed here", u32::from(c))))
             }

@@ -1,6 +1,6 @@
 import type Modeler from 'bpmn-js/lib/Modeler.js';
 import type { ModdleElement } from 'bpmn-js/lib/model/Types.js';
-import { BpmnError, Diagram, type Edit, type Marker, type OpenOptions, type Operation, type Problem } from 'bpmn-wasm';
+import { BpmnError, Diagram, type Outcome, type Marker, type OpenOptions, type Operation, type Problem } from 'bpmn-wasm';
 import type CommandStack from 'diagram-js/lib/command/CommandStack.js';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
 import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
@@ -135,12 +135,12 @@ export class Assist {
   }
 
   /** Carries out a batch. If it is refused, the promise rejects with a `BpmnError`, and nothing has changed. */
-  apply(operations: Operation[], options?: OpenOptions): Promise<Edit> {
+  apply(operations: Operation[], options?: OpenOptions): Promise<Outcome> {
     return this.edit((diagram) => diagram.apply(operations), options);
   }
 
   /** Carries out any one edit of a `Diagram`, such as `layout`, `fix` or `accept`. */
-  edit(edit: (diagram: Diagram) => Edit, options?: OpenOptions): Promise<Edit> {
+  edit(edit: (diagram: Diagram) => Outcome, options?: OpenOptions): Promise<Outcome> {
     const done = this.#queue.then(async () => {
       this.injector.get<{ complete(): void }>('directEditing', false)?.complete();
       const diagram = await this.diagram(options);
@@ -154,7 +154,7 @@ export class Assist {
     return done;
   }
 
-  async #mirror(diagram: Diagram, edit: (diagram: Diagram) => Edit): Promise<Edit> {
+  async #mirror(diagram: Diagram, edit: (diagram: Diagram) => Outcome): Promise<Outcome> {
     const changes = this.#changes;
     const result = edit(diagram);
     if (result.report.differences.length === 0) return result;

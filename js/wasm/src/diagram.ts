@@ -5,11 +5,11 @@ import type {
   Changes,
   CompileOptions,
   Diff,
-  Edit,
   Fix,
   Marker,
   OpenOptions,
   Operation,
+  Outcome,
   Outline,
   Problem,
   Proposal,
@@ -76,10 +76,10 @@ export class Diagram {
     return this.#call((document) => document.has_drawing());
   }
 
-  /** The diagram as nested JSON, and a notice of each thing in a broken file that this cannot show. */
-  outline(): { outline: Outline; notices: string[] } {
-    const [outline, notices] = this.#json<[Outline, string[]]>((document) => document.outline());
-    return { outline, notices };
+  /** The diagram as nested JSON, and a note of each thing in a broken file that this cannot show. */
+  outline(): { outline: Outline; notes: string[] } {
+    const [outline, notes] = this.#json<[Outline, string[]]>((document) => document.outline());
+    return { outline, notes };
   }
 
   /** The diagram as compact text, for a language model to read. */
@@ -88,13 +88,13 @@ export class Diagram {
   }
 
   /** Carries out a batch as one step: all of it, or nothing. */
-  apply(operations: Operation[]): Edit {
+  apply(operations: Operation[]): Outcome {
     const json = jsonOf(operations);
     return this.#edit((document) => document.apply(json));
   }
 
   /** Carries out what the assistant proposed, unless the diagram has changed since. */
-  accept(proposal: Proposal): Edit {
+  accept(proposal: Proposal): Outcome {
     if (typeof proposal?.basis !== 'string') throw new BpmnError('malformed', 'give the `proposal` of an answer');
     if (proposal.basis !== this.#call((document) => document.fingerprint())) {
       throw new BpmnError('stale', 'the diagram has changed since this proposal was made; ask for a new one');
@@ -118,18 +118,18 @@ export class Diagram {
   }
 
   /** Carries out one of a problem's fixes. */
-  fix(fix: Fix): Edit {
+  fix(fix: Fix): Outcome {
     if (!fix?.operations) throw new BpmnError('malformed', 'give one of the `fixes` of a problem');
     return this.apply(fix.operations);
   }
 
   /** Carries out, as one step, each fix that has no alternative and needs no consent. */
-  fixAll(): Edit {
+  fixAll(): Outcome {
     return this.#edit((document) => document.fix_all());
   }
 
   /** Makes a new drawing, as one step, and changes nothing else. */
-  layout(): Edit {
+  layout(): Outcome {
     return this.#edit((document) => document.layout());
   }
 
@@ -202,7 +202,7 @@ export class Diagram {
     return JSON.parse(this.#call(call));
   }
 
-  #edit<T = Edit>(call: (document: Document) => string): T {
+  #edit<T = Outcome>(call: (document: Document) => string): T {
     const result = this.#json<T>(call);
     this.#bytes = this.#call((document) => document.bytes());
     return result;

@@ -11,7 +11,7 @@ use bpmn::edit::Editor;
 use bpmn::ir::{Model, Problem};
 use report::{Report, Style};
 
-use super::batch::Batch;
+use super::batch::{Batch, kept_name};
 use super::document::{self, Format, Source};
 use super::picture::{self, PictureOptions};
 use super::settings::{Settings, SettingsOptions};
@@ -51,7 +51,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::input("standard output cannot take both the JSON and a file; name a file with -o"));
     }
     let outputs: Vec<PathBuf> =
-        if *fix { batch.jobs(format_of)?.into_iter().map(|(_, output)| output).collect() } else { Vec::new() };
+        if *fix { batch.jobs(output_name)?.into_iter().map(|(_, output)| output).collect() } else { Vec::new() };
 
     let jobs: Vec<_> = (batch.files.iter().zip(&settings).enumerate())
         .map(|(index, (input, settings))| Job { input, output: outputs.get(index).map(PathBuf::as_path), settings })
@@ -145,8 +145,11 @@ impl Arguments {
 }
 
 /// An outline stays one in a folder of results.
-fn format_of(input: &Path) -> Format {
-    Format::named_by(input).ok().flatten().filter(|format| !format.is_picture()).unwrap_or(Format::Bpmn)
+fn output_name(input: &Path) -> PathBuf {
+    kept_name(
+        input,
+        Format::named_by(input).ok().flatten().filter(|format| !format.is_picture()).unwrap_or(Format::Bpmn),
+    )
 }
 
 /// Fixes a diagram and writes it. Returns it as read back, so that positions are those in the output, and the titles.

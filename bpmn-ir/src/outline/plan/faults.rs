@@ -6,6 +6,9 @@ use crate::outline::fields::SUBJECTS;
 use crate::outline::{Loop, Step, StepType};
 use crate::{Kind, Model, ModelError};
 
+/// In the path of a step, which planning recurses along.
+const MOST_KEYS: usize = 100;
+
 pub(super) struct Name<'s> {
     id: &'s str,
     path: String,
@@ -59,6 +62,11 @@ impl<'s> Plan<'s> {
     }
 
     pub(super) fn kind_of(&mut self, step: &Step, implied: Option<Kind>, path: &str) -> Option<Kind> {
+        // Steps that were built in code have not passed the limit on JSON.
+        if path.matches('.').count() > MOST_KEYS {
+            self.faults.push(path, format!("is nested deeper than the limit of {MOST_KEYS} keys"));
+            return None;
+        }
         let Some(kind) = step.kind.or(implied.map(StepType)).filter(|kind| kind.is_known()) else {
             self.faults.push(format!("{path}.type"), "is missing, or is not one that an outline can hold");
             // The id still counts, so that references to it are no further faults.

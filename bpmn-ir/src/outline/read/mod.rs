@@ -29,13 +29,13 @@ pub(crate) struct Reader<'m> {
     /// The elements that the outline shows.
     names: FxHashMap<Handle, String>,
     pub(crate) elements: FxHashMap<String, Handle>,
-    pub(crate) notices: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl<'m> Reader<'m> {
     pub(crate) fn new(model: &'m Model, extensions: &'m Extensions, naming: Naming) -> Self {
-        let (names, elements, notices) = Default::default();
-        let mut reader = Self { model, extensions, naming, names, elements, notices };
+        let (names, elements, notes) = Default::default();
+        let mut reader = Self { model, extensions, naming, names, elements, notes };
         let mut shown = reader.shown();
         // Of a process and a task with one id, the task keeps it.
         shown.sort_by_key(|element| !element.kind().is_flow_node());
@@ -61,14 +61,14 @@ impl<'m> Reader<'m> {
             };
             if element.id().is_some() && usable.is_none() {
                 reader
-                    .notices
+                    .notes
                     .push(format!("{} has an illegal or duplicate id, and goes by `{name}`", element.located()));
             }
             for extension in extensions.iter() {
                 let Some((_, faults)) = crate::extension::sifted(extension, element) else { continue };
                 let (key, faults) = (extension.key(), faults.faults().iter());
-                let notice = |fault| format!("a part of `{key}` on {} is left out: {fault}", element.located());
-                reader.notices.extend(faults.map(notice));
+                let note = |fault| format!("a part of `{key}` on {} is left out: {fault}", element.located());
+                reader.notes.extend(faults.map(note));
             }
             reader.elements.insert(name.clone(), element.handle());
             reader.names.insert(element.handle(), name);
@@ -92,14 +92,14 @@ impl<'m> Reader<'m> {
                     .is_some_and(|host| host.kind().is_activity() && host.scope().is_some())
             };
             if kind == Kind::BoundaryEvent && !has_host() {
-                self.notices.push(format!("{} is attached to no activity, and is left out", element.located()));
+                self.notes.push(format!("{} is attached to no activity, and is left out", element.located()));
             } else if super::StepType(kind).is_known() || is_subject {
                 shown.push(element);
                 holders.insert(element);
             } else if matches!(kind, Kind::Collaboration | Kind::LaneSet | Kind::ChildLaneSet) {
                 holders.insert(element);
             } else if kind == Kind::Choreography {
-                self.notices.push(format!("{} is left out, since an outline holds only processes", element.located()));
+                self.notes.push(format!("{} is left out, since an outline holds only processes", element.located()));
             }
         }
         shown
@@ -215,7 +215,7 @@ impl<'m> Reader<'m> {
         {
             return Some(self.step(link));
         }
-        self.notices.push(format!("{} ends at nothing that an outline can name, and is left out", link.located()));
+        self.notes.push(format!("{} ends at nothing that an outline can name, and is left out", link.located()));
         None
     }
 }

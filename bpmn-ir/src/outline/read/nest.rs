@@ -62,7 +62,7 @@ impl<'m> Reader<'m> {
         let ways: Vec<Vec<_>> = nodes.iter().enumerate().map(ways_of).collect();
         for flow in scope.flows() {
             if !flow.ends().is_some_and(|(source, target)| self.is_shown(source) && self.is_shown(target)) {
-                self.notices.push(format!("{} does not join two elements, and is left out", flow.located()));
+                self.notes.push(format!("{} does not join two elements, and is left out", flow.located()));
             }
         }
 

@@ -4,12 +4,12 @@ use std::fmt;
 
 /// Something that a picture leaves out or shows otherwise than the file says. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notice {
+pub struct Note {
     id: Option<String>,
     text: String,
 }
 
-impl Notice {
+impl Note {
     pub(crate) fn new(id: Option<&str>, text: impl Into<String>) -> Self {
         Self { id: id.map(str::to_owned), text: text.into() }
     }
@@ -20,7 +20,7 @@ impl Notice {
     }
 }
 
-impl fmt::Display for Notice {
+impl fmt::Display for Note {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.text)
     }

@@ -1,0 +1,51 @@
+//! A check, a layout or an extension behind a pointer is one too, so that a host can choose it at run time.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::{
+    Changes, Check, Decoration, Element, Example, Extension, Fix, Handle, Layout, Model, ModelError, Problem,
+    Transaction,
+};
+
+macro_rules! forward {
+    ($trait:ident $methods:tt) => {
+        forward!(Box, $trait $methods);
+        forward!(Arc, $trait $methods);
+    };
+    ($pointer:ident, $trait:ident { $(fn $method:ident($($argument:ident: $type:ty),*) -> $result:ty;)* }) => {
+        #[warn(clippy::missing_trait_methods)]
+        impl<T: $trait + ?Sized> $trait for $pointer<T> {
+            $(fn $method(&self, $($argument: $type),*) -> $result {
+                (**self).$method($($argument),*)
+            })*
+        }
+    };
+}
+
+forward!(Check {
+    fn check(model: &Model) -> Vec<Problem>;
+    fn rules() -> Vec<&str>;
+    fn check_changes(model: &Model, changes: &Changes) -> Vec<Problem>;
+    fn recheck(model: &Model, problems: &[Problem]) -> Vec<Problem>;
+    fn excuses(before: &Model, problem: &Problem) -> bool;
+    fn fixes(model: &Model, problem: &Problem) -> Vec<Fix>;
+});
+
+forward!(Layout {
+    fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError>;
+});
+
+forward!(Extension {
+    fn namespace() -> &str;
+    fn key() -> &str;
+    fn schema() -> Value;
+    fn read(element: Element<'_>) -> Option<Value>;
+    fn write(tx: &mut Transaction<'_>, element: Handle, value: &Value) -> Result<(), ModelError>;
+    fn brief(element: Element<'_>) -> Option<String>;
+    fn checks() -> Vec<Box<dyn Check>>;
+    fn decorations(element: Element<'_>) -> Vec<Decoration>;
+    fn keywords() -> Vec<String>;
+    fn examples() -> Vec<Example>;
+});

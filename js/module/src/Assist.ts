@@ -1,6 +1,14 @@
 import type Modeler from 'bpmn-js/lib/Modeler.js';
 import type { ModdleElement } from 'bpmn-js/lib/model/Types.js';
-import { BpmnError, Diagram, type Outcome, type Marker, type OpenOptions, type Operation, type Problem } from 'bpmn-wasm';
+import {
+  BpmnError,
+  Diagram,
+  type Outcome,
+  type Marker,
+  type OpenOptions,
+  type Operation,
+  type Problem,
+} from 'bpmn-wasm';
 import type CommandStack from 'diagram-js/lib/command/CommandStack.js';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
 import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';

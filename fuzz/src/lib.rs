@@ -14,7 +14,7 @@ use bpmn::validate::{Config, Rules, Soundness};
 use bpmn::xml;
 pub use stream::stream;
 
-const ORDER: &[u8] = include_bytes!("../../examples/order.bpmn");
+const ORDER: &[u8] = include_bytes!("../inputs/bpmn/order.bpmn");
 
 fn extensions() -> Extensions {
     Extensions::new().with(Agentic::new())

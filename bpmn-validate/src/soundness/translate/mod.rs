@@ -42,9 +42,9 @@ struct Translator<'p, 'm> {
 impl<'m> Translator<'_, 'm> {
     fn node(&mut self, node: FlowNode<'m>) {
         let plain = Transition::of(node.handle());
+        let Links { incoming, outgoing, boundary_events, sent, received } = self.wiring.of(node);
         // Most nodes are tasks between two flows, and pass a token on whatever their type.
-        if let Links { incoming, outgoing, boundary_events, sent, received } = self.wiring.of(node)
-            && let (&[from], &[to]) = (&incoming[..], &outgoing[..])
+        if let (&[from], &[to]) = (&incoming[..], &outgoing[..])
             && node.kind().is_task()
             && boundary_events.is_empty()
             && sent.is_empty()
@@ -54,12 +54,11 @@ impl<'m> Translator<'_, 'm> {
             return self.add(plain.taking([input]).giving(self.places.single(to)));
         }
         let entry = self.places.block(node).entry;
-        let mut inputs: Vec<_> =
-            self.wiring.of(node).incoming.iter().filter_map(|&flow| self.places.single(flow)).collect();
+        let mut inputs: Vec<_> = incoming.iter().filter_map(|&flow| self.places.single(flow)).collect();
         if inputs.is_empty() || node.kind().is_catch_event() && !node.can_be_entered() {
             inputs.push(entry);
         }
-        let (kind, outgoing) = (node.kind(), &self.wiring.of(node).outgoing);
+        let kind = node.kind();
         if kind == Kind::ParallelGateway {
             return self.add(plain.taking(inputs).giving(self.flows(outgoing.iter().copied())));
         }

@@ -19,7 +19,8 @@ const ANSWER = JSON.stringify({ action: 'answer', message: 'Yes.' });
 const rename = (id, label) => [{ function: 'update_element', arguments: { new_element: { id, label } } }];
 
 test('the wasm file does not grow past 1.35 MB gzipped', () => {
-  assert.ok(gzipSync(readFileSync(join(ROOT, 'js/wasm/dist/bpmn.wasm'))).length <= 1_350_000);
+  const { length } = gzipSync(readFileSync(join(ROOT, 'js/wasm/dist/bpmn.wasm')));
+  assert.ok(length <= 1_350_000, `it has ${length} bytes`);
 });
 
 test('an edit tells what changed, and undo and redo restore the bytes', () => {

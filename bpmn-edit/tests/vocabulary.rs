@@ -298,3 +298,18 @@ fn regrouping_moves_no_bystander_and_a_merge_says_what_it_drops() {
     let call = json!({"element": {"type": "callActivity", "called_element": "Order handling"}, "after_id": "a"});
     refuses(CHAIN, "add_element", call, &["`Order handling` is not a legal one"]);
 }
+
+#[test]
+fn an_ad_hoc_sub_process_gets_no_end_event() {
+    let ad_hoc = |chains| process(&format!("<adHocSubProcess id='free'>{}</adHocSubProcess>", elements(chains)));
+    let mut editor = ad_hoc("a>x1>b x1>c");
+    let event = json!({"id": "late", "eventDefinition": "errorEventDefinition", "path": [{"type": "task", "id": "d"}]});
+    call(&mut editor, "attach_event", json!({"host_id": "a", "event": event})).unwrap();
+    let branch = json!({"condition": "more", "path": [{"type": "task", "id": "e"}]});
+    call(&mut editor, "add_branch", json!({"gateway_id": "x1", "branch": branch})).unwrap();
+    assert_eq!(graph(editor.model()), graph(ad_hoc("a>x1>b x1>c x1>more:e a@late>d").model()));
+
+    let empty = json!({"gateway_id": "x1", "branch": {"condition": "else", "path": []}});
+    let refusal = call(&mut editor, "add_branch", empty).unwrap_err();
+    assert!(refusal.contains("an empty branch leads nowhere"), "{refusal}");
+}

@@ -66,7 +66,7 @@ impl Transaction<'_> {
         if onward.is_some() {
             plan.close(open, Target::Onward)
         } else {
-            end(&mut plan, open)
+            end(&mut plan, open, self.element(site.parent)?.kind())
         }
         Builder::run(self, plan, site, None)
     }
@@ -82,7 +82,7 @@ impl Transaction<'_> {
         let open = plan.boundary_event(event, None, Parent::Given.place(), "event");
         // A compensation event reaches its handler by an association.
         if event.event_definition != Some(Kind::CompensateEventDefinition.into()) {
-            end(&mut plan, open);
+            end(&mut plan, open, self.element(site.parent)?.kind());
         }
         let added = Builder::run(self, plan, site, None)?;
         self.set_host(added.elements[0], host).map(|()| added)
@@ -130,8 +130,11 @@ fn site_beside(node: FlowNode<'_>) -> Result<Site, ModelError> {
     Ok(Site { parent, lane: node.lane().map(|lane| lane.handle()), onward: None, source: None })
 }
 
-/// Leads open ends into a new end event, in the lane of the last.
-fn end<'s>(plan: &mut Plan<'s>, open: Vec<LooseEnd<'s>>) {
+/// Leads open ends into a new end event, in the lane of the last. In an ad-hoc sub-process, which may hold none, they just stop.
+fn end<'s>(plan: &mut Plan<'s>, open: Vec<LooseEnd<'s>>, scope: Kind) {
+    if scope == Kind::AdHocSubProcess {
+        return plan.abandon(open);
+    }
     let Some(last) = open.last() else { return };
     let place = last.source.map_or(Parent::Given.place(), |node| plan.nodes[node].place);
     let end = plan.push(Kind::EndEvent, None, Step::default(), place, None, "");

@@ -149,9 +149,10 @@ impl<'s> Plan<'s> {
 
     /// Drops open ends. A branch among them would lose its flow, and with it its condition.
     pub(super) fn abandon(&mut self, open: Vec<LooseEnd<'s>>) {
-        for source in open.into_iter().filter(|end| end.branch.is_some()).filter_map(|end| end.source) {
+        for end in open.into_iter().filter(|end| end.branch.is_some()) {
+            let path = end.source.map_or("branch".into(), |source| format!("{}.branches", self.nodes[source].path));
             let message = "an empty branch leads nowhere, since nothing follows; give it a `path` or a `next`";
-            self.faults.push(format!("{}.branches", self.nodes[source].path), message);
+            self.faults.push(path, message);
         }
     }
 

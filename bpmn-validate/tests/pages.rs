@@ -159,3 +159,14 @@ fn the_former_end_of_a_flow_is_checked_while_the_edit_is_open() {
     let found = Rules::new().check_changes(tx.model(), &tx.changes());
     assert!(found.iter().any(|problem| problem.rule() == "superfluous-gateway"));
 }
+
+#[test]
+fn a_first_lane_entry_for_an_inner_node_has_the_process_checked() {
+    let mut model =
+        model("<laneSet><lane id='office'/></laneSet><subProcess id='part'><task id='inner'/></subProcess>");
+    let [inner, office] = ["inner", "office"].map(|id| model.find(id).unwrap().handle());
+    let mut tx = model.transaction();
+    tx.set_lane(inner, Some(office)).unwrap();
+    let found = Rules::new().check_changes(tx.model(), &tx.changes());
+    assert!(found.iter().any(|problem| problem.rule() == "no-lane"), "{found:?}");
+}

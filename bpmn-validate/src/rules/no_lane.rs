@@ -4,9 +4,15 @@ use std::collections::HashSet;
 
 use bpmn_ir::{Element, Kind, Scope};
 
-use super::support::{Findings, Rule, Wiring, has_twin, list, scopes};
+use super::support::{Edit, Findings, Rule, Wiring, has_twin, list, scopes};
 
-pub(super) const RULE: Rule = Rule::warning("no-lane", check, scopes);
+pub(super) const RULE: Rule = Rule::warning("no-lane", check, suspects);
+
+/// A first entry makes the lanes of a process count, even if it names a node inside a sub-process.
+fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
+    let entries = edit.changes.iter().map(|&(element, _)| element).filter(|entry| entry.kind() == Kind::FlowNodeRef);
+    entries.filter_map(Element::scope).chain(scopes(edit)).collect()
+}
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(scope) = element.cast::<Scope<'_>>() else { return };

@@ -13,6 +13,13 @@ use support::{random, schema_errors};
 
 /// Errors that arguments can ask for outright, such as a boundary event without a trigger. An editor refuses them.
 const ASKED_FOR: [&str; 4] = ["event-trigger", "event-based-gateway", "deadlock", "livelock"];
+/// The same, for errors that only some operations can ask for, such as deleting the start of an event sub-process.
+const ASKED_FOR_BY: [(&str, &str); 4] = [
+    ("event-sub-process", "delete_element"),
+    ("event-sub-process", "update_element"),
+    ("link-pair", "extract_subprocess"),
+    ("message-flow", "connect"),
+];
 
 /// Faults of the wiring, found without the index that the product uses.
 fn faults(model: &Model) -> HashSet<(&'static str, Handle)> {
@@ -151,8 +158,13 @@ fn exercise(
             |problem: &_| known.contains(&key(problem)) || is_stale(problem) && old_problems.iter().any(is_stale);
         let missed: Vec<_> = editor.check().into_iter().filter(|problem| !is_known(problem)).collect();
         assert!(missed.is_empty(), "only a full check finds {missed:?} after {context}");
-        let is_fair =
-            |problem: &bpmn::ir::Problem| problem.severity() != Severity::Error || ASKED_FOR.contains(&problem.rule());
+        let names_an_end_event = serde_json::to_string(&batch).unwrap().contains(r#""endEvent""#);
+        let is_fair = |problem: &bpmn::ir::Problem| {
+            problem.severity() != Severity::Error
+                || ASKED_FOR.contains(&problem.rule())
+                || batch.iter().any(|operation| ASKED_FOR_BY.contains(&(problem.rule(), operation.name())))
+                || problem.rule() == "ad-hoc-sub-process" && names_an_end_event
+        };
         assert!(outcome.report().problems().iter().all(is_fair), "{}{context}", outcome.report());
         states.push(written);
     }

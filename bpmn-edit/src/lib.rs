@@ -30,8 +30,10 @@
 mod describe;
 mod editor;
 mod error;
+mod facts;
 mod fixes;
 mod graph;
+mod matching;
 mod operations;
 mod pipeline;
 mod report;
@@ -42,6 +44,7 @@ pub use bpmn_ir as ir;
 pub use describe::{Diff, Difference, DifferenceKind, diff};
 pub use editor::Editor;
 pub use error::EditError;
+pub use facts::{Field, FieldChange, FieldValue};
 pub use operations::*;
 pub use report::{Outcome, Proposal, Report};
 pub use tools::{SchemaStyle, Tool};

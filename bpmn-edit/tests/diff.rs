@@ -105,7 +105,10 @@ fn counters_that_pass_to_other_elements_do_not_mislead() {
 fn a_new_label_with_a_new_id_is_found_by_its_place() {
     let diff = between(&counted("t", &["A", "B", "C"]), &counted("u", &["A", "Z", "C"]));
     let expected = json!([
-        {"kind": "renamed", "id": "u1", "old_id": "t1", "new_id": "u1", "text": r#"renamed task "B" (t1) to "Z""#},
+        {
+            "kind": "renamed", "id": "u1", "old_id": "t1", "new_id": "u1", "text": r#"renamed task "B" (t1) to "Z""#,
+            "element": r#"task "B" (t1)"#, "fields": [{"field": "label", "old": ["B"], "new": ["Z"]}],
+        },
     ]);
     assert_eq!(serde_json::to_value(&diff).unwrap()["differences"], expected);
 }

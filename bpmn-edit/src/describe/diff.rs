@@ -1,14 +1,17 @@
 //! The differences between two models that share no history.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fmt;
 
 use bpmn_ir::Model;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::facts::{Aspect, Facts, is_subject};
-use super::{Difference, DifferenceKind, Pair, VENDOR, compare_all, geometry, matching};
+use super::compare::compare_all;
+use super::sentence::drawing_verb;
+use super::{Difference, DifferenceKind, geometry};
+use crate::Field;
+use crate::matching::Matching;
 
 /// How one model differs from another. It displays as one line for each difference, with the drawing's last,
 /// and only counts the rest where those of vendor data or the drawing are many.
@@ -25,7 +28,7 @@ struct ChangedId {
     new_id: Option<String>,
 }
 
-/// Compares two models. Elements are matched by id, then by label and neighbours, since tools make new ids.
+/// Compares two models. Elements are matched by id, then by label and neighbours, since some tools make new ids.
 ///
 /// ```
 /// let read = |inside: &str| {
@@ -35,54 +38,40 @@ struct ChangedId {
 /// let diff = bpmn_edit::diff(&read("<task id='a' name='Pack'/>")?, &read("<userTask id='b' name='Pack'/>")?);
 /// assert_eq!(diff.differences()[0].to_string(), r#"retyped task "Pack" (a) to user task"#);
 /// assert_eq!(diff.differences()[0].new_id(), Some("b"));
+/// assert_eq!(diff.differences()[0].fields()[0].new_values(), [bpmn_edit::FieldValue::Text("user task".into())]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn diff(old: &Model, new: &Model) -> Diff {
-    let [olds, news] = [old, new].map(|model| -> Vec<_> {
-        let mut all: Vec<_> = model.root().descendants().filter(|e| is_subject(*e)).map(Facts::of).collect();
-        // Ids are told once for all elements.
-        all.iter_mut().for_each(|facts| drop(facts.values.remove(&Aspect::Id)));
-        all
-    });
-    let partners = matching::partners(&olds, &news);
-    let mut olds: Vec<_> = olds.into_iter().map(Some).collect();
-    let mut pairs: Vec<Pair> =
-        news.into_iter().zip(partners).map(|(new, old)| (old.and_then(|old| olds[old].take()), Some(new))).collect();
-    pairs.extend(olds.into_iter().flatten().map(|old| (Some(old), None)));
-
-    let matched: Vec<_> = pairs.iter().filter_map(|(old, new)| old.as_ref().zip(new.as_ref())).collect();
-    let forward: HashMap<_, _> = matched.iter().map(|(old, new)| (old.handle, new.handle)).collect();
-    let all = compare_all(&pairs, new, &|handle| forward.get(&handle).copied());
-    let (respaced, differences): (Vec<_>, _) = all.into_iter().partition(|d| d.kind == DifferenceKind::Drawing);
+    let matching = Matching::of(old, new);
+    let all = compare_all(&matching.pairs, new, &|handle| matching.forward(handle));
+    let (respaced, differences): (Vec<_>, _) = all.into_iter().partition(|d| d.kind() == DifferenceKind::Drawing);
     let elements: Vec<_> =
-        matched.iter().filter_map(|(was, now)| old.get(was.handle).zip(new.get(now.handle))).collect();
-    let changed_ids = matched.iter().filter(|(old, new)| old.id != new.id);
-    Diff {
-        differences,
-        drawing: [geometry::redrawn(&elements), respaced].concat(),
-        changed_ids: changed_ids
-            .map(|(old, new)| ChangedId { old_id: old.id.clone(), new_id: new.id.clone() })
-            .collect(),
-    }
+        matching.matched().filter_map(|(was, now)| old.get(was.handle).zip(new.get(now.handle))).collect();
+    let mut drawing = geometry::redrawn(&elements);
+    drawing.extend(respaced);
+    let changed_ids = matching.matched().filter(|(old, new)| old.id != new.id);
+    let changed_ids = changed_ids.map(|(old, new)| ChangedId { old_id: old.id.clone(), new_id: new.id.clone() });
+    Diff { differences, drawing, changed_ids: changed_ids.collect() }
 }
 
 impl Diff {
-    /// What differs in meaning, ordered by [`DifferenceKind`]. Other ids and another drawing are not among it.
+    /// Returns the differences in meaning, ordered by [`DifferenceKind`]. Changed ids and changes to the drawing are
+    /// not among them.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
 
-    /// What differs only in the drawing, for the elements that both models have.
+    /// Returns the differences that affect only the drawing, such as a moved shape, for the elements that both models have.
     pub fn drawing(&self) -> &[Difference] {
         &self.drawing
     }
 
-    /// The old and the new id of each element that has another now.
+    /// Returns the old and the new id of each element that both models have under different ids.
     pub fn changed_ids(&self) -> impl ExactSizeIterator<Item = (Option<&str>, Option<&str>)> {
         self.changed_ids.iter().map(|ids| (ids.old_id.as_deref(), ids.new_id.as_deref()))
     }
 
-    /// Whether the models agree in meaning, ids and drawing.
+    /// Returns whether the two compared models agree in meaning, ids and drawing.
     pub fn is_empty(&self) -> bool {
         self.differences.is_empty() && self.drawing.is_empty() && self.changed_ids.is_empty()
     }
@@ -94,9 +83,10 @@ impl fmt::Display for Diff {
             writeln!(out, "{}", if self.is_empty() { "no differences" } else { "no differences in meaning" })?;
         }
         // Another tool's export has other vendor data on every element, which would bury the rest.
-        let (vendor, others): (Vec<_>, Vec<_>) = self.differences.iter().partition(|d| d.text.starts_with(VENDOR));
+        let (vendor, others): (Vec<_>, Vec<_>) =
+            self.differences.iter().partition(|d| d.fields()[0].field() == Field::Vendor);
         others.iter().try_for_each(|difference| writeln!(out, "{difference}"))?;
-        write_some(out, "", &vendor, 10, &format!("{VENDOR} in"), " places")?;
+        write_some(out, "", &vendor, 10, "changed the vendor data in", " places")?;
         if let Some((old, new)) = self.changed_ids().next() {
             let [old, new] = [old, new].map(|id| id.unwrap_or("none"));
             match self.changed_ids.len() {
@@ -104,18 +94,18 @@ impl fmt::Display for Diff {
                 count => writeln!(out, "{count} elements have other ids, such as {new} for {old}")?,
             }
         }
-        let mut sorts = BTreeMap::<_, Vec<_>>::new();
+        let mut by_verb = BTreeMap::<_, Vec<_>>::new();
         for difference in &self.drawing {
-            sorts.entry(difference.text.split(' ').next().unwrap_or_default()).or_default().push(difference);
+            by_verb.entry(drawing_verb(&difference.fields()[0])).or_default().push(difference);
         }
-        if !sorts.is_empty() {
+        if !by_verb.is_empty() {
             writeln!(out, "in the drawing only:")?;
         }
-        sorts.iter().try_for_each(|(verb, lines)| write_some(out, "  ", lines, 5, verb, ""))
+        by_verb.iter().try_for_each(|(verb, lines)| write_some(out, "  ", lines, 5, verb, ""))
     }
 }
 
-/// Writes `most` lines at most, of which the last then counts the rest.
+/// Writes at most `most` lines. If there are more differences, the last line counts the rest.
 fn write_some(
     out: &mut fmt::Formatter<'_>,
     indent: &str,

@@ -5,29 +5,40 @@ use std::collections::BTreeSet;
 use bpmn_ir::{Bounds, Edge, Element, Point, Shape};
 
 use super::{Difference, DifferenceKind};
+use crate::{Field, FieldChange, FieldValue};
 
+/// The old and the new state of something.
 type Both<T> = (T, T);
 
 pub(super) fn redrawn(pairs: &[Both<Element<'_>>]) -> Vec<Difference> {
     let mut differences = Vec::new();
     let shift = common_shift(pairs);
     if let Some(shift) = shift {
-        let text = format!("shifted the whole drawing {}", direction(shift));
-        differences.push(Difference::new(DifferenceKind::Drawing, None, None, text));
+        let change = FieldChange::new(Field::DrawingOffset, [], [point(shift)]);
+        differences.push(Difference::new(DifferenceKind::Drawing, None, [None; 2], vec![change]));
     }
     let shift = shift.unwrap_or_default();
     for &(old, new) in pairs {
-        let mut texts = Vec::new();
-        old.shapes().zip(new.shapes()).for_each(|shapes| compare_shapes(shapes, new, shift, &mut texts));
-        old.edges().zip(new.edges()).for_each(|edges| compare_edges(edges, new, shift, &mut texts));
-        let count = |element: Element<'_>| element.shapes().count() + element.edges().count();
-        match (count(old), count(new)) {
-            (was, now) if was < now => texts.push(format!("drew {new}{}", if was > 0 { " once more" } else { "" })),
-            (was, now) if was > now => texts.push(format!("erased {}{new}", if now > 0 { "a copy of " } else { "" })),
-            _ => {}
+        let mut report = |fields: Vec<FieldChange>| {
+            if !fields.is_empty() {
+                let ids = [old.id(), new.id()];
+                differences.push(Difference::new(DifferenceKind::Drawing, Some(new.to_string()), ids, fields));
+            }
+        };
+        for (was, now) in old.shapes().zip(new.shapes()) {
+            for change in compare_shapes((was, now), new.kind().is_sub_process(), shift) {
+                report(vec![change]);
+            }
+            report(compare_colours((*was, *now)));
         }
-        differences
-            .extend(texts.into_iter().map(|text| Difference::new(DifferenceKind::Drawing, old.id(), new.id(), text)));
+        for (was, now) in old.edges().zip(new.edges()) {
+            report(Vec::from_iter(compare_edges((was, now), shift)));
+            report(compare_colours((*was, *now)));
+        }
+        let [was, now] = [old, new].map(|element| element.shapes().count() + element.edges().count());
+        if was != now {
+            report(vec![change(Field::Copies, (was, now), FieldValue::Count)]);
+        }
     }
     differences
 }
@@ -41,54 +52,65 @@ fn common_shift(pairs: &[Both<Element<'_>>]) -> Option<Point> {
     (!is_slight(first) && shifts.iter().all(|&shift| is_slight(minus(shift, first)))).then_some(first)
 }
 
-fn compare_shapes((old, new): Both<Shape<'_>>, subject: Element<'_>, shift: Point, texts: &mut Vec<String>) {
+fn compare_shapes((old, new): Both<Shape<'_>>, is_sub_process: bool, shift: Point) -> Vec<FieldChange> {
+    let mut changes = Vec::new();
     if let Some((was, now)) = old.bounds().zip(new.bounds()) {
-        let way = |place: fn(Bounds) -> Point| minus(minus(place(now), place(was)), shift);
         // A shape that grew about its middle has not moved.
-        if !is_slight(way(corner)) && !is_slight(way(Bounds::center)) {
-            texts.push(format!("moved {subject} {}", direction(way(corner))));
-        } else if has_moved(old.label_bounds(), new.label_bounds(), shift) {
-            texts.push(format!("repositioned the label of {subject}"));
+        if has_moved((corner(was), corner(now)), shift) && has_moved((was.center(), now.center()), shift) {
+            changes.push(change(Field::Position, (corner(was), corner(now)), point));
+        } else {
+            changes.extend(compare_labels((old.label_bounds(), new.label_bounds()), shift));
         }
         if !is_slight(Point::new(now.width - was.width, now.height - was.height)) {
-            let size = |bounds: Bounds| format!("{:.0}×{:.0}", bounds.width, bounds.height);
-            texts.push(format!("resized {subject} from {} to {}", size(was), size(now)));
+            changes.push(change(Field::Size, (was, now), |b| FieldValue::Size { width: b.width, height: b.height }));
         }
     }
-    if subject.kind().is_sub_process() && old.is_expanded() != new.is_expanded() {
-        texts.push(format!("{} {subject}", if new.is_expanded() { "expanded" } else { "collapsed" }));
+    if is_sub_process && old.is_expanded() != new.is_expanded() {
+        changes.push(change(Field::Expanded, (old.is_expanded(), new.is_expanded()), FieldValue::Flag));
     }
-    if colours(*old) != colours(*new) {
-        texts.push(format!("recoloured {subject}"));
-    }
+    changes
 }
 
-fn compare_edges((old, new): Both<Edge<'_>>, subject: Element<'_>, shift: Point, texts: &mut Vec<String>) {
+fn compare_edges((old, new): Both<Edge<'_>>, shift: Point) -> Option<FieldChange> {
     let (was, now) = (old.waypoints(), new.waypoints());
-    if was.len() != now.len() || was.iter().zip(&now).any(|(&was, &now)| !is_slight(minus(minus(now, was), shift))) {
-        texts.push(format!("rerouted {subject}"));
-    } else if has_moved(old.label_bounds(), new.label_bounds(), shift) {
-        texts.push(format!("repositioned the label of {subject}"));
+    if was.len() != now.len() || was.iter().zip(&now).any(|(&was, &now)| has_moved((was, now), shift)) {
+        return Some(FieldChange::new(Field::Waypoints, was.into_iter().map(point), now.into_iter().map(point)));
     }
-    if colours(*old) != colours(*new) {
-        texts.push(format!("recoloured {subject}"));
-    }
+    compare_labels((old.label_bounds(), new.label_bounds()), shift)
 }
 
-fn has_moved(old: Option<Bounds>, new: Option<Bounds>, shift: Point) -> bool {
-    old.zip(new).is_some_and(|(was, now)| !is_slight(minus(minus(now.center(), was.center()), shift)))
+fn compare_labels((old, new): Both<Option<Bounds>>, shift: Point) -> Option<FieldChange> {
+    let centres = (old?.center(), new?.center());
+    has_moved(centres, shift).then(|| change(Field::LabelPosition, centres, point))
 }
 
-/// The colours of a shape or edge and its label, in the standard's spelling or that of bpmn.io.
-fn colours(drawn: Element<'_>) -> BTreeSet<(&'static str, String)> {
-    let attributes = drawn.descendants().flat_map(Element::attributes).filter(|a| a.namespace().is_some());
+/// Compares the colours of a shape or edge and its label, in the standard's attributes or those of bpmn.io.
+fn compare_colours((old, new): Both<Element<'_>>) -> Vec<FieldChange> {
     let role = |name| match name {
         "fill" | "background-color" => Some("fill"),
         "stroke" | "border-color" => Some("stroke"),
         "color" => Some("text"),
         _ => None,
     };
-    attributes.filter_map(|a| Some((role(a.name())?, a.value().to_lowercase()))).collect()
+    let [was, now] = [old, new].map(|drawn| -> BTreeSet<_> {
+        let attributes = drawn.descendants().flat_map(Element::attributes).filter(|a| a.namespace().is_some());
+        attributes.filter_map(|a| Some((role(a.name())?, a.value().to_lowercase()))).collect()
+    });
+    let roles: BTreeSet<_> = was.symmetric_difference(&now).map(|(role, _)| *role).collect();
+    let changes = roles.into_iter().map(|role| {
+        let [was, now] = [&was, &now]
+            .map(|all| all.iter().filter(|c| c.0 == role).map(|(_, colour)| FieldValue::Text(colour.clone())));
+        FieldChange::new(Field::Colour, was, now).at(role)
+    });
+    changes.collect()
+}
+
+fn change<T>(field: Field, (old, new): Both<T>, value: fn(T) -> FieldValue) -> FieldChange {
+    FieldChange::new(field, [value(old)], [value(new)])
+}
+
+fn point(Point { x, y }: Point) -> FieldValue {
+    FieldValue::Point { x, y }
 }
 
 fn corner(bounds: Bounds) -> Point {
@@ -99,13 +121,12 @@ fn minus(a: Point, b: Point) -> Point {
     Point::new(a.x - b.x, a.y - b.y)
 }
 
-/// Whether a distance is no more than a tool's rounding.
-fn is_slight(way: Point) -> bool {
-    way.x.abs() <= 1.0 && way.y.abs() <= 1.0
+/// Whether a point has moved by more than the `shift` of the whole drawing.
+fn has_moved((old, new): Both<Point>, shift: Point) -> bool {
+    !is_slight(minus(minus(new, old), shift))
 }
 
-fn direction(way: Point) -> String {
-    let axes = [(way.x, "left", "right"), (way.y, "up", "down")].into_iter().filter(|axis| axis.0.abs() > 1.0);
-    let parts = axes.map(|(length, back, on)| format!("{:.0} {}", length.abs(), if length < 0.0 { back } else { on }));
-    parts.collect::<Vec<_>>().join(" and ")
+/// Whether a distance is no more than a tool's rounding.
+fn is_slight(distance: Point) -> bool {
+    distance.x.abs() <= 1.0 && distance.y.abs() <= 1.0
 }

@@ -1,16 +1,16 @@
-//! Which nodes have another place in the flow, told from the flows that differ.
+//! Which nodes have another place in the flow, worked out from the flows that differ.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use bpmn_ir::{FlowNode, Handle, Kind, Model};
 
-use super::facts::{Aspect, Facts, brief_name};
-use super::value::Forward;
-use super::{Difference, DifferenceKind, Pair};
+use super::{Difference, DifferenceKind};
+use crate::facts::{Facts, Field, FieldChange, FieldValue, Forward, Pair, Value};
 
 /// The most nodes that one walk visits, so that the cost follows the number of differences.
 const REACH: usize = 128;
 
+/// A node, and one that comes right after it.
 type Link = (Handle, Handle);
 
 /// Which node comes right after which, among those that both states have, by their new handles.
@@ -47,61 +47,70 @@ impl Links {
 }
 
 pub(super) fn moved(pairs: &[Pair], model: &Model, forward: Forward<'_>) -> Vec<Difference> {
-    let (lost, gained) = differing_links(pairs, forward);
-    let nodes = gained.backward.keys().filter_map(|&handle| model.get(handle)?.cast::<FlowNode<'_>>());
-    // Behind a new gateway or sub-process, a node has other forerunners because they were regrouped, not because it moved.
     let added: HashSet<_> =
         pairs.iter().filter(|(old, _)| old.is_none()).flat_map(|(_, new)| new).map(|facts| facts.handle).collect();
+    let (lost, gained) = differing_links(pairs, &added, forward);
+    let nodes = gained.backward.keys().filter_map(|&handle| model.get(handle)?.cast::<FlowNode<'_>>());
+    // After a new gateway or sub-process, a node has other predecessors because those were regrouped. It has not moved.
     let regroups = |node: FlowNode<'_>| {
         added.contains(&node.handle()) && (node.kind().is_gateway() || node.kind().is_sub_process())
     };
     let nodes = nodes.filter(|node| !node.incoming().iter().filter_map(|flow| flow.source()).any(regroups));
-    let mut runs: Vec<_> = nodes.filter_map(|node| Some((run_from(node, &lost, &gained)?, node))).collect();
-    // Moving a run of steps past another is moving that one past it. The shorter is told, or both if they tie.
-    runs.sort_by_key(|(run, _)| run.rank());
-    let mut explained = HashMap::new();
-    runs.retain(|(run, _)| {
-        let is_told = run.broken.iter().any(|link| explained.get(link).is_some_and(|&rank| rank < run.rank()));
-        explained.extend(run.broken.iter().filter(|_| !is_told).map(|&link| (link, run.rank())));
-        !is_told
-    });
+    let moves = simplest(nodes.filter_map(|node| move_from(node, &lost, &gained)).collect());
+    if moves.is_empty() {
+        return Vec::new();
+    }
 
     let old_ids: HashMap<_, _> =
         pairs.iter().filter_map(|(old, new)| Some((new.as_ref()?.handle, old.as_ref()?.id.as_deref()))).collect();
-    let names = |nodes: &[Handle]| {
-        nodes.iter().filter_map(|&node| model.get(node)).map(brief_name).collect::<Vec<_>>().join(" and ")
+    let difference = |Move { first, size, .. }| {
+        let [was, now] = [&lost, &gained].map(|links| {
+            let nodes = links.before(first.handle()).iter().filter_map(|&node| model.get(node));
+            nodes.map(|node| Value::reference(node).to_field_value())
+        });
+        let mut fields = vec![FieldChange::new(Field::Predecessors, was, now)];
+        if size > 1 {
+            fields.push(FieldChange::new(Field::MovedSteps, [], [FieldValue::Count(size)]));
+        }
+        let old_id = old_ids.get(&first.handle()).map_or(first.id(), |id| *id);
+        Difference::new(DifferenceKind::Moved, Some(first.to_string()), [old_id, first.id()], fields)
     };
-    let told = runs.into_iter().map(|(run, node)| {
-        let (was, now) = (names(lost.before(node.handle())), names(gained.before(node.handle())));
-        let company = if run.size > 1 { " with the steps after it" } else { "" };
-        let instead = if was.is_empty() { was } else { format!(" instead of {was}") };
-        let text = format!("moved {node}{company}: it comes after {now}{instead}");
-        Difference::new(DifferenceKind::Moved, old_ids.get(&node.handle()).map_or(node.id(), |id| *id), node.id(), text)
+    moves.into_iter().map(difference).collect()
+}
+
+/// Moving sequence A past B is the same as moving B past A. This keeps the shorter move, or both if they tie.
+fn simplest(mut moves: Vec<Move<'_>>) -> Vec<Move<'_>> {
+    moves.sort_by_key(Move::rank);
+    let mut explained = HashMap::new();
+    moves.retain(|next| {
+        let is_explained = next.broken.iter().any(|link| explained.get(link).is_some_and(|&rank| rank < next.rank()));
+        if !is_explained {
+            explained.extend(next.broken.iter().map(|&link| (link, next.rank())));
+        }
+        !is_explained
     });
-    told.collect()
+    moves
 }
 
 /// The links that only the old state has, and those that only the new one has.
-fn differing_links(pairs: &[Pair], forward: Forward<'_>) -> (Links, Links) {
+fn differing_links(pairs: &[Pair], added: &HashSet<Handle>, forward: Forward<'_>) -> (Links, Links) {
     let ends = |facts: &Option<Facts>| {
         let flow = facts.as_ref().filter(|facts| facts.kind == Kind::SequenceFlow)?;
-        flow.named(&Aspect::Source).zip(flow.named(&Aspect::Target))
+        flow.referent(Field::Source).zip(flow.referent(Field::Target))
     };
-    let added: HashSet<_> =
-        pairs.iter().filter(|(old, _)| old.is_none()).flat_map(|(_, new)| new).map(|f| f.handle).collect();
     let old = bridge(pairs.iter().filter_map(|(old, _)| ends(old)), forward);
     let new = bridge(pairs.iter().filter_map(|(_, new)| ends(new)), &|node| (!added.contains(&node)).then_some(node));
     (Links::new(old.difference(&new)), Links::new(new.difference(&old)))
 }
 
-/// The links between lasting nodes, looking through the others: adding or removing a step moves nothing.
-fn bridge(flows: impl Iterator<Item = Link>, lasting: Forward<'_>) -> BTreeSet<Link> {
+/// The links between the nodes that both states have, skipping the others: adding or removing a step moves nothing.
+fn bridge(flows: impl Iterator<Item = Link>, kept: Forward<'_>) -> BTreeSet<Link> {
     let flows = Links::new(flows.collect::<Vec<_>>().iter());
     let mut links = BTreeSet::new();
-    for (source, targets) in flows.onward.iter().filter_map(|(&source, targets)| Some((lasting(source)?, targets))) {
+    for (source, targets) in flows.onward.iter().filter_map(|(&source, targets)| Some((kept(source)?, targets))) {
         let (mut open, mut seen) = (targets.clone(), HashSet::new());
         while let Some(node) = open.pop() {
-            match lasting(node) {
+            match kept(node) {
                 Some(target) => drop(links.insert((source, target))),
                 None if seen.len() < REACH && seen.insert(node) => open.extend(flows.after(node)),
                 None => {}
@@ -111,8 +120,9 @@ fn bridge(flows: impl Iterator<Item = Link>, lasting: Forward<'_>) -> BTreeSet<L
     links
 }
 
-/// Steps that moved together.
-struct Run {
+/// A sequence of steps that moved together.
+struct Move<'m> {
+    first: FlowNode<'m>,
     size: usize,
     /// The old links that the move accounts for.
     broken: Vec<Link>,
@@ -120,15 +130,15 @@ struct Run {
     is_certain: bool,
 }
 
-impl Run {
-    /// Of runs that account for the same links, the lowest is told.
+impl Move<'_> {
+    /// Of the moves that account for the same links, the one with the lowest rank is reported.
     fn rank(&self) -> (bool, usize) {
         (!self.is_certain, self.size)
     }
 }
 
-/// The run that starts at a node with a new predecessor, if it moved and was not merely led to by another flow.
-fn run_from(first: FlowNode<'_>, lost: &Links, gained: &Links) -> Option<Run> {
+/// The move of the sequence that starts at a node with a new predecessor. `None` if a flow was merely rewired to it.
+fn move_from<'m>(first: FlowNode<'m>, lost: &Links, gained: &Links) -> Option<Move<'m>> {
     let (mut open, mut seen, mut exits) = (vec![first], HashSet::from([first]), Vec::new());
     while let Some(node) = open.pop() {
         if !lost.after(node.handle()).is_empty() || !gained.after(node.handle()).is_empty() {
@@ -157,7 +167,8 @@ fn run_from(first: FlowNode<'_>, lost: &Links, gained: &Links) -> Option<Run> {
     let entering = was_after.iter().map(|&from| (from, first.handle()));
     let leaving = exits.iter().flat_map(|&exit| lost.after(exit).iter().map(move |&to| (exit, to)));
     let is_certain = has_closed_gap || opened.is_some();
-    (is_certain || is_all_new).then(|| Run {
+    (is_certain || is_all_new).then(|| Move {
+        first,
         size: seen.len(),
         broken: entering.chain(leaving).chain(opened).collect(),
         is_certain,

@@ -1,6 +1,6 @@
 use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction};
 
-use crate::describe::is_subject;
+use crate::facts::is_subject;
 use crate::graph::{Piece, handlers, handles};
 
 arguments! {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::delete_element::discard;
 use super::move_to_lane::change_lane;
-use crate::describe::is_subject;
+use crate::facts::is_subject;
 use crate::graph::{choice, handles};
 
 arguments! {

@@ -1,20 +1,20 @@
-//! The subjects of one model as a graph, with hashes in place of words.
+//! The subjects of one model as a graph, with hashes in place of texts.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bpmn_ir::Kind;
 
-use crate::describe::facts::{Aspect, Facts};
+use crate::facts::{Facts, Field, key};
 
 pub(super) struct Node<'f> {
     /// Elements match only within a family: a task may become an event, but not a lane.
     pub(super) family: Kind,
     pub(super) id: Option<&'f str>,
     pub(super) label: Option<u64>,
-    /// All that it says of itself, without ids and vendor data.
+    /// A hash of its label, type and settings, without references and vendor data.
     pub(super) content: u64,
-    /// Its vendor data, without ids.
+    /// A hash of its vendor data, without values that are ids.
     pub(super) vendor: u64,
     /// The source and target of a flow or association.
     pub(super) ends: Option<(usize, usize)>,
@@ -26,14 +26,14 @@ pub(super) struct Node<'f> {
 impl Node<'_> {
     /// Whether it has no neighbour but its scope and lane.
     pub(super) fn is_unconnected(&self) -> bool {
-        let around = [Aspect::Scope, Aspect::Lane].map(|aspect| hash((&aspect, true)));
+        let around = [Field::Scope, Field::Lane].map(|field| hash((key(field), true)));
         self.links.iter().all(|link| link.is_downward || around.contains(&link.role))
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Link {
-    /// What the other node is to this one.
+    /// A hash of the field that makes the link, and of whether this node or the other has that field.
     pub(super) role: u64,
     pub(super) to: usize,
     /// Whether it leads from a scope or lane to one of the many things in it.
@@ -50,14 +50,14 @@ pub(super) fn graph(all: &[Facts]) -> Vec<Node<'_>> {
     let places: HashMap<_, _> = all.iter().enumerate().map(|(at, facts)| (facts.handle, at)).collect();
     let mut nodes: Vec<_> = all.iter().map(node).collect();
     for (from, facts) in all.iter().enumerate() {
-        let end = |aspect| places.get(&facts.named(aspect)?).copied();
-        nodes[from].ends = end(&Aspect::Source).zip(end(&Aspect::Target));
-        for (aspect, values) in &facts.values {
-            let named = values.iter().filter_map(|value| value.named.as_ref()).filter(|named| named.is_reference);
-            for &to in named.filter_map(|named| places.get(&named.subject)) {
-                let is_downward = matches!(aspect, Aspect::Scope | Aspect::Lane);
-                nodes[from].links.push(Link { role: hash((aspect, true)), to, is_downward: false });
-                nodes[to].links.push(Link { role: hash((aspect, false)), to: from, is_downward });
+        let end = |field| places.get(&facts.referent(field)?).copied();
+        nodes[from].ends = end(Field::Source).zip(end(Field::Target));
+        for (key, values) in &facts.values {
+            let referents = values.iter().filter_map(|value| value.referent.as_ref()).filter(|to| to.is_reference);
+            for &to in referents.filter_map(|referent| places.get(&referent.subject)) {
+                let is_downward = matches!(key.0, Field::Scope | Field::Lane);
+                nodes[from].links.push(Link { role: hash((key, true)), to, is_downward: false });
+                nodes[to].links.push(Link { role: hash((key, false)), to: from, is_downward });
             }
         }
     }
@@ -66,10 +66,10 @@ pub(super) fn graph(all: &[Facts]) -> Vec<Node<'_>> {
 
 fn node(facts: &Facts) -> Node<'_> {
     let label = Some(facts.wording()).filter(|label| !label.is_empty()).map(hash);
-    let said = |of_vendor: bool| {
-        let aspects = facts.values.iter().filter(|(aspect, _)| matches!(aspect, Aspect::Vendor(_)) == of_vendor);
-        let values = aspects.filter(|(aspect, _)| **aspect != Aspect::Label).flat_map(|(aspect, values)| {
-            values.iter().filter(|value| value.named.is_none()).map(move |value| (aspect, &value.text))
+    let hash_values = |of_vendor: bool| {
+        let fields = facts.values.iter().filter(|(key, _)| (key.0 == Field::Vendor) == of_vendor);
+        let values = fields.filter(|(key, _)| key.0 != Field::Label).flat_map(|(key, values)| {
+            values.iter().filter(|value| value.referent.is_none()).map(move |value| (key, &value.text))
         });
         values.fold(0, |sum, value| hash((sum, value)))
     };
@@ -77,16 +77,16 @@ fn node(facts: &Facts) -> Node<'_> {
         family: if facts.kind.is_flow_node() { Kind::Task } else { facts.kind },
         id: facts.id.as_deref(),
         label,
-        content: hash((label, said(false))),
-        vendor: said(true),
+        content: hash((label, hash_values(false))),
+        vendor: hash_values(true),
         ends: None,
         links: Vec::new(),
         partner: None,
     }
 }
 
-/// A hash of each node with its surroundings, up to `rounds` links away. A matched node stands for its pair alone,
-/// so a difference beyond it does not show.
+/// Hashes each node with its surroundings, up to `rounds` links away (colour refinement). A matched node keeps one
+/// colour, which only its partner shares, so a difference beyond it does not show.
 pub(super) fn surroundings(
     nodes: &[Node<'_>],
     is_old: bool,
@@ -104,7 +104,9 @@ pub(super) fn surroundings(
             let seen = nodes[at].links.iter().map(|link| mix(link.role ^ colours[link.to]));
             mix(seen.fold(colours[at].rotate_left(1), u64::wrapping_add))
         });
-        open.iter().zip(next.collect::<Vec<_>>()).for_each(|(&at, colour)| colours[at] = colour);
+        for (&at, colour) in open.iter().zip(next.collect::<Vec<_>>()) {
+            colours[at] = colour;
+        }
     }
     colours
 }

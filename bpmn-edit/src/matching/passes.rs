@@ -1,4 +1,4 @@
-//! The ways to find pairs.
+//! The passes that pair the nodes of two graphs.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -24,20 +24,20 @@ impl<'f> Matcher<'f> {
         self.sides[0].iter().enumerate().filter_map(|(at, node)| Some((at, node.partner?))).collect()
     }
 
-    /// The unmatched nodes whose key no other has, on either side.
+    /// The pairs of unmatched nodes whose key occurs exactly once on each side.
     pub(super) fn unique(&self, key: Key<'_>) -> Vec<(usize, usize)> {
         self.group_all(|side, at| key(&self.sides[side][at])).iter().filter_map(only_pair).collect()
     }
 
     pub(super) fn match_unique(&mut self, key: Key<'_>) {
-        self.unique(key).into_iter().for_each(|pair| self.join(pair));
+        self.join_unique(&self.group_all(|side, at| key(&self.sides[side][at])));
     }
 
-    /// Matches nodes that alone have their content and their neighbours, looking through flows.
+    /// Matches nodes whose content, flows and neighbours together are unique on each side.
     pub(super) fn match_by_neighbours(&mut self) {
         let colours = self.surroundings(2, &|node| node.content);
         let groups = self.group_all(|side, at| self.sides[side][at].ends.is_none().then_some(colours[side][at]));
-        groups.iter().filter_map(only_pair).for_each(|pair| self.join(pair));
+        self.join_unique(&groups);
     }
 
     /// Matches flows whose ends are matched: those with the same content first.
@@ -49,17 +49,19 @@ impl<'f> Matcher<'f> {
                     |end: usize| self.sides[side][end].partner.map(|other| if side == 0 { end } else { other });
                 Some(hash((as_old(node.ends?.0)?, as_old(node.ends?.1)?, by_content.then_some(node.content))))
             });
-            groups.into_iter().flat_map(|[old, new]| old.into_iter().zip(new)).for_each(|pair| self.join(pair));
+            for pair in groups.into_iter().flat_map(|[old, new]| old.into_iter().zip(new)) {
+                self.join(pair);
+            }
         }
     }
 
-    /// Matches nodes that are alike as far as one can see. Where several are, as in equal branches, it picks one
-    /// pair and follows that up before the next, so that all its choices fit together.
+    /// Matches nodes that are alike up to `RADIUS` links away. Where several are, as in equal branches, it picks one
+    /// pair and matches that pair's neighbours before the next, so that all its choices fit together.
     pub(super) fn match_twins(&mut self, own: &dyn Fn(&Node<'_>) -> u64) {
-        const SIGHT: usize = 32;
-        let colours = self.surroundings(SIGHT, own);
+        const RADIUS: usize = 32;
+        let colours = self.surroundings(RADIUS, own);
         let (mut fresh, mut ties) = (Vec::new(), [Vec::new(), Vec::new()]);
-        // Ties along a flow are broken first, since nodes that merely share a scope may hang from different ones.
+        // Ties along a flow are broken first, since nodes that merely share a scope may follow different nodes.
         let mut groups: Vec<_> =
             self.group_all(|side, at| Some(colours[side][at])).into_iter().map(|g| (g, 1)).collect();
         loop {
@@ -87,7 +89,7 @@ impl<'f> Matcher<'f> {
     pub(super) fn match_within(&mut self, key: Key<'_>) {
         for pair in self.pairs() {
             let groups = self.group_around(pair, true, |side, at| key(&self.sides[side][at]));
-            groups.iter().filter_map(only_pair).for_each(|found| self.join(found));
+            self.join_unique(&groups);
         }
     }
 
@@ -115,11 +117,18 @@ impl<'f> Matcher<'f> {
         (self.sides[0][old].partner, self.sides[1][new].partner) = (Some(new), Some(old));
     }
 
+    /// Matches the groups that have exactly one node on each side.
+    fn join_unique(&mut self, groups: &[Group]) {
+        for pair in groups.iter().filter_map(only_pair) {
+            self.join(pair);
+        }
+    }
+
     fn surroundings(&self, rounds: usize, own: &dyn Fn(&Node<'_>) -> u64) -> [Vec<u64>; 2] {
         [0, 1].map(|side| surroundings(&self.sides[side], side == 0, rounds, own))
     }
 
-    /// A group in the order in which to pair it, from the back: by id if both sides have the same ids, else as written.
+    /// Sorts a group so that popping gives its pairs: by id if both sides have the same ids, else as in the file.
     fn by_preference(&self, mut group: Group) -> Group {
         let ids = |side: usize| {
             let mut ids: Vec<_> = group[side].iter().map(|&at| self.sides[side][at].id).collect();
@@ -164,7 +173,7 @@ impl<'f> Matcher<'f> {
         self.group(links, key)
     }
 
-    /// Sorts the unmatched ones among nodes, each with its side and role, into the groups that have both sides.
+    /// Groups unmatched nodes, given as side, index and role, by family, role and key. One-sided groups are left out.
     fn group(
         &self,
         nodes: impl Iterator<Item = (usize, usize, u64)>,

@@ -1,0 +1,100 @@
+//! One difference, as data.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::sentence::sentence;
+use crate::FieldChange;
+
+/// One way in which a diagram differs from an earlier one. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Difference {
+    kind: DifferenceKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    old_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new_id: Option<String>,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element: Option<String>,
+    fields: Vec<FieldChange>,
+}
+
+/// The sorts of [`Difference`], in the order in which they are told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum DifferenceKind {
+    /// An element is new.
+    Added,
+    /// An element is gone.
+    Removed,
+    /// An element has another label or id.
+    Renamed,
+    /// An element is of another type.
+    Retyped,
+    /// An element is in another lane or sub-process, or at another place in the flow or among the lanes or pools.
+    Moved,
+    /// A flow starts or ends somewhere else.
+    Rewired,
+    /// A condition, trigger, loop, documentation, vendor data or another setting differs.
+    Changed,
+    /// Only the drawing differs.
+    Drawing,
+}
+
+impl Difference {
+    pub(super) fn new(
+        kind: DifferenceKind,
+        element: Option<String>,
+        ids: [Option<&str>; 2],
+        fields: Vec<FieldChange>,
+    ) -> Self {
+        let [old_id, new_id] = ids.map(|id| id.map(str::to_owned));
+        let id = if kind == DifferenceKind::Removed { &old_id } else { &new_id }.clone();
+        let text = sentence(kind, element.as_deref().unwrap_or_default(), &fields);
+        Self { kind, id, old_id, new_id, text, element, fields }
+    }
+
+    /// Returns the kind of change, such as an added or a renamed element.
+    pub fn kind(&self) -> DifferenceKind {
+        self.kind
+    }
+
+    /// Returns the id of the element that differs: its id in the new model, or in the old one if it was removed.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
+    }
+
+    /// Returns the element's id in the old model, unless it was added or had no id.
+    pub fn old_id(&self) -> Option<&str> {
+        self.old_id.as_deref()
+    }
+
+    /// Returns the element's id in the new model, unless it was removed or has no id.
+    pub fn new_id(&self) -> Option<&str> {
+        self.new_id.as_deref()
+    }
+
+    /// Returns the name of the element that differs, such as `user task "Pack" (pack)`. A removed, renamed or retyped
+    /// element has its old name. `None` if the difference concerns the drawing as a whole.
+    pub fn element(&self) -> Option<&str> {
+        self.element.as_deref()
+    }
+
+    /// Returns the fields that differ, each with its old and new values: at least one, and mostly just one.
+    /// An added or removed element has its type, label, ends, host and lane.
+    pub fn fields(&self) -> &[FieldChange] {
+        &self.fields
+    }
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text)
+    }
+}

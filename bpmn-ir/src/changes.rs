@@ -6,36 +6,38 @@ use crate::reference::{attribute_rule, without_prefix};
 use crate::syntax::{Content, Form, Namespace, Tree};
 use crate::{Element, FlowNode, Handle, Kind, Model, ModelError, Revision};
 
-/// One net effect of a transaction on one element. Parts count too: a `conditionExpression` or a `waypoint`.
+/// One change that a transaction made to one XML element. Nested elements such as a `conditionExpression` or a
+/// `waypoint` are reported in their own right.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Change {
-    /// The element is new. Each new element inside it is listed too.
+    /// The element was added. Each new element inside it is reported separately.
     Added(Handle),
-    /// The element is gone, and can still be read. Each element inside it is listed too.
+    /// The element was removed, but can still be read through its handle. Each element inside it is reported
+    /// separately.
     Removed(Handle),
-    /// The element has another place in the document.
+    /// The element was moved to another parent, or to another position among its siblings.
     Moved(Handle),
-    /// Another element was moved into it, out of it or within it.
+    /// A child was moved into this element, out of it, or to another position within it.
     Rearranged(Handle),
-    /// The element is of another kind.
+    /// The element's [`Kind`] changed, for example from a task to a user task.
     Retyped(Handle),
-    /// An attribute was set, changed or removed.
+    /// An attribute of the element was added, changed or removed.
     #[non_exhaustive]
     Attribute {
-        /// The element that has or had it.
+        /// The element whose attribute changed.
         element: Handle,
-        /// Its namespace. BPMN's own attributes have none.
+        /// The attribute's namespace URI, or `None` for BPMN's own attributes.
         namespace: Option<String>,
-        /// Its name within that.
+        /// The attribute's name without a prefix.
         name: String,
     },
-    /// The text inside the element is another.
+    /// The element's text content changed.
     Text(Handle),
 }
 
 impl Change {
-    /// The element concerned.
+    /// Returns the handle of the element that changed.
     pub fn handle(&self) -> Handle {
         let (Self::Added(handle)
         | Self::Removed(handle)
@@ -47,7 +49,7 @@ impl Change {
         *handle
     }
 
-    /// The name of the attribute concerned, if it is one of BPMN's own.
+    /// Returns the attribute's name if this is a change to an attribute without a namespace, as BPMN's own are.
     pub fn attribute(&self) -> Option<&str> {
         match self {
             Self::Attribute { namespace: None, name, .. } => Some(name),
@@ -56,7 +58,7 @@ impl Change {
     }
 }
 
-/// What a transaction did. [`Model::revert`] takes it back.
+/// The record of what a transaction changed. Pass it to [`Model::revert`] to undo the changes.
 #[derive(Clone, Debug)]
 pub struct Changes {
     pub(crate) list: Vec<Change>,
@@ -69,13 +71,13 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// The net effects, each once. What was added and removed again is not among them.
+    /// Iterates over the net changes, without duplicates. An element that was added and removed again does not appear.
     pub fn iter(&self) -> std::slice::Iter<'_, Change> {
         self.list.iter()
     }
 
-    /// What a canvas has to redraw: each pool, lane, node, flow, data object and artifact that has changed in itself, in
-    /// a part or in its drawing. Those that are gone are among them: see [`Element::is_removed`].
+    /// Returns the elements that a viewer must redraw: every pool, lane, flow node, flow, data element and artifact
+    /// whose own XML, nested XML or DI changed. Removed elements are included: see [`Element::is_removed`].
     pub fn subjects<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
         let subject = |element: Element<'m>| match element.kind() {
             Kind::Shape | Kind::Edge => element.target_of("bpmnElement"),
@@ -87,7 +89,7 @@ impl Changes {
         let mut subjects = Vec::new();
         for (change, element) in self.iter().filter_map(|change| Some((change, model.get(change.handle())?))) {
             subjects.extend(std::iter::once(element).chain(element.ancestors()).find_map(subject));
-            // A flow shows whether it is the default, and its look depends on the kind of its source.
+            // The markers on a flow depend on its source: on that element's kind, and on its default flow.
             let marks_flows = matches!(change, Change::Retyped(_)) || change.attribute() == Some("default");
             let flows = element.cast().filter(|_| marks_flows).map(FlowNode::outgoing).unwrap_or_default();
             subjects.extend(flows.into_iter().map(Element::from));
@@ -97,12 +99,13 @@ impl Changes {
         subjects
     }
 
-    /// Whether the document is as it was.
+    /// Returns whether the transaction left the document unchanged.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
 
-    /// The elements that an attribute named before and names no longer, such as the former target of a flow.
+    /// Returns the elements that an attribute referred to before these changes but no longer does, such as the former
+    /// target of a flow.
     #[doc(hidden)]
     pub fn released<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
         let tree = &model.tree;
@@ -118,7 +121,7 @@ impl Changes {
         released
     }
 
-    /// What the transaction had to say to the user, such as that something could not be kept.
+    /// Returns the messages for the user that the transaction recorded, such as that an attribute had to be dropped.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -150,7 +153,8 @@ impl Step {
 }
 
 impl Model {
-    /// Takes back the last changes, down to the bytes. Reverting the result makes them again.
+    /// Undoes `changes`, the model's most recent committed changes, and restores the document byte for byte. Returns
+    /// the inverse changes; reverting those redoes the edit.
     ///
     /// # Errors
     /// [`ModelError::Stale`] unless the model is in the state that `changes` left it in.
@@ -158,7 +162,7 @@ impl Model {
         if changes.model != self.identity.0 || changes.to != Some(self.revision) {
             return Err(ModelError::Stale);
         }
-        // What goes keeps its id and its label, so that a host can tell what it was.
+        // Elements that the undo removes keep their id and label, so that the caller can still describe them.
         let going: FxHashSet<_> =
             changes.iter().filter(|it| matches!(it, Change::Added(_))).map(Change::handle).collect();
         let matters = |step: &&Step| !matches!(step, Step::Replace { node, .. } if going.contains(node));
@@ -206,7 +210,7 @@ impl Model {
     }
 }
 
-/// The net effect of `steps`, which have been performed. Nodes from `first_new` on were made by them.
+/// Computes the net effect of `steps`, which have been performed. They created the nodes from index `first_new` on.
 pub(crate) fn net_effect(tree: &Tree, steps: &[Step], first_new: usize) -> Vec<Change> {
     let is_old = |handle: Handle| handle.index() < first_new;
     let is_element = |handle: Handle| tree.node(handle).content.form == Form::Element;
@@ -234,6 +238,7 @@ pub(crate) fn net_effect(tree: &Tree, steps: &[Step], first_new: usize) -> Vec<C
     list
 }
 
+/// Lists how a node's kind and attributes differ from `old`.
 fn compare(tree: &Tree, node: Handle, old: &Content, list: &mut Vec<Change>) {
     let new = &tree.node(node).content;
     if old.kind != new.kind {

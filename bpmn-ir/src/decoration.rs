@@ -1,4 +1,4 @@
-//! The markers of extensions, and where they stand. Layout and pictures share these sums.
+//! The markers that extensions add to pictures, and their placement. Layout and rendering share these calculations.
 
 use crate::{Bounds, Kind, Point};
 
@@ -7,7 +7,8 @@ const GAP: f64 = 4.0;
 /// Where the name of a pool or lane ends, measured from its border.
 const NAME_STRIP: f64 = 26.0;
 
-/// A marker on a shape or a line: lines and a text in a box of its own.
+/// A small marker that an [`Extension`](crate::Extension) adds to a shape or an edge in rendered pictures. It consists
+/// of SVG paths and an optional text, in a box of fixed size.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Decoration {
     anchor: Anchor,
@@ -16,29 +17,29 @@ pub struct Decoration {
     text: Option<(String, Point)>,
 }
 
-/// Where on its element a [`Decoration`] stands. Those with one anchor stand in a row.
+/// The position of a [`Decoration`] on its element. Decorations with the same anchor are placed side by side.
 ///
-/// Events and gateways have no room inside, so there the corners are outside the outline. On a line, the upper
-/// anchors mean above or left of it, and the lower ones below or right of it.
+/// Events and gateways have no room inside, so their decorations are placed outside the shape. On an edge, the top
+/// anchors mean above or left of the line, and the others below or right of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Anchor {
-    /// In the top left corner.
+    /// The decoration is placed in the top left corner of the shape.
     TopLeft,
-    /// In the top right corner.
+    /// The decoration is placed in the top right corner of the shape.
     TopRight,
-    /// In the bottom left corner.
+    /// The decoration is placed in the bottom left corner of the shape.
     BottomLeft,
-    /// In the middle of the bottom side.
+    /// The decoration is placed in the middle of the shape's bottom side.
     Bottom,
-    /// In the bottom right corner.
+    /// The decoration is placed in the bottom right corner of the shape.
     BottomRight,
-    /// Next to the name of a pool or lane.
+    /// The decoration is placed next to the name of a pool or lane.
     Header,
 }
 
 impl Anchor {
-    /// Whether it is one of the upper corners.
+    /// Returns whether this anchor is one of the two top corners.
     #[doc(hidden)]
     pub fn is_upper(self) -> bool {
         matches!(self, Self::TopLeft | Self::TopRight)
@@ -46,50 +47,53 @@ impl Anchor {
 }
 
 impl Decoration {
-    /// An empty box of this width and height in pixels.
+    /// Creates an empty decoration with this anchor, and this width and height in pixels.
     pub fn new(anchor: Anchor, width: f64, height: f64) -> Self {
         Self { anchor, size: (width, height), paths: Vec::new(), text: None }
     }
 
-    /// Adds a line, as SVG path data measured from the box's top left corner.
+    /// Adds a stroked path to the decoration, as SVG path data relative to the decoration's top left corner.
     pub fn with_path(mut self, path: impl Into<String>) -> Self {
         self.paths.push(path.into());
         self
     }
 
-    /// Sets the text, in the middle of the box.
+    /// Sets the decoration's text, centred in its box.
     pub fn with_text(self, text: impl Into<String>) -> Self {
         let middle = Point::new(self.size.0 / 2.0, self.size.1 / 2.0);
         self.with_text_at(text, middle)
     }
 
-    /// Sets the text, around a point that is measured from the box's top left corner.
+    /// Sets the decoration's text, centred on the point `middle`, which is relative to the decoration's top left
+    /// corner.
     pub fn with_text_at(mut self, text: impl Into<String>, middle: Point) -> Self {
         self.text = Some((text.into(), middle));
         self
     }
 
-    /// Where it stands.
+    /// Returns where on its element the decoration is placed.
     pub fn anchor(&self) -> Anchor {
         self.anchor
     }
 
-    /// Its width and height.
+    /// Returns the decoration's width and height in pixels.
     pub fn size(&self) -> (f64, f64) {
         self.size
     }
 
-    /// Its lines.
+    /// Returns the SVG path data of each of the decoration's paths.
     pub fn paths(&self) -> &[String] {
         &self.paths
     }
 
-    /// Its text, and the point in the box that the text stands around.
+    /// Returns the decoration's text, if any, and the point on which it is centred, relative to the decoration's top
+    /// left corner.
     pub fn text(&self) -> Option<(&str, Point)> {
         self.text.as_ref().map(|(text, middle)| (text.as_str(), *middle))
     }
 
-    /// The box of each decoration on a shape. `is_horizontal` matters only for pools and lanes.
+    /// Places decorations on the shape of an element of this kind, and returns their bounds in the same order.
+    /// `is_horizontal` is the orientation of a pool or lane, and is ignored for other kinds.
     pub fn on_shape(decorations: &[Self], kind: Kind, shape: Bounds, is_horizontal: bool) -> Vec<Bounds> {
         let is_outside = kind.is_event() || kind.is_gateway();
         let inset = match kind {
@@ -129,8 +133,11 @@ impl Decoration {
         decorations.iter().map(place).collect()
     }
 
-    /// The box of each decoration beside a line. They stand together where `clashes` counts the least in their way,
-    /// and as near to the line's middle as that allows.
+    /// Places decorations together beside an edge with the waypoints `line`, and returns their bounds in the same
+    /// order.
+    ///
+    /// `clashes` counts the obstacles that a rectangle would overlap. The position with the fewest wins, and among
+    /// equals the one nearest to the middle of the edge.
     pub fn on_line(decorations: &[Self], line: &[Point], clashes: impl Fn(Bounds) -> usize) -> Vec<Bounds> {
         let length = |leg: &[Point]| (leg[1].x - leg[0].x).hypot(leg[1].y - leg[0].y);
         let half = line.windows(2).map(length).sum::<f64>() / 2.0;
@@ -152,6 +159,7 @@ impl Decoration {
         spots.into_iter().min_by_key(|spot| (spot.0, spot.1)).map(|spot| spot.2).unwrap_or_default()
     }
 
+    /// Stacks the decorations on both sides of a line, at `point`.
     fn beside(decorations: &[Self], point: Point, is_upright: bool) -> Vec<Bounds> {
         let mut distances = [GAP; 2];
         let place = |decoration: &Self| {

@@ -7,7 +7,8 @@ use std::hash::{Hash, Hasher};
 use crate::syntax::{Content, Form, Namespace};
 use crate::{Handle, Kind, Model, Position, View};
 
-/// Any element of a [`Model`], vendor elements and the drawing included. [`Element::cast`] gives a typed view.
+/// A read-only reference to any XML element of a [`Model`], including vendor and DI elements. [`Element::cast`]
+/// converts it to a typed view.
 #[derive(Clone, Copy)]
 pub struct Element<'m> {
     model: &'m Model,
@@ -19,108 +20,114 @@ impl<'m> Element<'m> {
         Self { model, handle }
     }
 
-    /// The model that the element belongs to.
+    /// Returns the model that this element belongs to.
     pub fn model(self) -> &'m Model {
         self.model
     }
 
-    /// The key by which a transaction changes it.
+    /// Returns this element's [`Handle`], the key that a [`Transaction`](crate::Transaction) takes to edit it.
     pub fn handle(self) -> Handle {
         self.handle
     }
 
-    /// What it is.
+    /// Returns the element's BPMN type, such as [`Kind::UserTask`].
     #[inline]
     pub fn kind(self) -> Kind {
         self.content().kind
     }
 
-    /// A typed view, if the element is of that kind.
+    /// Converts the element to the typed view `V`, or returns `None` if it is of another kind.
     pub fn cast<V: View<'m>>(self) -> Option<V> {
         V::cast(self)
     }
 
-    /// Its id, which in a real file may be missing, illegal or shared with another element.
+    /// Returns the element's trimmed `id` attribute, or `None` if that is missing or blank. In real files an id may be
+    /// illegal, or shared with another element.
     pub fn id(self) -> Option<&'m str> {
         self.attribute("id").map(str::trim).filter(|id| !id.is_empty())
     }
 
-    /// What names it in an operation: its id, or its short name if that is missing or shared.
+    /// Returns the string by which edit operations and [`Model::find`] can refer to this element: its id or, if the id
+    /// is missing or not unique, a generated short name.
     pub fn address(self) -> Option<Cow<'m, str>> {
         let is_its_own = |id: &&str| self.model.only_with_id(id) == Some(self);
         let short_name = || self.model.short_names().get(&self.handle).map(|name| Cow::Borrowed(name.as_str()));
         self.id().filter(is_its_own).map(Cow::Borrowed).or_else(short_name)
     }
 
-    /// Its name, unless that is blank.
+    /// Returns the element's `name` attribute, or `None` if that is missing or blank.
     pub fn label(self) -> Option<&'m str> {
         self.attribute("name").filter(|label| !label.trim().is_empty())
     }
 
-    /// The text of its first `documentation`, unless that is blank.
+    /// Returns the text of the element's first `documentation` child, or `None` if that is missing or blank.
     pub fn documentation(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::Documentation)
     }
 
-    /// Where its start tag stood in the text that was read. `None` if it was added since.
+    /// Returns the line and column of the element's start tag in the source XML, or `None` if the element was added by
+    /// an edit.
     pub fn position(self) -> Option<Position> {
         Some(self.model.position(self.content().start?.range().start))
     }
 
-    /// Whether it is no longer part of the model. It then keeps its last contents and parent.
+    /// Returns whether the element has been removed from the model. A removed element can still be read, and keeps its
+    /// last contents and parent.
     pub fn is_removed(self) -> bool {
         !self.model.tree.node(self.handle).attached
     }
 
-    /// The element that it is written in.
+    /// Returns the parent XML element, or `None` for the root.
     #[inline]
     pub fn parent(self) -> Option<Self> {
         self.model.get(self.model.tree.node(self.handle).parent?)
     }
 
-    /// The elements that it is written in, from the inside out.
+    /// Iterates over the element's ancestors, from its parent up to the root.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         std::iter::successors(self.parent(), |element| element.parent())
     }
 
-    /// The nearest process or sub-process around it.
+    /// Returns the nearest process, sub-process, choreography or sub-choreography that contains this element.
     pub fn scope(self) -> Option<Self> {
         self.ancestors().find(|element| element.kind().is_scope())
     }
 
-    /// The elements directly inside it, in document order.
+    /// Iterates over the element's child elements in document order.
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.model.tree.children(self.handle).filter_map(move |handle| self.model.get(handle))
     }
 
-    /// The children that fit a view.
+    /// Iterates over the child elements that can be cast to the typed view `V`.
     pub fn children_as<V: View<'m>>(self) -> impl Iterator<Item = V> {
         self.children().filter_map(V::cast)
     }
 
-    /// The children of one kind.
+    /// Iterates over the child elements of the given kind.
     pub fn children_of(self, kind: Kind) -> impl Iterator<Item = Self> {
         self.children().filter(move |child| child.kind() == kind)
     }
 
-    /// The first child of one kind.
+    /// Returns the first child element of the given kind.
     pub fn child(self, kind: Kind) -> Option<Self> {
         self.children_of(kind).next()
     }
 
-    /// The element itself and all elements below it, in document order.
+    /// Iterates over the element itself and all its descendants, in document order.
     pub fn descendants(self) -> impl Iterator<Item = Self> {
         self.model.tree.subtree(self.handle).filter_map(move |handle| self.model.get(handle))
     }
 
-    /// The characters directly inside it, with references resolved and CDATA sections joined.
+    /// Returns the text directly inside the element, with entity and character references resolved and CDATA sections
+    /// included.
     pub fn text(self) -> Cow<'m, str> {
         let mut pieces = self.texts();
         let first = Cow::Borrowed(pieces.next().unwrap_or_default());
         pieces.fold(first, |text, piece| text + piece)
     }
 
-    /// The value of an attribute that has no namespace, as all of BPMN's own do.
+    /// Returns the value of the attribute with this name and no namespace. All of BPMN's own attributes are of this
+    /// sort.
     #[inline]
     pub fn attribute(self, name: &str) -> Option<&'m str> {
         let tree = &self.model.tree;
@@ -130,12 +137,12 @@ impl<'m> Element<'m> {
             .map(|a| tree.str(a.value))
     }
 
-    /// The value of a vendor attribute.
+    /// Returns the value of the attribute with this namespace URI and local name, such as a vendor's attribute.
     pub fn attribute_in(self, namespace: &str, name: &str) -> Option<&'m str> {
         self.attributes().find(|a| a.name == name && a.namespace == namespace).map(|a| a.value)
     }
 
-    /// All attributes in the order written, without namespace declarations.
+    /// Iterates over the element's attributes in source order, skipping namespace declarations.
     pub fn attributes(self) -> impl Iterator<Item = Attribute<'m>> {
         let tree = &self.model.tree;
         tree.attributes_of(self.content()).iter().filter(|a| a.namespace != Namespace::XMLNS).map(|a| Attribute {
@@ -145,22 +152,23 @@ impl<'m> Element<'m> {
         })
     }
 
-    /// The vendor elements in its `extensionElements`.
+    /// Iterates over the vendor elements inside this element's `extensionElements`.
     pub fn vendor_elements(self) -> impl Iterator<Item = Self> {
         self.children_of(Kind::ExtensionElements).flat_map(Self::children)
     }
 
-    /// Its namespace, by which vendor elements are told apart. Empty if it has none.
+    /// Returns the element's namespace URI, or an empty string if it has none.
     pub fn namespace(self) -> &'m str {
         self.model.tree.uri(self.content().namespace)
     }
 
-    /// Its name within its namespace.
+    /// Returns the element's XML name without a prefix, such as `userTask`.
     pub fn local_name(self) -> &'m str {
         self.model.tree.str(self.content().value)
     }
 
-    /// Its description followed by its position, which tells elements with one id apart.
+    /// Describes the element for a message, with its source position if it has one:
+    /// `task "Pack" (pack) at line 4, column 3`. The position distinguishes elements that share an id.
     pub fn located(&self) -> String {
         self.position().map_or_else(|| self.to_string(), |position| format!("{self} at {position}"))
     }
@@ -180,7 +188,8 @@ impl<'m> Element<'m> {
         Some(self.child(child)?.text()).filter(|text| !text.trim().is_empty())
     }
 
-    /// An attribute as a boolean, which XML spells `true`, `false`, `1` or `0`.
+    /// Reads an attribute as an XML boolean (`true`, `false`, `1` or `0`). Returns `None` if the attribute is missing
+    /// or has another value.
     pub fn flag(self, name: &str) -> Option<bool> {
         match self.attribute(name)?.trim() {
             "true" | "1" => Some(true),
@@ -204,7 +213,7 @@ impl Hash for Element<'_> {
     }
 }
 
-/// The element as a message names it: `user task "Check credit" (check)`.
+/// Describes the element for a message by its kind, label and id: `user task "Check credit" (check)`.
 impl fmt::Display for Element<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.kind())?;
@@ -221,7 +230,7 @@ impl fmt::Debug for Element<'_> {
     }
 }
 
-/// One attribute of an [`Element`].
+/// An XML attribute of an [`Element`]: its namespace, name and value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Attribute<'m> {
     namespace: &'m str,
@@ -230,17 +239,17 @@ pub struct Attribute<'m> {
 }
 
 impl<'m> Attribute<'m> {
-    /// Its namespace. BPMN's own attributes have none.
+    /// Returns the attribute's namespace URI, or `None` if it has none, as with BPMN's own attributes.
     pub fn namespace(self) -> Option<&'m str> {
         Some(self.namespace).filter(|namespace| !namespace.is_empty())
     }
 
-    /// Its name within its namespace.
+    /// Returns the attribute's name without a prefix.
     pub fn name(self) -> &'m str {
         self.name
     }
 
-    /// Its value, with references resolved.
+    /// Returns the attribute's value, with entity and character references resolved.
     pub fn value(self) -> &'m str {
         self.value
     }

@@ -1,100 +1,102 @@
-//! Why a model refuses a lookup or a change.
+//! The errors of looking up and editing elements.
 
 use std::error::Error;
 use std::sync::Arc;
 
 use crate::Kind;
 
-/// Why a [`Model`](crate::Model) refuses a lookup or a change.
+/// An error from looking up or editing elements of a [`Model`](crate::Model).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ModelError {
-    /// No element has the id.
+    /// No element has the requested id.
     #[error("no element has the id `{id}`{}", if nearest.is_empty() { String::new() } else { format!("; the nearest: {}", nearest.join(", ")) })]
     #[non_exhaustive]
     UnknownId {
         /// The id that was asked for.
         id: String,
-        /// The elements whose id or label is most like it.
+        /// Descriptions of the elements whose id or label is most similar to the requested id.
         nearest: Vec<String>,
     },
-    /// What was asked can be understood in several ways.
+    /// The request is ambiguous, for example because several elements share an id.
     #[error("{cause}: {}", choices.join("; "))]
     #[non_exhaustive]
     Ambiguous {
-        /// What is unclear, and how to choose.
+        /// An explanation of what is ambiguous, and of how to choose.
         cause: String,
-        /// The candidates.
+        /// A description of each candidate that the request could mean.
         choices: Vec<String>,
     },
-    /// Arguments that make no sense, whatever the model holds.
+    /// The arguments of the call are invalid. The string says why.
     #[error("{0}")]
     Arguments(String),
-    /// Faults in an outline or in part of one.
+    /// An [outline](crate::outline) (the JSON form of a diagram), or a part of one, is invalid.
     #[error(transparent)]
     Outline(#[from] crate::json::JsonError),
-    /// The id for a new element is in use.
+    /// The id requested for a new or renamed element is already in use.
     #[error("the id `{id}` is taken by {owner}; choose another, or leave it out to have one made")]
     #[non_exhaustive]
     IdTaken {
         /// The id that was asked for.
         id: String,
-        /// The element that has it.
+        /// A description of the element that already has the id.
         owner: String,
     },
-    /// An id or name that XML does not allow.
+    /// The given id or XML name is not a legal XML name.
     #[error(
         "`{0}` is not a legal id or name: start with a letter or `_`, and go on with letters, digits, `_`, `-` or `.`"
     )]
     IllegalName(String),
-    /// A text with a character that XML cannot hold.
+    /// A text contains a character that XML 1.0 does not allow.
     #[error("the text {} contains U+{:04X}, which XML cannot hold; remove it", crate::text::quoted(text), u32::from(*character))]
     #[non_exhaustive]
     IllegalCharacter {
-        /// The whole text.
+        /// The text that was rejected.
         text: String,
-        /// The first such character.
+        /// The first character in the text that XML does not allow.
         character: char,
     },
-    /// The schema does not allow the child in that parent.
+    /// The BPMN schema does not allow an element of this kind inside the given parent.
     #[error("{parent} cannot hold an element of type `{}`", child.name())]
     #[non_exhaustive]
     CannotHold {
-        /// The element that was to hold it.
+        /// A description of the intended parent element.
         parent: String,
-        /// The kind of the child.
+        /// The kind of element that the parent cannot contain.
         child: Kind,
     },
-    /// The element is not of a kind, or not in a state, that allows the change.
+    /// The element's kind or current state does not allow the requested change.
     #[error("{element} {reason}")]
     #[non_exhaustive]
     Unsuitable {
-        /// The element in question.
+        /// A description of the element that does not allow the change.
         element: String,
-        /// What stands in the way.
+        /// Why the change is not possible, worded to follow the element's description: "cannot have a label".
         reason: String,
     },
     /// The handle belongs to another model, or its element was removed.
     #[error("the element is not in this model; it may have been removed earlier")]
     Gone,
-    /// The changes were not the last ones made to this model.
+    /// The changes passed to [`Model::revert`](crate::Model::revert) are not the most recent ones made to this model.
     #[error("these changes are not the last ones made to this model; revert the later ones first")]
     Stale,
-    /// The model's storage is used up.
+    /// The model has reached its limit of 4 GB of text. Edits only append, so writing the model and reading it again
+    /// frees space.
     #[error("the model holds 4 GB of text and cannot grow; write it out and read it again")]
     Full,
-    /// A host's own edit, layout or extension failed for a reason of its own.
+    /// Application code, such as a custom edit, layout or extension, failed with an error of its own.
     #[error(transparent)]
     Host(HostError),
 }
 
-/// A host's own error, on its way back to the host. It equals only its clones.
+/// An application's own error, wrapped by [`ModelError::host`] so that it can be returned from an edit. It compares
+/// equal only to its clones.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(transparent)]
 pub struct HostError(Arc<dyn Error + Send + Sync>);
 
 impl HostError {
-    /// The error, if it is of this type.
+    /// Returns the wrapped error if it is of type `E`.
     pub fn downcast_ref<E: Error + 'static>(&self) -> Option<&E> {
         self.0.downcast_ref()
     }
@@ -109,17 +111,18 @@ impl PartialEq for HostError {
 impl Eq for HostError {}
 
 impl ModelError {
-    /// Carries a host's own error out of an edit, which is rolled back.
+    /// Wraps an application's own error, so that a custom edit, layout or extension can fail with it.
     pub fn host(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         Self::Host(HostError(error.into().into()))
     }
 
-    /// A request that can be understood in several ways. The message is the cause followed by the choices.
+    /// Creates a [`ModelError::Ambiguous`], whose message is `cause` followed by the `choices`.
     pub fn ambiguous(cause: impl Into<String>, choices: impl IntoIterator<Item = String>) -> Self {
         Self::Ambiguous { cause: cause.into(), choices: choices.into_iter().collect() }
     }
 
-    /// An element that does not allow a change. The message is the element followed by the reason.
+    /// Creates a [`ModelError::Unsuitable`], for an element that does not allow a change. The message is `element`
+    /// followed by `reason`.
     pub fn unsuitable(element: impl std::fmt::Display, reason: impl Into<String>) -> Self {
         Self::Unsuitable { element: element.to_string(), reason: reason.into() }
     }

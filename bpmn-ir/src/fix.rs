@@ -22,34 +22,37 @@ pub struct Fix {
 }
 
 impl Fix {
-    /// A fix with no operations yet. The title says what to do: "make gateway (both) exclusive".
+    /// Creates a fix with no operations. The title tells the user what the fix does, such as "connect the task to an
+    /// end event".
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), operations: Vec::new(), needs_consent: false }
     }
 
-    /// Adds an operation. [`Element::address`](crate::Element::address) names an element in its arguments.
+    /// Appends an edit operation, given its name (such as `rename_id`) and its JSON arguments. Use
+    /// [`Element::address`](crate::Element::address) to refer to elements in the arguments.
     pub fn with_operation(mut self, function: &str, arguments: Value) -> Self {
         self.operations.push(json!({"function": function, "arguments": arguments}));
         self
     }
 
-    /// Marks it as one that a person must choose, since it drops content or guesses at what was meant.
+    /// Sets whether the fix needs the user's approval, because it deletes content or guesses at the author's intent.
     pub fn with_consent_needed(mut self, is_needed: bool) -> Self {
         self.needs_consent = is_needed;
         self
     }
 
-    /// Whether a person must choose it, even if it has no alternative.
+    /// Returns whether the fix needs the user's approval, and so must not be applied automatically even if it is the
+    /// only fix.
     pub fn needs_consent(&self) -> bool {
         self.needs_consent
     }
 
-    /// What it does.
+    /// Returns the short description of the fix that is shown to the user.
     pub fn title(&self) -> &str {
         &self.title
     }
 
-    /// The batch, each a `{"function", "arguments"}`.
+    /// Returns the edit operations that make up the fix, each a JSON object with the keys `function` and `arguments`.
     pub fn operations(&self) -> &[Value] {
         &self.operations
     }

@@ -1,61 +1,61 @@
 //! Coordinates in a drawing: pixels, with y growing downwards.
 
-/// A point in a drawing.
+/// A point in a diagram, in pixels, with y growing downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
-    /// Pixels from the left.
+    /// The horizontal coordinate in pixels, growing to the right.
     pub x: f64,
-    /// Pixels from the top.
+    /// The vertical coordinate in pixels, growing downwards.
     pub y: f64,
 }
 
 impl Point {
-    /// The point at `x`, `y`.
+    /// Creates a point from its coordinates.
     pub const fn new(x: f64, y: f64) -> Self {
         Self { x, y }
     }
 }
 
-/// A rectangle in a drawing.
+/// An axis-aligned rectangle in a diagram, in pixels, with y growing downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
-    /// The left side.
+    /// The x coordinate of the rectangle's left side.
     pub x: f64,
-    /// The top.
+    /// The y coordinate of the rectangle's top side.
     pub y: f64,
-    /// The extent to the right.
+    /// The rectangle's width in pixels.
     pub width: f64,
-    /// The extent downwards.
+    /// The rectangle's height in pixels.
     pub height: f64,
 }
 
 impl Bounds {
-    /// The rectangle whose top left corner is at `x`, `y`.
+    /// Creates a rectangle with its top left corner at `x`, `y`.
     pub const fn new(x: f64, y: f64, width: f64, height: f64) -> Self {
         Self { x, y, width, height }
     }
 
-    /// The right side.
+    /// Returns the x coordinate of the rectangle's right side.
     pub fn right(self) -> f64 {
         self.x + self.width
     }
 
-    /// The bottom.
+    /// Returns the y coordinate of the rectangle's bottom side.
     pub fn bottom(self) -> f64 {
         self.y + self.height
     }
 
-    /// Whether the two share a point.
+    /// Returns whether the two rectangles overlap or touch.
     pub fn touches(self, other: Self) -> bool {
         self.x <= other.right() && other.x <= self.right() && self.y <= other.bottom() && other.y <= self.bottom()
     }
 
-    /// Whether all of the other lies within it.
+    /// Returns whether this rectangle fully contains `other`.
     pub fn holds(self, other: Self) -> bool {
         self.x <= other.x && other.right() <= self.right() && self.y <= other.y && other.bottom() <= self.bottom()
     }
 
-    /// The middle.
+    /// Returns the centre of the rectangle.
     pub fn center(self) -> Point {
         Point::new(self.x + self.width / 2.0, self.y + self.height / 2.0)
     }

@@ -1,13 +1,13 @@
-//! Ids: which are legal, which are near a mistyped one, and new ones in the style of a file.
+//! Validating ids, suggesting ids for a mistyped one, and generating ids in the style of a file.
 
 use crate::{Element, Kind, Model};
 
-/// Whether XML allows `id` as an id: a letter or `_`, and then letters, digits, `_`, `-` and `.`.
+/// Returns whether `id` is a legal XML id: a letter or `_`, followed by letters, digits, `_`, `-` and `.`.
 pub fn is_legal_id(id: &str) -> bool {
     id.starts_with(is_name_start) && id.chars().all(is_name_char)
 }
 
-/// Whether a name without a prefix may start with this character.
+/// Returns whether an XML name without a prefix may start with this character.
 #[inline]
 pub fn is_name_start(c: char) -> bool {
     matches!(c, 'a'..='z' | 'A'..='Z' | '_' | '\u{C0}'..='\u{D6}' | '\u{D8}'..='\u{F6}' | '\u{F8}'..='\u{2FF}'
@@ -16,19 +16,19 @@ pub fn is_name_start(c: char) -> bool {
         | '\u{10000}'..='\u{EFFFF}')
 }
 
-/// Whether a name without a prefix may go on with this character.
+/// Returns whether an XML name without a prefix may contain this character after its first.
 #[inline]
 pub fn is_name_char(c: char) -> bool {
     is_name_start(c) || matches!(c, '0'..='9' | '-' | '.' | '\u{B7}' | '\u{300}'..='\u{36F}' | '\u{203F}'..='\u{2040}')
 }
 
-/// Whether an XML 1.0 document can hold this character at all.
+/// Returns whether XML 1.0 allows this character anywhere in a document.
 #[inline]
 pub fn is_xml_char(c: char) -> bool {
     matches!(c, '\t' | '\n' | '\r' | ' '..='\u{FFFD}' | '\u{10000}'..)
 }
 
-/// Whether operations and outlines name elements of this kind.
+/// Returns whether operations and outlines can refer to elements of this kind.
 pub(crate) fn is_addressable(kind: Kind) -> bool {
     use Kind::*;
     matches!(kind, Lane | Participant | MessageFlow | Process | Message | Signal | Error | Escalation)
@@ -36,7 +36,7 @@ pub(crate) fn is_addressable(kind: Kind) -> bool {
         || kind.is_artifact()
 }
 
-/// The three elements whose id or label is most like `wanted`.
+/// Describes the three elements whose id or label is most similar to `wanted`.
 pub(crate) fn nearest(model: &Model, wanted: &str) -> Vec<String> {
     let fold =
         |text: &str| crate::text::folded(text).chars().filter(|c| c.is_alphanumeric()).take(80).collect::<String>();
@@ -49,7 +49,7 @@ pub(crate) fn nearest(model: &Model, wanted: &str) -> Vec<String> {
     scored.iter().take(3).map(|(_, element)| element.to_string()).collect()
 }
 
-/// A way of making ids: fixed text, followed by a number or by random characters.
+/// A pattern for generating ids: a fixed prefix, followed by a number or by random characters.
 #[derive(Clone, Debug)]
 pub(crate) struct Style {
     prefix: String,
@@ -58,7 +58,7 @@ pub(crate) struct Style {
 
 #[derive(Clone, Debug)]
 enum Tail {
-    /// The last number in use, and the least count of digits.
+    /// The last number in use, and the minimum number of digits.
     Counter(u64, usize),
     /// An example, each of whose letters and digits is replaced from the alphabet.
     Random(String, &'static str),
@@ -70,7 +70,7 @@ const BASE_36: &str = "0123456789abcdefghijklmnopqrstuvwxyz";
 const BASE_62: &str = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 impl Style {
-    /// The style of a new `kind` of element among `neighbours`.
+    /// Chooses the id style for a new element of this `kind`, by majority among the ids of `neighbours`.
     pub(crate) fn among<'m>(kind: Kind, neighbours: impl Iterator<Item = Element<'m>>) -> Self {
         let samples: Vec<_> = neighbours.filter_map(|e| Some((e.kind(), Self::of(e.id()?)?))).collect();
         let commonest = |fits: &dyn Fn(Kind, &Self) -> bool| {
@@ -78,7 +78,8 @@ impl Style {
             let votes = |style: &Self| styles.iter().filter(|other| other.resembles(style)).count();
             styles.iter().max_by_key(|style| (votes(style), style.number())).map(|&style| style.clone())
         };
-        // `serviceTask3` is no example for a user task, and `Ship_12` for none, but `Activity_0x4x2yv` suits both.
+        // The prefix must not name something else: `serviceTask3` does not suit a user task and `Ship_12` suits no
+        // element, but `Activity_0x4x2yv` suits any activity.
         let word = type_word(kind);
         let suits = |style: &Self| {
             let said: String =
@@ -97,6 +98,7 @@ impl Style {
             })
     }
 
+    /// Infers the style of an existing id, or returns `None` if the id follows no known pattern.
     fn of(id: &str) -> Option<Self> {
         let style = |at: usize, tail| Some(Self { prefix: id[..at].to_owned(), tail });
         let is_hex = |text: &str| text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
@@ -139,7 +141,7 @@ impl Style {
         self.prefix == other.prefix && self.number().is_some() == other.number().is_some()
     }
 
-    /// The next candidate. Random characters derive from `seed`, so that output is the same on every run.
+    /// Generates the next candidate id. Random characters derive from `seed`, so that output is deterministic.
     pub(crate) fn next(&mut self, seed: u64) -> String {
         let tail = match &mut self.tail {
             Tail::Counter(number, width) => {
@@ -158,7 +160,8 @@ impl Style {
     }
 }
 
-/// A hash that is the same on every platform and in every version, which library hashers do not promise.
+/// Mixes `value` into a hash. The result is the same on every platform and in every version, which library hashers do
+/// not promise.
 pub(crate) fn mix(seed: u64, value: u64) -> u64 {
     let spread = |x: u64| (x ^ (x >> 31)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     spread(spread(spread(seed.wrapping_add(1)) ^ value)) >> 7

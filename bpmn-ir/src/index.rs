@@ -1,4 +1,4 @@
-//! Finds elements by id, and references by the id that they name. Every step of a transaction keeps it current.
+//! Indexes elements by their id, and references by the id that they name. Transactions keep the index up to date.
 
 use std::hash::BuildHasher;
 use std::sync::OnceLock;
@@ -10,7 +10,7 @@ use crate::reference::{attribute_rule, is_text_reference, without_prefix};
 use crate::syntax::{Form, Namespace, Tree};
 use crate::{Handle, Kind};
 
-/// Keyed by a hash of the id, so a lookup gives candidates that the caller must compare.
+/// Nodes keyed by the hash of an id. A lookup gives candidates, whose ids the caller must still compare.
 type Buckets = FxHashMap<u64, SmallVec<[Handle; 4]>>;
 
 /// Each part is built on first use: following references needs only the ids, and reading and writing need none.
@@ -20,7 +20,7 @@ pub(crate) struct Index {
     /// Elements with a reference among their attributes, and the texts of elements that are references.
     mentions: OnceLock<Buckets>,
     counts: OnceLock<FxHashMap<Kind, isize>>,
-    /// Each depends on all others, so any step drops them.
+    /// Each short name depends on all the others, so any edit clears this cache.
     pub(crate) short_names: OnceLock<FxHashMap<Handle, String>>,
 }
 
@@ -40,7 +40,7 @@ impl Index {
         counts.get(&kind).is_some_and(|&count| count > 0)
     }
 
-    /// Enters or withdraws one node, without its children.
+    /// Adds one node to the index, or removes it, without its children.
     pub(crate) fn update(&mut self, tree: &Tree, handle: Handle, present: bool) {
         self.short_names.take();
         self.ids.get_mut().into_iter().for_each(|ids| update_ids(ids, tree, handle, present));
@@ -54,7 +54,7 @@ fn whole<P>(tree: &Tree, mut part: P, update: impl Fn(&mut P, &Tree, Handle, boo
     part
 }
 
-/// About one node in three has an id.
+/// Allocates buckets for a tree, in which about one node in three has an id.
 fn buckets_for(tree: &Tree) -> Buckets {
     Buckets::with_capacity_and_hasher(tree.nodes.len() / 3, FxBuildHasher)
 }
@@ -87,7 +87,8 @@ fn key(text: &str) -> u64 {
     FxBuildHasher.hash_one(without_prefix(text.trim()))
 }
 
-/// Buckets stay sorted, so that the order of results never depends on the history of edits.
+/// Adds `handle` to the bucket for `text`, or removes it. Buckets stay sorted, so that the order of results never
+/// depends on the history of edits.
 fn file(buckets: &mut Buckets, text: &str, handle: Handle, present: bool) {
     let bucket = buckets.entry(key(text)).or_default();
     match (bucket.binary_search(&handle), present) {

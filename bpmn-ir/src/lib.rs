@@ -20,9 +20,9 @@
 //! # Ok::<(), bpmn_ir::ModelError>(())
 //! ```
 //!
-//! Vendor elements, comments and the drawing are ordinary nodes of the tree, so nothing is lost between reading
-//! and writing. Nodes are keyed by [`Handle`], since real files have duplicate and missing ids. `bpmn-xml` turns
-//! bytes into a [`Model`] and back.
+//! Vendor elements, comments and the diagram interchange (DI, here called the drawing) are ordinary nodes of the tree,
+//! so nothing is lost between reading and writing. Nodes are keyed by [`Handle`], since real files have duplicate and
+//! missing ids. `bpmn-xml` turns bytes into a [`Model`] and back.
 
 mod brief;
 mod changes;
@@ -66,7 +66,7 @@ pub use model::{Handle, Model, Position, Revision};
 pub use policy::Policy;
 pub use problem::{Problem, RunStep, Severity};
 pub use reference::Reference;
-/// The JSON values of fixes, extensions and schemas are this crate's.
+/// The version of `serde_json` whose `Value` appears in this crate's API.
 pub use serde_json;
 pub use traits::{Check, Layout, MaybeSend};
 pub use transaction::Transaction;

@@ -1,9 +1,9 @@
-//! Lines and columns in the text that was read.
+//! Converts byte offsets in the source XML to lines and columns.
 
 use crate::Position;
 use crate::syntax::line_starts;
 
-/// A file may be one long line, so characters are counted ahead, in blocks of this many bytes.
+/// A file may be one long line, so character counts are precomputed for blocks of this many bytes.
 const BLOCK: usize = 1024;
 
 #[derive(Clone)]
@@ -22,7 +22,7 @@ impl Lines {
         Self { starts: line_starts(text), characters_before_block }
     }
 
-    /// Without its line end.
+    /// Returns the line with this number, counted from 1, without its line ending.
     pub(crate) fn line<'t>(&self, text: &'t str, line: usize) -> Option<&'t str> {
         let start = *self.starts.get(line.checked_sub(1)?)? as usize;
         let end = self.starts.get(line).map_or(text.len(), |&next| next as usize);
@@ -37,7 +37,7 @@ impl Lines {
     }
 }
 
-/// How many characters start in these bytes of UTF-8.
+/// Counts the characters that start in these bytes of UTF-8.
 fn characters(bytes: &[u8]) -> u32 {
     bytes.iter().map(|&byte| u32::from(byte & 0xC0 != 0x80)).sum()
 }

@@ -1,4 +1,4 @@
-//! The document, and the ways to find an element in it.
+//! The BPMN document, and looking up elements in it.
 
 use std::fmt;
 use std::num::NonZeroU32;
@@ -15,7 +15,8 @@ use crate::{Diagram, Element, Kind, ModelError, Pool, Process, Transaction, View
 
 /// A whole BPMN document: processes, drawings, vendor data and comments.
 ///
-/// Any well-formed file has a model, however wrong its BPMN is. Change it through [`Model::transaction`].
+/// Any well-formed file with a BPMN root can be loaded as a model, even if it breaks BPMN's rules. Change a model
+/// through [`Model::transaction`].
 #[derive(Clone)]
 pub struct Model {
     pub(crate) tree: Tree,
@@ -27,7 +28,7 @@ pub struct Model {
 }
 
 impl Model {
-    /// A document with nothing in it.
+    /// Creates a document that contains only an empty `definitions` element.
     pub fn new() -> Self {
         let mut tree = Tree::new();
         let mut store = |text: &str| {
@@ -59,58 +60,62 @@ impl Model {
         Self { tree, root, index, lines, identity: Identity::fresh(), revision: Revision::fresh() }
     }
 
-    /// The `definitions` element.
+    /// Returns the document's root, the `definitions` element.
     pub fn root(&self) -> Element<'_> {
         Element::new(self, self.root)
     }
 
-    /// The element behind a handle. One that was removed can still be read: see [`Element::is_removed`].
+    /// Returns the element that a handle refers to, or `None` if the model has no such element. A removed element is
+    /// still returned: see [`Element::is_removed`].
     #[inline]
     pub fn get(&self, handle: Handle) -> Option<Element<'_>> {
         let node = self.tree.nodes.get(handle.index())?;
         (node.content.form == Form::Element).then(|| Element::new(self, handle))
     }
 
-    /// Every element that fits a view, in document order: `model.all::<Task>()`.
+    /// Iterates, in document order, over all elements that the typed view `V` accepts, as in `model.all::<Task>()`.
     pub fn all<'m, V: View<'m>>(&'m self) -> impl Iterator<Item = V> + use<'m, V> {
         self.root().descendants().filter_map(V::cast)
     }
 
-    /// The processes, in document order.
+    /// Iterates over the model's processes in document order.
     pub fn processes(&self) -> impl Iterator<Item = Process<'_>> {
         self.root().children_as()
     }
 
-    /// The pools of all collaborations, in document order.
+    /// Iterates over the pools (participants) of all collaborations in document order.
     pub fn pools(&self) -> impl Iterator<Item = Pool<'_>> {
         self.root().children_of(Kind::Collaboration).flat_map(Element::children_as)
     }
 
-    /// The drawings, in document order.
+    /// Iterates over the model's `BPMNDiagram` elements in document order.
     pub fn diagrams(&self) -> impl Iterator<Item = Diagram<'_>> {
         self.root().children_as()
     }
 
-    /// Whether any of its diagrams shows a shape.
+    /// Returns whether any `BPMNDiagram` in the model contains a shape.
     pub fn has_drawing(&self) -> bool {
         self.diagrams().any(|diagram| diagram.shapes().next().is_some())
     }
 
-    /// Whether anything in it may be in a namespace. This costs nothing, so a check of vendor data can start with it.
+    /// Returns `false` if the model certainly does not use the XML namespace with this URI. The test does not walk the
+    /// document, so a check of vendor data can use it to return early.
     pub fn may_use_namespace(&self, namespace: &str) -> bool {
         self.tree.knows(namespace)
     }
 
-    /// Every BPMN element with this id, shapes and edges included. More than one means a duplicate id.
+    /// Iterates over all BPMN elements that have this id, including shapes and edges. More than one result means that
+    /// the id is a duplicate.
     pub fn with_id<'m, 'i>(&'m self, id: &'i str) -> impl Iterator<Item = Element<'m>> + use<'m, 'i> {
         let candidates = self.index.with_id(&self.tree, id).iter().map(|&handle| Element::new(self, handle));
         candidates.filter(move |element| element.kind() != Kind::Foreign && element.id() == Some(id))
     }
 
-    /// The one element with this id, leaving the drawing aside. If none has it, it may be a short name from a [`Brief`](crate::Brief).
+    /// Finds the element with this id, ignoring shapes, edges and other DI elements. Also accepts the short name that a
+    /// [`Brief`](crate::Brief) prints in place of an id.
     ///
     /// # Errors
-    /// [`ModelError::UnknownId`] names the nearest ids, and [`ModelError::Ambiguous`] all that share this one.
+    /// [`ModelError::UnknownId`] if no element matches, and [`ModelError::Ambiguous`] if several do.
     pub fn find(&self, id: &str) -> Result<Element<'_>, ModelError> {
         let found: Vec<_> = self.with_id(id.trim()).filter(|element| !element.kind().is_drawing()).collect();
         let found = if found.is_empty() { crate::short_names::lookup(self, id.trim()) } else { found };
@@ -132,7 +137,8 @@ impl Model {
         }
     }
 
-    /// `stem`, or else the first of `stem_2`, `stem_3`… that no element has and no broken reference would seize.
+    /// Returns the first free id among `stem`, `stem_2`, `stem_3` and so on. An id is free if no element has it and no
+    /// dangling reference names it.
     pub fn unused_id(&self, stem: &str) -> String {
         let is_free = |id: &String| self.with_id(id).next().is_none() && self.stale_references(id).next().is_none();
         let mut ids = std::iter::once(stem.to_owned()).chain((2..).map(|twin| format!("{stem}_{twin}")));
@@ -143,18 +149,19 @@ impl Model {
         self.index.short_names.get_or_init(|| crate::short_names::all(self))
     }
 
-    /// The one element with this id, leaving the drawing aside.
+    /// Returns the element with this id if there is exactly one, not counting DI elements.
     pub(crate) fn only_with_id(&self, id: &str) -> Option<Element<'_>> {
         let mut found = self.with_id(id).filter(|element| !element.kind().is_drawing());
         found.next().filter(|_| found.next().is_none())
     }
 
-    /// Starts a change. Nothing of it lasts unless it is committed.
+    /// Starts a transaction to edit the model. Its changes are rolled back unless it is committed.
     pub fn transaction(&mut self) -> Transaction<'_> {
         Transaction::new(self)
     }
 
-    /// Names the present state. A commit gives a new revision, and reverting it brings the old one back.
+    /// Returns a token that identifies the model's current state. Committing a change gives a new revision, and
+    /// reverting that change restores the previous revision.
     pub fn revision(&self) -> Revision {
         self.revision
     }
@@ -163,8 +170,8 @@ impl Model {
         self.index.has(&self.tree, kind)
     }
 
-    /// A line of the text that was read, as a [`Position`] counts them: decoded, without its line end, and untouched
-    /// by edits. `None` if there is no such line.
+    /// Returns a line of the XML that the model was read from, without its line ending, or `None` if there is no such
+    /// line. Lines count from 1, as in [`Position`]. Edits to the model do not affect the result.
     pub fn source_line(&self, line: usize) -> Option<&str> {
         self.lines().line(self.source(), line).filter(|_| self.tree.source_length > 0)
     }
@@ -194,7 +201,7 @@ impl fmt::Debug for Model {
     }
 }
 
-/// The key of an element in its [`Model`]. It stays the same whatever happens to the element's id, type or place.
+/// A stable key for an element of a [`Model`]. It stays the same when the element's id, type or position changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(NonZeroU32);
 
@@ -209,7 +216,8 @@ impl Handle {
     }
 }
 
-/// One state of one [`Model`]. A clone has the same until either is changed, and no other model ever has.
+/// A token that identifies one state of a [`Model`], for detecting changes. A clone has the same revision as its
+/// original until either is edited; unrelated models never share a revision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Revision(u64);
 
@@ -219,7 +227,8 @@ impl Revision {
     }
 }
 
-/// Tells a model from its clones, whose storage parts ways with its own at their first edit.
+/// Distinguishes a model from its clones. Their storage diverges at the first edit, so the changes made to one cannot
+/// be reverted on another.
 #[derive(Debug)]
 pub(crate) struct Identity(pub(crate) u64);
 
@@ -248,12 +257,12 @@ impl Position {
         Self { line, column }
     }
 
-    /// The line, counted from 1.
+    /// Returns the line number, counted from 1.
     pub fn line(self) -> usize {
         self.line
     }
 
-    /// The column in characters, counted from 1.
+    /// Returns the column in characters, counted from 1.
     pub fn column(self) -> usize {
         self.column
     }

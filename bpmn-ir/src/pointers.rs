@@ -1,4 +1,5 @@
-//! A check, a layout or an extension behind a pointer is one too, so that a host can choose it at run time.
+//! Implements `Check`, `Layout` and `Extension` for `Box` and `Arc`, so that an application can choose them at run
+//! time.
 
 use std::sync::Arc;
 

@@ -1,10 +1,11 @@
-//! How much each rule matters to one host or project.
+//! Configuration of the severity of validation rules.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Model, Problem, Severity};
 
-/// Other severities for rules, and rules that are silenced. It goes by rule names, so it covers every check alike.
+/// Configuration that overrides the severity of validation rules, or silences them. Rules are identified by name, so a
+/// policy applies to every [`Check`](crate::Check), including custom ones.
 ///
 /// ```
 /// use bpmn_ir::{Policy, Severity};
@@ -18,6 +19,7 @@ use crate::{Model, Problem, Severity};
 pub struct Policy {
     /// `None` silences a rule.
     severities: BTreeMap<String, Option<Severity>>,
+    /// For each rule, the ids of the elements at which it is silenced.
     excepted: BTreeMap<String, BTreeSet<String>>,
     /// The elements at which every rule is silent.
     ignored: BTreeSet<String>,
@@ -25,42 +27,43 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Every rule with its own severity.
+    /// Creates a policy that changes nothing: every rule keeps its default severity.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Gives a rule's findings this severity.
+    /// Sets the severity of all problems that the named rule reports.
     pub fn with_severity(mut self, rule: impl Into<String>, severity: Severity) -> Self {
         self.severities.insert(rule.into(), Some(severity));
         self
     }
 
-    /// Silences a rule.
+    /// Silences the named rule, so that its problems are not reported.
     pub fn ignoring(mut self, rule: impl Into<String>) -> Self {
         self.severities.insert(rule.into(), None);
         self
     }
 
-    /// Silences a rule for the element with this id, and for all that is written inside it.
+    /// Silences the named rule for the element with this id and for its descendants.
     pub fn ignoring_at(mut self, rule: impl Into<String>, element_id: impl Into<String>) -> Self {
         self.excepted.entry(rule.into()).or_default().insert(element_id.into());
         self
     }
 
-    /// Silences every rule, whatever else is set.
+    /// Silences every rule, regardless of the policy's other settings.
     pub fn ignoring_all(mut self) -> Self {
         self.is_silent = true;
         self
     }
 
-    /// Silences every rule for the element with this id, and for all that is written inside it.
+    /// Silences every rule for the element with this id and for its descendants.
     pub fn ignoring_all_at(mut self, element_id: impl Into<String>) -> Self {
         self.ignored.insert(element_id.into());
         self
     }
 
-    /// The problems of `model` that are not silenced, each with the severity that it has here.
+    /// Applies the policy to `problems` found in `model`: drops those that are silenced, and overrides the severity of
+    /// the others where configured.
     pub fn apply(&self, model: &Model, problems: Vec<Problem>) -> Vec<Problem> {
         let is_excepted = |problem: &Problem| {
             let excepted = self.excepted.get(problem.rule());

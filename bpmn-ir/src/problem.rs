@@ -47,7 +47,8 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// A finding of `rule` about `culprit`. The message names the cause.
+    /// Creates a problem that the rule named `rule` found at the element `culprit`. The message should say what is
+    /// wrong.
     pub fn new(rule: impl Into<String>, severity: Severity, culprit: Element<'_>, message: impl Into<String>) -> Self {
         let owner = std::iter::once(culprit).chain(culprit.ancestors()).find_map(Element::id);
         Self {
@@ -63,88 +64,93 @@ impl Problem {
         }
     }
 
-    /// Adds the way out.
+    /// Sets the hint, which suggests how to fix the problem.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
     }
 
-    /// Names a further element that has a part in the problem.
+    /// Appends the id of another element that is involved in the problem to [`Problem::elements`].
     pub fn with_related(mut self, element: Element<'_>) -> Self {
         self.elements.extend(element.id().map(str::to_owned));
         self
     }
 
-    /// Gives it another severity.
+    /// Replaces the problem's severity.
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self
     }
 
-    /// Sets the run that shows it.
+    /// Sets the execution trace that demonstrates the problem, such as the steps that lead to a deadlock.
     pub fn with_run(mut self, run: Vec<RunStep>) -> Self {
         self.run = run;
         self
     }
 
-    /// Sets the fixes that are known to help. A check offers its candidates through [`Check::fixes`](crate::Check::fixes).
+    /// Sets the fixes that have been verified to solve the problem. A check should instead offer its untested
+    /// candidates through [`Check::fixes`](crate::Check::fixes).
     pub fn with_fixes(mut self, fixes: Vec<Fix>) -> Self {
         self.fixes = fixes;
         self
     }
 
-    /// Whether `other`, found in any state of the same model, is this problem: it has the same rule and culprit.
+    /// Returns whether both problems come from the same rule and concern the same element. They may have been found in
+    /// different states of one model.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.culprit == other.culprit && self.rule == other.rule
     }
 
-    /// The name of the rule, such as `duplicate-id`.
+    /// Returns the name of the rule that found the problem, such as `duplicate-id`.
     pub fn rule(&self) -> &str {
         &self.rule
     }
 
-    /// How much it matters.
+    /// Returns whether the problem is an error or a warning.
     pub fn severity(&self) -> Severity {
         self.severity
     }
 
-    /// The element at fault.
+    /// Returns the handle of the element at which the problem was found.
     pub fn culprit(&self) -> Handle {
         self.culprit
     }
 
-    /// The id of the culprit, or of the nearest element around it that has one, and then those of related elements.
+    /// Returns the ids of the elements involved. The first is that of the faulty element, or of its nearest ancestor
+    /// with an id; those of related elements follow.
     pub fn elements(&self) -> &[String] {
         &self.elements
     }
 
-    /// The cause.
+    /// Returns the message that says what is wrong.
     pub fn message(&self) -> &str {
         &self.message
     }
 
-    /// The way out.
+    /// Returns the hint, if any, that suggests how to fix the problem.
     pub fn hint(&self) -> Option<&str> {
         self.hint.as_deref()
     }
 
-    /// Where the culprit stood in the text that was read.
+    /// Returns the line and column of the faulty element in the source XML, or `None` if it was added by an edit.
     pub fn position(&self) -> Option<Position> {
         self.position
     }
 
-    /// A run of the process that shows it. Empty if it takes none to see it.
+    /// Returns an execution trace that demonstrates the problem, such as the steps that lead to a deadlock. It is empty
+    /// for problems that need no trace.
     pub fn run(&self) -> &[RunStep] {
         &self.run
     }
 
-    /// The edits that clear it and add no other problem, each an alternative to the others. An editor fills these in.
+    /// Returns alternative fixes, each of which solves this problem without adding another. The list is empty until an
+    /// editor has tested the candidates and filled it in.
     pub fn fixes(&self) -> &[Fix] {
         &self.fixes
     }
 }
 
-/// One line, and then one for the run and one for each fix.
+/// Writes the problem on one line, followed by a line for its trace, if any, and a line for each fix.
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}[{}]: {}", self.severity, self.rule, self.message)?;
@@ -164,17 +170,18 @@ pub struct RunStep {
 }
 
 impl RunStep {
-    /// What happens, in the diagram's own words, and the nodes and flows that it passes.
+    /// Creates one step of an execution trace, from a description for the user and the flow nodes and sequence flows
+    /// that the step passes through.
     pub fn new<'m>(text: impl Into<String>, elements: impl IntoIterator<Item = Element<'m>>) -> Self {
         Self { text: text.into(), elements: elements.into_iter().filter_map(Element::id).map(str::to_owned).collect() }
     }
 
-    /// What happens.
+    /// Returns the description of what happens in this step of the trace.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The ids of the nodes and flows that it passes.
+    /// Returns the ids of the flow nodes and sequence flows that this step of the trace passes through.
     pub fn elements(&self) -> &[String] {
         &self.elements
     }

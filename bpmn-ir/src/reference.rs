@@ -1,9 +1,10 @@
-//! Which attributes and texts name another element, and what becomes of them when that element goes.
+//! Which attributes and texts refer to another element, and what happens to them when that element is removed.
 
 use crate::syntax::Form;
 use crate::{Element, Kind, Model};
 
-/// One place where an element names another by its id.
+/// A reference from one element to another by id, written in an attribute (such as `sourceRef`) or as an element's text
+/// (such as `incoming`).
 #[derive(Clone, Copy, Debug)]
 pub struct Reference<'m> {
     holder: Element<'m>,
@@ -12,40 +13,43 @@ pub struct Reference<'m> {
     rule: Rule,
 }
 
+/// The kinds of element that a reference may name, and what happens when its target is removed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
     accepts: fn(Kind) -> bool,
     pub(crate) loss: Loss,
 }
 
-/// What losing its target does to a reference.
+/// What happens to a reference when its target is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Loss {
-    /// Nothing: it may well name something in another file.
+    /// The reference stays, since it may name something in another file.
     Ignored,
     Attribute,
     Holder,
-    /// The holder's parent goes, if this was the last such reference in it.
+    /// The holder is removed, and so is its parent if that has no other such reference.
     Parent,
 }
 
 impl<'m> Reference<'m> {
-    /// The element that carries the reference, in an attribute or as its text.
+    /// Returns the element that contains the reference, in an attribute or as its text.
     pub fn holder(&self) -> Element<'m> {
         self.holder
     }
 
-    /// The attribute that holds it, or `None` if it is the holder's text.
+    /// Returns the name of the attribute that contains the reference, or `None` if the reference is the text of an
+    /// element.
     pub fn attribute(&self) -> Option<&'m str> {
         self.attribute
     }
 
-    /// The id as it is written, perhaps with a namespace prefix.
+    /// Returns the referenced id as it is written in the file, which may include a namespace prefix.
     pub fn text(&self) -> &'m str {
         self.text
     }
 
-    /// The element that it names. Of several with that id, the nearest of a fitting kind.
+    /// Resolves the reference, or returns `None` if no element of a suitable kind has the id. Among duplicate ids, an
+    /// element in the same process or sub-process is preferred.
     pub fn target(&self) -> Option<Element<'m>> {
         let model = self.holder.model();
         let named = |id| {
@@ -54,7 +58,7 @@ impl<'m> Reference<'m> {
             if fitting.peek().is_none() {
                 return Some(first);
             }
-            // A shape is in no scope, and shows a node and not the process of the same id.
+            // A shape has no scope to go by. If a node and a process share the id, the shape shows the node.
             let (scope, is_drawn) = (self.holder.scope(), self.holder.kind().is_drawn());
             let is_near = |element: &Element<'m>| match self.holder.kind() {
                 _ if is_drawn => element.kind() != Kind::Process,
@@ -67,7 +71,8 @@ impl<'m> Reference<'m> {
         named(self.text).or_else(|| named(Some(without_prefix(self.text)).filter(|id| *id != self.text)?))
     }
 
-    /// Whether it may name something outside this file: a called process, or a name in an imported namespace.
+    /// Returns whether the reference may point outside this file, as a `calledElement` or a name in an imported
+    /// namespace may.
     pub fn may_be_external(&self) -> bool {
         let imports = || self.holder.model().has(Kind::Import);
         self.rule.loss == Loss::Ignored
@@ -80,7 +85,7 @@ impl<'m> Reference<'m> {
 }
 
 impl Model {
-    /// Every reference that is written as `id` and leads to no element, in document order.
+    /// Iterates over the dangling references to `id`: those that are written exactly as `id` and resolve to no element.
     pub fn stale_references<'m>(&'m self, id: &str) -> impl Iterator<Item = Reference<'m>> {
         let references = self.mentions(id).flat_map(Element::references);
         references.filter(move |reference| reference.text == id && reference.target().is_none())
@@ -95,7 +100,8 @@ impl Model {
 }
 
 impl<'m> Element<'m> {
-    /// The references that this element itself carries. Blank ones are left out.
+    /// Iterates over the references that this element makes in its own attributes or text. Blank references are
+    /// skipped.
     pub fn references(self) -> impl Iterator<Item = Reference<'m>> {
         let attributes = self.attributes().filter(|attribute| attribute.namespace().is_none());
         attributes
@@ -103,18 +109,19 @@ impl<'m> Element<'m> {
             .chain(self.text_reference())
     }
 
-    /// Every reference to this element, in a fixed order: document order, then the order of creation.
+    /// Iterates over all references to this element. Those read from the file come in document order, followed by newer
+    /// ones in order of creation.
     pub fn referrers(self) -> impl Iterator<Item = Reference<'m>> {
         self.mentions().flat_map(Element::references).filter(move |reference| self.is_named_by(reference))
     }
 
-    /// The elements of a kind whose `attribute` names this one.
+    /// Iterates over the elements of a kind whose `attribute` refers to this element.
     pub(crate) fn referrers_by(self, kind: Kind, attribute: &'static str) -> impl Iterator<Item = Element<'m>> {
         let names_self = move |holder: &Element<'m>| holder.reference(attribute).is_some_and(|r| self.is_named_by(&r));
         self.mentions().filter(move |holder| holder.kind() == kind).filter(names_self)
     }
 
-    /// The elements of a kind whose text names this one.
+    /// Iterates over the elements of a kind whose text refers to this element.
     pub(crate) fn entries(self, kind: Kind) -> impl Iterator<Item = Element<'m>> {
         self.mentions().filter(move |holder| holder.kind() == kind && holder.text_target() == Some(self))
     }
@@ -129,7 +136,8 @@ impl<'m> Element<'m> {
 
     fn is_named_by(self, reference: &Reference<'m>) -> bool {
         let Some(id) = self.id().filter(|id| reference.text.ends_with(id)) else { return false };
-        // A reference to the wrong kind of element resolves to nothing, but must still follow what it names.
+        // A reference to the wrong kind of element does not resolve, but must still be updated when that element is
+        // renamed or removed.
         reference.target().map_or(reference.text == id, |target| target == self)
     }
 
@@ -157,7 +165,7 @@ impl<'m> Element<'m> {
     }
 }
 
-/// The id in a reference that is written as a qualified name.
+/// Strips the namespace prefix from a reference that is written as a qualified name.
 pub(crate) fn without_prefix(text: &str) -> &str {
     text.rsplit_once(':').map_or(text, |(_, id)| id)
 }
@@ -217,7 +225,8 @@ pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
     Some(Rule { accepts, loss })
 }
 
-/// Whether an element of this kind is nothing but a reference. The vocabulary lists these kinds together.
+/// Returns whether the text of this kind of element is a reference. This relies on `Kind` listing these variants
+/// together.
 pub(crate) fn is_text_reference(kind: Kind) -> bool {
     (Kind::Incoming..=Kind::CorrelationPropertyRef).contains(&kind)
 }

@@ -1,6 +1,7 @@
 //! Short names, which stand in for long, missing or duplicate ids.
 //!
-//! One is the start of a hash of its element's id, so it survives every other edit and never passes to another element.
+//! A short name is a prefix of a hash of its element's id, so it survives edits to other elements and never passes to
+//! another element.
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +16,8 @@ const BOTH: &[u8] = b"bcdfghjkmnpqrstvwxz23456789";
 
 type Code = [u8; 12];
 
+/// Hashes an element's id into letters and digits. If the id is missing or not unique, the hash also covers the
+/// element's name, ends and kind.
 fn code(element: Element<'_>) -> Code {
     let id = element.id().unwrap_or_default();
     let is_unique = element.model().only_with_id(id).is_some();
@@ -33,7 +36,7 @@ fn code(element: Element<'_>) -> Code {
     })
 }
 
-/// The elements that a short name may stand for.
+/// Returns the elements that a short name may stand for.
 pub(crate) fn lookup<'m>(model: &'m Model, name: &str) -> Vec<Element<'m>> {
     let name = name.as_bytes();
     if name.len() < SHORTEST || !name.iter().all(|letter| BOTH.contains(letter)) {
@@ -46,7 +49,7 @@ pub(crate) fn lookup<'m>(model: &'m Model, name: &str) -> Vec<Element<'m>> {
         .collect()
 }
 
-/// The short name of every element that has one, each as long as it must be to tell it from the others.
+/// Computes the short names of all elements that operations can refer to. Each is just long enough to be unique.
 pub(crate) fn all(model: &Model) -> FxHashMap<Handle, String> {
     let elements = model.root().descendants().filter(|element| is_addressable(element.kind()));
     let mut codes: Vec<_> = elements.map(|element| (code(element), element.handle())).collect();

@@ -1,4 +1,5 @@
-//! The raw tree with each node's original spelling. For `bpmn-xml` alone, and not covered by semver.
+//! The raw tree, with each node's spelling: its exact text in the source. Only for `bpmn-xml`, and not covered by
+//! semver.
 
 use std::num::NonZeroU32;
 use std::ops::Range;
@@ -7,7 +8,7 @@ pub use crate::ids::{is_name_char, is_name_start, is_xml_char};
 pub use crate::vocabulary::Vocabulary;
 use crate::{Handle, Kind, Model, Position};
 
-/// The most text that a tree can hold, since spans are 32 bits wide.
+/// The maximum number of bytes of text in a tree, since spans are 32 bits wide.
 pub const MAX_TEXT: usize = u32::MAX as usize - 1;
 
 /// A range of the tree's text. Its length is stored plus one, so that `Option<Span>` is no larger.
@@ -58,7 +59,7 @@ impl Namespace {
 pub enum Form {
     Document,
     Element,
-    /// A run of characters, references and CDATA sections.
+    /// A stretch of characters, references and CDATA sections.
     Text,
     /// A comment, a processing instruction or a declaration.
     Markup,
@@ -70,13 +71,13 @@ pub struct Attribute {
     /// For a namespace declaration: the prefix, or nothing for the default namespace.
     pub local: Span,
     pub value: Span,
-    /// As read, from the white space before the name to the opening quote.
+    /// The source text from the white space before the name to the opening quote.
     pub head: Option<Span>,
-    /// The value as read, until it is set.
+    /// The source text of the value. Cleared when the value is set.
     pub spelling: Option<Span>,
 }
 
-/// All that a node says of itself. It points into append-only storage, so a copy is a snapshot.
+/// A node's own data, without its links to other nodes. It points into append-only storage, so a copy is a snapshot.
 #[derive(Clone, Copy, Debug)]
 pub struct Content {
     pub form: Form,
@@ -86,13 +87,13 @@ pub struct Content {
     pub value: Span,
     /// A range of the tree's attributes.
     pub attributes: Span,
-    /// The white space before the node as read, until the node is moved.
+    /// The white space before the node in the source. Cleared when the node is moved.
     pub lead: Option<Span>,
-    /// The start tag, text or markup as read.
+    /// The source text of the start tag, text or markup.
     pub start: Option<Span>,
-    /// The end tag as read, with the white space before it.
+    /// The source text of the end tag, with the white space before it.
     pub end: Option<Span>,
-    /// Whether `start` no longer spells what the node says.
+    /// Whether the node was edited, so that `start` is out of date.
     pub edited: bool,
 }
 
@@ -115,7 +116,7 @@ impl Content {
 #[derive(Clone, Copy, Debug)]
 pub struct Node {
     pub content: Content,
-    /// Kept when the node is removed, so that a journal's readers can tell where it was.
+    /// The parent. A removed node keeps it, so that readers of `Changes` can see where the node was.
     pub parent: Option<Handle>,
     pub previous: Option<Handle>,
     pub next: Option<Handle>,
@@ -124,7 +125,7 @@ pub struct Node {
     pub attached: bool,
 }
 
-/// How the text was stored.
+/// How the source file was encoded.
 #[derive(Clone, Debug, Default)]
 pub struct Storage {
     /// The encoding's name; UTF-8 if there is none.
@@ -146,7 +147,7 @@ pub struct Tree {
 impl Tree {
     pub const DOCUMENT: Handle = Handle::at(0);
 
-    /// A tree that holds only the document node.
+    /// Creates a tree that contains only the document node.
     pub fn new() -> Self {
         let mut tree = Self {
             text: String::new(),
@@ -175,7 +176,7 @@ impl Tree {
         &self.text[span.range()]
     }
 
-    /// Quicker than [`Tree::str`] where text is only compared.
+    /// Returns the bytes of a span. For comparisons this is faster than [`Tree::str`].
     #[inline]
     pub fn bytes(&self, span: Span) -> &[u8] {
         &self.text.as_bytes()[span.range()]
@@ -202,7 +203,7 @@ impl Tree {
         Namespace(index as u32)
     }
 
-    /// Stores a node that has no place yet.
+    /// Stores a new node that is not linked to a parent yet.
     #[inline]
     pub fn create(&mut self, content: Content) -> Handle {
         let (parent, previous, next, first, last) = (None, None, None, None, None);
@@ -210,7 +211,7 @@ impl Tree {
         Handle::at(self.nodes.len() - 1)
     }
 
-    /// Puts `handle` among the children of `parent`: behind `after`, or first.
+    /// Inserts `handle` among the children of `parent`: after the child `after`, or else as the first child.
     #[inline]
     pub fn link(&mut self, handle: Handle, parent: Handle, after: Option<Handle>) {
         let next = match after {
@@ -242,11 +243,12 @@ impl Tree {
         std::iter::successors(self.node(parent).first, |&child| self.node(child).next)
     }
 
-    /// `top` and all below it, in document order.
+    /// Iterates over `top` and its descendants in document order.
     pub fn subtree(&self, top: Handle) -> impl Iterator<Item = Handle> + Clone + '_ {
         std::iter::successors(Some(top), move |&handle| self.following(handle, top))
     }
 
+    /// Returns the node after `handle` in document order, within the subtree of `top`.
     pub(crate) fn following(&self, mut handle: Handle, top: Handle) -> Option<Handle> {
         if let Some(first) = self.node(handle).first {
             return Some(first);
@@ -268,7 +270,7 @@ impl Default for Tree {
     }
 }
 
-/// A model of a finished tree, whose `definitions` element is `root`.
+/// Wraps a finished tree, whose `definitions` element is `root`, in a model.
 pub fn model(tree: Tree, root: Handle) -> Model {
     Model::from_tree(tree, root)
 }
@@ -277,7 +279,7 @@ pub fn tree(model: &Model) -> &Tree {
     &model.tree
 }
 
-/// Where the character after `before` stands.
+/// Returns the line and column of the character that follows the text `before`.
 pub fn position_after(before: &str) -> Position {
     let starts = line_starts(before);
     Position::new(starts.len(), before[starts[starts.len() - 1] as usize..].chars().count() + 1)

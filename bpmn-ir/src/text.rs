@@ -1,4 +1,4 @@
-//! Labels as text: how they compare, and how much room they take in Arial, the font that BPMN modelers draw with.
+//! Comparing, measuring and wrapping labels. Widths are those of Arial, the font that BPMN modelers draw with.
 //!
 //! ```
 //! use bpmn_ir::text;
@@ -14,34 +14,34 @@ pub const LINE_HEIGHT: f64 = 1.2;
 
 const SOFT_HYPHEN: char = '\u{ad}';
 
-/// The words of a text, with one space between them.
+/// Trims a text, and replaces each stretch of white space in it with one space.
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// What a label is compared by. Its spacing, its letter case and the way that its accents are stored do not count.
+/// Normalises a label for comparison, so that spacing, letter case and Unicode normalisation form do not matter.
 pub fn folded(text: &str) -> String {
-    // By way of capitals, since those of `ß` are `SS`.
+    // Converts to upper case first, so that `ß` and `ss` compare equal.
     composed(&one_line(text).to_uppercase().to_lowercase())
 }
 
-/// A text with each accent joined to its letter.
+/// Converts a text to Unicode normalisation form C, which joins each accent to its letter.
 pub fn composed(text: &str) -> String {
     text.nfc().collect()
 }
 
-/// A text in quotes, on one line. `{:?}` would also escape accents, and the vowels of many scripts.
+/// Quotes a text as a JSON string. Unlike `{:?}`, this does not escape combining accents and vowel signs.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// The width in pixels of one line at a font size in pixels.
+/// Returns the width in pixels of one line of text, at a font size in pixels.
 pub fn width(line: &str, font_size: f64) -> f64 {
     line.chars().map(|character| f64::from(advance(character))).sum::<f64>() * font_size / 1000.0
 }
 
-/// Breaks a text into lines no wider than `max_width`: at its own line ends, at spaces and after hyphens, and
-/// inside a word only if that has no room on a line of its own. A line holds at least one character.
+/// Breaks a text into lines no wider than `max_width`: at its own line breaks, at spaces and after hyphens. A word is
+/// split only if it does not fit on a line by itself, and a single character is never split off as too wide.
 pub fn wrap(text: &str, font_size: f64, max_width: f64) -> Vec<&str> {
     let mut lines = Vec::new();
     for paragraph in text.trim().lines() {
@@ -58,7 +58,7 @@ pub fn wrap(text: &str, font_size: f64, max_width: f64) -> Vec<&str> {
     lines
 }
 
-/// Where the first line ends, given its room in thousandths of an em.
+/// Returns the byte offset at which the first line ends, given the available width in thousandths of an em.
 fn line_end(text: &str, room: f64) -> usize {
     let (mut used, mut last_break) = (0.0, None);
     for (at, character) in text.char_indices() {
@@ -76,7 +76,7 @@ fn line_end(text: &str, room: f64) -> usize {
     text.len()
 }
 
-/// In thousandths of an em. Scripts without a table get a typical width.
+/// Returns a character's width in thousandths of an em. Scripts without a table get a typical width.
 fn advance(character: char) -> u16 {
     match character {
         SOFT_HYPHEN | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}' => 0,

@@ -2,64 +2,71 @@
 
 use crate::{Changes, Fix, Model, ModelError, Problem, Transaction};
 
-/// `Send + Sync`, except on wasm32, where a host's objects are neither.
+/// A bound that means `Send + Sync` on native targets, and nothing on wasm32, where JavaScript objects are neither.
 #[cfg(not(target_arch = "wasm32"))]
 pub trait MaybeSend: Send + Sync {}
 #[cfg(not(target_arch = "wasm32"))]
 impl<T: Send + Sync + ?Sized> MaybeSend for T {}
 
-/// `Send + Sync`, except on wasm32, where a host's objects are neither.
+/// A bound that means `Send + Sync` on native targets, and nothing on wasm32, where JavaScript objects are neither.
 #[cfg(target_arch = "wasm32")]
 pub trait MaybeSend {}
 #[cfg(target_arch = "wasm32")]
 impl<T: ?Sized> MaybeSend for T {}
 
-/// Finds problems in a model.
+/// A validator that finds [`Problem`]s in a model. An editor runs its checks after every edit.
 pub trait Check: MaybeSend {
-    /// All problems in the model.
+    /// Checks the whole model and returns all problems found.
     fn check(&self, model: &Model) -> Vec<Problem>;
 
-    /// The names of the rules that it reports, so that a host can tell a misspelt setting from a real one.
+    /// Returns the names of the rules that this check can report, so that an application can detect misspelt rule names
+    /// in its configuration.
     fn rules(&self) -> Vec<&str> {
         Vec::new()
     }
 
-    /// At least the problems that `changes`, which were just made, may have caused. Older ones do no harm here.
+    /// Checks the model after an edit. The result must include every problem that `changes` may have caused, and may
+    /// include older ones.
     ///
-    /// Override this so that the cost of an edit follows its own size and not that of the file.
+    /// The default checks the whole model. Override it so that the cost depends on the size of the edit, not of the
+    /// file.
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
         let _ = changes;
         self.check(model)
     }
 
-    /// At least those of `problems`, found in another state of the model, that it has in this one.
+    /// Checks whether `problems`, which were found in another state of the same model, also occur in `model`. The
+    /// result must include those that do, and may include others.
     ///
-    /// An editor asks so as to tell new problems from old, and whether a fix helped. Override it for the same reason.
+    /// An editor uses this to distinguish new problems from old ones, and to see whether a fix worked. The default
+    /// checks the whole model; override it to do less work.
     fn recheck(&self, model: &Model, problems: &[Problem]) -> Vec<Problem> {
         let _ = problems;
         self.check(model)
     }
 
-    /// Whether a new error is no reason to refuse an edit, since the model was at fault there `before` it.
+    /// Returns whether an edit should be accepted although it introduced the error `problem`, because that part of the
+    /// model was already broken `before` the edit. The default is `false`.
     fn excuses(&self, before: &Model, problem: &Problem) -> bool {
         let _ = (before, problem);
         false
     }
 
-    /// Edits that may clear one of its problems. An editor tries each, and offers those that do and add no other.
+    /// Returns candidate fixes for a problem that this check reported. An editor tries each on a copy of the model, and
+    /// offers those that remove the problem without adding another.
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
         let _ = (model, problem);
         Vec::new()
     }
 }
 
-/// Keeps a model's drawing in step with its processes.
+/// A layout engine, which updates a model's shapes and edges (its DI) after the process has been edited.
 pub trait Layout: MaybeSend {
-    /// Adjusts the drawing to `changes`, which are what the transaction has done so far.
+    /// Updates shapes and edges to match `changes`, the edits made so far in the transaction `tx`.
     ///
-    /// The shapes and edges of removed elements are gone already, and can be read through `changes`.
+    /// The shapes and edges of removed elements have been removed already, and can still be read through `changes`.
     ///
     /// # Errors
-    /// Whatever the transaction refuses. The whole edit then fails.
+    /// Any error from the transaction's methods. The whole edit then fails.
     fn adjust(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError>;
 }

@@ -1,4 +1,4 @@
-//! Vendor data as a value, apart from any model.
+//! Vendor XML as an owned value that is independent of any model.
 
 use std::collections::BTreeMap;
 
@@ -32,16 +32,17 @@ pub struct VendorElement {
 }
 
 impl VendorElement {
-    /// An empty element.
+    /// Creates an empty XML element with this namespace URI and local name.
     pub fn new(namespace: impl Into<String>, name: impl Into<String>) -> Self {
         let (attributes, text, children) = Default::default();
         Self { namespace: namespace.into(), name: name.into(), attributes, text, children }
     }
 
-    /// A copy of an element, such as one of [`Element::vendor_elements`].
+    /// Copies an element and its descendants out of a model. Use it on the results of [`Element::vendor_elements`].
     ///
     /// # Errors
-    /// If it nests more than 48 deep, which is near the most that a JSON parser takes.
+    /// [`ModelError::Unsuitable`] if the element is more than 48 levels deep, since its JSON form would come near the
+    /// depth limit of JSON parsers.
     pub fn read(element: Element<'_>) -> Result<Self, ModelError> {
         let too_deep = || ModelError::unsuitable(element, "nests too deep to copy; walk its `children` instead");
         Self::read_within(element, 48).ok_or_else(too_deep)
@@ -61,19 +62,19 @@ impl VendorElement {
         })
     }
 
-    /// Sets an attribute. One in a namespace is named `{URI}name`.
+    /// Sets an attribute of the element. Write the name of a namespaced attribute as `{URI}name`.
     pub fn with_attribute(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.attributes.insert(name.into(), value.into());
         self
     }
 
-    /// Sets the text inside it.
+    /// Sets the element's text content.
     pub fn with_text(mut self, text: impl Into<String>) -> Self {
         self.text = text.into();
         self
     }
 
-    /// Adds an element inside it, after the others.
+    /// Appends a child element.
     pub fn with_child(mut self, child: Self) -> Self {
         self.children.push(child);
         self
@@ -84,29 +85,31 @@ impl VendorElement {
         &self.namespace
     }
 
-    /// Its name within its namespace.
+    /// Returns the element's name without a prefix.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The names and values of its attributes, ordered by name.
+    /// Iterates over the element's attributes as name and value, sorted by name. A namespaced attribute is named
+    /// `{URI}name`.
     pub fn attributes(&self) -> impl Iterator<Item = (&str, &str)> {
         self.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
-    /// The text inside it. Empty if that is only white space.
+    /// Returns the element's text content. [`VendorElement::read`] leaves it empty if the source has only white space.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The elements inside it.
+    /// Returns the element's child elements.
     pub fn children(&self) -> &[Self] {
         &self.children
     }
 }
 
 impl<'m> Element<'m> {
-    /// The prefixes that this element declares, each with its namespace. They hint at the tool that a file is for.
+    /// Iterates over the `xmlns` declarations on this element, as prefix and namespace URI. Those of the root suggest
+    /// which tool or engine a file is for.
     pub fn declared_namespaces(self) -> impl Iterator<Item = (&'m str, &'m str)> {
         let tree = &self.model().tree;
         let declarations = tree.attributes_of(self.content()).iter().filter(|a| a.namespace == Namespace::XMLNS);

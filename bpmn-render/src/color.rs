@@ -1,12 +1,12 @@
-//! Colours. They are kept as numbers, so no text from a file reaches the SVG as one.
+//! Colours. They are stored as numbers, so a colour attribute in a file cannot inject text into the SVG.
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::RenderError;
 
-/// A colour. It parses from `#rgb`, `#rrggbb`, `#rrggbbaa`, `rgb(r, g, b)` and the basic names of CSS, and displays
-/// in hexadecimal.
+/// An RGBA colour. `FromStr` accepts `#rgb`, `#rrggbb`, `#rrggbbaa`, `rgb(r, g, b)` and the basic CSS colour names, and
+/// `Display` writes hexadecimal notation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Color([u8; 4]);
 
@@ -32,23 +32,23 @@ const NAMES: [(&str, u32); 18] = [
 ];
 
 impl Color {
-    /// A green that is dark enough for lines.
+    /// A dark green that suits highlighted outlines on a white background.
     pub const GREEN: Self = Self::rgb(0x14, 0x80, 0x3c);
-    /// A red that is dark enough for lines.
+    /// A dark red that suits highlighted outlines on a white background.
     pub const RED: Self = Self::rgb(0xc6, 0x28, 0x28);
-    /// An amber that is dark enough for lines.
+    /// A dark amber that suits highlighted outlines on a white background.
     pub const AMBER: Self = Self::rgb(0xb8, 0x6e, 0x00);
-    /// A blue that is dark enough for lines.
+    /// A dark blue that suits highlighted outlines on a white background.
     pub const BLUE: Self = Self::rgb(0x15, 0x65, 0xc0);
     pub(crate) const INK: Self = Self::rgb(0x20, 0x24, 0x2c);
     pub(crate) const PAPER: Self = Self::rgb(0xff, 0xff, 0xff);
 
-    /// The opaque colour with this much red, green and blue.
+    /// Creates an opaque colour from its red, green and blue components.
     pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self([red, green, blue, 0xff])
     }
 
-    /// Mostly white, so that dark text can be read on it.
+    /// Returns a pale shade of this colour, on which dark text is readable.
     pub(crate) fn pale(self) -> Self {
         Self(self.0.map(|part| 0xff - (0xff - part) / 8))
     }

@@ -1,28 +1,31 @@
-//! Why there is no picture.
+//! The errors of rendering.
 
-/// Why there is no picture. Faults in a model are no errors: see [`Note`](crate::Note).
+/// An error that prevents rendering a picture. Faults in the model itself are not errors: they are reported as
+/// [`Note`](crate::Note)s.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {
-    /// The model has no such diagram.
+    /// The model has no diagram that matches the one given to
+    /// [`Renderer::with_diagram`](crate::Renderer::with_diagram).
     #[error("there is no diagram `{wanted}`; {}", offer(.choices))]
     #[non_exhaustive]
     UnknownDiagram {
-        /// What was asked for.
+        /// The id, name or number of the diagram that was requested.
         wanted: String,
-        /// The number and the subject of each diagram that there is.
+        /// A description of each diagram in the model: its number, and the process or other element that it shows.
         choices: Vec<String>,
     },
-    /// None of the elements to crop to is in the diagram.
+    /// The diagram shows none of the elements given to [`Renderer::with_crop`](crate::Renderer::with_crop). Contains
+    /// their ids.
     #[error("nothing to crop to: the diagram does not show `{}`; check the ids, or pick another diagram", .0.join("`, `"))]
     NothingSelected(Vec<String>),
-    /// A text is not a colour.
+    /// The given text cannot be parsed as a [`Color`](crate::Color).
     #[error("{0:?} is not a colour; write it as #rrggbb, as rgb(r, g, b) or by a basic name such as red")]
     BadColor(String),
-    /// The scale of a PNG is not a positive number.
+    /// The scale requested for a PNG is not a positive, finite number.
     #[error("{0} is not a scale; give a positive number, such as 2")]
     BadScale(f64),
-    /// The picture could not be turned into pixels.
+    /// Rasterising the picture to a PNG failed. Contains the cause.
     #[error("the picture cannot be made a PNG: {0}; crop it, or use SVG")]
     Raster(String),
 }

@@ -1,4 +1,4 @@
-//! Sums on boxes and lines.
+//! Geometry helpers for rectangles and polylines.
 
 use bpmn_ir::{Bounds, Point};
 
@@ -7,7 +7,7 @@ pub(crate) fn union(one: Bounds, other: Bounds) -> Bounds {
     Bounds::new(x, y, one.right().max(other.right()) - x, one.bottom().max(other.bottom()) - y)
 }
 
-/// Larger on every side, or smaller, but never less than empty.
+/// Grows a rectangle on every side. A negative amount shrinks it, but not below zero size.
 pub(crate) fn grown(bounds: Bounds, by: f64) -> Bounds {
     centered(bounds.center(), (bounds.width + 2.0 * by).max(0.0), (bounds.height + 2.0 * by).max(0.0))
 }
@@ -20,18 +20,18 @@ pub(crate) fn distance(from: Point, to: Point) -> f64 {
     (to.x - from.x).hypot(to.y - from.y)
 }
 
-/// The point at a distance from `from` on the way to `to`.
+/// Returns the point at the distance `by` from `from`, in the direction of `to`.
 pub(crate) fn towards(from: Point, to: Point, by: f64) -> Point {
     let share = by / distance(from, to).max(f64::EPSILON);
     Point::new(from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share)
 }
 
-/// In degrees, clockwise from the right.
+/// Returns the direction from `from` to `to` in degrees, clockwise from the positive x axis.
 pub(crate) fn heading(from: Point, to: Point) -> f64 {
     (to.y - from.y).atan2(to.x - from.x).to_degrees()
 }
 
-/// The point halfway along a line, and whether the line is upright there.
+/// Returns the point halfway along a polyline, and whether the line is more vertical than horizontal there.
 pub(crate) fn halfway(points: &[Point]) -> (Point, bool) {
     let mut rest = points.windows(2).map(|leg| distance(leg[0], leg[1])).sum::<f64>() / 2.0;
     for leg in points.windows(2) {
@@ -44,7 +44,7 @@ pub(crate) fn halfway(points: &[Point]) -> (Point, bool) {
     (points.first().copied().unwrap_or_default(), false)
 }
 
-/// Where the line from the middle of a box to a point leaves the box.
+/// Returns the point where the line from a rectangle's centre to `to` leaves the rectangle.
 pub(crate) fn exit(bounds: Bounds, to: Point) -> Point {
     let from = bounds.center();
     let share = (bounds.width / (to.x - from.x).abs()).min(bounds.height / (to.y - from.y).abs()) / 2.0;

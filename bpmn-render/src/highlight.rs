@@ -1,4 +1,4 @@
-//! Ways to make elements stand out.
+//! Styles that make elements stand out.
 
 use bpmn_ir::{Bounds, Point};
 
@@ -6,7 +6,8 @@ use crate::Color;
 use crate::geometry::grown;
 use crate::pen::{Colors, Pen, Style, Text};
 
-/// A way to make elements stand out, for [`Renderer::with_highlight`](crate::Renderer::with_highlight).
+/// A style that makes elements stand out in a picture. Apply it with
+/// [`Renderer::with_highlight`](crate::Renderer::with_highlight).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Highlight {
     color: Color,
@@ -16,23 +17,26 @@ pub struct Highlight {
 }
 
 impl Highlight {
-    /// A glow around the element, which keeps its own colours.
+    /// Creates a highlight that draws a coloured glow around an element, and leaves the element's own colours
+    /// unchanged.
     pub fn glow(color: Color) -> Self {
         Self { color, tints: false, badge: None, legend: None }
     }
 
-    /// A glow, with the element's lines in the colour and its inside in a pale shade of it.
+    /// Creates a highlight that draws a glow around an element and also recolours it: its lines in `color`, and its
+    /// fill in a pale shade of `color`.
     pub fn tint(color: Color) -> Self {
         Self { tints: true, ..Self::glow(color) }
     }
 
-    /// Adds a disc with one character to each shape, for readers who cannot tell the colours apart.
+    /// Adds a round badge with this character to each highlighted shape, for readers who cannot distinguish the
+    /// colours.
     pub fn with_badge(mut self, badge: char) -> Self {
         self.badge = Some(badge);
         self
     }
 
-    /// Says what the highlight means, in a legend below the picture.
+    /// Sets the text that explains this highlight in a legend below the picture.
     pub fn with_legend(mut self, meaning: impl Into<String>) -> Self {
         self.legend = Some(meaning.into());
         self

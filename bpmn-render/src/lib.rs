@@ -1,4 +1,4 @@
-//! Pictures of BPMN 2.0 diagrams in the standard notation: SVG, and PNG with the feature `png`.
+//! Renders BPMN 2.0 diagrams in the standard notation: as SVG, and as PNG with the feature `png`.
 //!
 //! ```
 //! use bpmn_ir::{Bounds, Kind, Model};
@@ -23,8 +23,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! This crate shows the drawing that a model has. `bpmn::picture` also lays out a model that has none.
-//! What cannot be drawn is left out, with a [`Note`].
+//! This crate renders the shapes and edges (DI) that a model already has. `bpmn::picture` also lays out a model that
+//! has none. Elements that cannot be drawn are left out, each with a [`Note`].
 
 mod color;
 mod draw;

@@ -1,8 +1,9 @@
-//! What a picture does not show as the file has it.
+//! Warnings from rendering.
 
 use std::fmt;
 
-/// Something that a picture leaves out or shows otherwise than the file says. It displays as a sentence.
+/// A warning that a picture leaves something out, or draws it differently from what the file specifies. `Display`
+/// writes the message.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
     id: Option<String>,
@@ -14,7 +15,7 @@ impl Note {
         Self { id: id.map(str::to_owned), text: text.into() }
     }
 
-    /// The id of the element concerned, if there is one.
+    /// Returns the id of the element that the warning is about, if there is one.
     pub fn id(&self) -> Option<&str> {
         self.id.as_deref()
     }

@@ -1,4 +1,4 @@
-//! The only place that spells SVG for shapes and text, and so the place where text is escaped.
+//! Writes the SVG for shapes and text. No other module does, so all text is escaped here.
 
 use std::fmt::{self, Display, Write};
 
@@ -7,7 +7,7 @@ use bpmn_ir::{Bounds, Point, text};
 use crate::Color;
 use crate::geometry::{centered, union};
 
-/// The colours of one element.
+/// The colours of one element: `ink` for its lines, `paper` for its fill, and `text` for its label.
 #[derive(Clone, Copy)]
 pub(crate) struct Colors {
     pub(crate) ink: Color,
@@ -21,13 +21,13 @@ impl Colors {
 
 #[derive(Clone, Copy)]
 enum Paint {
-    /// Ink around paper.
+    /// An outline, filled with the element's fill colour.
     Hollow,
     Line,
     Solid,
-    /// A line of paper, to show on ink.
+    /// A line in the fill colour, for drawing on top of a solid shape.
     Reversed,
-    /// Ink around grey.
+    /// An outline, filled with grey.
     Shaded,
     Glow(Color),
 }
@@ -69,7 +69,7 @@ impl Style {
     }
 }
 
-/// A small figure: path data around its own origin, from back to front.
+/// An icon or marker: SVG paths relative to its own origin, from back to front.
 pub(crate) type Glyph<'a> = &'a [(&'a str, Style)];
 
 /// A label, broken into lines.
@@ -84,13 +84,13 @@ impl<'t> Text<'t> {
         Self { lines: text::wrap(words, size, room.max(size)), size, from_left: false }
     }
 
-    /// In a smaller font if that is what it takes to stay in the box, but never too small to read.
+    /// Wraps a text to fit a box, reducing the font size if necessary, but not below 9 pixels.
     pub(crate) fn fitted(words: &'t str, width: f64, height: f64) -> Self {
         let mut sizes = [12.0, 11.0, 10.0].into_iter().map(|size| Self::new(words, size, width));
         sizes.find(|text| text.height() <= height).unwrap_or_else(|| Self::new(words, 9.0, width))
     }
 
-    /// `None` if a word would have to be cut.
+    /// Wraps a text, or returns `None` if a word would have to be split.
     pub(crate) fn unbroken(words: &'t str, size: f64, room: f64) -> Option<Self> {
         // Scripts that are written without spaces break anywhere.
         let mut pieces =
@@ -111,7 +111,7 @@ impl<'t> Text<'t> {
     }
 }
 
-/// Collects SVG, and the box that it covers.
+/// Collects SVG, and tracks the bounding box of what was drawn.
 pub(crate) struct Pen {
     pub(crate) colors: Colors,
     pub(crate) svg: String,
@@ -139,7 +139,7 @@ impl Pen {
         self.shape(format_args!(r#"circle cx="{x}" cy="{y}" r="{radius}""#), style);
     }
 
-    /// Path data is not measured, so the caller says what it covers.
+    /// Draws a path. Path data is not measured, so the caller must call `cover` for its bounds.
     pub(crate) fn path(&mut self, data: &str, style: Style) {
         self.shape(format_args!(r#"path d="{}""#, Escaped(data)), style);
     }
@@ -158,7 +158,7 @@ impl Pen {
         self.shape(format_args!(r#"{tag} points="{}""#, points.join(" ")), style);
     }
 
-    /// Draws a figure, which a host can find by its name.
+    /// Draws a glyph, with `name` as its `data-marker` so that applications can find it.
     pub(crate) fn glyph(&mut self, name: &str, glyph: Glyph<'_>, at: Point, scale: f64, degrees: f64) {
         self.write(format_args!(r#"<g data-marker="{}" transform="translate({})"#, Escaped(name), Pair(at)));
         if degrees != 0.0 {
@@ -179,7 +179,7 @@ impl Pen {
         self.lines(label, top);
     }
 
-    /// Writes a label around a point, across or reading upwards.
+    /// Writes a label centred on a point, horizontally or rotated to read upwards.
     pub(crate) fn centered_text(&mut self, label: &Text<'_>, at: Point, upwards: bool) {
         let top = Point::new(at.x, at.y - label.height() / 2.0);
         if !upwards {
@@ -201,7 +201,8 @@ impl Pen {
             if !label.from_left {
                 self.svg.push_str(r#" text-anchor="middle""#);
             }
-            // Any font then takes Arial's room. The widths of other scripts are too rough to stretch text to.
+            // `textLength` makes any font take the width that Arial would. For other scripts, the estimated widths are
+            // too rough for that.
             if line.chars().all(|letter| matches!(letter, ..'\u{530}' | '\u{2010}'..='\u{20ac}')) {
                 let width = Number(text::width(&line, size));
                 self.write(format_args!(r#" textLength="{width}" lengthAdjust="spacingAndGlyphs""#));
@@ -236,7 +237,7 @@ impl Pen {
     }
 }
 
-/// A number to two decimals, with no trailing zeros.
+/// Displays a number to two decimals, with no trailing zeros.
 pub(crate) struct Number(pub(crate) f64);
 
 impl Display for Number {
@@ -246,7 +247,7 @@ impl Display for Number {
     }
 }
 
-/// A point as `x,y`.
+/// Displays a point as `x,y`.
 pub(crate) struct Pair(pub(crate) Point);
 
 impl Display for Pair {
@@ -255,7 +256,7 @@ impl Display for Pair {
     }
 }
 
-/// Any text, made fit to stand between tags or in double quotes.
+/// Displays a text escaped for use between tags or in double quotes.
 pub(crate) struct Escaped<'t>(pub(crate) &'t str);
 
 impl Display for Escaped<'_> {

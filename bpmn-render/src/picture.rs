@@ -11,7 +11,8 @@ pub(crate) const MARGIN: f64 = 20.0;
 const CAPTION_HEIGHT: f64 = 32.0;
 const LEGEND_HEIGHT: f64 = 44.0;
 
-/// A picture that a [`Renderer`](crate::Renderer) made.
+/// A rendered diagram, as returned by [`Renderer::render`](crate::Renderer::render). Export it with [`Picture::svg`],
+/// or as a PNG with the feature `png`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
     pub(crate) body: String,
@@ -22,7 +23,8 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Several pictures as one, each below its caption and the one before, with one legend for all.
+    /// Stacks pictures vertically into one picture. Each part is a caption and the picture to show below it. Their
+    /// legends are merged.
     pub fn stack(parts: impl IntoIterator<Item = (impl AsRef<str>, Self)>) -> Self {
         let mut whole = Self::empty();
         let mut top = 0.0;
@@ -43,12 +45,12 @@ impl Picture {
         whole
     }
 
-    /// The picture as an SVG document, which can also stand inside HTML. It has no scripts, styles, links or `id`s.
-    /// Each element is a `g` with a `data-element-id`, in the coordinates of the model.
+    /// Returns the picture as an SVG document, which can also be inlined in HTML: it has no scripts, styles, links or
+    /// `id`s. Each BPMN element is a `g` with a `data-element-id` attribute, in the model's coordinates.
     pub fn svg(&self) -> String {
         let (width, height) = self.size();
         let legend = self.draw_legend();
-        // The window keeps a cropped drawing out of the legend.
+        // The nested `svg` clips a cropped drawing, so that it does not run into the legend.
         let (Bounds { x, y, .. }, body) = if self.legend.is_empty() {
             (self.view, self.body.clone())
         } else {
@@ -63,19 +65,20 @@ impl Picture {
         )
     }
 
-    /// Its width and height in pixels.
+    /// Returns the picture's width and height in pixels, including its legend.
     pub fn size(&self) -> (f64, f64) {
         let Bounds { width, height, .. } = self.view;
         let legend = self.draw_legend().extent;
         legend.map_or((width, height), |legend| (width.max(legend.right().ceil() + MARGIN), height + LEGEND_HEIGHT))
     }
 
-    /// Whether the element with this id is in the picture.
+    /// Returns whether the picture shows the element with this id.
     pub fn shows(&self, id: &str) -> bool {
         self.ids.contains(id)
     }
 
-    /// What was left out, or drawn otherwise than the file says.
+    /// Returns warnings about elements that were left out of the picture, or drawn differently from what the file
+    /// specifies.
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }
@@ -85,13 +88,14 @@ impl Picture {
         Self { body: String::new(), view, legend: Vec::new(), ids: BTreeSet::new(), notes: Vec::new() }
     }
 
+    /// Adds a highlight to the legend, if it has a text for that and is not listed yet.
     pub(crate) fn explain(&mut self, highlight: &Highlight) {
         if highlight.legend.is_some() && !self.legend.contains(highlight) {
             self.legend.push(highlight.clone());
         }
     }
 
-    /// The drawing alone, cut to its view and placed at the left edge.
+    /// Wraps the drawing in a nested `svg` that clips it to its view, placed at the left edge and at `top`.
     fn window(&self, top: f64) -> String {
         let [top, x, y, width, height] = [top, self.view.x, self.view.y, self.view.width, self.view.height].map(Number);
         let size = format!("width=\"{width}\" height=\"{height}\"");

@@ -1,4 +1,4 @@
-//! Pixels, by way of resvg and a font that is built in.
+//! Rasterises pictures with resvg and a built-in font.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -8,12 +8,12 @@ use resvg::usvg::{self, Font, FontData, FontKey, FontResolver};
 
 use crate::{Note, Picture, RenderError};
 
-/// The most pixels along one side that common viewers take.
+/// The maximum width or height in pixels that common viewers accept.
 const LONGEST_SIDE: f64 = 16_384.0;
-/// At four bytes each, this bounds the memory that a file can ask for.
+/// The maximum number of pixels. At four bytes each, this bounds the memory that a file can demand.
 const MOST_PIXELS: f64 = 32_000_000.0;
 
-/// A [`Picture`] as a PNG file.
+/// A [`Picture`] encoded as a PNG image, as returned by [`Picture::png`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Png {
     bytes: Vec<u8>,
@@ -22,28 +22,30 @@ pub struct Png {
 }
 
 impl Png {
-    /// The file.
+    /// Returns the contents of the PNG file.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// Its width and height in pixels.
+    /// Returns the image's width and height in pixels.
     pub fn size(&self) -> (u32, u32) {
         self.size
     }
 
-    /// What was lost on the way to pixels, beyond [`Picture::notes`]: characters that the font lacks, or size.
+    /// Returns warnings from rasterising: that the font lacks some characters, or that the image was scaled down. These
+    /// are in addition to [`Picture::notes`].
     pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 }
 
 impl Picture {
-    /// The picture with `scale` pixels for each one of the drawing, or as many as fit in 16,384 a side and 32 million
-    /// in all. It needs no fonts on the machine.
+    /// Rasterises the picture to a PNG with `scale` image pixels for each diagram pixel. The scale is reduced if the
+    /// image would exceed 16,384 pixels a side or 32 million in all. The font is built in, so none need be installed.
     ///
     /// # Errors
-    /// If the scale is not a positive number, or the picture has more parts than the rasteriser takes.
+    /// [`RenderError::BadScale`] if `scale` is not a positive number, and [`RenderError::Raster`] if the picture is too
+    /// complex for the rasteriser.
     pub fn png(&self, scale: f64) -> Result<Png, RenderError> {
         if !(scale.is_finite() && scale > 0.0) {
             return Err(RenderError::BadScale(scale));
@@ -76,7 +78,7 @@ impl Picture {
     }
 }
 
-/// Answers every request with one font, and notes what that could not show.
+/// A font resolver that always chooses the built-in font, and records the characters that it lacks.
 #[derive(Default)]
 struct BuiltIn {
     missing: Mutex<BTreeSet<char>>,

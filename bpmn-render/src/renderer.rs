@@ -1,4 +1,4 @@
-//! The options of a picture, and the way from a model to one.
+//! The rendering options, and the steps from a model to a picture.
 
 use bpmn_ir::text::folded;
 use bpmn_ir::{Bounds, Diagram, Element, Extensions, Model};
@@ -8,7 +8,7 @@ use crate::geometry::{grown, union};
 use crate::picture::MARGIN;
 use crate::{Highlight, Note, Picture, RenderError, draw, scene};
 
-/// Makes pictures. It holds only options, so one serves any number of models.
+/// Renders BPMN diagrams to [`Picture`]s. A renderer holds only options, so it can be reused for any number of models.
 #[derive(Clone, Debug, Default)]
 pub struct Renderer {
     diagram: Option<String>,
@@ -18,46 +18,49 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Shows the whole of a model's main diagram: the first that has shapes and is not the inside of a sub-process.
+    /// Creates a renderer that draws the whole of a model's main diagram: the first that has shapes and is not the
+    /// inside of a sub-process.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Picks a diagram by its id, the id of the process, collaboration or sub-process that it shows, its name, or its
-    /// number from 1. The first of these that fits decides.
+    /// Selects which of a model's diagrams to render. The argument is tried in this order: as the diagram's id, as the
+    /// id of the process, collaboration or sub-process that it shows, as its name, and as its number counted from 1.
     pub fn with_diagram(mut self, diagram: impl Into<String>) -> Self {
         self.diagram = Some(diagram.into());
         self
     }
 
-    /// Makes the elements with these ids stand out. Call it once for each style.
+    /// Highlights the elements with these ids in the given style. Call it again to add further highlights.
     pub fn with_highlight(mut self, ids: impl IntoIterator<Item = impl Into<String>>, highlight: Highlight) -> Self {
         self.highlights.push((ids.into_iter().map(Into::into).collect(), highlight));
         self
     }
 
-    /// Shows only the area around the elements with these ids. Unless a diagram is picked, the first that has one of
-    /// them is shown. With no ids, nothing is cropped.
+    /// Crops the picture to the area around the elements with these ids; an empty list means no cropping. Unless
+    /// [`Renderer::with_diagram`] selects a diagram, the first that shows one of the elements is rendered.
     pub fn with_crop(mut self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.crop = ids.into_iter().map(Into::into).collect();
         self
     }
 
-    /// Draws the decorations of these extensions.
+    /// Enables these extensions, so that their [markers](bpmn_ir::Decoration) are drawn on the elements.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.extensions = extensions;
         self
     }
 
-    /// The extensions that it was given.
+    /// Returns the extensions that were enabled with [`Renderer::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
     }
 
-    /// Draws a model as far as it can be drawn. One without a drawing gives an empty picture and a note.
+    /// Renders one diagram of a model. Elements that cannot be drawn are left out and reported in [`Picture::notes`]. A
+    /// model without shapes gives an empty picture.
     ///
     /// # Errors
-    /// If the diagram that was picked does not exist, or shows nothing of what was to be cropped to.
+    /// [`RenderError::UnknownDiagram`] if the selected diagram does not exist, and [`RenderError::NothingSelected`] if
+    /// it shows none of the elements to crop to.
     pub fn render(&self, model: &Model) -> Result<Picture, RenderError> {
         let mut picture = Picture::empty();
         let selection: FxHashSet<_> = self.crop.iter().map(String::as_str).collect();

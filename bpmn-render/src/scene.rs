@@ -1,4 +1,4 @@
-//! What one diagram shows, from back to front, with everything that cannot be drawn taken out.
+//! Collects the elements that one diagram shows, from back to front, and leaves out those that cannot be drawn.
 
 use bpmn_ir::{Bounds, Diagram, Edge, Element, Handle, Kind, Point, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Note;
 use crate::geometry::{centered, distance, exit, grown};
 
-/// An element at its place.
+/// An element to draw, with its geometry.
 pub(crate) struct Item<'m> {
     pub(crate) element: Element<'m>,
     /// Its shape or edge in the file.
@@ -15,13 +15,13 @@ pub(crate) struct Item<'m> {
     pub(crate) label: Option<Bounds>,
     pub(crate) is_expanded: bool,
     pub(crate) has_envelope: bool,
-    /// How much of a choreography activity its participants' bands take, at the top and at the bottom.
+    /// The height of the participant bands at the top and at the bottom of a choreography activity.
     pub(crate) bands: (f64, f64),
 }
 
 pub(crate) enum Place {
     Shape(Bounds),
-    /// At least two points, and no two neighbours alike.
+    /// At least two waypoints, of which no two consecutive ones are equal.
     Line(Vec<Point>),
 }
 
@@ -54,11 +54,12 @@ impl Item<'_> {
         if let Place::Shape(bounds) = self.place { Some(bounds) } else { None }
     }
 
-    /// Whether this is a participant's band on a choreography activity, and not a pool.
+    /// Returns whether this is a participant's band on a choreography activity, rather than a pool.
     pub(crate) fn is_band(&self) -> bool {
         ["participantBandKind", "choreographyActivityShape"].iter().any(|name| self.drawn.attribute(name).is_some())
     }
 
+    /// Returns the item's z-order. Higher layers are drawn on top.
     fn layer(&self) -> u8 {
         match self.element.kind() {
             Kind::Message => 7,
@@ -74,7 +75,7 @@ impl Item<'_> {
     }
 }
 
-/// The area that counts as the drawing. One stray shape far outside it would shrink all others to a dot.
+/// Returns the area in which shapes are accepted. One stray shape far outside it would shrink all others to a dot.
 fn field(diagram: Diagram<'_>) -> Bounds {
     /// Beyond this, the 32-bit numbers of SVG viewers cannot tell pixels apart.
     const FARTHEST: f64 = 1e7;
@@ -89,7 +90,8 @@ fn field(diagram: Diagram<'_>) -> Bounds {
 struct Reader<'m, 'n> {
     field: Bounds,
     notes: &'n mut Vec<Note>,
-    /// For each id and for shapes or edges: the elements that it may mean, and how often it was used.
+    /// For each id, separately for shapes and edges: the elements that have the id, and how many shapes or edges have
+    /// used it so far.
     namesakes: FxHashMap<(&'m str, bool), (Vec<Element<'m>>, usize)>,
     seen: FxHashSet<Handle>,
 }
@@ -104,7 +106,8 @@ impl<'m> Reader<'m, '_> {
         corners.iter().all(|&(x, y)| self.field.touches(Bounds::new(x, y, 0.0, 0.0)))
     }
 
-    /// Elements that share an id take the shapes for that id in turn.
+    /// Returns the element that a shape or edge shows. Elements that share an id are assigned its shapes in document
+    /// order.
     fn subject(&mut self, drawn: Element<'m>) -> Option<Element<'m>> {
         let (id, is_edge) = (drawn.attribute("bpmnElement").unwrap_or_default().trim(), drawn.kind() == Kind::Edge);
         let (fitting, used) = self.namesakes.entry((id, is_edge)).or_insert_with(|| {
@@ -193,7 +196,7 @@ impl<'m> Reader<'m, '_> {
         })
     }
 
-    /// Tells of nodes and flows that belong in the picture but have no shape or edge.
+    /// Adds a note for each node or flow that belongs in the picture but has no shape or edge.
     fn tell_undrawn(&mut self, diagram: Diagram<'m>, items: &[Item<'m>]) {
         let opened = items.iter().filter(|item| item.is_expanded).map(|item| item.element);
         let processes = items.iter().filter(|item| item.element.kind().is_flow_node());
@@ -240,7 +243,7 @@ fn measure_bands(items: &mut [Item<'_>]) {
     }
 }
 
-/// Takes out what is inside collapsed sub-processes, which some tools keep in the same diagram.
+/// Removes the contents of collapsed sub-processes, which some tools keep in the same diagram.
 fn fold_away(items: &mut Vec<Item<'_>>, diagram: Diagram<'_>, boxes: &FxHashMap<Handle, Bounds>) {
     let mut hides = FxHashMap::default();
     for item in items.iter_mut().filter(|item| item.element.kind().is_scope() && !item.is_expanded) {

@@ -1,4 +1,4 @@
-//! Bytes to text and back, in the encoding that the file names.
+//! Decodes and encodes files in the encoding that they declare.
 
 use bpmn_ir::syntax::Storage;
 use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
@@ -9,7 +9,7 @@ use crate::{ReadError, ReadErrorKind};
 
 pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Storage), ReadError> {
     let fail = |before: &str, cause: String| ReadError::new(ReadErrorKind::Encoding, before, cause);
-    // XML lets a declaration that is itself in UTF-16 stand in for the mark.
+    // XML allows UTF-16 without a byte-order mark if the file starts with a declaration.
     let (marked, mark) = match (Encoding::for_bom(bytes), bytes) {
         (Some((encoding, length)), _) => (Some(encoding), length),
         (None, [b'<', 0, b'?', 0, ..]) => (Some(UTF_16LE), 0),
@@ -40,7 +40,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Storage), ReadError> {
     }
 }
 
-/// The encoding that the XML declaration names.
+/// Returns the encoding that the XML declaration names.
 pub(crate) fn declared(bytes: &[u8]) -> Option<String> {
     match Reader::from_reader(bytes.trim_ascii_start()).read_event() {
         Ok(Event::Decl(declaration)) => Some(declaration.encoding()?.ok()?.into_owned()),
@@ -61,8 +61,9 @@ pub(crate) fn encode(text: String, storage: &Storage) -> Vec<u8> {
     }
 }
 
-/// The highest character that new text may hold as it is. [`encode`] makes references of what an encoding lacks,
-/// but it takes some encodings for the wider ones that browsers use in their place, and XML parsers do not.
+/// Returns the highest character that new text may contain literally; higher ones are written as character references.
+/// [`encode`] escapes what an encoding lacks, but it treats some encodings as the supersets that browsers substitute
+/// for them, and XML parsers do not.
 pub(crate) fn highest_literal(name: Option<&str>) -> char {
     let (encoding, name) = (named(name), name.unwrap_or("UTF-8").to_ascii_lowercase());
     let is_exact = encoding.is_single_byte() && name.replace("cp", "windows-").eq_ignore_ascii_case(encoding.name());

@@ -1,9 +1,9 @@
-//! Why a file cannot be read.
+//! The errors of reading a file.
 
 use bpmn_ir::Position;
 use bpmn_ir::syntax::position_after;
 
-/// Why a file cannot be read, and where.
+/// An error from reading BPMN XML, with its cause and its position in the file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{position}: {cause}")]
 pub struct ReadError {
@@ -12,39 +12,39 @@ pub struct ReadError {
     cause: String,
 }
 
-/// The sorts of unreadable input.
+/// The category of a [`ReadError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReadErrorKind {
-    /// The encoding is unknown, or the bytes are not in it.
+    /// The file's character encoding is not supported, or its bytes are not valid in that encoding.
     Encoding,
     /// The text is not well-formed XML.
     Malformed,
-    /// The text ends before the document does.
+    /// The file is truncated: it ends before the XML document is complete.
     CutOff,
-    /// It is XML, but its root is not BPMN 2.0's `definitions`.
+    /// The file is XML, but its root is not the `definitions` element of BPMN 2.0.
     NotBpmn,
-    /// It is past a limit of the [`Reader`](crate::Reader).
+    /// The file exceeds one of the [`Reader`](crate::Reader)'s limits on size, nesting depth, attributes or namespaces.
     TooLarge,
 }
 
 impl ReadError {
-    /// An error at the character that follows the text `before`.
+    /// Creates an error at the character that follows the text `before`.
     pub(crate) fn new(kind: ReadErrorKind, before: &str, cause: impl Into<String>) -> Self {
         Self { kind, position: position_after(before), cause: cause.into() }
     }
 
-    /// Which sort of fault it is.
+    /// Returns the category of the error.
     pub fn kind(&self) -> ReadErrorKind {
         self.kind
     }
 
-    /// The line and column.
+    /// Returns the line and column in the file at which the error was found.
     pub fn position(&self) -> Position {
         self.position
     }
 
-    /// The cause in words, without the position.
+    /// Returns the error message without the position.
     pub fn cause(&self) -> &str {
         &self.cause
     }

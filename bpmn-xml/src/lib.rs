@@ -36,30 +36,32 @@ use bpmn_ir::syntax;
 pub use error::{ReadError, ReadErrorKind};
 pub use reader::Reader;
 
-/// Reads a file in the encoding that its byte-order mark or its declaration names, and else as UTF-8.
+/// Parses the bytes of a BPMN 2.0 XML file into a [`Model`]. The encoding is taken from the byte-order mark or the XML
+/// declaration, and defaults to UTF-8.
 ///
 /// # Errors
-/// If the bytes are not in that encoding, not well-formed XML, not BPMN 2.0, or past a limit of [`Reader::new`]. Faults
-/// in the BPMN are no error here.
+/// If the bytes are invalid in that encoding, are not well-formed XML, have no BPMN 2.0 root, or exceed the limits of
+/// [`Reader::new`]. Violations of BPMN's own rules are not errors here.
 pub fn read(bytes: &[u8]) -> Result<Model, ReadError> {
     Reader::new().read(bytes)
 }
 
-/// Reads text that is decoded already, such as a string from a browser.
+/// Parses BPMN 2.0 XML that is already decoded, such as a string from a browser, into a [`Model`].
 ///
 /// # Errors
-/// If it is not well-formed XML, not BPMN 2.0, or past a limit of [`Reader::new`].
+/// If the text is not well-formed XML, has no BPMN 2.0 root, or exceeds the limits of [`Reader::new`].
 pub fn read_str(text: &str) -> Result<Model, ReadError> {
     Reader::new().read_str(text)
 }
 
-/// Writes a model in the encoding that it was read in. A character outside that encoding becomes a reference.
+/// Serializes a model to BPMN XML, in the encoding that it was read in. Characters that the encoding lacks are written
+/// as character references.
 pub fn write(model: &Model) -> Vec<u8> {
     encoding::encode(write_string(model), &syntax::tree(model).storage)
 }
 
-/// Writes a model as text, without a byte-order mark. Its declaration may name an encoding other than UTF-8,
-/// so use [`write()`] for files.
+/// Serializes a model to a string of BPMN XML, without a byte-order mark. The XML declaration may name an encoding
+/// other than UTF-8, so use [`write()`] for files.
 pub fn write_string(model: &Model) -> String {
     write::print(syntax::tree(model))
 }

@@ -1,11 +1,11 @@
-//! Reading within limits.
+//! Reading with configurable limits.
 
 use bpmn_ir::Model;
 use bpmn_ir::syntax::{MAX_TEXT, Storage};
 
 use crate::{ReadError, ReadErrorKind, encoding, read};
 
-/// Reads files within limits of a host's own.
+/// A BPMN XML reader with configurable limits on file size, nesting depth and number of attributes.
 ///
 /// ```
 /// use bpmn_xml::{ReadErrorKind, Reader};
@@ -21,46 +21,50 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// The usual limit on the size of a file: 64 MiB.
+    /// The default limit on the size of a file: 64 MiB.
     pub const MAX_BYTES: usize = 64 << 20;
-    /// The usual limit on the levels of elements.
+    /// The default limit on the nesting depth of XML elements.
     pub const MAX_DEPTH: usize = 256;
 
-    /// With the usual limits, and at most 1,000 attributes on an element.
+    /// Creates a reader with the default limits: [`Reader::MAX_BYTES`], [`Reader::MAX_DEPTH`], and 1,000 attributes on
+    /// one element.
     pub fn new() -> Self {
         Self { max_bytes: Self::MAX_BYTES, max_depth: Self::MAX_DEPTH, max_attributes: 1000 }
     }
 
-    /// Sets the limit on the size of a file. A model cannot hold one of more than 1 GB.
+    /// Sets the maximum size of a file in bytes. Values above 1 GB are reduced to that, the most that a model can load.
     pub fn with_max_bytes(self, bytes: usize) -> Self {
-        // Decoded values are stored behind the source, and edits behind those.
+        // The rest of a model's 4 GB of text is needed for decoded values and for edits.
         Self { max_bytes: bytes.min(MAX_TEXT / 4), ..self }
     }
 
-    /// Sets the limit on the levels of elements. Checking and drawing take longer with each level.
+    /// Sets the maximum nesting depth of XML elements. Deeper files take longer to validate and to draw.
     pub fn with_max_depth(self, levels: usize) -> Self {
         Self { max_depth: levels, ..self }
     }
 
-    /// Sets the limit on the attributes of one element, and on the namespaces of a file. Both are searched one by one.
+    /// Sets the maximum number of attributes on one element, which is also the maximum number of namespaces in a file.
+    /// Both are searched linearly, so a high limit allows slow files.
     pub fn with_max_attributes(self, count: usize) -> Self {
         Self { max_attributes: count, ..self }
     }
 
-    /// As [`read`](crate::read()).
+    /// Parses the bytes of a BPMN 2.0 XML file into a [`Model`], as [`read`](crate::read()) does, but with this
+    /// reader's limits.
     ///
     /// # Errors
-    /// The same, with these limits.
+    /// As for [`read`](crate::read()).
     pub fn read(&self, bytes: &[u8]) -> Result<Model, ReadError> {
         self.admit(bytes.len())?;
         let (text, storage) = encoding::decode(bytes)?;
         read::parse(text, storage, self)
     }
 
-    /// As [`read_str`](crate::read_str).
+    /// Parses a string of BPMN 2.0 XML into a [`Model`], as [`read_str`](crate::read_str) does, but with this reader's
+    /// limits.
     ///
     /// # Errors
-    /// The same, with these limits.
+    /// As for [`read_str`](crate::read_str).
     pub fn read_str(&self, text: &str) -> Result<Model, ReadError> {
         self.admit(text.len())?;
         let bare = text.strip_prefix('\u{FEFF}');

@@ -1,4 +1,4 @@
-//! The part of a brief that lies nearest to some elements and fits a budget.
+//! Excerpts: the part of a brief that is nearest to some elements and fits in a size limit.
 
 use std::fmt::Write;
 
@@ -8,9 +8,11 @@ use super::Brief;
 use crate::{Element, Handle, Kind};
 
 impl Brief<'_> {
-    /// As much as fits in `budget` bytes: the elements in `around` first, then their neighbours in the flow, and so
-    /// on. Without any, it starts from the top. Each line comes with those that it is nested in, and every gap says
-    /// how many elements it leaves out. Only that remark can exceed a budget that is too small for anything.
+    /// Returns as much of the brief's text as fits in `budget` bytes, preferring the elements in `around`, then their
+    /// neighbours in the flow, and so on. If `around` is empty, the excerpt starts from the top.
+    ///
+    /// Each line comes with the lines that it is nested in, and each gap is marked with the number of elements left
+    /// out. If the budget is too small for anything, that mark alone is returned and may exceed it.
     pub fn excerpt(&self, around: &[Handle], budget: usize) -> String {
         let nearness = self.nearness(around);
         let mut ranks: Vec<_> =
@@ -35,7 +37,7 @@ impl Brief<'_> {
         self.print(&ranks, fits)
     }
 
-    /// Numbers all elements from the nearest to the farthest.
+    /// Numbers all elements in breadth-first order, starting from those in `around`.
     fn nearness(&self, around: &[Handle]) -> FxHashMap<Handle, usize> {
         let mut numbers = FxHashMap::default();
         let rest = self.lines.iter().filter_map(|line| line.element).map(|head| vec![head]);
@@ -52,7 +54,7 @@ impl Brief<'_> {
         numbers
     }
 
-    /// The lines whose rank is below `count`.
+    /// Prints the lines whose rank is below `count`, and marks each gap.
     fn print(&self, ranks: &[usize], count: usize) -> String {
         let mut text = String::new();
         let lines: Vec<_> = self.lines.iter().zip(ranks).map(|(line, &rank)| (line, rank < count)).collect();
@@ -68,7 +70,7 @@ impl Brief<'_> {
     }
 }
 
-/// What an element is linked to, attached to, or listed in or by.
+/// Returns the elements that an element is connected to, attached to, lists or is listed by.
 fn neighbours(element: Element<'_>) -> Vec<Handle> {
     let holders = element.referrers().map(|reference| reference.holder()).filter(|holder| !holder.kind().is_drawing());
     let mut found = Vec::new();

@@ -1,9 +1,10 @@
-//! Names for elements that are their labels wherever that is clear.
+//! Unique names for elements, made from their labels.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Element, Handle, Kind, Model};
 
+/// Names each element by its label, or by a word for its kind if it has none. Repeated names are numbered.
 pub(super) fn distinct(model: &Model, elements: impl Iterator<Item = Handle>) -> Vec<(String, Handle)> {
     let elements: Vec<_> = elements.filter_map(|element| model.get(element)).collect();
     let labels: FxHashSet<_> = elements.iter().copied().filter_map(label).collect();

@@ -1,4 +1,4 @@
-//! Turns an outline into lines.
+//! Turns an outline into the lines of a brief.
 
 use std::fmt;
 
@@ -7,16 +7,16 @@ use rustc_hash::FxHashMap;
 use crate::outline::{Branch, Outline, Step};
 use crate::{Extensions, Handle, Kind, LoopKind, Model};
 
-/// Expressions, scripts and notes are cut at this many characters. Labels never are.
+/// Expressions, annotation texts and other details are cut at this many characters. Labels never are.
 const LONGEST: usize = 60;
 
 #[derive(Clone, Debug)]
 pub(super) struct Line {
     pub(super) depth: usize,
     pub(super) text: String,
-    /// The element that it is about.
+    /// The element that the line is about.
     pub(super) element: Option<Handle>,
-    /// Whether it stands for that element, and is not just one of its branches or jumps.
+    /// Whether this is the element's own line, rather than a line for one of its branches or jumps.
     pub(super) is_element: bool,
 }
 
@@ -29,7 +29,7 @@ impl fmt::Display for Line {
 struct Printer<'p> {
     model: &'p Model,
     elements: &'p FxHashMap<String, Handle>,
-    /// What elements are called, if not by their ids.
+    /// The names to print in place of ids, if any.
     labels: Option<&'p FxHashMap<Handle, String>>,
     extensions: &'p Extensions,
     lines: Vec<Line>,
@@ -55,7 +55,7 @@ pub(super) fn of(
     printer.lines
 }
 
-/// Text on one line and in quotes, so that no label can pass for a line of the brief.
+/// Quotes a text on one line, so that no label can be mistaken for a line of the brief.
 fn quoted(text: &str) -> String {
     crate::text::quoted(&crate::text::one_line(text))
 }
@@ -74,7 +74,7 @@ impl Printer<'_> {
         label.map_or_else(|| id.to_owned(), |label| quoted(label))
     }
 
-    /// The start of an element's line.
+    /// Returns the first words of an element's line.
     fn head(&self, id: &str, kind: &str, label: Option<&str>) -> Vec<String> {
         match self.labels {
             Some(_) => vec![kind.to_owned(), self.name(id)],

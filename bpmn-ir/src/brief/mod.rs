@@ -12,10 +12,11 @@ use rustc_hash::FxHashMap;
 use crate::outline::read::{Naming, Reader};
 use crate::{Extensions, Handle, Model, ModelError};
 
-/// A diagram as indented text, one line for each element. It displays as that text.
+/// A compact text summary of a diagram, with one indented line for each element, meant for people and language models.
+/// `Display` prints the text.
 ///
-/// Long ids that mean nothing give way to short names, which [`Model::find`] and so every operation accept. A short
-/// name derives from its element's id, so no other edit changes it or passes it on.
+/// Long generated ids are replaced by short names, which [`Model::find`] and all edit operations accept. A short name
+/// is a hash of its element's id, so edits to other elements do not change it or reassign it.
 ///
 /// ```
 /// use bpmn_ir::outline::Outline;
@@ -35,17 +36,18 @@ pub struct Brief<'m> {
 }
 
 impl<'m> Brief<'m> {
-    /// The brief of a whole model.
+    /// Creates the brief (a compact text summary) of a whole model.
     ///
     /// # Errors
-    /// If it is nested too deep for an [`Outline`](crate::outline::Outline).
+    /// [`ModelError::Unsuitable`] if sub-processes or lanes are nested more than about 50 levels deep.
     pub fn of(model: &'m Model, extensions: &Extensions) -> Result<Self, ModelError> {
         Self::read(model, extensions, false)
     }
 
-    /// The brief with labels in place of ids, which small language models copy far better. Operations do not take
-    /// these names: [`Brief::names`] says what each stands for. A label that is missing is made up, and one that
-    /// is shared gets a number.
+    /// Creates a brief that names elements by their labels instead of their ids, since small language models copy
+    /// labels more reliably. A missing label is generated, and a repeated one is numbered.
+    ///
+    /// Edit operations do not accept these names; use [`Brief::names`] to map them back to elements.
     ///
     /// # Errors
     /// As for [`Brief::of`].
@@ -70,12 +72,13 @@ impl<'m> Brief<'m> {
         Ok(Self { model, lines, names, notes: reader.notes })
     }
 
-    /// What it calls each element, in the order of its lines.
+    /// Iterates over the elements in the brief in line order, each with the name that the brief uses for it.
     pub fn names(&self) -> impl Iterator<Item = (&str, Handle)> {
         self.names.iter().map(|(name, element)| (name.as_str(), *element))
     }
 
-    /// What a broken file has that the brief cannot show.
+    /// Returns messages about the parts of the model that the brief had to leave out or rename, such as a flow without
+    /// a target.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -1,17 +1,19 @@
-//! Compares a value with a schema. Unlike serde, it goes on after the first fault and sees inside tagged unions.
+//! Validates a JSON value against a schema. Unlike serde, this reports every fault and looks inside tagged unions.
 
 use serde_json::{Map, Value};
 
 use super::{JsonError, suggestion};
 
-/// Every place where `value` does not fit a schema from [`schema_of`](super::schema_of). `null` counts as absent.
+/// Validates `value` against a schema from [`schema_of`](super::schema_of), and returns all faults. A property that is
+/// `null` counts as absent.
 pub fn check(value: &Value, schema: &Value) -> JsonError {
     let mut checker = Checker { root: schema, faults: JsonError::default() };
     checker.value(value, schema, "");
     checker.faults
 }
 
-/// As [`check`], and takes the faulty parts out of `value`.
+/// Validates as [`check`] does, and returns `value` without its invalid parts. An invalid array item becomes an empty
+/// object, so that the other items keep their indices.
 pub(crate) fn sift(mut value: Value, schema: &Value) -> (Value, JsonError) {
     let faults = check(&value, schema);
     for fault in faults.faults().iter().rev() {
@@ -78,7 +80,8 @@ impl<'s> Checker<'s> {
         }
     }
 
-    /// Options differ in their JSON type, or else in one property with a constant value.
+    /// Validates against an `anyOf`, whose options differ in their JSON type or else in a tag: a property with a
+    /// constant value.
     fn union(&mut self, value: &Value, options: &'s [Value], path: &str) {
         let options: Vec<_> = options.iter().map(|option| self.resolve(option)).collect();
         let fitting: Vec<_> = options.iter().copied().filter(|option| has_type(value, option)).collect();

@@ -1,4 +1,4 @@
-//! Reading JSON strictly, with errors that say where the fault is and what was expected.
+//! Strict JSON parsing, with errors that give the location of each fault and what was expected there.
 
 mod check;
 mod schema;
@@ -16,17 +16,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::error::Category;
 
-/// The most levels of lists and objects that are read.
+/// The maximum nesting depth of arrays and objects that [`parse`] accepts.
 pub const MAX_DEPTH: usize = 120;
 
-/// Everything that is wrong with a piece of JSON.
+/// An error from parsing or validating JSON: a list of [`Fault`]s, each with its location.
 #[derive(Clone, Debug, Default, PartialEq, Eq, thiserror::Error)]
 #[error("{}", faults.iter().map(Fault::to_string).collect::<Vec<_>>().join("\n"))]
 pub struct JsonError {
     faults: Vec<Fault>,
 }
 
-/// One fault in a piece of JSON.
+/// One entry of a [`JsonError`]: a path into the JSON, and a message that says what is wrong there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
     path: String,
@@ -34,17 +34,17 @@ pub struct Fault {
 }
 
 impl JsonError {
-    /// The faults, in the order found.
+    /// Returns the individual faults, in the order in which they were found.
     pub fn faults(&self) -> &[Fault] {
         &self.faults
     }
 
-    /// Adds a fault at a path such as `process[2].label`.
+    /// Adds a fault with this message at a JSON path such as `process[2].label`.
     pub fn push(&mut self, path: impl fmt::Display, message: impl Into<String>) {
         self.faults.push(Fault { path: path.to_string().trim_start_matches('.').to_owned(), message: message.into() });
     }
 
-    /// Adds the faults of a later pass, apart from those that only follow from one that is known.
+    /// Adds the faults of a later validation pass, except those that merely follow from a known fault.
     pub(crate) fn absorb(&mut self, later: Self) {
         let known: std::collections::HashSet<_> = self.faults.iter().map(|fault| fault.path.clone()).collect();
         let is_new = |fault: &Fault| {
@@ -53,10 +53,10 @@ impl JsonError {
         self.faults.extend(later.faults.into_iter().filter(is_new));
     }
 
-    /// `Ok` if no fault was added.
+    /// Converts the collected faults to a `Result`, which is `Ok` if there are none.
     ///
     /// # Errors
-    /// Itself, otherwise.
+    /// Returns `self` if it contains at least one fault.
     pub fn into_result(self) -> Result<(), Self> {
         if self.faults.is_empty() { Ok(()) } else { Err(self) }
     }
@@ -76,12 +76,13 @@ impl From<serde_json::Error> for JsonError {
 }
 
 impl Fault {
-    /// Where it is. Empty for the whole text.
+    /// Returns the JSON path of the fault, such as `process[2].label`. It is empty if the fault concerns the whole
+    /// text.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// What is wrong, and what was expected.
+    /// Returns the message that says what is wrong and what was expected.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -96,33 +97,34 @@ impl fmt::Display for Fault {
 /// Parses JSON text, which may start with a byte-order mark.
 ///
 /// # Errors
-/// With the line and column of the first fault in the syntax, of a key that is given twice, or of a level past
-/// [`MAX_DEPTH`].
+/// If the syntax is invalid, an object has a duplicate key, or the nesting exceeds [`MAX_DEPTH`]. The message gives the
+/// line and column of the first such fault.
 pub fn parse(text: &str) -> Result<Value, JsonError> {
     parse_with_max_depth(text, MAX_DEPTH)
 }
 
-/// The same with a lower limit on the levels.
+/// Parses JSON text as [`parse`] does, but accepts at most `levels` levels of nesting, and never more than
+/// [`MAX_DEPTH`].
 ///
 /// # Errors
-/// The same.
+/// As for [`parse`].
 pub fn parse_with_max_depth(text: &str, levels: usize) -> Result<Value, JsonError> {
     let text = text.trim_start_matches('\u{FEFF}');
     strict::Strict::new(levels.min(MAX_DEPTH)).deserialize(&mut serde_json::Deserializer::from_str(text))?;
     Ok(serde_json::from_str(text)?)
 }
 
-/// Decodes a value that must fit a schema from [`schema_of`].
+/// Validates a value against a schema from [`schema_of`], and then deserializes it.
 ///
 /// # Errors
-/// Every place where it does not fit.
+/// Lists every place where the value does not match the schema.
 #[doc(hidden)]
 pub fn decode<T: DeserializeOwned>(value: &Value, schema: &Value) -> Result<T, JsonError> {
     check(value, schema).into_result()?;
     Ok(T::deserialize(value)?)
 }
 
-/// "; did you mean `x`?" for the option that is most like `given`, if any is like it at all.
+/// Returns "; did you mean `x`?" for the option most similar to `given`, or an empty string if none is similar.
 pub(crate) fn suggestion<'o>(given: &str, options: impl IntoIterator<Item = &'o str>) -> String {
     let given = given.to_lowercase();
     let scored = options.into_iter().map(|option| (strsim::jaro_winkler(&given, &option.to_lowercase()), option));

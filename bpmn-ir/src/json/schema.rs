@@ -5,8 +5,8 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::{Value, json};
 
-/// The JSON Schema of a type, with unions as `anyOf`, choices of words as `enum`, and optional fields simply left
-/// out of `required`.
+/// Generates the JSON Schema of a type. Unions become `anyOf`, choices of strings become `enum`, and optional fields
+/// are left out of `required` instead of being nullable.
 pub fn schema_of<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with_transform(RecursiveTransform(simplify));
     settings.into_generator().into_root_schema_for::<T>().to_value()

@@ -1,11 +1,11 @@
-//! Refuses deep nesting, and an object that gives one key twice, of which serde_json would keep the last without a word.
+//! Rejects deep nesting and duplicate keys. Of duplicate keys, serde_json would silently keep the last.
 
 use std::collections::HashSet;
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-/// Any JSON value whose objects have unique keys, within a limit of levels.
+/// A visitor that accepts any JSON value whose objects have unique keys and whose nesting is within `limit`.
 #[derive(Clone, Copy)]
 pub(super) struct Strict {
     depth: usize,

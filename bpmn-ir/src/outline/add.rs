@@ -1,4 +1,4 @@
-//! The ways to put steps into a model: beside what is there, or in place of it.
+//! Writing steps into a model, either in addition to its contents or in place of them.
 
 use super::build::{Builder, Earlier, Site};
 use super::plan::{LooseEnd, Parent, Plan, Target};
@@ -6,7 +6,7 @@ use super::read::{Naming, Reader};
 use super::{Branch, Outline, Step};
 use crate::{Activity, FlowNode, Handle, Kind, ModelError, Transaction};
 
-/// What a transaction made of some steps.
+/// The elements that a transaction created from outline steps.
 #[derive(Clone, Debug)]
 pub struct Added {
     pub(super) entry: Option<Handle>,
@@ -14,12 +14,13 @@ pub struct Added {
 }
 
 impl Added {
-    /// Where a flow into the steps should lead. `None` if none of them can be entered, as with a start event.
+    /// Returns the new element at which an incoming sequence flow should end, or `None` if there is none, as when the
+    /// step is a start event.
     pub fn entry(&self) -> Option<Handle> {
         self.entry
     }
 
-    /// The new elements in the order given, without sequence flows.
+    /// Returns the new elements in the order of their steps, not including sequence flows.
     pub fn elements(&self) -> &[Handle] {
         &self.elements
     }
@@ -28,12 +29,12 @@ impl Added {
 const FROM_OUTSIDE: LooseEnd<'static> = LooseEnd { source: None, branch: None };
 
 impl Transaction<'_> {
-    /// Adds a step with its branches, boundary events and contents. `parent` is a process or sub-process, or a lane
-    /// for a lane inside it; pools and message flows find their own place. Nodes that name no lane join `lane`, and
-    /// what flows out of the step leads to `onward`. The caller connects [`Added::entry`].
+    /// Adds a step with its branches, boundary events and contents. `parent` is a process or sub-process, or the
+    /// enclosing lane of a new lane; it is ignored for pools and message flows. Nodes without a `lane_id` go into
+    /// `lane`, and the step's outgoing flows lead to `onward`. The caller connects [`Added::entry`].
     ///
     /// # Errors
-    /// [`ModelError::Outline`] lists all that is wrong with the step.
+    /// [`ModelError::Outline`], which lists all faults in the step.
     #[doc(hidden)]
     pub fn add_step(
         &mut self,
@@ -54,10 +55,11 @@ impl Transaction<'_> {
         Builder::run(self, plan, Site { parent, lane, onward, source: None }, None)
     }
 
-    /// Adds a way out of a node. Unless the branch ends or has a `next`, it leads to `onward`, or else to a new end event.
+    /// Adds an outgoing branch to a flow node. Unless the branch ends by itself or has a `next`, it leads to `onward`,
+    /// or else to a new end event.
     ///
     /// # Errors
-    /// [`ModelError::Outline`] lists all that is wrong with the branch.
+    /// [`ModelError::Outline`], which lists all faults in the branch.
     #[doc(hidden)]
     pub fn add_branch(&mut self, source: Handle, branch: &Branch, onward: Option<Handle>) -> Result<Added, ModelError> {
         let site = Site { onward, source: Some(source), ..site_beside(self.view(source)?)? };
@@ -71,10 +73,11 @@ impl Transaction<'_> {
         Builder::run(self, plan, site, None)
     }
 
-    /// Adds a boundary event with its handler, which gets an end event unless it has one or a `next`.
+    /// Adds a boundary event and the path that handles it. The path gets an end event, unless it has one or has a
+    /// `next`.
     ///
     /// # Errors
-    /// If `host` is no activity. [`ModelError::Outline`] lists all that is wrong with the event.
+    /// If `host` is not an activity. [`ModelError::Outline`] lists all faults in the event.
     #[doc(hidden)]
     pub fn add_boundary_event(&mut self, host: Handle, event: &Step) -> Result<Added, ModelError> {
         let site = site_beside(*self.view::<Activity<'_>>(host)?)?;
@@ -88,19 +91,19 @@ impl Transaction<'_> {
         self.set_host(added.elements[0], host).map(|()| added)
     }
 
-    /// Makes the smallest edit after which the model says what `outline` says. What stays keeps its bytes, vendor
-    /// data and place, and so does all that an outline does not show. Elements are matched by id, and without one
-    /// by type and label.
+    /// Edits the model to match `outline`, changing only what differs. Elements are matched by id or, if they have
+    /// none, by type and label. Matched elements keep their formatting, vendor data and position, and whatever an
+    /// outline cannot express is left as it is.
     ///
     /// # Errors
-    /// [`ModelError::Outline`] lists all that is wrong with the outline.
+    /// [`ModelError::Outline`], which lists all faults in the outline.
     pub fn replace_outline(&mut self, outline: &Outline) -> Result<(), ModelError> {
         let (own, elements) = {
             let mut reader = Reader::new(self.model(), self.extensions(), Naming::Ids);
             (reader.outline()?, reader.elements)
         };
         let plan = Plan::of(&own);
-        // Only the one process of a file without pools can go unnamed.
+        // Only the single process of a file without pools can lack an id in the outline.
         let process = self.model().processes().next().map(|process| process.handle());
         let handles = plan.nodes.iter().map(|node| node.id.as_ref().map_or(process, |id| elements.get(id).copied()));
         let earlier =
@@ -108,7 +111,8 @@ impl Transaction<'_> {
         self.rebuild(outline, &earlier)
     }
 
-    /// Fills an empty model. Whatever an outline of a broken file says is built, and left for a check to report.
+    /// Fills an empty model from an outline. Constructs that BPMN forbids are built too, and left for a check to
+    /// report.
     pub(super) fn build_outline(&mut self, outline: &Outline) -> Result<(), ModelError> {
         self.rebuild(outline, &Earlier { plan: Plan::default(), handles: Vec::new(), is_trusted: true })
     }
@@ -130,7 +134,8 @@ fn site_beside(node: FlowNode<'_>) -> Result<Site, ModelError> {
     Ok(Site { parent, lane: node.lane().map(|lane| lane.handle()), onward: None, source: None })
 }
 
-/// Leads open ends into a new end event, in the lane of the last. In an ad-hoc sub-process, which may hold none, they just stop.
+/// Connects loose ends to a new end event, in the lane of the last one. An ad-hoc sub-process may not contain end
+/// events, so there they stay unconnected.
 fn end<'s>(plan: &mut Plan<'s>, open: Vec<LooseEnd<'s>>, scope: Kind) {
     if scope == Kind::AdHocSubProcess {
         return plan.abandon(open);

@@ -12,7 +12,7 @@ use super::{Added, Branch, Step};
 use crate::json::JsonError;
 use crate::{Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
-/// Where planned steps go.
+/// The place in the model where planned steps are added.
 #[derive(Clone, Copy)]
 pub(super) struct Site {
     pub(super) parent: Handle,
@@ -22,7 +22,7 @@ pub(super) struct Site {
     pub(super) onward: Option<Handle>,
 }
 
-/// The plan of the whole model as it is, which the new one replaces.
+/// The plan of the model's current contents, which the new plan replaces.
 pub(super) struct Earlier<'s> {
     pub(super) plan: Plan<'s>,
     pub(super) handles: Vec<Handle>,
@@ -35,7 +35,7 @@ pub(super) struct Builder<'b, 'm> {
     plan: &'b Plan<'b>,
     site: Site,
     earlier: Option<&'b Earlier<'b>>,
-    /// For each node, the earlier one that it is.
+    /// For each node of the plan, the matching node of the earlier plan.
     matches: Vec<Option<usize>>,
     handles: Vec<Handle>,
     /// The earlier elements that have another parent now.
@@ -90,7 +90,7 @@ impl<'b> Builder<'b, '_> {
         Ok(Added { entry, elements: builder.handles })
     }
 
-    /// The earlier node that this one is, and its element.
+    /// Returns the node of the earlier plan that matches this one, and its element.
     fn was(&self, node: usize) -> Option<(&'b Node<'b>, Handle)> {
         let (earlier, was) = self.earlier.zip(self.matches[node])?;
         Some((&earlier.plan.nodes[was], earlier.handles[was]))
@@ -122,13 +122,14 @@ impl<'b> Builder<'b, '_> {
                     handle
                 }
             };
-            // Only a sub-process is retyped this early, so that it can take its contents. Others may have to give theirs up first.
+            // Only a sub-process is retyped this early, so that it can take its contents. A node that stops being one
+            // must lose its contents first.
             if node.kind.is_sub_process() {
                 self.tx.retype(handle, node.kind)?;
             }
             self.handles.push(handle);
         }
-        // All given ids are in place by now, so no made-up one can take one.
+        // All explicit ids are assigned by now, so no generated id can collide with one.
         unnamed.into_iter().try_for_each(|handle| self.tx.ensure_id(handle).map(drop))
     }
 
@@ -150,7 +151,7 @@ impl<'b> Builder<'b, '_> {
         set.map_or_else(|| self.tx.add_part(holder, kind).inspect(|&set| unnamed.push(set)), Ok)
     }
 
-    /// Gives every node its fields, and tells of all that fail at once.
+    /// Writes the fields of every node, and reports all failures together.
     fn describe_nodes(&mut self) -> Result<(), ModelError> {
         for &(pool, id) in &self.plan.shared_processes {
             self.tx.set_process(self.handles[pool], self.named(id)?)?;
@@ -212,7 +213,7 @@ impl<'b> Builder<'b, '_> {
         let (handle, mut wanted) = (self.handles[at], fields.clone());
         let lists = [&mut wanted.reads, &mut wanted.writes].into_iter().flatten().flatten();
         let singles = [&mut wanted.source_ref, &mut wanted.target_ref, &mut wanted.activity_ref].into_iter().flatten();
-        // An outline has its own names for elements whose ids are unusable.
+        // An outline uses short names for elements whose ids are unusable, so these are translated back to ids.
         for id in lists.chain(singles).filter(|id| !id.is_empty()) {
             *id = self.tx.ensure_id(self.named(id)?)?;
         }
@@ -239,7 +240,8 @@ impl<'b> Builder<'b, '_> {
         Ok(faults.into_result()?)
     }
 
-    /// Makes the planned flows, out of those that their sources have already where it can. Returns the entry.
+    /// Creates the planned flows, reusing the existing flows of their sources where possible. Returns the node at which
+    /// the plan is entered.
     fn connect(&mut self) -> Result<Option<Handle>, ModelError> {
         let (mut entry, mut wanted) = (None, Vec::new());
         for Flow { end, target } in &self.plan.flows {
@@ -270,7 +272,8 @@ impl<'b> Builder<'b, '_> {
         spare.into_iter().try_for_each(|flow| self.tx.remove(flow)).map(|()| entry)
     }
 
-    /// For each wanted flow, an existing one from the same source to make it of; and those that are left over.
+    /// Chooses for each wanted flow an existing flow from the same source to reuse. Also returns the existing flows
+    /// that are left over.
     fn reuse(
         &self,
         wanted: &[(Handle, Handle, Option<&Branch>)],
@@ -286,7 +289,7 @@ impl<'b> Builder<'b, '_> {
                 .filter(|flow| flow.target().is_some_and(|target| shown.contains(&target.handle())));
             spare.insert(node.handle(), flows.collect());
         }
-        // The best matches first: target and words, target alone, words alone, anything.
+        // The best matches come first: same target and fields, same target, same fields, and then any flow.
         for (needs_target, needs_words) in [(true, true), (true, false), (false, true), (false, false)] {
             for (&(source, target, branch), slot) in wanted.iter().zip(&mut reused).filter(|(_, slot)| slot.is_none()) {
                 let Some(flows) = spare.get_mut(&source) else { continue };
@@ -323,7 +326,8 @@ impl<'b> Builder<'b, '_> {
             .try_for_each(|&handle| if self.tx.element(handle).is_ok() { self.tx.remove(handle) } else { Ok(()) })
     }
 
-    /// Their order is how they are stacked, so unlike that of nodes it means something in the file.
+    /// Reorders lanes and pools to match the plan. Unlike that of flow nodes, their order matters: it is how they are
+    /// stacked.
     fn order_lanes_and_pools(&mut self) -> Result<(), ModelError> {
         let mut follower = FxHashMap::default();
         for (node, &handle) in self.plan.nodes.iter().zip(&self.handles).rev() {

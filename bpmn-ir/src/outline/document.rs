@@ -34,29 +34,30 @@ record! {
 }
 
 impl Outline {
-    /// The outline of these elements.
+    /// Creates an outline from its top-level steps: the elements of one process in flow order, or a list of pools.
     pub fn new(process: impl Into<Vec<Step>>) -> Self {
         Self::default().with_process(process)
     }
 
-    /// Reads `{"process": [...]}`, or the bare list.
+    /// Parses and validates an outline from JSON text, which is either an object `{"process": [...]}` or just the array
+    /// of steps.
     ///
     /// # Errors
-    /// All that is wrong with it at once, each fault with its path.
+    /// Lists all faults in the outline, each with its JSON path.
     pub fn parse(text: &str, extensions: &Extensions) -> Result<Self, JsonError> {
         Self::decode(json::parse(text)?, extensions)
     }
 
-    /// The same for JSON that is parsed already.
+    /// Validates and converts a JSON value to an outline, as [`Outline::parse`] does for text.
     ///
     /// # Errors
-    /// The same.
+    /// As for [`Outline::parse`].
     pub fn decode(value: Value, extensions: &Extensions) -> Result<Self, JsonError> {
         let value = match value {
             list @ Value::Array(_) => Value::Object([("process".to_owned(), list)].into_iter().collect()),
             other => other,
         };
-        // What does not fit the schema is left out, so that the faults of the rest can be told in the same breath.
+        // Parts that violate the schema are left out, so that the faults of the rest can be reported in the same error.
         let (fitting, mut faults) = json::sift(value, &Self::schema(extensions));
         let outline = Self::deserialize(&fitting).unwrap_or_default();
         let mut plan = Plan::of(&outline);
@@ -65,7 +66,7 @@ impl Outline {
         faults.into_result().map(|()| outline)
     }
 
-    /// Its JSON Schema, with the keys of these extensions.
+    /// Returns the JSON Schema of an outline, including the keys that these extensions add.
     pub fn schema(extensions: &Extensions) -> Value {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Outline>);
         let mut schema = SCHEMA.clone();
@@ -73,19 +74,21 @@ impl Outline {
         schema
     }
 
-    /// The outline of any model, with a note of each thing that a broken one cannot show.
+    /// Converts a model to an outline. Also returns a message for each part of the model that had to be left out or
+    /// renamed, such as a flow without a target.
     ///
     /// # Errors
-    /// If sub-processes or lanes are nested deeper than JSON readers go, which is about 50 levels.
+    /// [`ModelError::Unsuitable`] if sub-processes or lanes are nested more than about 50 levels deep, which JSON
+    /// parsers could not read.
     pub fn of(model: &Model, extensions: &Extensions) -> Result<(Self, Vec<String>), ModelError> {
         let mut reader = Reader::new(model, extensions, Naming::Ids);
         Ok((reader.outline()?, reader.notes))
     }
 
-    /// A new model that says what the outline says. It has no drawing.
+    /// Builds a new BPMN model from the outline. The model has no shapes or edges (DI) yet.
     ///
     /// # Errors
-    /// [`ModelError::Outline`] lists all that is wrong with the outline.
+    /// [`ModelError::Outline`], which lists all faults in the outline.
     pub fn to_model(&self, extensions: &Extensions) -> Result<Model, ModelError> {
         let mut model = Model::new();
         let mut tx = model.transaction().with_extensions(extensions.clone());
@@ -94,7 +97,7 @@ impl Outline {
         Ok(model)
     }
 
-    /// The element with this id, however deep.
+    /// Finds the step (element) with this id at any depth of the outline, for modification.
     pub fn step_mut(&mut self, id: &str) -> Option<&mut Step> {
         let mut lists: Vec<_> =
             [&mut self.process, &mut self.lanes, &mut self.message_flows].into_iter().flatten().collect();
@@ -109,8 +112,8 @@ impl Outline {
         None
     }
 
-    /// Puts notes, data and whatever else stands outside the flow back where an earlier outline listed them.
-    /// A model does not keep their places, since they mean nothing to the process.
+    /// Moves annotations, data and other elements outside the flow back to the positions that they had in an `earlier`
+    /// outline. A model does not keep those positions, since they mean nothing to the process.
     #[doc(hidden)]
     pub fn order_like(&mut self, earlier: &Self) {
         order_like(self.process.get_or_insert_default(), earlier.process.as_deref().unwrap_or_default());

@@ -8,7 +8,7 @@ use super::read::host_keys;
 use super::{Branch, Direction, EventReference, Loop, Step, StepType, Timer};
 use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, Pool, SequenceFlow, TimerKind, Transaction, json};
 
-/// The attribute that keeps a host's `x-` keys, as JSON: its namespace and its name.
+/// The namespace and name of the attribute that stores an application's `x-` keys as JSON.
 pub(super) const HOST_KEYS: (&str, &str) = ("urn:bpmn-rs:outline", "keys");
 
 /// The triggers that name something shared: its kind, and the attributes for the reference and for its code.
@@ -20,11 +20,11 @@ pub(super) const SUBJECTS: [(Kind, Kind, &str, &str); 4] = [
 ];
 
 impl Transaction<'_> {
-    /// Sets those fields of an element that a step gives, and leaves the others alone. The step's type, id and lane
-    /// are passed over, and so is all that describes other elements: branches, contents and boundary events.
+    /// Updates an element from the fields that are set in `step`, and leaves its other properties as they are. The
+    /// step's type, id and lane are ignored, and so are its branches, contents and boundary events.
     ///
     /// # Errors
-    /// If a field has no meaning for this kind of element, or a value that BPMN forbids there.
+    /// If a field does not apply to this kind of element, or has a value that BPMN forbids there.
     pub fn set_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         self.write_fields(element, step)?;
         let view = self.element(element)?;
@@ -56,10 +56,12 @@ impl Transaction<'_> {
         }
     }
 
-    /// Gives a sequence flow the name, expression and default status that a branch gives.
+    /// Updates a sequence flow's name, condition expression and default status from the fields that are set in
+    /// `branch`.
     ///
     /// # Errors
-    /// If the flow's source can have no conditions or no default, such as a parallel gateway.
+    /// If the branch has an expression or is the default, and the flow's source allows neither, as with a parallel
+    /// gateway.
     #[doc(hidden)]
     pub fn describe_flow(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
         let source = self.view::<SequenceFlow<'_>>(flow)?.source().filter(|source| !source.kind().holds_default());
@@ -76,7 +78,8 @@ impl Transaction<'_> {
         self.set_extra(flow, &branch.extra)
     }
 
-    /// Sets a host's keys and those of extensions. `null` removes one, and a key inside an extension's object too.
+    /// Writes an application's `x-` keys and the keys of extensions. `null` removes a key, also inside an extension's
+    /// object.
     pub(super) fn set_extra(&mut self, element: Handle, extra: &BTreeMap<String, Value>) -> Result<(), ModelError> {
         let (mut own, extensions) = (host_keys(self.element(element)?), self.extensions().clone());
         for (key, value) in extra {
@@ -111,7 +114,7 @@ impl Transaction<'_> {
         self.set_attribute_in(element, HOST_KEYS.0, HOST_KEYS.1, Some(json.as_str()).filter(|_| !keys.is_empty()))
     }
 
-    /// The fields of data, annotations, links and processes.
+    /// Writes the fields of data elements, annotations, message flows, associations and processes.
     fn set_other_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         step.text.iter().try_for_each(|text| self.set_label(element, text))?;
         match step.state.as_deref() {
@@ -138,6 +141,7 @@ impl Transaction<'_> {
         self.set_flag(process.handle(), "isExecutable", executable, false)
     }
 
+    /// Writes a step's fields as [`Transaction::set_fields`] does, without checking that BPMN allows their values.
     pub(super) fn write_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         let view = self.element(element)?;
         let kind = view.kind();
@@ -206,7 +210,7 @@ impl Transaction<'_> {
         self.set_subject(trigger, sort, subject)
     }
 
-    /// Keeps the definitions that are wanted as they are, removes the others and adds the missing ones.
+    /// Gives an event exactly these event definitions. Those that it has already are kept as they are.
     fn set_triggers(&mut self, event: Handle, kinds: &[Kind]) -> Result<(), ModelError> {
         let (mut missing, mut spare) = (kinds.to_vec(), Vec::new());
         for part in self.element(event)?.children() {
@@ -221,7 +225,7 @@ impl Transaction<'_> {
         missing.into_iter().try_for_each(|kind| self.add_trigger(event, kind).map(drop))
     }
 
-    /// Adds a definition with the parts that the schema requires of it.
+    /// Adds an event definition with the parts that the schema requires.
     fn add_trigger(&mut self, event: Handle, kind: Kind) -> Result<Handle, ModelError> {
         let trigger = self.add(event, kind)?;
         if kind == Kind::ConditionalEventDefinition {
@@ -234,7 +238,8 @@ impl Transaction<'_> {
         Ok(trigger)
     }
 
-    /// The definition that a field belongs to. A plain event gets one, since the field says what is meant.
+    /// Returns the event definition that the field `key` belongs to. An event without any definition is given it, since
+    /// the field implies it.
     fn trigger_for(&mut self, event: Handle, kind: Kind, key: &str) -> Result<Handle, ModelError> {
         let view: Event<'_> = self.view(event)?;
         match view.trigger(kind) {
@@ -336,7 +341,7 @@ impl Transaction<'_> {
     }
 }
 
-/// An object keeps the keys that an update leaves out.
+/// Applies an update to an extension's data. An object keeps the keys that the update leaves out.
 fn updated(present: Option<Value>, update: &Value) -> Value {
     let Value::Object(update) = update else { return update.clone() };
     let mut whole = if let Some(Value::Object(present)) = present { present } else { Default::default() };

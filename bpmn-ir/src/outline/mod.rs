@@ -1,6 +1,6 @@
-//! The nested JSON form of process elements, as people and language models write them.
+//! The outline: a nested JSON form of a BPMN diagram, for people and language models to read and write.
 //!
-//! The order of a list is the order of the flow, and a gateway holds its branches:
+//! Each element is a [`Step`]. A step flows into the next one in its list, and a gateway contains its branches:
 //!
 //! ```
 //! use bpmn_ir::outline::{Branch, Step};
@@ -14,7 +14,10 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 
-/// Declares a record of the JSON format: optional fields in wire order, each with a builder method.
+/// Declares a record of the JSON format: optional fields in the order of their keys, each with a builder method.
+///
+/// A field's doc comment becomes its description in the JSON Schema, unless `as "..."` gives another. Language models
+/// read those descriptions, and recorded requests contain them, so they must not change.
 macro_rules! record {
     (
         $(#[$meta:meta])* $name:ident $(requires $required:tt)? {
@@ -28,7 +31,8 @@ macro_rules! record {
         #[non_exhaustive]
         pub struct $name {
             $($(#[$doc])* #[serde(rename = $key, default, skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
-            /// A host's own keys, which start with `x-`, and the keys of extensions.
+            /// The JSON keys that have no field of their own: an application's custom keys, which start with `x-`, and
+            /// the keys of [extensions](crate::Extension).
             #[serde(flatten)]
             #[schemars(skip)]
             pub extra: std::collections::BTreeMap<String, serde_json::Value>,
@@ -46,7 +50,7 @@ macro_rules! record {
             #[allow(dead_code)]
             pub(crate) const KEYS: &[&str] = &[$($key),*];
 
-            /// The keys that have a value.
+            /// Iterates over the keys that have a value.
             #[allow(dead_code)]
             pub(crate) fn given(&self) -> impl Iterator<Item = &'static str> {
                 [$(($key, self.$field.is_some())),*].into_iter().filter(|(_, is_set)| *is_set).map(|(key, _)| key)

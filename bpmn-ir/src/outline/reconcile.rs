@@ -10,7 +10,8 @@ use super::Step;
 use super::plan::{Node, Plan};
 use crate::Kind;
 
-/// For each node of `new`, the node of `old` that it is: by id, and where it has none, by what else it says.
+/// Finds, for each node of `new`, the corresponding node of `old`: by id or, for a node without one, by kind, owner,
+/// label and ends.
 pub(super) fn match_nodes(old: &Plan<'_>, new: &Plan<'_>) -> Vec<Option<usize>> {
     let can_become = |was: Kind, now: Kind| was == now || was.is_flow_node() && now.is_flow_node();
     let by_id = |node: &Node<'_>| {
@@ -35,7 +36,7 @@ pub(super) fn match_nodes(old: &Plan<'_>, new: &Plan<'_>) -> Vec<Option<usize>> 
             matches[at].iter().for_each(|&was| is_taken[was] = true);
         }
     }
-    // A process that gains or loses its pool, or its id, is still the one that the drawing and the vendor data belong to.
+    // A file's only process is matched even if its pool or id changed, so that it keeps its drawing and vendor data.
     let mut processes = (0..old.nodes.len()).filter(|&was| old.nodes[was].kind == Kind::Process && !is_taken[was]);
     let is_only = |plan: &Plan<'_>| plan.nodes.iter().filter(|node| node.kind == Kind::Process).count() == 1;
     for (at, node) in new.nodes.iter().enumerate() {
@@ -46,7 +47,8 @@ pub(super) fn match_nodes(old: &Plan<'_>, new: &Plan<'_>) -> Vec<Option<usize>> 
     matches
 }
 
-/// The update that turns `was` into `wanted`: the fields that differ, and an empty value for each that is gone.
+/// Computes the update that turns `was` into `wanted`: the fields that differ, and an empty value for each that is
+/// gone.
 pub(super) fn patch(was: &Step, wanted: &Step) -> Result<Step, serde_json::Error> {
     let (Value::Object(was), Value::Object(mut patch)) = (serde_json::to_value(was)?, serde_json::to_value(wanted)?)
     else {
@@ -83,7 +85,7 @@ fn clear_missing(old: &Value, new: &mut Map<String, Value>) {
     }
 }
 
-/// The value that takes a field back to what leaving it out means.
+/// Returns the value that resets a field to its default.
 fn cleared(key: &str, old: &Value) -> Value {
     match (key, old) {
         _ if !Step::KEYS.contains(&key) && !super::Loop::KEYS.contains(&key) => Value::Null,

@@ -151,24 +151,26 @@ record! {
 }
 
 impl Step {
-    /// An element of a kind.
+    /// Creates a step that describes a BPMN element of this kind, with no other field set.
     pub fn new(kind: Kind) -> Self {
         Self::default().with_kind(kind)
     }
 
-    /// The start of an update to the element with this id.
+    /// Creates a step with only its id set, to describe an update to the existing element with that id. Set the fields
+    /// to change with the `with_*` methods.
     pub fn update(id: impl Into<String>) -> Self {
         Self::default().with_id(id)
     }
 
-    /// Whether it says anything of other elements: branches, contents, boundary events or where it leads.
+    /// Returns whether the step describes more than its own element: branches, contents, boundary events or where the
+    /// flow continues.
     #[doc(hidden)]
     pub fn has_structure(&self) -> bool {
         let own = Self { kind: self.kind, id: self.id.clone(), lane_id: self.lane_id.clone(), ..self.own_fields() };
         self.given().count() > own.given().count()
     }
 
-    /// What it says of its own element, apart from type, id and lane.
+    /// Returns the fields that describe the step's own element, except for its type, id and lane.
     pub(crate) fn own_fields(&self) -> Self {
         let mut own = Self { kind: None, id: None, lane_id: None, process_id: None, ..self.clone() };
         (own.lanes, own.process, own.message_flows, own.boundary_events, own.path, own.branches) = Default::default();
@@ -184,14 +186,15 @@ impl Step {
             .flatten()
     }
 
-    /// Whether the flow passes it by, wherever it stands in a list.
+    /// Returns whether the sequence flow skips this step, wherever it is in its list.
     pub(crate) fn stands_aside(&self) -> bool {
         let is_aside =
             |kind: Kind| !super::plan::is_in_flow(self, kind) && !matches!(kind, Kind::Participant | Kind::Process);
         self.kind.is_some_and(|kind| is_aside(kind.0)) && self.next.is_none() && self.branches.is_none()
     }
 
-    /// All the triggers of an event that this step describes in full: those named, or the one that a field implies.
+    /// Returns the event definitions of a step that describes an event in full: those that it names, or else those that
+    /// its fields imply.
     pub(crate) fn implied_triggers(&self) -> Option<Triggers> {
         let implied = [
             (self.timer.is_some(), Kind::TimerEventDefinition),
@@ -204,7 +207,7 @@ impl Step {
             .or(Some(Triggers(implied.into_iter().filter(|pair| pair.0).map(|pair| pair.1).collect())))
     }
 
-    /// The keys that are given and have no meaning for this kind of element.
+    /// Iterates over the keys that are set but do not apply to this kind of element.
     pub(crate) fn misfits(&self, kind: Kind) -> impl Iterator<Item = &'static str> {
         self.given().filter(move |&key| !match key {
             "type" | "id" | "documentation" => true,
@@ -237,7 +240,7 @@ impl Step {
 }
 
 impl Loop {
-    /// The first key that is given and has no meaning for this type of loop.
+    /// Returns the first key that is set but does not apply to this type of loop.
     pub(crate) fn misfit(&self) -> Option<&'static str> {
         let keys: &[&str] = match self.kind {
             None | Some(LoopKind::None) => &[],
@@ -249,12 +252,12 @@ impl Loop {
 }
 
 impl Branch {
-    /// A branch through these steps.
+    /// Creates a branch whose path consists of these steps, in flow order.
     pub fn new(path: impl Into<Vec<Step>>) -> Self {
         Self::default().with_path(path)
     }
 
-    /// What it says of its own flow, in the form in which a flow is read.
+    /// Returns the fields that describe the branch's sequence flow, normalised as they are when read from a model.
     pub(crate) fn own_fields(&self) -> Self {
         Self {
             condition: self.condition.clone().filter(|label| !label.trim().is_empty()),
@@ -270,7 +273,8 @@ impl Branch {
     }
 }
 
-/// The branches of a [`Step`]. If none has more than a path, as at a parallel gateway, each is written as a bare list.
+/// The outgoing branches of a [`Step`], which is usually a gateway. If every branch has only a path, as at a parallel
+/// gateway, each is serialized as a plain array of steps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Branches(pub Vec<Branch>);
 

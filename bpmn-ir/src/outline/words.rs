@@ -1,4 +1,4 @@
-//! The words by which an outline names kinds of elements and triggers.
+//! The JSON strings by which an outline names kinds of elements and event definitions.
 
 use std::borrow::Cow;
 
@@ -31,7 +31,8 @@ const TRIGGER_KINDS: [Kind; 10] = {
 
 const NO_TRIGGER: &str = "none";
 
-/// The `type` of a [`Step`](super::Step).
+/// The kind of BPMN element that a [`Step`](super::Step) describes. It is serialized as the step's `type`, such as
+/// `"userTask"` or `"pool"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StepType(pub Kind);
 
@@ -85,7 +86,8 @@ impl JsonSchema for StepType {
     }
 }
 
-/// The `eventDefinition` of a [`Step`](super::Step): one word, a list of them, or `none`.
+/// The event definitions of a [`Step`](super::Step) that describes an event. They are serialized as its
+/// `eventDefinition`: one name such as `"timerEventDefinition"`, an array of names, or `"none"`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Triggers(pub Vec<Kind>);
 
@@ -141,11 +143,11 @@ impl JsonSchema for Triggers {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub enum Direction {
-    /// Nowhere.
+    /// The association has no arrowheads.
     None,
-    /// At its target.
+    /// The association has an arrowhead at its target.
     One,
-    /// At both ends.
+    /// The association has arrowheads at both ends.
     Both,
 }
 

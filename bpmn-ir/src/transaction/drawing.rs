@@ -5,7 +5,7 @@ use super::naming::neighbours;
 use crate::{Bounds, Diagram, Edge, Element, Handle, Kind, ModelError, Point, Shape};
 
 impl Transaction<'_> {
-    /// Adds an empty drawing of a process, collaboration or sub-process.
+    /// Adds an empty `BPMNDiagram` for a process, collaboration or sub-process, and returns it.
     pub fn add_diagram(&mut self, subject: Handle) -> Result<Handle, ModelError> {
         let diagram = self.add(self.model.root().handle(), Kind::Diagram)?;
         let plane = self.add(diagram, Kind::Plane)?;
@@ -13,30 +13,33 @@ impl Transaction<'_> {
         Ok(diagram)
     }
 
-    /// Draws an element as a shape, in front of all others in the diagram.
+    /// Adds a `BPMNShape` for `element` to a diagram, after its existing shapes and edges, and returns the shape.
     pub fn add_shape(&mut self, diagram: Handle, element: Handle, bounds: Bounds) -> Result<Handle, ModelError> {
         let shape = self.add_drawn(diagram, Kind::Shape, element)?;
         self.set_bounds(shape, bounds)?;
         Ok(shape)
     }
 
-    /// Draws a flow or an association as an edge.
+    /// Adds a `BPMNEdge` with these waypoints for a flow or an association to a diagram, and returns the edge.
+    ///
+    /// # Errors
+    /// As for [`Transaction::set_waypoints`].
     pub fn add_edge(&mut self, diagram: Handle, element: Handle, points: &[Point]) -> Result<Handle, ModelError> {
         let edge = self.add_drawn(diagram, Kind::Edge, element)?;
         self.set_waypoints(edge, points)?;
         Ok(edge)
     }
 
-    /// Moves or resizes a shape. A coordinate that stays the same keeps its spelling.
+    /// Moves or resizes a shape. Coordinates that do not change keep their exact text in the file.
     pub fn set_bounds(&mut self, shape: Handle, bounds: Bounds) -> Result<(), ModelError> {
         let part = self.part(shape, Kind::Bounds)?;
         self.set_numbers(part, &[("x", bounds.x), ("y", bounds.y), ("width", bounds.width), ("height", bounds.height)])
     }
 
-    /// Sets the course of an edge.
+    /// Replaces the waypoints of a `BPMNEdge`.
     ///
     /// # Errors
-    /// If there are fewer than two points.
+    /// If `edge` is not an edge, there are fewer than two points, or a coordinate is not finite.
     pub fn set_waypoints(&mut self, edge: Handle, points: &[Point]) -> Result<(), ModelError> {
         let view: Edge<'_> = self.view(edge)?;
         if points.len() < 2 {
@@ -51,7 +54,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Places the label of a shape or an edge. `None` leaves its place to the viewer, and keeps its style.
+    /// Sets the bounds of the label of a shape or an edge. `None` removes the bounds, so that viewers choose the
+    /// position, and keeps the label's style.
     pub fn set_label_bounds(&mut self, drawn: Handle, bounds: Option<Bounds>) -> Result<(), ModelError> {
         match (bounds, self.element(drawn)?.child(Kind::Label).map(Element::handle)) {
             (Some(bounds), _) => self.part(drawn, Kind::Label).and_then(|label| self.set_bounds(label, bounds)),
@@ -60,14 +64,14 @@ impl Transaction<'_> {
         }
     }
 
-    /// Says whether a sub-process's shape shows its insides.
+    /// Sets whether the shape of a sub-process is expanded or collapsed (`isExpanded`).
     pub fn set_expanded(&mut self, shape: Handle, expanded: bool) -> Result<(), ModelError> {
         self.view::<Shape<'_>>(shape)?;
         self.set_flag(shape, "isExpanded", expanded, false)
     }
 
-    /// Points the optional `sourceElement` and `targetElement` of an edge, where it has them, at the shapes of
-    /// the ends that its flow has now.
+    /// Updates an edge's optional `sourceElement` and `targetElement`, if it has them, to refer to the shapes of its
+    /// flow's current source and target.
     #[doc(hidden)]
     pub fn rebind_edge(&mut self, edge: Handle) -> Result<(), ModelError> {
         for (attribute, end) in [("sourceElement", "sourceRef"), ("targetElement", "targetRef")] {

@@ -11,7 +11,7 @@ enum End {
 }
 
 impl End {
-    /// The flow's attribute for this end, and the list in which the node there names the flow.
+    /// Returns the flow's attribute for this end, and the kind of child by which the node at this end lists the flow.
     fn names(self) -> (&'static str, Kind) {
         match self {
             Self::Source => ("sourceRef", Kind::Outgoing),
@@ -21,10 +21,11 @@ impl End {
 }
 
 impl Transaction<'_> {
-    /// Adds a sequence flow.
+    /// Adds a sequence flow from `source` to `target`, and returns it.
     ///
     /// # Errors
-    /// Unless both ends are flow nodes in the same process or sub-process, which a flow may leave and enter.
+    /// If the ends are not flow nodes of the same process or sub-process, `source` can have no outgoing flow, or
+    /// `target` can have no incoming flow.
     pub fn connect(&mut self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
         self.require_connectable(source, target)?;
         self.force_flow(None, source, target)
@@ -46,7 +47,7 @@ impl Transaction<'_> {
         }
     }
 
-    /// Makes a flow, or an existing one from `source`, lead to `target`, whatever BPMN says of that.
+    /// Connects `source` to `target`, reusing `flow` if it is given, without checking that BPMN allows the connection.
     pub(crate) fn force_flow(
         &mut self,
         flow: Option<Handle>,
@@ -62,10 +63,11 @@ impl Transaction<'_> {
         self.write_end(flow, target, End::Target).map(|()| flow)
     }
 
-    /// Lets a sequence flow start at another node. It is then no longer the default of the old one.
+    /// Reconnects a sequence flow to a new source. If it was the default flow of its old source, that setting is
+    /// cleared.
     ///
     /// # Errors
-    /// Unless the node is in the flow's own process or sub-process.
+    /// If `source` is not a flow node in the same process or sub-process as the flow.
     pub fn set_source(&mut self, flow: Handle, source: Handle) -> Result<(), ModelError> {
         if self.view::<SequenceFlow<'_>>(flow)?.source().is_some_and(|old| old.handle() != source) {
             self.set_default(flow, false)?;
@@ -73,24 +75,24 @@ impl Transaction<'_> {
         self.set_end(flow, source, End::Source)
     }
 
-    /// Lets a sequence flow lead to another node.
+    /// Reconnects a sequence flow to a new target.
     ///
     /// # Errors
-    /// Unless the node is in the flow's own process or sub-process.
+    /// If `target` is not a flow node in the same process or sub-process as the flow.
     pub fn set_target(&mut self, flow: Handle, target: Handle) -> Result<(), ModelError> {
         self.set_end(flow, target, End::Target)
     }
 
-    /// Sets the formal condition of a sequence flow. An empty expression removes it.
+    /// Sets the `conditionExpression` of a sequence flow. An empty expression removes it.
     pub fn set_condition(&mut self, flow: Handle, expression: &str) -> Result<(), ModelError> {
         self.view::<SequenceFlow<'_>>(flow)?;
         self.set_expression(flow, Kind::ConditionExpression, expression)
     }
 
-    /// Makes a sequence flow the default of its source, in place of any other, or ends that.
+    /// Sets whether a sequence flow is the default flow of its source. A new default replaces the previous one.
     ///
     /// # Errors
-    /// If its source cannot have a default, such as a parallel gateway.
+    /// If the flow's source cannot have a default flow, as a parallel gateway cannot.
     pub fn set_default(&mut self, flow: Handle, is_default: bool) -> Result<(), ModelError> {
         let view: SequenceFlow<'_> = self.view(flow)?;
         if view.is_default() == is_default {
@@ -105,10 +107,10 @@ impl Transaction<'_> {
         self.set_attribute(source, "default", id.as_deref())
     }
 
-    /// Attaches a boundary event to an activity.
+    /// Attaches the boundary event `event` to the activity `host`.
     ///
     /// # Errors
-    /// Unless they are a boundary event and an activity in the same process or sub-process.
+    /// If `event` is not a boundary event, or `host` is not an activity in the same process or sub-process.
     pub fn set_host(&mut self, event: Handle, host: Handle) -> Result<(), ModelError> {
         let (attached, activity) = (self.element(event)?, self.view::<crate::Activity<'_>>(host)?);
         if attached.kind() != Kind::BoundaryEvent || attached.parent() != activity.parent() {
@@ -117,8 +119,8 @@ impl Transaction<'_> {
         self.set_reference(event, "attachedToRef", host)
     }
 
-    /// Puts a flow node in a lane and takes it out of all others; `None` takes it out of all.
-    /// The lanes around a nested lane list the node too, if they list their other nodes.
+    /// Moves a flow node into `lane`, or out of all lanes if `lane` is `None`. If the lane is nested, each enclosing
+    /// lane that already lists flow nodes lists this one too.
     ///
     /// # Errors
     /// If the lane belongs to another process.
@@ -145,7 +147,8 @@ impl Transaction<'_> {
         lanes.into_iter().try_for_each(|lane| self.add_entry(lane, Kind::FlowNodeRef, node))
     }
 
-    /// Lets an attribute name an element, unless it does already, in whatever spelling.
+    /// Points an attribute at an element. If it already refers to that element, with or without a prefix, it is left as
+    /// it is.
     pub(crate) fn set_reference(
         &mut self,
         holder: Handle,
@@ -159,7 +162,7 @@ impl Transaction<'_> {
         self.set_attribute(holder, attribute, Some(&id))
     }
 
-    /// Adds a child whose text names an element.
+    /// Adds a child whose text refers to an element.
     pub(crate) fn add_entry(&mut self, parent: Handle, kind: Kind, target: Handle) -> Result<(), ModelError> {
         let id = self.reference_to(target)?;
         let entry = self.add_part(parent, kind)?;
@@ -186,7 +189,7 @@ impl Transaction<'_> {
         if old == Some(new.element()) {
             return Ok(());
         }
-        // A node that leaves its flows unlisted is not given a list that names only some.
+        // A node that does not list its existing flows is not given an incomplete list.
         let is_listing = new.child(list).is_some()
             || self.lists_flows[end as usize] && new.referrers_by(Kind::SequenceFlow, attribute).next().is_none();
         let names_flow = |entry: &Element<'_>| {

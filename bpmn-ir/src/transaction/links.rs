@@ -3,20 +3,23 @@
 use super::Transaction;
 use crate::{DataAssociation, DataReference, Element, FlowNode, Handle, Kind, ModelError, Process};
 
-/// What bpmn.io calls the property that a data input is read into. The schema wants some target.
+/// The name that bpmn.io gives to the placeholder property at which a data input association ends. The schema requires
+/// a target.
 const INPUT_PLACEHOLDER: &str = "__targetRef_placeholder";
 
 impl Transaction<'_> {
-    /// Adds a message flow.
+    /// Adds a message flow from `source` to `target`, and returns it.
     ///
     /// # Errors
-    /// Unless the ends are pools, activities or events, in two different pools, that can send and receive.
+    /// If an end is not a pool, an activity or an event that can send or receive a message, or the ends are not in two
+    /// different pools.
     pub fn add_message_flow(&mut self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
         let collaboration = self.require_message_ends(source, target)?;
         self.add_link(collaboration, Kind::MessageFlow, source, target)
     }
 
-    /// Adds an association: to or from an annotation, or from a compensation event to its handler.
+    /// Adds an association from `source` to `target`, and returns it. Use it to attach a text annotation, or to link a
+    /// compensation event to its handler.
     pub fn add_association(&mut self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
         let ends = [self.element(source)?, self.element(target)?];
         let anchor = ends.into_iter().find(|end| end.kind() == Kind::TextAnnotation).unwrap_or(ends[0]);
@@ -25,10 +28,12 @@ impl Transaction<'_> {
         self.add_link(parent.handle(), Kind::Association, source, target)
     }
 
-    /// Lets a node read data, if `source` is the data, or write it, if `target` is.
+    /// Adds a data association and returns it. If `source` is a data object or store reference, the flow node `target`
+    /// reads it; otherwise the flow node `source` writes to `target`.
     ///
     /// # Errors
-    /// Unless one end is a data object or store and the other a node that can read or write.
+    /// If neither end is a data object or store reference, or the other end is not a flow node that can read or write
+    /// data.
     pub fn add_data_association(&mut self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
         let reads = self.element(source)?.kind().is_data_reference();
         let (node, data) = if reads { (target, source) } else { (source, target) };
@@ -50,7 +55,10 @@ impl Transaction<'_> {
         self.add_entry(link, Kind::TargetRef, placeholder).map(|()| link)
     }
 
-    /// Lets a message flow or an association start and end at these elements.
+    /// Sets the source and the target of a message flow or an association.
+    ///
+    /// # Errors
+    /// If `link` is neither a message flow nor an association.
     pub fn set_ends(&mut self, link: Handle, source: Handle, target: Handle) -> Result<(), ModelError> {
         let view = self.element(link)?;
         if !matches!(view.kind(), Kind::MessageFlow | Kind::Association) {
@@ -60,7 +68,8 @@ impl Transaction<'_> {
         self.set_reference(link, "targetRef", target)
     }
 
-    /// The pool of a process. If it has none it gets one, and its drawings then show the collaboration.
+    /// Returns the pool of a process, creating it if there is none. A diagram that showed the process then shows the
+    /// collaboration, unless that already has a diagram.
     pub fn ensure_pool(&mut self, process: Handle) -> Result<Handle, ModelError> {
         let view: Process<'_> = self.view(process)?;
         if let Some(pool) = view.pool() {
@@ -83,7 +92,8 @@ impl Transaction<'_> {
         }
     }
 
-    /// The file's first collaboration. A new one has no id yet, and stands before the processes as is usual.
+    /// Returns the file's first collaboration, adding one if necessary. A new one has no id yet, and is placed before
+    /// the processes as is customary.
     pub(crate) fn bare_collaboration(&mut self) -> Result<Handle, ModelError> {
         let root = self.model.root();
         if let Some(collaboration) = root.child(Kind::Collaboration) {
@@ -99,7 +109,7 @@ impl Transaction<'_> {
         self.ensure_id(collaboration).map(|_| collaboration)
     }
 
-    /// The collaboration in which a message can pass between two elements.
+    /// Checks that a message can flow from `source` to `target`, and returns the collaboration of the sender's pool.
     pub(crate) fn require_message_ends(&self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
         let pool_of = |end: Handle, sends: bool| {
             let end = self.element(end)?;
@@ -120,7 +130,8 @@ impl Transaction<'_> {
         Ok(sender.parent().ok_or(ModelError::Gone)?.handle())
     }
 
-    /// Makes `wanted` the data objects and stores that a node reads, or writes.
+    /// Adds and removes data associations, so that a node reads (or writes) exactly the data objects and stores in
+    /// `wanted`.
     pub(crate) fn set_data(&mut self, node: Handle, reads: bool, wanted: &[Handle]) -> Result<(), ModelError> {
         let shown = |link: DataAssociation<'_>| {
             Some(link.data()?.cast::<DataReference<'_>>()?.handle()).filter(|_| link.is_input() == reads)

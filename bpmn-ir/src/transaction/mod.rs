@@ -1,4 +1,4 @@
-//! Changing a model: all or nothing, in steps that can be taken back.
+//! Atomic, reversible editing of a model.
 
 mod drawing;
 mod flow;
@@ -16,11 +16,12 @@ use crate::ids::{Style, is_xml_char};
 use crate::syntax::{Content, MAX_TEXT, Span};
 use crate::{Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
 
-/// An open change to a [`Model`]. Dropping it takes everything back; [`Transaction::commit`] keeps it.
+/// An edit of a [`Model`] that is in progress. Dropping it rolls everything back; [`Transaction::commit`] keeps it.
 ///
-/// Its methods keep the schema's order of children and the `incoming` and `outgoing` lists right, and
-/// [`Transaction::remove`] leaves no reference dangling. Whether the process still makes sense is for a
-/// [`Check`](crate::Check) to say. A method that fails may have done part of its work, so drop the transaction then.
+/// Its methods maintain the schema's order of children and the `incoming` and `outgoing` lists, and
+/// [`Transaction::remove`] leaves no reference dangling. They do not validate the process as a whole; a
+/// [`Check`](crate::Check) does that. A method that fails may have done part of its work, so drop the transaction after
+/// an error.
 pub struct Transaction<'m> {
     model: &'m mut Model,
     extensions: Extensions,
@@ -30,7 +31,8 @@ pub struct Transaction<'m> {
     sizes: Sizes,
     /// Whether the file writes `outgoing` and `incoming` lists.
     lists_flows: [bool; 2],
-    /// Ids that no made-up one may take: those about to be given, and those freed here, which a host would mistake.
+    /// Ids that must not be generated: those about to be assigned, and those freed by this transaction, since a caller
+    /// would take the new element for the old one.
     retired: FxHashSet<String>,
     styles: FxHashMap<Kind, Style>,
 }
@@ -56,44 +58,46 @@ impl<'m> Transaction<'m> {
         Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles }
     }
 
-    /// Lets steps carry the keys of these extensions.
+    /// Enables these extensions, so that the [outline](crate::outline) elements written by this transaction may contain
+    /// their keys.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.extensions = extensions;
         self
     }
 
-    /// The extensions that it was given.
+    /// Returns the extensions that were enabled with [`Transaction::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
     }
 
-    /// The model with all changes so far.
+    /// Returns the model, including the changes that the transaction has made so far.
     pub fn model(&self) -> &Model {
         self.model
     }
 
-    /// The element behind a handle.
+    /// Returns the element that a handle refers to.
     ///
     /// # Errors
-    /// [`ModelError::Gone`] if it is not, or no longer, in the model.
+    /// [`ModelError::Gone`] if the element was removed or is not in this model.
     pub fn element(&self, handle: Handle) -> Result<Element<'_>, ModelError> {
         self.model.get(handle).filter(|element| !element.is_removed()).ok_or(ModelError::Gone)
     }
 
-    /// A typed view of the element behind a handle.
+    /// Returns the element that a handle refers to, as the typed view `V`.
     ///
     /// # Errors
-    /// If it is gone or of another kind.
+    /// [`ModelError::Gone`] if the element was removed, and [`ModelError::Unsuitable`] if it is of another kind.
     pub fn view<'t, V: View<'t>>(&'t self, handle: Handle) -> Result<V, ModelError> {
         self.element(handle)?.expect()
     }
 
-    /// Tells the user something that the changes alone do not show.
+    /// Records a message for the user, such as that some data had to be dropped. [`Changes::notes`] returns these
+    /// messages.
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }
 
-    /// What has been done so far.
+    /// Returns the changes that the transaction has made so far, without committing them.
     pub fn changes(&self) -> Changes {
         Changes {
             list: net_effect(&self.model.tree, &self.steps, self.sizes.nodes),
@@ -105,9 +109,10 @@ impl<'m> Transaction<'m> {
         }
     }
 
-    /// Looks at the model as it was when the transaction began. The cost follows the size of the changes.
+    /// Calls `look` with the model as it was when the transaction began, and returns the result. The changes are undone
+    /// and redone for this, so the cost is proportional to their size.
     pub fn before<T>(&mut self, look: impl FnOnce(&Model) -> T) -> T {
-        // Held aside, so that a panic in `look` does not make `drop` take them back twice.
+        // The steps are taken out, so that a panic in `look` does not make `drop` undo them twice.
         let steps = std::mem::take(&mut self.steps);
         steps.iter().rev().for_each(|step| self.model.perform(&step.inverse()));
         let seen = look(self.model);
@@ -116,7 +121,8 @@ impl<'m> Transaction<'m> {
         seen
     }
 
-    /// Keeps the changes. If they come to nothing, the model keeps its bytes and its revision.
+    /// Commits the transaction and returns its changes. If they have no net effect, the model keeps its exact bytes and
+    /// its revision.
     pub fn commit(mut self) -> Changes {
         let mut changes = self.changes();
         if changes.is_empty() {

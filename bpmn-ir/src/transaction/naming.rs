@@ -4,11 +4,12 @@ use super::Transaction;
 use crate::ids::{Style, mix};
 use crate::{Element, Handle, Kind, ModelError, is_legal_id};
 
-/// How many siblings at each end of a parent show its style. More would make an edit's cost follow the file's size.
+/// How many children at each end of a parent are sampled for their id style. Sampling all of them would make the cost
+/// of an edit depend on the size of the file.
 const SAMPLE: usize = 24;
 
 impl Transaction<'_> {
-    /// The id of an element. If it has none, it gets one in the file's own style.
+    /// Returns an element's id. If it has none, one is first generated in the style of the file's other ids.
     pub fn ensure_id(&mut self, element: Handle) -> Result<String, ModelError> {
         let view = self.element(element)?;
         if let Some(id) = view.id() {
@@ -16,7 +17,7 @@ impl Transaction<'_> {
         }
         let kind = view.kind();
         let mut style = self.styles.get(&kind).cloned().unwrap_or_else(|| Style::among(kind, neighbours(view)));
-        // The ids around it are in the seed, so that two files seldom get the same id.
+        // The ancestors' ids go into the seed, so that two files seldom get the same id.
         let around = view.ancestors().filter_map(Element::id).flat_map(str::bytes).take(80);
         let mut seed = around.fold(element.index() as u64, |seed, byte| mix(seed, byte.into()));
         let id = loop {
@@ -31,11 +32,12 @@ impl Transaction<'_> {
         Ok(id)
     }
 
-    /// Gives an element another id, and lets every reference to it follow. That includes vendor attributes whose name
-    /// ends in `Ref`, such as those of simulation data. Ids inside expressions and scripts are not touched.
+    /// Changes an element's id and updates every reference to it, including vendor attributes whose name ends in `Ref`.
+    /// Ids inside expressions and scripts are not updated.
     ///
     /// # Errors
-    /// If the id is illegal or taken.
+    /// [`ModelError::IllegalName`] if `id` is not a legal XML id, and [`ModelError::IdTaken`] if another element has
+    /// it.
     pub fn rename_id(&mut self, element: Handle, id: &str) -> Result<(), ModelError> {
         let view = self.element(element)?;
         let old = view.id().unwrap_or_default().to_owned();
@@ -67,7 +69,8 @@ impl Transaction<'_> {
         })
     }
 
-    /// The id by which a new reference names an element.
+    /// Returns the id to write in a new reference to an element. Fails if another flow node in the same scope has that
+    /// id.
     pub(crate) fn reference_to(&mut self, element: Handle) -> Result<String, ModelError> {
         let id = self.ensure_id(element)?;
         let view = self.element(element)?;
@@ -78,13 +81,13 @@ impl Transaction<'_> {
         Ok(id)
     }
 
-    /// Whether a made-up id is safe: nothing has it or had it a moment ago, and no stale reference would seize it.
+    /// Returns whether a generated id is safe to use: no element has it, no reference names it, and it is not reserved.
     pub(crate) fn is_unused(&self, id: &str) -> bool {
         let (index, tree) = (&self.model.index, &self.model.tree);
         index.with_id(tree, id).is_empty() && index.mentions(tree, id).is_empty() && !self.retired.contains(id)
     }
 
-    /// Keeps made-up ids off one that is about to be given.
+    /// Reserves an id that is about to be assigned, so that it is not generated for another element.
     pub(crate) fn reserve(&mut self, id: &str) {
         self.retired.insert(id.to_owned());
     }
@@ -100,7 +103,7 @@ impl Transaction<'_> {
     }
 }
 
-/// Some siblings of an element and of its nearest ancestors.
+/// Samples the siblings of an element and of its nearest ancestors.
 pub(super) fn neighbours(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     let (model, tree) = (element.model(), &element.model().tree);
     let parents = element.ancestors().take(3).map(Element::handle);

@@ -1,15 +1,17 @@
-//! Mending references to an id that no element has.
+//! Repairing dangling references: those to an id that no element has.
 
 use super::Transaction;
 use crate::reference::Loss;
 use crate::{Element, Handle, Kind, ModelError};
 
 impl Transaction<'_> {
-    /// Lets every reference to the missing id `stale` name `target`. Without one they are removed, with all that
-    /// cannot stand without them, as if an element with that id had just been removed.
+    /// Repairs all dangling references to the id `stale` by pointing them at `target`. If `target` is `None`, the
+    /// references are removed, together with the elements that cannot exist without them, such as a flow without a
+    /// source.
     ///
     /// # Errors
-    /// If an element has that id, if nothing names it, or if `target` does not fit where it is named.
+    /// If an element has the id `stale`, nothing refers to that id, or `target` is of the wrong kind for one of the
+    /// references.
     pub fn repair_reference(&mut self, stale: &str, target: Option<Handle>) -> Result<(), ModelError> {
         if let Some(owner) = self.model.with_id(stale).next() {
             return Err(ModelError::unsuitable(owner, "exists, so references to it are not stale"));
@@ -20,7 +22,7 @@ impl Transaction<'_> {
         if places.is_empty() {
             return Err(ModelError::Arguments(format!("no stale reference names `{stale}`")));
         }
-        // Entries go first, so that mending a flow finds the lists as they will stay.
+        // References in text, such as `incoming`, go first, so that those lists are final when a flow is repaired.
         places.sort_by_key(|(_, attribute, _)| attribute.is_some());
         for (holder, attribute, loss) in places {
             match target {

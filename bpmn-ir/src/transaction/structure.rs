@@ -7,11 +7,11 @@ use crate::vocabulary::{holds_attribute, rank};
 use crate::{Element, FlowNode, Handle, Kind, ModelError};
 
 impl Transaction<'_> {
-    /// Adds an element where the schema wants it, after others of its sort. If it is of a kind that has an id,
-    /// it gets one in the file's own style.
+    /// Adds an empty element of this kind to `parent`, at the last position that the BPMN schema allows, and returns
+    /// it. Flow nodes, lanes and other elements that usually have an id get one in the style of the file's other ids.
     ///
     /// # Errors
-    /// If the schema does not allow it in `parent`.
+    /// [`ModelError::CannotHold`] if the schema does not allow this kind of element in `parent`.
     pub fn add(&mut self, parent: Handle, kind: Kind) -> Result<Handle, ModelError> {
         let element = self.add_part(parent, kind)?;
         if kind.gets_id() {
@@ -20,10 +20,10 @@ impl Transaction<'_> {
         Ok(element)
     }
 
-    /// Adds an element with the given id.
+    /// Adds an empty element to `parent` as [`Transaction::add`] does, but with the given id.
     ///
     /// # Errors
-    /// If the schema does not allow it in `parent`, or the id is illegal or taken.
+    /// If the schema does not allow this kind of element in `parent`, or the id is illegal or already in use.
     pub fn add_with_id(&mut self, parent: Handle, kind: Kind, id: &str) -> Result<Handle, ModelError> {
         self.require_free(id)?;
         let element = self.add_part(parent, kind)?;
@@ -31,11 +31,12 @@ impl Transaction<'_> {
         Ok(element)
     }
 
-    /// Removes an element with all that cannot stand without it: its flows, boundary events, associations, entries
-    /// in lanes, shapes and edges. Optional references to it are cleared. Vendor data elsewhere is left alone.
+    /// Removes an element and everything that cannot exist without it: its flows, boundary events, associations,
+    /// entries in lanes, shapes and edges. Optional references to it are cleared. Vendor data on other elements is not
+    /// changed.
     ///
     /// # Errors
-    /// If it is the root, or gone already.
+    /// If the element is the root, or has been removed already.
     pub fn remove(&mut self, element: Handle) -> Result<(), ModelError> {
         if self.element(element)?.parent().is_none() {
             return Err(ModelError::unsuitable(self.element(element)?, "is the document itself and cannot be removed"));
@@ -63,7 +64,7 @@ impl Transaction<'_> {
                     }
                 }
             }
-            // The schema wants at least one of these in their parent.
+            // The schema requires at least one of these in their parent.
             let is_required = matches!(element.kind(), Kind::Operation | Kind::CorrelationPropertyRetrievalExpression);
             let emptied =
                 element.parent().filter(|parent| is_required && parent.children_of(element.kind()).count() == 1);
@@ -79,11 +80,11 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Moves an element with all inside it into `parent`: in front of the child `before`, or else where
-    /// [`Transaction::add`] would put it. Flows and lanes are not touched.
+    /// Moves an element and its descendants into `parent`: in front of the child `before`, or else where
+    /// [`Transaction::add`] would put it. Sequence flows and lane membership are not updated.
     ///
     /// # Errors
-    /// If the schema does not allow it there, or `parent` lies inside it.
+    /// If the schema does not allow the element at that position, or `parent` is the element itself or lies inside it.
     pub fn relocate(&mut self, element: Handle, parent: Handle, before: Option<Handle>) -> Result<(), ModelError> {
         let (moved, holder) = (self.element(element)?, self.element(parent)?);
         if moved == holder || holder.ancestors().any(|ancestor| ancestor == moved) {
@@ -104,11 +105,11 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Makes a flow node another kind of flow node. It keeps all that the new kind can hold, vendor data included,
-    /// and a note says what it cannot.
+    /// Changes the kind of a flow node, for example from a task to a user task. Vendor data is kept. Attributes and
+    /// children that the new kind does not allow are dropped, and listed in [`Changes::notes`](crate::Changes::notes).
     ///
     /// # Errors
-    /// Unless both kinds are activities, events or gateways.
+    /// If the old or the new kind is not an activity, event or gateway.
     pub fn retype(&mut self, node: Handle, kind: Kind) -> Result<(), ModelError> {
         let old: FlowNode<'_> = self.view(node)?;
         if old.kind() == kind {
@@ -149,7 +150,7 @@ impl Transaction<'_> {
         Ok(element)
     }
 
-    /// The first child of a kind, which is added if there is none.
+    /// Returns the first child of a kind, adding it if there is none.
     pub(crate) fn part(&mut self, parent: Handle, kind: Kind) -> Result<Handle, ModelError> {
         match self.element(parent)?.child(kind) {
             Some(child) => Ok(child.handle()),
@@ -171,12 +172,13 @@ impl Transaction<'_> {
         rank(parent.kind(), child).ok_or_else(|| ModelError::CannotHold { parent: parent.to_string(), child })
     }
 
-    /// The child behind which a new one of this rank goes.
+    /// Returns the child after which to insert a new child that has this rank in the schema's order.
     fn place(&self, parent: Handle, own_rank: usize) -> Option<Handle> {
         let tree = &self.model.tree;
         let parent_kind = tree.node(parent).content.kind;
         let ranked = |child: Handle| Some((child, rank(parent_kind, tree.node(child).content.kind)?));
-        // The parts of a scope come before its many flow elements, so those are looked for from the front.
+        // Children such as `documentation` precede a scope's many flow elements, so their position is searched from the
+        // front.
         let found = if rank(parent_kind, Kind::Task).is_some_and(|bulk| own_rank < bulk) {
             tree.children(parent).filter_map(ranked).take_while(|&(_, rank)| rank <= own_rank).last()
         } else {

@@ -1,14 +1,15 @@
-//! Setting attributes and text. A setter that is given the present value changes nothing, not even its spelling.
+//! Setting attributes and text. Setting the current value changes nothing, not even how the value is written in the
+//! file.
 
 use super::Transaction;
 use crate::syntax::{Attribute, Content, Form, Namespace, Span};
 use crate::{Handle, Kind, ModelError, is_legal_id};
 
 impl Transaction<'_> {
-    /// Sets an element's name, or an annotation's text. An empty label removes it.
+    /// Sets an element's `name`, or the text of a text annotation. An empty string removes the label.
     ///
     /// # Errors
-    /// If the text has a character that XML cannot hold. So do all other setters.
+    /// If this kind of element has no name, or the label contains a character that XML does not allow.
     pub fn set_label(&mut self, element: Handle, label: &str) -> Result<(), ModelError> {
         let view = self.element(element)?;
         if view.kind() == Kind::TextAnnotation {
@@ -21,18 +22,20 @@ impl Transaction<'_> {
         self.set_attribute(element, "name", Some(label).filter(|label| !label.is_empty()))
     }
 
-    /// Sets an element's first `documentation`. An empty text removes it.
+    /// Sets the text of an element's first `documentation` child, which is added if necessary. An empty text removes
+    /// that child.
     pub fn set_documentation(&mut self, element: Handle, text: &str) -> Result<(), ModelError> {
         self.set_part_text(element, Kind::Documentation, text).map(drop)
     }
 
-    /// Sets or removes an attribute that has no namespace. This is the raw way in: for references, prefer the
-    /// methods that keep their counterparts right, such as [`Transaction::set_target`].
+    /// Sets an attribute that has no namespace, or removes it if `value` is `None`. Nothing else is updated, so for
+    /// references prefer methods such as [`Transaction::set_target`], which also maintain `incoming` and `outgoing`.
     pub fn set_attribute(&mut self, element: Handle, name: &str, value: Option<&str>) -> Result<(), ModelError> {
         self.write_attribute(element, Namespace::NONE, name, value)
     }
 
-    /// Sets or removes a vendor attribute. The writer finds or declares a prefix for the namespace.
+    /// Sets the attribute with this namespace URI and local name, or removes it if `value` is `None`. A prefix for the
+    /// namespace is chosen, and declared if necessary, when the model is written.
     pub fn set_attribute_in(
         &mut self,
         element: Handle,
@@ -44,7 +47,7 @@ impl Transaction<'_> {
         self.write_attribute(element, namespace, name, value)
     }
 
-    /// Replaces the characters directly inside an element. Comments and elements among them stay.
+    /// Replaces the text directly inside an element. Comments and child elements are kept.
     pub fn set_text(&mut self, element: Handle, text: &str) -> Result<(), ModelError> {
         if self.element(element)?.text() == text {
             return Ok(());
@@ -66,7 +69,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Sets the text of the first child of a kind, adding or removing that child as needed. Returns it if it is new.
+    /// Sets the text of the first child of a kind, adding or removing that child as needed. Returns the child if it is
+    /// new.
     pub(crate) fn set_part_text(
         &mut self,
         parent: Handle,
@@ -87,7 +91,8 @@ impl Transaction<'_> {
         Ok(None)
     }
 
-    /// As `set_part_text`, for a child that engines evaluate only if it is marked as a formal expression.
+    /// Sets a child's text as `set_part_text` does, and marks a new child as a formal expression, since engines
+    /// evaluate only those.
     pub(crate) fn set_expression(&mut self, parent: Handle, kind: Kind, text: &str) -> Result<(), ModelError> {
         self.set_part_text(parent, kind, text)?.into_iter().try_for_each(|part| self.mark_formal(part))
     }
@@ -96,7 +101,7 @@ impl Transaction<'_> {
         self.write_attribute(expression, Namespace::XSI, "type", Some("tFormalExpression"))
     }
 
-    /// Sets a boolean attribute, which is left out where that means the same.
+    /// Sets a boolean attribute if a value is given. The attribute is omitted if the value is the schema's `default`.
     pub(crate) fn set_flag(
         &mut self,
         element: Handle,

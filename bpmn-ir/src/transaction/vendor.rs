@@ -5,8 +5,8 @@ use crate::syntax::{Content, Form, Namespace};
 use crate::{Element, Handle, Kind, ModelError, VendorElement};
 
 impl Transaction<'_> {
-    /// Adds a vendor element after the others: to the `extensionElements` of a BPMN element, which is made if it is
-    /// missing, or directly inside another vendor element.
+    /// Appends a vendor element to the `extensionElements` of `parent`, which is created if necessary, and returns the
+    /// new element. If `parent` is itself a vendor element, the new one is appended directly to it.
     ///
     /// # Errors
     /// If `parent` cannot hold vendor data, a name is illegal, or a namespace is one of BPMN's or XML's own.
@@ -19,10 +19,11 @@ impl Transaction<'_> {
         self.write_vendor_tree(holder, last.or(self.model.tree.node(holder).last), element)
     }
 
-    /// Puts a vendor element in the place of another, and returns it. If both say the same, the old one stays.
+    /// Replaces the vendor element `old` with `new`, and returns the handle of the result. If the two are equal,
+    /// nothing changes and `old` is returned.
     ///
     /// # Errors
-    /// If `old` is no vendor element, and as [`Transaction::add_vendor_element`].
+    /// If `old` is not a vendor element, and otherwise as for [`Transaction::add_vendor_element`].
     pub fn replace_vendor_element(&mut self, old: Handle, new: &VendorElement) -> Result<Handle, ModelError> {
         let holder = self.vendor_holder(old)?;
         if VendorElement::read(self.element(old)?).is_ok_and(|present| present == *new) {
@@ -33,10 +34,11 @@ impl Transaction<'_> {
         Ok(written)
     }
 
-    /// Removes a vendor element, and its `extensionElements` if not even a comment is left in that.
+    /// Removes a vendor element. The enclosing `extensionElements` is removed too if that leaves it completely empty,
+    /// without even a comment.
     ///
     /// # Errors
-    /// If it is no vendor element.
+    /// If the element is not a vendor element.
     pub fn remove_vendor_element(&mut self, element: Handle) -> Result<(), ModelError> {
         let holder = self.vendor_holder(element)?;
         self.remove(element)?;
@@ -47,10 +49,12 @@ impl Transaction<'_> {
         if is_empty && left.kind() == Kind::ExtensionElements { self.remove(holder) } else { Ok(()) }
     }
 
-    /// As [`Transaction::set_attribute_in`], but only where the result is valid by BPMN's schema.
+    /// Sets a vendor's namespaced attribute on an element, or removes it if `value` is `None`. Unlike
+    /// [`Transaction::set_attribute_in`], this refuses what would violate the BPMN schema.
     ///
     /// # Errors
-    /// If the element takes no vendor attributes, or the namespace is not a vendor's.
+    /// If the schema allows no vendor attributes on the element, or `namespace` is not a URI or is one of BPMN's or
+    /// XML's own.
     pub fn set_vendor_attribute(
         &mut self,
         element: Handle,

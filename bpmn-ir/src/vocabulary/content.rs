@@ -2,7 +2,7 @@
 
 use super::Kind::{self, *};
 
-/// A place in an element's sequence of children.
+/// One position in the schema's sequence of children of an element.
 #[derive(Clone, Copy)]
 enum Slot {
     One(Kind),
@@ -42,7 +42,7 @@ const COLLABORATION: Sequence = &[
 ];
 const CHOREOGRAPHY_ACTIVITY: Sequence = &[One(ParticipantRef), One(CorrelationKey)];
 
-/// The sequences of a kind's type and of the types that it extends, the most general first.
+/// Returns the child sequences of a kind's schema type and of its base types, the most general first.
 #[rustfmt::skip]
 fn sequences(kind: Kind) -> &'static [Sequence] {
     match kind {
@@ -116,7 +116,8 @@ fn sequences(kind: Kind) -> &'static [Sequence] {
     }
 }
 
-/// Where `child` belongs among the children of `parent`: lower comes first. `None` if it has no place there.
+/// Returns the position of `child` in the schema's order of the children of `parent`, or `None` if it is not allowed
+/// there.
 pub(crate) fn rank(parent: Kind, child: Kind) -> Option<usize> {
     sequences(parent).iter().copied().flatten().position(|slot| match *slot {
         One(kind) => kind == child,
@@ -124,7 +125,7 @@ pub(crate) fn rank(parent: Kind, child: Kind) -> Option<usize> {
     })
 }
 
-/// Whether the schema allows an attribute on a kind of flow node. Attributes that it does not know pass.
+/// Returns whether the schema allows an attribute on a kind of flow node. Unknown attributes are allowed.
 pub(crate) fn holds_attribute(kind: Kind, name: &str) -> bool {
     match name {
         "default" => kind.is_activity() || matches!(kind, ExclusiveGateway | InclusiveGateway | ComplexGateway),

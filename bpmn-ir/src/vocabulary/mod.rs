@@ -10,17 +10,18 @@ use crate::syntax::Namespace;
 
 macro_rules! kinds {
     ($($namespace:ident { $($variant:ident $name:literal,)* })*) => {
-        /// What an element is: one variant for each element of the BPMN 2.0 schemas.
+        /// The type of an XML element in a BPMN file, with one variant for each element of the BPMN 2.0 schemas.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Kind {
             $($(#[doc = concat!("`", $name, "`")] $variant,)*)*
-            /// Vendor data, or anything else that BPMN gives no meaning where it stands.
+            /// An element that BPMN does not define, or any element inside vendor content such as `extensionElements`.
             Foreign,
         }
 
         impl Kind {
-            /// The standard's name for the kind, such as `userTask`. For a flow node it is also its `type` in an outline.
+            /// Returns the XML name of this kind of element, such as `userTask`. For a flow node, this is also its
+            /// `type` in an [outline](crate::outline).
             pub fn name(self) -> &'static str {
                 match self {
                     $($(Self::$variant => $name,)*)*
@@ -57,7 +58,7 @@ macro_rules! kinds {
 pub struct Vocabulary;
 
 impl Vocabulary {
-    /// Whether the children of such an element are somebody else's data, whatever their namespace.
+    /// Returns whether the children of this kind of element are vendor data, whatever their namespace.
     #[inline]
     pub fn is_opaque(kind: Kind) -> bool {
         use Kind::*;
@@ -146,31 +147,32 @@ macro_rules! families {
 }
 
 families! {
-    /// Whether this is one of the eight kinds of task.
+    /// Returns whether this is a plain task or one of the seven typed tasks, such as a user task.
     pub is_task: Task | UserTask | ServiceTask | SendTask | ReceiveTask | BusinessRuleTask | ManualTask | ScriptTask;
-    /// Whether this is a sub-process: plain, a transaction or ad hoc.
+    /// Returns whether this is a sub-process, a transaction or an ad-hoc sub-process.
     pub is_sub_process: SubProcess | Transaction | AdHocSubProcess;
-    /// Whether this is a task, a sub-process or a call activity.
+    /// Returns whether this is an activity: a task, a sub-process or a call activity.
     pub is_activity: CallActivity, is_task, is_sub_process;
-    /// Whether this is an event that waits for its trigger.
+    /// Returns whether this is a catching event: a start, intermediate catch or boundary event.
     pub is_catch_event: StartEvent | IntermediateCatchEvent | BoundaryEvent;
-    /// Whether this is an event.
+    /// Returns whether this is a start, intermediate, boundary or end event.
     pub is_event: EndEvent | IntermediateThrowEvent, is_catch_event;
-    /// Whether this is a gateway.
+    /// Returns whether this is one of the five kinds of gateway.
     pub is_gateway: ExclusiveGateway | ParallelGateway | InclusiveGateway | EventBasedGateway | ComplexGateway;
-    /// Whether a sequence flow can start or end here.
+    /// Returns whether this is a flow node: an activity, event, gateway or choreography activity.
     pub is_flow_node: ChoreographyTask | SubChoreography | CallChoreography, is_activity, is_event, is_gateway;
-    /// Whether this holds flow nodes and the flows between them.
+    /// Returns whether this kind contains flow nodes and sequence flows: a process, sub-process, choreography or
+    /// sub-choreography.
     pub is_scope: Process | Choreography | SubChoreography, is_sub_process;
-    /// Whether this is an event definition.
+    /// Returns whether this is an event definition, such as `timerEventDefinition`. This crate calls those triggers.
     pub is_trigger: MessageEventDefinition | TimerEventDefinition | SignalEventDefinition | ConditionalEventDefinition
         | ErrorEventDefinition | EscalationEventDefinition | CompensateEventDefinition | CancelEventDefinition
         | LinkEventDefinition | TerminateEventDefinition;
-    /// Whether this is a data object or data store as it appears in a process.
+    /// Returns whether this is a `dataObjectReference` or a `dataStoreReference`.
     pub is_data_reference: DataObjectReference | DataStoreReference;
-    /// Whether this is an annotation, an association or a group.
+    /// Returns whether this is an artifact: a text annotation, an association or a group.
     pub is_artifact: TextAnnotation | Association | Group;
-    /// Whether this is part of a drawing, as opposed to the process that is drawn.
+    /// Returns whether this is a diagram interchange (DI) element, such as a shape, an edge or a waypoint.
     pub is_drawing: Diagram | Plane | Shape | Edge | Label | LabelStyle | Bounds | Font | Waypoint | DrawingExtension;
     pub(crate) is_flow_element: SequenceFlow | DataObject | ImplicitThrowEvent | Event, is_flow_node, is_data_reference;
     pub(crate) is_root_element: Process | Collaboration | Choreography | GlobalChoreographyTask | GlobalConversation
@@ -180,6 +182,7 @@ families! {
     pub(crate) is_loop: StandardLoopCharacteristics | MultiInstanceLoopCharacteristics;
     pub(crate) is_role: ResourceRole | Performer | HumanPerformer | PotentialOwner;
     pub(crate) is_conversation_node: Conversation | SubConversation | CallConversation;
+    /// Returns whether the schema gives this kind a `name` attribute.
     pub(crate) holds_name: Definitions | Process | Collaboration | Choreography | Participant | MessageFlow | LaneSet
         | ChildLaneSet | Lane | Property | DataInput | DataOutput | InputSet | OutputSet | DataState | DataStore | Message
         | Signal | Error | Escalation | Category | Interface | Operation | Resource | ResourceParameter | PartnerEntity
@@ -187,18 +190,20 @@ families! {
         | CorrelationKey | CorrelationProperty | ConversationLink | LinkEventDefinition | InputDataItem | OutputDataItem
         | Diagram | Foreign, is_flow_element, is_role, is_conversation_node;
     pub(crate) is_drawn: Shape | Edge;
+    /// Returns whether a new element of this kind is given an id.
     pub(crate) gets_id: Participant | MessageFlow | LaneSet | ChildLaneSet | Lane | Property | DataInput | DataOutput
         | DataInputAssociation | DataOutputAssociation | CategoryValue | Diagram | Plane,
         is_flow_element, is_root_element, is_artifact;
 }
 
 impl Kind {
-    /// Whether the schema allows `child` directly inside this kind of element.
+    /// Returns whether the BPMN schema allows `child` directly inside this kind of element.
     pub fn holds(self, child: Kind) -> bool {
         rank(self, child).is_some()
     }
 
-    /// Whether BPMN allows a trigger on this kind of event anywhere. Some suit a start only in an event sub-process.
+    /// Returns whether BPMN allows this kind of event to have the event definition `trigger`. For a start event, this
+    /// includes those that are allowed only in an event sub-process.
     pub fn takes_trigger(self, trigger: Kind) -> bool {
         use Kind::*;
         let throws = matches!(self, EndEvent | IntermediateThrowEvent);
@@ -216,13 +221,13 @@ impl Kind {
         }
     }
 
-    /// Whether this kind of element can name one of its outgoing flows as the default.
+    /// Returns whether this kind of element can have a default sequence flow.
     pub fn holds_default(self) -> bool {
         holds_attribute(self, "default")
     }
 }
 
-/// The kind in plain words, such as "user task".
+/// Writes the kind in plain words, such as "user task".
 impl fmt::Display for Kind {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let words = match self {

@@ -14,7 +14,7 @@ const HEADER: f64 = 30.0;
 pub(super) fn pool_or_lane(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
     let is_pool = item.element.kind() == Kind::Participant;
     let is_horizontal = item.drawn.cast::<Shape<'_>>().is_none_or(Shape::is_horizontal);
-    // A lane with no colour of its own lets its pool's show.
+    // A lane without a colour of its own is transparent, so that its pool's colour shows.
     let is_clear = !is_pool && pen.colors.paper == crate::Color::PAPER;
     pen.rect(bounds, 0.0, if is_clear { Style::line(1.5) } else { Style::hollow(1.5) });
 
@@ -40,7 +40,7 @@ pub(super) fn participant_band(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -
     if kind.starts_with("middle") {
         pen.rect(bounds, 0.0, style);
     } else {
-        // Round on the outside, as the activity is.
+        // The outer corners are rounded, to match the activity.
         let (inner, outer, out) =
             if is_top { (bounds.bottom(), bounds.y, -1.0) } else { (bounds.y, bounds.bottom(), 1.0) };
         let radius = bounds.height.min(bounds.width / 2.0).min(10.0);

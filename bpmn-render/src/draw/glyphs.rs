@@ -1,4 +1,5 @@
-//! The figures of the notation, in pixels at the usual size of their element and around their own middle.
+//! The icons and markers of the notation. Coordinates are in pixels at the element's default size, relative to the
+//! glyph's centre.
 
 use bpmn_ir::Kind;
 
@@ -30,7 +31,7 @@ pub(super) const MULTIPLE: Glyph<'_> = &[(PENTAGON, HOLLOW)];
 pub(super) const THROWN_MULTIPLE: Glyph<'_> = &[(PENTAGON, SOLID)];
 pub(super) const PARALLEL_MULTIPLE: Glyph<'_> = &[(PLUS, HOLLOW)];
 
-/// The name and figure of a trigger, which is filled where it is thrown.
+/// Returns the name and icon of an event definition. The icon is filled for a throwing event.
 pub(super) fn trigger(kind: Kind, thrown: bool) -> Option<(&'static str, Glyph<'static>)> {
     macro_rules! outline {
         ($data:literal) => {
@@ -84,7 +85,7 @@ const SCROLL: Glyph<'_> = &[
 const TABLE: Glyph<'_> =
     &[("M-9 -7h18v14h-18z", HOLLOW), ("M-9 -7h18v4h-18z", Style::shaded(1.2)), ("M-9 2h18M-4 -3v10", LINE)];
 
-/// The name and icon of a type of task.
+/// Returns the name and icon of a type of task.
 pub(super) fn task(kind: Kind) -> Option<(&'static str, Glyph<'static>)> {
     Some(match kind {
         Kind::UserTask | Kind::GlobalUserTask => ("user", PERSON),
@@ -98,7 +99,7 @@ pub(super) fn task(kind: Kind) -> Option<(&'static str, Glyph<'static>)> {
     })
 }
 
-/// A figure for the row at the bottom of a shape, 14 pixels square.
+/// A named glyph for the row of markers at the bottom of a shape, 14 pixels square.
 pub(super) type Marker = (&'static str, Glyph<'static>);
 
 pub(super) const LOOP: Marker =
@@ -130,7 +131,7 @@ const BLOCK_ARROW: &str = "M-6 -2.2H0.5V-5.5L6 0L0.5 5.5V2.2H-6z";
 pub(super) const INPUT: Glyph<'_> = &[(BLOCK_ARROW, Style::hollow(1.0))];
 pub(super) const OUTPUT: Glyph<'_> = &[(BLOCK_ARROW, Style::solid(1.0))];
 
-// The ends of lines have their origin at the end, and the line runs to the right.
+// Glyphs for the ends of an edge have their origin at the end point, with the edge running to the right.
 pub(super) const SOLID_HEAD: Glyph<'_> = &[("M-1 0L-11 -4.5V4.5z", SOLID)];
 pub(super) const HOLLOW_HEAD: Glyph<'_> = &[("M-1 0L-11 -5V5z", HOLLOW)];
 pub(super) const OPEN_HEAD: Glyph<'_> = &[("M-10 -5L-1 0L-10 5", Style::line(1.5))];

@@ -1,4 +1,4 @@
-//! The labels that stand beside their element.
+//! External labels: those drawn beside their element instead of inside it.
 
 use std::borrow::Cow;
 
@@ -9,9 +9,9 @@ use crate::pen::{Pen, Text};
 use crate::scene::{Item, Place, target};
 
 const FONT_SIZE: f64 = 11.0;
-/// A saved box is rounded, which must not cost a line break.
+/// Extra width for a label, so that rounding in its saved bounds does not cause a line break.
 const SLACK: f64 = 1.5;
-/// Where a label has no box, or one that is too small for it.
+/// The width of a label that has no saved bounds, or bounds that are too small for it.
 const USUAL_WIDTH: f64 = 90.0;
 
 pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {

@@ -54,7 +54,7 @@ pub(super) fn line(pen: &mut Pen, item: &Item<'_>, points: &[Point]) {
     }
 }
 
-/// Path data through the points, with the corners a little rounded.
+/// Returns SVG path data through the points, with slightly rounded corners.
 pub(super) fn course(points: &[Point]) -> String {
     let (Some(&first), Some(&last)) = (points.first(), points.last()) else { return String::new() };
     let bends = points.windows(3).map(|bend| {

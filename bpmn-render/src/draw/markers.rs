@@ -1,4 +1,5 @@
-//! The row of markers at the bottom of a shape, and the decorations of extensions, which share it and the corners.
+//! Draws the row of markers at the bottom of a shape, and the decorations of extensions, which go in that row or in the
+//! corners.
 
 use bpmn_ir::{Anchor, Bounds, Decoration, Element, Extensions, Point, Shape};
 
@@ -11,13 +12,13 @@ use crate::scene::{Item, Place};
 const MARKER: f64 = 14.0;
 const GAP: f64 = 4.0;
 
-/// What the notation itself puts on a shape.
+/// The markers and icon that standard BPMN puts on a shape, as opposed to the decorations of extensions.
 #[derive(Default)]
 pub(super) struct Own {
     pub(super) markers: Vec<Marker>,
-    /// How far the row stands above its usual place.
+    /// How far the row of markers is raised above its usual position.
     pub(super) lift: f64,
-    /// The room that an icon takes in the top left corner.
+    /// The width of the icon in the top left corner, or 0 if there is none.
     pub(super) indent: f64,
 }
 
@@ -27,7 +28,7 @@ impl Own {
     }
 }
 
-/// Each decoration of an element, with the key of its extension.
+/// Returns the usable decorations of an element, each with the key of its extension.
 pub(super) fn decorations<'e>(
     element: Element<'_>,
     extensions: &'e Extensions,
@@ -48,7 +49,7 @@ pub(super) fn decorations<'e>(
     .collect()
 }
 
-/// The room that decorations take in the upper corners and along the bottom of a shape.
+/// Returns the height that decorations take at the top and at the bottom of a shape.
 pub(super) fn room(decorations: &[(&str, Decoration)]) -> (f64, f64) {
     let most = |is_upper: bool| {
         let row = decorations.iter().filter(|(_, decoration)| decoration.anchor().is_upper() == is_upper);
@@ -78,7 +79,7 @@ pub(super) fn on_line(pen: &mut Pen, line: &[Point], decorations: &[(&str, Decor
     page.marks.extend(places);
 }
 
-/// What the decorations of a line keep clear of.
+/// The shapes, edges, labels and earlier decorations that the decorations of an edge should avoid.
 pub(crate) struct Page<'p, 'm> {
     items: &'p [Item<'m>],
     marks: Vec<Bounds>,
@@ -96,7 +97,7 @@ impl<'p, 'm> Page<'p, 'm> {
                 Place::Line(points) => {
                     points.windows(2).filter(|leg| Bounds::touches(union(dot(leg[0]), dot(leg[1])), place)).count()
                 }
-                // A frame may hold it, but not cut it.
+                // A container is no obstacle to a decoration that lies wholly inside it.
                 Place::Shape(bounds)
                     if bounds.holds(place) && (item.is_expanded || !item.element.kind().is_flow_node()) =>
                 {

@@ -20,10 +20,10 @@ use crate::{Color, Highlight, Note};
 const BIOC: &str = "http://bpmn.io/schema/bpmn/biocolor/1.0";
 const COLOR: &str = "http://www.omg.org/spec/BPMN/non-normative/color/1.0";
 
-/// An element as SVG.
+/// The SVG of one element.
 pub(crate) struct Drawn {
     pub(crate) body: String,
-    /// The label beside it, which goes above all bodies so that none hides it.
+    /// The element's external label, which is drawn on top of all bodies so that none hides it.
     pub(crate) label: String,
     pub(crate) extent: Option<Bounds>,
 }

@@ -54,7 +54,7 @@ pub(super) fn gateway(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) {
     pen.glyph(name, glyph, bounds.center(), bounds.width.min(bounds.height) / 50.0, 0.0);
 }
 
-/// Also draws the activities of a choreography, whose bands are shapes of their own.
+/// Draws an activity, or a choreography activity without its participant bands, which are separate shapes.
 pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> Own {
     let (element, kind) = (item.element, item.element.kind());
     let is_call = matches!(kind, Kind::CallActivity | Kind::CallChoreography);
@@ -98,7 +98,8 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated
     own
 }
 
-/// Centres a name. To keep it clear of the icon and the markers it is moved, and failing that made a little smaller.
+/// Draws a name in the middle of an activity. To keep it clear of the icon and the markers, it is moved or else made a
+/// little smaller.
 fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, own: &Own, (above, below): (f64, f64)) {
     let middle = inside.center();
     let floor = inside.bottom() - below.max(if own.markers.is_empty() { 2.0 } else { 17.0 });
@@ -115,7 +116,7 @@ fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, own: &Own, (above, bel
     }
 }
 
-/// Draws what belongs in the top left corner, and says whether there was anything.
+/// Draws the icon in an activity's top left corner, and returns whether it has one.
 fn icon(pen: &mut Pen, item: &Item<'_>, kind: Kind, at: Point) -> bool {
     let element = item.element;
     if kind == Kind::ReceiveTask && flag(element, "instantiate") {

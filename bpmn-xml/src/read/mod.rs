@@ -1,4 +1,5 @@
-//! Text to tree. quick-xml finds the tokens; the rules of well-formedness that it leaves open are checked here.
+//! Parses text into a tree. quick-xml finds the tokens; the well-formedness rules that it does not enforce are checked
+//! here.
 
 mod tag;
 mod values;
@@ -31,9 +32,9 @@ struct Parser<'s> {
     source: &'s str,
     limits: &'s crate::Reader,
     tree: Tree,
-    /// Values that differ from their spelling.
+    /// The decoded text of values that differ from their source text.
     decoded: String,
-    /// The elements whose end tag is still to come, behind the document.
+    /// The document node, followed by the elements whose end tag is still to come.
     open: Vec<Open>,
     bindings: Vec<(&'s str, Namespace)>,
     root: Option<Handle>,
@@ -42,7 +43,7 @@ struct Parser<'s> {
 
 struct Open {
     element: Handle,
-    /// How many bindings there were outside it.
+    /// The number of namespace bindings that are in scope outside the element.
     bindings: usize,
     has_text: bool,
 }
@@ -68,7 +69,7 @@ impl<'s> Parser<'s> {
         self.check_characters()?;
         let mut reader = Reader::from_str(self.source);
         reader.config_mut().check_comments = true;
-        // Characters gather from here until the next piece of markup.
+        // Character data accumulates from here until the next piece of markup.
         let mut run_start = 0;
         loop {
             let start = reader.buffer_position() as usize;
@@ -94,7 +95,8 @@ impl<'s> Parser<'s> {
     }
 
     fn check_characters(&self) -> Result<(), ReadError> {
-        // 0xEF leads the two forbidden characters beyond ASCII, and a second byte-order mark. Folding vectorises.
+        // In UTF-8, 0xEF starts U+FFFE and U+FFFF, which are forbidden, and a second byte-order mark. The compiler
+        // vectorises this fold, since it has no early exit.
         let suspect = |&byte: &u8| (byte < 0x20) & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte == 0xEF);
         if self.source.as_bytes().iter().fold(0, |found, byte| found | u8::from(suspect(byte))) == 0 {
             return Ok(());
@@ -111,7 +113,8 @@ impl<'s> Parser<'s> {
         }
     }
 
-    /// Stores a run of characters. If it is only white space between markup, it is returned as the lead of the next.
+    /// Stores a stretch of character data. If it is only white space between markup, its range is returned instead, to
+    /// become the leading white space of the next node.
     fn characters(&mut self, run: Range<usize>) -> Result<Range<usize>, ReadError> {
         let (raw, depth) = (&self.source[run.clone()], self.open.len());
         let indent = raw.len() - raw.trim_ascii_start().len();
@@ -219,7 +222,7 @@ impl<'s> Parser<'s> {
         (0..=at).rev().find_map(|end| self.source.get(..end)).unwrap_or_default()
     }
 
-    /// Where a slice of the source lies in it.
+    /// Returns the byte range of a slice of the source.
     fn range_of(&self, slice: &str) -> Range<usize> {
         let start = slice.as_ptr().addr() - self.source.as_ptr().addr();
         start..start + slice.len()

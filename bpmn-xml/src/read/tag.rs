@@ -51,7 +51,8 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// Stores the attributes, and binds the prefixes that they declare. A prefixed one keeps its whole name for now.
+    /// Stores the attributes, and binds the prefixes that they declare. A prefixed attribute keeps its qualified name,
+    /// and is marked with `Namespace::XML`, until `resolve_attributes` runs.
     fn attributes(&mut self, inner: &'s str, name_length: usize) -> Result<(), ReadError> {
         let origin = self.range_of(inner).start;
         let mut head_start = origin + name_length;
@@ -104,7 +105,7 @@ impl<'s> Parser<'s> {
 
     #[inline]
     fn split_name(&self, name: &'s str) -> Result<(&'s str, &'s str), ReadError> {
-        // Nearly all names are ASCII letters, which need no further look.
+        // Nearly all names consist of ASCII letters, which need no further check.
         let letters = |text: &str| text.bytes().take_while(u8::is_ascii_alphabetic).count();
         let is_legal_id = |part: &str| !part.is_empty() && letters(part) == part.len() || is_legal_id(part);
         let plain = letters(name);

@@ -1,4 +1,4 @@
-//! From the spelling of a text or an attribute to its value.
+//! Decodes the source text of attribute values and character data.
 
 use std::ops::Range;
 
@@ -38,7 +38,8 @@ impl Parser<'_> {
         }
         let (start, mut rest) = (self.decoded.len(), &self.source[run]);
         while !rest.is_empty() {
-            // The only markup inside a run is CDATA sections, each of which the tokeniser has seen closed.
+            // The only markup inside character data is CDATA sections, which the tokeniser has already found to be
+            // closed.
             let (plain, section) = rest.split_at(rest.find('<').unwrap_or(rest.len()));
             if let Some(at) = plain.find("]]>") {
                 return Err(self.malformed(self.range_of(plain).start + at, "`]]>` must be written `]]&gt;`"));

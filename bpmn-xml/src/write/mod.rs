@@ -1,4 +1,5 @@
-//! Tree to text. What has a spelling is copied; the rest is spelled in the file's style.
+//! Serializes a tree. Nodes that still have their source text are copied, and the others are formatted in the file's
+//! style.
 
 mod prefixes;
 mod style;
@@ -34,17 +35,18 @@ struct Writer<'t> {
     style: Style<'t>,
     prefixes: Prefixes<'t>,
     open: Vec<Open<'t>>,
-    /// Where the attributes of the root end, and further namespaces are declared.
+    /// The offset at which the root's attributes end, where further namespaces are declared.
     root_end: usize,
 }
 
 /// An element whose end tag is still to come.
 struct Open<'t> {
     element: Handle,
+    /// The white space before its start tag.
     lead: Cow<'t, str>,
-    /// The lead of its latest child element, which a new sibling copies.
+    /// The white space before its latest child element, which a new sibling copies.
     child_lead: Option<Cow<'t, str>>,
-    /// Its prefix, if its tags are not copied.
+    /// Its prefix, if its tags are written anew instead of being copied.
     respelled: Option<Cow<'t, str>>,
     /// Whether it or an element around it was moved, so that its old indentation and prefixes may not fit.
     is_moved: bool,
@@ -123,7 +125,8 @@ impl<'t> Writer<'t> {
         &mut self.open[last]
     }
 
-    /// The white space before a node: its own, or that of its siblings, or one step deeper than its parent's.
+    /// Returns the white space to write before a node: its own, or that of its siblings, or one level deeper than its
+    /// parent's.
     fn lead(&self, content: &Content) -> Cow<'t, str> {
         let (tree, parent) = (self.tree, &self.open[self.open.len() - 1]);
         match content.lead.map(|lead| tree.str(lead)) {

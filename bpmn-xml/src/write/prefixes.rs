@@ -11,7 +11,7 @@ pub(super) struct Prefixes<'t> {
     tree: &'t Tree,
     /// Prefixes and their namespace names, from the outside in.
     bindings: Vec<(&'t str, &'t str)>,
-    /// What the file lacks, and the root must declare.
+    /// The prefixes that the file lacks, which must be declared on the root.
     added: Vec<(String, Namespace)>,
 }
 
@@ -20,7 +20,7 @@ impl<'t> Prefixes<'t> {
         Self { tree, bindings: vec![("", ""), ("xml", tree.uri(Namespace::XML))], added: Vec::new() }
     }
 
-    /// Takes in an element's declarations. [`Prefixes::leave`] needs the result.
+    /// Brings an element's namespace declarations into scope. Pass the result to [`Prefixes::leave`].
     pub(super) fn enter(&mut self, content: &Content) -> usize {
         let (tree, outer) = (self.tree, self.bindings.len());
         let declarations = tree.attributes_of(content).iter().filter(|a| a.namespace == Namespace::XMLNS);
@@ -47,7 +47,8 @@ impl<'t> Prefixes<'t> {
         }
     }
 
-    /// Whether an element in no namespace must say so, because a default namespace is in force.
+    /// Returns whether an element needs `xmlns=""`, because it has no namespace while a default namespace is in scope.
+    /// If so, records that declaration.
     pub(super) fn undeclare_default(&mut self, namespace: Namespace) -> bool {
         let must = namespace == Namespace::NONE && !self.is_bound("", namespace);
         self.bindings.extend(must.then_some(("", "")));
@@ -64,7 +65,7 @@ impl<'t> Prefixes<'t> {
             return prefix.clone().into();
         }
         let (tree, usual) = (self.tree, usual_prefix(namespace, self.tree.uri(namespace)));
-        // Free in the whole file, or an element further in could shadow it.
+        // The prefix must be unused in the whole file, or a nested element could shadow it.
         let declared = tree.attributes.iter().filter(|a| a.namespace == Namespace::XMLNS);
         let rivals = declared.filter(|a| tree.str(a.value) != tree.uri(namespace)).map(|a| tree.str(a.local));
         let taken: Vec<_> = rivals.chain(self.added.iter().map(|(prefix, _)| &**prefix)).collect();
@@ -85,7 +86,7 @@ impl<'t> Prefixes<'t> {
     }
 }
 
-/// The customary prefix. Vendors use the last word of the namespace name that is their own.
+/// Returns the customary prefix of a namespace. For a vendor's, that is the last distinctive word of its URI.
 fn usual_prefix(namespace: Namespace, uri: &str) -> String {
     const COMMON: [&str; 12] =
         ["http", "https", "urn", "www", "com", "org", "net", "io", "schema", "bpmn", "ns", "spec"];

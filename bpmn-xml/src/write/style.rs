@@ -1,4 +1,4 @@
-//! The habits of a file, which new nodes follow, and the spelling of new text.
+//! Detects a file's formatting conventions, which new nodes follow, and escapes new text.
 
 use std::fmt::Write;
 
@@ -6,7 +6,7 @@ use bpmn_ir::syntax::{Form, Tree};
 
 use crate::encoding::highest_literal;
 
-/// The habits are read off this many nodes at the start of the file.
+/// The conventions are detected from this many nodes at the start of the file.
 const SAMPLE: usize = 200;
 
 pub(super) struct Style<'t> {
@@ -92,7 +92,7 @@ fn reference(out: &mut String, character: char) {
     let _ = write!(out, "&#{};", u32::from(character));
 }
 
-/// The last line end in white space, with the indentation that follows it.
+/// Returns the last line break in some white space, with the indentation that follows it.
 pub(super) fn last_line(space: &str) -> Option<&str> {
     let at = space.bytes().rposition(|byte| byte == b'\n' || byte == b'\r')?;
     Some(&space[at - usize::from(at > 0 && space[at - 1..].starts_with("\r\n"))..])

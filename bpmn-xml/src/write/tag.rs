@@ -1,4 +1,4 @@
-//! Start and end tags. An edited tag keeps the spelling of every part that was not set.
+//! Writes start and end tags. An edited tag keeps the source text of every part that did not change.
 
 use std::borrow::Cow;
 
@@ -8,7 +8,7 @@ use bpmn_ir::syntax::{Attribute, Content, Namespace, Node};
 use super::Writer;
 
 impl<'t> Writer<'t> {
-    /// Returns the element's prefix, unless its tag could be copied whole.
+    /// Writes a start tag. Returns the element's prefix, or `None` if the tag was copied unchanged.
     pub(super) fn start_tag(&mut self, node: &Node, is_moved: bool) -> Option<Cow<'t, str>> {
         let (tree, content) = (self.tree, &node.content);
         let spelled = content.start.map(|start| tree.str(start));
@@ -64,7 +64,7 @@ impl<'t> Writer<'t> {
                 self.out.extend(["=", quote]);
             }
         }
-        // The model names a type of BPMN's own without a prefix.
+        // The model stores BPMN's own types without a prefix, so the element's prefix is added here.
         if head.is_none() && (namespace, local) == (Namespace::XSI, "type") && !value.contains(':') {
             self.name(element_prefix, "");
         }
@@ -89,7 +89,7 @@ impl<'t> Writer<'t> {
     }
 }
 
-/// The prefix in a start tag, or in the head of an attribute.
+/// Returns the namespace prefix in the source text of a start tag or of an attribute.
 fn prefix_of(spelling: &str) -> &str {
     let name = spelling[1..].trim_ascii_start();
     let end = name.find(|c: char| matches!(c, ':' | '=' | '/' | '>') || c.is_ascii_whitespace());

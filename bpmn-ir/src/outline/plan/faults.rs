@@ -1,4 +1,4 @@
-//! The faults of single steps, and of the ids that they refer to.
+//! Validation of single steps, and of the ids that they refer to.
 
 use super::{Parent, Plan};
 use crate::json::suggestion;
@@ -6,9 +6,10 @@ use crate::outline::fields::SUBJECTS;
 use crate::outline::{Loop, Step, StepType};
 use crate::{Kind, Model, ModelError};
 
-/// In the path of a step, which planning recurses along.
+/// The maximum number of keys in the JSON path of a step. It bounds the recursion of planning.
 const MOST_KEYS: usize = 100;
 
+/// A reference by id from a step, to be resolved once all nodes are planned.
 pub(super) struct Name<'s> {
     id: &'s str,
     path: String,
@@ -24,7 +25,8 @@ const DATA: Expected = (Kind::is_data_reference, "a data object or store");
 const ANYTHING: Expected = (|_| true, "an element");
 
 impl<'s> Plan<'s> {
-    /// Every id that a step refers to must be in the plan, or in the model that it is added to.
+    /// Reports each id that a step refers to and that names no suitable element in the plan, or in the model that the
+    /// plan is added to.
     pub(in crate::outline) fn check_names(&mut self, model: Option<&Model>) {
         for Name { id, path, expected: (fits, description) } in std::mem::take(&mut self.names) {
             let nearest = || {
@@ -61,6 +63,7 @@ impl<'s> Plan<'s> {
         self.names.push(Name { id, path: format!("{path}.{key}"), expected });
     }
 
+    /// Validates a step's own fields and returns its kind. `implied` is the kind that its list requires, if any.
     pub(super) fn kind_of(&mut self, step: &Step, implied: Option<Kind>, path: &str) -> Option<Kind> {
         // Steps that were built in code have not passed the limit on JSON.
         if path.matches('.').count() > MOST_KEYS {
@@ -69,7 +72,7 @@ impl<'s> Plan<'s> {
         }
         let Some(kind) = step.kind.or(implied.map(StepType)).filter(|kind| kind.is_known()) else {
             self.faults.push(format!("{path}.type"), "is missing, or is not one that an outline can hold");
-            // The id still counts, so that references to it are no further faults.
+            // The id is still registered, so that references to it are not reported as further faults.
             self.push(Kind::Task, step.id.clone(), Step::default(), Parent::Root.place(), None, path);
             return None;
         };

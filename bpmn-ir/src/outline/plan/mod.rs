@@ -9,9 +9,10 @@ use super::{Branch, Outline, Step, StepType};
 use crate::json::JsonError;
 use crate::{Kind, ModelError, is_legal_id};
 
+/// A flat list of the nodes and sequence flows that some steps describe, with the faults found in those steps.
 #[derive(Default)]
 pub(super) struct Plan<'s> {
-    /// Each comes after the one that holds it.
+    /// The elements to create. Each comes after its parent.
     pub(super) nodes: Vec<Node<'s>>,
     pub(super) flows: Vec<Flow<'s>>,
     pub(super) ids: FxHashMap<String, usize>,
@@ -27,7 +28,7 @@ pub(super) struct Node<'s> {
     pub(super) id: Option<String>,
     /// Whether the id is only derived from another, as a join's is.
     pub(super) has_implied_id: bool,
-    /// What its step says of it alone.
+    /// The fields of its step that describe this element alone.
     pub(super) fields: Step,
     pub(super) place: Place<'s>,
     /// The host of a boundary event, the split of a join, or the pool of a process.
@@ -43,7 +44,7 @@ pub(super) struct Place<'s> {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Parent {
-    /// Whatever the steps are added to.
+    /// The existing element that the steps are added to.
     Given,
     Root,
     Collaboration,
@@ -53,7 +54,7 @@ pub(super) enum Parent {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum InLane<'s> {
     None,
-    /// The lane of whatever the steps are added beside.
+    /// The lane that the caller gives for the new steps.
     Given,
     Named(&'s str),
 }
@@ -75,7 +76,7 @@ pub(super) struct LooseEnd<'s> {
 pub(super) enum Target<'s> {
     Node(usize),
     Named(&'s str),
-    /// Whatever follows the plan.
+    /// The existing node that follows the planned steps.
     Onward,
 }
 
@@ -114,7 +115,7 @@ impl<'s> Plan<'s> {
         plan
     }
 
-    /// Plans a list of steps that `open` leads into, and returns the ends that are open behind it.
+    /// Plans a list of steps that the flows in `open` lead into, and returns the loose ends after its last step.
     pub(super) fn list(
         &mut self,
         steps: &'s [Step],
@@ -147,7 +148,7 @@ impl<'s> Plan<'s> {
         self.flows.extend(open.into_iter().map(|end| Flow { end, target }));
     }
 
-    /// Drops open ends. A branch among them would lose its flow, and with it its condition.
+    /// Drops loose ends. A branch among them is a fault, since it would lose its flow and with it its condition.
     pub(super) fn abandon(&mut self, open: Vec<LooseEnd<'s>>) {
         for end in open.into_iter().filter(|end| end.branch.is_some()) {
             let path = end.source.map_or("branch".into(), |source| format!("{}.branches", self.nodes[source].path));
@@ -167,7 +168,7 @@ impl<'s> Plan<'s> {
         }
     }
 
-    /// Plans a list whose key says what its steps are.
+    /// Plans a list whose steps are all of one kind, such as `lanes`.
     fn members(&mut self, steps: &'s Option<Vec<Step>>, kind: Kind, parent: Parent, path: &str) {
         for (at, step) in steps.iter().flatten().enumerate() {
             let path = format!("{path}[{at}]");
@@ -252,7 +253,8 @@ impl<'s> Plan<'s> {
         index
     }
 
-    /// Plans all that leaves a node, and returns what flows on to the next element of its list.
+    /// Plans a node's branches, join and outgoing flows. Returns the loose ends that lead on to the next step in its
+    /// list.
     fn ways_out(&mut self, step: &'s Step, node: usize, path: &str) -> Vec<LooseEnd<'s>> {
         let (kind, place) = (self.nodes[node].kind, self.nodes[node].place);
         let branches = step.branches.as_ref().map_or(&[][..], |branches| &branches.0);
@@ -328,14 +330,14 @@ pub(super) fn join_kind(split: Kind) -> Kind {
     if split == Kind::EventBasedGateway { Kind::ExclusiveGateway } else { split }
 }
 
-/// Whether the element before it in a list flows into it. If not, that flow passes it by.
+/// Returns whether the previous step in a list flows into this one. If not, the flow skips this step.
 pub(super) fn is_entered(step: &Step, kind: Kind) -> bool {
     let is_reached_otherwise =
         matches!(kind, Kind::StartEvent | Kind::BoundaryEvent) || kind == Kind::IntermediateCatchEvent && is_link(step);
     is_in_flow(step, kind) && !is_reached_otherwise
 }
 
-/// Whether it flows on to the next element of its list.
+/// Returns whether this step flows on to the next one in its list.
 pub(super) fn is_left(step: &Step, kind: Kind) -> bool {
     is_in_flow(step, kind) && kind != Kind::EndEvent && !(kind == Kind::IntermediateThrowEvent && is_link(step))
 }

@@ -1,4 +1,4 @@
-//! Reads the fields of a step that describe one element alone. A field at its usual value is left out.
+//! Reads the fields of a step that describe one element alone. A field that has its default value is left out.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -51,7 +51,7 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
         text: text(element.cast().map(Annotation::text)),
         state: element.cast().and_then(DataReference::state).map(str::to_owned),
         executable: element.cast().is_some_and(Process::is_executable).then_some(true),
-        // A prefix means nothing outside its file, so a process of the same file goes by its name.
+        // A namespace prefix means nothing outside its file, so a process in the same file is named without one.
         called_element: element.cast().and_then(CallActivity::called_element).map(|called| {
             element
                 .target_of("calledElement")

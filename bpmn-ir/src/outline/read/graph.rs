@@ -1,22 +1,24 @@
-//! The shape of one scope's flow: an order, and for each node the last one that every way to it passes.
+//! Analysis of one scope's flow graph: reverse postorder, back edges and the dominator tree.
 
-/// Nodes are numbered from 0, and the number after the last is a root that leads to every head.
+/// The results of the analysis. Nodes are numbered from 0, and the number after the last is a virtual root that leads
+/// to every head: a node at which the search starts.
 pub(super) struct Shape {
+    /// Each node's position in reverse postorder.
     rank: Vec<usize>,
-    /// How many ways lead forward into each node.
+    /// The number of forward edges into each node.
     ways_in: Vec<usize>,
-    /// Whether a way leads back into it.
+    /// Whether each node is the target of a back edge.
     pub(super) is_loop_head: Vec<bool>,
-    /// For each node, those where ways that parted at it meet again, in order. For the root, the heads too.
+    /// For each node, the joins that it immediately dominates, in order. For the root, the heads too.
     pub(super) meetings: Vec<Vec<usize>>,
-    /// How many nodes can be reached only through it, itself included.
+    /// The number of nodes that each node dominates, itself included.
     pub(super) size: Vec<usize>,
-    /// The latest place in the order that a way out of those nodes leads to.
+    /// For each node, the highest rank that an edge from a node that it dominates leads to.
     pub(super) reach: Vec<usize>,
 }
 
 impl Shape {
-    /// `heads` lists all nodes, the best places to start first.
+    /// Analyses a graph. `heads` lists all nodes, with the best starting points first.
     pub(super) fn of(successors: &[Vec<usize>], heads: impl Iterator<Item = usize>) -> Self {
         let root = successors.len();
         let (mut seen, mut scratch) = (vec![false; root], Vec::new());
@@ -60,7 +62,8 @@ impl Shape {
         Self { rank, ways_in, is_loop_head, meetings, size, reach }
     }
 
-    /// Whether this is the only way forward into `next`, which can then be written right behind `node`.
+    /// Returns whether the edge from `node` is the only forward edge into `next`, which can then be written right after
+    /// `node`.
     pub(super) fn is_only_way(&self, node: usize, next: usize) -> bool {
         self.rank[next] > self.rank[node] && self.ways_in[next] == 1
     }
@@ -70,7 +73,7 @@ impl Shape {
     }
 }
 
-/// Appends the unseen nodes behind `head` as a depth-first search leaves them. False if `head` was seen already.
+/// Appends the unseen nodes that are reachable from `head` in postorder. Returns `false` if `head` was seen already.
 fn finish_order(successors: &[Vec<usize>], head: usize, seen: &mut [bool], finished: &mut Vec<usize>) -> bool {
     if std::mem::replace(&mut seen[head], true) {
         return false;

@@ -1,4 +1,4 @@
-//! From a model to its outline.
+//! Converts a model to its outline.
 
 mod fields;
 mod graph;
@@ -11,14 +11,14 @@ pub(super) use fields::{branch_of, fields_of, host_keys};
 use super::{Outline, Step};
 use crate::{Element, Extensions, Handle, Kind, Model, ModelError, Process, Scope, is_legal_id};
 
-/// JSON readers stop at 128 levels. Sub-processes and lanes may nest until they come this near.
+/// The JSON depth to which sub-processes and lanes may nest. It leaves a margin, since JSON parsers stop at 128 levels.
 const DEEPEST: usize = 112;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Naming {
-    /// Every element goes by its id, if that can be used.
+    /// Every element is named by its id, if that is legal and unique.
     Ids,
-    /// For the brief: ids that are long and mean little give way to short names, and every empty branch names its target.
+    /// For the brief: long generated ids are replaced by short names, and every empty branch names its target.
     Short,
 }
 
@@ -26,7 +26,7 @@ pub(crate) struct Reader<'m> {
     model: &'m Model,
     extensions: &'m Extensions,
     naming: Naming,
-    /// The elements that the outline shows.
+    /// The name of each element that the outline shows.
     names: FxHashMap<Handle, String>,
     pub(crate) elements: FxHashMap<String, Handle>,
     pub(crate) notes: Vec<String>,
@@ -76,7 +76,7 @@ impl<'m> Reader<'m> {
         reader
     }
 
-    /// All that gets a step of its own, or is named by one.
+    /// Collects the elements that get a step of their own, or that a step can refer to.
     fn shown(&mut self) -> Vec<Element<'m>> {
         let mut shown = Vec::new();
         let mut holders: FxHashSet<_> = [self.model.root()].into_iter().collect();
@@ -168,7 +168,7 @@ impl<'m> Reader<'m> {
         Ok(outline.with_process(steps))
     }
 
-    /// Gives the step of a pool, process or sub-process its lanes and contents. `depth` counts levels of JSON.
+    /// Adds lanes and contents to the step of a pool, process or sub-process. `depth` counts levels of JSON.
     fn fill(&mut self, step: &mut Step, scope: Scope<'m>, depth: usize) -> Result<(), ModelError> {
         step.lanes = self.lanes(scope.element(), depth)?;
         let mut steps = self.nest(scope, depth)?;
@@ -190,7 +190,7 @@ impl<'m> Reader<'m> {
         Ok(some(steps.collect::<Result<_, ModelError>>()?))
     }
 
-    /// The data, annotations and associations directly inside an element.
+    /// Returns steps for the data, annotations and associations directly inside an element.
     fn asides(&mut self, holder: Element<'m>) -> Vec<Step> {
         let step = |element: Element<'m>| match element.kind() {
             _ if !self.is_shown(element) => None,
@@ -201,6 +201,7 @@ impl<'m> Reader<'m> {
         holder.children().filter_map(step).collect()
     }
 
+    /// Returns the step of a message flow or association, or leaves a note if the outline cannot name one of its ends.
     fn link(&mut self, link: Element<'m>) -> Option<Step> {
         let is_end = |end: Element<'m>| {
             self.is_shown(end) && super::StepType(end.kind()).is_known() && end.kind() != Kind::Association

@@ -1,7 +1,8 @@
-//! Nests the nodes of one scope.
+//! Turns the flow graph of one process or sub-process into nested steps.
 //!
-//! A node with one way in is written behind its predecessor. One where ways meet is written after the block in which
-//! they parted. Every flow that the order does not then imply becomes a `next`, so any graph comes out whole.
+//! A node with one incoming flow is written after its predecessor. A node where paths join is written after the block
+//! of its immediate dominator. Every flow that this order does not imply becomes a `next`, so any graph can be
+//! expressed.
 
 use std::collections::VecDeque;
 
@@ -13,13 +14,14 @@ use crate::outline::plan::{is_entered, is_left, join_kind};
 use crate::outline::{Branch, Branches, Step};
 use crate::{FlowNode, Kind, ModelError, Scope, SubProcess};
 
-/// Past this many levels of JSON, a branch gets a `next` and its path becomes a further chain.
+/// Past this many levels of JSON, a branch gets a `next` and its path is written as a separate sequence at the end of
+/// the scope.
 const NESTING: usize = 52;
 
 struct Nester<'r, 'm> {
     reader: &'r mut Reader<'m>,
     nodes: Vec<FlowNode<'m>>,
-    /// Each is taken when its node is written.
+    /// The step of each node, which is taken out when the node is written.
     steps: Vec<Step>,
     ways: Vec<Vec<Way>>,
     events: Vec<Vec<usize>>,
@@ -85,7 +87,8 @@ impl<'m> Reader<'m> {
         Ok(list)
     }
 
-    /// Where some nodes are in lanes, the others say that they are in none, or they would take their predecessor's.
+    /// Creates the steps of `nodes` with their lanes. If some nodes are in lanes, the others get an empty `lane_id`, or
+    /// they would inherit their predecessor's lane.
     fn steps_in_lanes(&self, nodes: &[FlowNode<'m>]) -> Vec<Step> {
         let lane = |node: &FlowNode<'m>| {
             self.name(node.lane().filter(|lane| node.ancestors().any(|a| Some(a) == lane.scope()))?.element())
@@ -101,7 +104,7 @@ impl<'m> Reader<'m> {
 }
 
 impl Nester<'_, '_> {
-    /// Writes the chains that start at `heads`. What is open at the end of the list flows on to `follower`.
+    /// Writes the sequences that start at `heads`. Loose ends at the end of the list flow on to `follower`.
     fn list(&mut self, heads: &[usize], follower: Option<usize>, depth: usize) -> Result<Vec<Step>, ModelError> {
         let mut pending: Vec<_> = heads.iter().rev().copied().collect();
         let mut list = Vec::new();
@@ -158,7 +161,7 @@ impl Nester<'_, '_> {
 
     fn branch(&mut self, split: usize, way: Way, onward: Option<usize>, depth: usize) -> Result<Branch, ModelError> {
         let mut branch = way.branch.with_path([]);
-        // The paper's form spells this out at an inclusive gateway.
+        // The format of Licardo et al.'s BPMN Assistant always gives `is_default` at an inclusive gateway.
         branch.is_default = branch.is_default.or((self.nodes[split].kind() == Kind::InclusiveGateway).then_some(false));
         match way.target {
             Some(next) if Some(next) == onward => {
@@ -194,7 +197,7 @@ impl Nester<'_, '_> {
         Ok(step)
     }
 
-    /// Whether a node says nothing but that the branches of `split` meet, so that `has_join` can stand for it.
+    /// Returns whether a node does nothing but join the branches of `split`, so that `has_join` can stand for it.
     fn is_implied_join(&self, split: usize, join: usize) -> bool {
         let (kind, step) = (self.nodes[split].kind(), &self.steps[join]);
         kind.is_gateway()
@@ -206,8 +209,8 @@ impl Nester<'_, '_> {
             && matches!(&self.ways[join][..], [only] if only.branch == Branch::default())
     }
 
-    /// Where the branches never meet and one is plainly the rest of the process, a person writes that one after the
-    /// gateway and not inside it: behind a check that ends early, or a loop.
+    /// Finds the branch, if any, to write after the gateway instead of inside it, as a person would. This applies if
+    /// the branches never join and one is clearly the rest of the process, as after an early exit or a loop.
     fn main_way(&self, split: usize, ways: &[Way], follower: Option<usize>) -> Option<usize> {
         let own = |way: &Way| way.target.filter(|&next| self.shape.is_only_way(split, next));
         let main = ways.iter().rev().filter_map(own).max_by_key(|&next| self.shape.size[next])?;
@@ -224,7 +227,8 @@ impl Nester<'_, '_> {
     }
 }
 
-/// Takes the `next` off the end of a path, for its branch or boundary event to carry as in the paper's form.
+/// Takes the `next` off the last step of a path, so that its branch or boundary event can carry it, as in the BPMN
+/// Assistant's format.
 fn lift_next(path: &mut [Step]) -> Option<String> {
     path.last_mut().filter(|last| last.kind.is_some_and(|kind| is_left(last, kind.0)))?.next.take()
 }

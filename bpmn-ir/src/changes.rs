@@ -110,7 +110,10 @@ impl Changes {
     pub fn released<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
         let tree = &model.tree;
         let mut released = Vec::new();
-        for step in self.steps.iter().filter(|_| self.model == model.identity.0) {
+        if self.model != model.identity.0 {
+            return released;
+        }
+        for step in &self.steps {
             let Step::Replace { old, new, .. } = step else { continue };
             let facts = |content| tree.attributes_of(content).iter().map(|a| (tree.str(a.local), tree.str(a.value)));
             let gone = facts(old).filter(|fact| !facts(new).any(|kept| kept == *fact));
@@ -186,12 +189,11 @@ impl Model {
 
     pub(crate) fn perform(&mut self, step: &Step) {
         let (tree, index) = (&mut self.tree, &mut self.index);
-        let mut enter = |tree: &Tree, node, present| index.update(tree, node, present);
         match *step {
             Step::Replace { node, new, .. } => {
-                enter(tree, node, false);
+                index.update(tree, node, false);
                 tree.node_mut(node).content = new;
-                enter(tree, node, true);
+                index.update(tree, node, true);
             }
             Step::Link { node, parent, after, attach } => {
                 if attach {
@@ -202,7 +204,7 @@ impl Model {
                 let mut cursor = Some(node);
                 while let Some(handle) = cursor {
                     tree.node_mut(handle).attached = attach;
-                    enter(tree, handle, attach);
+                    index.update(tree, handle, attach);
                     cursor = tree.following(handle, node);
                 }
             }

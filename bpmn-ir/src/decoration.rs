@@ -10,6 +10,7 @@ const NAME_STRIP: f64 = 26.0;
 /// A small marker that an [`Extension`](crate::Extension) adds to a shape or an edge in rendered pictures. It consists
 /// of SVG paths and an optional text, in a box of fixed size.
 #[derive(Clone, Debug, PartialEq)]
+#[must_use]
 pub struct Decoration {
     anchor: Anchor,
     size: (f64, f64),
@@ -139,35 +140,37 @@ impl Decoration {
     /// `clashes` counts the obstacles that a rectangle would overlap. The position with the fewest wins, and among
     /// equals the one nearest to the middle of the edge.
     pub fn on_line(decorations: &[Self], line: &[Point], clashes: impl Fn(Bounds) -> usize) -> Vec<Bounds> {
+        if decorations.is_empty() {
+            return Vec::new();
+        }
         let length = |leg: &[Point]| (leg[1].x - leg[0].x).hypot(leg[1].y - leg[0].y);
         let half = line.windows(2).map(length).sum::<f64>() / 2.0;
-        let (mut spots, mut passed) = (Vec::new(), 0.0);
-        for leg in line.windows(2).filter(|_| !decorations.is_empty()) {
-            let (dx, dy, steps) =
-                (leg[1].x - leg[0].x, leg[1].y - leg[0].y, (length(leg) / 8.0).clamp(1.0, 32.0).round());
-            for share in (0..2 * steps as u32).skip(1).map(|step| f64::from(step) / (2.0 * steps)) {
-                let places = Self::beside(
-                    decorations,
-                    Point::new(leg[0].x + dx * share, leg[0].y + dy * share),
-                    dx.abs() < dy.abs(),
-                );
-                let in_the_way: usize = places.iter().map(|&place| clashes(place)).sum();
-                spots.push((in_the_way, (passed + length(leg) * share - half).abs() as u64, places));
+        let (mut candidates, mut passed) = (Vec::new(), 0.0);
+        for leg in line.windows(2) {
+            let (dx, dy) = (leg[1].x - leg[0].x, leg[1].y - leg[0].y);
+            // A position is tried about every 4 pixels, and more sparsely on a long leg.
+            let steps = 2.0 * (length(leg) / 8.0).clamp(1.0, 32.0).round();
+            for share in (1..steps as u32).map(|step| f64::from(step) / steps) {
+                let point = Point::new(leg[0].x + dx * share, leg[0].y + dy * share);
+                let places = Self::beside(decorations, point, dx.abs() < dy.abs());
+                let obstacles: usize = places.iter().map(|&place| clashes(place)).sum();
+                let from_middle = (passed + length(leg) * share - half).abs() as u64;
+                candidates.push(((obstacles, from_middle), places));
             }
             passed += length(leg);
         }
-        spots.into_iter().min_by_key(|spot| (spot.0, spot.1)).map(|spot| spot.2).unwrap_or_default()
+        candidates.into_iter().min_by_key(|(cost, _)| *cost).map(|(_, places)| places).unwrap_or_default()
     }
 
     /// Stacks the decorations on both sides of a line, at `point`.
-    fn beside(decorations: &[Self], point: Point, is_upright: bool) -> Vec<Bounds> {
+    fn beside(decorations: &[Self], point: Point, is_vertical: bool) -> Vec<Bounds> {
         let mut distances = [GAP; 2];
         let place = |decoration: &Self| {
             let ((width, height), is_upper) = (decoration.size, decoration.anchor.is_upper());
-            let (distance, depth) = (&mut distances[usize::from(is_upper)], if is_upright { width } else { height });
+            let (distance, depth) = (&mut distances[usize::from(is_upper)], if is_vertical { width } else { height });
             let offset = if is_upper { -*distance - depth } else { *distance };
             *distance += depth + GAP / 2.0;
-            match is_upright {
+            match is_vertical {
                 true => Bounds::new(point.x + offset, point.y - height / 2.0, width, height),
                 false => Bounds::new(point.x - width / 2.0, point.y + offset, width, height),
             }

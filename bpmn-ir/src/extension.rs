@@ -67,6 +67,7 @@ pub trait Extension: MaybeSend {
 
 /// The set of [`Extension`]s that an application has enabled. It is cheap to clone.
 #[derive(Clone, Default)]
+#[must_use]
 pub struct Extensions {
     all: Vec<Arc<dyn Extension>>,
 }
@@ -100,16 +101,18 @@ impl Extensions {
         let Some(step) = schema.pointer_mut("/$defs/Step") else { return };
         for extension in self.iter() {
             step["properties"][extension.key()] = extension.schema();
-            step["propertyOrdering"].as_array_mut().into_iter().for_each(|order| order.push(extension.key().into()));
+            if let Some(order) = step["propertyOrdering"].as_array_mut() {
+                order.push(extension.key().into());
+            }
         }
     }
 }
 
 /// Reads an extension's data from an element. Returns the part that matches the extension's schema, and the faults of
 /// the rest.
-pub(crate) fn sifted(extension: &dyn Extension, element: Element<'_>) -> Option<(Option<Value>, JsonError)> {
+pub(crate) fn read_valid(extension: &dyn Extension, element: Element<'_>) -> Option<(Option<Value>, JsonError)> {
     let (value, schema) = (extension.read(element)?, extension.schema());
-    let (value, faults) = json::sift(value, &schema);
+    let (value, faults) = json::strip_invalid(value, &schema);
     let fits = faults.faults().is_empty() || json::check(&value, &schema).faults().is_empty();
     Some((fits.then_some(value), faults))
 }

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 /// assert_eq!(fix.operations()[0]["function"], "rename_id");
 /// ```
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[must_use]
 pub struct Fix {
     title: String,
     #[schemars(extend("tsType" = "Operation[]"))]

@@ -78,24 +78,24 @@ impl Style {
             let votes = |style: &Self| styles.iter().filter(|other| other.resembles(style)).count();
             styles.iter().max_by_key(|style| (votes(style), style.number())).map(|&style| style.clone())
         };
-        // The prefix must not name something else: `serviceTask3` does not suit a user task and `Ship_12` suits no
-        // element, but `Activity_0x4x2yv` suits any activity.
         let word = type_word(kind);
-        let suits = |style: &Self| {
-            let said: String =
-                style.prefix.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
-            let names = [kind.name().to_lowercase(), word.to_lowercase()];
-            matches!(&*said, "" | "id" | "sid")
-                || names.iter().any(|name| name.ends_with(&said) || name.starts_with(&said))
-                || (kind.is_task() && said == "task")
-        };
         let shared = |style: &Self| samples.iter().filter(|(_, other)| other.resembles(style)).count() > 1;
-        commonest(&|other, style| other == kind && (suits(style) || shared(style)))
-            .or_else(|| commonest(&|_, style| suits(style) && (style.prefix.len() > 1 || style.prefix == "_")))
+        commonest(&|other, style| other == kind && (style.suits(kind) || shared(style)))
+            .or_else(|| commonest(&|_, style| style.suits(kind) && (style.prefix.len() > 1 || style.prefix == "_")))
             .unwrap_or_else(|| match commonest(&|_, style| style.number().is_none()) {
                 Some(style) => Self { prefix: format!("{word}_"), ..style },
                 None => Self { prefix: format!("{word}_"), tail: Tail::Counter(0, 1) },
             })
+    }
+
+    /// Returns whether the prefix names this kind of element, or nothing at all. `serviceTask3` does not suit a user
+    /// task and `Ship_12` suits no element, but `Activity_0x4x2yv` suits any activity.
+    fn suits(&self, kind: Kind) -> bool {
+        let letters = self.prefix.chars().filter(char::is_ascii_alphabetic).collect::<String>().to_lowercase();
+        let names = [kind.name().to_lowercase(), type_word(kind).to_lowercase()];
+        matches!(&*letters, "" | "id" | "sid")
+            || names.iter().any(|name| name.ends_with(&letters) || name.starts_with(&letters))
+            || (kind.is_task() && letters == "task")
     }
 
     /// Infers the style of an existing id, or returns `None` if the id follows no known pattern.
@@ -105,12 +105,18 @@ impl Style {
         let random = |at: usize| {
             let example = &id[at..];
             let upper = example.contains(|c: char| c.is_ascii_uppercase());
-            let alphabet = [[BASE_36, BASE_62], [HEX, UPPER_HEX]][usize::from(example.len() > 7 && is_hex(example))];
-            style(at, Tail::Random(example.to_owned(), alphabet[usize::from(upper)]))
+            let alphabet = match (example.len() > 7 && is_hex(example), upper) {
+                (true, true) => UPPER_HEX,
+                (true, false) => HEX,
+                (false, true) => BASE_62,
+                (false, false) => BASE_36,
+            };
+            style(at, Tail::Random(example.to_owned(), alphabet))
         };
         if !id.is_ascii() || !is_legal_id(id) {
             return None;
         }
+        // A UUID, with or without its hyphens.
         if let Some(at) = [36, 32].iter().filter_map(|&n| id.len().checked_sub(n)).find(|&at| is_hex(&id[at..])) {
             return if at > 0 { random(at) } else { Self::of(&format!("_{id}")) };
         }
@@ -123,6 +129,7 @@ impl Style {
         let word = &id[last_word..];
         let is_scrambled =
             word.starts_with(|c: char| c.is_ascii_digit()) || id[last_word..digits].contains(char::is_numeric);
+        // A random last word, as in bpmn.io's `Activity_0x4x2yv`.
         if last_word > 0 && word.len() >= 7 && is_scrambled && (digits > last_word || word.len() == 7) {
             return random(last_word);
         }

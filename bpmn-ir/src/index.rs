@@ -26,30 +26,36 @@ pub(crate) struct Index {
 
 impl Index {
     pub(crate) fn with_id(&self, tree: &Tree, id: &str) -> &[Handle] {
-        let ids = self.ids.get_or_init(|| whole(tree, buckets_for(tree), update_ids));
+        let ids = self.ids.get_or_init(|| build(tree, buckets_for(tree), update_ids));
         ids.get(&key(id)).map_or(&[], |bucket| bucket)
     }
 
     pub(crate) fn mentions(&self, tree: &Tree, id: &str) -> &[Handle] {
-        let mentions = self.mentions.get_or_init(|| whole(tree, buckets_for(tree), update_mentions));
+        let mentions = self.mentions.get_or_init(|| build(tree, buckets_for(tree), update_mentions));
         mentions.get(&key(id)).map_or(&[], |bucket| bucket)
     }
 
     pub(crate) fn has(&self, tree: &Tree, kind: Kind) -> bool {
-        let counts = self.counts.get_or_init(|| whole(tree, FxHashMap::default(), update_counts));
+        let counts = self.counts.get_or_init(|| build(tree, FxHashMap::default(), update_counts));
         counts.get(&kind).is_some_and(|&count| count > 0)
     }
 
     /// Adds one node to the index, or removes it, without its children.
     pub(crate) fn update(&mut self, tree: &Tree, handle: Handle, present: bool) {
         self.short_names.take();
-        self.ids.get_mut().into_iter().for_each(|ids| update_ids(ids, tree, handle, present));
-        self.mentions.get_mut().into_iter().for_each(|mentions| update_mentions(mentions, tree, handle, present));
-        self.counts.get_mut().into_iter().for_each(|counts| update_counts(counts, tree, handle, present));
+        if let Some(ids) = self.ids.get_mut() {
+            update_ids(ids, tree, handle, present);
+        }
+        if let Some(mentions) = self.mentions.get_mut() {
+            update_mentions(mentions, tree, handle, present);
+        }
+        if let Some(counts) = self.counts.get_mut() {
+            update_counts(counts, tree, handle, present);
+        }
     }
 }
 
-fn whole<P>(tree: &Tree, mut part: P, update: impl Fn(&mut P, &Tree, Handle, bool)) -> P {
+fn build<P>(tree: &Tree, mut part: P, update: impl Fn(&mut P, &Tree, Handle, bool)) -> P {
     tree.subtree(Tree::DOCUMENT).for_each(|handle| update(&mut part, tree, handle, true));
     part
 }
@@ -62,7 +68,7 @@ fn buckets_for(tree: &Tree) -> Buckets {
 fn update_ids(ids: &mut Buckets, tree: &Tree, handle: Handle, present: bool) {
     let mut attributes = tree.attributes_of(&tree.node(handle).content).iter();
     if let Some(id) = attributes.find(|a| a.namespace == Namespace::NONE && tree.bytes(a.local) == b"id") {
-        file(ids, tree.str(id.value), handle, present);
+        update_bucket(ids, tree.str(id.value), handle, present);
     }
 }
 
@@ -70,11 +76,11 @@ fn update_mentions(mentions: &mut Buckets, tree: &Tree, handle: Handle, present:
     let node = tree.node(handle);
     let content = &node.content;
     if content.form == Form::Text && node.parent.is_some_and(|p| is_text_reference(tree.node(p).content.kind)) {
-        file(mentions, tree.str(content.value), handle, present);
+        update_bucket(mentions, tree.str(content.value), handle, present);
     }
     for attribute in tree.attributes_of(content).iter().filter(|a| a.namespace == Namespace::NONE) {
         if attribute_rule(content.kind, tree.str(attribute.local)).is_some() {
-            file(mentions, tree.str(attribute.value), handle, present);
+            update_bucket(mentions, tree.str(attribute.value), handle, present);
         }
     }
 }
@@ -89,7 +95,7 @@ fn key(text: &str) -> u64 {
 
 /// Adds `handle` to the bucket for `text`, or removes it. Buckets stay sorted, so that the order of results never
 /// depends on the history of edits.
-fn file(buckets: &mut Buckets, text: &str, handle: Handle, present: bool) {
+fn update_bucket(buckets: &mut Buckets, text: &str, handle: Handle, present: bool) {
     let bucket = buckets.entry(key(text)).or_default();
     match (bucket.binary_search(&handle), present) {
         (Err(at), true) => bucket.insert(at, handle),

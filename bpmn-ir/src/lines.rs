@@ -14,11 +14,11 @@ pub(crate) struct Lines {
 
 impl Lines {
     pub(crate) fn of(text: &str) -> Self {
-        let mut characters_before_block = vec![0];
-        text.as_bytes().chunks(BLOCK).fold(0, |before, block| {
-            characters_before_block.push(before + characters(block));
-            characters_before_block[characters_before_block.len() - 1]
-        });
+        let (mut characters_before_block, mut total) = (vec![0], 0);
+        for block in text.as_bytes().chunks(BLOCK) {
+            total += characters(block);
+            characters_before_block.push(total);
+        }
         Self { starts: line_starts(text), characters_before_block }
     }
 

@@ -31,13 +31,10 @@ impl Model {
     /// Creates a document that contains only an empty `definitions` element.
     pub fn new() -> Self {
         let mut tree = Tree::new();
-        let mut store = |text: &str| {
-            tree.text.push_str(text);
-            Span::new(tree.text.len() - text.len()..tree.text.len())
-        };
-        let (value, declaration) = (store("definitions"), store(r#"<?xml version="1.0" encoding="UTF-8"?>"#));
+        let value = tree.store("definitions");
+        let declaration = tree.store(r#"<?xml version="1.0" encoding="UTF-8"?>"#);
         let attributes = [("id", "definitions_1"), ("targetNamespace", "http://bpmn.io/schema/bpmn")].map(|pair| {
-            let (local, value) = (store(pair.0), store(pair.1));
+            let (local, value) = (tree.store(pair.0), tree.store(pair.1));
             Attribute { namespace: Namespace::NONE, local, value, head: None, spelling: None }
         });
         tree.attributes.extend(attributes);
@@ -122,18 +119,15 @@ impl Model {
         match found[..] {
             [element] => Ok(element),
             [] => Err(ModelError::UnknownId { id: id.to_owned(), nearest: crate::ids::nearest(self, id) }),
-            _ => Err(ModelError::ambiguous(
-                format!("the id `{id}` is ambiguous, since several elements have it; give one's short name"),
-                {
-                    let short = self.short_names();
-                    let choice = |e: &Element<'_>| {
-                        short
-                            .get(&e.handle())
-                            .map_or_else(|| e.located(), |name| format!("`{name}` for {}", e.located()))
-                    };
-                    found.iter().map(choice).collect::<Vec<_>>()
-                },
-            )),
+            _ => {
+                let cause =
+                    format!("the id `{id}` is ambiguous, since several elements have it; give one's short name");
+                let choices = found.iter().map(|element| match self.short_names().get(&element.handle()) {
+                    Some(name) => format!("`{name}` for {}", element.located()),
+                    None => element.located(),
+                });
+                Err(ModelError::ambiguous(cause, choices))
+            }
         }
     }
 
@@ -245,8 +239,9 @@ impl Clone for Identity {
     }
 }
 
-/// A place in the text that was read.
+/// A line and column in the XML text that a model was read from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[schemars(description = "A place in the text that was read.")]
 pub struct Position {
     line: usize,
     column: usize,

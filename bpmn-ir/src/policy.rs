@@ -16,6 +16,7 @@ use crate::{Model, Problem, Severity};
 ///     .ignoring_at("unsafe", "send_reminders");
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
 pub struct Policy {
     /// `None` silences a rule.
     severities: BTreeMap<String, Option<Severity>>,
@@ -68,11 +69,11 @@ impl Policy {
         let is_excepted = |problem: &Problem| {
             let excepted = self.excepted.get(problem.rule());
             let is_named = |id: &str| self.ignored.contains(id) || excepted.is_some_and(|ids| ids.contains(id));
-            if excepted.is_none() && self.ignored.is_empty() {
+            if self.is_silent || excepted.is_none() && self.ignored.is_empty() {
                 return self.is_silent;
             }
             let around = model.get(problem.culprit()).into_iter().flat_map(|e| std::iter::once(e).chain(e.ancestors()));
-            self.is_silent || around.filter_map(|element| element.id()).any(is_named)
+            around.filter_map(|element| element.id()).any(is_named)
         };
         let judged = |problem: Problem| match self.severities.get(problem.rule()) {
             Some(severity) => Some(problem.with_severity((*severity)?)),

@@ -29,6 +29,7 @@ impl fmt::Display for Severity {
 
 /// One finding of a [`Check`](crate::Check).
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[must_use]
 pub struct Problem {
     rule: String,
     severity: Severity,
@@ -154,7 +155,9 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}[{}]: {}", self.severity, self.rule, self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(out, "; {hint}"))?;
+        if let Some(hint) = &self.hint {
+            write!(out, "; {hint}")?;
+        }
         for (at, step) in self.run.iter().enumerate() {
             write!(out, "{}{}", if at == 0 { "\n  run: " } else { " → " }, step.text)?;
         }
@@ -162,8 +165,9 @@ impl fmt::Display for Problem {
     }
 }
 
-/// One step of a run that shows a [`Problem`].
+/// One step of an execution trace that demonstrates a [`Problem`], such as the trace that leads to a deadlock.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[schemars(description = "One step of a run that shows a [`Problem`].")]
 pub struct RunStep {
     text: String,
     elements: Vec<String>,

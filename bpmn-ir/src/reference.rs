@@ -17,18 +17,18 @@ pub struct Reference<'m> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rule {
     accepts: fn(Kind) -> bool,
-    pub(crate) loss: Loss,
+    pub(crate) on_removal: OnRemoval,
 }
 
 /// What happens to a reference when its target is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Loss {
+pub(crate) enum OnRemoval {
     /// The reference stays, since it may name something in another file.
-    Ignored,
-    Attribute,
-    Holder,
+    Keep,
+    ClearAttribute,
+    RemoveHolder,
     /// The holder is removed, and so is its parent if that has no other such reference.
-    Parent,
+    RemoveParent,
 }
 
 impl<'m> Reference<'m> {
@@ -75,12 +75,12 @@ impl<'m> Reference<'m> {
     /// namespace may.
     pub fn may_be_external(&self) -> bool {
         let imports = || self.holder.model().has(Kind::Import);
-        self.rule.loss == Loss::Ignored
+        self.rule.on_removal == OnRemoval::Keep
             || self.text.contains(':') && (imports() || matches!(self.attribute, Some("itemSubjectRef" | "itemRef")))
     }
 
-    pub(crate) fn loss(&self) -> Loss {
-        self.rule.loss
+    pub(crate) fn on_removal(&self) -> OnRemoval {
+        self.rule.on_removal
     }
 }
 
@@ -179,17 +179,19 @@ fn sequence_flow(kind: Kind) -> bool {
 }
 
 pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
-    let (accepts, loss): (fn(Kind) -> bool, _) = match attribute {
+    let (accepts, on_removal): (fn(Kind) -> bool, _) = match attribute {
         _ if holder == Kind::Foreign => return None,
-        "sourceRef" | "targetRef" if holder == Kind::SequenceFlow => (Kind::is_flow_node, Loss::Holder),
-        "attachedToRef" => (Kind::is_flow_node, Loss::Holder),
-        "bpmnElement" if holder == Kind::Plane => (semantic, Loss::Parent),
-        "default" => (sequence_flow, Loss::Attribute),
-        "processRef" => (|kind| kind == Kind::Process, Loss::Attribute),
-        "calledElement" => (Kind::is_root_element, Loss::Ignored),
-        "sourceElement" | "targetElement" | "labelStyle" | "choreographyActivityShape" => (|_| true, Loss::Attribute),
-        "operationRef" if holder == Kind::IoBinding => (semantic, Loss::Holder),
-        "messageRef" if holder == Kind::CorrelationPropertyRetrievalExpression => (semantic, Loss::Holder),
+        "sourceRef" | "targetRef" if holder == Kind::SequenceFlow => (Kind::is_flow_node, OnRemoval::RemoveHolder),
+        "attachedToRef" => (Kind::is_flow_node, OnRemoval::RemoveHolder),
+        "bpmnElement" if holder == Kind::Plane => (semantic, OnRemoval::RemoveParent),
+        "default" => (sequence_flow, OnRemoval::ClearAttribute),
+        "processRef" => (|kind| kind == Kind::Process, OnRemoval::ClearAttribute),
+        "calledElement" => (Kind::is_root_element, OnRemoval::Keep),
+        "sourceElement" | "targetElement" | "labelStyle" | "choreographyActivityShape" => {
+            (|_| true, OnRemoval::ClearAttribute)
+        }
+        "operationRef" if holder == Kind::IoBinding => (semantic, OnRemoval::RemoveHolder),
+        "messageRef" if holder == Kind::CorrelationPropertyRetrievalExpression => (semantic, OnRemoval::RemoveHolder),
         "bpmnElement"
         | "sourceRef"
         | "targetRef"
@@ -202,7 +204,7 @@ pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
         | "innerMessageFlowRef"
         | "outerMessageFlowRef"
         | "innerConversationNodeRef"
-        | "outerConversationNodeRef" => (semantic, Loss::Holder),
+        | "outerConversationNodeRef" => (semantic, OnRemoval::RemoveHolder),
         "activityRef"
         | "dataObjectRef"
         | "dataStoreRef"
@@ -219,10 +221,10 @@ pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
         | "noneBehaviorEventRef"
         | "definitionalCollaborationRef"
         | "calledChoreographyRef"
-        | "calledCollaborationRef" => (semantic, Loss::Attribute),
+        | "calledCollaborationRef" => (semantic, OnRemoval::ClearAttribute),
         _ => return None,
     };
-    Some(Rule { accepts, loss })
+    Some(Rule { accepts, on_removal })
 }
 
 /// Returns whether the text of this kind of element is a reference. This relies on `Kind` listing these variants
@@ -233,13 +235,13 @@ pub(crate) fn is_text_reference(kind: Kind) -> bool {
 
 fn text_rule(holder: Kind, parent: Kind) -> Rule {
     use Kind::*;
-    let (accepts, loss): (fn(Kind) -> bool, _) = match (holder, parent) {
-        (Incoming | Outgoing, _) => (sequence_flow, Loss::Holder),
-        (FlowNodeRef, _) => (|kind| kind.is_flow_element() || kind.is_artifact(), Loss::Holder),
+    let (accepts, on_removal): (fn(Kind) -> bool, _) = match (holder, parent) {
+        (Incoming | Outgoing, _) => (sequence_flow, OnRemoval::RemoveHolder),
+        (FlowNodeRef, _) => (|kind| kind.is_flow_element() || kind.is_artifact(), OnRemoval::RemoveHolder),
         (SourceRef | TargetRef | InMessageRef | InnerParticipantRef | OuterParticipantRef, _)
         | (Source | Target, Relationship)
-        | (MessageFlowRef, ChoreographyTask) => (|kind| kind == Diagram || semantic(kind), Loss::Parent),
-        _ => (semantic, Loss::Holder),
+        | (MessageFlowRef, ChoreographyTask) => (|kind| kind == Diagram || semantic(kind), OnRemoval::RemoveParent),
+        _ => (semantic, OnRemoval::RemoveHolder),
     };
-    Rule { accepts, loss }
+    Rule { accepts, on_removal }
 }

@@ -21,13 +21,13 @@ type Code = [u8; 12];
 fn code(element: Element<'_>) -> Code {
     let id = element.id().unwrap_or_default();
     let is_unique = element.model().only_with_id(id).is_some();
-    let more = ["name", "sourceRef", "targetRef"].map(|name| element.attribute(name).unwrap_or_default());
-    let more = more.into_iter().chain([element.kind().name()]).filter(|_| !is_unique);
-    let mut hash = [id]
-        .into_iter()
-        .chain(more)
-        .flat_map(|text| text.bytes().chain([0]))
-        .fold(0, |hash, byte| mix(hash, byte.into()));
+    let mut texts = vec![id];
+    if !is_unique {
+        texts.extend(["name", "sourceRef", "targetRef"].map(|name| element.attribute(name).unwrap_or_default()));
+        texts.push(element.kind().name());
+    }
+    let bytes = texts.into_iter().flat_map(|text| text.bytes().chain([0]));
+    let mut hash = bytes.fold(0, |hash, byte| mix(hash, byte.into()));
     std::array::from_fn(|at| {
         let alphabet = *[LETTERS, DIGITS].get(at).unwrap_or(&BOTH);
         let letter = alphabet[(hash % alphabet.len() as u64) as usize];

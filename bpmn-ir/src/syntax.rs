@@ -203,6 +203,12 @@ impl Tree {
         Namespace(index as u32)
     }
 
+    /// Appends a string to the tree's text.
+    pub(crate) fn store(&mut self, text: &str) -> Span {
+        self.text.push_str(text);
+        Span::new(self.text.len() - text.len()..self.text.len())
+    }
+
     /// Stores a new node that is not linked to a parent yet.
     #[inline]
     pub fn create(&mut self, content: Content) -> Handle {
@@ -241,6 +247,10 @@ impl Tree {
 
     pub fn children(&self, parent: Handle) -> impl Iterator<Item = Handle> + Clone + '_ {
         std::iter::successors(self.node(parent).first, |&child| self.node(child).next)
+    }
+
+    pub(crate) fn children_reversed(&self, parent: Handle) -> impl Iterator<Item = Handle> + '_ {
+        std::iter::successors(self.node(parent).last, |&child| self.node(child).previous)
     }
 
     /// Iterates over `top` and its descendants in document order.

@@ -41,7 +41,7 @@ pub fn width(line: &str, font_size: f64) -> f64 {
 }
 
 /// Breaks a text into lines no wider than `max_width`: at its own line breaks, at spaces and after hyphens. A word is
-/// split only if it does not fit on a line by itself, and a single character is never split off as too wide.
+/// split only if it does not fit on a line by itself. A character that is wider than `max_width` gets its own line.
 pub fn wrap(text: &str, font_size: f64, max_width: f64) -> Vec<&str> {
     let mut lines = Vec::new();
     for paragraph in text.trim().lines() {

@@ -8,13 +8,17 @@ use serde::{Deserialize, Serialize};
 use crate::syntax::Namespace;
 use crate::{Element, ModelError};
 
-/// A vendor's XML element with all inside it.
+/// An owned XML element from a vendor's namespace, with its attributes, text and children.
 ///
-/// [`Transaction::add_vendor_element`](crate::Transaction::add_vendor_element) writes one. It holds no comments, and
-/// its text comes before its children.
+/// [`Transaction::add_vendor_element`](crate::Transaction::add_vendor_element) adds one to a model. It cannot contain
+/// comments, and its text is written before its children.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend("propertyOrdering" = ["namespace", "name", "attributes", "text", "children"]))]
+#[schemars(description = "A vendor's XML element with all inside it.\n\n\
+    [`Transaction::add_vendor_element`](crate::Transaction::add_vendor_element) writes one. It holds no comments, and\n\
+    its text comes before its children.")]
+#[must_use]
 pub struct VendorElement {
     /// The URI of its namespace.
     pub(crate) namespace: String,
@@ -80,7 +84,7 @@ impl VendorElement {
         self
     }
 
-    /// The URI of its namespace.
+    /// Returns the URI of the element's namespace.
     pub fn namespace(&self) -> &str {
         &self.namespace
     }

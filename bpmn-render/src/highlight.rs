@@ -9,6 +9,7 @@ use crate::pen::{Colors, Pen, Style, Text};
 /// A style that makes elements stand out in a picture. Apply it with
 /// [`Renderer::with_highlight`](crate::Renderer::with_highlight).
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Highlight {
     color: Color,
     tints: bool,

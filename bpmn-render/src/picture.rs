@@ -38,7 +38,7 @@ impl Picture {
             top += part.view.height;
             let width = whole.view.width.max(part.view.width).max(caption.width().ceil() + 2.0 * MARGIN);
             whole.view = Bounds::new(0.0, 0.0, width, top.ceil());
-            part.legend.iter().for_each(|highlight| whole.explain(highlight));
+            part.legend.iter().for_each(|highlight| whole.add_to_legend(highlight));
             whole.ids.extend(part.ids);
             whole.notes.extend(part.notes);
         }
@@ -89,7 +89,7 @@ impl Picture {
     }
 
     /// Adds a highlight to the legend, if it has a text for that and is not listed yet.
-    pub(crate) fn explain(&mut self, highlight: &Highlight) {
+    pub(crate) fn add_to_legend(&mut self, highlight: &Highlight) {
         if highlight.legend.is_some() && !self.legend.contains(highlight) {
             self.legend.push(highlight.clone());
         }

@@ -10,6 +10,7 @@ use crate::{Highlight, Note, Picture, RenderError, draw, scene};
 
 /// Renders BPMN diagrams to [`Picture`]s. A renderer holds only options, so it can be reused for any number of models.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Renderer {
     diagram: Option<String>,
     highlights: Vec<(Vec<String>, Highlight)>,
@@ -72,7 +73,7 @@ impl Renderer {
 
         let mut highlights = FxHashMap::<_, Vec<_>>::default();
         for (ids, highlight) in &self.highlights {
-            picture.explain(highlight);
+            picture.add_to_legend(highlight);
             for id in ids {
                 let own = highlights.entry(id.as_str()).or_default();
                 if !own.contains(&highlight) {
@@ -80,11 +81,11 @@ impl Renderer {
                 }
             }
         }
-        let (mut parts, mut page) = (Vec::new(), draw::Page::new(&items));
+        let (mut parts, mut obstacles) = (Vec::new(), draw::Obstacles::new(&items));
         for item in &items {
             let id = item.element.id().unwrap_or_default();
             let highlights = highlights.get(id).map_or(&[][..], Vec::as_slice);
-            parts.push((id, draw::item(item, highlights, &self.extensions, &mut page, &mut picture.notes)));
+            parts.push((id, draw::item(item, highlights, &self.extensions, &mut obstacles, &mut picture.notes)));
         }
 
         let framed = parts.iter().filter(|(id, _)| selection.is_empty() || selection.contains(id));

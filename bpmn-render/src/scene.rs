@@ -35,21 +35,25 @@ pub(crate) fn target<'m>(element: Element<'m>, attribute: &str) -> Option<Elemen
 
 pub(crate) fn items<'m>(diagram: Diagram<'m>, notes: &mut Vec<Note>) -> Vec<Item<'m>> {
     let mut reader =
-        Reader { field: field(diagram), notes, namesakes: FxHashMap::default(), seen: FxHashSet::default() };
+        Reader { drawing_area: drawing_area(diagram), notes, by_id: FxHashMap::default(), seen: FxHashSet::default() };
     let mut items: Vec<_> = diagram.shapes().filter_map(|shape| reader.shape(shape)).collect();
     let boxes: FxHashMap<_, _> =
         items.iter().filter_map(|item| Some((item.element.handle(), item.bounds()?))).collect();
     items.extend(diagram.edges().filter_map(|edge| reader.edge(edge, &boxes)));
     measure_bands(&mut items);
-    fold_away(&mut items, diagram, &boxes);
-    reader.tell_undrawn(diagram, &items);
+    hide_collapsed(&mut items, diagram, &boxes);
+    reader.note_undrawn(diagram, &items);
     // The larger of two containers is the outer one.
     let area = |item: &Item<'_>| item.bounds().filter(|_| item.layer() <= 2).map_or(0.0, |b| b.width * b.height);
     items.sort_by(|one, other| one.layer().cmp(&other.layer()).then(area(other).total_cmp(&area(one))));
     items
 }
 
-impl Item<'_> {
+impl<'m> Item<'m> {
+    fn new(element: Element<'m>, drawn: Element<'m>, place: Place, label: Option<Bounds>) -> Self {
+        Self { element, drawn, place, label, is_expanded: false, has_envelope: false, bands: (0.0, 0.0) }
+    }
+
     fn bounds(&self) -> Option<Bounds> {
         if let Place::Shape(bounds) = self.place { Some(bounds) } else { None }
     }
@@ -76,7 +80,7 @@ impl Item<'_> {
 }
 
 /// Returns the area in which shapes are accepted. One stray shape far outside it would shrink all others to a dot.
-fn field(diagram: Diagram<'_>) -> Bounds {
+fn drawing_area(diagram: Diagram<'_>) -> Bounds {
     /// Beyond this, the 32-bit numbers of SVG viewers cannot tell pixels apart.
     const FARTHEST: f64 = 1e7;
     let size = |corner: &Point| corner.x.abs().max(corner.y.abs());
@@ -88,29 +92,29 @@ fn field(diagram: Diagram<'_>) -> Bounds {
 }
 
 struct Reader<'m, 'n> {
-    field: Bounds,
+    drawing_area: Bounds,
     notes: &'n mut Vec<Note>,
     /// For each id, separately for shapes and edges: the elements that have the id, and how many shapes or edges have
     /// used it so far.
-    namesakes: FxHashMap<(&'m str, bool), (Vec<Element<'m>>, usize)>,
+    by_id: FxHashMap<(&'m str, bool), (Vec<Element<'m>>, usize)>,
     seen: FxHashSet<Handle>,
 }
 
 impl<'m> Reader<'m, '_> {
-    fn tell(&mut self, element: Element<'_>, what: &str) {
+    fn note(&mut self, element: Element<'_>, what: &str) {
         self.notes.push(Note::new(element.id(), format!("{element} {what}")));
     }
 
-    fn holds(&self, bounds: Bounds) -> bool {
+    fn is_in_area(&self, bounds: Bounds) -> bool {
         let corners = [(bounds.x, bounds.y), (bounds.right(), bounds.bottom())];
-        corners.iter().all(|&(x, y)| self.field.touches(Bounds::new(x, y, 0.0, 0.0)))
+        corners.iter().all(|&(x, y)| self.drawing_area.touches(Bounds::new(x, y, 0.0, 0.0)))
     }
 
     /// Returns the element that a shape or edge shows. Elements that share an id are assigned its shapes in document
     /// order.
     fn subject(&mut self, drawn: Element<'m>) -> Option<Element<'m>> {
         let (id, is_edge) = (drawn.attribute("bpmnElement").unwrap_or_default().trim(), drawn.kind() == Kind::Edge);
-        let (fitting, used) = self.namesakes.entry((id, is_edge)).or_insert_with(|| {
+        let (fitting, used) = self.by_id.entry((id, is_edge)).or_insert_with(|| {
             let fits = |element: &Element<'_>| if is_edge { is_line(element.kind()) } else { is_shape(element.kind()) };
             let named = |id| drawn.model().with_id(id).filter(fits).collect::<Vec<_>>();
             let unprefixed = || named(id.rsplit(':').next().unwrap_or(id));
@@ -120,10 +124,10 @@ impl<'m> Reader<'m, '_> {
         let is_shared = fitting.len() > 1 && *used == 0;
         *used += 1;
         match subject {
-            Some(subject) if is_shared => self.tell(subject, "shares its id, so it may stand in another's place"),
+            Some(subject) if is_shared => self.note(subject, "shares its id, so it may stand in another's place"),
             Some(_) => {}
-            None if id.is_empty() => self.tell(drawn, "is left out: it names no element"),
-            None => self.tell(drawn, &format!("is left out: `{id}` is nothing that it could show")),
+            None if id.is_empty() => self.note(drawn, "is left out: it names no element"),
+            None => self.note(drawn, &format!("is left out: `{id}` is nothing that it could show")),
         }
         self.seen.extend(subject.map(Element::handle));
         subject
@@ -132,8 +136,8 @@ impl<'m> Reader<'m, '_> {
     fn label(&mut self, element: Element<'_>, bounds: Option<Bounds>) -> Option<Bounds> {
         // Some tools write zeros for a label that has no place of its own.
         let bounds = bounds.filter(|bounds| bounds.x != 0.0 || bounds.y != 0.0)?;
-        if !self.holds(bounds) {
-            self.tell(element, "has its label in the usual place, as the file's is far outside the drawing");
+        if !self.is_in_area(bounds) {
+            self.note(element, "has its label in the usual place, as the file's is far outside the drawing");
             return None;
         }
         Some(bounds)
@@ -144,30 +148,22 @@ impl<'m> Reader<'m, '_> {
         let fault = match shape.bounds() {
             None => "its place or size is not a number",
             Some(bounds) if bounds.width <= 0.0 || bounds.height <= 0.0 => "its size is not positive",
-            Some(bounds) if !self.holds(bounds) => "it reaches far outside the drawing",
+            Some(bounds) if !self.is_in_area(bounds) => "it reaches far outside the drawing",
             Some(bounds) => {
                 let (place, label) = (Place::Shape(bounds), self.label(element, shape.label_bounds()));
                 let is_expanded =
                     shape.is_expanded() && (element.kind().is_scope() || element.kind() == Kind::CallActivity);
-                return Some(Item {
-                    element,
-                    drawn: shape.element(),
-                    place,
-                    label,
-                    is_expanded,
-                    has_envelope: false,
-                    bands: (0.0, 0.0),
-                });
+                return Some(Item { is_expanded, ..Item::new(element, shape.element(), place, label) });
             }
         };
-        self.tell(element, &format!("is left out: {fault}"));
+        self.note(element, &format!("is left out: {fault}"));
         None
     }
 
     fn edge(&mut self, edge: Edge<'m>, boxes: &FxHashMap<Handle, Bounds>) -> Option<Item<'m>> {
         let element = self.subject(edge.element())?;
         let mut points = edge.waypoints();
-        points.retain(|&point| self.holds(centered(point, 0.0, 0.0)));
+        points.retain(|&point| self.is_in_area(centered(point, 0.0, 0.0)));
         let is_whole = points.len() == edge.children_of(Kind::Waypoint).count();
         let is_repeat = |next: &mut Point, last: &mut Point| distance(*last, *next) < 0.01;
         points.dedup_by(is_repeat);
@@ -176,28 +172,20 @@ impl<'m> Reader<'m, '_> {
             points = ends.map_or(Vec::new(), |(&from, &to)| vec![exit(from, to.center()), exit(to, from.center())]);
             points.dedup_by(is_repeat);
             if points.len() < 2 {
-                self.tell(element, "is left out: it has no usable course");
+                self.note(element, "is left out: it has no usable course");
                 return None;
             }
-            self.tell(element, "is drawn straight: it has no usable course");
+            self.note(element, "is drawn straight: it has no usable course");
         }
         let label = self.label(element, edge.label_bounds());
         // A message with a shape of its own needs no second envelope.
         let has_envelope = target(element, "messageRef")
             .map_or(edge.attribute("messageVisibleKind").is_some(), |message| !boxes.contains_key(&message.handle()));
-        Some(Item {
-            element,
-            drawn: edge.element(),
-            place: Place::Line(points),
-            label,
-            is_expanded: false,
-            has_envelope,
-            bands: (0.0, 0.0),
-        })
+        Some(Item { has_envelope, ..Item::new(element, edge.element(), Place::Line(points), label) })
     }
 
     /// Adds a note for each node or flow that belongs in the picture but has no shape or edge.
-    fn tell_undrawn(&mut self, diagram: Diagram<'m>, items: &[Item<'m>]) {
+    fn note_undrawn(&mut self, diagram: Diagram<'m>, items: &[Item<'m>]) {
         let opened = items.iter().filter(|item| item.is_expanded).map(|item| item.element);
         let processes = items.iter().filter(|item| item.element.kind().is_flow_node());
         let mut scopes = FxHashSet::default();
@@ -212,13 +200,13 @@ impl<'m> Reader<'m, '_> {
                     || matches!(kind, Kind::SequenceFlow | Kind::TextAnnotation)
                     || kind == Kind::MessageFlow && scope.kind() == Kind::Collaboration;
                 if belongs && !self.seen.contains(&element.handle()) {
-                    self.tell(element, "is left out: this diagram has no place for it");
+                    self.note(element, "is left out: this diagram has no place for it");
                 }
             }
         }
         for process in diagram.model().processes().filter(|process| !scopes.contains(&process.handle())) {
             if process.nodes().next().is_some() && process.nodes().all(|node| node.shapes().next().is_none()) {
-                self.tell(process.element(), "is left out: no diagram shows its contents");
+                self.note(process.element(), "is left out: no diagram shows its contents");
             }
         }
     }
@@ -244,7 +232,7 @@ fn measure_bands(items: &mut [Item<'_>]) {
 }
 
 /// Removes the contents of collapsed sub-processes, which some tools keep in the same diagram.
-fn fold_away(items: &mut Vec<Item<'_>>, diagram: Diagram<'_>, boxes: &FxHashMap<Handle, Bounds>) {
+fn hide_collapsed(items: &mut Vec<Item<'_>>, diagram: Diagram<'_>, boxes: &FxHashMap<Handle, Bounds>) {
     let mut hides = FxHashMap::default();
     for item in items.iter_mut().filter(|item| item.element.kind().is_scope() && !item.is_expanded) {
         // Where the file does not say, a sub-process is expanded if its nodes are drawn in it.
@@ -268,8 +256,9 @@ fn fold_away(items: &mut Vec<Item<'_>>, diagram: Diagram<'_>, boxes: &FxHashMap<
         let owner = item.element.ancestors().find(|outer| !is_beside || outer.kind() != Kind::IoSpecification);
         let start = if is_beside { owner.and_then(Element::parent) } else { owner };
         let around = std::iter::successors(start, |outer| outer.parent()).map(Element::handle);
-        let mut unknown = Vec::new();
-        let is_hidden = around.inspect(|&outer| unknown.push(outer)).find_map(|outer| hides.get(&outer)) == Some(&true);
+        // The answer is cached for each ancestor on the way, so that deep nesting is walked only once.
+        let unknown: Vec<_> = around.clone().take_while(|outer| !hides.contains_key(outer)).collect();
+        let is_hidden = around.skip(unknown.len()).find_map(|outer| hides.get(&outer)) == Some(&true);
         hides.extend(unknown.into_iter().map(|outer| (outer, is_hidden)));
         !is_hidden
     });

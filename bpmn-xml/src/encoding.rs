@@ -20,9 +20,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Storage), ReadError> {
     let label = name.as_deref().unwrap_or("UTF-8");
     let encoding = Encoding::for_label_no_replacement(label.as_bytes())
         .ok_or_else(|| fail("", format!("the declared encoding `{label}` is not supported; save the file as UTF-8")))?;
-    let way_out = "save the file as UTF-8, or declare the encoding that it is in";
+    let hint = "save the file as UTF-8, or declare the encoding that it is in";
     if marked.is_none() && is_utf_16(encoding) {
-        return Err(fail("", format!("the file declares {label}, but its bytes are not {label}; {way_out}")));
+        return Err(fail("", format!("the file declares {label}, but its bytes are not {label}; {hint}")));
     }
     let mut decoder = encoding.new_decoder_without_bom_handling();
     let mut text = String::with_capacity(decoder.max_utf8_buffer_length_without_replacement(body.len()).unwrap_or(0));
@@ -35,7 +35,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(String, Storage), ReadError> {
         _ => None,
     };
     match stray {
-        Some((at, byte)) => Err(fail(&text[..at], format!("the byte 0x{:02X} is not {label}; {way_out}", body[byte]))),
+        Some((at, byte)) => Err(fail(&text[..at], format!("the byte 0x{:02X} is not {label}; {hint}", body[byte]))),
         None => Ok((text, Storage { encoding: name, byte_order_mark: mark > 0 })),
     }
 }

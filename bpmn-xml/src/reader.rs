@@ -14,6 +14,7 @@ use crate::{ReadError, ReadErrorKind, encoding, read};
 /// assert_eq!(error.kind(), ReadErrorKind::TooLarge);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Reader {
     max_bytes: usize,
     pub(crate) max_depth: usize,
@@ -55,7 +56,7 @@ impl Reader {
     /// # Errors
     /// As for [`read`](crate::read()).
     pub fn read(&self, bytes: &[u8]) -> Result<Model, ReadError> {
-        self.admit(bytes.len())?;
+        self.check_size(bytes.len())?;
         let (text, storage) = encoding::decode(bytes)?;
         read::parse(text, storage, self)
     }
@@ -66,14 +67,14 @@ impl Reader {
     /// # Errors
     /// As for [`read_str`](crate::read_str).
     pub fn read_str(&self, text: &str) -> Result<Model, ReadError> {
-        self.admit(text.len())?;
+        self.check_size(text.len())?;
         let bare = text.strip_prefix('\u{FEFF}');
         let text = bare.unwrap_or(text);
         let storage = Storage { encoding: encoding::declared(text.as_bytes()), byte_order_mark: bare.is_some() };
         read::parse(text.to_owned(), storage, self)
     }
 
-    fn admit(&self, size: usize) -> Result<(), ReadError> {
+    fn check_size(&self, size: usize) -> Result<(), ReadError> {
         if size > self.max_bytes {
             let cause = format!("the file is larger than the limit of {} bytes", self.max_bytes);
             return Err(ReadError::new(ReadErrorKind::TooLarge, "", cause));

@@ -32,7 +32,11 @@ impl Brief<'_> {
         let (mut fits, mut too_many) = (0, nearness.len() + 1);
         while too_many - fits > 1 {
             let count = fits.midpoint(too_many);
-            *(if self.print(&ranks, count).len() <= budget { &mut fits } else { &mut too_many }) = count;
+            if self.print(&ranks, count).len() <= budget {
+                fits = count;
+            } else {
+                too_many = count;
+            }
         }
         self.print(&ranks, fits)
     }
@@ -58,11 +62,11 @@ impl Brief<'_> {
     fn print(&self, ranks: &[usize], count: usize) -> String {
         let mut text = String::new();
         let lines: Vec<_> = self.lines.iter().zip(ranks).map(|(line, &rank)| (line, rank < count)).collect();
-        for run in lines.chunk_by(|one, other| one.1 == other.1) {
-            let elements = run.iter().filter(|(line, _)| line.is_element).count();
+        for stretch in lines.chunk_by(|one, other| one.1 == other.1) {
+            let elements = stretch.iter().filter(|(line, _)| line.is_element).count();
             // Writing to a string cannot fail.
-            let _ = match run[0] {
-                (_, true) => run.iter().try_for_each(|(line, _)| writeln!(text, "{line}")),
+            let _ = match stretch[0] {
+                (_, true) => stretch.iter().try_for_each(|(line, _)| writeln!(text, "{line}")),
                 (first, false) => writeln!(text, "{:1$}… {elements} left out", "", first.depth * 2),
             };
         }
@@ -73,20 +77,16 @@ impl Brief<'_> {
 /// Returns the elements that an element is connected to, attached to, lists or is listed by.
 fn neighbours(element: Element<'_>) -> Vec<Handle> {
     let holders = element.referrers().map(|reference| reference.holder()).filter(|holder| !holder.kind().is_drawing());
+    let parts = element.children().filter(|part| part.ends().is_some() || part.kind() == Kind::FlowNodeRef);
     let mut found = Vec::new();
-    for link in holders
-        .chain([element])
-        .chain(element.children().filter(|part| part.ends().is_some() || part.kind() == Kind::FlowNodeRef))
-    {
+    for link in holders.chain([element]).chain(parts) {
         match link.ends() {
             Some((source, target)) if link.kind() == Kind::SequenceFlow => found.extend([source, target]),
             Some((source, target)) => found.extend([source, target, link]),
-            None => found.extend(
-                link.references()
-                    .filter_map(|reference| reference.target())
-                    .chain([link])
-                    .filter(|e| e.kind().is_flow_node()),
-            ),
+            None => {
+                let targets = link.references().filter_map(|reference| reference.target());
+                found.extend(targets.chain([link]).filter(|element| element.kind().is_flow_node()));
+            }
         }
     }
     found.into_iter().map(Element::handle).collect()

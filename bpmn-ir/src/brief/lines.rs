@@ -44,14 +44,11 @@ pub(super) fn of(
 ) -> Vec<Line> {
     let mut printer = Printer { model, elements, labels, extensions, lines: Vec::new() };
     if let Some(label) = &outline.label {
-        printer.lines.push(Line {
-            depth: 0,
-            text: format!("process {}", quoted(label)),
-            element: None,
-            is_element: false,
-        });
+        printer.extra_line(None, 0, format!("process {}", quoted(label)));
     }
-    [&outline.lanes, &outline.process, &outline.message_flows].into_iter().for_each(|steps| printer.list(steps, 0));
+    for steps in [&outline.lanes, &outline.process, &outline.message_flows] {
+        printer.list(steps, 0);
+    }
     printer.lines
 }
 
@@ -83,10 +80,13 @@ impl Printer<'_> {
     }
 
     fn list(&mut self, steps: &Option<Vec<Step>>, depth: usize) {
-        steps.iter().flatten().for_each(|step| self.step(step, depth));
+        for step in steps.iter().flatten() {
+            self.step(step, depth);
+        }
     }
 
-    fn aside(&mut self, element: Option<Handle>, depth: usize, text: String) {
+    /// Adds a line that is not an element's own, such as a branch or a jump.
+    fn extra_line(&mut self, element: Option<Handle>, depth: usize, text: String) {
         self.lines.push(Line { depth, text, element, is_element: false });
     }
 
@@ -99,33 +99,36 @@ impl Printer<'_> {
         words.extend(details(step, |id| self.name(id)));
         words.extend((kind == Kind::Participant && step.process_id.is_none()).then(|| "black box".to_owned()));
         let lane = self.handle(&step.lane_id).filter(|_| kind.is_activity()).and_then(|lane| self.model.get(lane));
-        words.extend(lane.map(|lane| {
-            format!("in {}", lane.label().map_or_else(|| step.lane_id.clone().unwrap_or_default(), quoted))
-        }));
-        words.extend(
-            self.extensions.iter().filter_map(|extension| extension.brief(view)).map(|text| text.replace('\n', " ")),
-        );
+        if let Some(lane) = lane {
+            let name = lane.label().map_or_else(|| step.lane_id.clone().unwrap_or_default(), quoted);
+            words.push(format!("in {name}"));
+        }
+        let summaries = self.extensions.iter().filter_map(|extension| extension.brief(view));
+        words.extend(summaries.map(|text| text.replace('\n', " ")));
         let text = format!("{}{}", if kind == Kind::BoundaryEvent { "on " } else { "" }, words.join(" "));
         self.lines.push(Line { depth, text, element, is_element: true });
 
-        [&step.lanes, &step.process, &step.boundary_events, &step.message_flows]
-            .into_iter()
-            .for_each(|steps| self.list(steps, depth + 1));
+        for steps in [&step.lanes, &step.process, &step.boundary_events, &step.message_flows] {
+            self.list(steps, depth + 1);
+        }
         let branches = step.branches.as_ref().map_or(&[][..], |branches| &branches.0);
-        branches.iter().for_each(|branch| self.branch(element, kind, branch, depth + 1));
+        for branch in branches {
+            self.branch(element, kind, branch, depth + 1);
+        }
         if step.has_join.unwrap_or(kind == Kind::ParallelGateway && !branches.is_empty()) {
             let id = step.join_id.clone().or_else(|| Some(format!("{}-join", step.id.as_ref()?)));
-            self.lines.push(Line {
-                depth,
-                element: self.handle(&id),
-                text: self.head(&id.unwrap_or_default(), "join", None).join(" "),
-                is_element: true,
-            });
+            let element = self.handle(&id);
+            let text = self.head(&id.unwrap_or_default(), "join", None).join(" ");
+            self.lines.push(Line { depth, text, element, is_element: true });
         }
         self.list(&step.path, depth + 1);
         let depth = depth + usize::from(kind == Kind::BoundaryEvent);
-        step.next.iter().for_each(|next| self.aside(element, depth, format!("goto {}", self.name(next))));
-        step.dead_end.iter().for_each(|_| self.aside(element, depth, "stop".to_owned()));
+        if let Some(next) = &step.next {
+            self.extra_line(element, depth, format!("goto {}", self.name(next)));
+        }
+        if step.dead_end.is_some() {
+            self.extra_line(element, depth, "stop".to_owned());
+        }
     }
 
     fn branch(&mut self, source: Option<Handle>, kind: Kind, branch: &Branch, depth: usize) {
@@ -136,14 +139,17 @@ impl Printer<'_> {
         words.extend(branch.is_default.filter(|&is| is).map(|_| "default".to_owned()));
         let jump = branch.next.as_ref().map(|next| format!("goto {}", self.name(next)));
         if branch.path.as_ref().is_none_or(Vec::is_empty) {
-            return self.aside(source, depth, format!("{}: {}", words.join(" "), jump.unwrap_or_default()));
+            return self.extra_line(source, depth, format!("{}: {}", words.join(" "), jump.unwrap_or_default()));
         }
-        self.aside(source, depth, format!("{}:", words.join(" ")));
+        self.extra_line(source, depth, format!("{}:", words.join(" ")));
         self.list(&branch.path, depth + 1);
-        jump.into_iter().for_each(|jump| self.aside(source, depth + 1, jump));
+        if let Some(jump) = jump {
+            self.extra_line(source, depth + 1, jump);
+        }
     }
 }
 
+/// Returns the words that follow an element's label on its line. `name` gives the printed name for an id.
 fn details(step: &Step, name: impl Fn(&str) -> String) -> Vec<String> {
     let triggers = step.event_definition.iter().flat_map(|triggers| &triggers.0);
     let mut words: Vec<_> = triggers.map(|kind| kind.name().trim_end_matches("EventDefinition").to_owned()).collect();
@@ -155,13 +161,8 @@ fn details(step: &Step, name: impl Fn(&str) -> String) -> Vec<String> {
         step.link_name.as_ref(),
         step.text.as_ref(),
     ];
-    words.extend(
-        texts
-            .into_iter()
-            .flatten()
-            .filter(|&text| !text.is_empty() && Some(text) != step.label.as_ref())
-            .map(|text| clipped(text)),
-    );
+    let texts = texts.into_iter().flatten().filter(|&text| !text.is_empty() && Some(text) != step.label.as_ref());
+    words.extend(texts.map(|text| clipped(text)));
     let repeats = step.repetition.as_ref().and_then(|repetition| repetition.kind);
     let marks = [
         (step.cancel_activity == Some(false), "non-interrupting"),
@@ -174,14 +175,12 @@ fn details(step: &Step, name: impl Fn(&str) -> String) -> Vec<String> {
     words.extend(marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1.to_owned()));
     words.extend(step.state.as_deref().map(|state| format!("state {}", quoted(state))));
     words.extend(step.called_element.as_deref().map(|process| format!("calls {}", clipped(process))));
-    words.extend(
-        step.source_ref
-            .iter()
-            .zip(&step.target_ref)
-            .map(|(source, target)| format!("{} -> {}", name(source), name(target))),
-    );
-    words.extend([("reads", &step.reads), ("writes", &step.writes)].into_iter().filter_map(|(verb, ids)| {
-        Some(format!("{verb} {}", ids.as_ref()?.iter().map(|id| name(id)).collect::<Vec<_>>().join(",")))
-    }));
+    if let (Some(source), Some(target)) = (&step.source_ref, &step.target_ref) {
+        words.push(format!("{} -> {}", name(source), name(target)));
+    }
+    for (verb, ids) in [("reads", &step.reads), ("writes", &step.writes)] {
+        let Some(ids) = ids else { continue };
+        words.push(format!("{verb} {}", ids.iter().map(|id| name(id)).collect::<Vec<_>>().join(",")));
+    }
     words
 }

@@ -14,19 +14,18 @@ pub fn check(value: &Value, schema: &Value) -> JsonError {
 
 /// Validates as [`check`] does, and returns `value` without its invalid parts. An invalid array item becomes an empty
 /// object, so that the other items keep their indices.
-pub(crate) fn sift(mut value: Value, schema: &Value) -> (Value, JsonError) {
+pub(crate) fn strip_invalid(mut value: Value, schema: &Value) -> (Value, JsonError) {
     let faults = check(&value, schema);
     for fault in faults.faults().iter().rev() {
         let pointer = format!("/{}", fault.path().replace(['.', '['], "/").replace(']', ""));
         let Some((parent, key)) = pointer.rsplit_once('/') else { continue };
         match value.pointer_mut(parent) {
             Some(Value::Object(object)) => drop(object.remove(key)),
-            Some(Value::Array(items)) => key
-                .parse()
-                .ok()
-                .and_then(|at: usize| items.get_mut(at))
-                .into_iter()
-                .for_each(|item| *item = Map::new().into()),
+            Some(Value::Array(items)) => {
+                if let Some(item) = key.parse().ok().and_then(|at: usize| items.get_mut(at)) {
+                    *item = Map::new().into();
+                }
+            }
             _ => {}
         }
     }
@@ -54,10 +53,9 @@ impl<'s> Checker<'s> {
         match value {
             Value::Object(object) => self.object(object, schema, path),
             Value::Array(items) => {
-                items
-                    .iter()
-                    .enumerate()
-                    .for_each(|(at, item)| self.value(item, &schema["items"], &format!("{path}[{at}]")));
+                for (at, item) in items.iter().enumerate() {
+                    self.value(item, &schema["items"], &format!("{path}[{at}]"));
+                }
             }
             Value::String(word) => self.word(word, schema["enum"].as_array().into_iter().flatten(), path),
             Value::Number(number) => {

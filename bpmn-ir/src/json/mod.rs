@@ -8,7 +8,7 @@ use std::fmt;
 
 #[doc(hidden)]
 pub use check::check;
-pub(crate) use check::sift;
+pub(crate) use check::strip_invalid;
 #[doc(hidden)]
 pub use schema::schema_of;
 use serde::de::{DeserializeOwned, DeserializeSeed};

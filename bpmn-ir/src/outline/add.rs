@@ -119,12 +119,8 @@ impl Transaction<'_> {
 
     fn rebuild(&mut self, outline: &Outline, earlier: &Earlier<'_>) -> Result<(), ModelError> {
         let root = self.model().root().handle();
-        Builder::run(
-            self,
-            Plan::of(outline),
-            Site { parent: root, lane: None, onward: None, source: None },
-            Some(earlier),
-        )?;
+        let site = Site { parent: root, lane: None, onward: None, source: None };
+        Builder::run(self, Plan::of(outline), site, Some(earlier))?;
         self.replace_host_keys(root, &outline.extra)
     }
 }

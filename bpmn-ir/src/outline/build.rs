@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use super::plan::{Flow, InLane, Node, Parent, Plan, Target};
+use super::plan::{Flow, InLane, Node, Parent, Plan, Target, id_path};
 use super::read::{branch_of, fields_of};
 use super::reconcile::{match_nodes, patch};
 use super::{Added, Branch, Step};
@@ -56,18 +56,14 @@ impl<'b> Builder<'b, '_> {
         plan.check_names(Some(tx.model()).filter(|_| earlier.is_none()));
         for (node, _) in plan.nodes.iter().zip(&matches).filter(|(_, was)| was.is_none()) {
             if let Some(Err(taken @ ModelError::IdTaken { .. })) = node.id.as_ref().map(|id| tx.require_free(id)) {
-                plan.faults.push(
-                    format!("{}{}", node.path, if node.path.ends_with("_id") { "" } else { ".id" }),
-                    taken.to_string(),
-                );
+                plan.faults.push(id_path(&node.path), taken.to_string());
             }
         }
         std::mem::take(&mut plan.faults).into_result()?;
 
-        plan.nodes
-            .iter()
-            .filter_map(|node| node.fields.event_reference.as_ref()?.id.as_ref())
-            .for_each(|id| tx.reserve(id));
+        for id in plan.nodes.iter().filter_map(|node| node.fields.event_reference.as_ref()?.id.as_ref()) {
+            tx.reserve(id);
+        }
 
         let is_strict = !earlier.is_some_and(|earlier| earlier.is_trusted);
         let mut builder = Builder {
@@ -139,7 +135,9 @@ impl<'b> Builder<'b, '_> {
             Parent::Root => self.tx.model().root().handle(),
             Parent::Node(parent) => self.handles[parent],
             Parent::Collaboration => {
-                self.tx.bare_collaboration().inspect(|&collaboration| unnamed.push(collaboration))?
+                let collaboration = self.tx.bare_collaboration()?;
+                unnamed.push(collaboration);
+                collaboration
             }
         };
         if node.kind != Kind::Lane {
@@ -147,8 +145,12 @@ impl<'b> Builder<'b, '_> {
         }
         let view = self.tx.element(holder)?;
         let kind = if view.kind() == Kind::Lane { Kind::ChildLaneSet } else { Kind::LaneSet };
-        let set = view.child(kind).map(Element::handle);
-        set.map_or_else(|| self.tx.add_part(holder, kind).inspect(|&set| unnamed.push(set)), Ok)
+        if let Some(set) = view.child(kind) {
+            return Ok(set.handle());
+        }
+        let set = self.tx.add_part(holder, kind)?;
+        unnamed.push(set);
+        Ok(set)
     }
 
     /// Writes the fields of every node, and reports all failures together.
@@ -161,7 +163,9 @@ impl<'b> Builder<'b, '_> {
             self.plan.nodes.iter().enumerate().partition(|(_, node)| node.kind == Kind::MessageFlow);
         let mut faults = JsonError::default();
         for (at, node) in others.into_iter().chain(messages) {
-            self.describe(at, node).unwrap_or_else(|error| faults.push(&node.path, error.to_string()));
+            if let Err(error) = self.describe(at, node) {
+                faults.push(&node.path, error.to_string());
+            }
         }
         Ok(faults.into_result()?)
     }
@@ -227,15 +231,18 @@ impl<'b> Builder<'b, '_> {
             let now = Step { event_definition: wanted.event_definition.clone(), ..now.own_fields() };
             wanted = patch(&now, &wanted).map_err(JsonError::from)?;
         }
-        self.extras.extend(Some((at, std::mem::take(&mut wanted.extra))).filter(|(_, extra)| !extra.is_empty()));
+        if !wanted.extra.is_empty() {
+            self.extras.push((at, std::mem::take(&mut wanted.extra)));
+        }
         if self.is_strict { self.tx.set_fields(handle, &wanted) } else { self.tx.write_fields(handle, &wanted) }
     }
 
     fn write_extras(&mut self) -> Result<(), ModelError> {
         let mut faults = JsonError::default();
         for (at, extra) in &self.extras {
-            let written = self.tx.set_extra(self.handles[*at], extra);
-            written.unwrap_or_else(|error| faults.push(&self.plan.nodes[*at].path, error.to_string()));
+            if let Err(error) = self.tx.set_extra(self.handles[*at], extra) {
+                faults.push(&self.plan.nodes[*at].path, error.to_string());
+            }
         }
         Ok(faults.into_result()?)
     }
@@ -283,19 +290,17 @@ impl<'b> Builder<'b, '_> {
         let shown: FxHashSet<_> = earlier.handles.iter().chain(&self.handles).collect();
         let mut spare: FxHashMap<Handle, Vec<SequenceFlow<'_>>> = FxHashMap::default();
         for node in self.handles.iter().filter_map(|&handle| self.tx.view::<FlowNode<'_>>(handle).ok()) {
-            let flows = node
-                .outgoing()
-                .into_iter()
-                .filter(|flow| flow.target().is_some_and(|target| shown.contains(&target.handle())));
-            spare.insert(node.handle(), flows.collect());
+            let mut flows = node.outgoing();
+            flows.retain(|flow| flow.target().is_some_and(|target| shown.contains(&target.handle())));
+            spare.insert(node.handle(), flows);
         }
         // The best matches come first: same target and fields, same target, same fields, and then any flow.
-        for (needs_target, needs_words) in [(true, true), (true, false), (false, true), (false, false)] {
+        for (needs_target, needs_fields) in [(true, true), (true, false), (false, true), (false, false)] {
             for (&(source, target, branch), slot) in wanted.iter().zip(&mut reused).filter(|(_, slot)| slot.is_none()) {
                 let Some(flows) = spare.get_mut(&source) else { continue };
                 let fits = |flow: &SequenceFlow<'_>| {
                     (!needs_target || flow.target().is_some_and(|old| old.handle() == target))
-                        && (!needs_words || branch_of(*flow) == branch.map(Branch::own_fields).unwrap_or_default())
+                        && (!needs_fields || branch_of(*flow) == branch.map(Branch::own_fields).unwrap_or_default())
                 };
                 *slot = flows.iter().position(fits).map(|at| flows.remove(at).handle());
             }
@@ -320,10 +325,8 @@ impl<'b> Builder<'b, '_> {
 
     fn remove_the_rest(&mut self) -> Result<(), ModelError> {
         let kept: FxHashSet<_> = self.handles.iter().collect();
-        let gone: Vec<_> =
-            self.earlier.iter().flat_map(|earlier| &earlier.handles).filter(|handle| !kept.contains(handle)).collect();
-        gone.into_iter()
-            .try_for_each(|&handle| if self.tx.element(handle).is_ok() { self.tx.remove(handle) } else { Ok(()) })
+        let earlier = self.earlier.iter().flat_map(|earlier| &earlier.handles);
+        self.tx.remove_all(earlier.filter(|handle| !kept.contains(handle)).copied())
     }
 
     /// Reorders lanes and pools to match the plan. Unlike that of flow nodes, their order matters: it is how they are

@@ -18,18 +18,18 @@ record! {
     Outline requires ["process"] {
         /// The id of the process, if there are no pools.
         process_id with_process_id "process_id": String,
-        /// The name of that process.
-        label with_label "label": String,
-        /// A longer description of it.
-        documentation with_documentation "documentation": String,
-        /// Whether an engine may run it.
-        executable with_executable "executable": bool,
-        /// Its lanes.
-        lanes with_lanes "lanes": Vec<Step>,
-        /// Its elements in the order of the flow, or the pools.
-        process with_process "process": Vec<Step>,
-        /// Message flows that no pool lists.
-        message_flows with_message_flows "message_flows": Vec<Step>,
+        /// The name of the process, if the diagram has no pools.
+        label with_label "label": String as "The name of that process.",
+        /// The documentation of the process, if the diagram has no pools.
+        documentation with_documentation "documentation": String as "A longer description of it.",
+        /// Whether the process is executable (`isExecutable`), if the diagram has no pools.
+        executable with_executable "executable": bool as "Whether an engine may run it.",
+        /// The lanes of the process, if the diagram has no pools.
+        lanes with_lanes "lanes": Vec<Step> as "Its lanes.",
+        /// The elements of the process in flow order or, for a collaboration, the diagram's pools.
+        process with_process "process": Vec<Step> as "Its elements in the order of the flow, or the pools.",
+        /// The message flows that are not listed under the pool that sends them.
+        message_flows with_message_flows "message_flows": Vec<Step> as "Message flows that no pool lists.",
     }
 }
 
@@ -58,7 +58,7 @@ impl Outline {
             other => other,
         };
         // Parts that violate the schema are left out, so that the faults of the rest can be reported in the same error.
-        let (fitting, mut faults) = json::sift(value, &Self::schema(extensions));
+        let (fitting, mut faults) = json::strip_invalid(value, &Self::schema(extensions));
         let outline = Self::deserialize(&fitting).unwrap_or_default();
         let mut plan = Plan::of(&outline);
         plan.check_names(None);
@@ -122,19 +122,15 @@ impl Outline {
 
 fn order_like(list: &mut Vec<Step>, earlier: &[Step]) {
     let index_of = |list: &[Step], step: &Step| list.iter().position(|other| step.id.is_some() && other.id == step.id);
-    for (at, step) in earlier.iter().enumerate().filter(|(_, step)| step.process.is_some() || step.stands_aside()) {
+    for (at, step) in earlier.iter().enumerate().filter(|(_, step)| step.process.is_some() || step.is_outside_flow()) {
         let Some(now) = index_of(list, step) else { continue };
         if let (Some(inside), Some(before)) = (&mut list[now].process, &step.process) {
             order_like(inside, before);
         }
-        if list[now].stands_aside() && list[now].process_id.is_none() {
+        if list[now].is_outside_flow() && list[now].process_id.is_none() {
             let moved = list.remove(now);
-            let place = earlier[..at]
-                .iter()
-                .rev()
-                .find_map(|previous| index_of(list, previous))
-                .map_or(0, |previous| previous + 1);
-            list.insert(place, moved);
+            let previous = earlier[..at].iter().rev().find_map(|previous| index_of(list, previous));
+            list.insert(previous.map_or(0, |previous| previous + 1), moved);
         }
     }
 }

@@ -11,13 +11,37 @@ use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, Pool, SequenceFl
 /// The namespace and name of the attribute that stores an application's `x-` keys as JSON.
 pub(super) const HOST_KEYS: (&str, &str) = ("urn:bpmn-rs:outline", "keys");
 
-/// The triggers that name something shared: its kind, and the attributes for the reference and for its code.
-pub(super) const SUBJECTS: [(Kind, Kind, &str, &str); 4] = [
-    (Kind::MessageEventDefinition, Kind::Message, "messageRef", ""),
-    (Kind::SignalEventDefinition, Kind::Signal, "signalRef", ""),
-    (Kind::ErrorEventDefinition, Kind::Error, "errorRef", "errorCode"),
-    (Kind::EscalationEventDefinition, Kind::Escalation, "escalationRef", "escalationCode"),
-];
+/// A kind of root element that event definitions refer to: a message, signal, error or escalation.
+#[derive(Clone, Copy)]
+pub(super) struct Referent {
+    /// The event definition that refers to it.
+    pub(super) trigger: Kind,
+    pub(super) kind: Kind,
+    /// The attribute that holds the reference.
+    pub(super) attribute: &'static str,
+    /// The attribute that holds its code, or an empty string if it has none.
+    pub(super) code: &'static str,
+}
+
+impl Referent {
+    pub(super) const MESSAGE: Self = Self::new(Kind::MessageEventDefinition, Kind::Message, "messageRef", "");
+    pub(super) const ALL: [Self; 4] = [
+        Self::MESSAGE,
+        Self::new(Kind::SignalEventDefinition, Kind::Signal, "signalRef", ""),
+        Self::new(Kind::ErrorEventDefinition, Kind::Error, "errorRef", "errorCode"),
+        Self::new(Kind::EscalationEventDefinition, Kind::Escalation, "escalationRef", "escalationCode"),
+    ];
+
+    const fn new(trigger: Kind, kind: Kind, attribute: &'static str, code: &'static str) -> Self {
+        Self { trigger, kind, attribute, code }
+    }
+
+    /// Returns an event's first definition that can refer to a root element, and what it can refer to.
+    pub(super) fn of(event: Event<'_>) -> Option<(Element<'_>, Self)> {
+        let referent = |kind| Self::ALL.into_iter().find(|referent| referent.trigger == kind);
+        event.triggers().find_map(|trigger| Some((trigger.element(), referent(trigger.kind())?)))
+    }
+}
 
 impl Transaction<'_> {
     /// Updates an element from the fields that are set in `step`, and leaves its other properties as they are. The
@@ -29,31 +53,20 @@ impl Transaction<'_> {
         self.write_fields(element, step)?;
         let view = self.element(element)?;
         if let Some(called) = step.called_element.as_ref().filter(|id| !id.is_empty() && !crate::is_legal_id(id)) {
-            return Err(ModelError::unsuitable(
-                view,
-                format!("needs the id of a process as its `called_element`, and `{called}` is not a legal one"),
-            ));
+            let reason =
+                format!("needs the id of a process as its `called_element`, and `{called}` is not a legal one");
+            return Err(ModelError::unsuitable(view, reason));
         }
-        let event =
-            view.cast::<Event<'_>>().filter(|_| step.event_definition.is_some() || step.cancel_activity.is_some());
-        if event.is_some_and(|event| !event.is_interrupting() && event.trigger(Kind::ErrorEventDefinition).is_some()) {
-            return Err(ModelError::unsuitable(
-                view,
-                "catches an error, which always interrupts; set `cancel_activity` to true",
-            ));
+        if let Some(event) = view.cast() {
+            check_event(event, step)?;
         }
-        let sets_triggers = step.implied_triggers().is_some_and(|triggers| !triggers.0.is_empty());
-        let mut triggers = view.cast::<Event<'_>>().filter(|_| sets_triggers).into_iter().flat_map(Event::triggers);
-        if let Some(trigger) = triggers.find(|trigger| !view.kind().takes_trigger(trigger.kind())) {
-            return Err(ModelError::unsuitable(view, format!("cannot have a `{}`", trigger.kind().name())));
-        }
-        match view
-            .ends()
-            .filter(|_| view.kind() == Kind::MessageFlow && (step.source_ref.is_some() || step.target_ref.is_some()))
+        if view.kind() == Kind::MessageFlow
+            && (step.source_ref.is_some() || step.target_ref.is_some())
+            && let Some((source, target)) = view.ends()
         {
-            Some((source, target)) => self.require_message_ends(source.handle(), target.handle()).map(drop),
-            None => Ok(()),
+            self.require_message_ends(source.handle(), target.handle())?;
         }
+        Ok(())
     }
 
     /// Updates a sequence flow's name, condition expression and default status from the fields that are set in
@@ -72,9 +85,15 @@ impl Transaction<'_> {
     }
 
     pub(super) fn write_branch(&mut self, flow: Handle, branch: &Branch) -> Result<(), ModelError> {
-        branch.condition.iter().try_for_each(|label| self.set_label(flow, label))?;
-        branch.expression.iter().try_for_each(|expression| self.set_condition(flow, expression))?;
-        branch.is_default.iter().try_for_each(|&is_default| self.set_default(flow, is_default))?;
+        if let Some(label) = &branch.condition {
+            self.set_label(flow, label)?;
+        }
+        if let Some(expression) = &branch.expression {
+            self.set_condition(flow, expression)?;
+        }
+        if let Some(is_default) = branch.is_default {
+            self.set_default(flow, is_default)?;
+        }
         self.set_extra(flow, &branch.extra)
     }
 
@@ -87,7 +106,8 @@ impl Transaction<'_> {
                 if !value.is_null() {
                     json::check(value, &extension.schema()).into_result()?;
                 }
-                let present = crate::extension::sifted(extension, self.element(element)?).and_then(|(value, _)| value);
+                let present =
+                    crate::extension::read_valid(extension, self.element(element)?).and_then(|(value, _)| value);
                 extension.write(self, element, &updated(present, value))?;
             } else if value.is_null() {
                 own.remove(key);
@@ -116,7 +136,9 @@ impl Transaction<'_> {
 
     /// Writes the fields of data elements, annotations, message flows, associations and processes.
     fn set_other_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
-        step.text.iter().try_for_each(|text| self.set_label(element, text))?;
+        if let Some(text) = &step.text {
+            self.set_label(element, text)?;
+        }
         match step.state.as_deref() {
             Some("") => self.remove_parts(element, |part| part.kind() == Kind::DataState)?,
             Some(state) => self.part(element, Kind::DataState).and_then(|part| self.set_label(part, state))?,
@@ -128,45 +150,58 @@ impl Transaction<'_> {
             self.set_data(element, reads, &data?)?;
         }
         for (attribute, id) in [("sourceRef", &step.source_ref), ("targetRef", &step.target_ref)] {
-            id.iter().try_for_each(|id| self.set_reference(element, attribute, self.model().find(id)?.handle()))?;
+            if let Some(id) = id {
+                self.set_reference(element, attribute, self.model().find(id)?.handle())?;
+            }
         }
         let direction =
-            step.direction.map(|direction| if direction == Direction::None { "" } else { direction.word() }.to_owned());
-        self.set_optional(element, "associationDirection", &direction)?;
+            step.direction.map(|direction| if direction == Direction::None { "" } else { direction.word() });
+        self.set_optional(element, "associationDirection", direction)?;
         let Some(executable) = step.executable else { return Ok(()) };
         let view = self.element(element)?;
         let process = view.cast().map_or(Some(view), |pool: Pool<'_>| pool.process().map(Element::from));
         let process =
             process.ok_or_else(|| ModelError::unsuitable(view, "is a black box, and has no process to run"))?;
-        self.set_flag(process.handle(), "isExecutable", executable, false)
+        self.set_flag(process.handle(), "isExecutable", Some(executable), false)
     }
 
     /// Writes a step's fields as [`Transaction::set_fields`] does, without checking that BPMN allows their values.
     pub(super) fn write_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         let view = self.element(element)?;
         let kind = view.kind();
-        if let Some(key) = step.misfits(kind).next() {
-            let way_out = if kind == Kind::SequenceFlow { "; use `update_branch`" } else { "" };
-            return Err(ModelError::unsuitable(
-                view,
-                format!("takes no `{key}`, since its type is `{}`{way_out}", StepType(kind).word()),
-            ));
+        if let Some(key) = step.inapplicable_keys(kind).next() {
+            let hint = if kind == Kind::SequenceFlow { "; use `update_branch`" } else { "" };
+            let reason = format!("takes no `{key}`, since its type is `{}`{hint}", StepType(kind).word());
+            return Err(ModelError::unsuitable(view, reason));
         }
         self.set_extra(element, &step.extra)?;
         self.set_other_fields(element, step)?;
-        step.label.iter().try_for_each(|label| self.set_label(element, label))?;
-        step.documentation.iter().try_for_each(|text| self.set_documentation(element, text))?;
-        step.repetition.iter().try_for_each(|repetition| self.set_repetition(element, repetition))?;
-        self.set_optional(element, "calledElement", &step.called_element)?;
-        self.set_optional(element, "scriptFormat", &step.script_format)?;
-        step.script.iter().try_for_each(|script| self.set_part_text(element, Kind::Script, script).map(drop))?;
-        step.for_compensation.iter().try_for_each(|&is| self.set_flag(element, "isForCompensation", is, false))?;
-        step.triggered_by_event.iter().try_for_each(|&is| self.set_flag(element, "triggeredByEvent", is, false))?;
+        if let Some(label) = &step.label {
+            self.set_label(element, label)?;
+        }
+        if let Some(text) = &step.documentation {
+            self.set_documentation(element, text)?;
+        }
+        if let Some(repetition) = &step.repetition {
+            self.set_repetition(element, repetition)?;
+        }
+        self.set_optional(element, "calledElement", step.called_element.as_deref())?;
+        self.set_optional(element, "scriptFormat", step.script_format.as_deref())?;
+        if let Some(script) = &step.script {
+            self.set_part_text(element, Kind::Script, script)?;
+        }
+        self.set_flag(element, "isForCompensation", step.for_compensation, false)?;
+        self.set_flag(element, "triggeredByEvent", step.triggered_by_event, false)?;
         if kind.is_event() {
             return self.set_event_fields(element, step);
         }
-        step.condition.iter().try_for_each(|text| self.set_expression(element, Kind::ActivationCondition, text))?;
-        step.event_reference.iter().try_for_each(|message| self.set_subject(element, SUBJECTS[0], message))
+        if let Some(text) = &step.condition {
+            self.set_expression(element, Kind::ActivationCondition, text)?;
+        }
+        if let Some(message) = &step.event_reference {
+            self.set_event_reference(element, Referent::MESSAGE, message)?;
+        }
+        Ok(())
     }
 
     fn set_event_fields(&mut self, event: Handle, step: &Step) -> Result<(), ModelError> {
@@ -175,7 +210,7 @@ impl Transaction<'_> {
         }
         let interrupts =
             if self.element(event)?.kind() == Kind::BoundaryEvent { "cancelActivity" } else { "isInterrupting" };
-        step.cancel_activity.iter().try_for_each(|&is| self.set_flag(event, interrupts, is, true))?;
+        self.set_flag(event, interrupts, step.cancel_activity, true)?;
         if let Some(timer) = &step.timer {
             let trigger = self.trigger_for(event, Kind::TimerEventDefinition, "timer")?;
             self.set_timer(trigger, timer)?;
@@ -192,9 +227,7 @@ impl Transaction<'_> {
         }
         if step.activity_ref.is_some() || step.wait_for_completion.is_some() {
             let trigger = self.trigger_for(event, Kind::CompensateEventDefinition, "activity_ref")?;
-            step.wait_for_completion
-                .iter()
-                .try_for_each(|&is| self.set_flag(trigger, "waitForCompletion", is, true))?;
+            self.set_flag(trigger, "waitForCompletion", step.wait_for_completion, true)?;
             match step.activity_ref.as_deref() {
                 Some("") => self.set_attribute(trigger, "activityRef", None)?,
                 Some(id) => self.set_reference(trigger, "activityRef", self.model().find(id)?.handle())?,
@@ -203,11 +236,10 @@ impl Transaction<'_> {
         }
         let Some(subject) = &step.event_reference else { return Ok(()) };
         let view: Event<'_> = self.view(event)?;
-        let fitting = view.triggers().find_map(|t| Some((t.handle(), SUBJECTS.into_iter().find(|s| s.0 == t.kind())?)));
         let reason =
             "needs a message, signal, error or escalation as its `eventDefinition` to have an `event_reference`";
-        let (trigger, sort) = fitting.ok_or_else(|| ModelError::unsuitable(view, reason))?;
-        self.set_subject(trigger, sort, subject)
+        let (trigger, referent) = Referent::of(view).ok_or_else(|| ModelError::unsuitable(view, reason))?;
+        self.set_event_reference(trigger.handle(), referent, subject)
     }
 
     /// Gives an event exactly these event definitions. Those that it has already are kept as they are.
@@ -245,10 +277,10 @@ impl Transaction<'_> {
         match view.trigger(kind) {
             Some(trigger) => Ok(trigger.handle()),
             None if view.triggers().count() == 0 => self.add_trigger(event, kind),
-            None => Err(ModelError::unsuitable(
-                view,
-                format!("needs `{}` as its `eventDefinition` to have a `{key}`", kind.name()),
-            )),
+            None => {
+                let reason = format!("needs `{}` as its `eventDefinition` to have a `{key}`", kind.name());
+                Err(ModelError::unsuitable(view, reason))
+            }
         }
     }
 
@@ -264,13 +296,14 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn set_subject(
+    /// Points `holder` at the message, signal, error or escalation that `wanted` describes, adding that if necessary.
+    fn set_event_reference(
         &mut self,
         holder: Handle,
-        sort: (Kind, Kind, &'static str, &str),
+        referent: Referent,
         wanted: &EventReference,
     ) -> Result<(), ModelError> {
-        let (_, kind, reference, code) = sort;
+        let Referent { kind, attribute: reference, code, .. } = referent;
         if wanted.given().next().is_none() {
             return self.set_attribute(holder, reference, None);
         }
@@ -288,14 +321,14 @@ impl Transaction<'_> {
             (None, Some(id)) => self.add_with_id(root.handle(), kind, id)?,
             (None, None) => self.add(root.handle(), kind)?,
         };
-        wanted.name.iter().try_for_each(|name| self.set_label(subject, name))?;
-        if code.is_empty() && wanted.code.is_some() {
-            return Err(ModelError::unsuitable(
-                self.element(subject)?,
-                "has no `code`; only errors and escalations do",
-            ));
+        if let Some(name) = &wanted.name {
+            self.set_label(subject, name)?;
         }
-        self.set_optional(subject, code, &wanted.code)?;
+        if code.is_empty() && wanted.code.is_some() {
+            let reason = "has no `code`; only errors and escalations do";
+            return Err(ModelError::unsuitable(self.element(subject)?, reason));
+        }
+        self.set_optional(subject, code, wanted.code.as_deref())?;
         self.set_extra(subject, &wanted.extra)?;
         self.set_reference(holder, reference, subject)
     }
@@ -306,39 +339,51 @@ impl Transaction<'_> {
             Some(LoopKind::Standard) => Some(Kind::StandardLoopCharacteristics),
             Some(_) => Some(Kind::MultiInstanceLoopCharacteristics),
         };
-        if let Some(key) = wanted.misfit() {
-            return Err(ModelError::unsuitable(
-                self.element(activity)?,
-                format!("cannot have `{key}` in a loop of this type"),
-            ));
+        if let Some(key) = wanted.inapplicable_key() {
+            let reason = format!("cannot have `{key}` in a loop of this type");
+            return Err(ModelError::unsuitable(self.element(activity)?, reason));
         }
         self.remove_parts(activity, |part| part.kind().is_loop() && Some(part.kind()) != kind)?;
         let Some(kind) = kind else { return Ok(()) };
         let part = self.part(activity, kind)?;
-        self.set_flag(part, "isSequential", wanted.kind == Some(LoopKind::Sequential), false)?;
-        wanted.test_before.iter().try_for_each(|&is| self.set_flag(part, "testBefore", is, false))?;
-        self.set_optional(
-            part,
-            "loopMaximum",
-            &wanted.maximum.map(|most| if most == 0 { String::new() } else { most.to_string() }),
-        )?;
+        self.set_flag(part, "isSequential", Some(wanted.kind == Some(LoopKind::Sequential)), false)?;
+        self.set_flag(part, "testBefore", wanted.test_before, false)?;
+        let maximum = wanted.maximum.map(|most| if most == 0 { String::new() } else { most.to_string() });
+        self.set_optional(part, "loopMaximum", maximum.as_deref())?;
         self.set_extra(part, &wanted.extra)?;
         let expressions = [
             (Kind::LoopCondition, &wanted.condition),
             (Kind::LoopCardinality, &wanted.cardinality),
             (Kind::CompletionCondition, &wanted.completion_condition),
         ];
-        expressions
-            .into_iter()
-            .try_for_each(|(kind, text)| text.iter().try_for_each(|text| self.set_expression(part, kind, text)))
+        for (kind, text) in expressions {
+            if let Some(text) = text {
+                self.set_expression(part, kind, text)?;
+            }
+        }
+        Ok(())
     }
 
     /// Sets an attribute if a value is given. An empty one removes it.
-    fn set_optional(&mut self, element: Handle, name: &str, value: &Option<String>) -> Result<(), ModelError> {
-        value
-            .iter()
-            .try_for_each(|value| self.set_attribute(element, name, Some(value.as_str()).filter(|v| !v.is_empty())))
+    fn set_optional(&mut self, element: Handle, name: &str, value: Option<&str>) -> Result<(), ModelError> {
+        let Some(value) = value else { return Ok(()) };
+        self.set_attribute(element, name, Some(value).filter(|value| !value.is_empty()))
     }
+}
+
+/// Checks that BPMN allows the event definitions and the interruption that `step` has set on an event.
+fn check_event(event: Event<'_>, step: &Step) -> Result<(), ModelError> {
+    let is_affected = step.event_definition.is_some() || step.cancel_activity.is_some();
+    if is_affected && !event.is_interrupting() && event.trigger(Kind::ErrorEventDefinition).is_some() {
+        let reason = "catches an error, which always interrupts; set `cancel_activity` to true";
+        return Err(ModelError::unsuitable(event, reason));
+    }
+    if step.implied_triggers().is_some_and(|triggers| !triggers.0.is_empty())
+        && let Some(trigger) = event.triggers().find(|trigger| !event.kind().takes_trigger(trigger.kind()))
+    {
+        return Err(ModelError::unsuitable(event, format!("cannot have a `{}`", trigger.kind().name())));
+    }
+    Ok(())
 }
 
 /// Applies an update to an extension's data. An object keeps the keys that the update leaves out.

@@ -21,16 +21,21 @@
 macro_rules! record {
     (
         $(#[$meta:meta])* $name:ident $(requires $required:tt)? {
-            $($(#[$doc:meta])* $field:ident $with:ident $key:literal: $type:ty,)*
+            $($(#[$doc:meta])* $field:ident $with:ident $key:literal: $type:ty $(as $description:literal)?,)*
         }
     ) => {
-        $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        $(#[$meta])*
         #[schemars(extend("propertyOrdering" = [$($key),*], $("required" = $required,)?))]
         #[schemars(extend("additionalProperties" = false, "patternProperties" = {"^x-": {}}))]
         #[non_exhaustive]
         pub struct $name {
-            $($(#[$doc])* #[serde(rename = $key, default, skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
+            $(
+                $(#[$doc])*
+                $(#[schemars(description = $description)])?
+                #[serde(rename = $key, default, skip_serializing_if = "Option::is_none")]
+                pub $field: Option<$type>,
+            )*
             /// The JSON keys that have no field of their own: an application's custom keys, which start with `x-`, and
             /// the keys of [extensions](crate::Extension).
             #[serde(flatten)]
@@ -40,7 +45,8 @@ macro_rules! record {
 
         impl $name {
             $(
-                #[doc = concat!("Sets `", $key, "`.")]
+                #[doc = concat!("Sets the field [`Self::", stringify!($field), "`], whose JSON key is `", $key, "`.")]
+                #[must_use]
                 pub fn $with(mut self, value: impl Into<$type>) -> Self {
                     self.$field = Some(value.into());
                     self

@@ -33,7 +33,9 @@ pub(super) fn match_nodes(old: &Plan<'_>, new: &Plan<'_>) -> Vec<Option<usize>> 
         if matches[at].is_none() && (node.id.is_none() || node.has_implied_id) {
             matches[at] =
                 spare.get_mut(&key(node, node.owner.and_then(|owner| matches[owner]))).and_then(VecDeque::pop_front);
-            matches[at].iter().for_each(|&was| is_taken[was] = true);
+            if let Some(was) = matches[at] {
+                is_taken[was] = true;
+            }
         }
     }
     // A file's only process is matched even if its pool or id changed, so that it keeps its drawing and vendor data.
@@ -63,10 +65,9 @@ pub(super) fn patch(was: &Step, wanted: &Step) -> Result<Step, serde_json::Error
                 clear_missing(old, new);
             }
             Some(Value::Object(new)) if !Step::KEYS.contains(&key.as_str()) && !key.starts_with("x-") => {
-                old.as_object()
-                    .into_iter()
-                    .flat_map(Map::keys)
-                    .for_each(|key| _ = new.entry(key).or_insert(Value::Null));
+                for key in old.as_object().into_iter().flat_map(Map::keys) {
+                    new.entry(key).or_insert(Value::Null);
+                }
             }
             Some(_) => {}
             None => drop(patch.insert(key.clone(), cleared(key, old))),

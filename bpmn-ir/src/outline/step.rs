@@ -13,16 +13,16 @@ record! {
     ///
     /// Every field is optional, so that a step can also describe an update. An empty text then clears a field.
     Step {
-        /// What it is.
-        kind with_kind "type": StepType,
-        /// Its id. One is made up if this is left out.
-        id with_id "id": String,
-        /// Its name.
-        label with_label "label": String,
-        /// The lane that it is in. If left out, that of the element before it.
-        lane_id with_lane_id "lane_id": String,
-        /// A longer description.
-        documentation with_documentation "documentation": String,
+        /// The kind of BPMN element that the step describes, such as a user task.
+        kind with_kind "type": StepType as "What it is.",
+        /// The element's id. If it is left out, one is generated.
+        id with_id "id": String as "Its id. One is made up if this is left out.",
+        /// The element's name, as shown in the diagram.
+        label with_label "label": String as "Its name.",
+        /// The id of the element's lane, or an empty string for none. Defaults to the lane of the previous step.
+        lane_id with_lane_id "lane_id": String as "The lane that it is in. If left out, that of the element before it.",
+        /// The text of the element's `documentation`.
+        documentation with_documentation "documentation": String as "A longer description.",
         /// What an event waits for or throws.
         event_definition with_event_definition "eventDefinition": Triggers,
         /// When a timer event fires.
@@ -35,8 +35,9 @@ record! {
         link_name with_link_name "link_name": String,
         /// The activity that a compensation event undoes.
         activity_ref with_activity_ref "activity_ref": String,
-        /// Whether a compensation event waits until that is done. True if left out.
-        wait_for_completion with_wait_for_completion "wait_for_completion": bool,
+        /// Whether a throwing compensation event waits for the compensation to complete. Defaults to true.
+        wait_for_completion with_wait_for_completion "wait_for_completion": bool
+            as "Whether a compensation event waits until that is done. True if left out.",
         /// Whether a boundary event, or the start of an event sub-process, interrupts. True if left out.
         cancel_activity with_cancel_activity "cancel_activity": bool,
         /// How an activity repeats.
@@ -45,24 +46,24 @@ record! {
         called_element with_called_element "called_element": String,
         /// The script of a script task.
         script with_script "script": String,
-        /// The language of that script.
-        script_format with_script_format "script_format": String,
+        /// The language of a script task's script (`scriptFormat`).
+        script_format with_script_format "script_format": String as "The language of that script.",
         /// Whether an activity runs only to undo another. It then stands outside the flow.
         for_compensation with_for_compensation "for_compensation": bool,
         /// Whether a sub-process is started by an event. It then stands outside the flow.
         triggered_by_event with_triggered_by_event "triggered_by_event": bool,
-        /// The ids of the data objects and stores that it reads.
-        reads with_reads "reads": Vec<String>,
-        /// The ids of those that it writes.
-        writes with_writes "writes": Vec<String>,
+        /// The ids of the data objects and data stores that the element reads.
+        reads with_reads "reads": Vec<String> as "The ids of the data objects and stores that it reads.",
+        /// The ids of the data objects and data stores that the element writes.
+        writes with_writes "writes": Vec<String> as "The ids of those that it writes.",
         /// The state of a data object or store, such as "approved".
         state with_state "state": String,
         /// What an annotation says.
         text with_text "text": String,
-        /// Where a message flow or association starts.
-        source_ref with_source_ref "source_ref": String,
-        /// Where it ends.
-        target_ref with_target_ref "target_ref": String,
+        /// The id of the element at which a message flow or association starts.
+        source_ref with_source_ref "source_ref": String as "Where a message flow or association starts.",
+        /// The id of the element at which a message flow or association ends.
+        target_ref with_target_ref "target_ref": String as "Where it ends.",
         /// Where an association has arrowheads.
         direction with_direction "direction": Direction,
         /// The id of a pool's process.
@@ -79,42 +80,47 @@ record! {
         boundary_events with_boundary_events "boundary_events": Vec<Step>,
         /// What happens after a boundary event.
         path with_path "path": Vec<Step>,
-        /// Whether the branches meet in a gateway of their own. If left out, only parallel ones do.
-        has_join with_has_join "has_join": bool,
-        /// The id of that gateway. If left out, this one's id with `-join` added.
-        join_id with_join_id "join_id": String,
-        /// The lane of that gateway. If left out, this one's.
-        join_lane_id with_join_lane_id "join_lane_id": String,
-        /// The ways out, mostly of a gateway.
-        branches with_branches "branches": Branches,
-        /// The element that it flows on to, in place of the next one in its list.
-        next with_next "next": String,
-        /// True if nothing follows it, though it is no end event.
-        dead_end with_dead_end "dead_end": bool,
+        /// Whether this gateway's branches meet in a joining gateway. By default, only those of a parallel gateway do.
+        has_join with_has_join "has_join": bool
+            as "Whether the branches meet in a gateway of their own. If left out, only parallel ones do.",
+        /// The id of the gateway that joins this gateway's branches. Defaults to this gateway's id followed by `-join`.
+        join_id with_join_id "join_id": String
+            as "The id of that gateway. If left out, this one's id with `-join` added.",
+        /// The id of the lane of the gateway that joins this gateway's branches. Defaults to this gateway's lane.
+        join_lane_id with_join_lane_id "join_lane_id": String as "The lane of that gateway. If left out, this one's.",
+        /// The element's outgoing branches, one for each sequence flow. Mostly used on gateways.
+        branches with_branches "branches": Branches as "The ways out, mostly of a gateway.",
+        /// The id of the element that this step flows into, instead of the next step in its list.
+        next with_next "next": String as "The element that it flows on to, in place of the next one in its list.",
+        /// Whether the element has no outgoing sequence flow, although it is not an end event.
+        dead_end with_dead_end "dead_end": bool as "True if nothing follows it, though it is no end event.",
     }
 }
 
 record! {
-    /// One way out of a gateway. After its path it goes on to `next`, or else to what follows the gateway.
+    /// One outgoing branch of a gateway: a sequence flow, and the steps that follow it. After its `path`, the branch
+    /// leads to `next`, or else to whatever follows the gateway.
+    #[schemars(description = "One way out of a gateway. \
+        After its path it goes on to `next`, or else to what follows the gateway.")]
     Branch {
-        /// The name on the flow.
-        condition with_condition "condition": String,
+        /// The label of the branch's sequence flow, such as "yes".
+        condition with_condition "condition": String as "The name on the flow.",
         /// The formal condition, which an engine evaluates.
         expression with_expression "expression": String,
-        /// Whether it is taken when no other condition holds.
-        is_default with_is_default "is_default": bool,
-        /// The elements on it, perhaps none.
-        path with_path "path": Vec<Step>,
-        /// The element that it ends at, such as an earlier one.
-        next with_next "next": String,
+        /// Whether this branch is the default flow, which is taken when no other branch's condition holds.
+        is_default with_is_default "is_default": bool as "Whether it is taken when no other condition holds.",
+        /// The steps on this branch, in flow order. The list may be empty.
+        path with_path "path": Vec<Step> as "The elements on it, perhaps none.",
+        /// The id of the element that the branch leads to after its path, such as an earlier element to form a loop.
+        next with_next "next": String as "The element that it ends at, such as an earlier one.",
     }
 }
 
 record! {
     /// When a timer fires.
     Timer requires ["type", "value"] {
-        /// How the time is given.
-        kind with_kind "type": TimerKind,
+        /// Whether the timer's value is a duration, a date or a cycle.
+        kind with_kind "type": TimerKind as "How the time is given.",
         /// The time in ISO 8601, such as `P3D`.
         value with_value "value": String,
     }
@@ -123,10 +129,10 @@ record! {
 record! {
     /// A message, signal, error or escalation. Events that give the same id or name share it.
     EventReference {
-        /// Its id.
-        id with_id "id": String,
-        /// Its name.
-        name with_name "name": String,
+        /// The id of the message, signal, error or escalation.
+        id with_id "id": String as "Its id.",
+        /// The name of the message, signal, error or escalation.
+        name with_name "name": String as "Its name.",
         /// The code of an error or escalation.
         code with_code "code": String,
     }
@@ -139,8 +145,8 @@ record! {
         kind with_kind "type": LoopKind,
         /// The condition under which a standard loop goes on.
         condition with_condition "condition": String,
-        /// Whether that is tested before the first round.
-        test_before with_test_before "test_before": bool,
+        /// Whether a standard loop tests its condition before each iteration instead of after it.
+        test_before with_test_before "test_before": bool as "Whether that is tested before the first round.",
         /// The most rounds of a standard loop. 0 means no limit.
         maximum with_maximum "maximum": u64,
         /// The expression for the number of instances.
@@ -187,10 +193,10 @@ impl Step {
     }
 
     /// Returns whether the sequence flow skips this step, wherever it is in its list.
-    pub(crate) fn stands_aside(&self) -> bool {
-        let is_aside =
+    pub(crate) fn is_outside_flow(&self) -> bool {
+        let is_outside =
             |kind: Kind| !super::plan::is_in_flow(self, kind) && !matches!(kind, Kind::Participant | Kind::Process);
-        self.kind.is_some_and(|kind| is_aside(kind.0)) && self.next.is_none() && self.branches.is_none()
+        self.kind.is_some_and(|kind| is_outside(kind.0)) && self.next.is_none() && self.branches.is_none()
     }
 
     /// Returns the event definitions of a step that describes an event in full: those that it names, or else those that
@@ -208,7 +214,7 @@ impl Step {
     }
 
     /// Iterates over the keys that are set but do not apply to this kind of element.
-    pub(crate) fn misfits(&self, kind: Kind) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn inapplicable_keys(&self, kind: Kind) -> impl Iterator<Item = &'static str> {
         self.given().filter(move |&key| !match key {
             "type" | "id" | "documentation" => true,
             "label" => kind.holds_name() || kind == Kind::TextAnnotation,
@@ -241,7 +247,7 @@ impl Step {
 
 impl Loop {
     /// Returns the first key that is set but does not apply to this type of loop.
-    pub(crate) fn misfit(&self) -> Option<&'static str> {
+    pub(crate) fn inapplicable_key(&self) -> Option<&'static str> {
         let keys: &[&str] = match self.kind {
             None | Some(LoopKind::None) => &[],
             Some(LoopKind::Standard) => &["condition", "test_before", "maximum"],

@@ -144,10 +144,13 @@ impl JsonSchema for Triggers {
 #[non_exhaustive]
 pub enum Direction {
     /// The association has no arrowheads.
+    #[schemars(description = "Nowhere.")]
     None,
     /// The association has an arrowhead at its target.
+    #[schemars(description = "At its target.")]
     One,
     /// The association has arrowheads at both ends.
+    #[schemars(description = "At both ends.")]
     Both,
 }
 

@@ -67,7 +67,7 @@ impl Transaction<'_> {
     /// Sets whether the shape of a sub-process is expanded or collapsed (`isExpanded`).
     pub fn set_expanded(&mut self, shape: Handle, expanded: bool) -> Result<(), ModelError> {
         self.view::<Shape<'_>>(shape)?;
-        self.set_flag(shape, "isExpanded", expanded, false)
+        self.set_flag(shape, "isExpanded", Some(expanded), false)
     }
 
     /// Updates an edge's optional `sourceElement` and `targetElement`, if it has them, to refer to the shapes of its
@@ -98,10 +98,8 @@ impl Transaction<'_> {
         let peers: Vec<_> =
             neighbours(self.element(drawn)?).filter(|e| e.kind().is_drawn() && e.handle() != drawn).collect();
         let example = peers.iter().find(|peer| peer.kind() == kind).or(peers.first());
-        let id = match example
-            .filter(|peer| peer.kind() == kind)
-            .and_then(|peer| Some((peer.id()?, peer.attribute("bpmnElement")?)))
-        {
+        let same_kind = example.filter(|peer| peer.kind() == kind);
+        let id = match same_kind.and_then(|peer| peer.id().zip(peer.attribute("bpmnElement"))) {
             Some((id, of)) if !of.is_empty() && id.contains(of) => Some(id.replacen(of, &subject, 1)),
             Some((id, _)) if !id.ends_with("_di") => None,
             _ => Some(format!("{subject}_di")),

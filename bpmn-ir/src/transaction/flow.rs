@@ -38,10 +38,9 @@ impl Transaction<'_> {
         } else if !target.can_be_entered() {
             Err(ModelError::unsuitable(target, "can have no flow before it"))
         } else if source.parent() != target.parent() {
-            Err(ModelError::unsuitable(
-                target,
-                format!("is not in the same process or sub-process as {source}, and a sequence flow cannot leave one"),
-            ))
+            let reason =
+                format!("is not in the same process or sub-process as {source}, and a sequence flow cannot leave one");
+            Err(ModelError::unsuitable(target, reason))
         } else {
             Ok(())
         }
@@ -174,10 +173,8 @@ impl Transaction<'_> {
         let old = view.target_of(end.names().0);
         if old != Some(new.element()) && new.parent() != view.parent() {
             let scope = view.parent().ok_or(ModelError::Gone)?;
-            return Err(ModelError::unsuitable(
-                new,
-                format!("lies outside {scope}, which a sequence flow cannot leave"),
-            ));
+            let reason = format!("lies outside {scope}, which a sequence flow cannot leave");
+            return Err(ModelError::unsuitable(new, reason));
         }
         self.write_end(flow, node, end)
     }

@@ -76,7 +76,8 @@ impl Transaction<'_> {
             return Ok(pool.handle());
         }
         let label = view.label().unwrap_or_default().to_owned();
-        let collaboration = self.collaboration()?;
+        let collaboration = self.bare_collaboration()?;
+        self.ensure_id(collaboration)?;
         let pool = self.add(collaboration, Kind::Participant)?;
         self.set_label(pool, &label)?;
         self.set_process(pool, process).map(|()| pool)
@@ -104,21 +105,14 @@ impl Transaction<'_> {
         self.relocate(collaboration, root, first_process).map(|()| collaboration)
     }
 
-    fn collaboration(&mut self) -> Result<Handle, ModelError> {
-        let collaboration = self.bare_collaboration()?;
-        self.ensure_id(collaboration).map(|_| collaboration)
-    }
-
     /// Checks that a message can flow from `source` to `target`, and returns the collaboration of the sender's pool.
     pub(crate) fn require_message_ends(&self, source: Handle, target: Handle) -> Result<Handle, ModelError> {
         let pool_of = |end: Handle, sends: bool| {
             let end = self.element(end)?;
             let kind = end.kind();
             if !(kind == Kind::Participant || kind.is_activity() || kind.is_event() && kind.is_catch_event() != sends) {
-                return Err(ModelError::unsuitable(
-                    end,
-                    if sends { "cannot send a message" } else { "cannot receive a message" },
-                ));
+                let reason = if sends { "cannot send a message" } else { "cannot receive a message" };
+                return Err(ModelError::unsuitable(end, reason));
             }
             let pool = end.cast().or_else(|| end.cast::<FlowNode<'_>>()?.process()?.pool());
             pool.ok_or_else(|| ModelError::unsuitable(end, "is in no pool, and messages pass between pools"))

@@ -60,6 +60,7 @@ impl<'m> Transaction<'m> {
 
     /// Enables these extensions, so that the [outline](crate::outline) elements written by this transaction may contain
     /// their keys.
+    #[must_use]
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.extensions = extensions;
         self
@@ -160,12 +161,10 @@ impl<'m> Transaction<'m> {
         if let Some(character) = text.chars().find(|&c| !is_xml_char(c)) {
             return Err(ModelError::IllegalCharacter { text: text.to_owned(), character });
         }
-        let stored = &mut self.model.tree.text;
-        if stored.len() + text.len() > MAX_TEXT {
+        if self.model.tree.text.len() + text.len() > MAX_TEXT {
             return Err(ModelError::Full);
         }
-        stored.push_str(text);
-        Ok(Span::new(stored.len() - text.len()..stored.len()))
+        Ok(self.model.tree.store(text))
     }
 }
 

@@ -45,20 +45,20 @@ impl Transaction<'_> {
             return Ok(());
         }
         self.require_free(id)?;
-        let respelled = |text: &str| format!("{}{id}", text.strip_suffix(&old).unwrap_or_default());
-        let own = view.referrers().map(|r| {
-            (r.holder().handle(), r.attribute().map(|name| (String::new(), name.to_owned())), respelled(r.text()))
-        });
-        let mut updates: Vec<_> = own.collect();
-        let is_shared = self.model.with_id(&old).count() != 1;
-        for holder in self.model.root().descendants().filter(|_| !is_shared) {
-            let vendors = holder.attributes().filter(|a| holder.kind() == Kind::Foreign || a.namespace().is_some());
-            for a in vendors.filter(|a| a.name().ends_with("Ref") && a.value() == old) {
-                updates.push((
-                    holder.handle(),
-                    Some((a.namespace().unwrap_or_default().to_owned(), a.name().to_owned())),
-                    id.to_owned(),
-                ));
+        // Each update is an element, its attribute as namespace and name (or `None` for its text), and the new value.
+        let mut updates = Vec::new();
+        for reference in view.referrers() {
+            let prefix = reference.text().strip_suffix(&old).unwrap_or_default();
+            let attribute = reference.attribute().map(|name| (String::new(), name.to_owned()));
+            updates.push((reference.holder().handle(), attribute, format!("{prefix}{id}")));
+        }
+        if self.model.with_id(&old).count() == 1 {
+            for holder in self.model.root().descendants() {
+                let vendors = holder.attributes().filter(|a| holder.kind() == Kind::Foreign || a.namespace().is_some());
+                for a in vendors.filter(|a| a.name().ends_with("Ref") && a.value() == old) {
+                    let attribute = (a.namespace().unwrap_or_default().to_owned(), a.name().to_owned());
+                    updates.push((holder.handle(), Some(attribute), id.to_owned()));
+                }
             }
         }
         self.set_attribute(element, "id", Some(id))?;
@@ -110,8 +110,8 @@ pub(super) fn neighbours(element: Element<'_>) -> impl Iterator<Item = Element<'
     let siblings = parents.flat_map(move |parent| {
         let first: Vec<_> = tree.children(parent).take(SAMPLE).collect();
         let end = first.last().copied();
-        let backwards = std::iter::successors(tree.node(parent).last, |&child| tree.node(child).previous);
-        first.into_iter().chain(backwards.take_while(move |&child| Some(child) != end).take(SAMPLE))
+        let last = tree.children_reversed(parent).take_while(move |&child| Some(child) != end).take(SAMPLE);
+        first.into_iter().chain(last)
     });
     siblings.filter_map(|handle| model.get(handle))
 }

@@ -1,7 +1,8 @@
 //! Repairing dangling references: those to an id that no element has.
 
 use super::Transaction;
-use crate::reference::Loss;
+use super::structure::parent_if_last;
+use crate::reference::OnRemoval;
 use crate::{Element, Handle, Kind, ModelError};
 
 impl Transaction<'_> {
@@ -18,23 +19,23 @@ impl Transaction<'_> {
         }
         let references = self.model.stale_references(stale);
         let mut places: Vec<_> =
-            references.map(|r| (r.holder().handle(), r.attribute().map(str::to_owned), r.loss())).collect();
+            references.map(|r| (r.holder().handle(), r.attribute().map(str::to_owned), r.on_removal())).collect();
         if places.is_empty() {
             return Err(ModelError::Arguments(format!("no stale reference names `{stale}`")));
         }
         // References in text, such as `incoming`, go first, so that those lists are final when a flow is repaired.
         places.sort_by_key(|(_, attribute, _)| attribute.is_some());
-        for (holder, attribute, loss) in places {
+        for (holder, attribute, on_removal) in places {
             match target {
                 _ if self.element(holder).is_err() => {}
-                Some(target) => self.point(holder, attribute.as_deref(), target)?,
-                None => self.drop_reference(holder, attribute.as_deref(), loss)?,
+                Some(target) => self.retarget(holder, attribute.as_deref(), target)?,
+                None => self.drop_reference(holder, attribute.as_deref(), on_removal)?,
             }
         }
         Ok(())
     }
 
-    fn point(&mut self, holder: Handle, attribute: Option<&str>, target: Handle) -> Result<(), ModelError> {
+    fn retarget(&mut self, holder: Handle, attribute: Option<&str>, target: Handle) -> Result<(), ModelError> {
         let id = self.reference_to(target)?;
         let view = self.element(holder)?;
         let is_listed = |parent: Element<'_>| parent.children_of(view.kind()).any(|entry| entry.text().trim() == id);
@@ -53,14 +54,18 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn drop_reference(&mut self, holder: Handle, attribute: Option<&str>, loss: Loss) -> Result<(), ModelError> {
+    fn drop_reference(
+        &mut self,
+        holder: Handle,
+        attribute: Option<&str>,
+        on_removal: OnRemoval,
+    ) -> Result<(), ModelError> {
         let view = self.element(holder)?;
-        match (loss, attribute) {
-            (Loss::Attribute | Loss::Ignored, Some(attribute)) => self.set_attribute(holder, attribute, None),
-            (Loss::Parent, _) => {
-                let emptied = view.parent().filter(|parent| parent.children_of(view.kind()).count() == 1);
-                self.remove(emptied.unwrap_or(view).handle())
+        match (on_removal, attribute) {
+            (OnRemoval::ClearAttribute | OnRemoval::Keep, Some(attribute)) => {
+                self.set_attribute(holder, attribute, None)
             }
+            (OnRemoval::RemoveParent, _) => self.remove(parent_if_last(view).handle()),
             _ => self.remove(holder),
         }
     }

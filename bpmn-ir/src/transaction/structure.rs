@@ -1,7 +1,7 @@
 //! Adding, removing, moving and retyping elements.
 
 use super::Transaction;
-use crate::reference::Loss;
+use crate::reference::OnRemoval;
 use crate::syntax::{Content, Form, Vocabulary};
 use crate::vocabulary::{holds_attribute, rank};
 use crate::{Element, FlowNode, Handle, Kind, ModelError};
@@ -41,8 +41,8 @@ impl Transaction<'_> {
         if self.element(element)?.parent().is_none() {
             return Err(ModelError::unsuitable(self.element(element)?, "is the document itself and cannot be removed"));
         }
-        let mut doomed = vec![element];
-        while let Some(handle) = doomed.pop() {
+        let mut to_remove = vec![element];
+        while let Some(handle) = to_remove.pop() {
             let Ok(element) = self.element(handle) else { continue };
             let named = element.descendants().filter(|part| part.kind() != Kind::Foreign && part.id().is_some());
             let (mut cleared, mut ids) = (Vec::new(), Vec::new());
@@ -50,25 +50,20 @@ impl Transaction<'_> {
                 ids.extend(part.id().map(str::to_owned));
                 for reference in part.referrers() {
                     let holder = reference.holder();
-                    match reference.loss() {
-                        Loss::Ignored => {}
-                        Loss::Attribute => {
+                    match reference.on_removal() {
+                        OnRemoval::Keep => {}
+                        OnRemoval::ClearAttribute => {
                             cleared.extend(reference.attribute().map(|a| (holder.handle(), a.to_owned())))
                         }
-                        Loss::Holder => doomed.push(holder.handle()),
-                        Loss::Parent => {
-                            let emptied =
-                                holder.parent().filter(|parent| parent.children_of(holder.kind()).count() == 1);
-                            doomed.push(emptied.unwrap_or(holder).handle());
-                        }
+                        OnRemoval::RemoveHolder => to_remove.push(holder.handle()),
+                        OnRemoval::RemoveParent => to_remove.push(parent_if_last(holder).handle()),
                     }
                 }
             }
             // The schema requires at least one of these in their parent.
-            let is_required = matches!(element.kind(), Kind::Operation | Kind::CorrelationPropertyRetrievalExpression);
-            let emptied =
-                element.parent().filter(|parent| is_required && parent.children_of(element.kind()).count() == 1);
-            doomed.extend(emptied.map(Element::handle));
+            if matches!(element.kind(), Kind::Operation | Kind::CorrelationPropertyRetrievalExpression) {
+                to_remove.push(parent_if_last(element).handle());
+            }
             self.retired.extend(ids);
             self.detach(handle);
             for (holder, attribute) in cleared {
@@ -100,7 +95,8 @@ impl Transaction<'_> {
         }
         self.replace(element, Content { lead: None, ..*moved.content() });
         self.detach(element);
-        let after = before.map_or_else(|| self.place(parent, own_rank), |before| self.model.tree.node(before).previous);
+        let after = before
+            .map_or_else(|| self.insertion_point(parent, own_rank), |before| self.model.tree.node(before).previous);
         self.attach(element, parent, after);
         Ok(())
     }
@@ -117,8 +113,8 @@ impl Transaction<'_> {
         } else if [old.kind(), kind].iter().any(|kind| !(kind.is_activity() || kind.is_event() || kind.is_gateway())) {
             return Err(ModelError::unsuitable(old, format!("cannot become a `{}`", kind.name())));
         }
-        let misfit = |child: &Element<'_>| old.kind().holds(child.kind()) && !kind.holds(child.kind());
-        let parts: Vec<_> = old.children().filter(misfit).collect();
+        let is_disallowed = |child: &Element<'_>| old.kind().holds(child.kind()) && !kind.holds(child.kind());
+        let parts: Vec<_> = old.children().filter(is_disallowed).collect();
         let own = old.attributes().filter(|a| a.namespace().is_none() && !holds_attribute(kind, a.name()));
         let (attributes, mut lost): (Vec<_>, Vec<_>) =
             own.map(|a| (a.name().to_owned(), format!("{}=\"{}\"", a.name(), a.value()))).unzip();
@@ -130,11 +126,7 @@ impl Transaction<'_> {
         for name in attributes {
             self.set_attribute(node, &name, None)?;
         }
-        for part in parts {
-            if self.element(part).is_ok() {
-                self.remove(part)?;
-            }
-        }
+        self.remove_all(parts)?;
         if !lost.is_empty() {
             self.note(format!("{} cannot hold {}: dropped", self.element(node)?, lost.join(", ")));
         }
@@ -146,7 +138,7 @@ impl Transaction<'_> {
         let rank = self.require_holds(parent, kind)?;
         let (value, namespace) = (self.store(kind.name())?, Vocabulary::namespace(kind));
         let element = self.model.tree.create(Content { kind, namespace, value, ..Content::new(Form::Element) });
-        self.attach(element, parent, self.place(parent, rank));
+        self.attach(element, parent, self.insertion_point(parent, rank));
         Ok(element)
     }
 
@@ -161,10 +153,21 @@ impl Transaction<'_> {
     pub(crate) fn remove_parts(
         &mut self,
         parent: Handle,
-        goes: impl Fn(Element<'_>) -> bool,
+        should_remove: impl Fn(Element<'_>) -> bool,
     ) -> Result<(), ModelError> {
-        let parts: Vec<_> = self.element(parent)?.children().filter(|&part| goes(part)).map(Element::handle).collect();
-        parts.into_iter().try_for_each(|part| if self.element(part).is_ok() { self.remove(part) } else { Ok(()) })
+        let parts: Vec<_> =
+            self.element(parent)?.children().filter(|&part| should_remove(part)).map(Element::handle).collect();
+        self.remove_all(parts)
+    }
+
+    /// Removes elements, skipping those that are gone already because an earlier one took them with it.
+    pub(crate) fn remove_all(&mut self, elements: impl IntoIterator<Item = Handle>) -> Result<(), ModelError> {
+        for element in elements {
+            if self.element(element).is_ok() {
+                self.remove(element)?;
+            }
+        }
+        Ok(())
     }
 
     fn require_holds(&self, parent: Handle, child: Kind) -> Result<usize, ModelError> {
@@ -173,7 +176,7 @@ impl Transaction<'_> {
     }
 
     /// Returns the child after which to insert a new child that has this rank in the schema's order.
-    fn place(&self, parent: Handle, own_rank: usize) -> Option<Handle> {
+    fn insertion_point(&self, parent: Handle, own_rank: usize) -> Option<Handle> {
         let tree = &self.model.tree;
         let parent_kind = tree.node(parent).content.kind;
         let ranked = |child: Handle| Some((child, rank(parent_kind, tree.node(child).content.kind)?));
@@ -182,8 +185,7 @@ impl Transaction<'_> {
         let found = if rank(parent_kind, Kind::Task).is_some_and(|bulk| own_rank < bulk) {
             tree.children(parent).filter_map(ranked).take_while(|&(_, rank)| rank <= own_rank).last()
         } else {
-            let backwards = std::iter::successors(tree.node(parent).last, |&child| tree.node(child).previous);
-            backwards.filter_map(ranked).find(|&(_, rank)| rank <= own_rank)
+            tree.children_reversed(parent).filter_map(ranked).find(|&(_, rank)| rank <= own_rank)
         };
         // A comment on the same line belongs to the element before it.
         let trails = |next: &Handle| {
@@ -192,4 +194,9 @@ impl Transaction<'_> {
         };
         std::iter::successors(Some(found?.0), |&child| tree.node(child).next.filter(trails)).last()
     }
+}
+
+/// Returns the element's parent if that has no other child of the same kind, and otherwise the element itself.
+pub(super) fn parent_if_last(element: Element<'_>) -> Element<'_> {
+    element.parent().filter(|parent| parent.children_of(element.kind()).count() == 1).unwrap_or(element)
 }

@@ -94,7 +94,10 @@ impl Transaction<'_> {
     /// Sets a child's text as `set_part_text` does, and marks a new child as a formal expression, since engines
     /// evaluate only those.
     pub(crate) fn set_expression(&mut self, parent: Handle, kind: Kind, text: &str) -> Result<(), ModelError> {
-        self.set_part_text(parent, kind, text)?.into_iter().try_for_each(|part| self.mark_formal(part))
+        match self.set_part_text(parent, kind, text)? {
+            Some(new) => self.mark_formal(new),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn mark_formal(&mut self, expression: Handle) -> Result<(), ModelError> {
@@ -106,9 +109,10 @@ impl Transaction<'_> {
         &mut self,
         element: Handle,
         name: &str,
-        value: bool,
+        value: Option<bool>,
         default: bool,
     ) -> Result<(), ModelError> {
+        let Some(value) = value else { return Ok(()) };
         if self.element(element)?.flag(name).unwrap_or(default) == value {
             return Ok(());
         }
@@ -152,20 +156,15 @@ impl Transaction<'_> {
             (None, Some(value)) => {
                 // Tools write the name right after the id.
                 let id = attributes.iter().position(|a| name == "name" && tree.str(a.local) == "id");
-                let new = Attribute {
-                    namespace,
-                    local: self.store_name(name)?,
-                    value: self.store(value)?,
-                    head: None,
-                    spelling: None,
-                };
+                let (local, value) = (self.store_name(name)?, self.store(value)?);
+                let new = Attribute { namespace, local, value, head: None, spelling: None };
                 attributes.insert(id.map_or(attributes.len(), |id| id + 1), new);
             }
         }
         let stored = &mut self.model.tree.attributes;
-        let run = Span::new(stored.len()..stored.len() + attributes.len());
+        let range = Span::new(stored.len()..stored.len() + attributes.len());
         stored.extend(attributes);
-        self.replace(element, Content { attributes: run, edited: true, ..content });
+        self.replace(element, Content { attributes: range, edited: true, ..content });
         Ok(())
     }
 }

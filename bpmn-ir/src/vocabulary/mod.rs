@@ -14,7 +14,7 @@ macro_rules! kinds {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Kind {
-            $($(#[doc = concat!("`", $name, "`")] $variant,)*)*
+            $($(#[doc = concat!("The XML element `", $name, "` of BPMN 2.0.")] $variant,)*)*
             /// An element that BPMN does not define, or any element inside vendor content such as `extensionElements`.
             Foreign,
         }

@@ -3,7 +3,7 @@
 use bpmn_ir::{Bounds, Element, Kind, Point, Shape};
 
 use super::glyphs;
-use super::markers::Own;
+use super::markers::StandardMarkers;
 use crate::geometry::centered;
 use crate::pen::{Number, Pair, Pen, Style, Text};
 use crate::scene::{Item, flag, target};
@@ -11,7 +11,7 @@ use crate::scene::{Item, flag, target};
 /// The depth of the strip that holds the name.
 const HEADER: f64 = 30.0;
 
-pub(super) fn pool_or_lane(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
+pub(super) fn pool_or_lane(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> StandardMarkers {
     let is_pool = item.element.kind() == Kind::Participant;
     let is_horizontal = item.drawn.cast::<Shape<'_>>().is_none_or(Shape::is_horizontal);
     // A lane without a colour of its own is transparent, so that its pool's colour shows.
@@ -33,10 +33,10 @@ pub(super) fn pool_or_lane(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Ow
     multiplicity(item.element)
 }
 
-pub(super) fn participant_band(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> Own {
+pub(super) fn participant_band(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> StandardMarkers {
     let kind = item.drawn.attribute("participantBandKind").unwrap_or_default();
-    let (answers, is_top) = (kind.ends_with("non_initiating"), kind.starts_with("top"));
-    let style = if answers { Style::shaded(1.5) } else { Style::hollow(1.5) };
+    let (is_reply, is_top) = (kind.ends_with("non_initiating"), kind.starts_with("top"));
+    let style = if is_reply { Style::shaded(1.5) } else { Style::hollow(1.5) };
     if kind.starts_with("middle") {
         pen.rect(bounds, 0.0, style);
     } else {
@@ -53,21 +53,21 @@ pub(super) fn participant_band(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -
         if flag(item.drawn, "isMessageVisible") {
             let letter = Point::new(bounds.center().x, outer + out * 30.0);
             pen.polyline(&[(letter.x, outer), (letter.x, letter.y)], Style::line(1.5).dashed("0.1 4"));
-            pen.glyph("message", if answers { glyphs::SHADED_ENVELOPE } else { glyphs::ENVELOPE }, letter, 1.5, 0.0);
+            pen.glyph("message", if is_reply { glyphs::SHADED_ENVELOPE } else { glyphs::ENVELOPE }, letter, 1.5, 0.0);
             pen.cover(centered(letter, 28.0, 20.0));
         }
     }
-    let own = multiplicity(item.element);
+    let standard = multiplicity(item.element);
     if let Some(name) = item.element.label() {
-        let height = if own.markers.is_empty() { bounds.height } else { (bounds.height - 15.0).max(15.0) };
+        let height = if standard.markers.is_empty() { bounds.height } else { (bounds.height - 15.0).max(15.0) };
         let middle = Point::new(bounds.center().x, bounds.y + height / 2.0);
         pen.centered_text(&Text::fitted(name, bounds.width - 6.0, height), middle, false);
     }
-    own
+    standard
 }
 
-fn multiplicity(participant: Element<'_>) -> Own {
+fn multiplicity(participant: Element<'_>) -> StandardMarkers {
     let is_one = |limits: Element<'_>| limits.attribute("maximum").is_some_and(|most| matches!(most.trim(), "0" | "1"));
     let many = participant.child(Kind::ParticipantMultiplicity).filter(|&limits| !is_one(limits));
-    Own::marked(many.map(|_| glyphs::MULTIPLICITY))
+    StandardMarkers::marked(many.map(|_| glyphs::MULTIPLICITY))
 }

@@ -3,11 +3,11 @@
 use bpmn_ir::{Annotation, Bounds, Element, Kind, Point};
 
 use super::glyphs;
-use super::markers::Own;
+use super::markers::StandardMarkers;
 use crate::pen::{Number, Pair, Pen, Style, Text};
 use crate::scene::{flag, target};
 
-pub(super) fn object(pen: &mut Pen, element: Element<'_>, bounds: Bounds) -> Own {
+pub(super) fn object(pen: &mut Pen, element: Element<'_>, bounds: Bounds) -> StandardMarkers {
     let (left, top, right, bottom) = (bounds.x, bounds.y, bounds.right(), bounds.bottom());
     let fold = bounds.width.min(bounds.height) / 3.0;
     let sheet = [(left, top), (right - fold, top), (right, top + fold), (right, bottom), (left, bottom)];
@@ -20,7 +20,7 @@ pub(super) fn object(pen: &mut Pen, element: Element<'_>, bounds: Bounds) -> Own
         _ => {}
     }
     let data = target(element, "dataObjectRef").unwrap_or(element);
-    Own::marked(flag(data, "isCollection").then_some(glyphs::COLLECTION))
+    StandardMarkers::marked(flag(data, "isCollection").then_some(glyphs::COLLECTION))
 }
 
 pub(super) fn store(pen: &mut Pen, bounds: Bounds) {

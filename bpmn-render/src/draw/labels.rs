@@ -36,8 +36,8 @@ pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
             Point::new(bounds.center().x, if is_group { bounds.y } else { bounds.bottom() } + 5.0)
         }
         (None, Place::Line(points)) => {
-            let ((middle, is_upright), gap) = (halfway(points), if item.has_envelope { 13.0 } else { 4.0 });
-            if is_upright {
+            let ((middle, is_vertical), gap) = (halfway(points), if item.has_envelope { 13.0 } else { 4.0 });
+            if is_vertical {
                 Point::new(middle.x + gap + text.width() / 2.0, middle.y - text.height() / 2.0)
             } else {
                 Point::new(middle.x, middle.y - gap - text.height())

@@ -10,7 +10,7 @@ mod nodes;
 
 use bpmn_ir::{Bounds, Element, Extensions, Kind, Point};
 
-pub(crate) use markers::Page;
+pub(crate) use markers::Obstacles;
 
 use crate::geometry::grown;
 use crate::pen::{Colors, Escaped, Pen};
@@ -32,7 +32,7 @@ pub(crate) fn item(
     item: &Item<'_>,
     highlights: &[&Highlight],
     extensions: &Extensions,
-    page: &mut Page<'_, '_>,
+    obstacles: &mut Obstacles<'_, '_>,
     notes: &mut Vec<Note>,
 ) -> Drawn {
     let colors = highlights.iter().fold(colors(item, notes), |colors, highlight| highlight.recolor(colors));
@@ -40,7 +40,9 @@ pub(crate) fn item(
     let decorations = markers::decorations(item.element, extensions, notes);
     match &item.place {
         Place::Shape(bounds) => {
-            highlights.iter().for_each(|highlight| halo(&mut pen, item.element.kind(), *bounds, highlight));
+            for highlight in highlights {
+                halo(&mut pen, item.element.kind(), *bounds, highlight);
+            }
             let taken = shape(&mut pen, item, *bounds, markers::room(&decorations));
             markers::on_shape(&mut pen, item, *bounds, &taken, &decorations);
             for (highlight, place) in highlights.iter().zip(0u32..) {
@@ -50,9 +52,11 @@ pub(crate) fn item(
             }
         }
         Place::Line(points) => {
-            highlights.iter().for_each(|highlight| pen.path(&lines::course(points), highlight.halo()));
+            for highlight in highlights {
+                pen.path(&lines::path_data(points), highlight.halo());
+            }
             lines::line(&mut pen, item, points);
-            markers::on_line(&mut pen, points, &decorations, page);
+            markers::on_line(&mut pen, points, &decorations, obstacles);
         }
     }
     let id = Escaped(item.element.id().unwrap_or_default());
@@ -64,7 +68,7 @@ pub(crate) fn item(
     Drawn { body, label, extent: pen.extent }
 }
 
-fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> markers::Own {
+fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> markers::StandardMarkers {
     match item.element.kind() {
         kind if kind.is_event() => nodes::event(pen, item.element, bounds),
         kind if kind.is_gateway() => nodes::gateway(pen, item, bounds),
@@ -80,7 +84,7 @@ fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) 
         Kind::DataStore | Kind::DataStoreReference => data::store(pen, bounds),
         _ => return data::object(pen, item.element, bounds),
     }
-    markers::Own::default()
+    markers::StandardMarkers::default()
 }
 
 fn halo(pen: &mut Pen, kind: Kind, bounds: Bounds, highlight: &Highlight) {
@@ -97,8 +101,13 @@ fn halo(pen: &mut Pen, kind: Kind, bounds: Bounds, highlight: &Highlight) {
 fn colors(item: &Item<'_>, notes: &mut Vec<Note>) -> Colors {
     let mut read = |holder: Element<'_>, namespace, name| {
         let text = holder.attribute_in(namespace, name).filter(|text| !text.trim().is_empty())?;
-        let tell = |error| Note::new(item.element.id(), format!("{} loses a colour: {error}", item.element));
-        text.parse::<Color>().map_err(|error| notes.push(tell(error))).ok()
+        match text.parse::<Color>() {
+            Ok(color) => Some(color),
+            Err(error) => {
+                notes.push(Note::new(item.element.id(), format!("{} loses a colour: {error}", item.element)));
+                None
+            }
+        }
     };
     let drawn = item.drawn;
     let ink = read(drawn, COLOR, "border-color").or_else(|| read(drawn, BIOC, "stroke")).unwrap_or(Color::INK);

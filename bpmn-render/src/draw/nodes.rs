@@ -3,7 +3,7 @@
 use bpmn_ir::{Activity, Bounds, Element, Event, Kind, LoopKind, Point};
 
 use super::glyphs;
-use super::markers::Own;
+use super::markers::StandardMarkers;
 use crate::geometry::{centered, grown};
 use crate::pen::{Pen, Style, Text};
 use crate::scene::{Item, flag, target};
@@ -16,7 +16,10 @@ pub(super) fn event(pen: &mut Pen, element: Element<'_>, bounds: Bounds) {
     match event.kind() {
         Kind::StartEvent => pen.circle(at, radius, ring(if radius < 12.0 { 1.2 } else { 1.8 })),
         Kind::EndEvent => pen.circle(at, radius, Style::hollow(4.0)),
-        _ => [radius, radius - 3.0].into_iter().for_each(|radius| pen.circle(at, radius, ring(1.3))),
+        _ => {
+            pen.circle(at, radius, ring(1.3));
+            pen.circle(at, radius - 3.0, ring(1.3));
+        }
     }
     let thrown = !event.kind().is_catch_event();
     let mut triggers = event.triggers();
@@ -55,7 +58,7 @@ pub(super) fn gateway(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) {
 }
 
 /// Draws an activity, or a choreography activity without its participant bands, which are separate shapes.
-pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> Own {
+pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> StandardMarkers {
     let (element, kind) = (item.element, item.element.kind());
     let is_call = matches!(kind, Kind::CallActivity | Kind::CallChoreography);
     let border = match kind {
@@ -79,7 +82,7 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated
         (kind == Kind::AdHocSubProcess).then_some(glyphs::AD_HOC),
     ];
     let (above, below) = item.bands;
-    let own = Own {
+    let standard = StandardMarkers {
         markers: markers.into_iter().flatten().collect(),
         lift: below + if is_call || kind == Kind::Transaction { 3.0 } else { 0.0 },
         indent: if has_icon { 24.0 } else { 0.0 },
@@ -87,26 +90,24 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated
     let inside = Bounds::new(bounds.x, bounds.y + above, bounds.width, bounds.height - above - below);
     match element.label() {
         Some(name) if item.is_expanded => {
-            pen.text(
-                &Text::fitted(name, inside.width - 10.0, inside.height),
-                Point::new(inside.center().x, inside.y + 5.0),
-            );
+            let text = Text::fitted(name, inside.width - 10.0, inside.height);
+            pen.text(&text, Point::new(inside.center().x, inside.y + 5.0));
         }
-        Some(name) => inner_label(pen, name, inside, &own, decorated),
+        Some(name) => inner_label(pen, name, inside, &standard, decorated),
         None => {}
     }
-    own
+    standard
 }
 
 /// Draws a name in the middle of an activity. To keep it clear of the icon and the markers, it is moved or else made a
 /// little smaller.
-fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, own: &Own, (above, below): (f64, f64)) {
+fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, standard: &StandardMarkers, (above, below): (f64, f64)) {
     let middle = inside.center();
-    let floor = inside.bottom() - below.max(if own.markers.is_empty() { 2.0 } else { 17.0 });
+    let floor = inside.bottom() - below.max(if standard.markers.is_empty() { 2.0 } else { 17.0 });
     let clear = [(12.0, 14.0), (12.0, 10.0), (11.0, 10.0), (10.0, 10.0)].into_iter().find_map(|(size, padding)| {
         let text = Text::unbroken(name, size, inside.width - padding)?;
-        let reaches_icon = text.width() > inside.width - 2.0 * own.indent;
-        let ceiling = inside.y + above.max(if reaches_icon { own.indent.max(2.0) } else { 2.0 });
+        let reaches_icon = text.width() > inside.width - 2.0 * standard.indent;
+        let ceiling = inside.y + above.max(if reaches_icon { standard.indent.max(2.0) } else { 2.0 });
         let top = (middle.y - text.height() / 2.0).min(floor - text.height()).max(ceiling);
         (top + text.height() <= floor).then_some((text, top))
     });
@@ -135,8 +136,8 @@ fn icon(pen: &mut Pen, item: &Item<'_>, kind: Kind, at: Point) -> bool {
 }
 
 fn repetition(element: Element<'_>) -> Option<glyphs::Marker> {
-    let own = element.cast::<Activity<'_>>().and_then(Activity::repetition).map(|repetition| repetition.loop_kind());
-    match (own, element.attribute("loopType")) {
+    let kind = element.cast::<Activity<'_>>().and_then(Activity::repetition).map(|repetition| repetition.loop_kind());
+    match (kind, element.attribute("loopType")) {
         (Some(LoopKind::Standard), _) | (_, Some("Standard")) => Some(glyphs::LOOP),
         (Some(LoopKind::Sequential), _) | (_, Some("MultiInstanceSequential")) => Some(glyphs::SEQUENTIAL),
         (Some(LoopKind::Parallel), _) | (_, Some("MultiInstanceParallel")) => Some(glyphs::PARALLEL),
@@ -144,12 +145,12 @@ fn repetition(element: Element<'_>) -> Option<glyphs::Marker> {
     }
 }
 
-pub(super) fn conversation(pen: &mut Pen, element: Element<'_>, bounds: Bounds) -> Own {
+pub(super) fn conversation(pen: &mut Pen, element: Element<'_>, bounds: Bounds) -> StandardMarkers {
     let (left, right, middle) = (bounds.x + bounds.width / 4.0, bounds.right() - bounds.width / 4.0, bounds.center().y);
     let (top, bottom) = (bounds.y, bounds.bottom());
     let corners =
         [(bounds.x, middle), (left, top), (right, top), (bounds.right(), middle), (right, bottom), (left, bottom)];
     pen.polygon(&corners, Style::hollow(if element.kind() == Kind::CallConversation { 4.5 } else { 2.0 }));
     let calls_more = target(element, "calledCollaborationRef").is_some_and(|c| c.kind() == Kind::Collaboration);
-    Own::marked((calls_more || element.kind() == Kind::SubConversation).then_some(glyphs::COLLAPSED))
+    StandardMarkers::marked((calls_more || element.kind() == Kind::SubConversation).then_some(glyphs::COLLAPSED))
 }

@@ -70,7 +70,7 @@ impl<'s> Parser<'s> {
         let mut reader = Reader::from_str(self.source);
         reader.config_mut().check_comments = true;
         // Character data accumulates from here until the next piece of markup.
-        let mut run_start = 0;
+        let mut text_start = 0;
         loop {
             let start = reader.buffer_position() as usize;
             let event =
@@ -79,8 +79,8 @@ impl<'s> Parser<'s> {
                 continue;
             }
             let markup = start..reader.buffer_position() as usize;
-            let lead = self.characters(run_start..start)?;
-            run_start = markup.end;
+            let lead = self.characters(text_start..start)?;
+            text_start = markup.end;
             match event {
                 Event::Start(tag) => self.start_tag(lead, markup, tag.name().as_ref().len())?,
                 Event::Empty(tag) => {
@@ -102,10 +102,9 @@ impl<'s> Parser<'s> {
             return Ok(());
         }
         match self.source.char_indices().find(|&(at, c)| !is_xml_char(c) || (at, c) == (0, '\u{FEFF}')) {
-            Some((at @ ..4, '\0')) => Err(self.malformed(
-                at,
-                "this looks like UTF-32, or UTF-16 without its mark; save the file as UTF-8".to_owned(),
-            )),
+            Some((at @ ..4, '\0')) => {
+                Err(self.malformed(at, "this looks like UTF-32, or UTF-16 without its mark; save the file as UTF-8"))
+            }
             Some((at, c)) => {
                 Err(self.malformed(at, format!("the character U+{:04X} is not allowed here", u32::from(c))))
             }
@@ -206,7 +205,7 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn within(&self, count: usize, limit: usize, at: usize, what: &str) -> Result<(), ReadError> {
+    fn check_limit(&self, count: usize, limit: usize, at: usize, what: &str) -> Result<(), ReadError> {
         if count > limit {
             let cause = format!("there are more {what} than the limit of {limit}");
             return Err(ReadError::new(ReadErrorKind::TooLarge, self.before(at), cause));

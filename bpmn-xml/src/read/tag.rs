@@ -16,7 +16,7 @@ impl<'s> Parser<'s> {
         tag: Range<usize>,
         name_length: usize,
     ) -> Result<(), ReadError> {
-        self.within(self.open.len(), self.limits.max_depth, tag.start, "levels of nested elements")?;
+        self.check_limit(self.open.len(), self.limits.max_depth, tag.start, "levels of nested elements")?;
         let inner = &self.source[tag.start + 1..tag.end - 1];
         let inner = inner.strip_suffix('/').unwrap_or(inner);
         let (bindings, first) = (self.bindings.len(), self.tree.attributes.len());
@@ -57,7 +57,7 @@ impl<'s> Parser<'s> {
         let origin = self.range_of(inner).start;
         let mut head_start = origin + name_length;
         for (attribute, count) in Attributes::new(inner, name_length).with_checks(false).zip(1..) {
-            self.within(count, self.limits.max_attributes, head_start, "attributes on one element")?;
+            self.check_limit(count, self.limits.max_attributes, head_start, "attributes on one element")?;
             let attribute = attribute.map_err(|error| self.attribute_error(&error, origin))?;
             let (name, raw) = (self.range_of(attribute.key.as_ref()), self.range_of(&attribute.value));
             if name.start == head_start {
@@ -74,7 +74,7 @@ impl<'s> Parser<'s> {
                 let uri = self.value(value).to_owned();
                 self.bindings.push((&self.source[local.clone()], self.tree.namespace(&uri)));
                 let namespaces = self.bindings.len().max(self.tree.namespaces.len());
-                self.within(namespaces, self.limits.max_attributes, head_start, "namespaces")?;
+                self.check_limit(namespaces, self.limits.max_attributes, head_start, "namespaces")?;
             }
             let (head, spelling) = (Some(Span::new(head_start..raw.start)), Some(Span::new(raw.clone())));
             self.tree.attributes.push(Attribute { namespace, local: Span::new(local), value, head, spelling });

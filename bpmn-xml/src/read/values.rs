@@ -69,10 +69,8 @@ impl Parser<'_> {
                 _ if !bpmn_ir::is_legal_id(name) => return Err(self.malformed(at, BARE_AMPERSAND)),
                 _ if self.has_doctype => self.decoded.extend(["&", name, ";"]),
                 _ => {
-                    return Err(self.malformed(
-                        at,
-                        format!("the entity `&{name};` is unknown in XML; write the character itself"),
-                    ));
+                    let cause = format!("the entity `&{name};` is unknown in XML; write the character itself");
+                    return Err(self.malformed(at, cause));
                 }
             }
             rest = after;

@@ -8,7 +8,7 @@ mod tag;
 use std::borrow::Cow;
 
 use bpmn_ir::Handle;
-use bpmn_ir::syntax::{Content, Form, Span, Tree};
+use bpmn_ir::syntax::{Content, Form, Tree};
 use prefixes::Prefixes;
 use style::{Style, last_line};
 
@@ -81,7 +81,7 @@ impl<'t> Writer<'t> {
         let lead = self.lead(content);
         self.out.push_str(&lead);
         if content.form == Form::Markup {
-            self.copy(content.start);
+            self.out.push_str(content.start.map_or("", |span| self.tree.str(span)));
             return node.next;
         }
         let is_moved = self.parent().is_moved || content.lead.is_none() && content.start.is_some();
@@ -137,10 +137,8 @@ impl<'t> Writer<'t> {
         }
         let siblings = tree.children(parent.element).map(|child| &tree.node(child).content);
         let mut spelled = siblings.filter(|c| c.form == Form::Element && !parent.is_moved).filter_map(|c| c.lead);
-        match (
-            parent.child_lead.as_deref().or_else(|| spelled.next().map(|lead| tree.str(lead))),
-            last_line(&parent.lead),
-        ) {
+        let sibling = parent.child_lead.as_deref().or_else(|| spelled.next().map(|lead| tree.str(lead)));
+        match (sibling, last_line(&parent.lead)) {
             (Some(sibling), _) => last_line(sibling).unwrap_or(sibling).to_owned().into(),
             (None, Some(indent)) => format!("{indent}{}", self.style.step).into(),
             (None, None) if self.open.len() == 2 => format!("{}{}", self.style.line_end, self.style.step).into(),
@@ -152,15 +150,10 @@ impl<'t> Writer<'t> {
         self.parent().has_text = true;
         match content.start.map(|start| self.tree.str(start)) {
             Some(spelling) if !content.edited => self.out.push_str(spelling),
-            old => self.style.text(
-                &mut self.out,
-                self.tree.str(content.value),
-                old.is_some_and(|old| old.contains("<![CDATA[")),
-            ),
+            old => {
+                let was_cdata = old.is_some_and(|old| old.contains("<![CDATA["));
+                self.style.text(&mut self.out, self.tree.str(content.value), was_cdata);
+            }
         }
-    }
-
-    fn copy(&mut self, spelling: Option<Span>) {
-        self.out.push_str(spelling.map_or("", |span| self.tree.str(span)));
     }
 }

@@ -33,15 +33,13 @@ impl<'t> Prefixes<'t> {
     }
 
     pub(super) fn is_bound(&self, prefix: &str, namespace: Namespace) -> bool {
-        self.bindings
-            .iter()
-            .rfind(|(bound, _)| *bound == prefix)
-            .is_some_and(|(_, uri)| *uri == self.tree.uri(namespace))
+        let innermost = self.bindings.iter().rfind(|(bound, _)| *bound == prefix);
+        innermost.is_some_and(|(_, uri)| *uri == self.tree.uri(namespace))
     }
 
-    pub(super) fn for_element(&mut self, namespace: Namespace, liked: Option<Cow<'t, str>>) -> Cow<'t, str> {
-        match liked.filter(|liked| self.is_bound(liked, namespace)) {
-            Some(liked) => liked,
+    pub(super) fn for_element(&mut self, namespace: Namespace, preferred: Option<Cow<'t, str>>) -> Cow<'t, str> {
+        match preferred.filter(|preferred| self.is_bound(preferred, namespace)) {
+            Some(preferred) => preferred,
             None if namespace == Namespace::NONE || self.is_bound("", namespace) => "".into(),
             None => self.for_attribute(namespace),
         }
@@ -51,7 +49,9 @@ impl<'t> Prefixes<'t> {
     /// If so, records that declaration.
     pub(super) fn undeclare_default(&mut self, namespace: Namespace) -> bool {
         let must = namespace == Namespace::NONE && !self.is_bound("", namespace);
-        self.bindings.extend(must.then_some(("", "")));
+        if must {
+            self.bindings.push(("", ""));
+        }
         must
     }
 
@@ -91,20 +91,14 @@ fn usual_prefix(namespace: Namespace, uri: &str) -> String {
     const COMMON: [&str; 12] =
         ["http", "https", "urn", "www", "com", "org", "net", "io", "schema", "bpmn", "ns", "spec"];
     let is_own = |word: &&str| is_legal_id(word) && !COMMON.contains(word) && !word.starts_with("xml");
-    match namespace {
+    let uri = uri.to_ascii_lowercase();
+    let prefix = match namespace {
         Namespace::MODEL => "bpmn",
         Namespace::BPMNDI => "bpmndi",
         Namespace::DC => "dc",
         Namespace::DI => "di",
         Namespace::XSI => "xsi",
-        _ => {
-            return uri
-                .to_ascii_lowercase()
-                .rsplit(|c: char| !c.is_ascii_alphanumeric())
-                .find(is_own)
-                .unwrap_or("ext")
-                .to_owned();
-        }
-    }
-    .to_owned()
+        _ => uri.rsplit(|c: char| !c.is_ascii_alphanumeric()).find(is_own).unwrap_or("ext"),
+    };
+    prefix.to_owned()
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use bpmn_ir::syntax::{Form, Tree};
+use bpmn_ir::syntax::{Form, Node, Tree};
 
 use crate::encoding::highest_literal;
 
@@ -22,21 +22,16 @@ pub(super) struct Style<'t> {
 impl<'t> Style<'t> {
     pub(super) fn of(tree: &'t Tree) -> Self {
         let source = &tree.text[..tree.source_length];
-        let read = || {
-            tree.nodes
-                .iter()
-                .take(SAMPLE)
-                .filter(|node| node.content.form == Form::Element && node.content.start.is_some())
-        };
-        let indent =
-            |handle| Some(last_line(tree.str(tree.node(handle).content.lead?))?.trim_start_matches(['\r', '\n']));
-        let step = read().find_map(|node| {
-            let own = last_line(tree.str(node.content.lead?))?.trim_start_matches(['\r', '\n']);
-            own.strip_prefix(indent(node.parent?).unwrap_or_default()).filter(|step| !step.is_empty())
+        let is_from_source = |node: &&Node| node.content.form == Form::Element && node.content.start.is_some();
+        let sample = || tree.nodes.iter().take(SAMPLE).filter(is_from_source);
+        let indent = |node: &Node| Some(last_line(tree.str(node.content.lead?))?.trim_start_matches(['\r', '\n']));
+        let step = sample().find_map(|node| {
+            let outer = indent(tree.node(node.parent?)).unwrap_or_default();
+            indent(node)?.strip_prefix(outer).filter(|step| !step.is_empty())
         });
-        let is_flat = read().skip(1).any(|node| node.content.lead.is_some());
-        let head = read().flat_map(|node| tree.attributes_of(&node.content)).filter_map(|a| a.head).next_back();
-        let empty = read().filter(|node| node.content.end.is_none()).find_map(|node| node.content.start);
+        let is_flat = sample().skip(1).any(|node| node.content.lead.is_some());
+        let head = sample().flat_map(|node| tree.attributes_of(&node.content)).filter_map(|a| a.head).next_back();
+        let empty = sample().filter(|node| node.content.end.is_none()).find_map(|node| node.content.start);
         Self {
             line_end: match source.find(['\r', '\n']).map(|at| &source[at..]) {
                 Some(rest) if rest.starts_with("\r\n") => "\r\n",

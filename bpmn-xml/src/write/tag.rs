@@ -18,8 +18,8 @@ impl<'t> Writer<'t> {
             self.out.push_str(spelled);
             return None;
         }
-        let liked = spelled.map(prefix_of).map(Cow::from).or_else(|| self.prefix_of_parent());
-        let prefix = self.prefixes.for_element(content.namespace, liked);
+        let preferred = spelled.map(prefix_of).map(Cow::from).or_else(|| self.prefix_of_parent());
+        let prefix = self.prefixes.for_element(content.namespace, preferred);
         self.out.push('<');
         self.name(&prefix, tree.str(content.value));
         if self.prefixes.undeclare_default(content.namespace) {

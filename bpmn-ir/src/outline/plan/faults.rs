@@ -2,9 +2,9 @@
 
 use super::{Parent, Plan};
 use crate::json::suggestion;
-use crate::outline::fields::SUBJECTS;
+use crate::outline::fields::Referent;
 use crate::outline::{Loop, Step, StepType};
-use crate::{Kind, Model, ModelError};
+use crate::{Kind, Lane, Model, ModelError};
 
 /// The maximum number of keys in the JSON path of a step. It bounds the recursion of planning.
 const MOST_KEYS: usize = 100;
@@ -36,14 +36,10 @@ impl<'s> Plan<'s> {
                 (Some(&node), _) => Ok(self.nodes[node].kind),
                 (None, Some(Ok(element))) => Ok(element.kind()),
                 (None, Some(Err(ModelError::UnknownId { .. }))) if description == LANE.1 => {
-                    let lanes =
-                        model.into_iter().flat_map(Model::all).take(12).map(|lane: crate::Lane<'_>| lane.to_string());
-                    Err(format!(
-                        "no lane has the id `{id}`; the lanes: {}",
-                        Some(lanes.collect::<Vec<_>>().join(", "))
-                            .filter(|all| !all.is_empty())
-                            .unwrap_or("none".into())
-                    ))
+                    let lanes = model.into_iter().flat_map(Model::all::<Lane<'_>>);
+                    let lanes: Vec<_> = lanes.take(12).map(|lane| lane.to_string()).collect();
+                    let lanes = if lanes.is_empty() { "none".to_owned() } else { lanes.join(", ") };
+                    Err(format!("no lane has the id `{id}`; the lanes: {lanes}"))
                 }
                 (None, Some(Err(error))) => Err(format!("{error}{}", nearest())),
                 (None, None) => Err(format!("no element has the id `{id}`{}", nearest())),
@@ -80,7 +76,7 @@ impl<'s> Plan<'s> {
             self.faults.push(format!("{path}.type"), format!("expected `{}`", StepType(implied).word()));
             return None;
         }
-        for key in step.misfits(kind.0) {
+        for key in step.inapplicable_keys(kind.0) {
             self.faults.push(format!("{path}.{key}"), format!("has no meaning for the type `{}`", kind.word()));
         }
         self.contradictions(step, kind.0, path);
@@ -88,7 +84,7 @@ impl<'s> Plan<'s> {
     }
 
     fn contradictions(&mut self, step: &Step, kind: Kind, path: &str) {
-        if let Some(key) = step.repetition.as_ref().and_then(Loop::misfit) {
+        if let Some(key) = step.repetition.as_ref().and_then(Loop::inapplicable_key) {
             self.faults.push(format!("{path}.loop.{key}"), "has no meaning for this type of loop");
         }
         if step.next.is_some() && step.dead_end == Some(true) {
@@ -99,7 +95,7 @@ impl<'s> Plan<'s> {
             ("timer", step.timer.is_some(), &[Kind::TimerEventDefinition][..]),
             ("condition", step.condition.is_some(), &[Kind::ConditionalEventDefinition]),
             ("link_name", step.link_name.is_some(), &[Kind::LinkEventDefinition]),
-            ("event_reference", step.event_reference.is_some(), &SUBJECTS.map(|subject| subject.0)),
+            ("event_reference", step.event_reference.is_some(), &Referent::ALL.map(|referent| referent.trigger)),
         ];
         for (key, _, fitting) in needs.into_iter().filter(|need| need.1 && kind.is_event()) {
             if !triggers.is_empty() && !triggers.iter().any(|trigger| fitting.contains(trigger))
@@ -122,7 +118,9 @@ impl<'s> Plan<'s> {
                 None => {}
             }
         }
-        step.activity_ref.iter().filter(|id| !id.is_empty()).for_each(|id| self.refer(id, NODE, path, "activity_ref"));
+        if let Some(id) = step.activity_ref.as_ref().filter(|id| !id.is_empty()) {
+            self.refer(id, NODE, path, "activity_ref");
+        }
         step.reads.iter().flatten().for_each(|id| self.refer(id, DATA, path, "reads"));
         step.writes.iter().flatten().for_each(|id| self.refer(id, DATA, path, "writes"));
     }

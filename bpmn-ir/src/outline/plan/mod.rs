@@ -102,7 +102,7 @@ impl<'s> Plan<'s> {
             || outline.lanes.is_some()
             || fields != Step::default()
             || is_any(|kind| kind.is_flow_node() || kind.is_data_reference())
-            || is_any(Kind::is_artifact) && !is_any(is_top);
+            || is_any(Kind::is_artifact) && !is_any(is_top_level);
         let mut parent = Parent::Collaboration;
         if has_process {
             parent =
@@ -129,17 +129,18 @@ impl<'s> Plan<'s> {
             let home = match kind {
                 Kind::BoundaryEvent => Some("the `boundary_events` of its activity"),
                 Kind::Lane if place.parent != Parent::Given => Some("`lanes`"),
-                _ if is_top(kind) && path.contains('.') => Some("the outermost list"),
+                _ if is_top_level(kind) && path.contains('.') => Some("the outermost list"),
                 _ => None,
             };
-            home.into_iter()
-                .for_each(|home| self.faults.push(&path, format!("a `{}` belongs in {home}", StepType(kind).word())));
+            if let Some(home) = home {
+                self.faults.push(&path, format!("a `{}` belongs in {home}", StepType(kind).word()));
+            }
             place.lane = self.lane(place.lane, &step.lane_id, &path, "lane_id");
             let node = self.node(step, kind, place, None, &path);
             if is_entered(step, kind) {
                 self.close(std::mem::take(&mut open), Target::Node(node));
             }
-            open.extend(self.ways_out(step, node, &path));
+            open.extend(self.outgoing(step, node, &path));
         }
         open
     }
@@ -192,14 +193,8 @@ impl<'s> Plan<'s> {
         let mut inside = Parent::Node(node);
         if kind == Kind::Participant && (step.process.is_some() || step.lanes.is_some()) {
             let (fields, path) = (Step { executable, ..Step::default() }, format!("{path}.process_id"));
-            inside = Parent::Node(self.push(
-                Kind::Process,
-                step.process_id.clone(),
-                fields,
-                Parent::Root.place(),
-                Some(node),
-                &path,
-            ));
+            let id = step.process_id.clone();
+            inside = Parent::Node(self.push(Kind::Process, id, fields, Parent::Root.place(), Some(node), &path));
         } else if let Some(id) = &step.process_id {
             self.refer(id, (|kind| kind == Kind::Process, "a process"), path, "process_id");
             self.shared_processes.push((node, id));
@@ -227,7 +222,7 @@ impl<'s> Plan<'s> {
         let Some(kind) = self.kind_of(event, Some(Kind::BoundaryEvent), path) else { return Vec::new() };
         place.lane = self.lane(place.lane, &event.lane_id, path, "lane_id");
         let node = self.node(event, kind, place, host, path);
-        self.ways_out(event, node, path)
+        self.outgoing(event, node, path)
     }
 
     pub(super) fn push(
@@ -241,12 +236,11 @@ impl<'s> Plan<'s> {
     ) -> usize {
         let index = self.nodes.len();
         if let Some(id) = &id {
-            let id_path = if path.ends_with("_id") { path.to_owned() } else { format!("{path}.id") };
             let first = *self.ids.entry(id.clone()).or_insert(index);
             if first != index {
-                self.faults.push(id_path, format!("the id `{id}` is used at {} too", self.nodes[first].path));
+                self.faults.push(id_path(path), format!("the id `{id}` is used at {} too", self.nodes[first].path));
             } else if !is_legal_id(id) {
-                self.faults.push(id_path, ModelError::IllegalName(id.clone()).to_string());
+                self.faults.push(id_path(path), ModelError::IllegalName(id.clone()).to_string());
             }
         }
         self.nodes.push(Node { kind, id, has_implied_id: false, fields, place, owner, path: path.to_owned() });
@@ -255,7 +249,7 @@ impl<'s> Plan<'s> {
 
     /// Plans a node's branches, join and outgoing flows. Returns the loose ends that lead on to the next step in its
     /// list.
-    fn ways_out(&mut self, step: &'s Step, node: usize, path: &str) -> Vec<LooseEnd<'s>> {
+    fn outgoing(&mut self, step: &'s Step, node: usize, path: &str) -> Vec<LooseEnd<'s>> {
         let (kind, place) = (self.nodes[node].kind, self.nodes[node].place);
         let branches = step.branches.as_ref().map_or(&[][..], |branches| &branches.0);
         let mut open = Vec::new();
@@ -268,24 +262,9 @@ impl<'s> Plan<'s> {
             self.faults
                 .push(format!("{path}.branches"), format!("{most} of the type `{}` can be the default", kind.name()));
         }
-        if !branches.is_empty()
-            && step.has_join.unwrap_or(step.join_id.is_some() || kind == Kind::ParallelGateway && !open.is_empty())
-        {
-            let implied = step
-                .id
-                .as_ref()
-                .filter(|id| is_legal_id(id) && self.ids.get(*id) == Some(&node))
-                .map(|id| format!("{id}-join"));
-            let place = Place { lane: self.lane(place.lane, &step.join_lane_id, path, "join_lane_id"), ..place };
-            let join = self.push(
-                join_kind(kind),
-                step.join_id.clone().or(implied),
-                Step::default(),
-                place,
-                Some(node),
-                &format!("{path}.join_id"),
-            );
-            self.nodes[join].has_implied_id = step.join_id.is_none();
+        let is_join_implied = step.join_id.is_some() || kind == Kind::ParallelGateway && !open.is_empty();
+        if !branches.is_empty() && step.has_join.unwrap_or(is_join_implied) {
+            let join = self.join(step, node, path);
             self.close(open, Target::Node(join));
             open = vec![LooseEnd { source: Some(join), branch: None }];
         } else if branches.is_empty() && (is_left(step, kind) || step.next.is_some()) {
@@ -299,6 +278,17 @@ impl<'s> Plan<'s> {
             self.abandon(std::mem::take(&mut open));
         }
         open
+    }
+
+    /// Plans the gateway that joins the branches of `split`.
+    fn join(&mut self, step: &'s Step, split: usize, path: &str) -> usize {
+        let (kind, mut place) = (join_kind(self.nodes[split].kind), self.nodes[split].place);
+        let split_id = step.id.as_ref().filter(|id| is_legal_id(id) && self.ids.get(*id) == Some(&split));
+        let id = step.join_id.clone().or(split_id.map(|id| format!("{id}-join")));
+        place.lane = self.lane(place.lane, &step.join_lane_id, path, "join_lane_id");
+        let join = self.push(kind, id, Step::default(), place, Some(split), &format!("{path}.join_id"));
+        self.nodes[join].has_implied_id = step.join_id.is_none();
+        join
     }
 
     pub(super) fn branch(
@@ -322,7 +312,12 @@ impl<'s> Plan<'s> {
     }
 }
 
-fn is_top(kind: Kind) -> bool {
+/// Returns the JSON path of a node's id. The `path` of a join or of a pool's process is that of its id already.
+pub(super) fn id_path(path: &str) -> String {
+    if path.ends_with("_id") { path.to_owned() } else { format!("{path}.id") }
+}
+
+fn is_top_level(kind: Kind) -> bool {
     matches!(kind, Kind::Participant | Kind::Process)
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::some;
-use crate::outline::fields::{HOST_KEYS, SUBJECTS};
+use super::non_empty;
+use crate::outline::fields::{HOST_KEYS, Referent};
 use crate::outline::{Branch, Direction, EventReference, Loop, Step, Timer, Triggers};
 use crate::{
     Activity, Annotation, CallActivity, DataReference, Element, Event, Extensions, FlowNode, Gateway, Kind, LoopKind,
@@ -53,10 +53,8 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
         executable: element.cast().is_some_and(Process::is_executable).then_some(true),
         // A namespace prefix means nothing outside its file, so a process in the same file is named without one.
         called_element: element.cast().and_then(CallActivity::called_element).map(|called| {
-            element
-                .target_of("calledElement")
-                .and_then(|own| name(own).or(own.id().map(str::to_owned)))
-                .unwrap_or_else(|| called.to_owned())
+            let own = element.target_of("calledElement");
+            own.and_then(|own| name(own).or(own.id().map(str::to_owned))).unwrap_or_else(|| called.to_owned())
         }),
         condition: text(element.cast().and_then(Gateway::activation_condition))
             .filter(|_| kind == Kind::ComplexGateway),
@@ -67,7 +65,7 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
         ..Step::new(kind)
     };
     step.extra.extend(
-        extensions.iter().filter_map(|by| Some((by.key().to_owned(), crate::extension::sifted(by, element)?.0?))),
+        extensions.iter().filter_map(|by| Some((by.key().to_owned(), crate::extension::read_valid(by, element)?.0?))),
     );
     match kind {
         Kind::ScriptTask => {
@@ -75,7 +73,7 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
                 (text(element.cast().and_then(Task::script)), attribute(element, "scriptFormat"))
         }
         Kind::SendTask | Kind::ReceiveTask | Kind::MessageFlow => {
-            step.event_reference = subject(element, SUBJECTS[0], name)
+            step.event_reference = event_reference(element, Referent::MESSAGE, name)
         }
         Kind::Association => {
             step.direction =
@@ -92,22 +90,21 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
             let mut names: Vec<_> =
                 links.filter_map(|link| name(link.data().filter(|data| data.kind().is_data_reference())?)).collect();
             names.dedup();
-            some(names)
+            non_empty(names)
         };
         (step.reads, step.writes) = (data(true), data(false));
     }
-    element.cast().into_iter().for_each(|event| read_event(event, &mut step, name));
+    if let Some(event) = element.cast() {
+        read_event(event, &mut step, name);
+    }
     step
 }
 
 fn read_event(event: Event<'_>, step: &mut Step, name: Namer<'_>) {
-    step.event_definition = some(event.triggers().map(|trigger| trigger.kind()).collect()).map(Triggers);
+    step.event_definition = non_empty(event.triggers().map(|trigger| trigger.kind()).collect()).map(Triggers);
     step.cancel_activity =
         (matches!(event.kind(), Kind::BoundaryEvent | Kind::StartEvent) && !event.is_interrupting()).then_some(false);
-    let sorted = event
-        .triggers()
-        .find_map(|trigger| Some((trigger, SUBJECTS.into_iter().find(|sort| sort.0 == trigger.kind())?)));
-    step.event_reference = sorted.and_then(|(trigger, sort)| subject(trigger.element(), sort, name));
+    step.event_reference = Referent::of(event).and_then(|(trigger, referent)| event_reference(trigger, referent, name));
     step.timer = event.trigger(Kind::TimerEventDefinition).and_then(|trigger| {
         let (kind, value) = trigger.timer()?;
         Some(Timer { kind: Some(kind), value: text(Some(value)), extra: host_keys(trigger.element()) })
@@ -122,16 +119,12 @@ fn read_event(event: Event<'_>, step: &mut Step, name: Namer<'_>) {
     }
 }
 
-fn subject(
-    holder: Element<'_>,
-    (_, kind, reference, code): (Kind, Kind, &'static str, &str),
-    name: Namer<'_>,
-) -> Option<EventReference> {
-    let subject = holder.target_of(reference).filter(|subject| subject.kind() == kind)?;
+fn event_reference(holder: Element<'_>, referent: Referent, name: Namer<'_>) -> Option<EventReference> {
+    let subject = holder.target_of(referent.attribute).filter(|subject| subject.kind() == referent.kind)?;
     Some(EventReference {
         id: Some(name(subject)?),
         name: attribute(subject, "name"),
-        code: attribute(subject, code),
+        code: attribute(subject, referent.code),
         extra: host_keys(subject),
     })
 }

@@ -2,36 +2,32 @@
 
 /// The results of the analysis. Nodes are numbered from 0, and the number after the last is a virtual root that leads
 /// to every head: a node at which the search starts.
-pub(super) struct Shape {
+pub(super) struct FlowGraph {
     /// Each node's position in reverse postorder.
     rank: Vec<usize>,
     /// The number of forward edges into each node.
-    ways_in: Vec<usize>,
+    forward_in: Vec<usize>,
     /// Whether each node is the target of a back edge.
     pub(super) is_loop_head: Vec<bool>,
     /// For each node, the joins that it immediately dominates, in order. For the root, the heads too.
-    pub(super) meetings: Vec<Vec<usize>>,
+    pub(super) joins: Vec<Vec<usize>>,
     /// The number of nodes that each node dominates, itself included.
     pub(super) size: Vec<usize>,
     /// For each node, the highest rank that an edge from a node that it dominates leads to.
     pub(super) reach: Vec<usize>,
 }
 
-impl Shape {
+impl FlowGraph {
     /// Analyses a graph. `heads` lists all nodes, with the best starting points first.
     pub(super) fn of(successors: &[Vec<usize>], heads: impl Iterator<Item = usize>) -> Self {
         let root = successors.len();
-        let (mut seen, mut scratch) = (vec![false; root], Vec::new());
-        let heads: Vec<_> = heads.filter(|&head| finish_order(successors, head, &mut seen, &mut scratch)).collect();
-        // Searching backwards puts the first head, and the first branch of each split, first in the order.
-        let (mut seen, mut order) = (vec![false; root], Vec::new());
-        heads.iter().rev().for_each(|&head| _ = finish_order(successors, head, &mut seen, &mut order));
-        order.push(root);
-        order.reverse();
+        let (heads, order) = reverse_postorder(successors, heads);
         let mut rank = vec![0; root + 1];
-        order.iter().enumerate().for_each(|(at, &node)| rank[node] = at);
+        for (at, &node) in order.iter().enumerate() {
+            rank[node] = at;
+        }
 
-        let (mut ways_in, mut is_loop_head) = (vec![0; root + 1], vec![false; root + 1]);
+        let (mut forward_in, mut is_loop_head) = (vec![0; root + 1], vec![false; root + 1]);
         let mut dominator: Vec<Option<usize>> = vec![None; root + 1];
         for &node in &order {
             for &next in successors.get(node).unwrap_or(&heads) {
@@ -39,7 +35,8 @@ impl Shape {
                     is_loop_head[next] = true;
                     continue;
                 }
-                ways_in[next] += 1;
+                forward_in[next] += 1;
+                // The immediate dominator is the nearest common dominator of all forward predecessors.
                 let (mut one, mut other) = (node, dominator[next].unwrap_or(node));
                 while one != other {
                     let later = if rank[one] > rank[other] { &mut one } else { &mut other };
@@ -48,24 +45,24 @@ impl Shape {
                 dominator[next] = Some(one);
             }
         }
-        let (mut meetings, mut size, mut reach) = (vec![Vec::new(); root + 1], vec![1; root + 1], vec![0; root + 1]);
+        let (mut joins, mut size, mut reach) = (vec![Vec::new(); root + 1], vec![1; root + 1], vec![0; root + 1]);
         for &node in order[1..].iter().rev() {
             let above = dominator[node].unwrap_or(root);
-            if ways_in[node] > 1 || above == root {
-                meetings[above].push(node);
+            if forward_in[node] > 1 || above == root {
+                joins[above].push(node);
             }
             reach[node] = successors[node].iter().map(|&next| rank[next]).fold(reach[node], usize::max);
             size[above] += size[node];
             reach[above] = reach[above].max(reach[node]);
         }
-        meetings.iter_mut().for_each(|nodes| nodes.reverse());
-        Self { rank, ways_in, is_loop_head, meetings, size, reach }
+        joins.iter_mut().for_each(|nodes| nodes.reverse());
+        Self { rank, forward_in, is_loop_head, joins, size, reach }
     }
 
     /// Returns whether the edge from `node` is the only forward edge into `next`, which can then be written right after
     /// `node`.
-    pub(super) fn is_only_way(&self, node: usize, next: usize) -> bool {
-        self.rank[next] > self.rank[node] && self.ways_in[next] == 1
+    pub(super) fn is_only_entry(&self, node: usize, next: usize) -> bool {
+        self.rank[next] > self.rank[node] && self.forward_in[next] == 1
     }
 
     pub(super) fn rank(&self, node: usize) -> usize {
@@ -73,8 +70,23 @@ impl Shape {
     }
 }
 
+/// Returns the `candidates` that are needed to reach all nodes, and the reverse postorder that starts with the root.
+fn reverse_postorder(successors: &[Vec<usize>], candidates: impl Iterator<Item = usize>) -> (Vec<usize>, Vec<usize>) {
+    let root = successors.len();
+    let (mut seen, mut scratch) = (vec![false; root], Vec::new());
+    let heads: Vec<_> = candidates.filter(|&head| postorder(successors, head, &mut seen, &mut scratch)).collect();
+    // Searching backwards puts the first head, and the first branch of each split, first in the order.
+    let (mut seen, mut order) = (vec![false; root], Vec::new());
+    for &head in heads.iter().rev() {
+        postorder(successors, head, &mut seen, &mut order);
+    }
+    order.push(root);
+    order.reverse();
+    (heads, order)
+}
+
 /// Appends the unseen nodes that are reachable from `head` in postorder. Returns `false` if `head` was seen already.
-fn finish_order(successors: &[Vec<usize>], head: usize, seen: &mut [bool], finished: &mut Vec<usize>) -> bool {
+fn postorder(successors: &[Vec<usize>], head: usize, seen: &mut [bool], finished: &mut Vec<usize>) -> bool {
     if std::mem::replace(&mut seen[head], true) {
         return false;
     }

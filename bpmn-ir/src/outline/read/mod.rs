@@ -39,33 +39,11 @@ impl<'m> Reader<'m> {
         let mut shown = reader.shown();
         // Of a process and a task with one id, the task keeps it.
         shown.sort_by_key(|element| !element.kind().is_flow_node());
-        let mut twins: FxHashMap<&str, usize> = FxHashMap::default();
-        let is_readable = |id: &str| id.len() <= 8 || id.len() <= 24 && !id.contains(|c: char| c.is_ascii_digit());
+        let mut uses = FxHashMap::default();
         for element in shown {
-            let usable = element.id().filter(|id| is_legal_id(id) && !reader.elements.contains_key(*id));
-            let name = match usable
-                .filter(|id| naming == Naming::Ids || is_readable(id) && model.only_with_id(id).is_some())
-            {
-                Some(id) => id.to_owned(),
-                None => {
-                    let short = model.short_names().get(&element.handle()).map_or("element", String::as_str);
-                    let twin = twins.entry(short).or_default();
-                    let mut candidates = std::iter::repeat_with(|| {
-                        *twin += 1;
-                        if *twin == 1 { short.to_owned() } else { format!("{short}_{twin}") }
-                    });
-                    candidates
-                        .find(|name| !reader.elements.contains_key(name) && model.with_id(name).next().is_none())
-                        .unwrap_or_default()
-                }
-            };
-            if element.id().is_some() && usable.is_none() {
-                reader
-                    .notes
-                    .push(format!("{} has an illegal or duplicate id, and goes by `{name}`", element.located()));
-            }
+            let name = reader.choose_name(element, &mut uses);
             for extension in extensions.iter() {
-                let Some((_, faults)) = crate::extension::sifted(extension, element) else { continue };
+                let Some((_, faults)) = crate::extension::read_valid(extension, element) else { continue };
                 let (key, faults) = (extension.key(), faults.faults().iter());
                 let note = |fault| format!("a part of `{key}` on {} is left out: {fault}", element.located());
                 reader.notes.extend(faults.map(note));
@@ -74,6 +52,32 @@ impl<'m> Reader<'m> {
             reader.names.insert(element.handle(), name);
         }
         reader
+    }
+
+    /// Chooses an element's name in the outline: its id if that is usable, or else its short name. `uses` counts how
+    /// often each short name was tried, since identical elements share one and must be numbered.
+    fn choose_name(&mut self, element: Element<'m>, uses: &mut FxHashMap<&'m str, usize>) -> String {
+        let model = self.model;
+        let is_readable = |id: &str| id.len() <= 8 || id.len() <= 24 && !id.contains(|c: char| c.is_ascii_digit());
+        let usable = element.id().filter(|id| is_legal_id(id) && !self.elements.contains_key(*id));
+        if let Some(id) = usable
+            && (self.naming == Naming::Ids || is_readable(id) && model.only_with_id(id).is_some())
+        {
+            return id.to_owned();
+        }
+        let short = model.short_names().get(&element.handle()).map_or("element", String::as_str);
+        let count = uses.entry(short).or_default();
+        let name = loop {
+            *count += 1;
+            let name = if *count == 1 { short.to_owned() } else { format!("{short}_{count}") };
+            if !self.elements.contains_key(&name) && model.with_id(&name).next().is_none() {
+                break name;
+            }
+        };
+        if element.id().is_some() && usable.is_none() {
+            self.notes.push(format!("{} has an illegal or duplicate id, and goes by `{name}`", element.located()));
+        }
+        name
     }
 
     /// Collects the elements that get a step of their own, or that a step can refer to.
@@ -86,12 +90,8 @@ impl<'m> Reader<'m> {
                 continue;
             }
             let is_subject = matches!(kind, Kind::Message | Kind::Signal | Kind::Error | Kind::Escalation);
-            let has_host = || {
-                element
-                    .target_of("attachedToRef")
-                    .is_some_and(|host| host.kind().is_activity() && host.scope().is_some())
-            };
-            if kind == Kind::BoundaryEvent && !has_host() {
+            let is_host = |host: Element<'_>| host.kind().is_activity() && host.scope().is_some();
+            if kind == Kind::BoundaryEvent && !element.target_of("attachedToRef").is_some_and(is_host) {
                 self.notes.push(format!("{} is attached to no activity, and is left out", element.located()));
             } else if super::StepType(kind).is_known() || is_subject {
                 shown.push(element);
@@ -131,7 +131,7 @@ impl<'m> Reader<'m> {
         let (mut steps, mut done) = (Vec::new(), FxHashSet::default());
         for pool in model.pools() {
             let mut step = Step {
-                message_flows: messages.remove(&Some(pool.handle())).and_then(some),
+                message_flows: messages.remove(&Some(pool.handle())).and_then(non_empty),
                 ..self.step(pool.element())
             };
             if let Some(process) = pool.process().filter(|process| self.is_shown(process.element())) {
@@ -161,10 +161,12 @@ impl<'m> Reader<'m> {
                 (only.label, only.documentation, only.executable, only.lanes);
             steps = only.process.unwrap_or_default();
         }
-        collaborations().for_each(|collaboration| steps.extend(self.asides(collaboration)));
+        for collaboration in collaborations() {
+            steps.extend(self.data_and_artifacts(collaboration));
+        }
         let mut unsent: Vec<_> = messages.into_iter().collect();
         unsent.sort_by_key(|(sender, _)| *sender);
-        outline.message_flows = some(unsent.into_iter().flat_map(|(_, flows)| flows).collect());
+        outline.message_flows = non_empty(unsent.into_iter().flat_map(|(_, flows)| flows).collect());
         Ok(outline.with_process(steps))
     }
 
@@ -172,26 +174,24 @@ impl<'m> Reader<'m> {
     fn fill(&mut self, step: &mut Step, scope: Scope<'m>, depth: usize) -> Result<(), ModelError> {
         step.lanes = self.lanes(scope.element(), depth)?;
         let mut steps = self.nest(scope, depth)?;
-        steps.extend(self.asides(scope.element()));
+        steps.extend(self.data_and_artifacts(scope.element()));
         step.process = Some(steps).filter(|steps| !steps.is_empty() || !scope.kind().is_sub_process());
         Ok(())
     }
 
     fn lanes(&self, holder: Element<'m>, depth: usize) -> Result<Option<Vec<Step>>, ModelError> {
         if depth > DEEPEST {
-            return Err(ModelError::unsuitable(
-                holder.located(),
-                "is nested too deep for an outline, which holds about 50 levels",
-            ));
+            let reason = "is nested too deep for an outline, which holds about 50 levels";
+            return Err(ModelError::unsuitable(holder.located(), reason));
         }
         let sets = holder.children().filter(|set| matches!(set.kind(), Kind::LaneSet | Kind::ChildLaneSet));
         let lanes = sets.flat_map(|set| set.children_of(Kind::Lane)).filter(|&lane| self.is_shown(lane));
         let steps = lanes.map(|lane| Ok(Step { kind: None, lanes: self.lanes(lane, depth + 2)?, ..self.step(lane) }));
-        Ok(some(steps.collect::<Result<_, ModelError>>()?))
+        Ok(non_empty(steps.collect::<Result<_, ModelError>>()?))
     }
 
     /// Returns steps for the data, annotations and associations directly inside an element.
-    fn asides(&mut self, holder: Element<'m>) -> Vec<Step> {
+    fn data_and_artifacts(&mut self, holder: Element<'m>) -> Vec<Step> {
         let step = |element: Element<'m>| match element.kind() {
             _ if !self.is_shown(element) => None,
             Kind::Association => self.link(element),
@@ -207,13 +207,9 @@ impl<'m> Reader<'m> {
             self.is_shown(end) && super::StepType(end.kind()).is_known() && end.kind() != Kind::Association
         };
         let is_whole = |link: Element<'m>| link.ends().is_some_and(|(source, target)| is_end(source) && is_end(target));
-        if is_whole(link)
-            && link
-                .ends()
-                .into_iter()
-                .flat_map(<[_; 2]>::from)
-                .all(|end| end.kind() != Kind::MessageFlow || is_whole(end))
-        {
+        // An association may end at a message flow, which must then be shown too.
+        let mut ends = link.ends().into_iter().flat_map(<[_; 2]>::from);
+        if is_whole(link) && ends.all(|end| end.kind() != Kind::MessageFlow || is_whole(end)) {
             return Some(self.step(link));
         }
         self.notes.push(format!("{} ends at nothing that an outline can name, and is left out", link.located()));
@@ -221,6 +217,6 @@ impl<'m> Reader<'m> {
     }
 }
 
-fn some<T>(list: Vec<T>) -> Option<Vec<T>> {
+fn non_empty<T>(list: Vec<T>) -> Option<Vec<T>> {
     Some(list).filter(|list| !list.is_empty())
 }

@@ -8,8 +8,8 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Shape;
-use super::{Naming, Reader, branch_of, some};
+use super::graph::FlowGraph;
+use super::{Naming, Reader, branch_of, non_empty};
 use crate::outline::plan::{is_entered, is_left, join_kind};
 use crate::outline::{Branch, Branches, Step};
 use crate::{FlowNode, Kind, ModelError, Scope, SubProcess};
@@ -23,14 +23,18 @@ struct Nester<'r, 'm> {
     nodes: Vec<FlowNode<'m>>,
     /// The step of each node, which is taken out when the node is written.
     steps: Vec<Step>,
-    ways: Vec<Vec<Way>>,
+    flows: Vec<Vec<Flow>>,
+    /// The boundary events of each node.
     events: Vec<Vec<usize>>,
-    shape: Shape,
-    put_off: VecDeque<usize>,
+    graph: FlowGraph,
+    /// The first nodes of the sequences that would nest too deep, and are written at the end instead.
+    deferred: VecDeque<usize>,
 }
 
-struct Way {
+/// An outgoing sequence flow of a node.
+struct Flow {
     branch: Branch,
+    /// The name of the target.
     name: String,
     /// The target, if the order of a list could imply this flow.
     target: Option<usize>,
@@ -50,18 +54,18 @@ impl<'m> Reader<'m> {
         events.resize(nodes.len(), Vec::new());
         let steps = self.steps_in_lanes(&nodes);
         let number: FxHashMap<_, _> = nodes.iter().enumerate().map(|(at, node)| (node.handle(), at)).collect();
-        let ways_of = |(at, node): (usize, &FlowNode<'m>)| {
-            let ways = node.outgoing().into_iter().filter_map(|flow| {
+        let flows_of = |(at, node): (usize, &FlowNode<'m>)| {
+            let flows = node.outgoing().into_iter().filter_map(|flow| {
                 let target = flow.target()?;
                 let is_implied = |&target: &usize| {
                     is_left(&steps[at], node.kind()) && is_entered(&steps[target], nodes[target].kind())
                 };
                 let implied = number.get(&target.handle()).copied().filter(is_implied);
-                Some(Way { branch: branch_of(flow), name: self.name(target.element())?, target: implied })
+                Some(Flow { branch: branch_of(flow), name: self.name(target.element())?, target: implied })
             });
-            ways.collect()
+            flows.collect()
         };
-        let ways: Vec<Vec<_>> = nodes.iter().enumerate().map(ways_of).collect();
+        let flows: Vec<Vec<_>> = nodes.iter().enumerate().map(flows_of).collect();
         for flow in scope.flows() {
             if !flow.ends().is_some_and(|(source, target)| self.is_shown(source) && self.is_shown(target)) {
                 self.notes.push(format!("{} does not join two elements, and is left out", flow.located()));
@@ -69,21 +73,23 @@ impl<'m> Reader<'m> {
         }
 
         let onward =
-            |at: usize| ways[at].iter().filter_map(|way| way.target).chain(events[at].iter().copied()).collect();
+            |at: usize| flows[at].iter().filter_map(|flow| flow.target).chain(events[at].iter().copied()).collect();
         let successors: Vec<Vec<_>> = (0..nodes.len()).map(onward).collect();
-        let mut is_led_to = vec![false; nodes.len()];
-        successors.iter().flatten().for_each(|&next| is_led_to[next] = true);
+        let mut has_incoming = vec![false; nodes.len()];
+        successors.iter().flatten().for_each(|&next| has_incoming[next] = true);
         let mut heads: Vec<_> = (0..nodes.len()).collect();
-        heads.sort_by_key(|&at| (is_led_to[at], nodes[at].kind() != Kind::StartEvent));
-        let shape = Shape::of(&successors, heads.into_iter());
+        heads.sort_by_key(|&at| (has_incoming[at], nodes[at].kind() != Kind::StartEvent));
+        let graph = FlowGraph::of(&successors, heads.into_iter());
 
-        let first = shape.meetings[nodes.len()].clone();
-        let mut nester = Nester { reader: self, nodes, steps, ways, events, shape, put_off: VecDeque::new() };
+        let first = graph.joins[nodes.len()].clone();
+        let mut nester = Nester { reader: self, nodes, steps, flows, events, graph, deferred: VecDeque::new() };
         let mut list = nester.list(&first, None, depth)?;
-        while let Some(head) = nester.put_off.pop_front() {
+        while let Some(head) = nester.deferred.pop_front() {
             list.extend(nester.list(&[head], None, depth)?);
         }
-        list.last_mut().into_iter().for_each(|last| last.dead_end = None);
+        if let Some(last) = list.last_mut() {
+            last.dead_end = None;
+        }
         Ok(list)
     }
 
@@ -129,52 +135,54 @@ impl Nester<'_, '_> {
         let events = std::mem::take(&mut self.events[node])
             .into_iter()
             .map(|event| self.boundary_event(event, &step, depth + 2));
-        step.boundary_events = some(events.collect::<Result<_, _>>()?);
-        pending.extend(self.shape.meetings[node].iter().rev());
+        step.boundary_events = non_empty(events.collect::<Result<_, _>>()?);
+        pending.extend(self.graph.joins[node].iter().rev());
 
-        let mut ways = std::mem::take(&mut self.ways[node]);
+        let mut flows = std::mem::take(&mut self.flows[node]);
         let mut last = node;
-        if ways.len() > 1 || ways.iter().any(|way| way.branch != Branch::default()) {
-            let join = pending.last().copied().filter(|&join| ways.len() > 1 && self.is_implied_join(node, join));
-            let main = self.main_way(node, &ways, pending.last().copied().or(follower));
+        // Even a single flow is written as a branch if it has a name, a condition or keys of its own.
+        if flows.len() > 1 || flows.iter().any(|flow| flow.branch != Branch::default()) {
+            let join = pending.last().copied().filter(|&join| flows.len() > 1 && self.is_implied_join(node, join));
+            let main = self.main_branch(node, &flows, pending.last().copied().or(follower));
             pending.extend(main);
             let onward = pending.last().copied().or(follower);
-            let branches = ways.drain(..).map(|way| self.branch(node, way, onward, depth + 4));
+            let branches = flows.drain(..).map(|flow| self.branch(node, flow, onward, depth + 4));
             step.branches = Some(Branches(branches.collect::<Result<_, _>>()?));
             step.has_join =
                 Some(join.is_some()).filter(|&has| kind.is_gateway() && (kind != Kind::ParallelGateway || !has));
             let Some(join) = join else { return Ok(step) };
+            // The join gets no step of its own, and the flow continues from it.
             pending.pop();
             let Step { id, lane_id, .. } = std::mem::take(&mut self.steps[join]);
             step.join_id = id.filter(|id| id.strip_suffix("-join") != step.id.as_deref());
             step.join_lane_id = lane_id.filter(|lane| Some(lane) != step.lane_id.as_ref());
-            (ways, last) = (std::mem::take(&mut self.ways[join]), join);
+            (flows, last) = (std::mem::take(&mut self.flows[join]), join);
         }
-        match ways.pop() {
+        match flows.pop() {
             None => step.dead_end = is_left(&step, kind).then_some(true),
-            Some(Way { target: Some(next), .. }) if self.shape.is_only_way(last, next) => pending.push(next),
-            Some(way) if way.target.is_some() && way.target == pending.last().copied().or(follower) => {}
-            Some(way) => step.next = Some(way.name),
+            Some(Flow { target: Some(next), .. }) if self.graph.is_only_entry(last, next) => pending.push(next),
+            Some(flow) if flow.target.is_some() && flow.target == pending.last().copied().or(follower) => {}
+            Some(flow) => step.next = Some(flow.name),
         }
         Ok(step)
     }
 
-    fn branch(&mut self, split: usize, way: Way, onward: Option<usize>, depth: usize) -> Result<Branch, ModelError> {
-        let mut branch = way.branch.with_path([]);
+    fn branch(&mut self, split: usize, flow: Flow, onward: Option<usize>, depth: usize) -> Result<Branch, ModelError> {
+        let mut branch = flow.branch.with_path([]);
         // The format of Licardo et al.'s BPMN Assistant always gives `is_default` at an inclusive gateway.
         branch.is_default = branch.is_default.or((self.nodes[split].kind() == Kind::InclusiveGateway).then_some(false));
-        match way.target {
+        match flow.target {
             Some(next) if Some(next) == onward => {
-                branch.next = Some(way.name).filter(|_| self.reader.naming == Naming::Short)
+                branch.next = Some(flow.name).filter(|_| self.reader.naming == Naming::Short)
             }
-            Some(next) if self.shape.is_only_way(split, next) && depth <= NESTING => {
+            Some(next) if self.graph.is_only_entry(split, next) && depth <= NESTING => {
                 let mut path = self.list(&[next], onward, depth)?;
                 branch.next = lift_next(&mut path);
                 branch.path = Some(path);
             }
             other => {
-                self.put_off.extend(other.filter(|&next| self.shape.is_only_way(split, next)));
-                branch.next = Some(way.name);
+                self.deferred.extend(other.filter(|&next| self.graph.is_only_entry(split, next)));
+                branch.next = Some(flow.name);
             }
         }
         Ok(branch)
@@ -188,7 +196,7 @@ impl Nester<'_, '_> {
         pending.reverse();
         if depth > NESTING && step.branches.is_none() && !pending.is_empty() {
             step.next = self.steps[pending[0]].id.clone();
-            self.put_off.extend(pending);
+            self.deferred.extend(pending);
         } else if !pending.is_empty() {
             let mut path = self.list(&pending, None, depth + 2)?;
             step.next = lift_next(&mut path);
@@ -201,29 +209,30 @@ impl Nester<'_, '_> {
     fn is_implied_join(&self, split: usize, join: usize) -> bool {
         let (kind, step) = (self.nodes[split].kind(), &self.steps[join]);
         kind.is_gateway()
-            && self.shape.meetings[split].first() == Some(&join)
+            && self.graph.joins[split].first() == Some(&join)
             && self.nodes[join].kind() == join_kind(kind)
-            && !self.shape.is_loop_head[join]
+            && !self.graph.is_loop_head[join]
             && step.extra.is_empty()
             && step.given().all(|key| matches!(key, "type" | "id" | "lane_id"))
-            && matches!(&self.ways[join][..], [only] if only.branch == Branch::default())
+            && matches!(&self.flows[join][..], [only] if only.branch == Branch::default())
     }
 
     /// Finds the branch, if any, to write after the gateway instead of inside it, as a person would. This applies if
     /// the branches never join and one is clearly the rest of the process, as after an early exit or a loop.
-    fn main_way(&self, split: usize, ways: &[Way], follower: Option<usize>) -> Option<usize> {
-        let own = |way: &Way| way.target.filter(|&next| self.shape.is_only_way(split, next));
-        let main = ways.iter().rev().filter_map(own).max_by_key(|&next| self.shape.size[next])?;
-        let mut others = ways.iter().filter(|way| way.target != Some(main));
-        let rest: usize = others.clone().filter_map(own).map(|next| self.shape.size[next]).sum();
-        let reach = |way: &Way| {
-            own(way)
-                .map(|next| self.shape.reach[next].max(self.shape.rank(next)))
-                .or(way.target.map(|next| self.shape.rank(next)))
+    fn main_branch(&self, split: usize, flows: &[Flow], follower: Option<usize>) -> Option<usize> {
+        let own = |flow: &Flow| flow.target.filter(|&next| self.graph.is_only_entry(split, next));
+        let main = flows.iter().rev().filter_map(own).max_by_key(|&next| self.graph.size[next])?;
+        let mut others = flows.iter().filter(|flow| flow.target != Some(main));
+        let rest: usize = others.clone().filter_map(own).map(|next| self.graph.size[next]).sum();
+        let reach = |flow: &Flow| {
+            own(flow)
+                .map(|next| self.graph.reach[next].max(self.graph.rank(next)))
+                .or(flow.target.map(|next| self.graph.rank(next)))
         };
-        let rejoins = follower.is_some_and(|follower| others.any(|way| reach(way) >= Some(self.shape.rank(follower))));
-        let is_choice = self.nodes[split].kind() != Kind::ParallelGateway && self.shape.meetings[split].is_empty();
-        (ways.len() == 1 || is_choice && !rejoins && self.shape.size[main] > 2 * rest).then_some(main)
+        let rejoins =
+            follower.is_some_and(|follower| others.any(|flow| reach(flow) >= Some(self.graph.rank(follower))));
+        let is_choice = self.nodes[split].kind() != Kind::ParallelGateway && self.graph.joins[split].is_empty();
+        (flows.len() == 1 || is_choice && !rejoins && self.graph.size[main] > 2 * rest).then_some(main)
     }
 }
 

@@ -14,7 +14,8 @@ use crate::{Comparison, EvalError, Record, Runner, Scores, Selection, Similarity
 
 const DESCRIPTION: &str = "description.txt";
 
-/// Descriptions of processes, each with reference diagrams.
+/// A test suite for creating diagrams from text. Each case is a description of a process, with reference diagrams to
+/// score the result against.
 #[derive(Debug)]
 pub struct DescriptionSuite {
     cases: Vec<Case>,
@@ -28,7 +29,8 @@ struct Case {
     references: Vec<Model>,
 }
 
-/// How alike the references of each case are. It displays as a line a case, and one for their mean.
+/// How similar the reference diagrams of each case in a [`DescriptionSuite`] are to one another. `Display` prints one
+/// line for each case, and one for their mean.
 #[derive(Clone, Debug, Serialize)]
 pub struct Agreement {
     cases: BTreeMap<String, Scores>,
@@ -36,11 +38,11 @@ pub struct Agreement {
 }
 
 impl DescriptionSuite {
-    /// Reads each folder in `path` that has a `description.txt`, with the `.bpmn` files beside that, in the order of
-    /// their names.
+    /// Reads a suite from the folder `path`. Each subfolder that has a `description.txt` is a case, and the `.bpmn`
+    /// files in it are its reference diagrams. Cases are sorted by name.
     ///
     /// # Errors
-    /// If there is no such folder, or one of its files cannot be read.
+    /// [`EvalError::File`] if `path` has no such subfolder, or a file cannot be read.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, EvalError> {
         let (path, mut reader, mut cases) = (path.as_ref(), Reader::new(), Vec::new());
         for folder in entries(path)?.into_iter().filter(|folder| folder.join(DESCRIPTION).is_file()) {
@@ -59,11 +61,11 @@ impl DescriptionSuite {
         Ok(Self { cases, fingerprint: reader.fingerprint() })
     }
 
-    /// Scores each reference against the others of its case, with labels matched by their stems. That is what a
-    /// language model's scores are to be read against.
+    /// Scores each reference diagram against the others of its case, matching labels by their word stems. This gives a
+    /// baseline for a language model's scores on the same suite.
     ///
     /// # Errors
-    /// If the selection names a case that is not there.
+    /// [`EvalError::UnknownCase`] if the selection names a case that the suite does not have.
     pub fn agreement(&self, selection: &Selection) -> Result<Agreement, EvalError> {
         let scored = selection.of(&self.cases, |case| &case.id)?.into_iter().filter_map(|case| {
             let pairs = case
@@ -88,7 +90,7 @@ impl Case {
         (0..self.references.len()).flat_map(|one| (0..one).map(move |other| (one, other)))
     }
 
-    /// Sums up the similarities of the [pairs](Self::pairs), as if each reference in turn were the model's.
+    /// Summarises the similarities of the [pairs](Self::pairs), as if each reference in turn were the model's result.
     fn agreement(&self, similarities: &[Similarity]) -> Option<Scores> {
         Scores::mean((0..self.references.len()).filter_map(|index| {
             let own = self.pairs().zip(similarities).filter(|((one, other), _)| [one, other].contains(&&index));
@@ -99,11 +101,14 @@ impl Case {
 }
 
 impl Runner {
-    /// Has a diagram made for each case that `results.jsonl` in `folder` does not have yet, and tells `listener` of
-    /// each as it ends. A success is valid and sound. The summary covers all selected cases.
+    /// Asks the language model for a diagram of each selected description, and scores it against the reference
+    /// diagrams. A case succeeds if its diagram is valid and sound.
+    ///
+    /// Each result is appended to `results.jsonl` in `folder` and passed to `listener`. Cases that this file already
+    /// has are not run again, but count in the summary.
     ///
     /// # Errors
-    /// If a provider fails, the folder cannot be written, or its results are from another model or suite.
+    /// As for [`Runner::edits`], and [`EvalError::Matching`] if a model that matches labels gives an unusable reply.
     pub async fn descriptions(
         &self,
         suite: &DescriptionSuite,
@@ -161,7 +166,8 @@ fn judge(result: Option<&Model>, record: &mut Record) {
 }
 
 impl Agreement {
-    /// The mean over the cases that have several references, if any has.
+    /// Returns the similarity among reference diagrams, averaged over the cases that have at least two. It is `None` if
+    /// no case has.
     pub fn mean(&self) -> Option<Scores> {
         self.mean
     }

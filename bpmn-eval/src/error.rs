@@ -1,30 +1,31 @@
-//! Why an evaluation stops.
+//! The error type of this crate.
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use bpmn_llm::ProviderError;
 
-/// Why an evaluation stops. The cases that had finished are kept, and the same run carries on after them.
+/// An error that stops an evaluation. The results of finished cases are kept, so running it again resumes after them.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum EvalError {
-    /// The provider failed, which says nothing about its model.
+    /// The call to the language model failed, for example on the network. The case is not counted as a failure.
     #[error(transparent)]
     Provider(#[from] ProviderError),
-    /// A file cannot be read, written or used.
+    /// A file or folder of the suite or of the results cannot be read or written, or has invalid contents.
     #[error("{}: {cause}", .path.display())]
     #[non_exhaustive]
     File {
-        /// The file or folder.
+        /// The path of the file or folder that caused the error.
         path: PathBuf,
-        /// What is wrong with it.
+        /// A description of what is wrong with the file or folder.
         cause: String,
     },
-    /// The selection names a case that the suite does not have.
+    /// The [`Selection`](crate::Selection) names a case, by this id, that the suite does not have.
     #[error("the suite has no case `{0}`; a case goes by its `id`, or by the name of its folder")]
     UnknownCase(String),
-    /// The model that matches labels did not reply with pairs of them.
+    /// The language model that was asked to match the labels of two diagrams did not reply with a JSON list of pairs.
+    /// The string is the parser's message.
     #[error("the reply about the labels is not a list of pairs ({0}); try again, or match them with another model")]
     Matching(String),
 }

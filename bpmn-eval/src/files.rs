@@ -17,7 +17,7 @@ impl Reader {
         Self(FnvHasher::default())
     }
 
-    /// What tells the files read so far from any others.
+    /// Returns the hash of the files read so far, which identifies this version of a suite.
     pub(crate) fn fingerprint(&self) -> String {
         format!("{:016x}", self.0.finish())
     }

@@ -13,7 +13,8 @@
 //! assert_eq!(similarity.behavioural(), 1.0);
 //! ```
 //!
-//! A [`Runner`] puts an [`EditSuite`] or a [`DescriptionSuite`] to any provider, and can be stopped and resumed.
+//! A [`Runner`] evaluates the language model of any provider on an [`EditSuite`] or a [`DescriptionSuite`]. An
+//! evaluation can be stopped and resumed.
 
 mod descriptions;
 mod edits;

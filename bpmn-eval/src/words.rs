@@ -2,7 +2,7 @@
 
 use bpmn_ir::Element;
 
-/// The words of a text in lower case, one space apart. Comparison signs stay, as they are all that tells `< 5` from `> 5`.
+/// Returns the words of a text in lower case, one space apart. Comparison signs stay, to tell `< 5` from `> 5`.
 pub(crate) fn plain(text: &str) -> String {
     let spaced = ['<', '>', '=', '≤', '≥']
         .iter()
@@ -11,7 +11,7 @@ pub(crate) fn plain(text: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// The plain label of an element, which is empty if it has none.
+/// Returns the [`plain`] form of an element's label, which is empty if it has none.
 pub(crate) fn label<'m>(element: impl Into<Element<'m>>) -> String {
     plain(element.into().label().unwrap_or_default())
 }

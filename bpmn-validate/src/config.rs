@@ -1,4 +1,4 @@
-//! The text of a `bpmn.toml`. Projects keep these files, so whatever is accepted here must stay accepted.
+//! Parses `bpmn.toml`. Projects keep these files, so whatever is accepted here must stay accepted.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -10,7 +10,8 @@ use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-/// A project's settings for checking: severities, what to ignore, and the budget of the soundness check.
+/// The settings of a `bpmn.toml` file: the severities of rules, which problems to ignore, and the budget of the
+/// soundness check.
 ///
 /// ```
 /// use bpmn_ir::{Policy, Severity};
@@ -37,7 +38,7 @@ pub struct Config {
     mentions: Vec<(Option<usize>, String)>,
 }
 
-/// What is wrong with a [`Config`], and where.
+/// An error in the settings of a `bpmn.toml`, with the line on which it occurs.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{}{cause}", line.map(|line| format!("line {line}: ")).unwrap_or_default())]
 pub struct ConfigError {
@@ -46,23 +47,23 @@ pub struct ConfigError {
 }
 
 impl ConfigError {
-    /// The line, counted from 1.
+    /// Returns the line of the `bpmn.toml` that has the error, counted from 1, if the error belongs to a line.
     pub fn line(&self) -> Option<usize> {
         self.line
     }
 
-    /// The cause in words, without the line.
+    /// Returns the error message without its line number.
     pub fn cause(&self) -> &str {
         &self.cause
     }
 }
 
 impl Config {
-    /// Reads the text of a `bpmn.toml`. It takes any rule name, since hosts have rules of their own: see
-    /// [`Config::unknown_rules`].
+    /// Parses the text of a `bpmn.toml`. Any rule name is accepted, since an application may have rules of its own;
+    /// [`Config::unknown_rules`] finds misspelt ones.
     ///
     /// # Errors
-    /// If it is not TOML, or has an unknown key or a wrong value.
+    /// Fails if the text is not TOML, or has an unknown key or an invalid value.
     pub fn parse(text: &str) -> Result<Self, ConfigError> {
         let line = |at: usize| text.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
         let fault = |error: toml::de::Error| ConfigError {
@@ -87,7 +88,8 @@ impl Config {
         Ok(Self { file, mentions })
     }
 
-    /// Silences a rule everywhere, whatever the text said.
+    /// Turns a rule off for all files, overriding any severity that the `bpmn.toml` gave it.
+    #[must_use]
     pub fn ignoring(mut self, rule: impl Into<String>) -> Self {
         let rule = rule.into();
         self.file.rules.insert(Spanned::new(0..0, rule.clone()), Level(None));
@@ -95,27 +97,30 @@ impl Config {
         self
     }
 
-    /// An error for each rule name that is not among `known`. Such a setting would silently do nothing.
+    /// Returns an error for each rule name in the settings that is not among `known`, since such a setting would
+    /// silently do nothing.
     pub fn unknown_rules<'n>(&self, known: impl IntoIterator<Item = &'n str>) -> Vec<ConfigError> {
         let known: Vec<_> = known.into_iter().collect();
         let error = |(line, name): &(Option<usize>, String)| {
             let likeness = |rule: &str| strsim::sorensen_dice(&name.to_lowercase(), rule);
             let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            let way_out = match nearest.filter(|rule| likeness(rule) >= 0.4) {
+            let hint = match nearest.filter(|rule| likeness(rule) >= 0.4) {
                 Some(rule) => format!("did you mean `{rule}`?"),
                 None => format!("the rules are {}", known.join(", ")),
             };
-            ConfigError { line: *line, cause: format!("there is no rule `{name}`; {way_out}") }
+            ConfigError { line: *line, cause: format!("there is no rule `{name}`; {hint}") }
         };
         self.mentions.iter().filter(|(_, name)| !known.contains(&name.as_str())).map(error).collect()
     }
 
-    /// The policy for a diagram that is in no file, to which no `files` pattern applies.
+    /// Returns the severities and ignored problems for a diagram that has no path, such as one from standard input.
+    /// `[[ignore]]` entries with a `files` pattern do not apply to it.
     pub fn policy(&self) -> Policy {
         self.policy_for("")
     }
 
-    /// The policy for the diagram at this path, which is relative to the folder of the `bpmn.toml`.
+    /// Returns the severities and ignored problems for the diagram at a path, which is relative to the folder of the
+    /// `bpmn.toml`.
     pub fn policy_for(&self, relative_path: impl AsRef<Path>) -> Policy {
         let path = relative_path.as_ref();
         let path = path.strip_prefix(".").unwrap_or(path);
@@ -127,24 +132,25 @@ impl Config {
         ignores.filter(|ignore| ignore.covers(path)).fold(graded, |policy, ignore| ignore.silence(policy))
     }
 
-    /// The most states that the soundness check may visit, if the text sets that.
+    /// Returns the maximum number of states that the soundness check may visit, if `[soundness] budget` is set.
     pub fn budget(&self) -> Option<usize> {
         self.file.soundness.budget.map(|budget| budget.0.get())
     }
 
-    /// The key of each extension that has a table under `[extensions]`, and that table. What it may hold is the
-    /// extension's own affair.
+    /// Returns the name and the contents of each `[extensions.NAME]` table. The contents are not validated here, but
+    /// left to the extension.
     pub fn extensions(&self) -> impl Iterator<Item = (&str, &serde_json::Map<String, serde_json::Value>)> {
         self.file.extensions.iter().map(|(key, settings)| (key.as_str(), settings))
     }
 
-    /// Whether a warning should fail a check as an error does.
+    /// Returns whether `deny-warnings` is set, which makes warnings fail a check as errors do.
     pub fn denies_warnings(&self) -> bool {
         self.file.deny_warnings
     }
 }
 
-/// Why a section is not a table. Serde would take a list for one, and so make the order of our fields a format.
+/// Returns an error message if a section is not a table. Serde would also accept a list, which would make the order of
+/// our fields part of the file format.
 fn misshapen(key: &str, value: &Value) -> Option<&'static str> {
     match key {
         "soundness" if !value.is_table() => Some("write `[soundness]`, with `budget` below it"),
@@ -185,7 +191,7 @@ impl TryFrom<Value> for Budget {
     }
 }
 
-/// `None` is off.
+/// The severity of a rule, or `None` if the rule is off.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Value")]
 struct Level(Option<Severity>);
@@ -203,7 +209,7 @@ impl TryFrom<Value> for Level {
     }
 }
 
-/// A key that is left out means all.
+/// One `[[ignore]]` entry. A key that is left out matches everything.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Ignore {
@@ -248,7 +254,7 @@ impl Ignore {
 struct Glob(Pattern);
 
 impl Glob {
-    /// Whether it matches the file or a folder that the file is in.
+    /// Returns whether the pattern matches the file, or a folder that the file is in.
     fn covers(&self, path: &Path) -> bool {
         let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
         let path = composed(&path.to_string_lossy());

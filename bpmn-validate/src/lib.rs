@@ -16,7 +16,6 @@
 
 #[cfg(feature = "config")]
 mod config;
-mod elements;
 mod rules;
 mod soundness;
 

@@ -6,8 +6,8 @@ use bpmn_ir::{
     Activity, Element, Event, FlowNode, Gateway, Kind, Lane, LoopKind, MessageFlow, Model, Scope, SequenceFlow,
 };
 
-use super::game::{Game, Names};
-use super::runs::difference;
+use super::labelled::{LabelledGame, Names};
+use super::traces::difference;
 use crate::words::{label, plain};
 
 pub(super) struct Expectation<'m> {
@@ -18,7 +18,7 @@ pub(super) struct Expectation<'m> {
     events: BTreeSet<String>,
     /// The labels of the reference's branches that the request quotes.
     branches: BTreeSet<String>,
-    /// The same for its gateways.
+    /// The labels of the reference's gateways that the request quotes.
     questions: BTreeSet<String>,
 }
 
@@ -37,7 +37,7 @@ impl<'m> Expectation<'m> {
         }
     }
 
-    /// The first way in which `result` falls short, if there is one.
+    /// Describes the first difference between `result` and the reference that counts, if there is one.
     pub(super) fn fault(&self, result: &Model) -> Option<String> {
         let (wanted, found) = (self.facts(self.reference), self.facts(result));
         let missing = wanted.difference(&found).next().map(|fact| format!("missing: {fact}"));
@@ -53,7 +53,7 @@ impl<'m> Expectation<'m> {
         wanted.values().zip(found.values()).find_map(|(wanted, found)| difference(wanted, found))
     }
 
-    /// All that counts and that runs do not show.
+    /// Lists in words what must match and does not show in traces.
     fn facts(&self, model: &Model) -> BTreeSet<String> {
         let mut facts = BTreeSet::new();
         for activity in model.all::<Activity>() {
@@ -68,6 +68,9 @@ impl<'m> Expectation<'m> {
                 facts.insert(format!("several instances of \"{name}\""));
             }
         }
+        // The token game never compensates.
+        let compensates = |event: &Event| event.host().and(event.trigger(Kind::CompensateEventDefinition)).is_some();
+        facts.extend(model.all::<Event>().filter(compensates).filter_map(|event| self.node(*event)));
         facts.extend(model.pools().map(|pool| format!("pool \"{}\"", label(pool))));
         facts.extend(model.all::<Lane>().map(|lane| format!("lane \"{}\"", label(lane))));
         let messages = model.all::<MessageFlow>().filter_map(|flow| flow.source().zip(flow.target()));
@@ -77,18 +80,19 @@ impl<'m> Expectation<'m> {
         facts
     }
 
-    /// A game for each process and sub-process, by the labels that lead to it and its rank among namesakes.
-    fn games(&self, model: &Model) -> BTreeMap<(Vec<String>, usize), Game> {
+    /// Returns a game for each process and sub-process. Its key is the labels of the scope and of those around it, and
+    /// its position among the scopes that have the same labels.
+    fn games(&self, model: &Model) -> BTreeMap<(Vec<String>, usize), LabelledGame> {
         let name = |scope: Element<'_>| match scope.cast::<bpmn_ir::Process>() {
             Some(process) => process.pool().map(label).unwrap_or_default(),
             None => label(scope),
         };
-        let mut games = BTreeMap::<(Vec<String>, usize), Game>::new();
+        let mut games = BTreeMap::<(Vec<String>, usize), LabelledGame>::new();
         for scope in model.all::<Scope>().filter(|scope| scope.nodes().next().is_some()) {
             let around = scope.ancestors().filter(|outer| outer.kind().is_scope());
             let path: Vec<_> = [scope.element()].into_iter().chain(around).map(name).collect();
             let rank = games.keys().filter(|(other, _)| *other == path).count();
-            games.insert((path, rank), Game::of(scope, self));
+            games.insert((path, rank), LabelledGame::of(scope, self));
         }
         games
     }
@@ -106,8 +110,8 @@ impl Names for Expectation<'_> {
             return Some(format!("{manner} {trigger}event on \"{}\"", label(host)));
         }
         let name = Some(label(event)).filter(|name| self.events.contains(name)).unwrap_or_default();
-        let is_mute = event.trigger(Kind::LinkEventDefinition).is_some() || trigger.is_empty() && name.is_empty();
-        (!is_mute).then(|| format!("{trigger}event \"{name}\""))
+        let is_silent = event.trigger(Kind::LinkEventDefinition).is_some() || trigger.is_empty() && name.is_empty();
+        (!is_silent).then(|| format!("{trigger}event \"{name}\""))
     }
 
     fn flow(&self, flow: SequenceFlow<'_>) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Suites of edit requests, and what counts as getting one right.
 
 mod expectation;
-mod game;
-mod runs;
+mod labelled;
 mod suite;
+mod traces;
 
 pub use suite::EditSuite;

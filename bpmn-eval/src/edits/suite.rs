@@ -10,7 +10,7 @@ use crate::files::Reader;
 use crate::run::{Record, editor, is_file_name};
 use crate::{EvalError, Runner, Summary};
 
-/// Edit requests, each with a diagram and the result that it should have.
+/// A test suite for editing diagrams. Each case is a diagram, a request in plain words, and the expected result.
 #[derive(Debug)]
 pub struct EditSuite {
     cases: Vec<Case>,
@@ -45,11 +45,12 @@ enum Level {
 }
 
 impl EditSuite {
-    /// Reads one case a line: `id`, `level` (`simple` or `compound`), `diagram` (a path from the suite's folder),
-    /// `request`, and the reference `operations`, which are empty if nothing may change.
+    /// Reads a suite from a JSON Lines file. Each line is a case with the keys `id`, `level` (`simple` or `compound`),
+    /// `diagram` (a path relative to the file's folder), `request`, and `operations`: the edits that give the expected
+    /// result, or none if nothing may change.
     ///
     /// # Errors
-    /// If a line or a diagram cannot be read, an id is repeated, or a reference does not apply.
+    /// [`EvalError::File`] if a line or a diagram cannot be read, an id is repeated, or a case's operations fail.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, EvalError> {
         let (path, mut reader, mut cases) = (path.as_ref(), Reader::new(), Vec::<Case>::new());
         for (index, text) in reader.text(path)?.lines().enumerate().filter(|(_, text)| !text.trim().is_empty()) {
@@ -81,11 +82,15 @@ impl EditSuite {
 }
 
 impl Runner {
-    /// Runs the cases of a suite that `results.jsonl` in `folder` does not have yet, and tells `listener` of each as
-    /// it ends. The summary covers all selected cases.
+    /// Sends each selected edit request to the language model. A case succeeds if the edited diagram behaves as the
+    /// expected one does.
+    ///
+    /// Each result is appended to `results.jsonl` in `folder` and passed to `listener`. Cases that this file already
+    /// has are not run again, but count in the summary.
     ///
     /// # Errors
-    /// If the provider fails, the folder cannot be written, or its results are from another model or suite.
+    /// [`EvalError::Provider`] if a call to the model fails, [`EvalError::UnknownCase`] if the selection names a
+    /// missing case, and [`EvalError::File`] if `folder` cannot be written or has results of another model or suite.
     pub async fn edits(
         &self,
         suite: &EditSuite,

@@ -11,7 +11,7 @@ use super::recorder::Recorder;
 use super::{Record, Runner, direct};
 use crate::EvalError;
 
-/// An editor with the usual checks and layout.
+/// Returns an editor with the usual checks and layout.
 pub(crate) fn editor(model: Model) -> Editor {
     Editor::new(model)
         .with_check(bpmn_validate::Rules::new())
@@ -21,9 +21,9 @@ pub(crate) fn editor(model: Model) -> Editor {
 
 /// Why an attempt has no result.
 pub(super) enum Miss {
-    /// The case fails.
+    /// The language model is at fault, so the case fails.
     Model(String),
-    /// The run stops.
+    /// The provider is at fault, so the evaluation stops.
     Provider(ProviderError),
 }
 
@@ -35,7 +35,7 @@ impl From<ProviderError> for Miss {
 }
 
 impl Runner {
-    /// The record of a request, yet to be judged, and the diagram that came of it, if one did.
+    /// Sends one request. Returns its record, still without a verdict, and the resulting diagram if there is one.
     pub(crate) async fn attempt(
         &self,
         id: &str,
@@ -69,7 +69,10 @@ impl Runner {
         request: &str,
         record: &mut Record,
     ) -> Result<Option<Model>, Miss> {
-        let assistant = self.style.into_iter().fold(Assistant::new(provider), Assistant::with_style);
+        let mut assistant = Assistant::new(provider);
+        if let Some(style) = self.style {
+            assistant = assistant.with_style(style);
+        }
         let mut editor = editor(original.clone());
         let answer = assistant.request(&mut editor, request).send().await.map_err(|error| match error {
             AssistantError::Provider(error) => error.into(),

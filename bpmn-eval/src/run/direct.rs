@@ -28,7 +28,7 @@ pub(super) async fn ask(provider: &impl Provider, original: &Model, request: &st
     }
 }
 
-/// The root element of a reply, without the words and code fences around it.
+/// Returns the `definitions` element in a reply, without the words and code fences around it.
 fn document(reply: &str) -> &str {
     let is_root = |tag: &str| {
         let name = tag.split(|c: char| c.is_whitespace() || c == '>').next().unwrap_or_default();

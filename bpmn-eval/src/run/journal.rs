@@ -35,7 +35,7 @@ pub(crate) struct Journal {
     records: Vec<Record>,
 }
 
-/// Whether an id can name a file in the folder, and no other.
+/// Returns whether an id is safe as a file name, so that it cannot point outside the folder.
 pub(crate) fn is_file_name(id: &str) -> bool {
     !id.is_empty() && id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
 }
@@ -82,7 +82,7 @@ impl Journal {
         self.records.iter().any(|record| record.id == id)
     }
 
-    /// Keeps a case. The diagram goes first, so that no line lacks its own.
+    /// Stores the result of a case. The diagram is written first, so that an interruption leaves no line without one.
     pub(crate) fn add(&mut self, record: Record, diagram: Option<&Model>) -> Result<&Record, EvalError> {
         if let Some(diagram) = diagram {
             let path = self.path.with_file_name(format!("{}.bpmn", record.id));
@@ -101,7 +101,7 @@ impl Journal {
     }
 }
 
-/// The diagram with a drawing, if it has none and can hold one.
+/// Returns a copy of the model, laid out if it has no drawing.
 fn drawn(diagram: &Model) -> Model {
     let mut model = diagram.clone();
     if !model.has_drawing() {

@@ -1,4 +1,4 @@
-//! What all runs share: the model, the choice of cases, and the results.
+//! What the evaluations of all suites share: the language model, the selection of cases, and the results.
 
 mod attempt;
 mod direct;
@@ -23,8 +23,9 @@ pub use summary::{Row, Summary};
 
 use crate::EvalError;
 
-/// Runs suites against one provider, a case at a time and in the suite's order.
+/// Evaluates one language model on test suites, one case at a time and in the suite's order.
 #[derive(Clone)]
+#[must_use]
 pub struct Runner {
     provider: Arc<dyn Provider>,
     model: String,
@@ -37,7 +38,8 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// A runner for a provider. `model` names it in the results, so that those of two models are never mixed.
+    /// Creates a runner for the language model behind `provider`. The name `model` is stored with each result, so that
+    /// the results of two models are never mixed.
     pub fn new(provider: impl Provider + 'static, model: impl Into<String>) -> Self {
         Self {
             provider: Arc::new(provider),
@@ -51,37 +53,39 @@ impl Runner {
         }
     }
 
-    /// Runs only some of the cases.
+    /// Sets which cases of a suite are run. By default, all are.
     pub fn with_selection(self, selection: Selection) -> Self {
         Self { selection, ..self }
     }
 
-    /// Sets how the assistant speaks to the model.
+    /// Sets the style of the prompts and replies that the assistant uses with the language model.
     pub fn with_style(self, style: Style) -> Self {
         Self { style: Some(style), ..self }
     }
 
-    /// Asks for a sampling temperature.
+    /// Sets the sampling temperature of every request to the language model.
     pub fn with_temperature(self, temperature: f32) -> Self {
         Self { temperature: Some(temperature), ..self }
     }
 
-    /// Caps the length of each reply.
+    /// Sets the maximum number of tokens in each reply of the language model.
     pub fn with_max_output_tokens(self, tokens: u32) -> Self {
         Self { max_output_tokens: Some(tokens), ..self }
     }
 
-    /// Leaves the assistant out and asks for the whole XML file in one call, as a baseline.
+    /// Sets whether the language model is asked for the whole BPMN XML file in one call, instead of working through the
+    /// assistant. This gives a baseline to compare the assistant with.
     pub fn with_direct_xml(self, is_direct: bool) -> Self {
         Self { is_direct, ..self }
     }
 
-    /// Has labels matched by a language model, named `model`, and not by their stems. Its calls are not counted.
+    /// Sets a language model that decides which labels of two diagrams mean the same, instead of comparing word stems.
+    /// `model` names it in the results. Its calls and tokens are not counted in them.
     pub fn with_matcher(self, provider: impl Provider + 'static, model: impl Into<String>) -> Self {
         Self { matcher: Some((Arc::new(provider), model.into())), ..self }
     }
 
-    /// The matcher, with the run's temperature and cap.
+    /// Returns the provider that matches labels, with this runner's temperature and token limit.
     pub(crate) fn matcher(&self) -> Option<impl Provider + use<>> {
         let (provider, _) = self.matcher.clone()?;
         Some(Recorder::new(provider, self.temperature, self.max_output_tokens))
@@ -92,13 +96,14 @@ impl Runner {
     }
 
     pub(crate) fn journal(&self, folder: &Path, suite: &str) -> Result<Journal, EvalError> {
-        let method = match (self.is_direct, self.style) {
+        let mut method = match (self.is_direct, self.style) {
             (true, _) => "direct XML".to_owned(),
             (false, None) => "assistant".to_owned(),
             (false, Some(style)) => format!("assistant, {style:?} style").to_lowercase(),
         };
-        let method =
-            self.matcher.iter().fold(method, |method, (_, model)| format!("{method}, labels matched by {model}"));
+        if let Some((_, model)) = &self.matcher {
+            method += &format!(", labels matched by {model}");
+        }
         Journal::open(
             folder,
             journal::Origin {

@@ -1,4 +1,4 @@
-//! What came of one case.
+//! The result of one case.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Scores;
 
-/// What came of one case. It displays as one line, and serialises with all its figures.
+/// The result of one case of a test suite. `Display` prints it as one line, and `Serialize` gives all its figures.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     pub(crate) id: String,
@@ -38,23 +38,23 @@ impl Record {
         Self { id: id.to_owned(), ..Self::default() }
     }
 
-    /// Gives the verdict. A failure to get any result stands, since it says more than what follows from it.
+    /// Sets the verdict. An earlier failure to get any diagram is kept, since it is the cause of `fault`.
     pub(crate) fn conclude(&mut self, fault: Option<String>) {
         self.failure = self.failure.take().or(fault);
         self.success = self.failure.is_none();
     }
 
-    /// The id of the case.
+    /// Returns the id of the test case that this is the result of.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// Why it is no success, unless it is one.
+    /// Returns why the test case failed, or `None` if it succeeded.
     pub fn failure(&self) -> Option<&str> {
         self.failure.as_deref()
     }
 
-    /// The model's replies as it wrote them, one for each call.
+    /// Returns the language model's raw replies in this test case, one for each call.
     pub fn replies(&self) -> &[String] {
         &self.replies
     }
@@ -73,7 +73,9 @@ impl fmt::Display for Record {
             "{verdict:6} {} (calls {}, tokens {input} + {output}, {:.1} s)",
             self.id, self.calls, self.seconds
         )?;
-        self.scores.iter().try_for_each(|scores| write!(out, " {scores}"))?;
-        self.failure.iter().flat_map(|failure| failure.lines().next()).try_for_each(|line| write!(out, ": {line}"))
+        if let Some(scores) = self.scores {
+            write!(out, " {scores}")?;
+        }
+        self.failure().and_then(|failure| failure.lines().next()).map_or(Ok(()), |line| write!(out, ": {line}"))
     }
 }

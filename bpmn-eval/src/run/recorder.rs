@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use bpmn_llm::{Capabilities, Provider, ProviderError, Request, Response, async_trait};
 
-/// Passes requests on with the run's settings. Its clones share their replies.
+/// Forwards requests with the runner's settings, and records the replies. Clones share one list of replies.
 #[derive(Clone)]
 pub(crate) struct Recorder {
     provider: Arc<dyn Provider>,
@@ -26,8 +26,13 @@ impl Recorder {
 #[async_trait]
 impl Provider for Recorder {
     async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
-        let request = self.temperature.into_iter().fold(request.clone(), Request::with_temperature);
-        let request = self.max_output_tokens.into_iter().fold(request, Request::with_max_output_tokens);
+        let mut request = request.clone();
+        if let Some(temperature) = self.temperature {
+            request = request.with_temperature(temperature);
+        }
+        if let Some(tokens) = self.max_output_tokens {
+            request = request.with_max_output_tokens(tokens);
+        }
         let response = self.provider.complete(&request).await?;
         self.responses.lock().unwrap_or_else(PoisonError::into_inner).push(response.clone());
         Ok(response)

@@ -2,20 +2,22 @@
 
 use crate::EvalError;
 
-/// Which cases of a suite are run: by default, all.
+/// A filter for the cases of a test suite. The default selects all of them.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Selection {
     every: usize,
     only: Vec<String>,
 }
 
 impl Selection {
-    /// Takes the first case and every `n`th after it.
+    /// Selects the first case of the suite and every `n`th after it.
     pub fn with_every(self, n: usize) -> Self {
         Self { every: n, ..self }
     }
 
-    /// Takes only the cases with these ids, if there are any. [`with_every`](Self::with_every) then counts among them.
+    /// Selects only the cases with these ids; an empty list selects all. [`with_every`](Self::with_every) then applies
+    /// to the cases that remain.
     pub fn with_only(self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { only: ids.into_iter().map(Into::into).collect(), ..self }
     }

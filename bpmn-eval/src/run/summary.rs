@@ -1,4 +1,4 @@
-//! The table that a run ends with.
+//! The table of figures that an evaluation ends with.
 
 use std::fmt;
 
@@ -7,7 +7,8 @@ use serde::Serialize;
 use super::Record;
 use crate::Scores;
 
-/// The figures of a run. It displays as a table, and serialises with the same figures.
+/// The results of evaluating a language model on a test suite. `Display` prints them as a table, and `Serialize` gives
+/// the same figures.
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
     model: String,
@@ -17,7 +18,7 @@ pub struct Summary {
     records: Vec<Record>,
 }
 
-/// The figures of one level, or of all cases. Calls, tokens and seconds are means.
+/// One row of a [`Summary`]: the counts and mean costs of the simple cases, the compound cases, or all cases.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
     name: String,
@@ -48,12 +49,13 @@ impl Summary {
         Self { model: model.to_owned(), method: method.to_owned(), rows, records }
     }
 
-    /// The figures of all cases together.
+    /// Returns the row that covers all selected cases of the suite.
     pub fn total(&self) -> &Row {
         &self.rows[self.rows.len() - 1]
     }
 
-    /// Each case in the suite's order, also those that an earlier run finished.
+    /// Returns the result of each selected case in the suite's order, including those from before the evaluation was
+    /// resumed.
     pub fn records(&self) -> &[Record] {
         &self.records
     }
@@ -81,32 +83,34 @@ impl Row {
         }
     }
 
-    /// How many cases there are.
+    /// Returns the number of test cases that this row covers.
     pub fn cases(&self) -> usize {
         self.cases
     }
 
-    /// How many of them succeeded.
+    /// Returns the number of test cases in this row that succeeded.
     pub fn successes(&self) -> usize {
         self.successes
     }
 
-    /// How many edit requests left the diagram changed, and not as they should have.
+    /// Returns the number of edit requests after which the diagram had changed, but not in the expected way.
     pub fn wrongly_changed(&self) -> usize {
         self.wrongly_changed.unwrap_or(0)
     }
 
-    /// The similarities to the references, as means over the descriptions that gave a diagram.
+    /// Returns how similar the generated diagrams are to the reference diagrams, averaged over the descriptions that
+    /// gave a diagram. It is `None` if there were none to compare, as in a suite of edits.
     pub fn scores(&self) -> Option<Scores> {
         self.scores
     }
 
-    /// The similarities of the references to each other.
+    /// Returns how similar the reference diagrams of a description are to one another, averaged over the descriptions
+    /// that have at least two. This is the baseline for [`Row::scores`].
     pub fn references(&self) -> Option<Scores> {
         self.references
     }
 
-    /// Each column's heading, and this row's cell.
+    /// Returns each column's heading with this row's cell.
     fn cells(&self) -> Vec<(&'static str, String)> {
         let share = |count: usize| format!("{count} ({:.0}%)", 100.0 * count as f64 / self.cases.max(1) as f64);
         let counts = [
@@ -142,16 +146,15 @@ impl fmt::Display for Summary {
             self.rows.iter().map(|row| (row.name.as_str(), row.cells().into_iter().map(|(_, cell)| cell).collect()));
         for (name, cells) in [("", headings)].into_iter().chain(rows) {
             write!(out, "{name:8}")?;
-            cells
-                .iter()
-                .zip(0..columns.len())
-                .try_for_each(|(cell, column)| write!(out, "  {cell:>0$}", width(column)))?;
+            for (cell, column) in cells.iter().zip(0..columns.len()) {
+                write!(out, "  {cell:>0$}", width(column))?;
+            }
             writeln!(out)?;
         }
         if let Some(scores) = self.total().scores {
             let count = self.records.iter().filter(|record| record.scores.is_some()).count();
             writeln!(out, "results against references ({count} of {} cases): {scores}", self.records.len())?;
         }
-        self.total().references.iter().try_for_each(|scores| writeln!(out, "references against each other: {scores}"))
+        self.total().references.map_or(Ok(()), |scores| writeln!(out, "references against each other: {scores}"))
     }
 }

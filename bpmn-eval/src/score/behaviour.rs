@@ -1,17 +1,20 @@
-//! The activities of a diagram, and how each stands to each other.
+//! The behavioural profile of a diagram: the relation between each pair of its activities.
+//!
+//! It is read from the paths in the graph and not from the token game, so that unsound diagrams can be scored too.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use bpmn_ir::{Activity, Element, Event, FlowNode, Kind, LoopKind, MessageFlow, Model, SubProcess};
+use bpmn_ir::{Activity, Element, FlowNode, Kind, LoopKind, MessageFlow, Model, SubProcess, Trigger};
 
 use super::labels::{Token, UNLABELLED};
 
-// A relation is a set of these. Neither order is "exclusive", and both orders are "in one loop".
+// A relation is a set of these bits. No bit means "exclusive", and `BEFORE | AFTER` means "in one loop".
 const BEFORE: u8 = 1;
 const AFTER: u8 = 2;
 const CONCURRENT: u8 = 4;
 
-/// The relation of each pair of labelled activities, the lesser token first. An activity's own tells if it repeats.
+/// The relation of each pair of labelled activities, the lower token first. An activity's relation to itself says
+/// whether it can repeat.
 pub(super) struct Profile(BTreeMap<(Token, Token), u8>);
 
 impl Profile {
@@ -51,7 +54,7 @@ impl Profile {
         Self(relations)
     }
 
-    /// The F1 of the activities, times the share of relations among the common ones that agree.
+    /// Returns the F1 score of the activities, times the share of relations among the shared activities that agree.
     pub(super) fn similarity(&self, other: &Self) -> f64 {
         let [ones, others] = [self, other].map(|profile| profile.0.keys().map(|pair| pair.0).collect::<BTreeSet<_>>());
         let agreements: Vec<_> =
@@ -64,13 +67,14 @@ impl Profile {
     }
 }
 
-/// What leads to what, across pools and sub-processes. Of `n` nodes, the `i`th is entered at `i` and left at `n + i`.
+/// The control flow graph, across pools and sub-processes. Of `n` nodes, the `i`th is entered at `i` and left at `n +
+/// i`.
 struct Flow(Vec<Vec<Edge>>);
 
 #[derive(Clone)]
 struct Edge {
     to: usize,
-    /// Whether it is taken instead of the node's other edges, and not beside them.
+    /// Whether the edge is taken instead of the node's other edges, and not concurrently with them.
     is_alternative: bool,
 }
 
@@ -85,10 +89,10 @@ impl Flow {
         let exit = |element: Element<'_>| entry(element).map(|index| index + nodes.len());
         let mut edges = vec![Vec::new(); 2 * nodes.len()];
         let mut link = |from: Option<usize>, to: Option<usize>, is_alternative| {
-            from.zip(to).into_iter().for_each(|(from, to)| edges[from].push(Edge { to, is_alternative }));
+            if let Some((from, to)) = from.zip(to) {
+                edges[from].push(Edge { to, is_alternative });
+            }
         };
-        let link_of =
-            |node: &FlowNode<'_>, kind| node.kind() == kind && node.child(Kind::LinkEventDefinition).is_some();
         for node in nodes {
             let (begin, end, inner) = (entry(node.element()), exit(node.element()), contents(*node));
             if inner.is_empty() {
@@ -102,25 +106,19 @@ impl Flow {
                     link(exit(inner.element()), end, false);
                 }
             }
-            if node
-                .cast::<Activity>()
-                .and_then(Activity::repetition)
-                .is_some_and(|it| it.loop_kind() == LoopKind::Standard)
-            {
+            let repetition = node.cast::<Activity>().and_then(Activity::repetition);
+            if repetition.is_some_and(|it| it.loop_kind() == LoopKind::Standard) {
                 link(end, begin, true);
             }
             let decides = matches!(node.kind(), Kind::ExclusiveGateway | Kind::EventBasedGateway);
             for target in node.outgoing().into_iter().filter_map(|flow| flow.target()) {
                 link(end, entry(target.element()), decides);
             }
-            node.boundary_events().for_each(|event| link(end, entry(event.element()), event.is_interrupting()));
-            if link_of(node, Kind::IntermediateThrowEvent) {
-                let catches = nodes
-                    .iter()
-                    .filter(|other| link_of(other, Kind::IntermediateCatchEvent) && other.parent() == node.parent());
-                catches
-                    .filter(|catch| are_linked(*node, **catch))
-                    .for_each(|catch| link(end, entry(catch.element()), false));
+            for event in node.boundary_events() {
+                link(end, entry(event.element()), event.is_interrupting());
+            }
+            for catch in link_targets(*node).into_iter().flatten() {
+                link(end, entry(catch), false);
             }
         }
         for (source, target) in model.all::<MessageFlow>().filter_map(|flow| flow.source().zip(flow.target())) {
@@ -129,11 +127,11 @@ impl Flow {
         Self(edges)
     }
 
-    /// Which points lie at or behind `starts`, without going on from `wall`.
-    fn reach(&self, starts: impl IntoIterator<Item = usize>, wall: Option<usize>) -> Vec<bool> {
+    /// Returns for each vertex whether it can be reached from `starts`, without passing through `stop`.
+    fn reach(&self, starts: impl IntoIterator<Item = usize>, stop: Option<usize>) -> Vec<bool> {
         let (mut reached, mut open) = (vec![false; self.0.len()], Vec::from_iter(starts));
         while let Some(point) = open.pop() {
-            if !std::mem::replace(&mut reached[point], true) && Some(point) != wall {
+            if !std::mem::replace(&mut reached[point], true) && Some(point) != stop {
                 open.extend(self.0[point].iter().map(|edge| edge.to));
             }
         }
@@ -141,7 +139,12 @@ impl Flow {
     }
 }
 
-fn are_linked<'m>(one: FlowNode<'m>, other: FlowNode<'m>) -> bool {
-    let [one, other] = [one, other].map(|node| node.cast::<Event>()?.trigger(Kind::LinkEventDefinition));
-    one.zip(other).is_some_and(|(one, other)| one.is_linked_to(other))
+/// Returns the catch events that a node leads to, if it is a link throw event.
+fn link_targets(node: FlowNode<'_>) -> Option<impl Iterator<Item = Element<'_>>> {
+    let link = node.child(Kind::LinkEventDefinition).filter(|_| node.kind() == Kind::IntermediateThrowEvent)?;
+    let link = link.cast::<Trigger>()?;
+    let catches = node.parent()?.children_of(Kind::IntermediateCatchEvent);
+    Some(catches.filter(move |catch| {
+        catch.child(Kind::LinkEventDefinition).and_then(Element::cast).is_some_and(|other| link.is_linked_to(other))
+    }))
 }

@@ -12,12 +12,13 @@ use super::labels::Token;
 type Map = Vec<usize>;
 const OPEN: usize = usize::MAX;
 
-/// The distance, and whether it is proven to be the least.
+/// Returns the distance, and whether it is proven to be minimal.
 pub(super) fn between(one: &Graph, other: &Graph, budget: usize) -> (f64, bool) {
     let mut search = Search::new(one, other);
     let is_exact = search.small.nodes.is_empty() || {
         let (bound, map) = search.relax(&vec![OPEN; search.small.nodes.len()]);
-        // Small graphs leave their steps to the proof, which large ones are out of reach of.
+        // Small graphs need little annealing, and keep their steps for branch and bound, which large ones cannot
+        // finish.
         let moves = (budget / 4 * 3).min((one.nodes.len() * other.nodes.len()).saturating_pow(2));
         search.anneal(map, moves, bound);
         search.steps = budget - moves;
@@ -44,7 +45,7 @@ impl<'g> Search<'g> {
         Self { small, large, best: 0, steps: 0 }
     }
 
-    /// What it saves to map `node` to `image`: on itself, and on its edges to mapped nodes other than `except`.
+    /// Returns what it saves to map `node` to `image`: on itself, and on its edges to mapped nodes other than `except`.
     fn saving(&self, map: &[usize], node: usize, image: usize, except: usize) -> i32 {
         let (one, other) = (self.small.nodes[node], self.large.nodes[image]);
         let mut saving = if one == other { 4 } else { 2 + i32::from(one.1 == other.1) };
@@ -67,8 +68,8 @@ impl<'g> Search<'g> {
         total
     }
 
-    /// The most that any completion of a map can save, and a promising one. It is an assignment in which each open
-    /// pair gets half of the most that its edges to other open nodes could save.
+    /// Returns an upper bound on what any completion of a map can save, and a promising completion. It solves an
+    /// assignment problem in which each open pair gets half of what its edges to other open nodes could save.
     fn relax(&mut self, map: &[usize]) -> (i32, Map) {
         let mut is_free = vec![true; self.large.nodes.len()];
         map.iter().filter(|&&image| image != OPEN).for_each(|&image| is_free[image] = false);
@@ -85,7 +86,7 @@ impl<'g> Search<'g> {
         (self.total(map) + most, whole)
     }
 
-    /// Improves a whole map by exchanging images, at first also for the worse.
+    /// Improves a complete map by simulated annealing, swapping the images of two nodes at a time.
     fn anneal(&mut self, mut map: Map, moves: usize, bound: i32) {
         let mut holders = vec![OPEN; self.large.nodes.len()];
         map.iter().enumerate().for_each(|(node, &image)| holders[image] = node);
@@ -97,7 +98,7 @@ impl<'g> Search<'g> {
                 return;
             }
             let (node, direction) = (below(map.len()), below(3));
-            // Mostly to where one of its edges would be kept.
+            // Two times in three, try an image that would preserve one of the node's edges.
             let edges = self.small.edges[node].get(direction).filter(|edges| !edges.is_empty());
             let beside = edges.map(|edges| &self.large.edges[map[edges[below(edges.len())].0]][1 - direction]);
             let image = match beside.filter(|edges| !edges.is_empty()) {
@@ -114,12 +115,14 @@ impl<'g> Search<'g> {
             };
             let place = |map: &mut Map, one, other| {
                 map[node] = one;
-                map.get_mut(holder).into_iter().for_each(|image| *image = other);
+                if let Some(image) = map.get_mut(holder) {
+                    *image = other;
+                }
             };
             let before = both(&map);
             place(&mut map, image, left);
             let change = both(&map) - before;
-            // The chance of losing one half, in thousandths.
+            // The chance of accepting a loss of 0.5, in thousandths.
             let chance = 480 - 360 * step / moves;
             if (change..0).all(|_| below(1000) < chance) {
                 (holders[image], holders[left]) = (node, holder);
@@ -131,7 +134,8 @@ impl<'g> Search<'g> {
         }
     }
 
-    /// Searches all completions of a map, and says whether the steps sufficed. They also bound the recursion.
+    /// Searches all completions of a map by branch and bound, and returns whether the steps sufficed. The steps also
+    /// bound the depth of the recursion.
     fn branch(&mut self, map: &mut Map) -> bool {
         let open = || (0..map.len()).filter(|&node| map[node] == OPEN);
         let ties = |&node: &usize| {
@@ -157,7 +161,7 @@ impl<'g> Search<'g> {
     }
 }
 
-/// Each open node, with the sorted labels of its edges to other open nodes.
+/// Returns each open node, with the sorted labels of its edges to other open nodes.
 fn stars(graph: &Graph, is_open: impl Fn(usize) -> bool) -> Vec<(usize, [Vec<Token>; 2])> {
     let labels = |node: usize, direction: usize| {
         let edges = graph.edges[node][direction].iter().filter(|edge| edge.0 != node && is_open(edge.0));
@@ -171,7 +175,7 @@ fn stars(graph: &Graph, is_open: impl Fn(usize) -> bool) -> Vec<(usize, [Vec<Tok
         .collect()
 }
 
-/// Half of the most that two sets of edges can save: one for each pair, and one more if its labels are equal.
+/// Returns half of the most that two sets of edges can save: one for each pair, and one more if its labels are equal.
 fn overlap(ones: &[Token], others: &[Token]) -> i32 {
     let mut others_left = others.iter().peekable();
     let equal = ones.iter().filter(|&one| {

@@ -29,7 +29,7 @@ impl Graph {
         graph
     }
 
-    /// Adds an edge, unless the two have one in that direction.
+    /// Adds an edge, unless there already is one from `source` to `target`.
     pub(super) fn connect(&mut self, source: usize, target: usize, label: Token) {
         if self.edge(source, 0, target).is_none() {
             self.edges[source][0].push((target, label));
@@ -41,7 +41,7 @@ impl Graph {
         self.edges[node][direction].iter().find(|edge| edge.0 == other).map(|edge| edge.1)
     }
 
-    /// The distance to the empty graph.
+    /// Counts the nodes and edges, which is the distance to the empty graph.
     pub(super) fn size(&self) -> usize {
         self.nodes.len() + self.edges.iter().map(|[out, _]| out.len()).sum::<usize>()
     }

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::EvalError;
 use crate::words::label;
 
-/// Stands for a label, and is the same for two that match.
+/// A number that stands for a label. Matching labels have the same number.
 pub(super) type Token = usize;
 pub(super) const UNLABELLED: Token = 0;
 
@@ -44,7 +44,7 @@ impl Labels {
         self.0[side].get(&label(element)).copied().unwrap_or(UNLABELLED)
     }
 
-    /// Matches equal labels, and gives the others of each side.
+    /// Matches equal labels, and also returns the unmatched labels of each diagram.
     fn equal(models: [&Model; 2]) -> (Self, [Vec<String>; 2]) {
         let texts = models.map(|model| -> BTreeSet<String> {
             let labels = model.all::<FlowNode>().map(label).chain(model.all::<SequenceFlow>().map(label));
@@ -72,9 +72,9 @@ impl Labels {
         };
         if size > 0 {
             let pairs = kuhn_munkres(&Matrix::from_fn(size, size, weight)).1.into_iter().enumerate();
-            pairs
-                .filter(|&pair| weight(pair) > 0)
-                .for_each(|(row, column)| labels.join(&rest[0][row], &rest[1][column]));
+            for (row, column) in pairs.filter(|&pair| weight(pair) > 0) {
+                labels.join(&rest[0][row], &rest[1][column]);
+            }
         }
         labels
     }
@@ -94,7 +94,7 @@ impl Labels {
         let reply: Reply = serde_json::from_str(json).map_err(|error| EvalError::Matching(error.to_string()))?;
         let (mut ones, mut others) = (ones, others);
         for Pair { a, b } in reply.pairs {
-            // The first pair that names a label has it.
+            // If several pairs name a label, the first wins.
             if others.contains_key(&b)
                 && let Some(one) = ones.remove(&a)
                 && let Some(other) = others.remove(&b)
@@ -118,7 +118,7 @@ impl Wording {
         Self { stems: stems.collect(), is_negated: text.split(' ').any(|word| NEGATIONS.contains(&word)), is_activity }
     }
 
-    /// Dice's coefficient in thousandths, or 0 for no match.
+    /// Returns Dice's coefficient in thousandths, with a bonus for the same kind of element, or 0 for no match.
     fn likeness(&self, other: &Self) -> i32 {
         let share =
             2000 * self.stems.intersection(&other.stems).count() / (self.stems.len() + other.stems.len()).max(1);

@@ -17,8 +17,10 @@ use serde::Serialize;
 
 use crate::EvalError;
 
-/// Two diagrams whose labels are matched one to one, ready to be scored.
+/// A comparison of two diagrams whose labels have been matched one to one. [`Comparison::score`] computes how similar
+/// they are.
 #[derive(Debug)]
+#[must_use]
 pub struct Comparison<'m> {
     models: [&'m Model; 2],
     labels: Labels,
@@ -26,15 +28,16 @@ pub struct Comparison<'m> {
 }
 
 impl<'m> Comparison<'m> {
-    /// Matches labels by their English word stems.
+    /// Prepares to compare two diagrams, matching their labels by English word stems.
     pub fn new(one: &'m Model, other: &'m Model) -> Self {
         Self::of([one, other], Labels::lexical([one, other]))
     }
 
-    /// Asks a language model which labels mean the same, in at most one call.
+    /// Prepares to compare two diagrams, asking a language model which of their labels mean the same. It makes at most
+    /// one call.
     ///
     /// # Errors
-    /// If the provider fails, or its reply is not a list of pairs.
+    /// [`EvalError::Provider`] if the call fails, and [`EvalError::Matching`] if the reply is not a list of pairs.
     pub async fn matched_by(provider: &dyn Provider, one: &'m Model, other: &'m Model) -> Result<Self, EvalError> {
         Ok(Self::of([one, other], Labels::asked(provider, [one, other]).await?))
     }
@@ -43,12 +46,13 @@ impl<'m> Comparison<'m> {
         Self { models, labels, budget: 100_000 }
     }
 
-    /// Sets how many steps the search for the edit distance may take. It is 100,000 unless set.
+    /// Sets how many steps the search for the graph edit distance may take before it settles for an upper bound. The
+    /// default is 100,000.
     pub fn with_budget(self, steps: usize) -> Self {
         Self { budget: steps, ..self }
     }
 
-    /// Computes both similarities. The result is the same on every run.
+    /// Computes the structural and the behavioural similarity of the two diagrams. The result is deterministic.
     pub fn score(&self) -> Similarity {
         let token = |side| move |element: bpmn_ir::Element<'_>| self.labels.token(side, element);
         let [one, other] = [0, 1].map(|side| Graph::of(self.models[side], token(side)));
@@ -65,7 +69,7 @@ impl<'m> Comparison<'m> {
     }
 }
 
-/// How alike two diagrams are, in structure and in behaviour.
+/// The scores of how similar two diagrams are, in their graph structure and in the order of their activities.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Similarity {
     distance: f64,
@@ -76,27 +80,31 @@ pub struct Similarity {
 }
 
 impl Similarity {
-    /// The graph edit distance, with the costs of Licardo et al.'s BPMN Assistant.
+    /// Returns the graph edit distance between the two diagrams. Inserting, deleting or replacing a node or a flow
+    /// costs 1, and changing only a node's type costs 0.5, as in Licardo et al.'s BPMN Assistant.
     pub fn distance(&self) -> f64 {
         self.distance
     }
 
-    /// Whether the distance is proven to be the least. Otherwise it is an upper bound.
+    /// Returns whether the graph edit distance is proven to be minimal. Otherwise the search ran out of steps, and the
+    /// distance is an upper bound.
     pub fn is_exact(&self) -> bool {
         self.exact
     }
 
-    /// The distance as a share of the nodes and edges of both graphs.
+    /// Returns the graph edit distance divided by the number of nodes and edges in both diagrams, from 0 to 1.
     pub fn relative_distance(&self) -> f64 {
         self.relative_distance
     }
 
-    /// One less the relative distance. Unrelated diagrams of like size get about 0.7.
+    /// Returns the structural similarity, which is 1 minus the [relative distance](Self::relative_distance). Equal
+    /// graphs get 1, and unrelated diagrams of similar size about 0.7.
     pub fn structural(&self) -> f64 {
         self.structural
     }
 
-    /// How far both have the same activities in the same relations, from 0 to 1.
+    /// Returns the behavioural similarity, from 0 to 1: how far both diagrams have the same activities, and relate each
+    /// pair of them in the same way (in sequence, concurrent, exclusive or in a loop).
     pub fn behavioural(&self) -> f64 {
         self.behavioural
     }

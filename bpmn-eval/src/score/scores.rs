@@ -1,4 +1,4 @@
-//! Similarities to several references, summed up.
+//! A summary of the similarities to several reference diagrams.
 
 use std::fmt;
 
@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Similarity;
 
-/// Both similarities of a diagram to its references, as the mean and the best; or the means of several such.
+/// The mean and the best [`Similarity`] of a diagram to its reference diagrams, both structural and behavioural. For
+/// several diagrams, each of the four figures is averaged over them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
     structural_mean: f64,
@@ -45,27 +46,27 @@ impl Scores {
         })
     }
 
-    /// Counts each comparison once, where it served both of its diagrams.
+    /// Halves the counts, for scores in which each comparison was counted for both of its diagrams.
     pub(crate) fn mutual(self) -> Self {
         Self { pairs: self.pairs / 2, exact: self.exact / 2, ..self }
     }
 
-    /// The mean structural similarity.
+    /// Returns the mean [structural similarity](Similarity::structural) to the reference diagrams, from 0 to 1.
     pub fn structural_mean(&self) -> f64 {
         self.structural_mean
     }
 
-    /// The structural similarity to the nearest reference.
+    /// Returns the highest [structural similarity](Similarity::structural) to any reference diagram, from 0 to 1.
     pub fn structural_best(&self) -> f64 {
         self.structural_best
     }
 
-    /// The mean behavioural similarity.
+    /// Returns the mean [behavioural similarity](Similarity::behavioural) to the reference diagrams, from 0 to 1.
     pub fn behavioural_mean(&self) -> f64 {
         self.behavioural_mean
     }
 
-    /// The behavioural similarity to the nearest reference.
+    /// Returns the highest [behavioural similarity](Similarity::behavioural) to any reference diagram, from 0 to 1.
     pub fn behavioural_best(&self) -> f64 {
         self.behavioural_best
     }

@@ -1,4 +1,4 @@
-//! A boundary event sits on an activity beside it.
+//! A boundary event is attached to an activity in the same process or sub-process.
 
 use bpmn_ir::{Element, Event, Kind};
 

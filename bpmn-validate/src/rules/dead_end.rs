@@ -10,7 +10,7 @@ pub(super) const RULE: Rule = Rule::warning("dead-end", check, scopes).with_fixe
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(wiring) = Wiring::of(element).filter(|wiring| wiring.has(Kind::EndEvent)) else { return };
     let cut_off = if wiring.tails().next().is_some() { wiring.cut_off() } else { return };
-    // A gap is told once, at the part that it cuts off.
+    // A missing flow is reported once, by `unreachable`.
     if wiring.gap(&cut_off).is_some() {
         return;
     }
@@ -19,7 +19,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
     }
 }
 
-/// A node that nothing leads to is as likely to be the way on as a new end event.
+/// Connecting to a node that has no incoming flow is as likely to be right as adding an end event.
 fn fixes(node: Element<'_>) -> Vec<Fix> {
     let heads = node.parent().and_then(Wiring::of).into_iter().flat_map(Wiring::heads);
     let onward = heads.map(Element::from).filter(|&head| head != node).take(3);

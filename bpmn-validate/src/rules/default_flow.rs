@@ -1,4 +1,4 @@
-//! A default is one of the ways out of a node that chooses among them.
+//! A default flow is one of the outgoing flows of a node that chooses among them.
 
 use bpmn_ir::{Element, FlowNode};
 

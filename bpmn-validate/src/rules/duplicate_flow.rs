@@ -1,4 +1,4 @@
-//! Two flows that say the same between the same nodes are mostly one that was drawn twice.
+//! Two flows with the same ends, name and condition are usually one that was drawn twice.
 
 use std::collections::HashMap;
 

@@ -1,4 +1,5 @@
-//! An event-based gateway lets the events right after it race, so each must wait, and belong to that race alone.
+//! An event-based gateway waits for the first of the events after it, so each must catch and have no other incoming
+//! flow.
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, SequenceFlow};
 

@@ -7,7 +7,7 @@ use super::support::{Findings, Rule, has_trigger, is_event_sub_process, scopes};
 pub(super) const RULE: Rule = Rule::error("event-sub-process", check, scopes);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
-    // One without contents is a collapsed placeholder.
+    // An event sub-process without contents is a collapsed placeholder.
     if !is_event_sub_process(element) || element.children_as::<FlowNode<'_>>().next().is_none() {
         return;
     }

@@ -1,4 +1,4 @@
-//! Only activities and exclusive, inclusive and complex gateways choose their way by conditions.
+//! Only activities and exclusive, inclusive and complex gateways choose their outgoing flows by conditions.
 
 use bpmn_ir::{Element, FlowNode};
 

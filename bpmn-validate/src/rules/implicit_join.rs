@@ -1,4 +1,4 @@
-//! Several flows into one step run it once for each, which readers take for waiting.
+//! Several flows into one step run it once for each, but readers expect it to wait for all of them.
 
 use std::collections::HashSet;
 

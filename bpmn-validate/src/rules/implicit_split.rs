@@ -1,4 +1,4 @@
-//! Several plain flows out of one step all run at once, which readers take for a choice.
+//! Several plain flows out of one step all run at once, but readers expect a choice.
 
 use std::collections::HashSet;
 

@@ -1,4 +1,4 @@
-//! A node is in a lane of its own process, and in only one of the lanes that lie side by side.
+//! A node is in a lane of its own process, and in only one of several sibling lanes.
 
 use std::collections::HashMap;
 

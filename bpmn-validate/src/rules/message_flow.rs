@@ -29,7 +29,7 @@ fn can_talk(end: Element<'_>, sends: bool) -> bool {
         && (event.triggers().next().is_none() || event.trigger(Kind::MessageEventDefinition).is_some())
 }
 
-/// The pool that an end is in, or its process if that has none.
+/// Returns the pool that a source or target is in, or its process if that has no pool.
 fn side(end: Element<'_>) -> Element<'_> {
     let process = end.cast().and_then(FlowNode::process);
     process.map_or(end, |process| process.pool().map_or(process.element(), Element::from))

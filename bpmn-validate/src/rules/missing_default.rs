@@ -1,4 +1,4 @@
-//! A gateway that decides by conditions should have a way to go when none holds.
+//! A gateway that decides by conditions should have a default flow for when none holds.
 
 use bpmn_ir::{Element, Fix, FlowNode, Kind, SequenceFlow};
 use serde_json::json;
@@ -16,7 +16,8 @@ fn check(element: Element<'_>, findings: &mut Findings) {
     findings.report(element, &[], format!("{element} decides by conditions and has no default flow"), &way_out);
 }
 
-/// The flows that could be the default: the only one without a condition, or else any. Several without are another rule's.
+/// Returns the flows that could be the default: the only one without a condition, or any if all have one. Several
+/// without a condition are left to `missing-condition`.
 fn candidates(element: Element<'_>) -> Vec<SequenceFlow<'_>> {
     let decides = matches!(element.kind(), Kind::ExclusiveGateway | Kind::InclusiveGateway)
         && element.attribute("default").is_none_or(|id| id.trim().is_empty());

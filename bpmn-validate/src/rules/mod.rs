@@ -87,18 +87,19 @@ const RULES: &[Rule] = &[
     overlapping_shapes::RULE,
 ];
 
-/// The built-in rules: errors for what BPMN forbids or what cannot run, and warnings for advice.
+/// A [`Check`] that applies the built-in lint rules. It reports errors for what BPMN forbids or what cannot run, and
+/// warnings for what is legal but probably a mistake.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Rules {}
 
 impl Rules {
-    /// All rules, each with its usual severity.
+    /// Creates a check that applies all built-in rules, each with its default severity.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The names of the rules, errors first.
+    /// Returns the names of the built-in rules, such as `duplicate-id`. Those that report errors come first.
     pub fn names() -> impl Iterator<Item = &'static str> {
         RULES.iter().map(|rule| rule.name)
     }
@@ -129,7 +130,7 @@ impl Check for Rules {
             let own = problems.iter().filter(|problem| problem.rule() == rule.name);
             let culprits =
                 own.filter_map(|problem| model.get(problem.culprit())).filter(|culprit| !culprit.is_removed());
-            run(rule, rule.recheck, &subjects(model, rule, culprits.flat_map(vantage_points)))
+            run(rule, rule.recheck, &subjects(model, rule, culprits.flat_map(possible_reporters)))
         };
         RULES.iter().flat_map(findings).collect()
     }
@@ -141,13 +142,15 @@ impl Check for Rules {
     }
 }
 
-fn run(rule: &Rule, look: fn(Element<'_>, &mut Findings), elements: &[Element<'_>]) -> Vec<Problem> {
+fn run(rule: &Rule, check: fn(Element<'_>, &mut Findings), elements: &[Element<'_>]) -> Vec<Problem> {
     let mut findings = Findings::of(rule);
-    elements.iter().for_each(|&element| look(element, &mut findings));
+    for &element in elements {
+        check(element, &mut findings);
+    }
     findings.problems
 }
 
-/// Those of `elements` that a rule is about, each once.
+/// Returns the elements that a rule applies to, without duplicates.
 fn subjects<'m>(model: &'m Model, rule: &Rule, elements: impl IntoIterator<Item = Element<'m>>) -> Vec<Element<'m>> {
     let handles: BTreeSet<_> = elements.into_iter().map(Element::handle).collect();
     let is_subject = |element: &Element<'_>| {
@@ -158,8 +161,8 @@ fn subjects<'m>(model: &'m Model, rule: &Rule, elements: impl IntoIterator<Item 
     handles.into_iter().filter_map(|handle| model.get(handle)).filter(is_subject).collect()
 }
 
-/// The elements from which a rule may report this one.
-fn vantage_points(culprit: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+/// Returns the elements whose check can report a problem at `culprit`.
+fn possible_reporters(culprit: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     let source = culprit.cast().and_then(SequenceFlow::source).map(Element::from);
     let planes = culprit.shapes().filter_map(|shape| shape.parent());
     std::iter::once(culprit).chain(culprit.ancestors()).chain(source).chain(planes)

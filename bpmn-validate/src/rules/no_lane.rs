@@ -8,7 +8,7 @@ use super::support::{Edit, Findings, Rule, Wiring, has_twin, list, scopes};
 
 pub(super) const RULE: Rule = Rule::warning("no-lane", check, suspects);
 
-/// A first entry makes the lanes of a process count, even if it names a node inside a sub-process.
+/// The first `flowNodeRef` of a process makes the rule apply to it, even if it names a node inside a sub-process.
 fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     let entries = edit.changes.iter().map(|&(element, _)| element).filter(|entry| entry.kind() == Kind::FlowNodeRef);
     entries.filter_map(Element::scope).chain(scopes(edit)).collect()

@@ -15,7 +15,7 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
         if matches!(element.kind(), Kind::Shape | Kind::Edge) {
             shown.extend(element.references().filter_map(|reference| reference.target()));
         }
-        // The first shape of a file makes all else count as missing.
+        // The first shape of a file makes every other element count as not drawn.
         let is_first = || element.parent().and_then(|plane| plane.child(Kind::Shape)) == Some(element);
         if element.kind() == Kind::Shape && matches!(change, Change::Added(_)) && is_first() {
             suspects.extend(element.model().root().children());
@@ -53,7 +53,7 @@ fn check<'m>(element: Element<'m>, findings: &mut Findings) {
         return;
     } else if drawn.is_empty() {
         // An empty pool or sub-process is a collapsed one, and if it has no shape then that is the finding.
-        // So is the call activity that stands for a called process.
+        // The same holds for a call activity, which stands for the process that it calls.
         let is_framed = element.referrers().any(|by| matches!(by.attribute(), Some("processRef" | "calledElement")));
         let is_due = kind == Kind::Process && !is_framed || element.shapes().any(Shape::is_expanded);
         if is_due {
@@ -98,7 +98,7 @@ fn is_drawn(element: Element<'_>) -> bool {
     element.shapes().next().is_some() || element.edges().next().is_some()
 }
 
-/// The nodes with a stale entry in this list.
+/// Returns the nodes whose `incoming` or `outgoing` list, as `list` says, names a flow that does not exist.
 fn listing_stale(scope: Element<'_>, list: Kind) -> HashSet<Element<'_>> {
     let is_listing =
         |node: &Element<'_>| node.children_of(list).flat_map(Element::references).any(|entry| is_stale(&entry));

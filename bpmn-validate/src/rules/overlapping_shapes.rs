@@ -10,7 +10,7 @@ pub(super) const RULE: Rule = Rule::warning("overlapping-shapes", check, suspect
 
 /// The side of the squares into which the plane is cut, so that only neighbours are compared.
 const CELL: f64 = 256.0;
-/// How many cells a shape is followed along each axis, and how many shapes a cell keeps. Both bound hostile input.
+/// How many cells a shape may cover along each axis, and how many shapes a cell keeps. Both bound hostile input.
 const LIMIT: usize = 64;
 /// Shapes may share a border.
 const TOLERANCE: f64 = 2.0;
@@ -33,7 +33,9 @@ fn check(element: Element<'_>, findings: &mut Findings) {
     let mut cells = HashMap::<_, Vec<(Element<'_>, Bounds)>>::new();
     let shapes: Vec<_> = element.children_as::<Shape<'_>>().filter_map(|it| it.subject().zip(it.bounds())).collect();
     let mut siblings = HashMap::<_, usize>::new();
-    shapes.iter().for_each(|(node, _)| *siblings.entry(node.parent()).or_default() += 1);
+    for (node, _) in &shapes {
+        *siblings.entry(node.parent()).or_default() += 1;
+    }
     for (node, bounds) in shapes {
         let kind = node.kind();
         // A boundary event lies on its host by design.

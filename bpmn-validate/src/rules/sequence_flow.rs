@@ -9,7 +9,7 @@ pub(super) const RULE: Rule = Rule::error("sequence-flow", check, near);
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(flow) = element.cast::<SequenceFlow<'_>>() else { return };
     let Some((source, target)) = flow.source().zip(flow.target()) else { return };
-    // A boundary event that is not beside its host is another rule's finding.
+    // A boundary event that is not in the scope of its host is another rule's finding.
     if source.cast().and_then(Event::host).is_some_and(|host| host.parent() != source.parent()) {
         return;
     }

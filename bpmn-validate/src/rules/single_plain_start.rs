@@ -1,4 +1,4 @@
-//! With two start events that have no trigger, nothing says which of them begins a run.
+//! With two start events that have no trigger, nothing says which of them starts the process.
 
 use bpmn_ir::{Element, Kind};
 

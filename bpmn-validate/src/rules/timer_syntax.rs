@@ -38,7 +38,7 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether `text` is numbers that are each followed by one of `units`, in their order.
+/// Returns whether `text` is numbers that are each followed by one of `units`, in their order.
 fn has_units(mut text: &str, units: &[&str]) -> bool {
     for unit in units {
         let rest = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
@@ -62,7 +62,7 @@ fn is_duration(text: &str) -> bool {
         && has_units(time, &["H", "M", "S"])
 }
 
-/// Whether `text` is one or more fields of two digits, with or without `separator`, each within its limits.
+/// Returns whether `text` is one or more fields of two digits, with or without `separator`, each within its limits.
 fn has_fields(text: &str, separator: char, limits: &[(u8, u8)]) -> bool {
     let digits = text.replace(separator, "");
     let fits =

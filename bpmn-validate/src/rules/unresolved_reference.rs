@@ -36,7 +36,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
         }
     }
     for culprit in culprits {
-        // An id that is told along with this culprit's others needs no finding of its own.
+        // An id that is reported together with this culprit's other ids needs no finding of its own.
         let ids = culprit.references().filter(is_stale).map(|reference| reference.text());
         let own: Vec<_> = ids
             .filter(|id| model.with_id(id).next().is_none())
@@ -86,7 +86,7 @@ fn owner(holder: Element<'_>) -> Element<'_> {
         .unwrap_or(holder)
 }
 
-/// One fix for each way to mend all the culprit's references at once.
+/// Returns one fix for each way to repair all the culprit's references at once.
 fn fixes(culprit: Element<'_>) -> Vec<Fix> {
     let (mut ways, mut seen) = (vec![Vec::new()], HashSet::new());
     for reference in culprit.references().filter(|reference| is_stale(reference) && seen.insert(reference.text())) {
@@ -127,7 +127,8 @@ fn fixes(culprit: Element<'_>) -> Vec<Fix> {
     ways.into_iter().filter(|way| !way.is_empty()).filter_map(fix).collect()
 }
 
-/// What a stale reference may have meant. `None` stands for removing it, which a likely target rules out.
+/// Returns the targets that a stale reference may have meant. `None` stands for removing it, and is offered only if
+/// there is no likely target.
 fn choices(reference: Reference<'_>) -> Vec<Option<Element<'_>>> {
     let (holder, stale) = (reference.holder(), reference.text());
     let model = holder.model();
@@ -154,7 +155,7 @@ fn choices(reference: Reference<'_>) -> Vec<Option<Element<'_>>> {
     loose.into_iter().map(|node| Some(node.element())).chain([None]).collect()
 }
 
-/// The targets that the other side of the link vouches for.
+/// Returns the targets that the rest of the file implies, such as a node that lists the flow as `incoming`.
 fn implied(reference: Reference<'_>) -> Vec<Element<'_>> {
     let holder = reference.holder();
     let nodes = |list| listers(holder, list).into_iter().map(Element::from).collect();
@@ -178,7 +179,7 @@ fn implied(reference: Reference<'_>) -> Vec<Element<'_>> {
     }
 }
 
-/// Whether an element with a near id could be what a reference means.
+/// Returns whether an element with a similar id could be what a reference means.
 fn fits(reference: Reference<'_>, other: Element<'_>) -> bool {
     let (holder, kind) = (reference.holder(), other.kind());
     match (holder.kind(), reference.attribute().unwrap_or(holder.local_name())) {

@@ -1,4 +1,4 @@
-//! A message, signal, error or escalation that nothing refers to is mostly left over from an edit.
+//! A message, signal, error or escalation that nothing refers to is usually left over from an edit.
 
 use bpmn_ir::{Element, Kind};
 

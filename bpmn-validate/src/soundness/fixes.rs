@@ -1,15 +1,15 @@
 //! Ways to make a process sound: another type for a gateway, or a join that is missing.
 
 use bpmn_ir::{Element, Fix, FlowNode, Handle, Kind, Model, Problem, SequenceFlow, Transaction};
+use bpmn_tokens::net::reachable;
 use serde_json::json;
 
 use super::Soundness;
-use super::net::closure;
 
-/// Each candidate costs a search.
-const MOST_GATEWAYS: usize = 12;
-/// A fault that is mended may lay open another that it hid. One fix mends up to this many.
-const MOST_RETYPED: usize = 4;
+/// How many gateways are tried with another type. Each candidate costs a search.
+const MAX_GATEWAYS: usize = 12;
+/// Repairing one fault may reveal another that it hid. One fix retypes up to this many gateways.
+const MAX_RETYPED: usize = 4;
 
 type Retype = (Handle, Kind);
 
@@ -17,7 +17,7 @@ pub(super) fn fixes(soundness: &Soundness, model: &Model, problem: &Problem) -> 
     if !["deadlock", "unsafe", "livelock"].contains(&problem.rule()) {
         return Vec::new();
     }
-    let known = soundness.around(model, [problem.culprit()]);
+    let known = soundness.problems_around(model, [problem.culprit()]);
     let (mut copy, trial) = (model.clone(), Trial { soundness, known });
     let joins = missing_join(model, problem);
     // The first tier that helps is offered. A later one changes more of what the author has said.
@@ -26,7 +26,7 @@ pub(super) fn fixes(soundness: &Soundness, model: &Model, problem: &Problem) -> 
         // Only the join of a known split can be retyped without a guess at what was meant.
         let is_guess = |plan: &[Retype]| rank > 0 || plan[0].0 != problem.culprit();
         let fixes: Vec<_> =
-            plans.filter_map(|plan| Some(retyping(model, &plan)?.with_consent_needed(is_guess(&plan)))).collect();
+            plans.filter_map(|plan| Some(retyping_fix(model, &plan)?.with_consent_needed(is_guess(&plan)))).collect();
         if !fixes.is_empty() {
             return joins.into_iter().chain(fixes).collect();
         }
@@ -40,13 +40,13 @@ struct Trial<'s> {
 }
 
 impl Trial<'_> {
-    /// `first` and what must be retyped with it, if that clears the problem and leaves no new one.
+    /// Returns `first` and the gateways that must be retyped with it, if that clears the problem and adds no new one.
     fn plan(&self, tx: &mut Transaction<'_>, problem: &Problem, first: Retype) -> Option<Vec<Retype>> {
         let mut plan = vec![first];
-        while plan.len() <= MOST_RETYPED {
+        while plan.len() <= MAX_RETYPED {
             let &(gateway, kind) = plan.last()?;
             tx.retype(gateway, kind).ok()?;
-            let left = self.soundness.around(tx.model(), [problem.culprit()]);
+            let left = self.soundness.problems_around(tx.model(), [problem.culprit()]);
             if left.iter().any(|other| other.is_same_as(problem)) {
                 return None;
             }
@@ -61,7 +61,8 @@ impl Trial<'_> {
     }
 }
 
-/// A join and its split made to match; then any gateway on the run flipped; then what is left for those two.
+/// Returns three tiers of changes: a join and its split made to match; a gateway on the trace switched between
+/// exclusive and parallel; and the join made inclusive or a decision made parallel.
 fn candidates(model: &Model, problem: &Problem) -> [Vec<Retype>; 3] {
     const KINDS: [Kind; 3] = [Kind::ExclusiveGateway, Kind::ParallelGateway, Kind::InclusiveGateway];
     let find = |id: &String| model.find(id).ok();
@@ -77,10 +78,11 @@ fn candidates(model: &Model, problem: &Problem) -> [Vec<Retype>; 3] {
         split.and_then(|split| retype(join, join_kind(split, problem))),
         join.filter(|join| KINDS.contains(&join.kind())).and_then(|join| retype(split, join.kind())),
     ];
-    let on_run = problem.run().iter().rev().flat_map(|step| step.elements()).chain(problem.elements()).filter_map(find);
+    let on_trace =
+        problem.run().iter().rev().flat_map(|step| step.elements()).chain(problem.elements()).filter_map(find);
     let mut gateways = Vec::new();
-    for gateway in join.into_iter().chain(split).chain(on_run).filter(|node| KINDS.contains(&node.kind())) {
-        if gateways.len() < MOST_GATEWAYS && !gateways.contains(&gateway) {
+    for gateway in join.into_iter().chain(split).chain(on_trace).filter(|node| KINDS.contains(&node.kind())) {
+        if gateways.len() < MAX_GATEWAYS && !gateways.contains(&gateway) {
             gateways.push(gateway);
         }
     }
@@ -103,7 +105,7 @@ fn has_conditions(node: FlowNode<'_>) -> bool {
     node.outgoing().iter().any(|flow| flow.condition().is_some())
 }
 
-/// The kind of gateway that joins what `split` parts.
+/// Returns the kind of gateway that joins the branches of `split`.
 fn join_kind(split: Element<'_>, problem: &Problem) -> Kind {
     match split.kind() {
         Kind::InclusiveGateway | Kind::ComplexGateway => Kind::InclusiveGateway,
@@ -113,7 +115,7 @@ fn join_kind(split: Element<'_>, problem: &Problem) -> Kind {
     }
 }
 
-fn retyping(model: &Model, plan: &[Retype]) -> Option<Fix> {
+fn retyping_fix(model: &Model, plan: &[Retype]) -> Option<Fix> {
     let gateways: Vec<_> = plan.iter().map(|&(node, kind)| Some((model.get(node)?, kind))).collect::<Option<_>>()?;
     let words = |(gateway, kind): &(Element<'_>, Kind)| {
         let drops = *kind == Kind::ParallelGateway && gateway.cast().is_some_and(has_conditions);
@@ -127,12 +129,13 @@ fn retyping(model: &Model, plan: &[Retype]) -> Option<Fix> {
     })
 }
 
-/// A new join for the branches of the split, where they run into a task, an event, or a gateway with further flows.
+/// Returns a fix that adds a join where the branches of the split run into a task, an event, or a gateway that has
+/// further incoming flows.
 fn missing_join(model: &Model, problem: &Problem) -> Option<Fix> {
     let node = model.get(problem.culprit())?.cast::<FlowNode<'_>>()?;
     let split = model.find(problem.elements().get(1)?).ok()?.cast::<FlowNode<'_>>()?;
     let start = split.cast::<bpmn_ir::Event<'_>>().and_then(|event| event.host()).unwrap_or(split);
-    let between = closure([start], |at| {
+    let between = reachable([start], |at| {
         let onward = at.outgoing().into_iter().filter_map(|flow| flow.target());
         onward.chain(at.boundary_events().map(|event| *event)).filter(move |next| *next != node)
     });

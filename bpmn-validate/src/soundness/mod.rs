@@ -1,32 +1,32 @@
-//! Proves that processes can finish, by playing all their runs.
+//! Proves that processes can finish, by exploring their reachable markings.
 //!
-//! Processes that exchange messages become one net. Its structured parts are reduced to single steps, its states are
-//! searched in as few orders as will do, and what the search meets is replayed on the whole net to be explained.
+//! `bpmn-tokens` translates each group of processes that exchange messages into one Petri net. Its structured parts are
+//! reduced to single transitions, and the reduced net is searched with partial-order reduction. The path to each fault
+//! is then replayed on the original net, to be explained in the diagram's own terms.
 
+mod changes;
 mod findings;
 mod fixes;
-mod game;
-mod groups;
-mod independence;
-mod net;
+mod fragments;
+mod persistent;
+mod progress;
 mod reduce;
-mod run;
 mod search;
 #[cfg(test)]
 mod tests;
 mod trace;
-mod translate;
-mod wiring;
 
-use bpmn_ir::{Changes, Check, Fix, Handle, Model, Problem, Severity};
+use bpmn_ir::{Changes, Check, Element, Fix, Handle, Model, Problem, Severity};
+use bpmn_tokens::Options;
+use bpmn_tokens::net::Net;
+use bpmn_tokens::translate::{self, Group};
 use findings::Findings;
-use groups::{Group, groups, process_of};
 use reduce::Reduced;
 use rustc_hash::FxHashSet;
-use search::Search;
-use wiring::Wiring;
+use search::{Interleavings, Search};
 
-/// Finds deadlocks, doubled tokens, livelocks and elements that never run, each with a run that shows it.
+/// A [`Check`] that explores every way in which the processes of a model can run. It finds deadlocks, livelocks, two
+/// tokens on one flow, and elements that never run. The first three come with a trace that leads to the fault.
 ///
 /// ```
 /// use bpmn_validate::{Soundness, Verdict};
@@ -45,62 +45,64 @@ use wiring::Wiring;
 /// # Ok::<(), bpmn_xml::ReadError>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Soundness {
     budget: usize,
 }
 
 impl Soundness {
-    /// With a budget of 100,000 states.
+    /// Creates a soundness check that visits at most 100,000 states for each group of processes that exchange messages.
     pub fn new() -> Self {
         Self { budget: 100_000 }
     }
 
-    /// Sets the most states to visit for each set of processes that exchange messages. Past it they are undecided.
+    /// Sets the maximum number of states to visit for each group of processes that exchange messages. A group that
+    /// needs more is reported as `undecided`.
     pub fn with_budget(mut self, states: usize) -> Self {
         self.budget = states;
         self
     }
 
-    /// The names of the rules that it reports.
+    /// Returns the rule names under which the soundness check reports its problems, such as `deadlock`.
     pub fn names() -> impl Iterator<Item = &'static str> {
         ["deadlock", "unsafe", "livelock", "dead-element", "undecided"].into_iter()
     }
 
-    /// The problems of all processes, with the verdict and what it took.
+    /// Checks all processes of a model, and returns the verdict, the problems and the number of states visited.
     pub fn analyze(&self, model: &Model) -> Analysis {
         self.analyze_groups(model, |_| true)
     }
 
     fn analyze_groups(&self, model: &Model, is_wanted: impl Fn(&Group<'_>) -> bool) -> Analysis {
-        let (groups, wiring) = groups(model);
+        let (groups, connections) = translate::groups(model);
         let mut analysis = Analysis::default();
         for group in groups.into_iter().filter(is_wanted) {
             if group.has_broken_flow {
                 analysis.is_incomplete = true;
             } else {
-                self.analyze_group(model, &group, &wiring, &mut analysis);
+                let net = translate::group(&group, &connections, Options::new());
+                self.analyze_net(model, &net, group.processes[0].element(), &mut analysis);
             }
         }
         analysis
     }
 
-    fn analyze_group<'m>(&self, model: &Model, group: &Group<'m>, wiring: &Wiring<'m>, analysis: &mut Analysis) {
-        let net = translate::translate(group, wiring);
-        let reduced = Reduced::of(&net);
-        let search = Search::of(&reduced.net, self.budget, true);
-        let findings = Findings::new(model, &net, &reduced, &search);
+    /// `process` is the element at which a search that runs out of budget is reported.
+    fn analyze_net(&self, model: &Model, net: &Net, process: Element<'_>, analysis: &mut Analysis) {
+        let reduced = Reduced::of(net);
+        let search = Search::of(&reduced.indexed, self.budget, Interleavings::Persistent);
+        let findings = Findings::new(model, net, &reduced, &search);
         let mut problems = findings.faults();
         analysis.states += search.states();
-        if search.is_cut_short {
+        if search.is_out_of_budget {
             analysis.is_incomplete = true;
-            let process = group.processes[0].element();
             let doubt = if problems.is_empty() { "is not known to be sound" } else { "may have further faults" };
             let message = format!("the search of {process} stopped at {} states, so it {doubt}", search.states());
             let problem = Problem::new("undecided", Severity::Warning, process, message);
             problems.push(problem.with_hint("raise the budget, or join each split's branches before the next"));
         } else {
             let live = findings.live_nodes();
-            // What never runs behind a deadlock or a livelock has that for its cause.
+            // Nodes that never run because of a deadlock or a livelock are not reported separately.
             if problems.iter().all(|problem| problem.severity() < Severity::Error) {
                 problems.extend(findings.dead_parts(&live));
             }
@@ -112,21 +114,21 @@ impl Soundness {
         analysis.problems.append(&mut problems);
     }
 
-    /// The analysis of these processes, and of those that they exchange messages with.
-    fn within(&self, model: &Model, processes: &FxHashSet<Handle>) -> Analysis {
+    /// Analyses these processes, and those that they exchange messages with.
+    fn analyze_processes(&self, model: &Model, processes: &FxHashSet<Handle>) -> Analysis {
         if processes.is_empty() {
             return Analysis::default();
         }
-        self.analyze_groups(model, |group| group.has_any(processes))
+        self.analyze_groups(model, |group| group.processes.iter().any(|it| processes.contains(&it.handle())))
     }
 
-    fn around(&self, model: &Model, elements: impl IntoIterator<Item = Handle>) -> Vec<Problem> {
-        self.within(model, &processes_of(model, elements)).problems
+    fn problems_around(&self, model: &Model, elements: impl IntoIterator<Item = Handle>) -> Vec<Problem> {
+        self.analyze_processes(model, &processes_of(model, elements)).problems
     }
 }
 
 fn processes_of(model: &Model, elements: impl IntoIterator<Item = Handle>) -> FxHashSet<Handle> {
-    elements.into_iter().filter_map(|element| process_of(model.get(element)?)).collect()
+    elements.into_iter().filter_map(|element| changes::process_of(model.get(element)?)).collect()
 }
 
 impl Default for Soundness {
@@ -145,16 +147,16 @@ impl Check for Soundness {
     }
 
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
-        self.within(model, &groups::altered(model, changes)).problems
+        self.analyze_processes(model, &changes::altered_processes(model, changes)).problems
     }
 
     fn recheck(&self, model: &Model, problems: &[Problem]) -> Vec<Problem> {
-        self.around(model, problems.iter().map(Problem::culprit))
+        self.problems_around(model, problems.iter().map(Problem::culprit))
     }
 
     /// A repair may take several edits, so only a process that was sound must stay so.
     fn excuses(&self, before: &Model, problem: &Problem) -> bool {
-        self.within(before, &processes_of(before, [problem.culprit()])).verdict() != Verdict::Sound
+        self.analyze_processes(before, &processes_of(before, [problem.culprit()])).verdict() != Verdict::Sound
     }
 
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
@@ -162,7 +164,7 @@ impl Check for Soundness {
     }
 }
 
-/// What [`Soundness::analyze`] found.
+/// The result of [`Soundness::analyze`]: a verdict on the model, and the problems behind it.
 #[derive(Clone, Debug, Default)]
 pub struct Analysis {
     problems: Vec<Problem>,
@@ -172,7 +174,7 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// The answer for the whole model.
+    /// Returns whether the model as a whole is sound, unsound or undecided.
     pub fn verdict(&self) -> Verdict {
         if self.problems.iter().any(|problem| problem.rule() != "undecided") {
             Verdict::Unsound
@@ -183,30 +185,33 @@ impl Analysis {
         }
     }
 
-    /// One problem for each cause.
+    /// Returns the soundness problems that were found, one for each cause.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 
-    /// The activities that take part in no run, whatever the cause. Only some are a `dead-element` of their own.
+    /// Returns the activities that can never run, whatever the cause. This includes those after a deadlock, which are
+    /// not reported as a `dead-element` problem.
     pub fn idle_activities(&self) -> &[Handle] {
         &self.idle_activities
     }
 
-    /// How many states were visited.
+    /// Returns how many states the search visited, summed over all processes.
     pub fn states(&self) -> usize {
         self.states
     }
 }
 
-/// Whether the processes of a model can always finish, with one token at most on a flow and no node that never runs.
+/// The outcome of the soundness check. A model is sound if its processes can always finish, no flow ever holds two
+/// tokens, and every node that a start leads to can run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// All runs were searched, and none goes wrong.
+    /// The search was complete, and found no fault.
     Sound,
-    /// A run goes wrong.
+    /// The search found a deadlock, a livelock, two tokens on one flow, or an element that never runs.
     Unsound,
-    /// The budget ran out, or a sequence flow lacks an end.
+    /// No fault was found, but the search ran out of its budget of states, or skipped a process in which a sequence
+    /// flow lacks its source or target.
     Undecided,
 }

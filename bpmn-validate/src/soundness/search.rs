@@ -1,62 +1,83 @@
-//! Explores the states of a net breadth first, so that the run to each finding is short.
+//! Builds the reachability graph of a net breadth first, so that the trace to each fault is short.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use bpmn_tokens::firing::IndexedNet;
+use bpmn_tokens::net::{Place, Role};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::game::Game;
-use super::independence::sufficient_sets;
-use super::net::{Net, Place, Role};
+use super::persistent::persistent_sets;
+use super::progress::{drainable_places, is_quiescent};
 
-/// A run that can pile up tokens or messages without end is not followed past this many in one place.
-const MOST_PILED: usize = 2;
-/// Time and memory follow the tokens, so states with more than these use the budget up sooner.
-const TOKENS_A_STATE: usize = 32;
+/// A place that can collect tokens or messages without bound is not explored past this many.
+const MAX_TOKENS_IN_PLACE: usize = 2;
+/// Time and memory grow with the tokens, so markings with more than these use up the budget sooner.
+const TOKENS_PER_STATE: usize = 32;
 /// An inclusive split with more branches has more choices than any search has states.
-const MOST_OPTIONS: usize = 24;
+const MAX_OPTIONAL_OUTPUTS: usize = 24;
 
+/// A marking in the reachability graph. States are numbered in the order in which they were found.
 pub(super) type State = NodeIndex<u32>;
-/// A transition, and its choice of optional outputs.
-pub(super) type Move = (usize, u32);
+/// The index of a transition, and its choice of optional outputs.
+pub(super) type Firing = (usize, u32);
 
-#[derive(Default)]
-pub(super) struct Search {
-    /// In all states together.
+/// Which orders of concurrent transitions a search explores.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Interleavings {
+    /// Every order, which the tests compare the reduction with.
+    #[cfg(test)]
+    All,
+    /// Only a persistent set of each marking, where it has one.
+    Persistent,
+}
+
+pub(super) struct Search<'n> {
+    indexed: &'n IndexedNet,
+    interleavings: Interleavings,
+    budget: usize,
+    drainable: OnceCell<Vec<bool>>,
+    /// The number of tokens in all states together.
     tokens: usize,
-    graph: DiGraph<Rc<[Place]>, Move>,
+    graph: DiGraph<Rc<[Place]>, Firing>,
     known: FxHashMap<Rc<[Place]>, State>,
-    parents: Vec<Option<(State, Move)>>,
-    /// States in which a run ends, or is not followed further.
+    parents: Vec<Option<(State, Firing)>>,
+    /// The states in which a trace can end, or is not explored further.
     ends: FxHashSet<State>,
     pub(super) deadlocks: Vec<State>,
-    /// The first state with two tokens on each flow that can have them.
-    pub(super) doubled: Vec<(State, Place)>,
-    pub(super) is_cut_short: bool,
+    /// Each flow that can hold two tokens, with the first state in which it does.
+    pub(super) unsafe_places: Vec<(State, Place)>,
+    pub(super) is_out_of_budget: bool,
     pub(super) is_unbounded: bool,
 }
 
-impl Search {
-    pub(super) fn of(net: &Net, mut budget: usize, skips_orders: bool) -> Self {
-        let (game, mut search, mut doubled) = (Game::new(net), Self::default(), FxHashSet::default());
-        let mut initial = net.initial.clone();
-        initial.sort_unstable();
-        search.enter(initial, None);
-        let mut next = 0;
+impl<'n> Search<'n> {
+    pub(super) fn of(indexed: &'n IndexedNet, budget: usize, interleavings: Interleavings) -> Self {
+        let mut search = Self {
+            indexed,
+            interleavings,
+            budget,
+            drainable: OnceCell::new(),
+            tokens: 0,
+            graph: DiGraph::default(),
+            known: FxHashMap::default(),
+            parents: Vec::new(),
+            ends: FxHashSet::default(),
+            deadlocks: Vec::new(),
+            unsafe_places: Vec::new(),
+            is_out_of_budget: false,
+            is_unbounded: false,
+        };
+        search.add_state(indexed.initial_marking(), None);
+        let (mut next, mut known_unsafe) = (0, FxHashSet::default());
         while next < search.states() {
             let state = State::new(next);
-            let marking = Rc::clone(&search.graph[state]);
-            let twice = marking.windows(2).filter(|pair| pair[0] == pair[1] && net.role(pair[0]) == Role::Flow);
-            let was_safe = search.doubled.is_empty();
-            search.doubled.extend(twice.filter(|pair| doubled.insert(pair[0])).map(|pair| (state, pair[0])));
-            // Doubled tokens multiply the states, and the net is known to be unsound by now.
-            if was_safe && !search.doubled.is_empty() {
-                budget = budget.min(search.states() + budget / 10);
-            }
-            search.is_cut_short = search.is_cut_short || !search.expand(&game, state, budget, skips_orders);
-            if search.is_cut_short {
+            search.note_unsafe_places(state, &mut known_unsafe);
+            search.is_out_of_budget = search.is_out_of_budget || !search.expand(state);
+            if search.is_out_of_budget {
                 search.ends.insert(state);
             }
             next += 1;
@@ -68,73 +89,92 @@ impl Search {
         self.graph.node_count()
     }
 
-    /// Every move that was made.
-    pub(super) fn moves(&self) -> FxHashSet<Move> {
+    /// Returns every firing that occurs in the graph.
+    pub(super) fn firings(&self) -> FxHashSet<Firing> {
         self.graph.edge_weights().copied().collect()
     }
 
-    pub(super) fn path_to(&self, state: State) -> Vec<Move> {
-        let mut path: Vec<_> = self.ancestry(state).map(|(_, step)| step).collect();
+    pub(super) fn path_to(&self, state: State) -> Vec<Firing> {
+        let mut path: Vec<_> = self.ancestry(state).map(|(_, firing)| firing).collect();
         path.reverse();
         path
     }
 
-    /// Each set of states that no run leaves or ends in: its first state, and the moves within it.
-    pub(super) fn traps(&self) -> Vec<(State, Vec<Move>)> {
-        let trap = |mut states: Vec<State>| {
+    /// Returns each strongly connected component that no trace leaves or ends in: its first state, and its firings.
+    pub(super) fn livelocks(&self) -> Vec<(State, Vec<Firing>)> {
+        let livelock = |mut states: Vec<State>| {
             states.sort_unstable();
             let edges = || states.iter().flat_map(|&state| self.graph.edges(state));
-            let is_trap = states.iter().all(|state| !self.ends.contains(state))
+            let is_livelock = states.iter().all(|state| !self.ends.contains(state))
                 && edges().all(|edge| states.binary_search(&edge.target()).is_ok());
-            is_trap.then(|| (states[0], edges().map(|edge| *edge.weight()).collect()))
+            is_livelock.then(|| (states[0], edges().map(|edge| *edge.weight()).collect()))
         };
-        let mut traps: Vec<_> = kosaraju_scc(&self.graph).into_iter().filter_map(trap).collect();
-        traps.sort_unstable();
-        traps
+        let mut livelocks: Vec<_> = kosaraju_scc(&self.graph).into_iter().filter_map(livelock).collect();
+        livelocks.sort_unstable();
+        livelocks
     }
 
-    /// Adds the states that follow one. `false` if the budget does not hold them.
-    fn expand(&mut self, game: &Game<'_>, state: State, budget: usize, skips_orders: bool) -> bool {
-        let marking = Rc::clone(&self.graph[state]);
-        let enabled = game.enabled(&marking);
-        if game.is_at_rest(&marking, &enabled) {
-            self.ends.insert(state);
-            self.deadlocks.extend((!game.is_done(&marking)).then_some(state));
+    fn note_unsafe_places(&mut self, state: State, known: &mut FxHashSet<Place>) {
+        for pair in self.graph[state].windows(2) {
+            if pair[0] == pair[1] && self.indexed.net.role(pair[0]) == Role::Flow && known.insert(pair[0]) {
+                // An unsafe net has many more states, and is known to be unsound by now.
+                if self.unsafe_places.is_empty() {
+                    self.budget = self.budget.min(self.states() + self.budget / 10);
+                }
+                self.unsafe_places.push((state, pair[0]));
+            }
         }
-        let options = |index: usize| game.net.transitions[index].outputs.iter().filter(|to| to.is_optional).count();
-        if enabled.iter().any(|&index| options(index) > MOST_OPTIONS) {
+    }
+
+    /// Adds the successors of a state. Returns `false` if they exceed the budget.
+    fn expand(&mut self, state: State) -> bool {
+        let (indexed, marking) = (self.indexed, Rc::clone(&self.graph[state]));
+        let enabled = indexed.enabled(&marking);
+        if is_quiescent(indexed, &marking, &enabled) {
+            self.ends.insert(state);
+            self.deadlocks.extend((!indexed.is_final(&marking)).then_some(state));
+        }
+        if enabled.iter().any(|&index| indexed.net.transitions[index].optional_outputs() > MAX_OPTIONAL_OUTPUTS) {
             return false;
         }
-        let successors = |set: Vec<usize>| {
-            let moves = set.into_iter().flat_map(|index| (1..2.max(1 << options(index))).map(move |at| (index, at)));
-            moves.map(|step| (step, game.fire(&marking, step.0, step.1)))
-        };
-        // A set that leads back, or on without end, could put the other moves off for ever.
-        let leads_on = |set: &Vec<usize>| {
-            successors(set.clone()).take(budget).all(|(_, next)| {
-                self.known.get(&next[..]).is_none_or(|&known| known > state) && !self.piles_up(state, &next)
-            })
-        };
-        let enough = skips_orders.then(|| sufficient_sets(game, &marking, &enabled).find(leads_on)).flatten();
-        for (step, next) in successors(enough.unwrap_or_else(|| enabled.clone())) {
-            let target = if let Some(&known) = self.known.get(&next[..]) {
-                known
-            } else if self.piles_up(state, &next) {
-                self.is_unbounded = true;
-                self.ends.extend(game.may_drain(&next).then_some(state));
-                state
-            } else if self.states() < budget && self.tokens / TOKENS_A_STATE < budget {
-                self.tokens += next.len();
-                self.enter(next, Some((state, step)))
-            } else {
-                return false;
-            };
-            self.graph.add_edge(state, target, step);
+        let explored = self.persistent_set(state, &enabled).unwrap_or(enabled);
+        successors(indexed, &marking, &explored).all(|(firing, next)| self.add_edge(state, firing, next))
+    }
+
+    /// Returns a persistent set that leads only to later states. One that closed a cycle, or made a place grow without
+    /// bound, could postpone the other transitions for ever.
+    fn persistent_set(&self, state: State, enabled: &[usize]) -> Option<Vec<usize>> {
+        if self.interleavings != Interleavings::Persistent {
+            return None;
         }
+        let marking = &self.graph[state];
+        let is_progress = |next: &[Place]| {
+            self.known.get(next).is_none_or(|&known| known > state) && !self.grows_unbounded(state, next)
+        };
+        persistent_sets(self.indexed, marking, enabled)
+            .find(|set| successors(self.indexed, marking, set).take(self.budget).all(|(_, next)| is_progress(&next)))
+    }
+
+    /// Returns `false` if the marking is new and exceeds the budget.
+    fn add_edge(&mut self, state: State, firing: Firing, next: Vec<Place>) -> bool {
+        let target = if let Some(&known) = self.known.get(&next[..]) {
+            known
+        } else if self.grows_unbounded(state, &next) {
+            self.is_unbounded = true;
+            let drainable = self.drainable.get_or_init(|| drainable_places(self.indexed));
+            self.ends.extend(next.iter().all(|&place| drainable[place]).then_some(state));
+            state
+        } else if self.states() < self.budget && self.tokens / TOKENS_PER_STATE < self.budget {
+            self.tokens += next.len();
+            self.add_state(next, Some((state, firing)))
+        } else {
+            return false;
+        };
+        self.graph.add_edge(state, target, firing);
         true
     }
 
-    fn enter(&mut self, marking: Vec<Place>, parent: Option<(State, Move)>) -> State {
+    fn add_state(&mut self, marking: Vec<Place>, parent: Option<(State, Firing)>) -> State {
         let marking: Rc<[Place]> = marking.into();
         let state = self.graph.add_node(Rc::clone(&marking));
         self.known.insert(marking, state);
@@ -142,24 +182,36 @@ impl Search {
         state
     }
 
-    /// Whether the run to `next` has come back to where it was, with more tokens in a place that has many.
-    fn piles_up(&self, state: State, next: &[Place]) -> bool {
+    /// Returns whether `next` covers an earlier marking on its path, with more tokens in a place that is over the
+    /// limit. The firings between the two can then be repeated without end.
+    fn grows_unbounded(&self, state: State, next: &[Place]) -> bool {
         let count = |marking: &[Place], place: Place| {
             marking.partition_point(|&other| other <= place) - marking.partition_point(|&other| other < place)
         };
-        let grew = |place: Place| count(next, place) > count(&self.graph[state], place);
-        let mut piles = next.windows(MOST_PILED + 1).filter(|run| run[0] == run[MOST_PILED] && grew(run[0]));
-        piles.any(|pile| {
-            let mut earlier = std::iter::once(state).chain(self.ancestry(state).map(|(parent, _)| parent));
-            earlier.any(|state| {
-                let marking = &self.graph[state];
-                count(marking, pile[0]) < count(next, pile[0])
-                    && marking.iter().all(|&place| count(marking, place) <= count(next, place))
-            })
+        let is_covered = |earlier: &[Place], grown: Place| {
+            count(earlier, grown) < count(next, grown)
+                && earlier.iter().all(|&place| count(earlier, place) <= count(next, place))
+        };
+        let over_limit =
+            next.windows(MAX_TOKENS_IN_PLACE + 1).filter(|tokens| tokens[0] == tokens[MAX_TOKENS_IN_PLACE]);
+        let mut grown =
+            over_limit.map(|tokens| tokens[0]).filter(|&at| count(next, at) > count(&self.graph[state], at));
+        grown.any(|place| {
+            let mut path = std::iter::once(state).chain(self.ancestry(state).map(|(parent, _)| parent));
+            path.any(|earlier| is_covered(&self.graph[earlier], place))
         })
     }
 
-    fn ancestry(&self, state: State) -> impl Iterator<Item = (State, Move)> {
+    fn ancestry(&self, state: State) -> impl Iterator<Item = (State, Firing)> {
         std::iter::successors(self.parents[state.index()], |(parent, _)| self.parents[parent.index()])
     }
+}
+
+/// Returns each firing of these enabled transitions, with the marking that it leads to.
+fn successors(indexed: &IndexedNet, marking: &[Place], set: &[usize]) -> impl Iterator<Item = (Firing, Vec<Place>)> {
+    set.iter().flat_map(move |&index| {
+        let transition = &indexed.net.transitions[index];
+        let fire = move |choice| ((index, choice), transition.fire(marking, transition.chosen_places(choice)));
+        transition.choices().map(fire)
+    })
 }

@@ -4,14 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use bpmn_ir::{Handle, Model};
+use bpmn_tokens::net::Net;
+use bpmn_tokens::{Options, translate};
 use fastrand::Rng;
 
 use super::findings::Findings;
-use super::groups::groups;
-use super::net::Net;
 use super::reduce::Reduced;
-use super::search::Search;
-use super::translate::translate;
+use super::search::{Interleavings, Search};
 
 /// Writes nested blocks whose joins mostly match their splits, and then adds some flows and messages at random.
 struct Writer {
@@ -95,7 +94,7 @@ impl Writer {
                 let last = self.block(scope, &head, depth - 1);
                 self.flow(scope, &last, &tail);
                 self.flow(scope, &tail, &head);
-                // Now and then the way on branches off before the loop, which then has no exit.
+                // Now and then the path onward branches off before the loop, which then has no exit.
                 if self.rng.u8(..10) > 0 {
                     (head, tail)
                 } else {
@@ -184,19 +183,19 @@ fn the_reduced_search_agrees_with_the_plain_one() {
     for seed in 0..seeds {
         let xml = random_model(seed);
         let model = bpmn_xml::read_str(&xml).unwrap();
-        let (groups, wiring) = groups(&model);
-        for net in groups.iter().map(|group| translate(group, &wiring)) {
-            let (whole, reduced) = (Reduced::whole(&net), Reduced::of(&net));
-            let plain = Search::of(&whole.net, BUDGET, false);
-            if plain.is_cut_short {
+        let (groups, connections) = translate::groups(&model);
+        for net in groups.iter().map(|group| translate::group(group, &connections, Options::new())) {
+            let (whole, reduced) = (Reduced::unchanged(&net), Reduced::of(&net));
+            let plain = Search::of(&whole.indexed, BUDGET, Interleavings::All);
+            if plain.is_out_of_budget {
                 continue;
             }
-            let quick = Search::of(&reduced.net, 100 * BUDGET, true);
+            let quick = Search::of(&reduced.indexed, 100 * BUDGET, Interleavings::Persistent);
             let (expected, found) = (answer(&model, &net, &whole, &plain), answer(&model, &net, &reduced, &quick));
             let is_unsafe = expected.rules.contains("unsafe");
             assert_eq!(found.rules.contains("unsafe"), is_unsafe, "seed {seed}:\n{xml}");
-            // The two stated approximations: a pile is cut off at a point that depends on the order of moves, and a
-            // reduced inclusive block never joins the tokens of two runs through it.
+            // The two stated approximations: an unbounded place is cut off at a point that depends on the order of
+            // firings, and a reduced inclusive block never joins the tokens of two passes through it.
             let has_inclusive_join = net.transitions.iter().any(|transition| transition.is_inclusive_join);
             if !(plain.is_unbounded || is_unsafe && has_inclusive_join) {
                 assert_eq!(found, expected, "seed {seed}:\n{xml}");

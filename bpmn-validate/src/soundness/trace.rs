@@ -1,74 +1,158 @@
-//! What a step of a reduced net stands for in the whole one.
+//! A trace of the original net: which step caused which, and its description in the diagram's labels.
 
-use super::net::Place;
+use std::collections::BTreeMap;
 
-/// One thing that happens in the whole net.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Happening {
-    Fired(usize),
-    /// A token appears on an output of this transition.
-    Marked(usize, Place),
+use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, RunStep};
+use bpmn_tokens::net::{Net, Place, Role, reachable};
+use rustc_hash::FxHashSet;
+
+use super::fragments::Effect;
+
+/// A longer description keeps only its start, its end and the steps that the finding names.
+const MAX_STEPS: usize = 10;
+
+/// One firing of a transition. Steps go by their position in the trace.
+pub(super) struct Step {
+    transition: usize,
+    /// The tokens that the step consumed or reset: their places, and the steps that produced them.
+    pub(super) consumed: Vec<(Place, Option<usize>)>,
+    pub(super) produced: Vec<Place>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Trace(usize);
-
-enum Part {
-    One(Happening),
-    Then(Trace, Trace),
-    /// The second is another way to the same result.
-    Or(Trace, Trace),
+pub(super) struct Trace<'a> {
+    model: &'a Model,
+    net: &'a Net,
+    pub(super) steps: Vec<Step>,
+    /// The last marking: for each marked place, the steps that produced its tokens. An initial token has none.
+    pub(super) marking: BTreeMap<Place, Vec<Option<usize>>>,
 }
 
-/// Traces share their parts, so joining two costs the same however long they are.
-#[derive(Default)]
-pub(super) struct Traces(Vec<Part>);
+/// One line of a description, and the elements that it covers.
+type Line<'a> = (String, Vec<Element<'a>>);
 
-impl Traces {
-    pub(super) fn one(&mut self, happening: Happening) -> Trace {
-        self.add(Part::One(happening))
-    }
-
-    pub(super) fn then(&mut self, first: Trace, second: Trace) -> Trace {
-        self.add(Part::Then(first, second))
-    }
-
-    pub(super) fn or(&mut self, usual: Trace, other: Trace) -> Trace {
-        self.add(Part::Or(usual, other))
-    }
-
-    /// One way through the traces, in order.
-    pub(super) fn run(&self, mut traces: Vec<Trace>) -> Vec<Happening> {
-        let mut run = Vec::new();
-        traces.reverse();
-        while let Some(trace) = traces.pop() {
-            match self.0[trace.0] {
-                Part::One(happening) => run.push(happening),
-                Part::Then(first, second) => traces.extend([second, first]),
-                Part::Or(usual, _) => traces.push(usual),
+impl<'a> Trace<'a> {
+    pub(super) fn replay(model: &'a Model, net: &'a Net, effects: Vec<Effect>) -> Self {
+        let marking = net.initial.iter().map(|&place| (place, vec![None])).collect();
+        let mut trace = Self { model, net, steps: Vec::new(), marking };
+        for effect in effects {
+            match effect {
+                Effect::Fired(transition) => trace.add_step(transition),
+                Effect::Marked(transition, place) => {
+                    let cause = trace.steps.iter().rposition(|step| step.transition == transition);
+                    if let Some(cause) = cause {
+                        trace.steps[cause].produced.push(place);
+                    }
+                    trace.marking.entry(place).or_default().push(cause);
+                }
             }
         }
-        run
+        trace
     }
 
-    /// The transitions on any way through the traces, in no order.
-    pub(super) fn fired(&self, traces: impl IntoIterator<Item = Trace>) -> impl Iterator<Item = usize> {
-        let (mut is_used, mut fired) = (vec![false; self.0.len()], Vec::new());
-        traces.into_iter().for_each(|trace| is_used[trace.0] = true);
-        // A part is made of earlier ones only.
-        for (at, part) in self.0.iter().enumerate().rev() {
-            match *part {
-                _ if !is_used[at] => {}
-                Part::One(Happening::Fired(transition)) => fired.push(transition),
-                Part::One(Happening::Marked(..)) => {}
-                Part::Then(one, other) | Part::Or(one, other) => (is_used[one.0], is_used[other.0]) = (true, true),
+    fn add_step(&mut self, index: usize) {
+        let transition = &self.net.transitions[index];
+        let mut consumed: Vec<_> = transition.inputs.iter().filter_map(|&place| self.consume(place)).collect();
+        while let Some((&place, _)) = self.marking.range(transition.resets.clone()).next() {
+            consumed.extend(self.consume(place));
+        }
+        self.steps.push(Step { transition: index, consumed, produced: Vec::new() });
+    }
+
+    fn consume(&mut self, place: Place) -> Option<(Place, Option<usize>)> {
+        let causes = self.marking.get_mut(&place)?;
+        let cause = causes.remove(0);
+        if causes.is_empty() {
+            self.marking.remove(&place);
+        }
+        Some((place, cause))
+    }
+
+    fn element(&self, handle: Handle) -> Element<'a> {
+        self.model.get(handle).unwrap_or(self.model.root())
+    }
+
+    pub(super) fn node(&self, step: usize) -> Element<'a> {
+        self.element(self.net.transitions[self.steps[step].transition].node)
+    }
+
+    /// Returns the sequence flows and message flows that a step marked.
+    fn flows(&self, step: usize) -> impl Iterator<Item = Element<'a>> {
+        let is_flow = |place: &&Place| matches!(self.net.role(**place), Role::Flow | Role::Message);
+        let marked = self.steps[step].produced.iter().filter(is_flow);
+        let elements = marked.map(|&place| self.element(self.net.places[place].element));
+        elements.filter(|element| !element.kind().is_flow_node())
+    }
+
+    /// Names the branches that a step took, if it left others untaken: `"Hot"`, or `the flow to "Brew tea"`.
+    pub(super) fn choice(&self, step: usize) -> Option<String> {
+        let all = self.node(step).cast::<FlowNode<'a>>()?.outgoing().len();
+        let branch = |flow: Element<'a>| match flow.ends() {
+            Some((_, target)) if flow.label().is_none() => format!("the flow to {}", name(target)),
+            _ => name(flow),
+        };
+        let taken: Vec<_> = self.flows(step).filter(|flow| flow.kind() == Kind::SequenceFlow).map(branch).collect();
+        (1..all).contains(&taken.len()).then(|| taken.join(" and "))
+    }
+
+    /// Returns the steps that produced the tokens in a place of the last marking.
+    pub(super) fn causes(&self, place: Place) -> impl Iterator<Item = usize> {
+        self.marking.get(&place).into_iter().flatten().flatten().copied()
+    }
+
+    /// Returns these steps, and all steps that they causally depend on.
+    pub(super) fn history(&self, steps: impl IntoIterator<Item = usize>) -> FxHashSet<usize> {
+        reachable(steps, |at| self.steps[at].consumed.iter().filter_map(|&(_, cause)| cause))
+    }
+
+    /// Describes what led to the `last` steps. A long description keeps the steps of the nodes that are `named`.
+    pub(super) fn describe(&self, last: impl IntoIterator<Item = usize>, named: &[Element<'a>]) -> Vec<RunStep> {
+        let history = self.history(last);
+        let mut lines: Vec<Line<'a>> = Vec::new();
+        for step in (0..self.steps.len()).filter(|step| history.contains(step)) {
+            let nodes = std::iter::once(self.node(step)).chain(self.catcher(step));
+            let passed = nodes.filter(|node| node.kind().is_flow_node()).chain(self.flows(step));
+            if let Some(text) = self.text(step, named) {
+                lines.push((text, passed.collect()));
+            } else if let Some((_, elements)) = lines.last_mut() {
+                elements.extend(passed);
             }
         }
-        fired.into_iter()
+        shortened(lines, named)
     }
 
-    fn add(&mut self, part: Part) -> Trace {
-        self.0.push(part);
-        Trace(self.0.len() - 1)
+    fn catcher(&self, step: usize) -> Option<Element<'a>> {
+        self.net.transitions[self.steps[step].transition].catcher.map(|catcher| self.element(catcher))
     }
+
+    /// Returns the words for a step, or `None` if it is not worth a line of its own.
+    fn text(&self, step: usize, named: &[Element<'a>]) -> Option<String> {
+        let (transition, node) = (&self.net.transitions[self.steps[step].transition], self.node(step));
+        match (self.choice(step), self.catcher(step)) {
+            (Some(choice), _) => Some(format!("{} takes {choice}", name(node))),
+            (_, Some(catcher)) => Some(format!("{} throws to {}", name(node), name(catcher))),
+            _ if transition.is_silent || transition.is_inclusive_join => None,
+            _ => (node.label().is_some() || !node.kind().is_gateway() || named.contains(&node)).then(|| name(node)),
+        }
+    }
+}
+
+/// Replaces each stretch of lines that need not be kept with its count.
+fn shortened<'a>(lines: Vec<Line<'a>>, named: &[Element<'a>]) -> Vec<RunStep> {
+    let last_of = |node: &Element<'a>| lines.iter().rposition(|(_, elements)| elements.first() == Some(node));
+    let named_lines: Vec<_> = named.iter().filter_map(last_of).collect();
+    let is_kept = |at: usize| {
+        lines.len() <= MAX_STEPS || at == 0 || at + MAX_STEPS / 2 > lines.len() || named_lines.contains(&at)
+    };
+    let positions: Vec<_> = (0..lines.len()).collect();
+    let step = |stretch: &[usize]| {
+        let text = if let [only] = stretch { lines[*only].0.clone() } else { format!("({} steps)", stretch.len()) };
+        RunStep::new(text, stretch.iter().flat_map(|&at| lines[at].1.iter().copied()))
+    };
+    positions.chunk_by(|&one, &next| !is_kept(one) && !is_kept(next)).map(step).collect()
+}
+
+/// Names an element by its label, or else by its kind and id.
+pub(super) fn name(element: Element<'_>) -> String {
+    let quoted = |label: &str| format!("\"{}\"", bpmn_ir::text::one_line(label));
+    element.label().map_or_else(|| element.to_string(), quoted)
 }

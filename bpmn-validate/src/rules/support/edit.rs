@@ -1,4 +1,4 @@
-//! Where an edit can have caused problems.
+//! Finds the elements at which an edit can have caused problems.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,8 @@ use bpmn_ir::{Change, Changes, Element, FlowNode, Kind, Model};
 
 pub(crate) struct Edit<'m> {
     pub(crate) changes: Vec<(Element<'m>, &'m Change)>,
-    /// The nodes, flows, lanes and pools whose structure changed, and what they name or named. Some may be removed.
+    /// The nodes, flows, lanes and pools whose structure changed, and the elements that they refer or referred to.
+    /// Some may have been removed.
     pub(crate) touched: Vec<Element<'m>>,
     near: Vec<Element<'m>>,
 }
@@ -18,7 +19,7 @@ impl<'m> Edit<'m> {
         let mut inner = Vec::new();
         for &(element, change) in changes.iter().filter(|(element, change)| is_structural(*element, change)) {
             let owner = std::iter::once(element).chain(element.ancestors()).find(|outer| is_owner(outer.kind()));
-            // An entry stands for the node that it names, and not for all that its lane lists.
+            // A changed `flowNodeRef` touches the node that it names, and not every node of its lane.
             let owner = owner.filter(|_| element.kind() != Kind::FlowNodeRef);
             let named = owner.into_iter().chain([element]).flat_map(Element::references);
             touched.extend(named.filter_map(|reference| reference.target()).chain(owner));
@@ -32,12 +33,12 @@ impl<'m> Edit<'m> {
     }
 }
 
-/// What was touched, and all that is one link away.
+/// Returns the touched elements and their direct neighbours.
 pub(crate) fn near<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     edit.near.clone()
 }
 
-/// As [`near`], with what was renamed, the source of a renamed flow, and the lanes beside a new one.
+/// Returns the elements of [`near`], those that were renamed, the source of a renamed flow, and a new lane's siblings.
 pub(crate) fn labelled<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     let renamed = edit.changes.iter().filter(|(_, change)| sets(change, "name"));
     let renamed = renamed.flat_map(|&(element, _)| [Some(element), element.ends().map(|(source, _)| source)]).flatten();
@@ -45,7 +46,7 @@ pub(crate) fn labelled<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     renamed.chain(sets.flat_map(|set| set.children())).chain(near(edit)).collect()
 }
 
-/// The processes and sub-processes whose wiring may have changed.
+/// Returns the processes and sub-processes whose connections may have changed.
 pub(crate) fn scopes<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     let around = edit.touched.iter().flat_map(|&element| [Some(element), element.scope()]).flatten();
     around.filter(|element| element.kind().is_scope()).collect()
@@ -61,7 +62,7 @@ pub(crate) fn sets(change: &Change, attribute: &str) -> bool {
 
 fn is_structural(element: Element<'_>, change: &Change) -> bool {
     let kind = element.kind();
-    // A link goes by its name, or else by that of its event.
+    // Links are paired by their names, or else by those of their events, so renaming one changes the structure.
     let is_link =
         kind == Kind::LinkEventDefinition || kind.is_event() && element.child(Kind::LinkEventDefinition).is_some();
     !(kind.is_drawing()

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::list;
 
-/// Gives an element the free and legal id that is closest to its own.
+/// Returns a fix that gives an element the free and legal id that is closest to its own.
 pub(crate) fn renaming(element: Element<'_>) -> Vec<Fix> {
     let Some(id) = element.id() else { return Vec::new() };
     let address = element.address().unwrap_or(id.into());
@@ -15,7 +15,7 @@ pub(crate) fn renaming(element: Element<'_>) -> Vec<Fix> {
     vec![Fix::new(format!("give {element} the id `{new}`")).with_operation("rename_id", arguments)]
 }
 
-/// Adds an end event after each of these nodes.
+/// Returns a fix that adds an end event after each of these nodes.
 pub(crate) fn ending(nodes: &[Element<'_>]) -> Vec<Fix> {
     let add = |fix: Fix, node: &Element<'_>| {
         Some(fix.with_operation("add_element", json!({"element": {"type": "endEvent"}, "after_id": node.address()?})))

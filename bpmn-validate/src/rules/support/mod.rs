@@ -5,25 +5,27 @@ mod fixes;
 mod rule;
 mod wiring;
 
-use bpmn_ir::{Element, Event, Reference};
+use bpmn_ir::{Element, Event, Reference, SubProcess};
 pub(super) use edit::{Edit, gives_id, labelled, near, scopes, sets};
 pub(super) use fixes::{ending, renaming};
 pub(super) use rule::{Findings, Rule};
 pub(super) use wiring::{Links, Wiring, listers};
 
-pub(super) use crate::elements::is_event_sub_process;
+pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
+    element.cast().is_some_and(SubProcess::is_triggered_by_event)
+}
 
 pub(super) fn is_true(element: Element<'_>, attribute: &str) -> bool {
     element.flag(attribute) == Some(true)
 }
 
-/// Whether an event has a trigger, be it a vendor's such as Flowable's `eventType`.
+/// Returns whether an event has a trigger. A vendor's trigger counts, such as Flowable's `eventType`.
 pub(super) fn has_trigger(event: Element<'_>) -> bool {
     event.cast::<Event<'_>>().is_some_and(|event| event.triggers().next().is_some())
         || event.vendor_elements().any(|vendor| vendor.local_name().to_lowercase().contains("event"))
 }
 
-/// Whether a sibling has the same id, so that there is no telling whose flows and shapes are whose.
+/// Returns whether a sibling has the same id, so that flows and shapes cannot be attributed to either.
 pub(super) fn has_twin(element: Element<'_>) -> bool {
     let is_twin = |other: Element<'_>| other != element && other.parent() == element.parent();
     element.id().is_some_and(|id| element.model().with_id(id).any(is_twin))
@@ -33,14 +35,14 @@ pub(super) fn is_stale(reference: &Reference<'_>) -> bool {
     reference.target().is_none() && !reference.may_be_external()
 }
 
-/// Whether one id may be the other, mistyped.
+/// Returns whether one id could be a typing mistake for the other.
 pub(super) fn is_near(one: &str, other: &str) -> bool {
-    let slips = (one.len().min(other.len()) / 4).min(2);
-    one.len().abs_diff(other.len()) <= slips
-        && strsim::osa_distance(&one.to_lowercase(), &other.to_lowercase()) <= slips
+    let typos = (one.len().min(other.len()) / 4).min(2);
+    one.len().abs_diff(other.len()) <= typos
+        && strsim::osa_distance(&one.to_lowercase(), &other.to_lowercase()) <= typos
 }
 
-/// The first few elements in words, and a count of the rest.
+/// Names the first three elements, and counts the rest.
 pub(super) fn list(elements: &[Element<'_>]) -> String {
     let mut words: Vec<_> = elements.iter().take(3).map(Element::to_string).collect();
     words.extend((elements.len() > 3).then(|| format!("{} more", elements.len() - 3)));

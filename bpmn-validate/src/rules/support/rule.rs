@@ -1,4 +1,4 @@
-//! A rule, and the findings of one pass of it.
+//! The definition of a rule, and the collector of its problems.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,18 +6,18 @@ use bpmn_ir::{Element, Fix, Handle, Problem, Severity};
 
 use super::Edit;
 
-type Look = fn(Element<'_>, &mut Findings);
+type CheckElement = fn(Element<'_>, &mut Findings);
 type Suspects = for<'m> fn(&Edit<'m>) -> Vec<Element<'m>>;
 
 pub(crate) struct Rule {
     pub(crate) name: &'static str,
     severity: Severity,
-    /// Looks at one element, and passes over those that the rule is not about.
-    /// It reports that element, one inside it, a flow that leaves it or, for a plane, what that shows.
-    pub(crate) check: Look,
-    /// Stands in for `check` where the question is whether one element is at fault.
-    pub(crate) recheck: Look,
-    /// The elements to look at again after an edit.
+    /// Checks one element, and ignores those that the rule does not apply to. It may report that element, one inside
+    /// it, one of its outgoing flows or, for a plane, an element that the plane shows.
+    pub(crate) check: CheckElement,
+    /// Replaces `check` when asking whether a known problem still exists at one element.
+    pub(crate) recheck: CheckElement,
+    /// Returns the elements to check again after an edit.
     pub(crate) suspects: Suspects,
     /// Candidate fixes for a culprit. The editor keeps those that help.
     pub(crate) fixes: fn(Element<'_>) -> Vec<Fix>,
@@ -25,12 +25,12 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
-    pub(crate) const fn error(name: &'static str, check: Look, suspects: Suspects) -> Self {
+    pub(crate) const fn error(name: &'static str, check: CheckElement, suspects: Suspects) -> Self {
         let severity = Severity::Error;
         Self { name, severity, check, recheck: check, suspects, fixes: |_| Vec::new(), covers_choreographies: false }
     }
 
-    pub(crate) const fn warning(name: &'static str, check: Look, suspects: Suspects) -> Self {
+    pub(crate) const fn warning(name: &'static str, check: CheckElement, suspects: Suspects) -> Self {
         Self { severity: Severity::Warning, ..Self::error(name, check, suspects) }
     }
 
@@ -38,11 +38,11 @@ impl Rule {
         Self { fixes, ..self }
     }
 
-    pub(crate) const fn with_recheck(self, recheck: Look) -> Self {
+    pub(crate) const fn with_recheck(self, recheck: CheckElement) -> Self {
         Self { recheck, ..self }
     }
 
-    /// Makes it a rule about the document, and not only about processes.
+    /// Applies the rule to the whole document, including choreographies and the drawing.
     pub(crate) const fn everywhere(self) -> Self {
         Self { covers_choreographies: true, ..self }
     }
@@ -52,7 +52,7 @@ pub(crate) struct Findings {
     rule: &'static str,
     severity: Severity,
     culprits: HashSet<Handle>,
-    /// For each missing id met so far, the element at which it is reported.
+    /// For each missing id met so far, the element at which that id is reported.
     pub(crate) missing: HashMap<String, Handle>,
     pub(crate) problems: Vec<Problem>,
 }
@@ -64,9 +64,9 @@ impl Findings {
     }
 
     /// Only the first finding about a culprit counts, since a rule and a culprit are what identify a problem.
-    pub(crate) fn report(&mut self, culprit: Element<'_>, related: &[Element<'_>], cause: String, way_out: &str) {
+    pub(crate) fn report(&mut self, culprit: Element<'_>, related: &[Element<'_>], cause: String, hint: &str) {
         if self.culprits.insert(culprit.handle()) {
-            let problem = Problem::new(self.rule, self.severity, culprit, cause).with_hint(way_out);
+            let problem = Problem::new(self.rule, self.severity, culprit, cause).with_hint(hint);
             self.problems.push(related.iter().fold(problem, |problem, &element| problem.with_related(element)));
         }
     }

@@ -1,4 +1,4 @@
-//! How the nodes of one scope hang together, allowing for faults that other rules report.
+//! Which nodes of a scope are connected to which, allowing for faults that other rules report.
 
 use std::collections::{HashMap, HashSet};
 
@@ -10,7 +10,7 @@ use super::{has_twin, is_event_sub_process, is_near, is_true};
 pub(crate) struct Wiring<'m>(pub(crate) Scope<'m>);
 
 impl<'m> Wiring<'m> {
-    /// `None` unless flows order the element's contents, which in an ad-hoc sub-process they need not.
+    /// Returns `None` unless the element is a scope whose nodes must be connected, which excludes ad-hoc sub-processes.
     pub(crate) fn of(element: Element<'m>) -> Option<Self> {
         element.cast().filter(|_| element.kind() != Kind::AdHocSubProcess).map(Self)
     }
@@ -19,12 +19,12 @@ impl<'m> Wiring<'m> {
         self.0.child(kind).is_some()
     }
 
-    /// The nodes that a flow could enter and none does.
+    /// Returns the nodes that could have an incoming flow and have none.
     pub(crate) fn heads(self) -> impl Iterator<Item = FlowNode<'m>> {
         self.0.nodes().filter(|node| node.incoming().is_empty() && node.can_be_entered())
     }
 
-    /// The nodes that a flow could leave and none does.
+    /// Returns the nodes that could have an outgoing flow and have none.
     pub(crate) fn tails(self) -> impl Iterator<Item = FlowNode<'m>> {
         let compensates = |node: FlowNode<'m>| {
             node.kind() == Kind::BoundaryEvent && trigger(node, Kind::CompensateEventDefinition).is_some()
@@ -32,7 +32,7 @@ impl<'m> Wiring<'m> {
         self.0.nodes().filter(move |&node| node.outgoing().is_empty() && node.can_be_left() && !compensates(node))
     }
 
-    /// The nodes at which broken flows were probably meant to end, if `list` is `Incoming`, or else to start.
+    /// Returns the probable targets of broken flows if `list` is `Incoming`, and otherwise their probable sources.
     pub(crate) fn meant(self, list: Kind) -> HashSet<FlowNode<'m>> {
         let enters = list == Kind::Incoming;
         let is_broken = |flow: &SequenceFlow<'m>| {
@@ -58,12 +58,12 @@ impl<'m> Wiring<'m> {
         meant
     }
 
-    /// The nodes that other elements probably name by a wrong id.
+    /// Returns the nodes that broken flows probably refer to by a wrong id.
     pub(crate) fn misnamed(self) -> HashSet<FlowNode<'m>> {
         &self.meant(Kind::Incoming) | &self.meant(Kind::Outgoing)
     }
 
-    /// The parts that no path from a start reaches, each with its head first.
+    /// Returns the parts that no path from a start reaches, each beginning with its first node.
     pub(crate) fn cut_off(self) -> Vec<Vec<FlowNode<'m>>> {
         let mut links = Links::of(self.0);
         let (has_start, meant) = (self.has(Kind::StartEvent), self.meant(Kind::Incoming));
@@ -85,7 +85,7 @@ impl<'m> Wiring<'m> {
         });
         spread(starts.collect());
         let left: Vec<_> = self.0.nodes().collect();
-        // A loop has no head, so any of its nodes will do.
+        // A loop has no first node, so any of its nodes will do.
         let is_head = |node: &&FlowNode<'m>| node.kind() != Kind::BoundaryEvent && node.incoming().is_empty();
         left.iter()
             .filter(is_head)
@@ -95,14 +95,14 @@ impl<'m> Wiring<'m> {
             .collect()
     }
 
-    /// The nodes at which a path from a start stops without an end event, given the parts that are cut off.
+    /// Returns the nodes at which a path from a start stops without an end event, given the parts that are cut off.
     pub(crate) fn dead_ends(self, cut_off: &[Vec<FlowNode<'m>>]) -> Vec<Element<'m>> {
         let mut excused = self.meant(Kind::Outgoing);
         excused.extend(cut_off.iter().flatten());
         self.tails().filter(|node| !excused.contains(node) && !has_twin(**node)).map(Element::from).collect()
     }
 
-    /// The ends of the one flow that is missing, if one path stops short and the rest of one path is cut off.
+    /// Returns the source and target of a missing flow, if there is exactly one dead end and one unreachable part.
     pub(crate) fn gap(self, cut_off: &[Vec<FlowNode<'m>>]) -> Option<(Element<'m>, Element<'m>)> {
         let [part] = cut_off else { return None };
         let head = part.first().filter(|head| head.can_be_entered())?;
@@ -115,7 +115,7 @@ impl<'m> Wiring<'m> {
 fn is_start(node: FlowNode<'_>, has_start: bool) -> bool {
     let incoming = node.incoming();
     let event = node.cast::<Event<'_>>().filter(|event| event.kind() == Kind::BoundaryEvent);
-    // What hangs on a broken reference, or on a flow from another scope, is another rule's finding.
+    // A node that depends on a broken reference, or on a flow from another scope, is reported by another rule.
     incoming.iter().any(|flow| flow.source().is_none_or(|source| source.parent() != node.parent()))
         || event.is_some_and(|event| event.host().is_none_or(|host| host.parent() != node.parent()))
         || node.kind() == Kind::StartEvent
@@ -124,7 +124,7 @@ fn is_start(node: FlowNode<'_>, has_start: bool) -> bool {
         || incoming.is_empty() && event.is_none() && (!has_start || is_true(*node, "instantiate") || has_twin(*node))
 }
 
-/// The nodes that name a flow in their `incoming` or `outgoing` list.
+/// Returns the nodes that name a flow in their `incoming` or `outgoing` list.
 pub(crate) fn listers(flow: Element<'_>, list: Kind) -> Vec<FlowNode<'_>> {
     let entries = flow.referrers().map(|reference| reference.holder()).filter(|holder| holder.kind() == list);
     entries.filter_map(|entry| entry.parent()?.cast()).collect()
@@ -154,20 +154,20 @@ impl<'m> Links<'m> {
         (node.kind() == Kind::IntermediateThrowEvent).then(|| trigger(node, Kind::LinkEventDefinition))?
     }
 
-    /// Whether this throws a link that nothing catches.
+    /// Returns whether a node throws a link that nothing catches.
     pub(crate) fn is_stray_throw(&self, node: FlowNode<'m>) -> bool {
         Self::throw(node).is_some_and(|link| {
             !self.0.contains_key(&link.label().map(str::trim)) && Self::named(link).next().is_none()
         })
     }
 
-    /// The catch events that a throw leads to. Those of one name are given only once.
+    /// Returns the catch events that a link throw event leads to. Those of one name are returned only the first time.
     fn follow(&mut self, node: FlowNode<'m>) -> Vec<FlowNode<'m>> {
         let Some(link) = Self::throw(node) else { return Vec::new() };
         self.0.remove(&link.label().map(str::trim)).into_iter().flatten().chain(Self::named(link)).collect()
     }
 
-    /// The catch events that a throw is tied to by id, from either side.
+    /// Returns the catch events that a link refers to by id, or that refer to it.
     fn named(link: Trigger<'m>) -> impl Iterator<Item = FlowNode<'m>> {
         let forward = link.children().flat_map(Element::references).filter_map(|reference| reference.target());
         let backward = link.referrers().filter_map(|reference| reference.holder().parent());

@@ -1,0 +1,103 @@
+//! When a transition is enabled, and what firing it does. A marking is the sorted list of the places of its tokens.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
+use crate::net::{Net, Place, Role, Transition, TransitionsByPlace, reachable};
+
+/// A net with the indices that it takes to find its enabled transitions quickly.
+#[derive(Debug)]
+pub struct IndexedNet {
+    pub net: Net,
+    pub consumers: TransitionsByPlace,
+    pub producers: TransitionsByPlace,
+    /// For each inclusive join and each of its inputs, the places of its scope from which that input can be reached.
+    upstream: Vec<OnceLock<Vec<FxHashSet<Place>>>>,
+}
+
+impl IndexedNet {
+    pub fn new(net: Net) -> Self {
+        let upstream = vec![OnceLock::new(); net.transitions.len()];
+        Self { consumers: net.consumers(), producers: net.producers(), upstream, net }
+    }
+
+    pub fn initial_marking(&self) -> Vec<Place> {
+        let mut marking = self.net.initial.clone();
+        marking.sort_unstable();
+        marking
+    }
+
+    /// Returns whether a marking holds nothing but messages that nobody received.
+    pub fn is_final(&self, marking: &[Place]) -> bool {
+        marking.last().is_none_or(|&place| self.net.role(place) == Role::Message)
+    }
+
+    /// Returns the indices of the enabled transitions, in ascending order.
+    pub fn enabled(&self, marking: &[Place]) -> Vec<usize> {
+        let mut enabled: Vec<_> = marking.iter().flat_map(|&place| &self.consumers[place]).copied().collect();
+        enabled.sort_unstable();
+        enabled.dedup();
+        enabled.retain(|&index| {
+            let transition = &self.net.transitions[index];
+            if transition.is_inclusive_join {
+                return self.can_join(index, marking);
+            }
+            transition.inputs.iter().all(|&input| is_marked(marking, input))
+                && !transition.inhibitors.iter().any(|range| is_any_marked(marking, range))
+        });
+        enabled
+    }
+
+    /// As the standard has it, an inclusive join waits for each token that can reach an empty input and no marked one.
+    fn can_join(&self, join: usize, marking: &[Place]) -> bool {
+        let inputs = &self.net.transitions[join].inputs;
+        let upstream =
+            self.upstream[join].get_or_init(|| inputs.iter().map(|&at| self.upstream_of(at, join)).collect());
+        marking.iter().all(|token| {
+            let mut ahead = inputs.iter().zip(upstream).filter(|(_, places)| places.contains(token)).peekable();
+            ahead.peek().is_none() || ahead.any(|(&input, _)| is_marked(marking, input))
+        })
+    }
+
+    fn upstream_of(&self, input: Place, join: usize) -> FxHashSet<Place> {
+        let places = &self.net.places;
+        reachable([input], |place| {
+            let producers = self.producers[place].iter().filter(move |&&producer| producer != join);
+            let before = producers.flat_map(|&producer| {
+                // The path through a non-interrupting event is open only while the event is armed.
+                let inputs = &self.net.transitions[producer].inputs;
+                let armed = inputs.iter().find(|&&at| places[at].role == Role::Armed);
+                inputs.iter().copied().filter(move |at| armed.is_none_or(|armed| armed == at))
+            });
+            before.filter(|&at| places[at].scope == places[input].scope)
+        })
+    }
+}
+
+impl Transition {
+    /// Returns the marking after this enabled transition has fired and marked `outputs`.
+    pub fn fire(&self, marking: &[Place], outputs: impl Iterator<Item = Place>) -> Vec<Place> {
+        let mut next = marking.to_vec();
+        for input in &self.inputs {
+            if let Ok(at) = next.binary_search(input) {
+                next.remove(at);
+            }
+        }
+        next.retain(|place| !self.resets.contains(place));
+        next.extend(outputs);
+        next.sort_unstable();
+        next
+    }
+}
+
+pub(crate) fn is_marked(marking: &[Place], place: Place) -> bool {
+    marking.binary_search(&place).is_ok()
+}
+
+/// Returns whether any place of a range holds a token.
+#[inline]
+pub fn is_any_marked(marking: &[Place], range: &Range<Place>) -> bool {
+    marking.get(marking.partition_point(|&place| place < range.start)).is_some_and(|place| range.contains(place))
+}

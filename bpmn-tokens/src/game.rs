@@ -1,0 +1,187 @@
+//! The token game in terms of the diagram's elements, on top of the Petri net.
+
+use bpmn_ir::{Handle, Model, Scope};
+
+use crate::firing::{IndexedNet, is_marked};
+use crate::net::{Place, Role, Transition};
+use crate::translate::{self, Group};
+
+/// A split with more optional flows than this has too many combinations to list.
+const MAX_COMBINED_FLOWS: usize = 8;
+
+/// Settings for building a [`Game`]. The defaults are those of the soundness check.
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) repeats_loops: bool,
+}
+
+impl Options {
+    /// Returns the default settings, under which an activity with a loop marker runs once.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether an activity with a standard loop marker may start again, any number of times, before it completes.
+    pub fn with_repeating_loops(self, repeats_loops: bool) -> Self {
+        Self { repeats_loops }
+    }
+}
+
+/// The rules by which tokens move through a model, as the model was when the game was built.
+///
+/// A game has no state: its methods take a [`Marking`]. They may panic on a marking that came from another game.
+#[derive(Debug)]
+pub struct Game(IndexedNet);
+
+/// One state of a [`Game`]: where its tokens are, what is running, and which events can still happen.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Marking(Vec<Place>);
+
+impl Game {
+    /// Builds the game of all processes in a model, with their sub-processes and the message flows between them.
+    pub fn new(model: &Model, options: Options) -> Self {
+        let (groups, connections) = translate::groups(model);
+        let mut all = Group::default();
+        for group in groups {
+            all.processes.extend(group.processes);
+            all.messages.extend(group.messages);
+        }
+        Self(IndexedNet::new(translate::group(&all, &connections, options)))
+    }
+
+    /// Builds the game of the nodes that lie directly in one process or sub-process.
+    ///
+    /// Its sub-processes count as tasks, its event sub-processes never start, and every message arrives whenever it is
+    /// awaited. An error, or anything else that is thrown to an interrupting event, ends the scope.
+    pub fn of_scope(scope: Scope<'_>, options: Options) -> Self {
+        Self(IndexedNet::new(translate::scope(scope, options)))
+    }
+
+    /// Returns the marking in which no process has started yet.
+    pub fn initial_marking(&self) -> Marking {
+        Marking(self.0.initial_marking())
+    }
+
+    /// Returns the moves that can fire in a marking, always in the same order.
+    ///
+    /// A node has one move for each choice of its outgoing flows. Of a split that can take any combination of more
+    /// than eight flows, only the moves that take one of them or all of them are listed.
+    pub fn enabled_moves<'g>(&'g self, marking: &'g Marking) -> Vec<Move<'g>> {
+        let mut moves = Vec::new();
+        for index in self.0.enabled(&marking.0) {
+            let transition = &self.0.net.transitions[index];
+            let choices = output_choices(transition).into_iter();
+            moves.extend(choices.map(|outputs| Move { game: self, marking, transition, outputs }));
+        }
+        moves
+    }
+
+    /// Returns whether no process is running in a marking and none can still start by itself. Messages that were sent
+    /// and not received may remain.
+    pub fn is_final(&self, marking: &Marking) -> bool {
+        self.0.is_final(&marking.0)
+    }
+
+    /// Returns the element that each token of a marking is on: a sequence flow, a message flow, or a node that the
+    /// token reached without a flow, such as a start event. An element with two tokens is listed twice.
+    pub fn tokens(&self, marking: &Marking) -> impl Iterator<Item = Handle> {
+        self.token_elements(marking.0.iter())
+    }
+
+    /// Returns the processes and activities that have started and not yet completed in a marking.
+    pub fn running(&self, marking: &Marking) -> impl Iterator<Item = Handle> {
+        let places = marking.0.iter().map(|&place| self.0.net.places[place]);
+        places.filter(|place| place.role == Role::Running).map(|place| place.element)
+    }
+
+    fn token_elements<'p>(&self, places: impl Iterator<Item = &'p Place>) -> impl Iterator<Item = Handle> {
+        let places = places.map(|&place| self.0.net.places[place]);
+        places.filter(|place| matches!(place.role, Role::Flow | Role::Message)).map(|place| place.element)
+    }
+}
+
+/// Lists the sets of places that a transition may mark.
+fn output_choices(transition: &Transition) -> Vec<Vec<Place>> {
+    if transition.optional_outputs() <= MAX_COMBINED_FLOWS {
+        return transition.choices().map(|choice| transition.chosen_places(choice).collect()).collect();
+    }
+    let with_only = |chosen: Place| {
+        let outputs = transition.outputs.iter().filter(|output| !output.is_optional || output.place == chosen);
+        outputs.map(|output| output.place).collect()
+    };
+    let optional = transition.outputs.iter().filter(|output| output.is_optional);
+    optional.map(|output| with_only(output.place)).chain([transition.output_places().collect()]).collect()
+}
+
+/// One step of a [`Game`] that is enabled in a given [`Marking`], such as a task running or a gateway taking a branch.
+#[derive(Clone, Debug)]
+pub struct Move<'g> {
+    game: &'g Game,
+    marking: &'g Marking,
+    transition: &'g Transition,
+    outputs: Vec<Place>,
+}
+
+/// What a [`Move`] does to the node or process that it belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MoveKind {
+    /// A task, event or gateway runs from start to end in this one move.
+    Execute,
+    /// A process starts, or an activity during which other things can happen: a sub-process with contents, an activity
+    /// with boundary events, or a repeating loop, which starts once for each iteration.
+    Start,
+    /// A process or an activity that was started by an earlier move completes.
+    Complete,
+    /// An inclusive gateway merges its incoming tokens into one. A later move of the gateway chooses its outgoing
+    /// flows.
+    Join,
+}
+
+impl Move<'_> {
+    /// Returns the marking after this move. The marking before it is left as it is.
+    #[must_use]
+    pub fn fire(&self) -> Marking {
+        Marking(self.transition.fire(&self.marking.0, self.outputs.iter().copied()))
+    }
+
+    /// Returns the flow node or process that this move belongs to.
+    pub fn element(&self) -> Handle {
+        self.transition.node
+    }
+
+    /// Returns whether this move starts its element, completes it, runs it in one step, or joins tokens at it.
+    pub fn kind(&self) -> MoveKind {
+        let is_own_running_place = |place: &Place| {
+            let place = self.game.0.net.places[*place];
+            place.role == Role::Running && place.element == self.transition.node
+        };
+        if self.transition.is_inclusive_join {
+            MoveKind::Join
+        } else if self.outputs.iter().any(is_own_running_place) {
+            MoveKind::Start
+        } else if self.transition.inputs.iter().any(is_own_running_place) {
+            MoveKind::Complete
+        } else {
+            MoveKind::Execute
+        }
+    }
+
+    /// Returns the boundary event or event sub-process that catches the error, escalation or cancellation that this
+    /// move throws. Catching is part of the same move.
+    pub fn catcher(&self) -> Option<Handle> {
+        self.transition.catcher
+    }
+
+    /// Returns the flows and nodes from which this move takes a token. Tokens that it discards by interrupting or
+    /// terminating a scope are not listed.
+    pub fn consumed(&self) -> impl Iterator<Item = Handle> {
+        self.game.token_elements(self.transition.inputs.iter().filter(|&&place| is_marked(&self.marking.0, place)))
+    }
+
+    /// Returns the flows and nodes on which this move puts a token.
+    pub fn produced(&self) -> impl Iterator<Item = Handle> {
+        self.game.token_elements(self.outputs.iter())
+    }
+}

@@ -1,0 +1,73 @@
+//! Translates processes into a Petri net. `docs/soundness.md` states these semantics and each approximation in them.
+//!
+//! `bpmn-validate` lists the elements and attributes that are read here, to know which edits need a new search.
+
+mod connections;
+mod exceptions;
+mod groups;
+mod messages;
+mod nodes;
+mod places;
+mod scopes;
+
+use bpmn_ir::{Element, Event, Handle, Kind, Scope, SequenceFlow, SubProcess};
+pub use connections::Connections;
+pub use groups::{Group, groups};
+use places::Places;
+use rustc_hash::FxHashSet;
+
+use crate::Options;
+use crate::net::{Net, Output, Transition};
+
+/// Returns the net of a group of processes, with their sub-processes and messages.
+pub fn group<'m>(group: &Group<'m>, connections: &Connections<'m>, options: Options) -> Net {
+    let roots: Vec<_> = group.processes.iter().map(|process| process.element()).collect();
+    translate(&roots, Places::new(&roots, &group.messages, None, connections), connections, options)
+}
+
+/// Returns the net of the nodes that lie directly in a scope.
+pub(crate) fn scope(scope: Scope<'_>, options: Options) -> Net {
+    let (root, connections) = (scope.element(), Connections::of_scope(scope));
+    translate(&[root], Places::new(&[root], &[], Some(root), &connections), &connections, options)
+}
+
+fn translate<'m>(roots: &[Element<'m>], places: Places<'m>, connections: &Connections<'m>, options: Options) -> Net {
+    let catchers = places.nodes.iter().filter_map(|&node| exceptions::catcher(node)).map(|it| it.handle()).collect();
+    let mut translator = Translator { places: &places, connections, options, net: Net::default(), catchers };
+    for &root in roots {
+        translator.add_root(root);
+    }
+    for &node in &places.nodes {
+        translator.add_node(node);
+    }
+    let net = translator.net;
+    Net { places: places.infos, ..net }
+}
+
+struct Translator<'p, 'm> {
+    places: &'p Places<'m>,
+    connections: &'p Connections<'m>,
+    options: Options,
+    net: Net,
+    /// The events that catch what a node of the net throws. They do not happen by themselves.
+    catchers: FxHashSet<Handle>,
+}
+
+impl<'m> Translator<'_, 'm> {
+    fn outputs(&self, flows: impl IntoIterator<Item = SequenceFlow<'m>>) -> Vec<Output> {
+        flows.into_iter().filter_map(|flow| self.places.single(flow)).map(Output::from).collect()
+    }
+
+    fn add(&mut self, transition: Transition) {
+        self.net.transitions.push(transition);
+    }
+}
+
+fn is_event_sub_process(element: Element<'_>) -> bool {
+    element.cast().is_some_and(SubProcess::is_triggered_by_event)
+}
+
+/// Compensation comes after the work is done, so it interrupts nothing.
+fn interrupts(event: Event<'_>) -> bool {
+    event.is_interrupting() && event.trigger(Kind::CompensateEventDefinition).is_none()
+}

@@ -1,4 +1,4 @@
-//! The editor: edit, adjust the drawing, check, and keep the result or nothing.
+//! The editor, which applies an edit, adjusts the drawing, checks the result, and keeps all of it or nothing.
 
 use std::fmt;
 
@@ -8,7 +8,9 @@ use bpmn_ir::{Changes, Check, Extensions, Fix, Layout, Model, ModelError, Policy
 use crate::pipeline::{Pipeline, apply_all};
 use crate::{EditError, Operation, Outcome, Proposal};
 
-/// A model with its history, and the checks and layout that each edit goes through.
+/// Edits a BPMN model, with undo and redo. After each edit it adjusts the drawing and runs its checks, and it refuses
+/// an edit that adds an error.
+#[must_use]
 pub struct Editor {
     model: Model,
     pipeline: Pipeline,
@@ -18,10 +20,10 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// The usual limit on the operations in one batch.
+    /// The default limit on the number of operations in one batch.
     pub const MAX_OPERATIONS: usize = 10_000;
 
-    /// An editor with no checks and no layout.
+    /// Creates an editor for a model, with no checks and no layout.
     pub fn new(mut model: Model) -> Self {
         // This builds the model's index, so that the first edit is as quick as any other.
         drop(model.transaction());
@@ -34,183 +36,200 @@ impl Editor {
         }
     }
 
-    /// Adds a check. An edit that gives it a new error is refused; errors that the model had before never block.
+    /// Adds a check that runs after every edit. An edit is refused if the check finds a new error; errors that the
+    /// model had before never block an edit.
     pub fn with_check(mut self, check: impl Check + 'static) -> Self {
         self.pipeline.checks.push(Box::new(check));
         self
     }
 
-    /// Sets what adjusts the drawing. Without one, removed elements lose their shapes and new ones get none.
+    /// Sets the layout that adjusts the drawing after every edit. Without a layout, removed elements lose their shapes
+    /// and new elements get none.
     pub fn with_layout(mut self, layout: impl Layout + 'static) -> Self {
         self.pipeline.layout = Some(Box::new(layout));
         self
     }
 
-    /// Sets the extensions whose keys operations may carry, and whose checks then run too.
+    /// Sets the editor's extensions. Elements in operations may then have the extensions' JSON keys, and the extensions'
+    /// checks run after every edit.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.pipeline.extension_checks = extensions.iter().flat_map(|extension| extension.checks()).collect();
         self.pipeline.extensions = extensions;
         self
     }
 
-    /// Sets which rules are silenced or have another severity, for all its checks.
+    /// Sets the policy that silences rules or changes their severity, for all of the editor's checks.
     pub fn with_policy(mut self, policy: Policy) -> Self {
         self.pipeline.policy = policy;
         self
     }
 
-    /// Whether new errors are only reported, and do not block.
+    /// Sets whether an edit that adds errors is accepted, with the errors in its report. By default it is refused.
     pub fn with_problems_allowed(mut self, allowed: bool) -> Self {
         self.pipeline.allows_problems = allowed;
         self
     }
 
-    /// Sets the limit on the operations in one batch. It is [`Editor::MAX_OPERATIONS`] unless set.
+    /// Sets the limit on the number of operations in one batch. The default is [`Editor::MAX_OPERATIONS`].
     pub fn with_max_operations(mut self, count: usize) -> Self {
         self.max_operations = count;
         self
     }
 
-    /// The model as it is now.
+    /// Returns the model with all edits so far.
     pub fn model(&self) -> &Model {
         &self.model
     }
 
-    /// The extensions that it was given.
+    /// Returns the extensions that were set with [`Editor::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.pipeline.extensions
     }
 
-    /// As [`Operation::parse_batch`], with the keys of its extensions.
+    /// Parses a batch of operations from JSON text. Unlike [`Operation::parse_batch`], it also accepts the keys of the
+    /// editor's extensions.
     ///
     /// # Errors
-    /// The same.
+    /// As for [`Operation::parse_batch`].
     pub fn parse_batch(&self, text: &str) -> Result<Vec<Operation>, JsonError> {
         Operation::decode_batch(&json::parse(text)?, self.extensions())
     }
 
-    /// Carries out a model's call of a [`Tool`](crate::Tool) as one step. The report, or the error, is text for that model.
+    /// Applies a language model's call of a [`Tool`](crate::Tool) as one undo step. The outcome's report, or the error,
+    /// displays as text that can be sent back as the tool's result.
     ///
     /// # Errors
-    /// If the call is malformed or its edit is refused. Nothing has changed then.
+    /// [`EditError::Malformed`] if the name or the arguments do not fit a tool, and otherwise as for [`Editor::apply`].
     pub fn call_tool(&mut self, name: &str, arguments: &serde_json::Value) -> Result<Outcome, EditError> {
-        self.apply(&Operation::decode_batch(&crate::tools::call(name, arguments), self.extensions())?)
+        let batch = serde_json::json!([{"function": name, "arguments": arguments}]);
+        self.apply(&Operation::decode_batch(&batch, self.extensions())?)
     }
 
-    /// Gives up the history and returns the model.
+    /// Returns the edited model, and discards the editor with its undo history.
     pub fn into_model(self) -> Model {
         self.model
     }
 
-    /// All problems that the checks find in the model. They carry no fixes: see [`Editor::check_with_fixes`].
+    /// Runs the editor's checks on the whole model and returns all problems. They have no fixes attached: for those,
+    /// use [`Editor::check_with_fixes`].
     pub fn check(&self) -> Vec<Problem> {
         self.pipeline.check(&self.model).into_iter().map(|(_, problem)| problem).collect()
     }
 
-    /// All problems, each with the fixes that were tried on a copy, cleared it and added no other. Each
-    /// try costs as much as an edit, so only the first 100 problems of a rule get any, and fewer in a large model.
+    /// Runs the editor's checks and returns all problems, with fixes attached. A fix is attached only if, tried on a
+    /// copy of the model, it removed its problem and added no other. Each try costs as much as an edit, so only the
+    /// first 100 problems of a rule get fixes, and fewer in a large model.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
         self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
     }
 
-    /// Carries out a fix as one step.
+    /// Applies the fix for a problem, such as one from [`Editor::check_with_fixes`], as one undo step.
     ///
     /// # Errors
-    /// Those of [`Editor::apply`], if the model has changed since the fix was offered.
+    /// As for [`Editor::apply`], which can happen if the model has changed since the fix was offered.
+    /// [`EditError::Malformed`] if the fix holds something other than operations.
     pub fn fix(&mut self, fix: &Fix) -> Result<Outcome, EditError> {
         self.apply(&self.pipeline.decode(fix)?)
     }
 
-    /// Carries out, as one step, the fix of every problem that has just one, unless that needs consent. Returns them too.
+    /// Fixes every problem that has exactly one working fix, except where that fix [needs consent](Fix::needs_consent).
+    /// All the fixes are one undo step. Returns the fixes that were applied, and what they changed.
     ///
     /// # Errors
-    /// Those of [`Editor::apply`].
+    /// As for [`Editor::apply`].
     pub fn fix_all(&mut self) -> Result<(Vec<Fix>, Outcome), EditError> {
         let fixes = self.pipeline.sure_fixes(&self.model);
         let batches: Result<Vec<_>, _> = fixes.iter().map(|fix| self.pipeline.decode(fix)).collect();
         let batch = batches?.concat();
-        Ok((fixes, self.keep(|tx| apply_all(tx, &batch))?))
+        Ok((fixes, self.commit(|tx| apply_all(tx, &batch))?))
     }
 
-    /// Carries out a batch as one step. Only its end state is checked.
+    /// Applies a batch of operations as one undo step. Only the state after the last operation is checked.
     ///
     /// # Errors
-    /// If the batch is too long, an operation fails or the result has new errors. Nothing has changed then.
+    /// An [`EditError`] if the batch is too long, an operation or the layout fails, or the result has new errors. The
+    /// model is then unchanged.
     pub fn apply(&mut self, batch: &[Operation]) -> Result<Outcome, EditError> {
-        self.admit(batch)?;
-        self.keep(|tx| apply_all(tx, batch))
+        self.ensure_within_limit(batch)?;
+        self.commit(|tx| apply_all(tx, batch))
     }
 
-    /// Carries out a host's own edit as one step, with the same layout and checks as a batch.
-    /// It can use ours too, through [`Operation::apply`].
+    /// Runs a closure that edits the model through a transaction, as one undo step, with the same layout and checks as
+    /// a batch of operations. The closure can use the built-in operations through [`Operation::apply`].
     ///
     /// # Errors
-    /// If `edit` fails or the result has new errors. Nothing has changed then.
+    /// An [`EditError`] if `edit` or the layout fails, or the result has new errors. The model is then unchanged.
     pub fn edit(
         &mut self,
         edit: impl FnOnce(&mut Transaction<'_>) -> Result<(), ModelError>,
     ) -> Result<Outcome, EditError> {
-        self.keep(|tx| Ok(edit(tx)?))
+        self.commit(|tx| Ok(edit(tx)?))
     }
 
-    /// Tries a batch and takes it back, to tell what it would do.
+    /// Tries a batch of operations and rolls it back. The returned proposal reports what the batch would change, and
+    /// [`Editor::accept`] applies it.
     ///
     /// # Errors
-    /// Those that [`Editor::apply`] would give.
+    /// As for [`Editor::apply`].
     pub fn propose(&mut self, batch: Vec<Operation>) -> Result<Proposal, EditError> {
-        self.admit(&batch)?;
+        self.ensure_within_limit(&batch)?;
         let revision = self.model.revision();
-        let mut tx = self.model.transaction().with_extensions(self.pipeline.extensions.clone());
+        let mut tx = self.pipeline.begin(&mut self.model);
         apply_all(&mut tx, &batch)?;
         Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, revision })
     }
 
-    /// A copy of the model as a proposal would leave it, to draw or compare before it is accepted.
+    /// Returns a copy of the model with a proposal applied, to draw or compare before the proposal is accepted.
     ///
     /// # Errors
-    /// [`EditError::Stale`] if the model has changed since it was made.
+    /// [`EditError::Stale`] if the model has changed since the proposal was made.
     pub fn preview(&self, proposal: &Proposal) -> Result<Model, EditError> {
-        if proposal.revision != self.model.revision() {
-            return Err(EditError::Stale);
-        }
+        self.ensure_current(proposal)?;
         let mut copy = self.model.clone();
-        let mut tx = copy.transaction().with_extensions(self.pipeline.extensions.clone());
+        let mut tx = self.pipeline.begin(&mut copy);
         apply_all(&mut tx, &proposal.operations)?;
         self.pipeline.lay_out(&mut tx)?;
         tx.commit();
         Ok(copy)
     }
 
-    /// Carries out a proposal.
+    /// Applies a proposal from [`Editor::propose`] as one undo step.
     ///
     /// # Errors
-    /// [`EditError::Stale`] if the model has changed since it was made.
+    /// [`EditError::Stale`] if the model has changed since the proposal was made.
     pub fn accept(&mut self, proposal: &Proposal) -> Result<Outcome, EditError> {
-        if proposal.revision != self.model.revision() {
-            return Err(EditError::Stale);
-        }
+        self.ensure_current(proposal)?;
         self.apply(&proposal.operations)
     }
 
-    /// Takes back the last step, down to the bytes, and returns what that changed. `None` if there is none.
+    /// Undoes the last edit, so that the file is written exactly as before it. Returns what the undo changed, or `None`
+    /// if there is nothing to undo.
     pub fn undo(&mut self) -> Option<Changes> {
         self.undone.push(self.model.revert(&self.done.pop()?).ok()?);
         self.undone.last().cloned()
     }
 
-    /// Makes the last undone step again, and returns what that changed. `None` if there is none.
+    /// Applies the last undone edit again. Returns what that changed, or `None` if there is nothing to redo.
     pub fn redo(&mut self) -> Option<Changes> {
         self.done.push(self.model.revert(&self.undone.pop()?).ok()?);
         self.done.last().cloned()
     }
 
-    fn admit(&self, batch: &[Operation]) -> Result<(), EditError> {
+    fn ensure_current(&self, proposal: &Proposal) -> Result<(), EditError> {
+        if proposal.revision == self.model.revision() { Ok(()) } else { Err(EditError::Stale) }
+    }
+
+    fn ensure_within_limit(&self, batch: &[Operation]) -> Result<(), EditError> {
         let (count, limit) = (batch.len(), self.max_operations);
         if count > limit { Err(EditError::TooLong { count, limit }) } else { Ok(()) }
     }
 
-    fn keep(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> Result<(), EditError>) -> Result<Outcome, EditError> {
-        let mut tx = self.model.transaction().with_extensions(self.pipeline.extensions.clone());
+    /// Runs an edit through the pipeline, commits it and records it for undo.
+    fn commit(
+        &mut self,
+        edit: impl FnOnce(&mut Transaction<'_>) -> Result<(), EditError>,
+    ) -> Result<Outcome, EditError> {
+        let mut tx = self.pipeline.begin(&mut self.model);
         edit(&mut tx)?;
         let report = self.pipeline.finish(&mut tx)?;
         let changes = tx.commit();

@@ -3,40 +3,40 @@
 use bpmn_ir::json::JsonError;
 use bpmn_ir::{ModelError, Problem};
 
-/// Why an edit was refused. The model is as it was.
+/// The reason why an [`Editor`](crate::Editor) refused an edit. The model is unchanged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum EditError {
-    /// One operation of the batch cannot be carried out.
+    /// One operation of the batch cannot be applied to the model.
     #[error("operation {} ({function}): {cause}", index + 1)]
     #[non_exhaustive]
     Operation {
-        /// Its place in the batch, from 0.
+        /// The index of the failed operation in its batch, from 0.
         index: usize,
-        /// Its name, such as `add_element`.
+        /// The name of the failed operation, such as `add_element`.
         function: &'static str,
-        /// What stands in the way.
+        /// The reason why the operation failed.
         cause: ModelError,
     },
-    /// A host's own edit, or the layout, failed.
+    /// The closure given to [`Editor::edit`](crate::Editor::edit) failed, or the layout did.
     #[error(transparent)]
     Model(#[from] ModelError),
-    /// The result would have errors that the model does not have now.
+    /// The edit would give the model these new validation errors.
     #[error("the edit would break the diagram:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Problems(Vec<Problem>),
-    /// A tool call is not a well-formed operation.
+    /// The JSON of a tool call or of a fix is not a valid operation.
     #[error(transparent)]
     Malformed(#[from] JsonError),
-    /// The batch is past the editor's limit.
+    /// The batch has more operations than the editor's limit allows.
     #[error("the batch has {count} operations, more than the limit of {limit}; split it")]
     #[non_exhaustive]
     TooLong {
-        /// How many operations it has.
+        /// The number of operations in the refused batch.
         count: usize,
-        /// How many it may have.
+        /// The most operations that the editor accepts in one batch.
         limit: usize,
     },
-    /// The model has changed since the proposal was made.
+    /// A [`Proposal`](crate::Proposal) can no longer be used, because the model has changed since it was made.
     #[error("the diagram has changed since this proposal was made; ask for a new one")]
     Stale,
 }

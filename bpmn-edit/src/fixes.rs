@@ -11,9 +11,9 @@ use serde_json::Value;
 use crate::pipeline::{Finding, Pipeline, apply_all};
 use crate::{EditError, Operation};
 
-/// Of the problems of one rule.
+/// The most problems of one rule for which fixes are tried.
 const MOST_TRIED: usize = 100;
-/// A try may cost a pass over the model, so a large one gets fewer: this many elements in all.
+/// A try may cost a pass over the model, so a rule gets at most this many tries times elements.
 const ELEMENTS_TRIED: usize = 200_000;
 
 impl Pipeline {
@@ -21,7 +21,7 @@ impl Pipeline {
         Operation::decode_batch(&Value::from(fix.operations()), &self.extensions)
     }
 
-    /// The problems, each with the fixes that help.
+    /// Attaches to each problem the fixes that passed a trial.
     pub(crate) fn with_fixes(&self, model: &Model, findings: Vec<Finding<'_>>) -> Vec<Problem> {
         let (mut copy, mut tried) = (None, HashMap::<String, usize>::new());
         let most = LazyCell::new(|| (ELEMENTS_TRIED / model.root().descendants().count()).clamp(1, MOST_TRIED));
@@ -38,7 +38,7 @@ impl Pipeline {
         findings.into_iter().map(with_fixes).collect()
     }
 
-    /// The fixes that have no alternative, in an order in which each helps after those before it.
+    /// The fixes that have no alternative and need no consent, in an order in which each works after those before it.
     pub(crate) fn sure_fixes(&self, model: &Model) -> Vec<Fix> {
         let (mut copy, mut sure) = (model.clone(), Vec::new());
         // Each fix leaves fewer problems, so this ends.
@@ -63,9 +63,9 @@ impl Pipeline {
         }
     }
 
-    /// The open transaction that carries out a fix, if that clears the problem and adds no other.
+    /// Applies a fix, and returns the open transaction if the problem is gone and no other has appeared.
     fn trial<'m>(&self, model: &'m mut Model, finding: &Finding<'_>, fix: &Fix) -> Option<Transaction<'m>> {
-        let mut tx = model.transaction().with_extensions(self.extensions.clone());
+        let mut tx = self.begin(model);
         let mut helps = || -> Result<bool, EditError> {
             apply_all(&mut tx, &self.decode(fix)?)?;
             let changes = self.lay_out(&mut tx)?;

@@ -1,4 +1,5 @@
-//! Edits a BPMN model with operations: in batches that are all or nothing, checked, and undone in one step.
+//! Edits a BPMN model with [`Operation`]s, and compares two models with [`diff`]. Operations are applied in batches.
+//! A batch succeeds or fails as a whole, is checked, and is undone in one step.
 //!
 //! ```
 //! use bpmn_edit::{Editor, Operation};
@@ -24,8 +25,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! An [`Editor`] runs the checks and the layout that its host gives it, and has none of its own. A host's own
-//! operation is a closure over a [`Transaction`](bpmn_ir::Transaction): see [`Editor::edit`].
+//! An [`Editor`] runs the checks and the layout that it is given, and has none of its own. To make an edit that no
+//! operation covers, write a closure over a [`Transaction`](bpmn_ir::Transaction) and pass it to [`Editor::edit`].
 
 mod describe;
 mod editor;

@@ -1,4 +1,4 @@
-//! What every edit goes through: the layout, and then the checks.
+//! The stages that follow every edit: the layout, the checks, and the report.
 
 use std::collections::HashSet;
 
@@ -36,7 +36,12 @@ impl Pipeline {
         self.checks().flat_map(|check| found(check).into_iter().map(move |problem| (check, problem))).collect()
     }
 
-    /// Ends an edit, and says what it does or why it is refused.
+    /// Opens the transaction for an edit.
+    pub(crate) fn begin<'m>(&self, model: &'m mut Model) -> Transaction<'m> {
+        model.transaction().with_extensions(self.extensions.clone())
+    }
+
+    /// Lays out and checks an edit, and returns its report or the reason to refuse it. The caller commits.
     pub(crate) fn finish(&self, tx: &mut Transaction<'_>) -> Result<Report, EditError> {
         let changes = self.lay_out(tx)?;
         let found = self.new_problems(tx, &changes);
@@ -64,7 +69,7 @@ impl Pipeline {
         let mut new = Vec::new();
         for check in self.checks() {
             let found = self.policy.apply(tx.model(), check.check_changes(tx.model(), changes));
-            // Most edits raise nothing, and so never pay for a look at the earlier state.
+            // Most edits cause no problem, and then the earlier state need not be checked.
             if !found.is_empty() {
                 let earlier = tx.before(|model| check.recheck(model, &found));
                 let known: HashSet<_> = earlier.iter().map(|problem| (problem.rule(), problem.culprit())).collect();

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::{Difference, Operation};
 
-/// An edit that was made.
+/// The result of an edit that an [`Editor`](crate::Editor) applied: the changed elements, and a readable report.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     pub(crate) changes: Changes,
@@ -16,18 +16,19 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// What changed, element by element, for a host to mirror.
+    /// Returns the elements that the edit added, changed or removed, so that an application can update its own view.
     pub fn changes(&self) -> &Changes {
         &self.changes
     }
 
-    /// What changed, for a person to read.
+    /// Returns the report that describes the edit in words.
     pub fn report(&self) -> &Report {
         &self.report
     }
 }
 
-/// A batch that was tried and taken back. [`Editor::accept`](crate::Editor::accept) carries it out.
+/// A batch of operations that was tried and rolled back, with a report of what it would change.
+/// [`Editor::accept`](crate::Editor::accept) applies it.
 #[derive(Clone, Debug)]
 pub struct Proposal {
     pub(crate) operations: Vec<Operation>,
@@ -36,12 +37,12 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    /// The batch.
+    /// Returns the proposed operations, in the order in which they would be applied.
     pub fn operations(&self) -> &[Operation] {
         &self.operations
     }
 
-    /// What it would change.
+    /// Returns the report of what the proposed operations would change.
     pub fn report(&self) -> &Report {
         &self.report
     }
@@ -56,17 +57,18 @@ pub struct Report {
 }
 
 impl Report {
-    /// What is different afterwards. Empty if nothing is.
+    /// Returns the differences between the model before and after the edit. Empty if the edit changed nothing.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
 
-    /// What the operations and the layout had to add, such as what a retype could not keep.
+    /// Returns remarks from the operations and the layout, such as which settings were dropped when an element's type
+    /// was changed.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// The problems that are new.
+    /// Returns the validation problems that the model has after the edit and did not have before.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }

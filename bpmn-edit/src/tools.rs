@@ -2,11 +2,12 @@
 
 use bpmn_ir::Extensions;
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::Operation;
 
-/// One operation as a tool definition. [`Editor::call_tool`](crate::Editor::call_tool) carries out a call of it.
+/// The definition of one edit operation as a tool that a language model can call.
+/// [`Editor::call_tool`](crate::Editor::call_tool) applies such a call.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Tool {
     name: &'static str,
@@ -14,18 +15,19 @@ pub struct Tool {
     parameters: Value,
 }
 
-/// How a tool's schema describes elements inside elements.
+/// How the JSON Schema of a [`Tool`] describes nested BPMN elements, such as the steps on a gateway's branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SchemaStyle {
-    /// To any depth, with `$ref`.
+    /// The schema uses `$ref`, so elements can be nested to any depth.
     Recursive,
-    /// Without `$ref` or unions, for APIs that refuse those. An element may hold others, which hold none.
+    /// The schema has no `$ref` and no unions, for LLM APIs that refuse them. Elements can be nested only one level
+    /// deep.
     Flat,
 }
 
 impl Tool {
-    /// A tool for every operation.
+    /// Returns one tool definition for each operation. The schemas include the keys that `extensions` add to elements.
     pub fn all(style: SchemaStyle, extensions: &Extensions) -> Vec<Self> {
         let schema = Operation::batch_schema(extensions);
         let options = schema["$defs"]["Operation"]["anyOf"].as_array().into_iter().flatten();
@@ -36,32 +38,29 @@ impl Tool {
             };
             let description = parameters.as_object_mut().and_then(|parameters| parameters.remove("description"));
             strip_hints(&mut parameters);
-            Self {
-                name,
-                description: description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned(),
-                parameters,
-            }
+            let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
+            Self { name, description, parameters }
         };
         Operation::NAMES.iter().zip(options).map(tool).collect()
     }
 
-    /// The name of the operation.
+    /// Returns the tool's name, which is that of its operation, such as `add_element`.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// What it does, in one line.
+    /// Returns a one-line description of the tool, written for a language model.
     pub fn description(&self) -> &str {
         &self.description
     }
 
-    /// The JSON Schema of its arguments.
+    /// Returns the JSON Schema of the tool's arguments.
     pub fn parameters(&self) -> &Value {
         &self.parameters
     }
 }
 
-/// A part of `root`, with the definitions that it needs to stand alone.
+/// Copies a part of the schema `root`, together with the `$defs` that it refers to.
 fn with_definitions(part: &Value, root: &Value) -> Value {
     let (mut schema, mut needed, mut pending) = (part.clone(), Map::new(), vec![part]);
     while let Some(value) = pending.pop() {
@@ -70,8 +69,7 @@ fn with_definitions(part: &Value, root: &Value) -> Value {
             needed.insert(name.to_owned(), root["$defs"][name].clone());
             pending.push(&root["$defs"][name]);
         }
-        pending
-            .extend(value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values)));
+        pending.extend(json_children(value));
     }
     if !needed.is_empty() {
         schema["$defs"] = needed.into();
@@ -79,31 +77,30 @@ fn with_definitions(part: &Value, root: &Value) -> Value {
     schema
 }
 
-/// A schema with references written out and unions cut to their first option. `None` if it lies too deep.
-fn flatten(schema: &Value, root: &Value, mut steps: usize) -> Option<Value> {
+/// Inlines a schema's references and cuts its unions to their first option. `depth` counts the elements around it,
+/// and the result is `None` for what would nest deeper than an element inside an element.
+fn flatten(schema: &Value, root: &Value, mut depth: usize) -> Option<Value> {
     let pointer = schema["$ref"].as_str();
-    steps += usize::from(pointer == Some("#/$defs/Step"));
-    let inner = pointer.and_then(|pointer| root.pointer(&pointer[1..])).or(schema["anyOf"].get(0));
-    let is_own_part = pointer.is_some_and(|pointer| {
-        root.pointer(&pointer[1..]).is_some_and(|part| part["properties"]["children"].is_object())
-    });
-    steps += usize::from(is_own_part);
-    if steps > 2 || steps == 2 && pointer == Some("#/$defs/Branch") {
+    let target = pointer.and_then(|pointer| root.pointer(&pointer[1..]));
+    let is_vendor_element = target.is_some_and(|target| target["properties"]["children"].is_object());
+    depth += usize::from(pointer == Some("#/$defs/Step")) + usize::from(is_vendor_element);
+    if depth > 2 || depth == 2 && pointer == Some("#/$defs/Branch") {
         return None;
     }
-    let mut flat = inner.map_or(Some(schema.clone()), |inner| flatten(inner, root, steps))?;
+    let inner = target.or(schema["anyOf"].get(0));
+    let mut flat = inner.map_or(Some(schema.clone()), |inner| flatten(inner, root, depth))?;
     if let Some(items) = schema.get("items") {
-        flat["items"] = flatten(items, root, steps)?;
+        flat["items"] = flatten(items, root, depth)?;
     }
     if let Some(properties) = schema["properties"].as_object() {
         flat["properties"] = properties
             .iter()
-            .filter_map(|(key, property)| Some((key.clone(), flatten(property, root, steps)?)))
+            .filter_map(|(key, property)| Some((key.clone(), flatten(property, root, depth)?)))
             .collect();
     }
     // Inner elements have the same fields as the outer one, which describes them already.
     match (flat.as_object_mut(), schema.get("description")) {
-        (Some(flat), _) if steps == 2 => drop(flat.remove("description")),
+        (Some(flat), _) if depth == 2 => drop(flat.remove("description")),
         (Some(flat), Some(description)) => drop(flat.insert("description".into(), description.clone())),
         _ => {}
     }
@@ -117,6 +114,7 @@ fn strip_hints(schema: &mut Value) {
     object.values_mut().for_each(strip_hints);
 }
 
-pub(crate) fn call(name: &str, arguments: &Value) -> Value {
-    json!([{"function": name, "arguments": arguments}])
+/// The items of a JSON array, or the values of an object.
+pub(crate) fn json_children(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Map::values))
 }

@@ -5,7 +5,7 @@ mod support;
 
 use std::fmt::Write;
 
-use bpmn::edit::{Editor, Operation};
+use bpmn::edit::{DifferenceKind, Editor, Operation};
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Extensions, Problem, Severity};
 use serde_json::Value;
@@ -15,28 +15,30 @@ const INTRODUCTION: &str = r#"<!-- Generated from the operations' definitions: U
 
 # Operations
 
-A batch is a JSON array of `{"function": NAME, "arguments": {...}}`. It is all or nothing, and one undo step.
-`bpmn schema operations` prints its JSON Schema. Elements and branches are written as in an [outline](outline.md).
+A batch is a JSON array of `{"function": NAME, "arguments": {...}}`. It succeeds or fails as a whole, and is one undo
+step. `bpmn schema operations` prints its JSON Schema. Elements and branches are written as in an [outline](outline.md).
 
-- **Ids.** Wherever an id is asked for, a short name from the [brief](brief.md) will do.
-- **Anchors.** `after_id` and `before_id` name one gap in the flow. If a node has several ways in or out, the operation
-  is refused with the choices: give a flow's id, or both anchors, or `branch_condition`. A gateway whose join has the id
-  `<gateway>-join` counts as one block, so after it means after the join. The flow that was in the gap leads to the new
-  element, so names, conditions and defaults stay where they leave a gateway.
-- **Runs.** `first_id` and `last_id` name steps that follow one another, with one way in and something after them. A
-  gateway among them counts with its branches.
+- **Ids.** Wherever an id is asked for, a short name from the [brief](brief.md) is accepted too.
+- **Anchors.** The arguments `after_id` and `before_id`, called anchors, name one gap in the flow. If the node has
+  several incoming or outgoing flows, the operation is refused and lists the choices: give a flow's id, or both anchors,
+  or `branch_condition`. A gateway whose join has the id `<gateway>-join` counts as one block, so "after the gateway"
+  means after its join. The flow that was in the gap leads to the new element, so a flow that leaves a gateway keeps its
+  name and condition, and stays the default if it was.
+- **Sequences.** `first_id` and `last_id` name a sequence of consecutive steps, which the descriptions below call a
+  "run of steps". The sequence must have a single entry, and something must follow it. A gateway in it counts together
+  with its branches.
 
 ## As tools
 
-For a host that runs its own loop around a model, `Tool::all` gives each operation as a tool definition, and
-`Editor::call_tool` carries out a call and returns the report or the problem. `SchemaStyle::Flat` has no `$ref` and no
-unions, for APIs that refuse those. `bpmn schema tools [--flat]` prints the same.
+For an application that runs its own loop around a language model, `Tool::all` returns each operation as a tool
+definition, and `Editor::call_tool` applies a call and returns the report or the error. With `SchemaStyle::Flat` the
+schemas have no `$ref` and no unions, for APIs that refuse them. `bpmn schema tools [--flat]` prints the same definitions.
 "#;
 
-/// Our diagrams have no stale reference, so the example that mends one is given this.
+/// Our diagrams have no broken reference, so this replacement makes one for the example of `repair_reference`.
 const MISTYPED: [&str; 2] = [r#"targetRef="pack""#, r#"targetRef="pakc""#];
 
-/// The errors, and what is cut off or not drawn. A short example need not follow all advice on style.
+/// The errors, and the elements that are unreachable or not drawn. A short example need not follow all advice on style.
 fn faults(editor: &Editor) -> Vec<Problem> {
     let matters = |problem: &Problem| {
         problem.severity() == Severity::Error || matches!(problem.rule(), "unreachable" | "not-drawn")
@@ -59,8 +61,8 @@ fn run(name: &str, arguments: &Value) -> (&'static str, String) {
         let mut editor = bpmn::editor(bpmn::xml::read_str(&xml).unwrap());
         let outcome = editor.call_tool(name, arguments).ok().filter(|outcome| !outcome.changes().is_empty())?;
         assert_eq!(faults(&editor), [], "{name}");
-        let told = outcome.report().differences().iter().map(ToString::to_string);
-        Some((file, told.filter(|line| !line.starts_with("shapes and edges")).collect::<Vec<_>>().join("\n")))
+        let in_meaning = outcome.report().differences().iter().filter(|d| d.kind() != DifferenceKind::Drawing);
+        Some((file, in_meaning.map(ToString::to_string).collect::<Vec<_>>().join("\n")))
     };
     files.iter().find_map(attempt).unwrap_or_else(|| panic!("the example of {name} changes none of our diagrams"))
 }

@@ -24,9 +24,10 @@ pub struct Difference {
     fields: Vec<FieldChange>,
 }
 
-/// The sorts of [`Difference`], in the order in which they are told.
+/// The kind of change that a [`Difference`] describes. Differences are reported in the order of these variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[schemars(description = "The sorts of [`Difference`], in the order in which they are told.")]
 #[non_exhaustive]
 pub enum DifferenceKind {
     /// An element is new.

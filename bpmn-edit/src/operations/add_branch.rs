@@ -8,10 +8,10 @@ arguments! {
     ///
     /// Without a `next`, the branch leads to where the others meet. If they never do, it gets an end event.
     AddBranch {
-        /// The splitting gateway.
-        gateway_id: String,
-        /// The new branch.
-        branch: Branch,
+        /// The id of the splitting gateway that gets another branch.
+        gateway_id: String => "The splitting gateway.",
+        /// The branch to add to the gateway, with its condition and its steps.
+        branch: Branch => "The new branch.",
     } optional {}
 }
 
@@ -20,10 +20,10 @@ impl AddBranch {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let gateway: FlowNode<'_> = tx.model().find(&self.gateway_id)?.expect()?;
-        let onward = match gateway.outgoing()[..] {
+        let next = match gateway.outgoing()[..] {
             [only] => only.target().map(|target| target.handle()),
             _ => Piece::block(gateway).filter(|block| block.meets).and_then(|block| block.join.or(block.next)),
         };
-        tx.add_branch(gateway.handle(), &self.branch, onward).map(drop)
+        tx.add_branch(gateway.handle(), &self.branch, next).map(drop)
     }
 }

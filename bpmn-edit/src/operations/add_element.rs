@@ -1,7 +1,7 @@
 use bpmn_ir::outline::Step;
-use bpmn_ir::{Element, Handle, Kind, Lane, Model, ModelError, Pool, Transaction};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, Lane, Model, ModelError, Pool, Process, Scope, Transaction};
 
-use super::bands;
+use super::{find_optional, swimlanes};
 use crate::graph::Spot;
 
 arguments! {
@@ -13,17 +13,23 @@ arguments! {
     /// `process` is a black box, and one with the `process_id` of an existing process is put around that. The first lane
     /// of a pool or of a lane takes all its nodes.
     AddElement {
-        /// The new element.
-        element: Step,
+        /// The element to add, written as a step of an outline.
+        element: Step => "The new element.",
     } optional {
-        /// The element that it follows, or the flow that it goes on.
-        after_id after: String,
-        /// The element that it precedes. With `after_id`, it goes on the flow between the two.
-        before_id before: String,
-        /// The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.
-        branch_condition on_branch: String,
-        /// The pool, lane or sub-process that it goes in, if it has no anchor. It is then connected to nothing.
-        parent_id inside: String,
+        /// The id of the element that the new element follows, or of the flow on which it is inserted.
+        after_id after: String => "The element that it follows, or the flow that it goes on.",
+        /// The id of the element that the new element precedes. With `after_id`, the new element is inserted on the
+        /// flow between the two.
+        before_id before: String
+            => "The element that it precedes. With `after_id`, it goes on the flow between the two.",
+        /// The name of a gateway's branch, which may have no steps yet. The new element becomes its first step.
+        /// `after_id` may then name the gateway.
+        branch_condition on_branch: String
+            => "The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.",
+        /// The id of the pool, lane or sub-process in which to put the new element, unconnected, if no place in the
+        /// flow is given.
+        parent_id inside: String
+            => "The pool, lane or sub-process that it goes in, if it has no anchor. It is then connected to nothing.",
     }
 }
 
@@ -32,19 +38,19 @@ impl AddElement {
         r#"{"element": {"type": "sendTask", "label": "Confirm order"}, "branch_condition": "yes"}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let find = |id: &Option<String>| id.as_ref().map(|id| tx.model().find(id).map(Element::handle)).transpose();
+        let find = |id| find_optional(tx.model(), id);
         let (after, before, parent) = (find(&self.after_id)?, find(&self.before_id)?, find(&self.parent_id)?);
         let is_anchored = after.or(before).is_some() || self.branch_condition.is_some();
         match self.element.kind.map_or(Kind::Task, |kind| kind.0) {
-            Kind::Participant => bands::add_pool(tx, &self.element, after, before),
-            Kind::Lane => bands::add_lane(tx, &self.element, parent, after, before),
+            Kind::Participant => swimlanes::add_pool(tx, &self.element, after, before),
+            Kind::Lane => swimlanes::add_lane(tx, &self.element, parent, after, before),
             Kind::BoundaryEvent => Err(ModelError::Arguments("a boundary event is added with `attach_event`".into())),
             Kind::MessageFlow | Kind::Association => {
                 Err(ModelError::Arguments("a link is added with `connect`".into()))
             }
             Kind::Process => tx.add_step(tx.model().root().handle(), &self.element, None, None).map(drop),
-            kind if !kind.is_flow_node() => self.add_aside(tx, kind, parent, after, before),
-            _ if is_anchored || parent.is_none() && tx.model().all::<bpmn_ir::FlowNode<'_>>().next().is_some() => {
+            kind if !kind.is_flow_node() => self.add_data_or_note(tx, kind, parent, after, before),
+            _ if is_anchored || parent.is_none() && tx.model().all::<FlowNode<'_>>().next().is_some() => {
                 let spot = Spot::find(
                     tx.model(),
                     self.before_id.as_deref(),
@@ -56,19 +62,16 @@ impl AddElement {
             }
             _ => {
                 let scope = scope_of(tx.model(), parent)?;
-                let lanes = parent
-                    .and_then(|parent| tx.element(parent).ok()?.cast())
-                    .or_else(|| scope.cast::<bpmn_ir::Scope<'_>>()?.lanes().next());
-                let lane = std::iter::successors(lanes, |lane: &Lane<'_>| lane.lanes().next())
-                    .last()
-                    .map(|lane| lane.handle());
+                let named = parent.and_then(|parent| tx.view::<Lane<'_>>(parent).ok());
+                let lane = named.or_else(|| scope.cast::<Scope<'_>>()?.lanes().next());
+                let lane = lane.map(|lane| swimlanes::first_innermost(lane).handle());
                 tx.add_step(scope.handle(), &self.element, lane, None).map(drop)
             }
         }
     }
 
     /// Adds data or an annotation beside its anchors, and links it to them.
-    fn add_aside(
+    fn add_data_or_note(
         &self,
         tx: &mut Transaction<'_>,
         kind: Kind,
@@ -84,10 +87,10 @@ impl AddElement {
         let links = after.map(|after| (after, new)).into_iter().chain(before.map(|before| (new, before)));
         for (source, target) in links {
             if kind.is_data_reference() {
-                tx.add_data_association(source, target)
+                tx.add_data_association(source, target)?;
             } else {
-                tx.add_association(source, target)
-            }?;
+                tx.add_association(source, target)?;
+            }
         }
         Ok(())
     }
@@ -100,9 +103,7 @@ pub(super) fn scope_of(model: &Model, parent: Option<Handle>) -> Result<Element<
             [only] => Ok(only.element()),
             [] => Err(ModelError::Arguments("the file has no process yet; give it one with `replace_process`".into())),
             ref all => {
-                let name = |process: &bpmn_ir::Process<'_>| {
-                    process.pool().map_or(process.element(), Element::from).to_string()
-                };
+                let name = |process: &Process<'_>| process.pool().map_or(process.element(), Element::from).to_string();
                 Err(ModelError::ambiguous("there are several processes; give one as `parent_id`", all.iter().map(name)))
             }
         };
@@ -112,10 +113,10 @@ pub(super) fn scope_of(model: &Model, parent: Option<Handle>) -> Result<Element<
         Kind::Lane => parent.scope(),
         kind => kind.is_scope().then_some(parent),
     };
-    let way_out = if parent.kind() == Kind::Participant {
+    let reason = if parent.kind() == Kind::Participant {
         "is a black box; give it a `process` with `update_element` first"
     } else {
         "cannot hold elements"
     };
-    scope.ok_or_else(|| ModelError::unsuitable(parent, way_out))
+    scope.ok_or_else(|| ModelError::unsuitable(parent, reason))
 }

@@ -1,5 +1,5 @@
 use bpmn_ir::outline::Step;
-use bpmn_ir::{Kind, ModelError, Transaction};
+use bpmn_ir::{Element, FlowNode, Kind, ModelError, Transaction};
 
 arguments! {
     /// Attaches a boundary event, such as a timer or an error, to an activity, with the `path` that handles it.
@@ -7,10 +7,10 @@ arguments! {
     /// The handler gets an end event unless it has one or a `next`. With the `id` of an existing boundary event, that
     /// one moves to this activity. `update_element` changes an event, and `delete_element` detaches it with its handler.
     AttachEvent {
-        /// The activity.
-        host_id: String,
-        /// The event. It needs no `type`.
-        event: Step,
+        /// The id of the activity to which the boundary event is attached.
+        host_id: String => "The activity.",
+        /// The boundary event, written as a step of an outline. Its `type` may be left out.
+        event: Step => "The event. It needs no `type`.",
     } optional {}
 }
 
@@ -20,19 +20,14 @@ impl AttachEvent {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let host = tx.model().find(&self.host_id)?.handle();
         let existing = self.event.id.as_ref().and_then(|id| tx.model().find(id).ok());
-        match existing
-            .filter(|event| event.kind() == Kind::BoundaryEvent && !self.event.has_structure())
-            .map(|event| event.handle())
-        {
-            Some(event) => {
-                let is_listed = tx.view::<bpmn_ir::FlowNode<'_>>(event)?.lane().is_some();
-                let lane =
-                    tx.view::<bpmn_ir::FlowNode<'_>>(host)?.lane().filter(|_| is_listed).map(|lane| lane.handle());
-                tx.set_host(event, host)?;
-                tx.set_lane(event, lane)?;
-                tx.set_fields(event, &self.event)
-            }
-            None => tx.add_boundary_event(host, &self.event).map(drop),
-        }
+        let existing = existing.filter(|event| event.kind() == Kind::BoundaryEvent && !self.event.has_structure());
+        let Some(event) = existing.map(Element::handle) else {
+            return tx.add_boundary_event(host, &self.event).map(drop);
+        };
+        let is_listed = tx.view::<FlowNode<'_>>(event)?.lane().is_some();
+        let lane = tx.view::<FlowNode<'_>>(host)?.lane().filter(|_| is_listed).map(|lane| lane.handle());
+        tx.set_host(event, host)?;
+        tx.set_lane(event, lane)?;
+        tx.set_fields(event, &self.event)
     }
 }

@@ -7,10 +7,10 @@ arguments! {
     /// That is a sequence flow within a process, a message flow between pools, a data association from or to a data
     /// object or store, and an association to an annotation or a compensation handler.
     Connect {
-        /// Where the link starts.
-        source_id: String,
-        /// Where it ends.
-        target_id: String,
+        /// The id of the element at which the new flow or association starts.
+        source_id: String => "Where the link starts.",
+        /// The id of the element at which the new flow or association ends.
+        target_id: String => "Where it ends.",
     } optional {
         /// The name on a sequence flow or message flow.
         label with_label: String,
@@ -24,8 +24,8 @@ impl Connect {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let (source, target) = (tx.model().find(&self.source_id)?, tx.model().find(&self.target_id)?);
-        let is_twin = |link: &Element<'_>| link.label() == self.label.as_deref();
-        if let Some(link) = links_between(source, target).into_iter().find(is_twin) {
+        let is_duplicate = |link: &Element<'_>| link.label() == self.label.as_deref();
+        if let Some(link) = links_between(source, target).into_iter().find(is_duplicate) {
             return Err(ModelError::unsuitable(link, format!("leads from {source} to {target} already")));
         }
         let either = |is: fn(Kind) -> bool| is(source.kind()) || is(target.kind());
@@ -35,7 +35,8 @@ impl Connect {
         let (from, to) = (source.handle(), target.handle());
         let link = if compensates || either(|kind| kind == Kind::TextAnnotation) {
             let link = tx.add_association(from, to)?;
-            tx.set_attribute(link, "associationDirection", compensates.then_some("One")).map(|()| link)?
+            tx.set_attribute(link, "associationDirection", compensates.then_some("One"))?;
+            link
         } else if either(Kind::is_data_reference) {
             tx.add_data_association(from, to)?
         } else if either(|kind| kind == Kind::Participant)
@@ -46,13 +47,12 @@ impl Connect {
             tx.connect(from, to)?
         };
         tx.set_label(link, self.label.as_deref().unwrap_or_default())?;
-        self.expression
-            .iter()
-            .try_for_each(|expression| tx.describe_flow(link, &Branch::default().with_expression(expression)))
+        let Some(expression) = &self.expression else { return Ok(()) };
+        tx.describe_flow(link, &Branch::default().with_expression(expression))
     }
 }
 
-/// Every link of any kind from the one element to the other.
+/// Every flow, association and data association from `source` to `target`.
 pub(super) fn links_between<'m>(source: Element<'m>, target: Element<'m>) -> Vec<Element<'m>> {
     let holders = source.referrers().map(|reference| reference.holder());
     let mut links: Vec<_> = holders

@@ -1,6 +1,6 @@
 use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction};
 
-use crate::facts::is_subject;
+use super::{find_whole, swimlanes};
 use crate::graph::{Piece, handlers, handles};
 
 arguments! {
@@ -11,8 +11,8 @@ arguments! {
     /// meet, or with those that loop back if one other carries on; if it is unclear which carries on, the delete is
     /// refused. A pool goes with its process. A lane leaves its nodes to its neighbour. A flow goes alone.
     DeleteElement {
-        /// The element or flow to remove.
-        element_id: String,
+        /// The id of the element or flow to remove.
+        element_id: String => "The element or flow to remove.",
     } optional {}
 }
 
@@ -20,36 +20,36 @@ impl DeleteElement {
     pub(super) const EXAMPLE: &str = r#"{"element_id": "pack"}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let element = tx.model().find(&self.element_id)?;
-        if let Some(whole) = element.ancestors().find(|&whole| is_subject(whole)).filter(|_| !is_subject(element)) {
-            return Err(ModelError::unsuitable(element, format!("is a part of {whole}; update or delete that")));
-        }
+        let element = find_whole(tx.model(), &self.element_id, "update or delete that")?;
         if element.kind() == Kind::Lane {
-            return super::bands::remove_lane(tx, element.handle());
+            return swimlanes::remove_lane(tx, element.handle());
         }
         let Some(node) = element.cast::<FlowNode<'_>>() else {
             let process = element.cast::<Pool<'_>>().and_then(Pool::process);
-            let shown_once = |process: &Element<'_>| {
+            let has_no_other_pool = |process: &Element<'_>| {
                 process.referrers().filter(|r| r.holder().kind() == Kind::Participant).count() == 1
             };
-            return discard(tx, &handles([element].into_iter().chain(process.map(Element::from).filter(shown_once))));
+            return discard(
+                tx,
+                &handles([element].into_iter().chain(process.map(Element::from).filter(has_no_other_pool))),
+            );
         };
-        let mut doomed = handles(handlers(node));
+        let mut removed = handles(handlers(node));
         if node.kind() == Kind::BoundaryEvent || node.incoming().is_empty() && !node.kind().is_gateway() {
-            doomed.push(node.handle());
+            removed.push(node.handle());
         } else {
             let piece = Piece::at(node)?;
-            doomed.extend(&piece.nodes);
+            removed.extend(&piece.nodes);
             piece.bypass(tx)?;
         }
-        discard(tx, &doomed)
+        discard(tx, &removed)
     }
 }
 
 /// Removes elements, and then what was there only for them: their own annotations and data object definitions.
-pub(super) fn discard(tx: &mut Transaction<'_>, doomed: &[Handle]) -> Result<(), ModelError> {
+pub(super) fn discard(tx: &mut Transaction<'_>, removed: &[Handle]) -> Result<(), ModelError> {
     let mut dependants = Vec::new();
-    for part in doomed.iter().filter_map(|&handle| tx.element(handle).ok()).flat_map(Element::descendants) {
+    for part in removed.iter().filter_map(|&handle| tx.element(handle).ok()).flat_map(Element::descendants) {
         let flows =
             part.cast::<FlowNode<'_>>().into_iter().flat_map(|node| [node.incoming(), node.outgoing()]).flatten();
         let annotated =
@@ -60,7 +60,7 @@ pub(super) fn discard(tx: &mut Transaction<'_>, doomed: &[Handle]) -> Result<(),
             ends.chain(definition).filter(|e| matches!(e.kind(), Kind::TextAnnotation | Kind::DataObject)),
         ));
     }
-    for &handle in doomed {
+    for &handle in removed {
         if tx.element(handle).is_ok() {
             tx.remove(handle)?;
         }

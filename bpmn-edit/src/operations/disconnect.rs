@@ -5,10 +5,10 @@ use super::connect::links_between;
 arguments! {
     /// Removes the link from one element to another, whatever its kind, and nothing else.
     Disconnect {
-        /// Where the link starts.
-        source_id: String,
-        /// Where it ends.
-        target_id: String,
+        /// The id of the element at which the flow or association to remove starts.
+        source_id: String => "Where the link starts.",
+        /// The id of the element at which the flow or association to remove ends.
+        target_id: String => "Where it ends.",
     } optional {}
 }
 

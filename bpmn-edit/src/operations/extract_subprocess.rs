@@ -1,18 +1,18 @@
 use bpmn_ir::{Kind, ModelError, Transaction};
 
-use super::move_element::rehouse;
+use super::move_element::move_to_scope;
 use crate::graph::{Run, add_beside, lead};
 
 arguments! {
     /// Wraps a step, or a run of steps, in a new sub-process.
     ExtractSubprocess {
-        /// The first step.
-        first_id: String,
+        /// The id of the first step that goes into the new sub-process.
+        first_id: String => "The first step.",
         /// The label of the sub-process.
         label: String,
     } optional {
-        /// The last step, if there are several.
-        last_id until: String,
+        /// The id of the last step that goes into the new sub-process, if there are several steps.
+        last_id until: String => "The last step, if there are several.",
         /// The id of the sub-process.
         id with_id: String,
     }
@@ -24,12 +24,14 @@ impl ExtractSubprocess {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let run = Run::find(tx.model(), &self.first_id, self.last_id.as_deref())?;
         let sub_process = add_beside(tx, run.first, Kind::SubProcess, Some(&self.label))?;
-        self.id.iter().try_for_each(|id| tx.rename_id(sub_process, id))?;
+        if let Some(id) = &self.id {
+            tx.rename_id(sub_process, id)?;
+        }
         lead(tx, &run.whole.entering, sub_process)?;
         tx.connect(sub_process, run.next)?;
 
         let start = tx.add(sub_process, Kind::StartEvent)?;
-        rehouse(tx, &run.carried, &run.whole.leaving, sub_process, None)?;
+        move_to_scope(tx, &run.carried, &run.whole.leaving, sub_process, None)?;
         let end = tx.add(sub_process, Kind::EndEvent)?;
         tx.connect(start, run.first)?;
         lead(tx, &run.whole.leaving, end)?;

@@ -8,8 +8,8 @@ arguments! {
     ///
     /// It is refused while the sub-process has what only a sub-process can have, such as boundary events or a loop.
     InlineSubprocess {
-        /// The sub-process.
-        element_id: String,
+        /// The id of the sub-process to replace by its contents.
+        element_id: String => "The sub-process.",
     } optional {}
 }
 
@@ -36,16 +36,14 @@ impl InlineSubprocess {
         };
         let (piece, entry) = (Piece::at(**sub_process)?, entry.handle());
         let ends: Vec<_> = events(Kind::EndEvent).filter(|end| piece.next.is_some() && is_plain(end)).collect();
+        // The flows into plain end events, and the nodes that have no outgoing flow, will lead to the next step.
         let exits = handles(ends.iter().flat_map(|end| end.incoming()));
         let open = sub_process
             .contents()
             .nodes()
             .filter(|node| node.can_be_left() && node.can_be_entered() && node.outgoing().is_empty());
         let open = handles(open.filter(|_| piece.next.is_some()));
-        let spent = handles(events(Kind::StartEvent).chain(ends));
-        let parts = [Kind::SequenceFlow, Kind::DataObject];
-        let is_content =
-            |kind: Kind| kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference() || parts.contains(&kind);
+        let obsolete = handles(events(Kind::StartEvent).chain(ends));
         let contents = handles(sub_process.children().filter(|child| is_content(child.kind())));
         let unlisted = handles(sub_process.contents().nodes().filter(|node| node.lane().is_none()));
         let (scope, lane) =
@@ -53,37 +51,39 @@ impl InlineSubprocess {
 
         contents.into_iter().try_for_each(|child| tx.relocate(child, scope, None))?;
         unlisted.into_iter().try_for_each(|node| tx.set_lane(node, lane))?;
-        lead(tx, &piece.entering, piece.next.filter(|_| spent.contains(&entry)).unwrap_or(entry))?;
+        lead(tx, &piece.entering, piece.next.filter(|_| obsolete.contains(&entry)).unwrap_or(entry))?;
         if let Some(next) = piece.next {
             lead(tx, &exits, next)?;
             open.into_iter().try_for_each(|node| tx.connect(node, next).map(drop))?;
         }
-        discard(tx, &[spent, piece.nodes].concat())
+        discard(tx, &[obsolete, piece.nodes].concat())
     }
 }
 
+/// Whether a child of a sub-process is one of its contents, and not a part of the activity itself.
+fn is_content(kind: Kind) -> bool {
+    let is_listed = matches!(kind, Kind::SequenceFlow | Kind::DataObject);
+    is_listed || kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference()
+}
+
+/// Names a feature of the sub-process that would lose its meaning if the sub-process were inlined.
 fn obstacle(sub_process: SubProcess<'_>) -> Option<String> {
-    let is_scoped = |node: &Element<'_>| {
-        node.cast().is_some_and(SubProcess::is_triggered_by_event)
-            || node
-                .cast()
-                .and_then(|end: Event<'_>| {
-                    end.trigger(Kind::TerminateEventDefinition).or(end.trigger(Kind::CancelEventDefinition))
-                })
-                .is_some()
+    if !sub_process.can_be_entered() {
+        return Some("no place in the flow".to_owned());
+    }
+    let ends_scope = |end: Event<'_>| {
+        end.trigger(Kind::TerminateEventDefinition).or(end.trigger(Kind::CancelEventDefinition)).is_some()
     };
-    let own = sub_process.boundary_events().map(Element::from).chain(sub_process.message_flows().map(Element::from));
-    let own = own
+    let is_scoped = |node: &Element<'_>| {
+        node.cast().is_some_and(SubProcess::is_triggered_by_event) || node.cast().is_some_and(ends_scope)
+    };
+    let part = (sub_process.boundary_events().map(Element::from))
+        .chain(sub_process.message_flows().map(Element::from))
         .chain(sub_process.data_associations().map(Element::from))
-        .chain(sub_process.repetition().map(Element::from));
-    let mut parts =
-        own.chain(sub_process.contents().lanes().map(Element::from)).chain(sub_process.children().filter(is_scoped));
-    let stands_apart = (!sub_process.can_be_entered()).then(|| "no place in the flow".to_owned());
-    stands_apart.or_else(|| {
-        parts.next().map(|part| {
-            part.children()
-                .find(|inner| inner.kind().is_trigger())
-                .map_or_else(|| part.to_string(), |trigger| format!("{part} with its {}", trigger.kind()))
-        })
-    })
+        .chain(sub_process.repetition().map(Element::from))
+        .chain(sub_process.contents().lanes().map(Element::from))
+        .chain(sub_process.children().filter(is_scoped))
+        .next()?;
+    let trigger = part.children().find(|inner| inner.kind().is_trigger());
+    Some(trigger.map_or_else(|| part.to_string(), |trigger| format!("{part} with its {}", trigger.kind())))
 }

@@ -6,19 +6,20 @@ use crate::graph::{Run, add_beside, lead};
 arguments! {
     /// Repeats a step, or a run of steps: a new decision after it either goes back to its start or carries on.
     MakeLoop {
-        /// The first step, which the loop goes back to.
-        first_id: String,
+        /// The id of the first step to repeat, to which the loop goes back.
+        first_id: String => "The first step, which the loop goes back to.",
     } optional {
-        /// The last step, if there are several.
-        last_id until: String,
-        /// The question on the new gateway.
-        label with_label: String,
-        /// The name of the branch that goes back.
-        condition with_condition: String,
-        /// The name of the branch that carries on.
-        else_condition with_else_condition: String,
-        /// The formal condition for going back. Carrying on is then the default.
-        expression with_expression: String,
+        /// The id of the last step to repeat, if there are several steps.
+        last_id until: String => "The last step, if there are several.",
+        /// The label of the new gateway that decides whether to repeat, usually a question.
+        label with_label: String => "The question on the new gateway.",
+        /// The label of the flow that goes back to the start of the loop.
+        condition with_condition: String => "The name of the branch that goes back.",
+        /// The label of the flow that leaves the loop.
+        else_condition with_else_condition: String => "The name of the branch that carries on.",
+        /// The condition expression for repeating the loop. The flow that leaves the loop then becomes the default
+        /// flow.
+        expression with_expression: String => "The formal condition for going back. Carrying on is then the default.",
     }
 }
 

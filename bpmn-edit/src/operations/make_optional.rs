@@ -5,19 +5,20 @@ use crate::graph::{Run, add_beside, lead};
 arguments! {
     /// Makes a step, or a run of steps, optional: a new decision either enters it or skips it.
     MakeOptional {
-        /// The first step.
-        first_id: String,
+        /// The id of the first step that becomes optional.
+        first_id: String => "The first step.",
     } optional {
-        /// The last step, if there are several.
-        last_id until: String,
-        /// The question on the new gateway.
-        label with_label: String,
-        /// The name of the branch that does the steps.
-        condition with_condition: String,
-        /// The name of the branch that skips them.
-        else_condition with_else_condition: String,
-        /// The formal condition for doing them. Skipping is then the default.
-        expression with_expression: String,
+        /// The id of the last step that becomes optional, if there are several steps.
+        last_id until: String => "The last step, if there are several.",
+        /// The label of the new gateway that decides whether to skip the steps, usually a question.
+        label with_label: String => "The question on the new gateway.",
+        /// The label of the flow that leads to the optional steps.
+        condition with_condition: String => "The name of the branch that does the steps.",
+        /// The label of the flow that skips the optional steps.
+        else_condition with_else_condition: String => "The name of the branch that skips them.",
+        /// The condition expression for doing the optional steps. The flow that skips them then becomes the default
+        /// flow.
+        expression with_expression: String => "The formal condition for doing them. Skipping is then the default.",
     }
 }
 
@@ -44,10 +45,9 @@ pub(super) fn decide(
     expression: &Option<String>,
 ) -> Result<(), ModelError> {
     let flows = [tx.connect(gateway, branches[0].0)?, tx.connect(gateway, branches[1].0)?];
-    flows
-        .iter()
-        .zip(branches)
-        .try_for_each(|(&flow, (_, name))| tx.set_label(flow, name.as_deref().unwrap_or_default()))?;
+    for (flow, (_, name)) in flows.into_iter().zip(branches) {
+        tx.set_label(flow, name.as_deref().unwrap_or_default())?;
+    }
     tx.set_condition(flows[0], expression.as_deref().unwrap_or_default())?;
     tx.set_default(flows[1], expression.is_some())
 }

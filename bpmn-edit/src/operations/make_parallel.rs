@@ -5,10 +5,10 @@ use crate::graph::{Run, add_beside, lead_as_one};
 arguments! {
     /// Lets steps that follow one another run at the same time, each on a branch of its own.
     MakeParallel {
-        /// The first step.
-        first_id: String,
-        /// The last step.
-        last_id: String,
+        /// The id of the first of the consecutive steps that become parallel.
+        first_id: String => "The first step.",
+        /// The id of the last of the consecutive steps that become parallel.
+        last_id: String => "The last step.",
     } optional {}
 }
 

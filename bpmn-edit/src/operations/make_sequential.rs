@@ -1,4 +1,4 @@
-use bpmn_ir::{FlowNode, Kind, ModelError, SequenceFlow, Transaction};
+use bpmn_ir::{FlowNode, Kind, ModelError, Transaction};
 
 use super::delete_element::discard;
 use crate::graph::{Piece, handles, lead, only_behind};
@@ -6,11 +6,13 @@ use crate::graph::{Piece, handles, lead, only_behind};
 arguments! {
     /// Puts the branches of a parallel gateway one after the other, and removes its split and join.
     MakeSequential {
-        /// The parallel gateway that splits.
-        gateway_id: String,
+        /// The id of the parallel split whose branches are put in sequence.
+        gateway_id: String => "The parallel gateway that splits.",
     } optional {
-        /// Ids of elements on the branches that come first, in that order. The others follow as they are listed.
-        order with_order: Vec<String>,
+        /// The branches to put first, in this order, each named by the id of an element on it. The other branches
+        /// follow in their present order.
+        order with_order: Vec<String>
+            => "Ids of elements on the branches that come first, in that order. The others follow as they are listed.",
     }
 }
 
@@ -29,17 +31,12 @@ impl MakeSequential {
         for id in self.order.iter().flatten().rev() {
             let element = tx.model().find(id)?;
             let at = branches.iter().position(|own| own.iter().any(|node| node.element() == element));
-            branches[..=at.ok_or_else(|| ModelError::unsuitable(element, format!("is on no branch of {split}")))?]
-                .rotate_right(1);
+            let at = at.ok_or_else(|| ModelError::unsuitable(element, format!("is on no branch of {split}")))?;
+            branches[..=at].rotate_right(1);
         }
         let arriving = join.incoming();
         let exits = |own: &[FlowNode<'_>]| {
-            handles(
-                arriving
-                    .iter()
-                    .copied()
-                    .filter(|flow: &SequenceFlow<'_>| flow.source().is_some_and(|source| own.contains(&source))),
-            )
+            handles(arriving.iter().copied().filter(|flow| flow.source().is_some_and(|source| own.contains(&source))))
         };
         let chain: Vec<_> = branches.iter().map(|own| (own[0].handle(), exits(own))).collect();
         if chain.iter().any(|(_, exits)| exits.is_empty())
@@ -51,7 +48,9 @@ impl MakeSequential {
         for (first, exits) in chain {
             lead(tx, &std::mem::replace(&mut open, exits), first)?;
         }
-        block.next.iter().try_for_each(|&next| lead(tx, &open, next))?;
+        if let Some(next) = block.next {
+            lead(tx, &open, next)?;
+        }
         discard(tx, &gateways)
     }
 }

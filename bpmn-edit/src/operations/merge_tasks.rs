@@ -9,10 +9,10 @@ arguments! {
     /// The first keeps its id, type and vendor data. It takes over the others' documentation, messages, data, notes
     /// and boundary events.
     MergeTasks {
-        /// The tasks.
-        element_ids: Vec<String>,
-        /// The label of the result.
-        label: String,
+        /// The ids of the tasks to merge, at least two.
+        element_ids: Vec<String> => "The tasks.",
+        /// The label of the merged task.
+        label: String => "The label of the result.",
     } optional {}
 }
 
@@ -37,13 +37,10 @@ impl MergeTasks {
             let near = others.iter().position(|&other| {
                 tx.view(other).is_ok_and(|other| follows(survivor, other) || runs_beside(survivor, other))
             });
-            let apart = |stray| {
-                ModelError::unsuitable(
-                    stray,
-                    format!("is neither reached only from {survivor} nor parallel to it; move it there first"),
-                )
+            let Some(at) = near else {
+                let reason = format!("is neither reached only from {survivor} nor parallel to it; move it there first");
+                return Err(ModelError::unsuitable(tx.element(stray)?, reason));
             };
-            let Some(at) = near else { return Err(apart(tx.element(stray)?)) };
             absorb(tx, kept, others.remove(at))?;
         }
         tx.set_label(kept, &self.label)
@@ -54,7 +51,7 @@ fn follows<'m>(first: FlowNode<'m>, second: FlowNode<'m>) -> bool {
     first.outgoing().len() == 1 && first.outgoing() == second.incoming()
 }
 
-/// Whether both hang directly on one parallel split.
+/// Whether both tasks directly follow the same parallel split.
 fn runs_beside<'m>(one: FlowNode<'m>, other: FlowNode<'m>) -> bool {
     let split = |task: FlowNode<'m>| match task.incoming()[..] {
         [only] => only.source().filter(|source| source.kind() == Kind::ParallelGateway),
@@ -63,17 +60,14 @@ fn runs_beside<'m>(one: FlowNode<'m>, other: FlowNode<'m>) -> bool {
     split(one).is_some() && split(one) == split(other)
 }
 
+/// Gives `kept` the links, boundary events and documentation of `other`, and removes `other`.
 fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), ModelError> {
     let (survivor, task): (FlowNode<'_>, FlowNode<'_>) = (tx.view(kept)?, tx.view(other)?);
     let instead = |end: Element<'_>| if end.handle() == other { kept } else { end.handle() };
     let relinked =
         |link: Element<'_>| link.ends().map(|(source, target)| (link.handle(), instead(source), instead(target)));
-    let links: Vec<_> = task
-        .message_flows()
-        .map(Element::from)
-        .chain(task.associations().map(Element::from))
-        .filter_map(relinked)
-        .collect();
+    let links = task.message_flows().map(Element::from).chain(task.associations().map(Element::from));
+    let links: Vec<_> = links.filter_map(relinked).collect();
     let shown = task.data_associations().filter(|link| link.data().is_some_and(|data| data.kind().is_data_reference()));
     let is_new = |link: &bpmn_ir::DataAssociation<'_>| {
         !survivor.data_associations().any(|own| (own.kind(), own.data()) == (link.kind(), link.data()))
@@ -81,17 +75,7 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     let data: Vec<_> = shown.filter(is_new).filter_map(|link| relinked(link.element())).collect();
     let texts: Vec<_> = [survivor, task].iter().filter_map(|task| task.documentation()).collect();
     let (events, documentation, piece) = (handles(task.boundary_events()), texts.join("\n\n"), Piece::at(task)?);
-    let has_vendor_data =
-        task.vendor_elements().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some());
-    let is_own = |part: &Element<'_>| {
-        part.cast::<Repetition<'_>>().is_some() || matches!(part.kind(), Kind::Script | Kind::IoSpecification)
-    };
-    let lost: Vec<_> = task
-        .children()
-        .filter(is_own)
-        .map(|part| part.kind().to_string())
-        .chain(has_vendor_data.then(|| "vendor data".to_owned()))
-        .collect();
+    let lost = lost_parts(task);
     if !lost.is_empty() {
         tx.note(format!("dropped with {task}: its {}", lost.join(", ")));
     }
@@ -101,14 +85,25 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     events.into_iter().try_for_each(|event| tx.set_host(event, kept))?;
     tx.set_documentation(kept, &documentation)?;
     piece.bypass(tx)?;
-    // A parallel branch that held nothing else has no purpose any more.
-    let is_bare = |flow: SequenceFlow<'_>| {
-        let (split, join) = (
-            flow.source().filter(|split| split.outgoing().len() > 1),
-            flow.target().filter(|join| join.incoming().len() > 1),
-        );
-        [split, join].iter().all(|end| end.is_some_and(|end| end.kind() == Kind::ParallelGateway))
+    let empty: Vec<_> = piece.entering.into_iter().filter(|&flow| tx.view(flow).is_ok_and(is_empty_branch)).collect();
+    discard(tx, &[vec![other], empty].concat())
+}
+
+/// Names the parts of a task that a merge does not carry over.
+fn lost_parts(task: FlowNode<'_>) -> Vec<String> {
+    let is_lost = |part: &Element<'_>| {
+        part.cast::<Repetition<'_>>().is_some() || matches!(part.kind(), Kind::Script | Kind::IoSpecification)
     };
-    let bare: Vec<_> = piece.entering.into_iter().filter(|&flow| tx.view(flow).is_ok_and(is_bare)).collect();
-    discard(tx, &[vec![other], bare].concat())
+    let mut lost: Vec<_> = task.children().filter(is_lost).map(|part| part.kind().to_string()).collect();
+    if task.vendor_elements().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some()) {
+        lost.push("vendor data".to_owned());
+    }
+    lost
+}
+
+/// Whether a flow leads straight from a parallel split to a parallel join, and so has no purpose.
+fn is_empty_branch(flow: SequenceFlow<'_>) -> bool {
+    let split = flow.source().filter(|split| split.outgoing().len() > 1);
+    let join = flow.target().filter(|join| join.incoming().len() > 1);
+    [split, join].iter().all(|end| end.is_some_and(|end| end.kind() == Kind::ParallelGateway))
 }

@@ -1,13 +1,16 @@
-//! The vocabulary of edits. Each operation has a file, and one line in the list below.
+//! The operations. Each has a file, and one line in the list below.
 
 /// Declares the arguments of an operation: `new` takes the required ones, and each optional one has a builder method.
 /// The fields are public, as those of an outline are, so that a host can vet and change a proposed batch.
+///
+/// Language models read the descriptions in the schema, and recorded conversations match on them, so they must not
+/// change. An operation's description is its doc comment. A field's is the text after `=>`, or else its doc comment.
 macro_rules! arguments {
     (
         $(#[$meta:meta])* $name:ident {
-            $($(#[$doc:meta])* $field:ident: $type:ty,)*
+            $($(#[$doc:meta])* $field:ident: $type:ty $(=> $description:literal)?,)*
         } optional {
-            $($(#[$optional_doc:meta])* $optional:ident $with:ident: $optional_type:ty,)*
+            $($(#[$optional_doc:meta])* $optional:ident $with:ident: $optional_type:ty $(=> $optional_description:literal)?,)*
         }
     ) => {
         $(#[$meta])*
@@ -15,18 +18,24 @@ macro_rules! arguments {
         #[serde(deny_unknown_fields)]
         #[schemars(inline, extend("propertyOrdering" = [$(stringify!($field),)* $(stringify!($optional),)*]))]
         #[non_exhaustive]
+        #[must_use]
         pub struct $name {
-            $($(#[$doc])* pub $field: $type,)*
-            $($(#[$optional_doc])* #[serde(default, skip_serializing_if = "Option::is_none")] pub $optional: Option<$optional_type>,)*
+            $($(#[$doc])* $(#[schemars(description = $description)])? pub $field: $type,)*
+            $(
+                $(#[$optional_doc])* $(#[schemars(description = $optional_description)])?
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                pub $optional: Option<$optional_type>,
+            )*
         }
 
         impl $name {
-            /// The operation with its required arguments.
+            /// Creates the operation from its required arguments. The optional ones are unset.
             pub fn new($($field: impl Into<$type>),*) -> Self {
                 Self { $($field: $field.into(),)* $($optional: None,)* }
             }
 
             $(
+                #[doc = concat!("Sets the operation's optional argument `", stringify!($optional), "`.")]
                 $(#[$optional_doc])*
                 pub fn $with(mut self, $optional: impl Into<$optional_type>) -> Self {
                     self.$optional = Some($optional.into());
@@ -40,8 +49,10 @@ macro_rules! arguments {
 use std::sync::LazyLock;
 
 use bpmn_ir::json::{self, JsonError};
-use bpmn_ir::{Extensions, ModelError, Transaction};
+use bpmn_ir::{Element, Extensions, Handle, Model, ModelError, Transaction};
 use serde_json::Value;
+
+use crate::facts::owner;
 
 macro_rules! operations {
     ($($module:ident::$name:ident,)*) => {
@@ -55,7 +66,7 @@ macro_rules! operations {
         #[non_exhaustive]
         #[allow(clippy::large_enum_variant, reason = "batches are short, and boxes would show in every match")]
         pub enum Operation {
-            $(#[doc = concat!("See [`", stringify!($name), "`].")] #[schemars(description = "")] $name($name),)*
+            $(#[doc = concat!("The `", stringify!($module), "` operation: see [`", stringify!($name), "`].")] #[schemars(description = "")] $name($name),)*
         }
 
         $(impl From<$name> for Operation {
@@ -65,10 +76,11 @@ macro_rules! operations {
         })*
 
         impl Operation {
-            /// The names of all operations.
+            /// The `function` names of all operations in JSON, such as `add_element`.
             pub const NAMES: &[&str] = &[$(stringify!($module)),*];
 
-            /// The JSON of an example's arguments for the operation with this name.
+            /// Returns example arguments, as JSON text, for the operation with this name. `None` if there is no
+            /// such operation.
             pub fn example(name: &str) -> Option<&'static str> {
                 match name {
                     $(stringify!($module) => Some($name::EXAMPLE),)*
@@ -76,17 +88,18 @@ macro_rules! operations {
                 }
             }
 
-            /// Its name on the wire, such as `add_element`.
+            /// Returns the operation's `function` name in JSON, such as `add_element`.
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$name(_) => stringify!($module),)*
                 }
             }
 
-            /// Carries it out inside a transaction, with no layout and no checks.
+            /// Applies the operation inside a transaction, without adjusting the drawing or running any checks.
             ///
             /// # Errors
-            /// Names what stands in the way. The transaction should then be dropped.
+            /// A [`ModelError`] if an id is unknown or ambiguous, or the operation does not suit the elements. The
+            /// transaction may then hold a partial edit, and should be dropped.
             pub fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
                 match self {
                     $(Self::$name(operation) => operation.apply(tx),)*
@@ -99,7 +112,6 @@ macro_rules! operations {
 mod add_branch;
 mod add_element;
 mod attach_event;
-mod bands;
 mod connect;
 mod delete_element;
 mod disconnect;
@@ -117,14 +129,14 @@ mod remove_branch;
 mod rename_id;
 mod repair_reference;
 mod replace_process;
-mod split_task;
-mod swap_elements;
-mod update_branch;
-mod update_element;
-
 mod set_property;
 mod set_vendor_attribute;
 mod set_vendor_element;
+mod split_task;
+mod swap_elements;
+mod swimlanes;
+mod update_branch;
+mod update_element;
 
 operations! {
     add_element::AddElement,
@@ -157,16 +169,17 @@ operations! {
 }
 
 impl Operation {
-    /// Reads a batch: a JSON array of operations, or a single one.
-    /// [`Editor::parse_batch`](crate::Editor::parse_batch) also knows the keys of an editor's extensions.
+    /// Parses a batch of operations from JSON text: an array of operations, or a single one.
+    /// [`Editor::parse_batch`](crate::Editor::parse_batch) also accepts the keys of an editor's extensions.
     ///
     /// # Errors
-    /// Lists every fault with its path, what was expected, and the nearest valid key.
+    /// A [`JsonError`] if the text is not JSON or does not fit the schema. It lists every mismatch with its path, what
+    /// was expected, and the nearest valid key.
     pub fn parse_batch(text: &str) -> Result<Vec<Self>, JsonError> {
         Self::decode_batch(&json::parse(text)?, &Extensions::new())
     }
 
-    /// Reads a batch from JSON that is parsed already.
+    /// Decodes a batch of operations, or a single one, from a JSON value. Elements may have the keys of `extensions`.
     ///
     /// # Errors
     /// As for [`Operation::parse_batch`].
@@ -178,11 +191,25 @@ impl Operation {
         }
     }
 
-    /// The JSON Schema of a batch, with the keys of these extensions.
+    /// Returns the JSON Schema of a batch of operations, including the keys that `extensions` add to elements.
     pub fn batch_schema(extensions: &Extensions) -> Value {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Vec<Operation>>);
         let mut schema = SCHEMA.clone();
         extensions.extend_schema(&mut schema);
         schema
+    }
+}
+
+/// Finds the element that an optional argument names.
+fn find_optional(model: &Model, id: &Option<String>) -> Result<Option<Handle>, ModelError> {
+    id.as_ref().map(|id| model.find(id).map(Element::handle)).transpose()
+}
+
+/// Finds an element, and refuses it if it is only a part of another, such as an event's timer.
+fn find_whole<'m>(model: &'m Model, id: &str, advice: &str) -> Result<Element<'m>, ModelError> {
+    let element = model.find(id)?;
+    match owner(element).filter(|whole| *whole != element) {
+        Some(whole) => Err(ModelError::unsuitable(element, format!("is a part of {whole}; {advice}"))),
+        None => Ok(element),
     }
 }

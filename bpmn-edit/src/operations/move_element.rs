@@ -1,5 +1,6 @@
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
+use super::{find_optional, swimlanes};
 use crate::graph::{Piece, Spot, choice, handlers, handles};
 
 arguments! {
@@ -7,15 +8,19 @@ arguments! {
     ///
     /// An activity takes its boundary events and their handlers along. A pool or lane is put after or before another.
     MoveElement {
-        /// The element to move. Within its pool it keeps its lane.
-        element_id: String,
+        /// The id of the element to move. It keeps its lane unless it moves to another process or sub-process.
+        element_id: String => "The element to move. Within its pool it keeps its lane.",
     } optional {
-        /// The element that it then follows, or the flow that it goes on.
-        after_id after: String,
-        /// The element that it then precedes. With `after_id`, it goes on the flow between the two.
-        before_id before: String,
-        /// The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.
-        branch_condition on_branch: String,
+        /// The id of the element that the moved element will follow, or of the flow on which it is inserted.
+        after_id after: String => "The element that it then follows, or the flow that it goes on.",
+        /// The id of the element that the moved element will precede. With `after_id`, the moved element is inserted on
+        /// the flow between the two.
+        before_id before: String
+            => "The element that it then precedes. With `after_id`, it goes on the flow between the two.",
+        /// The name of a gateway's branch, which may have no steps yet. The moved element becomes its first step.
+        /// `after_id` may then name the gateway.
+        branch_condition on_branch: String
+            => "The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.",
     }
 }
 
@@ -24,17 +29,14 @@ impl MoveElement {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let element = tx.model().find(&self.element_id)?;
-        let find = |id: &Option<String>| id.as_ref().map(|id| tx.model().find(id).map(Element::handle)).transpose();
-        let (after, before) = (find(&self.after_id)?, find(&self.before_id)?);
+        let (after, before) = (find_optional(tx.model(), &self.after_id)?, find_optional(tx.model(), &self.before_id)?);
         if matches!(element.kind(), Kind::Participant | Kind::Lane) && after.or(before).is_some() {
-            return super::bands::reorder(tx, element.handle(), after, before);
+            return swimlanes::reorder(tx, element.handle(), after, before);
         }
         let node: FlowNode<'_> = element.expect()?;
         if !node.can_be_entered() {
-            return Err(ModelError::unsuitable(
-                node,
-                "cannot be entered by a flow, so it has no place in the flow to move to",
-            ));
+            let reason = "cannot be entered by a flow, so it has no place in the flow to move to";
+            return Err(ModelError::unsuitable(node, reason));
         }
         let mut piece = Piece::at(node)?;
         let carried = [piece.nodes.clone(), handles(handlers(node))].concat();
@@ -48,16 +50,14 @@ impl MoveElement {
             let anchor = tx.element(anchor)?;
             let source = anchor.ends().filter(|_| !piece.leaving.contains(&anchor.handle())).map(|ends| ends.0);
             if [anchor].into_iter().chain(anchor.ancestors()).chain(source).any(|e| carried.contains(&e.handle())) {
-                return Err(ModelError::unsuitable(
-                    node,
-                    format!("cannot be moved beside {anchor}, which moves with it"),
-                ));
+                let reason = format!("cannot be moved beside {anchor}, which moves with it");
+                return Err(ModelError::unsuitable(node, reason));
             }
         }
         if spot.flow.is_some_and(|flow| piece.leaving.contains(&flow)) {
             return Ok(());
         }
-        // Moved onto one of its own ways in, it stays on that one and leaves the others.
+        // A node that is moved onto one of its own incoming flows stays on that flow and leaves the others.
         if let Some(own) = piece.entering.iter().position(|&flow| Some(flow) == spot.flow) {
             piece.entering.remove(own);
             spot.next = piece.next;
@@ -67,7 +67,7 @@ impl MoveElement {
 
         piece.bypass(tx)?;
         if scope != Some(spot.scope) {
-            rehouse(tx, &carried, &piece.leaving, spot.scope, spot.lane)?;
+            move_to_scope(tx, &carried, &piece.leaving, spot.scope, spot.lane)?;
         }
         spot.enter(tx, first)?;
         match (spot.next, last) {
@@ -79,7 +79,7 @@ impl MoveElement {
 }
 
 /// Moves nodes and their flows into another process or sub-process. The caller gives the `leaving` flows new targets.
-pub(super) fn rehouse(
+pub(super) fn move_to_scope(
     tx: &mut Transaction<'_>,
     nodes: &[Handle],
     leaving: &[Handle],
@@ -91,29 +91,13 @@ pub(super) fn rehouse(
     let (mut flows, mut inner) = (Vec::new(), Vec::new());
     for &handle in nodes {
         let node: FlowNode<'_> = tx.view(handle)?;
-        let is_inside = |end: Option<FlowNode<'_>>| end.is_some_and(|end| nodes.contains(&end.handle()));
-        let crosses = |flow: &SequenceFlow<'_>| {
-            !(is_inside(flow.source()) && is_inside(flow.target()) || leaving.contains(&flow.handle()))
-        };
-        if let Some(flow) = node.outgoing().into_iter().chain(node.incoming()).find(crosses) {
-            return Err(ModelError::unsuitable(
-                node,
-                format!("cannot leave its process or sub-process while {} is attached to it", choice(flow)),
-            ));
-        }
-        let mut attached = node.boundary_events().map(|event| *event).chain(node.cast().and_then(Event::host));
-        if let Some(partner) = attached.find(|&partner| !is_inside(Some(partner))) {
-            return Err(ModelError::unsuitable(
-                node,
-                format!("cannot leave its process or sub-process without {partner}"),
-            ));
+        if let Some(reason) = tie_to_scope(node, nodes, leaving) {
+            return Err(ModelError::unsuitable(node, reason));
         }
         if node.process().map(Element::from) != process {
-            if let Some(tie) = ties_to_pool(node, process) {
-                return Err(ModelError::unsuitable(
-                    node,
-                    format!("cannot move to another pool while it has {tie}; remove that first"),
-                ));
+            if let Some(tie) = tie_to_pool(node, process) {
+                let reason = format!("cannot move to another pool while it has {tie}; remove that first");
+                return Err(ModelError::unsuitable(node, reason));
             }
             inner.extend(handles(node.descendants().skip(1).filter(|part| part.kind().is_flow_node())));
         }
@@ -122,18 +106,30 @@ pub(super) fn rehouse(
     for &handle in nodes.iter().chain(&flows) {
         tx.relocate(handle, scope, None)?;
     }
-    inner.retain(|&handle| {
-        tx.view::<FlowNode<'_>>(handle)
-            .ok()
-            .and_then(FlowNode::lane)
-            .is_some_and(|lane| lane.scope().is_some_and(|s| s.kind() == Kind::Process))
-    });
+    // The contents of a sub-process cannot stay in the lanes of the process that it left.
+    let lane_scope = |handle| tx.view::<FlowNode<'_>>(handle).ok()?.lane()?.scope();
+    inner.retain(|&handle| lane_scope(handle).is_some_and(|scope| scope.kind() == Kind::Process));
     inner.iter().try_for_each(|&handle| tx.set_lane(handle, None))?;
     nodes.iter().try_for_each(|&handle| tx.set_lane(handle, lane))
 }
 
-/// A message that would stay within one pool, or a link to a data object that would cross pools.
-fn ties_to_pool<'m>(node: FlowNode<'m>, process: Option<Element<'m>>) -> Option<Element<'m>> {
+/// Why a node cannot leave its scope together with `nodes`: a flow, boundary event or host would stay behind.
+fn tie_to_scope(node: FlowNode<'_>, nodes: &[Handle], leaving: &[Handle]) -> Option<String> {
+    let is_inside = |end: Option<FlowNode<'_>>| end.is_some_and(|end| nodes.contains(&end.handle()));
+    let crosses = |flow: &SequenceFlow<'_>| {
+        !(is_inside(flow.source()) && is_inside(flow.target()) || leaving.contains(&flow.handle()))
+    };
+    if let Some(flow) = node.outgoing().into_iter().chain(node.incoming()).find(crosses) {
+        return Some(format!("cannot leave its process or sub-process while {} is attached to it", choice(flow)));
+    }
+    let mut attached = node.boundary_events().map(|event| *event).chain(node.cast().and_then(Event::host));
+    let partner = attached.find(|&partner| !is_inside(Some(partner)))?;
+    Some(format!("cannot leave its process or sub-process without {partner}"))
+}
+
+/// What keeps a node from moving to `process`: a message flow that would then stay within one pool, or a link to a
+/// data object that would then cross pools.
+fn tie_to_pool<'m>(node: FlowNode<'m>, process: Option<Element<'m>>) -> Option<Element<'m>> {
     let is_there = |end: Element<'m>| {
         end.ancestors().chain(end.references().filter_map(|r| r.target())).any(|e| Some(e) == process)
     };

@@ -5,10 +5,10 @@ use crate::graph::handles;
 arguments! {
     /// Hands steps over to another lane. Their place in the flow stays.
     MoveToLane {
-        /// The steps.
-        element_ids: Vec<String>,
-        /// The lane that takes them.
-        lane_id: String,
+        /// The ids of the flow nodes to put in another lane.
+        element_ids: Vec<String> => "The steps.",
+        /// The id of the lane to which the flow nodes move.
+        lane_id: String => "The lane that takes them.",
     } optional {}
 }
 
@@ -21,15 +21,12 @@ impl MoveToLane {
     }
 }
 
-/// Puts a node in a lane, with those of its boundary events and contents that were listed beside it.
+/// Puts a node in a lane, with those of its boundary events and contents that its old lane listed too.
 pub(super) fn change_lane(tx: &mut Transaction<'_>, handle: Handle, lane: Option<Handle>) -> Result<(), ModelError> {
-    if let Some(outer) =
-        lane.map(|lane| tx.view::<Lane<'_>>(lane)).transpose()?.filter(|lane| lane.lanes().next().is_some())
-    {
-        return Err(ModelError::ambiguous(
-            format!("{outer} has lanes inside it; name one of them"),
-            outer.lanes().map(|lane| lane.to_string()),
-        ));
+    let target = lane.map(|lane| tx.view::<Lane<'_>>(lane)).transpose()?;
+    if let Some(outer) = target.filter(|lane| lane.lanes().next().is_some()) {
+        let inner = outer.lanes().map(|lane| lane.to_string());
+        return Err(ModelError::ambiguous(format!("{outer} has lanes inside it; name one of them"), inner));
     }
     let node: FlowNode<'_> = tx.view(handle)?;
     let attached =

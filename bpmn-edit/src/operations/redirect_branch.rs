@@ -11,13 +11,15 @@ arguments! {
     /// An end event that only this branch reached is removed. If `next_id` lies on the branch itself, the branch skips
     /// ahead to it. With the id of a flow that is no branch, just that flow is redirected.
     RedirectBranch {
-        /// The name or expression on the branch, or the id of its flow or of an element on it.
-        branch_condition: String,
-        /// The element that the branch then leads to.
-        next_id: String,
+        /// Names the branch to redirect: by its label or condition expression, or by the id of its flow or of an
+        /// element on it.
+        branch_condition: String
+            => "The name or expression on the branch, or the id of its flow or of an element on it.",
+        /// The id of the element to which the redirected branch will lead.
+        next_id: String => "The element that the branch then leads to.",
     } optional {
-        /// The gateway that it leaves, where that is unclear.
-        gateway_id at: String,
+        /// The id of the gateway at which the branch starts, if `branch_condition` alone is ambiguous.
+        gateway_id at: String => "The gateway that it leaves, where that is unclear.",
     }
 }
 
@@ -38,14 +40,14 @@ impl RedirectBranch {
         match tail {
             Tail::Node(last) => tx.connect(last.handle(), next).map(drop),
             Tail::Flows(flows) => {
-                let is_spent = |end: &FlowNode<'_>| {
+                let is_obsolete = |end: &FlowNode<'_>| {
                     end.kind() == Kind::EndEvent
                         && end.handle() != next
                         && end.incoming().iter().all(|flow| flows.contains(flow))
                 };
-                let spent = handles(flows[0].target().filter(is_spent));
+                let obsolete = handles(flows[0].target().filter(is_obsolete));
                 handles(flows).into_iter().try_for_each(|flow| tx.set_target(flow, next))?;
-                discard(tx, &spent)
+                discard(tx, &obsolete)
             }
         }
     }
@@ -65,23 +67,23 @@ fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tai
     while let Some(node) =
         flows[0].target().filter(|node| own.contains(node) && node.kind() != Kind::EndEvent && passed.insert(*node))
     {
-        let mut onward = node.outgoing();
-        if onward.is_empty() && !node.can_be_left() {
+        let mut outgoing = node.outgoing();
+        if outgoing.is_empty() && !node.can_be_left() {
             return Err(ModelError::unsuitable(node, "ends the branch, and no flow can leave it; delete it first"));
-        } else if onward.is_empty() {
+        } else if outgoing.is_empty() {
             return Ok(Tail::Node(node));
         }
-        onward.retain(|flow| flow.target().is_none_or(|target| !passed.contains(&target)));
-        if onward.len() != 1 {
+        outgoing.retain(|flow| flow.target().is_none_or(|target| !passed.contains(&target)));
+        if outgoing.len() != 1 {
             let leaving = Piece::block(node).map(|block| block.leaving).unwrap_or_default();
-            onward = leaving.into_iter().filter_map(|flow| node.model().get(flow)?.cast()).collect();
+            outgoing = leaving.into_iter().filter_map(|flow| node.model().get(flow)?.cast()).collect();
         }
-        if onward.is_empty() {
+        if outgoing.is_empty() {
             let cause =
                 format!("the branch splits again at {node}; give the id of the flow to redirect as `branch_condition`");
             return Err(ModelError::ambiguous(cause, node.outgoing().into_iter().map(choice)));
         }
-        flows = onward;
+        flows = outgoing;
     }
     Ok(Tail::Flows(flows))
 }

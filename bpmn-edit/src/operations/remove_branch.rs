@@ -8,11 +8,13 @@ arguments! {
     ///
     /// The gateway stays, even with one way out. Deleting it then closes the gap.
     RemoveBranch {
-        /// The name or expression on the branch, or the id of its flow or of an element on it.
-        branch_condition: String,
+        /// Names the branch to remove: by its label or condition expression, or by the id of its flow or of an element
+        /// on it.
+        branch_condition: String
+            => "The name or expression on the branch, or the id of its flow or of an element on it.",
     } optional {
-        /// The gateway that it leaves, where that is unclear.
-        gateway_id at: String,
+        /// The id of the gateway at which the branch starts, if `branch_condition` alone is ambiguous.
+        gateway_id at: String => "The gateway that it leaves, where that is unclear.",
     }
 }
 

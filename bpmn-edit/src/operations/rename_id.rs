@@ -7,10 +7,10 @@ arguments! {
     /// are not touched. One of two elements that share an id is named by its short name. Of shapes and other
     /// parts that have none, the last is renamed.
     RenameId {
-        /// The present id.
-        element_id: String,
-        /// The new one.
-        new_id: String,
+        /// The id that the element has now.
+        element_id: String => "The present id.",
+        /// The id that the element will have.
+        new_id: String => "The new one.",
     } optional {}
 }
 
@@ -19,7 +19,7 @@ impl RenameId {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let model = tx.model();
-        // Shapes, lane sets and the like have no address, but their ids can be at fault too.
+        // `find` does not return shapes, lane sets and the like, but their ids may need to be repaired too.
         let part = |error| {
             let bearers = || model.with_id(&self.element_id);
             bearers().last().filter(|_| bearers().all(|bearer| bearer.address().is_none())).ok_or(error)

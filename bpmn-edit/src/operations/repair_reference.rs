@@ -1,4 +1,6 @@
-use bpmn_ir::{Element, ModelError, Transaction};
+use bpmn_ir::{ModelError, Transaction};
+
+use super::find_optional;
 
 arguments! {
     /// Mends every reference to an id that no element has.
@@ -6,11 +8,11 @@ arguments! {
     /// With `new_id` they all name that element. Without it they are removed, with what cannot stand without them: a
     /// flow that ends there, a shape, an entry in a lane or in `incoming`. It is refused if an element has `stale_id`.
     RepairReference {
-        /// The id that is named and missing.
-        stale_id: String,
+        /// The id that the broken references name, and that no element has.
+        stale_id: String => "The id that is named and missing.",
     } optional {
-        /// The element that was meant.
-        new_id with_new_id: String,
+        /// The id of the element that the broken references should name. Without it, they are removed.
+        new_id with_new_id: String => "The element that was meant.",
     }
 }
 
@@ -18,7 +20,6 @@ impl RepairReference {
     pub(super) const EXAMPLE: &str = r#"{"stale_id": "pakc", "new_id": "pack"}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let target = self.new_id.as_ref().map(|id| tx.model().find(id).map(Element::handle)).transpose()?;
-        tx.repair_reference(self.stale_id.trim(), target)
+        tx.repair_reference(self.stale_id.trim(), find_optional(tx.model(), &self.new_id)?)
     }
 }

@@ -7,21 +7,21 @@ arguments! {
     /// What stays keeps its bytes, vendor data and place. Elements are matched by id, and without one by type and
     /// label. The arguments are an outline. What they leave unsaid of the process itself, such as its label, stays.
     ReplaceProcess {
-        /// The elements in the order of the flow, or the pools.
-        process: Vec<Step>,
+        /// The new steps of the process in the order of the flow, or the pools if the diagram has any.
+        process: Vec<Step> => "The elements in the order of the flow, or the pools.",
     } optional {
         /// The id of the process, if there are no pools.
         process_id with_process_id: String,
-        /// The name of that process.
-        label with_label: String,
-        /// A longer description of it.
-        documentation with_documentation: String,
-        /// Whether an engine may run it.
-        executable with_executable: bool,
-        /// Its lanes.
-        lanes with_lanes: Vec<Step>,
-        /// Message flows that no pool lists.
-        message_flows with_message_flows: Vec<Step>,
+        /// The name of the process, if there are no pools.
+        label with_label: String => "The name of that process.",
+        /// The documentation text of the process.
+        documentation with_documentation: String => "A longer description of it.",
+        /// Whether an engine may run the process: its `isExecutable` attribute.
+        executable with_executable: bool => "Whether an engine may run it.",
+        /// The lanes of the process.
+        lanes with_lanes: Vec<Step> => "Its lanes.",
+        /// The message flows that are not listed inside one of the pools in `process`.
+        message_flows with_message_flows: Vec<Step> => "Message flows that no pool lists.",
     }
 }
 
@@ -29,7 +29,7 @@ impl ReplaceProcess {
     pub(super) const EXAMPLE: &str = r#"{"process": [{"type": "startEvent", "id": "idea", "label": "Idea"}, {"type": "userTask", "id": "write", "label": "Write post"}, {"type": "endEvent", "id": "done"}]}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        // What is said of the process itself stays unless it is given, so that a bare list of elements changes only those.
+        // The fields of the process itself stay unless they are given, so that a list of elements changes only those.
         let (mut outline, _) = Outline::of(tx.model(), tx.extensions())?;
         let Self { process, process_id, label, documentation, executable, lanes, message_flows } = self.clone();
         if !process.iter().any(|step| step.kind.is_some_and(|kind| kind.0.is_flow_node())) {
@@ -49,14 +49,7 @@ impl ReplaceProcess {
 impl From<Outline> for ReplaceProcess {
     fn from(outline: Outline) -> Self {
         let Outline { process, process_id, label, documentation, executable, lanes, message_flows, .. } = outline;
-        Self {
-            process: process.unwrap_or_default(),
-            process_id,
-            label,
-            documentation,
-            executable,
-            lanes,
-            message_flows,
-        }
+        let process = process.unwrap_or_default();
+        Self { process, process_id, label, documentation, executable, lanes, message_flows }
     }
 }

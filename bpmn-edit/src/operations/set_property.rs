@@ -9,15 +9,15 @@ arguments! {
     /// the value, such as a Java class beside a topic, is dropped with a note. A property that the engine does not
     /// have on this type of element is refused.
     SetProperty {
-        /// The element to change.
-        element_id: String,
-        /// What to set.
-        property: Property,
-        /// Its value. An empty one removes it.
-        value: String,
+        /// The id of the element whose engine setting is changed.
+        element_id: String => "The element to change.",
+        /// The engine setting to change, such as the assignee.
+        property: Property => "What to set.",
+        /// The new value of the engine setting. An empty value removes the setting.
+        value: String => "Its value. An empty one removes it.",
     } optional {
-        /// The engine. Needed only if the file shows none, or several.
-        dialect with_dialect: Dialect,
+        /// The engine for which to write the setting. Needed only if the file shows no engine, or several.
+        dialect with_dialect: Dialect => "The engine. Needed only if the file shows none, or several.",
     }
 }
 

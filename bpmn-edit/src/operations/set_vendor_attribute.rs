@@ -6,14 +6,14 @@ arguments! {
     /// The file's own prefix for the namespace is used, and one is declared if it has none. The namespaces of BPMN
     /// and XML themselves are refused.
     SetVendorAttribute {
-        /// The element to change.
-        element_id: String,
+        /// The id of the element whose vendor attribute is set or removed.
+        element_id: String => "The element to change.",
         /// The URI of the vendor's namespace, not its prefix.
         namespace: String,
         /// The attribute's name, without a prefix.
         name: String,
-        /// Its value. An empty one removes it.
-        value: String,
+        /// The new value of the vendor attribute. An empty value removes the attribute.
+        value: String => "Its value. An empty one removes it.",
     } optional {}
 }
 

@@ -8,23 +8,24 @@ arguments! {
     /// One that exists is replaced whole, in its place. `extensionElements` is made when it is missing, and removed
     /// with the last element in it. The namespaces of BPMN and XML themselves are refused.
     SetVendorElement {
-        /// The element to change.
-        element_id: String,
+        /// The id of the BPMN element whose extension element is set or removed.
+        element_id: String => "The element to change.",
         /// The URI of the vendor's namespace, not its prefix.
         namespace: String,
         /// The extension element's name, without a prefix.
         name: String,
     } optional {
-        /// Its attributes by name.
-        attributes with_attributes: BTreeMap<String, String>,
-        /// The text inside it.
-        text with_text: String,
-        /// The elements inside it.
-        children with_children: Vec<VendorElement>,
-        /// Which of several with this name, from 0. One past the last adds another.
-        index with_index: usize,
-        /// Whether to remove it.
-        remove with_remove: bool,
+        /// The attributes of the extension element, by name.
+        attributes with_attributes: BTreeMap<String, String> => "Its attributes by name.",
+        /// The text inside the extension element.
+        text with_text: String => "The text inside it.",
+        /// The XML elements inside the extension element.
+        children with_children: Vec<VendorElement> => "The elements inside it.",
+        /// Chooses among several extension elements with the same name, from 0. An index one past the last adds
+        /// another.
+        index with_index: usize => "Which of several with this name, from 0. One past the last adds another.",
+        /// Whether to remove the extension element instead of setting it.
+        remove with_remove: bool => "Whether to remove it.",
     }
 }
 
@@ -55,7 +56,7 @@ impl SetVendorElement {
         }
     }
 
-    /// The extension element that is meant, if it exists.
+    /// The extension element that the arguments name, if it exists.
     fn choose<'m>(&self, element: Element<'m>) -> Result<Option<Element<'m>>, ModelError> {
         let name = &self.name;
         let found: Vec<_> =

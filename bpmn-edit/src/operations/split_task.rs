@@ -7,10 +7,10 @@ arguments! {
     ///
     /// The first is the old task under a new label, with its id, vendor data, messages and boundary events.
     SplitTask {
-        /// The task.
-        element_id: String,
-        /// The labels of the parts, in order.
-        labels: Vec<String>,
+        /// The id of the task to split into several.
+        element_id: String => "The task.",
+        /// The labels of the resulting tasks in the order of the flow, at least two.
+        labels: Vec<String> => "The labels of the parts, in order.",
     } optional {}
 }
 
@@ -19,23 +19,20 @@ impl SplitTask {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let task: Task<'_> = tx.model().find(&self.element_id)?.expect()?;
-        let [first_label, further @ ..] = &self.labels[..] else { return Err(too_few()) };
-        if further.is_empty() {
-            return Err(too_few());
+        if self.labels.len() < 2 {
+            return Err(ModelError::Arguments("`labels` needs one label for each part, and at least two".into()));
         }
         let (leaving, default) = (handles(task.outgoing()), task.default_flow().map(|flow| flow.handle()));
         let (kind, mut last) = (task.kind(), task.handle());
-        tx.set_label(last, first_label)?;
-        for label in further {
+        tx.set_label(last, &self.labels[0])?;
+        for label in &self.labels[1..] {
             let part = add_beside(tx, last, kind, Some(label))?;
             tx.connect(std::mem::replace(&mut last, part), part)?;
         }
-        leaving
-            .into_iter()
-            .try_for_each(|flow| tx.set_source(flow, last).and_then(|()| tx.set_default(flow, Some(flow) == default)))
+        for flow in leaving {
+            tx.set_source(flow, last)?;
+            tx.set_default(flow, Some(flow) == default)?;
+        }
+        Ok(())
     }
-}
-
-fn too_few() -> ModelError {
-    ModelError::Arguments("`labels` needs one label for each part, and at least two".into())
 }

@@ -5,10 +5,10 @@ use crate::graph::{Run, lead};
 arguments! {
     /// Lets two steps change places in the flow. Each keeps its lane.
     SwapElements {
-        /// The one step.
-        first_id: String,
-        /// The other.
-        second_id: String,
+        /// The id of one of the two steps that change places.
+        first_id: String => "The one step.",
+        /// The id of the step that changes places with `first_id`.
+        second_id: String => "The other.",
     } optional {}
 }
 
@@ -18,15 +18,10 @@ impl SwapElements {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let (one, other) =
             (Run::find(tx.model(), &self.first_id, None)?, Run::find(tx.model(), &self.second_id, None)?);
-        let elements = (tx.element(one.first)?, tx.element(other.first)?);
-        if one.carried.iter().any(|node| other.carried.contains(node)) || elements.0.parent() != elements.1.parent() {
-            return Err(ModelError::unsuitable(
-                elements.0,
-                format!(
-                    "cannot change places with {}: one holds the other, or they are not in the same process or sub-process; use `move_element`",
-                    elements.1
-                ),
-            ));
+        let (first, second) = (tx.element(one.first)?, tx.element(other.first)?);
+        if one.carried.iter().any(|node| other.carried.contains(node)) || first.parent() != second.parent() {
+            let cause = "one holds the other, or they are not in the same process or sub-process; use `move_element`";
+            return Err(ModelError::unsuitable(first, format!("cannot change places with {second}: {cause}")));
         }
         for (this, that) in [(&one, &other), (&other, &one)] {
             let entering: Vec<_> =

@@ -8,17 +8,19 @@ arguments! {
     ///
     /// It works on any sequence flow. An empty text clears the name or the expression.
     UpdateBranch {
-        /// The present name or expression on the branch, or the id of its flow or of an element on it.
-        branch_condition: String,
+        /// Names the branch to change: by its present label or condition expression, or by the id of its flow or of an
+        /// element on it.
+        branch_condition: String
+            => "The present name or expression on the branch, or the id of its flow or of an element on it.",
     } optional {
-        /// The gateway that it leaves, where that is unclear.
-        gateway_id at: String,
-        /// Its new name.
-        condition with_condition: String,
-        /// Its new formal condition.
-        expression with_expression: String,
-        /// Whether it is taken when no other condition holds.
-        is_default with_is_default: bool,
+        /// The id of the gateway at which the branch starts, if `branch_condition` alone is ambiguous.
+        gateway_id at: String => "The gateway that it leaves, where that is unclear.",
+        /// The new label of the branch's flow. An empty text clears the label.
+        condition with_condition: String => "Its new name.",
+        /// The new condition expression of the branch's flow. An empty text clears the expression.
+        expression with_expression: String => "Its new formal condition.",
+        /// Whether the branch is the default flow, which is taken when no other condition holds.
+        is_default with_is_default: bool => "Whether it is taken when no other condition holds.",
     }
 }
 

@@ -4,12 +4,13 @@ use bpmn_ir::json::JsonError;
 use bpmn_ir::outline::{EventReference, Outline, Step};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, ModelError, Task, Transaction};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::delete_element::discard;
+use super::find_whole;
 use super::move_to_lane::change_lane;
-use crate::facts::is_subject;
 use crate::graph::{choice, handles};
+use crate::tools::json_children;
 
 arguments! {
     /// Changes the given fields of an element, such as its label, type or lane, and keeps all else.
@@ -30,30 +31,16 @@ impl UpdateElement {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let step = &self.new_element;
-        let id = step
-            .id
-            .as_ref()
-            .ok_or_else(|| ModelError::Arguments("`new_element` needs the `id` of the element to change".into()))?;
-        let element = tx.model().find(id)?;
-        if let Some(whole) = element.ancestors().find(|&whole| is_subject(whole)).filter(|_| !is_subject(element)) {
-            return Err(ModelError::unsuitable(element, format!("is a part of {whole}; update that")));
-        } else if step.has_structure() {
-            return restructure(tx, element.handle(), step);
+        let Some(id) = &step.id else {
+            return Err(ModelError::Arguments("`new_element` needs the `id` of the element to change".into()));
+        };
+        let old = find_whole(tx.model(), id, "update that")?;
+        let element = old.handle();
+        if step.has_structure() {
+            return restructure(tx, element, step);
         }
-        let (message, element) = (message_of(element), element.handle());
-        if let Some(kind) = step.kind.filter(|kind| tx.element(element).is_ok_and(|old| old.kind() != kind.0)) {
-            // Tasks and events name their message in different places, so it is taken off and put on again.
-            let with_message = |reference| Step::default().with_event_reference(reference);
-            let keeps = kind.0.is_event() != tx.element(element)?.kind().is_event()
-                && (kind.0.is_event() || matches!(kind.0, Kind::SendTask | Kind::ReceiveTask));
-            let message = message.filter(|_| keeps);
-            message.iter().try_for_each(|_| tx.set_fields(element, &with_message(EventReference::default())))?;
-            retype(tx, element, kind.0)?;
-            if let Some(id) = message {
-                let mut kept = with_message(EventReference::default().with_id(id));
-                kept.event_definition = kind.0.is_event().then(|| Kind::MessageEventDefinition.into());
-                tx.set_fields(element, &kept)?;
-            }
+        if let Some(kind) = step.kind.filter(|kind| kind.0 != old.kind()) {
+            retype_with_message(tx, element, kind.0)?;
         }
         tx.set_fields(element, step)?;
         match step.lane_id.as_deref() {
@@ -64,6 +51,20 @@ impl UpdateElement {
     }
 }
 
+/// Tasks and events refer to their message in different ways, so between the two it is removed and then set again.
+fn retype_with_message(tx: &mut Transaction<'_>, handle: Handle, kind: Kind) -> Result<(), ModelError> {
+    let element = tx.element(handle)?;
+    let takes_message = kind.is_event() || matches!(kind, Kind::SendTask | Kind::ReceiveTask);
+    let message = message_of(element).filter(|_| takes_message && kind.is_event() != element.kind().is_event());
+    let Some(id) = message else { return retype(tx, handle, kind) };
+    tx.set_fields(handle, &Step::default().with_event_reference(EventReference::default()))?;
+    retype(tx, handle, kind)?;
+    let mut kept = Step::default().with_event_reference(EventReference::default().with_id(id));
+    kept.event_definition = kind.is_event().then(|| Kind::MessageEventDefinition.into());
+    tx.set_fields(handle, &kept)
+}
+
+/// The id of the message that a task or event sends or receives.
 fn message_of(element: Element<'_>) -> Option<String> {
     let of_event = || element.cast::<Event<'_>>()?.triggers().next()?.subject();
     let message =
@@ -71,7 +72,7 @@ fn message_of(element: Element<'_>) -> Option<String> {
     message?.id().map(str::to_owned)
 }
 
-/// Replaces what an element holds or leads to, by way of the outline.
+/// Replaces an element's contents, branches or boundary events, by changing the model's outline and applying that.
 fn restructure(tx: &mut Transaction<'_>, element: Handle, step: &Step) -> Result<(), ModelError> {
     let (mut outline, _) = Outline::of(tx.model(), tx.extensions())?;
     let view = tx.element(element)?;
@@ -81,12 +82,9 @@ fn restructure(tx: &mut Transaction<'_>, element: Handle, step: &Step) -> Result
     let given = serde_json::to_value(step).map_err(JsonError::from)?;
     let mut merged = serde_json::to_value(&*old).map_err(JsonError::from)?;
     let held = ids_in(&merged);
-    given
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter(|(key, _)| *key != "id")
-        .for_each(|(key, value)| merged[key] = value.clone());
+    for (key, value) in given.as_object().into_iter().flatten().filter(|(key, _)| *key != "id") {
+        merged[key] = value.clone();
+    }
     let gone = &held - &ids_in(&merged);
     *old = Deserialize::deserialize(&merged).map_err(JsonError::from)?;
     old.dead_end = step.dead_end.or(old.dead_end.filter(|_| step.next.is_none() && step.branches.is_none()));
@@ -96,23 +94,24 @@ fn restructure(tx: &mut Transaction<'_>, element: Handle, step: &Step) -> Result
 }
 
 fn ids_in(outline: &Value) -> HashSet<String> {
-    let inner = outline.as_array().into_iter().flatten().chain(outline.as_object().into_iter().flat_map(Map::values));
-    inner.flat_map(ids_in).chain(outline["id"].as_str().map(str::to_owned)).collect()
+    json_children(outline).flat_map(ids_in).chain(outline["id"].as_str().map(str::to_owned)).collect()
 }
 
-/// Takes the message flows, associations and data links to elements that are gone out of an outline.
+/// Removes from an outline the message flows, associations and data links to the elements in `gone`.
 fn drop_links(outline: &mut Value, gone: &HashSet<String>) {
     let is_gone = |id: &Value| id.as_str().is_some_and(|id| gone.contains(id));
     for (key, value) in outline.as_object_mut().into_iter().flatten().filter(|(key, _)| !key.starts_with("x-")) {
         let names_data = matches!(key.as_str(), "reads" | "writes");
-        value.as_array_mut().into_iter().for_each(|list| {
+        if let Some(list) = value.as_array_mut() {
             list.retain(|item| {
                 !(names_data && is_gone(item) || is_gone(&item["source_ref"]) || is_gone(&item["target_ref"]))
-            })
-        });
+            });
+        }
         drop_links(value, gone);
     }
-    outline.as_array_mut().into_iter().flatten().for_each(|item| drop_links(item, gone));
+    for item in outline.as_array_mut().into_iter().flatten() {
+        drop_links(item, gone);
+    }
 }
 
 fn retype(tx: &mut Transaction<'_>, handle: Handle, kind: Kind) -> Result<(), ModelError> {
@@ -133,9 +132,8 @@ fn retype(tx: &mut Transaction<'_>, handle: Handle, kind: Kind) -> Result<(), Mo
     tx.retype(handle, kind)
 }
 
-/// What is attached to the node that its new kind cannot have, and that is too much to drop in passing.
+/// Why a node cannot get a new kind: it has a flow or boundary event that is too important to drop with a note.
 fn obstacle(node: FlowNode<'_>, kind: Kind) -> Option<String> {
-    let in_the_way = |what: String| format!("first remove {what}");
     if [node.kind(), kind].contains(&Kind::BoundaryEvent) {
         return Some("only a new event can be attached to an activity, and an attached one stays so".into());
     }
@@ -146,5 +144,5 @@ fn obstacle(node: FlowNode<'_>, kind: Kind) -> Option<String> {
         kind.is_gateway() || kind.is_event() && kind.is_catch_event() == (flow.source() == Some(node.element()))
     };
     let messages = node.message_flows().filter(cannot_take).map(|flow| flow.to_string());
-    entering.chain(leaving).map(choice).chain(events).chain(messages).next().map(in_the_way)
+    entering.chain(leaving).map(choice).chain(events).chain(messages).next().map(|what| format!("first remove {what}"))
 }

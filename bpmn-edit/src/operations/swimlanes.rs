@@ -12,14 +12,16 @@ pub(super) fn add_pool(
     after: Option<Handle>,
     before: Option<Handle>,
 ) -> Result<(), ModelError> {
-    // A process can stand beside a pool only in a pool of its own.
+    // A process can be drawn beside a pool only if it has a pool of its own.
     let needs_pool = |process: &Process<'_>| {
         process.pool().is_none() && (step.process_id.is_none() || process.id() != step.process_id.as_deref())
     };
     let mut bare: Vec<_> = tx.model().processes().filter(needs_pool).collect();
     if tx.model().pools().next().is_none() && (step.process_id.is_none() || step.process.is_some()) {
         bare.sort_by_key(|process| process.diagrams().next().is_none());
-        handles(bare.first().copied()).into_iter().try_for_each(|process| tx.ensure_pool(process).map(drop))?;
+        if let Some(process) = bare.first() {
+            tx.ensure_pool(process.handle())?;
+        }
     }
     let pool = tx.add_step(tx.model().root().handle(), step, None, None)?.elements()[0];
     reorder(tx, pool, after, before)
@@ -43,47 +45,47 @@ pub(super) fn add_lane(
     };
     let (taken, holder) = (handles(taken), holder.handle());
     let lane = tx.add_step(holder, step, None, None)?.elements()[0];
-    let innermost = first_inside(tx.view(lane)?).handle();
+    let innermost = first_innermost(tx.view(lane)?).handle();
     taken.into_iter().try_for_each(|node| tx.set_lane(node, Some(innermost)))?;
     reorder(tx, lane, after, before)
 }
 
-fn first_inside(lane: Lane<'_>) -> Lane<'_> {
+/// The first lane at the deepest level inside a lane, or the lane itself if it has none inside.
+pub(super) fn first_innermost(lane: Lane<'_>) -> Lane<'_> {
     std::iter::successors(Some(lane), |lane| lane.lanes().next()).last().unwrap_or(lane)
 }
 
 /// Puts a pool or lane after or before another of the same parent.
 pub(super) fn reorder(
     tx: &mut Transaction<'_>,
-    band: Handle,
+    swimlane: Handle,
     after: Option<Handle>,
     before: Option<Handle>,
 ) -> Result<(), ModelError> {
     let Some(anchor) = after.or(before) else { return Ok(()) };
-    let (moved, anchor) = (tx.element(band)?, tx.element(anchor)?);
+    let (moved, anchor) = (tx.element(swimlane)?, tx.element(anchor)?);
     let parent = moved.parent().ok_or(ModelError::Gone)?;
     let order = handles(parent.children_of(moved.kind()));
-    let others: Vec<_> = order.iter().copied().filter(|&other| other != band).collect();
+    let others: Vec<_> = order.iter().copied().filter(|&other| other != swimlane).collect();
     let at = others.iter().position(|&other| other == anchor.handle());
     let at = at
         .ok_or_else(|| ModelError::unsuitable(anchor, format!("is not another {} beside {moved}", moved.kind())))?
         + usize::from(after.is_some());
-    if order[at] == band { Ok(()) } else { tx.relocate(band, parent.handle(), others.get(at).copied()) }
+    if order[at] == swimlane { Ok(()) } else { tx.relocate(swimlane, parent.handle(), others.get(at).copied()) }
 }
 
-/// Removes a lane. Its nodes go to the lane before it, or else after it, or else around it.
+/// Removes a lane. Its nodes go to the lane before it, or else the one after it, or else the one that contains it.
 pub(super) fn remove_lane(tx: &mut Transaction<'_>, handle: Handle) -> Result<(), ModelError> {
     let lane: Lane<'_> = tx.view(handle)?;
     let set = lane.parent().ok_or(ModelError::Gone)?;
     let all: Vec<Lane<'_>> = set.children_as().collect();
     let previous = all.iter().take_while(|&&other| other != lane).last();
-    let last_inside =
-        |lane: Lane<'_>| std::iter::successors(Some(lane), |lane| lane.lanes().last()).last().map(|lane| lane.handle());
-    let heir = previous.and_then(|&previous| last_inside(previous));
-    let heir = heir.or(all.get(1).map(|&next| first_inside(next)).or(lane.outer_lane()).map(|heir| heir.handle()));
+    let above = std::iter::successors(previous.copied(), |lane| lane.lanes().last()).last();
+    let below = all.get(1).copied().map(first_innermost);
+    let receiver = above.or(below).or(lane.outer_lane()).map(|lane| lane.handle());
     let listed =
         lane.descendants().filter(|inner| inner.kind() == Kind::Lane).filter_map(Element::cast).flat_map(Lane::nodes);
     let nodes = handles(listed.filter(|node| node.ancestors().any(|scope| Some(scope) == lane.scope())));
     tx.remove(if all.len() == 1 { set.handle() } else { handle })?;
-    nodes.into_iter().try_for_each(|node| tx.set_lane(node, heir))
+    nodes.into_iter().try_for_each(|node| tx.set_lane(node, receiver))
 }

@@ -118,3 +118,38 @@ impl Names for Expectation<'_> {
         self.branches.get(&label(flow)).map(|name| format!("branch \"{name}\""))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Judges one body of a process against another, for a request that quotes the branch "rush".
+    fn fault(reference: &str, result: &str) -> Option<String> {
+        let [reference, result] = [reference, result].map(|body| {
+            let root = "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'>";
+            bpmn_xml::read_str(&format!("{root}<process>{body}</process></definitions>")).unwrap()
+        });
+        Expectation::new(&reference, &reference, "\"rush\"").fault(&result)
+    }
+
+    #[test]
+    fn an_inclusive_join_waits_for_a_token_on_a_quoted_branch() {
+        let parallel = "<parallelGateway id='split'/><task id='a' name='A'/><parallelGateway id='join'/>
+            <task id='b' name='B'/><sequenceFlow name='rush' sourceRef='split' targetRef='a'/>
+            <sequenceFlow sourceRef='a' targetRef='join'/><sequenceFlow sourceRef='split' targetRef='join'/>
+            <sequenceFlow sourceRef='join' targetRef='b'/>";
+        let joined_by = |kind: &str| parallel.replace("parallelGateway id='join'", &format!("{kind} id='join'"));
+        assert_eq!(fault(parallel, &joined_by("inclusiveGateway")), None);
+        let too_early = r#""b" should not be able to follow the start"#;
+        assert_eq!(fault(parallel, &joined_by("exclusiveGateway")).as_deref(), Some(too_early));
+    }
+
+    #[test]
+    fn a_compensation_event_counts_although_it_never_fires() {
+        let task = "<task id='a' name='A'/>";
+        let compensated =
+            format!("{task}<boundaryEvent attachedToRef='a'><compensateEventDefinition/></boundaryEvent>");
+        let missing = r#"missing: interrupting compensate event on "a""#;
+        assert_eq!(fault(&compensated, task).as_deref(), Some(missing));
+    }
+}

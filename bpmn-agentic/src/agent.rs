@@ -1,9 +1,10 @@
 //! Who does what: agents and people.
 
+use bpmn_ir::paths::{successors, walk};
 use bpmn_ir::{Element, FlowNode, Kind, Lane, Process};
 use serde::{Deserialize, Serialize};
 
-use crate::paths::{around, successors, walk};
+use crate::paths::around;
 use crate::{Profile, Role, xml};
 
 /// An agent, as a lane describes it.
@@ -144,7 +145,7 @@ pub(crate) fn human_for(task: FlowNode<'_>) -> Option<Option<Lane<'_>>> {
             && (tasks.peek().is_none() || tasks.any(is_human_task))
     };
     let ahead =
-        around(task).flat_map(|node| walk(node, successors)).filter(|&node| is_human_task(node)).filter_map(lane);
+        around(task).flat_map(|node| walk([node], successors)).filter(|&node| is_human_task(node)).filter_map(lane);
     match ahead.chain(lanes(process)).find(is_human) {
         Some(lane) => Some(Some(lane)),
         None => process.descendants().filter_map(Element::cast).find(|&node| is_human_task(node)).map(lane),

@@ -1,9 +1,10 @@
 //! Finds the collaborations in a model: between a pair of gateways, or between messages to a pool and back.
 
+use bpmn_ir::paths::{predecessors, walk};
 use bpmn_ir::{Element, FlowNode, Kind, Lane, MessageFlow, Model, Pool};
 
 use crate::agent::{agent_lane, agent_lanes, is_agent_task, is_manager, name};
-use crate::paths::{can_collaborate, join_of, predecessors, remoteness, splits_before, walk};
+use crate::paths::{can_collaborate, join_of, remoteness, splits_before};
 use crate::{Agent, AgenticElement, Mode, Role, Strategy, xml};
 
 pub(crate) struct Team<'m> {
@@ -33,7 +34,7 @@ impl<'m> Part<'m> {
     fn before(last: FlowNode<'m>, split: Option<FlowNode<'m>>) -> Self {
         let inside = |node: &FlowNode<'m>| Some(*node) != split;
         let earlier = |node| Some(node).filter(inside).into_iter().flat_map(predecessors);
-        Self { nodes: walk(last, earlier).filter(inside).collect(), outsider: None }
+        Self { nodes: walk([last], earlier).filter(inside).collect(), outsider: None }
     }
 
     /// Its last task, however deep in sub-processes.
@@ -81,14 +82,14 @@ impl<'m> Team<'m> {
             && let Some(sender) = only.cast::<FlowNode<'m>>()
         {
             let mut joins =
-                walk(sender, predecessors).filter(|node| can_collaborate(node.kind()) && node.incoming().len() > 1);
+                walk([sender], predecessors).filter(|node| can_collaborate(node.kind()) && node.incoming().len() > 1);
             let join = joins.next().filter(|join| join.profile().is_none());
             let split = join.and_then(|join| splits_before(join).find(|&split| join_of(split) == Some(join)));
             if let Some((split, join)) = split.zip(join) {
                 return Some(team.in_block(split, join));
             }
             // Agents that work one after the other make one proposal each.
-            let tasks: Vec<_> = walk(sender, predecessors).filter(|&node| is_agent_task(node)).collect();
+            let tasks: Vec<_> = walk([sender], predecessors).filter(|&node| is_agent_task(node)).collect();
             let of_lane =
                 |lane| tasks.iter().copied().filter(|&task| agent_lane(task) == Some(lane)).collect::<Vec<_>>();
             let parts =
@@ -139,7 +140,7 @@ impl<'m> Team<'m> {
 fn branch_ends<'m>(last: FlowNode<'m>, split: FlowNode<'m>) -> Vec<FlowNode<'m>> {
     let is_plain = |node: FlowNode<'m>| node != split && can_collaborate(node.kind()) && node.profile().is_none();
     let is_join = |node: FlowNode<'m>| is_plain(node) && node.incoming().len() > 1;
-    let ends = walk(last, |node| predecessors(node).filter(move |_| is_join(node)));
+    let ends = walk([last], |node| predecessors(node).filter(move |_| is_join(node)));
     ends.filter(|&node| node == last && !is_join(node) || !is_plain(node)).collect()
 }
 

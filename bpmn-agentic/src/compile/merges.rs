@@ -1,6 +1,7 @@
 //! A merge becomes a deciding step. For `fastest`, the branches race in a sub-process that the first result ends.
 
 use bpmn_ir::outline::Step;
+use bpmn_ir::paths::{predecessors, successors, walk};
 use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError};
 
 use super::conditions::Test;
@@ -9,7 +10,6 @@ use super::plan::Merge;
 use super::{Done, Rewriter};
 use crate::Strategy;
 use crate::agent::{is_human_task, lane, name};
-use crate::paths::{predecessors, successors, walk};
 
 impl Rewriter<'_> {
     /// `last` is the node after which all proposals are there.
@@ -99,7 +99,7 @@ impl Rewriter<'_> {
     /// The split and the nodes on its branches.
     fn between(&self, split: Handle, join: Handle) -> Done<Vec<Handle>> {
         let (split, join) = (self.node(split)?, self.node(join)?);
-        let inside: Vec<_> = walk(split, |node| successors(node).filter(move |&next| next != join)).collect();
+        let inside: Vec<_> = walk([split], |node| successors(node).filter(move |&next| next != join)).collect();
         let is_entered =
             |node: &&FlowNode<'_>| predecessors(**node).any(|before| inside.contains(&before) == (**node == split));
         match inside.iter().chain([&join]).find(is_entered) {

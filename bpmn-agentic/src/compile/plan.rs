@@ -1,5 +1,6 @@
 //! Reads from the agentic model what each step will do, and names the variables that pass between steps.
 
+use bpmn_ir::paths::{predecessors, walk};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow};
 use rustc_hash::FxHashMap;
 
@@ -7,7 +8,6 @@ use super::Compiler;
 use super::keys::Keys;
 use crate::agent::{agent_lane, human_for, is_agent_task, lane, name, second_agent};
 use crate::job::{Duty, VERSION};
-use crate::paths::{predecessors, walk};
 use crate::team::{Part, Team, message_flows};
 use crate::trust::{formulas::score, own_factor};
 use crate::{Agent, AgenticElement, Job, Panel, Reflection, Reviewer, Role, Strategy};
@@ -129,7 +129,7 @@ impl<'m> Planner<'_, 'm> {
                 if it.kind().is_sub_process() { inner.collect() } else { predecessors(it).chain(outer).collect() };
             before.into_iter().chain(senders).filter(move |_| !has_result(it))
         };
-        walk(node, earlier)
+        walk([node], earlier)
             .filter(|&it| has_result(it))
             .take(MOST_READ)
             .filter_map(|it| self.keys.get(&it.handle()).cloned())
@@ -221,7 +221,7 @@ impl<'m> Planner<'_, 'm> {
     fn note_unheard(&mut self, team: &Team<'m>) {
         let Some((_, join)) = team.block else { return };
         for sender in team.replies.iter().filter_map(|reply| reply.source()?.cast()) {
-            let late = walk(sender, |node| predecessors(node).filter(move |_| node != join));
+            let late = walk([sender], |node| predecessors(node).filter(move |_| node != join));
             self.plan.notes.extend(
                 late.filter(|&node| is_agent_task(node)).map(|task| {
                     format!("{task} comes after the branches meet, so {} does not hear its result", team.end)
@@ -283,7 +283,7 @@ impl<'m> Planner<'_, 'm> {
 fn finishes(team: &Team<'_>, proposals: &[String]) -> Vec<(Handle, Vec<String>)> {
     let Some((split, join)) = team.block else { return Vec::new() };
     let keys_before = |last: FlowNode<'_>| {
-        let branch: Vec<_> = walk(last, |node| predecessors(node).filter(move |_| node != split)).collect();
+        let branch: Vec<_> = walk([last], |node| predecessors(node).filter(move |_| node != split)).collect();
         let is_made = |part: &Part<'_>| {
             part.nodes.first().is_some_and(|&end| branch.contains(&end) && has_agents_on_each_way(end, Some(split)))
         };
@@ -304,7 +304,7 @@ fn has_agents_on_each_way<'m>(last: FlowNode<'m>, first: Option<FlowNode<'m>>) -
         let left = node.cast().and_then(Event::host).unwrap_or(node);
         predecessors(left).filter(move |_| Some(node) != first && !has_result(node))
     };
-    walk(last, earlier).all(|node| has_result(node) || Some(node) != first && predecessors(node).next().is_some())
+    walk([last], earlier).all(|node| has_result(node) || Some(node) != first && predecessors(node).next().is_some())
 }
 
 /// What a branch may be called, the best first.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Finding, error, guess, warning};
 use crate::agent::agent_lanes;
-use crate::paths::{can_collaborate, join_of, meeting, splits_before};
+use crate::paths::{can_collaborate, join_of, splits_before};
 use crate::team::{Part, Team, is_request, message_flows, request_of, wait_for};
 use crate::words::either;
 use crate::{AgenticElement, Mode, Strategy, xml};
@@ -29,7 +29,7 @@ fn lone_gateway(gateway: FlowNode<'_>) -> Option<Finding> {
     let ordinary = guess(format!("make {gateway} an ordinary one"), element, Value::Null);
     let found = |message, hint: &str, fixes| Some((error("agentic-pair", element, message, hint), fixes));
     let split = splits_before(gateway).find(|&split| join_of(split) == Some(gateway));
-    let partner = if splits && !profile.merges() { meeting(gateway) } else { split };
+    let partner = if splits && !profile.merges() { gateway.meeting_point() } else { split };
     // A partner that is agentic and yet no partner has a finding of its own.
     let is_amiss = |partner: FlowNode<'_>| {
         partner.profile().is_some_and(|other| !can_collaborate(partner.kind()) || other.merges() == profile.merges())

@@ -89,7 +89,7 @@ impl<'m> Graph<'m> {
                 .filter(move |it| it.trigger(Kind::LinkEventDefinition).is_some_and(|it| it.is_linked_to(link)))
                 .map(|it| *it)
         });
-        let sources: Vec<_> = crate::paths::predecessors(node).chain(throws).collect();
+        let sources: Vec<_> = bpmn_ir::paths::predecessors(node).chain(throws).collect();
         match event.and_then(Event::host).zip(entry) {
             Some((host, boundary)) => self.interrupt(host, boundary),
             None => sources.iter().for_each(|&source| self.link(self.exit(source), entry)),

@@ -7,6 +7,7 @@ mod spot;
 
 use std::collections::HashSet;
 
+use bpmn_ir::paths::walk;
 use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, SequenceFlow};
 pub(crate) use branch::find_branch;
 pub(crate) use piece::Piece;
@@ -44,20 +45,14 @@ fn links_to(node: FlowNode<'_>) -> impl Iterator<Item = Link<'_>> {
     flows.chain(host).chain(events)
 }
 
+/// The nodes that can run directly after `node` without using a link in `cut`.
+fn onward<'m>(node: FlowNode<'m>, cut: &HashSet<Handle>) -> impl Iterator<Item = FlowNode<'m>> {
+    links_from(node).filter(|link| !cut.contains(&link.by)).map(|link| link.other)
+}
+
 /// The nodes that can be reached from `starts` without using a link in `cut`, nearest first.
-pub(crate) fn downstream<'m>(
-    starts: impl IntoIterator<Item = FlowNode<'m>>,
-    cut: &HashSet<Handle>,
-) -> Vec<FlowNode<'m>> {
-    let mut seen = HashSet::new();
-    let mut found: Vec<_> = starts.into_iter().filter(|node| seen.insert(*node)).collect();
-    let mut next = 0;
-    while let Some(&node) = found.get(next) {
-        let onward = links_from(node).filter(|link| !cut.contains(&link.by)).map(|link| link.other);
-        found.extend(onward.filter(|node| seen.insert(*node)));
-        next += 1;
-    }
-    found
+fn downstream<'m>(starts: impl IntoIterator<Item = FlowNode<'m>>, cut: &HashSet<Handle>) -> Vec<FlowNode<'m>> {
+    walk(starts, |node| onward(node, cut)).collect()
 }
 
 /// The nodes that nothing would lead to without these links, nearest first.
@@ -65,10 +60,10 @@ fn only_through<'m>(links: impl IntoIterator<Item = Link<'m>>) -> Vec<FlowNode<'
     let (cut, starts): (HashSet<_>, Vec<_>) = links.into_iter().map(|link| (link.by, link.other)).unzip();
     let mut candidates = downstream(starts, &cut);
     let inside: HashSet<_> = candidates.iter().copied().collect();
-    let has_other_way_in =
+    let has_other_entry =
         |node: &FlowNode<'m>| links_to(*node).any(|link| !cut.contains(&link.by) && !inside.contains(&link.other));
     let shared: HashSet<_> =
-        downstream(candidates.iter().copied().filter(has_other_way_in), &cut).into_iter().collect();
+        downstream(candidates.iter().copied().filter(has_other_entry), &cut).into_iter().collect();
     candidates.retain(|node| !shared.contains(node));
     candidates
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use bpmn_ir::paths::arrivals;
 use bpmn_ir::{FlowNode, Handle, ModelError, SequenceFlow, Transaction};
 
-use super::{choice, downstream, handles, only_behind};
+use super::{choice, downstream, handles, only_behind, onward};
 
 pub(crate) struct Piece {
     /// Its nodes, the first one first. The boundary events of a single node are not among them.
@@ -25,16 +26,16 @@ impl Piece {
     /// # Errors
     /// If it has several ways out that do not come together again.
     pub(crate) fn at(first: FlowNode<'_>) -> Result<Self, ModelError> {
-        let ways_out: Vec<_> = first.outgoing().into_iter().filter(|flow| flow.target() != Some(first)).collect();
-        if ways_out.len() < 2 {
-            return Ok(Self::of(&[first], ways_out.first().and_then(|flow| flow.target()), None));
+        let outgoing: Vec<_> = first.outgoing().into_iter().filter(|flow| flow.target() != Some(first)).collect();
+        if outgoing.len() < 2 {
+            return Ok(Self::of(&[first], outgoing.first().and_then(|flow| flow.target()), None));
         }
         let unclear = || {
             let cause = format!(
                 "{first} has {} ways out, and it is unclear which carries on; first remove the others, by the id of their flow",
-                ways_out.len()
+                outgoing.len()
             );
-            ModelError::ambiguous(cause, ways_out.iter().copied().map(choice))
+            ModelError::ambiguous(cause, outgoing.iter().copied().map(choice))
         };
         first.kind().is_gateway().then(|| Self::block(first)).flatten().ok_or_else(unclear)
     }
@@ -44,7 +45,7 @@ impl Piece {
         let branches: Vec<_> = split.outgoing().into_iter().map(|flow| (flow, only_behind([flow]))).collect();
         let mut nodes: Vec<_> =
             std::iter::once(split).chain(branches.iter().flat_map(|(_, own)| own.iter().copied())).collect();
-        if let Some(meeting) = meeting(split, &mut nodes) {
+        if let Some(meeting) = grow_to_single_exit(split, &mut nodes).filter(|&exit| branches_meet_at(split, exit)) {
             let is_own =
                 meeting.incoming().iter().all(|flow| flow.source().is_some_and(|source| nodes.contains(&source)));
             let block = match meeting.outgoing()[..] {
@@ -58,10 +59,10 @@ impl Piece {
         }
         let loops_back =
             |(flow, _): &(SequenceFlow<'_>, _)| downstream(flow.target(), &HashSet::new()).contains(&split);
-        let (back, onward): (Vec<_>, Vec<_>) = branches.into_iter().partition(loops_back);
-        let [(onward, _)] = &onward[..] else { return None };
+        let (back, forward): (Vec<_>, Vec<_>) = branches.into_iter().partition(loops_back);
+        let [(forward, _)] = &forward[..] else { return None };
         let nodes: Vec<_> = std::iter::once(split).chain(back.into_iter().flat_map(|(_, own)| own)).collect();
-        Some(Self::of(&nodes, onward.target(), None))
+        Some(Self::of(&nodes, forward.target(), None))
     }
 
     pub(crate) fn of(nodes: &[FlowNode<'_>], next: Option<FlowNode<'_>>, join: Option<FlowNode<'_>>) -> Self {
@@ -96,39 +97,38 @@ impl Piece {
     }
 }
 
-/// The node in which the branches of a split meet. `nodes` holds what only one branch leads to, and takes in
-/// whatever else lies before that node, such as the meeting of two branches out of three.
-fn meeting<'m>(split: FlowNode<'m>, nodes: &mut Vec<FlowNode<'m>>) -> Option<FlowNode<'m>> {
-    let behind: HashSet<_> = only_behind(split.outgoing()).into_iter().collect();
-    let past_split = split.outgoing().iter().map(|flow| flow.handle()).collect();
+/// Whether at least two of a split's outgoing flows lead to `node`.
+fn branches_meet_at<'m>(split: FlowNode<'m>, node: FlowNode<'m>) -> bool {
+    let flows = split.outgoing();
+    let cut = flows.iter().map(|flow| flow.handle()).collect();
+    arrivals(flows.iter().filter_map(|flow| flow.target()), |at| onward(at, &cut)).any(|arrival| arrival == (node, 2))
+}
+
+/// Adds inner joins to the `nodes` of a block until its flows lead on to a single node, and returns that node.
+///
+/// That node is usually the split's [`FlowNode::meeting_point`]. It differs where a flow bypasses the meeting point
+/// or enters a branch from outside, because a block can only be moved or deleted if it is closed.
+fn grow_to_single_exit<'m>(split: FlowNode<'m>, nodes: &mut Vec<FlowNode<'m>>) -> Option<FlowNode<'m>> {
+    let dominated: HashSet<_> = only_behind(split.outgoing()).into_iter().collect();
     loop {
         let inside: HashSet<_> = nodes.iter().copied().collect();
-        let exits: Vec<_> = nodes
-            .iter()
-            .flat_map(|node| node.outgoing())
-            .filter_map(|flow| flow.target())
-            .filter(|target| !inside.contains(target))
-            .collect();
-        let ahead: Vec<_> = exits.iter().copied().filter(|exit| behind.contains(exit)).collect();
-        let Some(&first) = ahead.first() else {
-            // The branches may still all end in a join that they share with others.
-            let shared = *exits.first().filter(|shared| exits.iter().all(|exit| exit == *shared))?;
-            let leads_there = |flow: &SequenceFlow<'m>| downstream(flow.target(), &past_split).contains(&shared);
-            return (split.outgoing().iter().filter(|flow| leads_there(flow)).count() > 1).then_some(shared);
-        };
-        if ahead.iter().all(|exit| *exit == first) {
+        let targets = nodes.iter().flat_map(|node| node.outgoing()).filter_map(|flow| flow.target());
+        let (own, shared): (Vec<_>, Vec<_>) =
+            targets.filter(|target| !inside.contains(target)).partition(|exit| dominated.contains(exit));
+        // A join that other flows lead to as well counts only if the split has none of its own.
+        let exits = if own.is_empty() { &shared } else { &own };
+        let first = *exits.first()?;
+        if exits.iter().all(|&exit| exit == first) {
             return Some(first);
         }
-        let has_no_other_way_in = |node: &FlowNode<'m>| {
-            let own = only_behind(node.outgoing());
-            node.incoming()
-                .iter()
-                .filter_map(|flow| flow.source())
-                .all(|source| inside.contains(&source) || own.contains(&source))
+        let has_no_other_entry = |node: &FlowNode<'m>| {
+            let behind = only_behind(node.outgoing());
+            let mut sources = node.incoming().into_iter().filter_map(|flow| flow.source());
+            sources.all(|source| inside.contains(&source) || behind.contains(&source))
         };
-        let earliest = ahead.into_iter().find(has_no_other_way_in)?;
-        nodes.push(earliest);
-        nodes.extend(super::handlers(earliest));
-        nodes.extend(only_behind(earliest.outgoing()));
+        let inner_join = own.into_iter().find(has_no_other_entry)?;
+        nodes.push(inner_join);
+        nodes.extend(super::handlers(inner_join));
+        nodes.extend(only_behind(inner_join.outgoing()));
     }
 }

@@ -51,6 +51,8 @@ mod collaboration;
 mod data;
 mod drawing;
 mod events;
+#[doc(hidden)]
+pub mod paths;
 mod process;
 
 pub use collaboration::{Collaboration, Lane, MessageFlow, Pool};

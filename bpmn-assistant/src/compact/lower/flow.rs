@@ -1,19 +1,20 @@
-//! Questions about the order of the flow, for reading a command the way that it was meant.
+//! Queries about the order of the flow, which help to interpret a command.
 
 use std::collections::HashSet;
 
-use bpmn_ir::{Event, FlowNode};
+use bpmn_ir::FlowNode;
+use bpmn_ir::paths::{self, arrivals, walk};
 
+/// The targets of a node's outgoing flows. Boundary events are left out, since commands mean the normal flow.
 pub(super) fn successors(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
     node.outgoing().into_iter().filter_map(|flow| flow.target()).collect()
 }
 
 pub(super) fn predecessors(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
-    let host = node.cast::<Event<'_>>().and_then(Event::host);
-    node.incoming().into_iter().filter_map(|flow| flow.source()).chain(host).collect()
+    paths::predecessors(node).collect()
 }
 
-/// `start` and all that `next` leads to from there, by their distance.
+/// `start` and all nodes that `next` leads to from there, grouped by their distance from `start`.
 pub(super) fn rings<'m>(
     start: FlowNode<'m>,
     next: impl Fn(FlowNode<'m>) -> Vec<FlowNode<'m>>,
@@ -26,26 +27,27 @@ pub(super) fn rings<'m>(
     std::iter::successors(Some(vec![start]), onward).collect()
 }
 
-/// How far the nearest start is.
+/// The distance from the nearest node that has no predecessor.
 pub(super) fn depth(node: FlowNode<'_>) -> usize {
     let rings = rings(node, predecessors);
     rings.iter().position(|ring| ring.iter().any(|&node| predecessors(node).is_empty())).unwrap_or(rings.len())
 }
 
-/// The first node that every branch of a split comes to.
-pub(super) fn meeting(split: FlowNode<'_>) -> Option<FlowNode<'_>> {
-    let onward = |node| if node == split { Vec::new() } else { successors(node) };
-    let reached: Vec<_> = successors(split).into_iter().map(|first| rings(first, onward).concat()).collect();
-    let (first, others) = reached.split_first()?;
-    first.iter().copied().find(|node| *node != split && others.iter().all(|nodes| nodes.contains(node)))
+/// The first node on a split's first branch that all its branches reach in the normal flow. Unlike
+/// [`FlowNode::meeting_point`], this is `None` if one branch ends by itself.
+pub(super) fn join_of_all(split: FlowNode<'_>) -> Option<FlowNode<'_>> {
+    let onward = |node| successors(node).into_iter().filter(move |&next| next != split);
+    let branches = successors(split).len();
+    let common: HashSet<_> =
+        arrivals(onward(split), onward).filter(|&(_, count)| count == branches).map(|(node, _)| node).collect();
+    walk(onward(split).take(1), onward).find(|node| common.contains(node))
 }
 
-/// The steps around a node up to the next place where the flow parts or meets, in order.
-pub(super) fn straight_run(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
+/// The sequence of steps that a node is part of, up to the nearest split or join on each side.
+pub(super) fn sequence_around(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
     let is_link = |from: FlowNode<'_>, to: FlowNode<'_>| {
         !from.kind().is_gateway() && !to.kind().is_gateway() && from.outgoing().len() == 1 && to.incoming().len() == 1
     };
-    let before = rings(node, |at| predecessors(at).into_iter().filter(|&from| is_link(from, at)).collect());
-    let first = before.concat().pop().unwrap_or(node);
-    rings(first, |at| successors(at).into_iter().filter(|&to| is_link(at, to)).collect()).concat()
+    let first = walk([node], |at| paths::predecessors(at).filter(move |&from| is_link(from, at))).last();
+    walk(first, |at| successors(at).into_iter().filter(move |&to| is_link(at, to))).collect()
 }

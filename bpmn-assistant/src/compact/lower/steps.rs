@@ -1,5 +1,6 @@
 //! Commands that add, remove, change and rearrange steps.
 
+use bpmn_ir::paths::walk;
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, SequenceFlow};
 use serde_json::{Value, json};
 
@@ -40,14 +41,14 @@ impl Lowering<'_> {
     fn split_beside(&self, place: &Place) -> Option<String> {
         let Place::ParallelTo(anchor) = place else { return None };
         let anchor = self.node(anchor).ok()?;
-        let own = flow::straight_run(anchor);
+        let own = flow::sequence_around(anchor);
         let [split] = flow::predecessors(own[0])[..] else { return None };
         let is_mentioned = |node: &FlowNode<'_>| node.label().is_some_and(|label| shares_word(self.request, label));
         let mut others =
-            flow::successors(split).into_iter().filter(|first| *first != own[0]).flat_map(flow::straight_run);
+            flow::successors(split).into_iter().filter(|first| *first != own[0]).flat_map(flow::sequence_around);
         let is_split = split.kind() == Kind::ParallelGateway && split.outgoing().len() > 1;
         let ends_in_join =
-            own.last().is_some_and(|&last| flow::successors(last).first().copied() == flow::meeting(split));
+            own.last().is_some_and(|&last| flow::successors(last).first().copied() == flow::join_of_all(split));
         (is_split && (own.len() == 1 && ends_in_join || others.any(|node| is_mentioned(&node)))).then(|| address(split))
     }
 
@@ -96,7 +97,7 @@ impl Lowering<'_> {
             _ => node.incoming(),
         };
         let is_named = |way: &&SequenceFlow<'_>| {
-            let start = way.source().filter(|last| !last.kind().is_gateway()).map(|last| flow::straight_run(last)[0]);
+            let start = way.source().filter(|last| !last.kind().is_gateway()).map(|last| flow::sequence_around(last)[0]);
             start.map_or(vec![**way], FlowNode::incoming).into_iter().any(|branch| self.names_branch(branch))
         };
         let named: Vec<_> = ways.iter().filter(is_named).collect();
@@ -114,7 +115,7 @@ impl Lowering<'_> {
             return Ok(address(node));
         }
         let named: Vec<_> = flows.iter().filter(|&&flow| self.names_branch(flow)).collect();
-        let join = flow::meeting(node).filter(|join| join.kind().is_gateway() && join.outgoing().len() == 1);
+        let join = flow::join_of_all(node).filter(|join| join.kind().is_gateway() && join.outgoing().len() == 1);
         match (&named[..], join) {
             ([only], _) => Ok(address(**only)),
             (_, Some(join)) => Ok(address(join)),
@@ -183,7 +184,7 @@ impl Lowering<'_> {
     pub(super) fn retype(&mut self, step: &str, kind: &str) -> Lowered {
         let node = self.node(step)?;
         let splits = node.kind().is_gateway() && node.outgoing().len() > 1;
-        let join = flow::meeting(node).filter(|join| splits && join.kind() == node.kind() && join.outgoing().len() < 2);
+        let join = flow::join_of_all(node).filter(|join| splits && join.kind() == node.kind() && join.outgoing().len() < 2);
         let ids: Vec<_> = [node].into_iter().chain(join).map(address).collect();
         ids.into_iter().try_for_each(|id| self.call("update_element", json!({"new_element": {"id": id, "type": kind}})))
     }
@@ -222,7 +223,7 @@ impl Lowering<'_> {
             known.last().ok_or_else(|| refusal(format!("the diagram has no \"{}\"", steps.join("\" or \""))))?;
         self.add(&new, &Place::After(anchor.clone()), None, None)?;
         let nodes = steps.iter().map(|step| self.node(step)).collect::<Lowered<Vec<_>>>()?;
-        let mut firsts: Vec<_> = nodes.iter().map(|&node| flow::straight_run(node)[0]).collect();
+        let mut firsts: Vec<_> = nodes.iter().map(|&node| flow::sequence_around(node)[0]).collect();
         firsts.dedup();
         let is_so_already = firsts.len() == nodes.len() && firsts.iter().all(|&first| {
             matches!(flow::predecessors(first)[..], [split] if split.kind() == Kind::ParallelGateway && flow::predecessors(firsts[0]) == [split])
@@ -238,17 +239,14 @@ impl Lowering<'_> {
     pub(super) fn sequence(&mut self, steps: &[String]) -> Lowered {
         let ids = steps.iter().map(|step| self.id(step)).collect::<Lowered<Vec<_>>>()?;
         let nodes = steps.iter().map(|step| self.node(step)).collect::<Lowered<Vec<_>>>()?;
-        let parts_them = |split: &FlowNode<'_>| {
-            let (join, firsts) = (flow::meeting(*split), flow::successors(*split));
-            let inside = |first| {
-                flow::rings(first, |node| if Some(node) == join { Vec::new() } else { flow::successors(node) }).concat()
-            };
-            let used = firsts.into_iter().filter(|&first| inside(first).iter().any(|node| nodes.contains(node)));
+        let separates_them = |split: &FlowNode<'_>| {
+            let join = flow::join_of_all(*split);
+            let onward = |node| if Some(node) == join { Vec::new() } else { flow::successors(node) };
+            let firsts = flow::successors(*split).into_iter();
+            let used = firsts.filter(|&first| walk([first], onward).any(|node| nodes.contains(&node)));
             split.kind() == Kind::ParallelGateway && used.count() > 1
         };
-        let split = nodes
-            .first()
-            .and_then(|&first| flow::rings(first, flow::predecessors).concat().into_iter().find(parts_them));
+        let split = walk(nodes.first().copied(), flow::predecessors).find(separates_them);
         match split.map(address) {
             Some(split) => self.call("make_sequential", json!({"gateway_id": split, "order": ids})),
             None => self.line_up(&ids),
@@ -262,7 +260,7 @@ impl Lowering<'_> {
             let Some((one, next)) = node(&pair[0]).zip(node(&pair[1])) else { continue };
             if flow::successors(one) == [next] {
                 continue;
-            } else if !flow::straight_run(one).contains(&next) {
+            } else if !flow::sequence_around(one).contains(&next) {
                 return Err(refusal(format!("a gateway lies between {one} and {next}")));
             }
             self.call("move_element", json!({"element_id": pair[1], "after_id": pair[0]}))?;

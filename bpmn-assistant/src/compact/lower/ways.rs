@@ -36,7 +36,7 @@ impl Lowering<'_> {
         let [flow] = node.outgoing()[..] else { return Err(refusal(format!("\"{after}\" has no single way on"))) };
         let is_last = flow.target().is_some_and(|next| next.kind() == Kind::EndEvent);
         let is_on_branch =
-            flow::predecessors(flow::straight_run(node)[0]).iter().any(|split| split.outgoing().len() > 1);
+            flow::predecessors(flow::sequence_around(node)[0]).iter().any(|split| split.outgoing().len() > 1);
         // Named as a branch, it takes along the end event that only it reached.
         let way = if is_last && is_on_branch { address(node) } else { address(flow) };
         self.call("redirect_branch", json!({"branch_condition": way, "next_id": self.id(to)?}))

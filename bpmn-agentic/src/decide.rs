@@ -19,6 +19,7 @@ use crate::trust::formulas::{any, chance, score};
 
 /// What one agent puts forward.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
 pub struct Proposal {
     pub(crate) agent: String,
     pub(crate) trust: u8,
@@ -66,6 +67,7 @@ impl Ballot {
 /// The rules of a vote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[must_use]
 pub struct Voting {
     quorum: u8,
     ties: Ties,

@@ -4,13 +4,14 @@ use bpmn_ir::{Check, Decoration, Element, Example, Extension, Handle, Kind, Mode
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::paths::split_of;
+use crate::paths::mode_of_split;
 use crate::{Mode, NAMESPACE, Profile, Reflection, Strategy, notation, xml};
 
 /// The human-agentic extension, for [`Extensions::with`](bpmn_ir::Extensions::with). It is also the [`Check`] with
 /// its rules. It deserialises from its table in a `bpmn.toml`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Settings")]
+#[must_use]
 pub struct Agentic {
     pub(crate) trust_threshold: u8,
 }
@@ -85,8 +86,7 @@ impl Extension for Agentic {
     fn read(&self, element: Element<'_>) -> Option<Value> {
         let mut profile = xml::read(element)?;
         // A merge only repeats the mode of its split.
-        let repeats =
-            |mode| element.cast().and_then(split_of).and_then(|it| xml::read(it.element())?.mode) == Some(mode);
+        let repeats = |mode| element.cast().and_then(mode_of_split) == Some(mode);
         profile.mode = profile.mode.filter(|&mode| !profile.merges() || !repeats(mode));
         let mut value = json!(profile);
         for (field, text) in xml::faults(element) {

@@ -111,6 +111,7 @@ pub enum Reviewer {
 
 /// Agents that work on one task, and how.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[must_use]
 pub struct Panel {
     #[serde(rename = "collaboration")]
     pub(crate) mode: Mode,

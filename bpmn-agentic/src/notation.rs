@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Anchor, Decoration, Element, Kind, Point, text};
 
-use crate::paths::split_of;
+use crate::paths::mode_of_split;
 use crate::team::{is_request, message_flows};
 use crate::{Mode, Profile, Reflection, Role, Strategy};
 
@@ -33,7 +33,7 @@ pub(crate) fn decorations(element: Element<'_>, profile: &Profile) -> Vec<Decora
         marks.extend(profile.reflection.map(reflection));
         marks.extend(profile.mode.map(|mode| collaboration(Anchor::Bottom, mode)));
     } else if merges {
-        let mode = || profile.mode.or_else(|| crate::xml::read(split_of(element.cast()?)?.element())?.mode);
+        let mode = || profile.mode.or_else(|| mode_of_split(element.cast()?));
         marks.push(merging(profile.strategy.unwrap_or_else(|| mode().unwrap_or(Mode::Voting).strategies()[0])));
     } else if element.kind().is_gateway() || element.kind() == Kind::MessageFlow {
         marks.push(collaboration(Anchor::BottomRight, profile.mode.unwrap_or(Mode::Voting)));

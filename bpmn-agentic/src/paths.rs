@@ -1,9 +1,18 @@
 //! Walks along sequence flows.
 
 use bpmn_ir::paths::{predecessors, successors, walk};
-use bpmn_ir::{Element, FlowNode, Kind};
+use bpmn_ir::{Element, FlowNode, Kind, MessageFlow, Model};
 
-use crate::xml;
+use crate::{Mode, xml};
+
+/// The flow nodes of all processes, including those inside sub-processes.
+pub(crate) fn all_nodes(model: &Model) -> Vec<FlowNode<'_>> {
+    model.processes().flat_map(|process| process.descendants()).filter_map(Element::cast).collect()
+}
+
+pub(crate) fn all_message_flows(model: &Model) -> impl Iterator<Item = MessageFlow<'_>> {
+    model.root().children_of(Kind::Collaboration).flat_map(Element::children_as)
+}
 
 pub(crate) fn can_collaborate(kind: Kind) -> bool {
     matches!(kind, Kind::ParallelGateway | Kind::InclusiveGateway)
@@ -14,14 +23,15 @@ pub(crate) fn join_of(split: FlowNode<'_>) -> Option<FlowNode<'_>> {
     split.meeting_point().filter(|join| can_collaborate(join.kind()))
 }
 
-/// The agentic split whose branches meet at this gateway.
-pub(crate) fn split_of(join: FlowNode<'_>) -> Option<FlowNode<'_>> {
-    let diverges = |node: &FlowNode<'_>| xml::read(node.element()).is_some_and(|profile| !profile.merges());
-    splits_before(join).filter(diverges).find(|&split| join_of(split) == Some(join))
+/// The parallel and inclusive splits whose branches meet at `join`, nearest first.
+pub(crate) fn splits_of(join: FlowNode<'_>) -> impl Iterator<Item = FlowNode<'_>> {
+    let is_split = |node: &FlowNode<'_>| can_collaborate(node.kind()) && node.outgoing().len() > 1;
+    walk([join], predecessors).skip(1).filter(is_split).filter(move |&split| join_of(split) == Some(join))
 }
 
-pub(crate) fn splits_before(node: FlowNode<'_>) -> impl Iterator<Item = FlowNode<'_>> {
-    walk([node], predecessors).skip(1).filter(|node| can_collaborate(node.kind()) && node.outgoing().len() > 1)
+/// The collaboration mode of the agentic split whose branches meet at `join`.
+pub(crate) fn mode_of_split(join: FlowNode<'_>) -> Option<Mode> {
+    splits_of(join).filter_map(|split| xml::read(split.element())).find(|profile| !profile.merges())?.mode
 }
 
 /// A number that is the larger the further `to` comes after `from`, or `None` if it does not. A pool, as an end of a

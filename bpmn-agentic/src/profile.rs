@@ -53,16 +53,19 @@ impl Profile {
     }
 
     /// Sets the trust score, from 0 to 100.
+    #[must_use]
     pub fn with_trust(self, trust: u8) -> Self {
         Self { trust: Some(trust), ..self }
     }
 
     /// Sets how many copies of a lane's agent there are.
+    #[must_use]
     pub fn with_copies(self, copies: u32) -> Self {
         Self { copies: Some(copies), ..self }
     }
 
     /// Sets the policy text of a merging gateway.
+    #[must_use]
     pub fn with_governance(self, text: impl Into<String>) -> Self {
         Self { governance: Some(text.into()), ..self }
     }

@@ -1,10 +1,10 @@
 //! Finds the collaborations in a model: between a pair of gateways, or between messages to a pool and back.
 
 use bpmn_ir::paths::{predecessors, walk};
-use bpmn_ir::{Element, FlowNode, Kind, Lane, MessageFlow, Model, Pool};
+use bpmn_ir::{Element, FlowNode, Lane, MessageFlow, Model, Pool};
 
 use crate::agent::{agent_lane, agent_lanes, is_agent_task, is_manager, name};
-use crate::paths::{can_collaborate, join_of, remoteness, splits_before};
+use crate::paths::{all_message_flows, all_nodes, can_collaborate, join_of, remoteness, splits_of};
 use crate::{Agent, AgenticElement, Mode, Role, Strategy, xml};
 
 pub(crate) struct Team<'m> {
@@ -54,8 +54,7 @@ impl<'m> Part<'m> {
 
 impl<'m> Team<'m> {
     pub(crate) fn all(model: &'m Model) -> Vec<Self> {
-        let nodes = model.processes().flat_map(|process| process.descendants()).filter_map(Element::cast);
-        let mut teams: Vec<_> = nodes.filter_map(Self::opened_by).collect();
+        let mut teams: Vec<_> = all_nodes(model).into_iter().filter_map(Self::opened_by).collect();
         let flows = message_flows(model);
         let mut replies: Vec<_> = flows.iter().copied().filter(|&flow| !is_request(flow, &flows)).collect();
         while let Some(&first) = replies.first() {
@@ -83,9 +82,9 @@ impl<'m> Team<'m> {
         {
             let mut joins =
                 walk([sender], predecessors).filter(|node| can_collaborate(node.kind()) && node.incoming().len() > 1);
-            let join = joins.next().filter(|join| join.profile().is_none());
-            let split = join.and_then(|join| splits_before(join).find(|&split| join_of(split) == Some(join)));
-            if let Some((split, join)) = split.zip(join) {
+            if let Some(join) = joins.next().filter(|join| join.profile().is_none())
+                && let Some(split) = splits_of(join).next()
+            {
                 return Some(team.in_block(split, join));
             }
             // Agents that work one after the other make one proposal each.
@@ -145,8 +144,7 @@ fn branch_ends<'m>(last: FlowNode<'m>, split: FlowNode<'m>) -> Vec<FlowNode<'m>>
 }
 
 pub(crate) fn message_flows(model: &Model) -> Vec<MessageFlow<'_>> {
-    let all = model.root().children_of(Kind::Collaboration).flat_map(Element::children_as::<MessageFlow<'_>>);
-    all.filter(|flow| xml::marker(flow.element()).is_some() && flow.ends().is_some()).collect()
+    all_message_flows(model).filter(|flow| xml::marker(flow.element()).is_some() && flow.ends().is_some()).collect()
 }
 
 /// Whether a flow is the outgoing one of a pair. The authors' editor may write a strategy on both, so then the order

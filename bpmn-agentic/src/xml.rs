@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Transaction, VendorElement};
 
-use crate::paths::{join_of, split_of};
+use crate::paths::{join_of, mode_of_split};
 use crate::{Mode, NAMESPACE, Profile, Reflection, Role, Strategy};
 
 /// An attribute that can have a wrong value or a wrong host.
@@ -125,8 +125,7 @@ fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Opti
     let closes = new.strategy.is_some() || new.governance.is_some() || old.is_none() && gateway.incoming().len() > 1;
     if *new.merges.get_or_insert(closes && gateway.outgoing().len() < 2) {
         if new.mode.is_none() && (old.is_none() || old_mode.is_some() || new.strategy != old_strategy) {
-            let of_split = split_of(gateway).and_then(|split| read(split.element())?.mode);
-            new.mode = of_split.or(new.strategy.map(Strategy::mode));
+            new.mode = mode_of_split(gateway).or(new.strategy.map(Strategy::mode));
         }
         return None;
     }

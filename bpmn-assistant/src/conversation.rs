@@ -100,7 +100,8 @@ impl Conversation {
             serde_json::Value::from(text).to_string()
         };
         let states = recent.iter().skip(1).map(|exchange| exchange.before.as_str()).chain([now]);
-        recent.iter().zip(states).fold(String::new(), |mut text, (exchange, next)| {
+        let mut text = String::new();
+        for (exchange, next) in recent.iter().zip(states) {
             _ = writeln!(text, "User: {}", clipped(&exchange.request));
             if !exchange.text.is_empty() {
                 _ = writeln!(text, "You: {}", clipped(&exchange.text));
@@ -113,8 +114,8 @@ impl Conversation {
                 _ if next == exchange.before => "The user did not keep that.\n",
                 _ => "Then the user changed the diagram by hand.\n",
             };
-            text
-        })
+        }
+        text
     }
 }
 

@@ -34,7 +34,7 @@ pub enum AssistantError {
         limit: usize,
     },
     /// No reply could be used.
-    #[error("no usable reply in {calls} {}; the last: {last}\n{}", if *.calls == 1 { "call" } else { "calls" }, .last.way_out())]
+    #[error("no usable reply in {calls} {}; the last: {last}\n{}", if *.calls == 1 { "call" } else { "calls" }, .last.advice())]
     #[non_exhaustive]
     Unusable {
         /// How many replies there were.
@@ -71,7 +71,7 @@ impl Rejection {
         error.into()
     }
 
-    fn way_out(&self) -> &'static str {
+    fn advice(&self) -> &'static str {
         match self {
             Self::CutOff => "Allow the model more output tokens, or ask for less at once.",
             _ => "Name the elements by their labels and ask for one change at a time, or choose a larger model.",

@@ -72,27 +72,21 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
             _ if *response.stop() == StopReason::Refused => return Err(AssistantError::Declined(response.text())),
             Ok(reply) if !reply.show.is_empty() && widenings < MOST_WIDENINGS => {
                 widenings += 1;
-                turn.tell(Progress::Widening);
+                turn.report(Progress::Widening);
                 let wanted: Vec<_> = reply.show.iter().map(String::as_str).collect();
                 let (more, _) = style.diagram(turn.editor, &wanted, budget)?;
                 shown += &more;
                 message(&more, "", &turn.text)
             }
-            reply => {
-                let fault = match reply.and_then(|reply| Ok((try_out(turn.editor, &reply)?, reply))) {
-                    Ok((proposal, reply)) => match proposal.as_ref().map(doubts).filter(|doubts| !doubts.is_empty()) {
-                        // A capable model that insists may have its reasons.
-                        Some(doubts) if !is_last || style == Style::Compact => EditError::Problems(doubts).into(),
-                        _ => return Ok(answer(reply, proposal, usage, calls)),
-                    },
-                    Err(rejection) => rejection,
-                };
-                if is_last {
-                    return Err(AssistantError::Unusable { calls, usage, last: fault });
+            // A capable model that insists on a doubtful edit may have its reasons.
+            reply => match try_out(turn.editor, reply, is_last && style == Style::Full) {
+                Ok((reply, proposal)) => return Ok(answer(reply, proposal, usage, calls)),
+                Err(last) if is_last => return Err(AssistantError::Unusable { calls, usage, last }),
+                Err(fault) => {
+                    turn.report(Progress::Correcting(fault.to_string()));
+                    correction(&fault, style)
                 }
-                turn.tell(Progress::Correcting(fault.to_string()));
-                correction(&fault, style)
-            }
+            },
         };
         let results = response.message().tool_calls().map(|call| Part::ToolResult(ToolResult::error(call, "not run")));
         let parts = results.chain([Part::Text(feedback)]).collect();
@@ -114,10 +108,14 @@ fn situation<'s>(turn: &'s Turn<'_>, earlier: &'s str, is_excerpt: bool, is_corr
 async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Result<Response, AssistantError> {
     let (assistant, fixed) = (turn.assistant, prompt.examples.len());
     let request = Request::new([&prompt.examples, messages].concat()).with_fixed_messages(fixed);
-    let request = request.with_system(prompt.system).with_schema(prompt.schema);
-    let request = assistant.temperature.into_iter().fold(request, Request::with_temperature);
-    let request = assistant.max_output_tokens.into_iter().fold(request, Request::with_max_output_tokens);
-    turn.tell(Progress::Calling);
+    let mut request = request.with_system(prompt.system).with_schema(prompt.schema);
+    if let Some(temperature) = assistant.temperature {
+        request = request.with_temperature(temperature);
+    }
+    if let Some(tokens) = assistant.max_output_tokens {
+        request = request.with_max_output_tokens(tokens);
+    }
+    turn.report(Progress::Calling);
     let Some(listener) = &mut turn.listener else { return Ok(assistant.provider.complete(&request).await?) };
     let mut spoken = Spoken::default();
     let mut sink = |event| {
@@ -148,12 +146,20 @@ fn read(
     Ok(reply)
 }
 
-fn try_out(editor: &mut Editor, reply: &Reply) -> Result<Option<Proposal>, Rejection> {
+/// Tries a reply's operations on the editor. There is no proposal if they change nothing.
+fn try_out(
+    editor: &mut Editor,
+    reply: Result<Reply, Rejection>,
+    allows_doubts: bool,
+) -> Result<(Reply, Option<Proposal>), Rejection> {
+    let reply = reply?;
     if !reply.show.is_empty() {
         return Err(Rejection::malformed("no more of the diagram can be shown; decide with what you have"));
     }
     let proposal = (!reply.operations.is_empty()).then(|| editor.propose(reply.operations.clone())).transpose()?;
-    Ok(proposal.filter(|proposal| !proposal.report().differences().is_empty()))
+    let proposal = proposal.filter(|proposal| !proposal.report().differences().is_empty());
+    let doubts = proposal.as_ref().map(doubts).unwrap_or_default();
+    if doubts.is_empty() || allows_doubts { Ok((reply, proposal)) } else { Err(EditError::Problems(doubts).into()) }
 }
 
 fn doubts(proposal: &Proposal) -> Vec<Problem> {

@@ -35,13 +35,13 @@ mod reply;
 mod turn;
 mod words;
 
-pub use bpmn_edit as edit;
-pub use bpmn_ir as ir;
-pub use bpmn_llm as llm;
 use std::sync::Arc;
 
 pub use answer::{Answer, AnswerKind};
+pub use bpmn_edit as edit;
 use bpmn_edit::Editor;
+pub use bpmn_ir as ir;
+pub use bpmn_llm as llm;
 use bpmn_llm::Provider;
 pub use conversation::{Conversation, Exchange};
 pub use dialect::Style;
@@ -51,6 +51,7 @@ pub use turn::{Progress, Turn};
 
 /// Creates, edits and explains diagrams through a language model.
 #[derive(Clone)]
+#[must_use]
 pub struct Assistant {
     provider: Arc<dyn Provider>,
     style: Style,

@@ -100,8 +100,10 @@ impl<'a> Turn<'a> {
         .await
     }
 
-    pub(crate) fn tell(&mut self, progress: Progress) {
-        self.listener.iter_mut().for_each(|listener| listener(progress.clone()));
+    pub(crate) fn report(&mut self, progress: Progress) {
+        if let Some(listener) = &mut self.listener {
+            listener(progress);
+        }
     }
 }
 

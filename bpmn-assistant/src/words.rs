@@ -15,6 +15,11 @@ pub(crate) fn plain(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// A [`plain`] text with a space at each end, for matching whole words.
+pub(crate) fn padded(text: &str) -> String {
+    format!(" {} ", plain(text))
+}
+
 /// The starts of a text's words. A script that has no spaces gives each of its characters.
 pub(crate) fn stems(text: &str) -> Vec<String> {
     let stems = |word: &str| -> Vec<String> {
@@ -40,10 +45,12 @@ pub(crate) fn mentioned(brief: &Brief<'_>, model: &Model, text: &str) -> Vec<Han
     let label = |element: Handle| model.get(element).and_then(|element| element.label()).unwrap_or_default();
     let elements: Vec<_> = brief.names().map(|(name, element)| (name, element, stems(label(element)))).collect();
     let mut counts = HashMap::<&str, f64>::new();
-    elements.iter().flat_map(|(_, _, stems)| stems).for_each(|stem| *counts.entry(stem).or_default() += 1.0);
-    let (said, whole) = (stems(text), format!(" {} ", plain(text)));
+    for stem in elements.iter().flat_map(|(_, _, stems)| stems) {
+        *counts.entry(stem).or_default() += 1.0;
+    }
+    let (said, whole) = (stems(text), padded(text));
     let score = |(name, element, stems): &(&str, Handle, Vec<String>)| {
-        let is_named = [name, label(*element)].iter().any(|name| whole.contains(&format!(" {} ", plain(name))));
+        let is_named = [name, label(*element)].iter().any(|name| whole.contains(&padded(name)));
         let shared: f64 = stems.iter().filter(|stem| said.contains(stem)).map(|stem| 1.0 / counts[stem.as_str()]).sum();
         (shared + f64::from(u8::from(is_named)), *element)
     };

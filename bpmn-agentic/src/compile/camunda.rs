@@ -8,6 +8,16 @@ use crate::Job;
 
 const ZEEBE: &str = "http://camunda.org/schema/zeebe/1.0";
 const MODELER: &str = "http://camunda.org/schema/modeler/1.0";
+/// The Zeebe elements that say how a task is carried out.
+const IMPLEMENTATIONS: [&str; 7] = [
+    "taskDefinition",
+    "userTask",
+    "formDefinition",
+    "assignmentDefinition",
+    "taskSchedule",
+    "script",
+    "calledDecision",
+];
 
 fn zeebe(name: &str, attributes: &[(&str, &str)]) -> VendorElement {
     attributes
@@ -15,8 +25,13 @@ fn zeebe(name: &str, attributes: &[(&str, &str)]) -> VendorElement {
         .fold(VendorElement::new(ZEEBE, name), |element, (name, value)| element.with_attribute(*name, *value))
 }
 
+/// An element's Zeebe extension elements that have one of these names.
+fn zeebe_parts<'m>(element: Element<'m>, names: &[&str]) -> Vec<Element<'m>> {
+    element.vendor_elements().filter(|part| part.namespace() == ZEEBE && names.contains(&part.local_name())).collect()
+}
+
 fn has(element: Element<'_>, names: &[&str]) -> bool {
-    element.vendor_elements().any(|part| part.namespace() == ZEEBE && names.contains(&part.local_name()))
+    !zeebe_parts(element, names).is_empty()
 }
 
 impl Rewriter<'_> {
@@ -42,20 +57,7 @@ impl Rewriter<'_> {
             return self.provide(step, outputs.fold(zeebe("ioMapping", &[]), VendorElement::with_child));
         }
         // The step is an agent's now, whatever did it before.
-        let others = [
-            "taskDefinition",
-            "userTask",
-            "formDefinition",
-            "assignmentDefinition",
-            "taskSchedule",
-            "script",
-            "calledDecision",
-        ];
-        let stale = self
-            .tx
-            .element(step)?
-            .vendor_elements()
-            .filter(|it| it.namespace() == ZEEBE && others.contains(&it.local_name()));
+        let stale = zeebe_parts(self.tx.element(step)?, &IMPLEMENTATIONS).into_iter();
         for (part, name) in stale.map(|part| (part.handle(), part.local_name().to_owned())).collect::<Vec<_>>() {
             self.tx.note(format!("{} is done by an agent, so its zeebe:{name} is dropped", self.tx.element(step)?));
             self.tx.remove_vendor_element(part)?;
@@ -66,16 +68,8 @@ impl Rewriter<'_> {
 
     fn add_header(&mut self, step: Handle, key: &str, value: &str) -> Done {
         self.provide(step, zeebe("taskHeaders", &[]))?;
-        let headers = self
-            .tx
-            .element(step)?
-            .vendor_elements()
-            .find(|part| part.namespace() == ZEEBE && part.local_name() == "taskHeaders");
-        let header = zeebe("header", &[("key", key), ("value", value)]);
-        headers
-            .map(Element::handle)
-            .into_iter()
-            .try_for_each(|headers| self.tx.add_vendor_element(headers, &header).map(drop))
+        let Some(&headers) = zeebe_parts(self.tx.element(step)?, &["taskHeaders"]).first() else { return Ok(()) };
+        self.tx.add_vendor_element(headers.handle(), &zeebe("header", &[("key", key), ("value", value)])).map(drop)
     }
 
     pub(super) fn fit_camunda(&mut self) -> Done {

@@ -54,7 +54,9 @@ impl Rewriter<'_> {
             let translated = feel::from(&condition).ok_or_else(|| ModelError::unsuitable(view, reason))?;
             let part = view.child(Kind::ConditionExpression).map(|part| part.handle());
             self.tx.set_condition(flow, &translated)?;
-            part.into_iter().try_for_each(|part| self.tx.set_attribute(part, "language", None))?;
+            if let Some(part) = part {
+                self.tx.set_attribute(part, "language", None)?;
+            }
         }
         Ok(())
     }

@@ -25,7 +25,7 @@ impl Rewriter<'_> {
                 self.tx.set_label(join, &label).map(|()| join)?
             }
             Some((race, join)) => {
-                self.only_exit(join)?.into_iter().try_for_each(|flow| self.tx.set_source(flow, race))?;
+                self.move_exit(join, race)?;
                 self.tx.remove(join)?;
                 self.after(last, Kind::ServiceTask, "decide", &label)?
             }
@@ -47,12 +47,12 @@ impl Rewriter<'_> {
             let check = self.beside(first, Kind::ExclusiveGateway, "check", "Result?")?;
             self.put_after(step, check)?;
             let next = self.beside(receiver, Kind::IntermediateCatchEvent, "next", "Next reply received")?;
-            self.ensure_trigger(next)?;
-            message.into_iter().try_for_each(|message| self.carry(next, message))?;
+            self.wait_for(next, message)?;
             self.branch_on_result(check, std::slice::from_ref(&merge.job.key), next)?;
             step = self.beside(first, Kind::ServiceTask, "again", &label)?;
             self.assign(step, &merge.job)?;
-            [(next, step), (step, done)].into_iter().try_for_each(|(from, to)| self.tx.connect(from, to).map(drop))?;
+            self.tx.connect(next, step)?;
+            self.tx.connect(step, done)?;
         }
         Ok(())
     }
@@ -62,7 +62,8 @@ impl Rewriter<'_> {
         let (yes, no) = (self.outgoing(gateway)?[0], self.tx.connect(gateway, otherwise)?);
         self.require(yes, Test::HasResult { keys })?;
         self.tx.set_default(no, true)?;
-        [(yes, "yes"), (no, "no")].into_iter().try_for_each(|(flow, label)| self.tx.set_label(flow, label))
+        self.tx.set_label(yes, "yes")?;
+        self.tx.set_label(no, "no")
     }
 
     fn race(&mut self, merge: &Merge, split: Handle, join: Handle) -> Done<Handle> {
@@ -77,7 +78,9 @@ impl Rewriter<'_> {
         for flow in self.outgoing(split)? {
             let view = self.tx.element(flow)?;
             let agent = view.ends().and_then(|(_, first)| lane(first.cast()?)).filter(|_| view.label().is_none());
-            agent.map(|lane| name(lane.element())).into_iter().try_for_each(|agent| self.tx.set_label(flow, &agent))?;
+            if let Some(agent) = agent {
+                self.tx.set_label(flow, &name(agent.element()))?;
+            }
         }
         for flow in self.incoming(join)? {
             let keys = merge.finishes.iter().find(|(finish, _)| *finish == flow).map(|(_, keys)| keys.as_slice());
@@ -85,10 +88,10 @@ impl Rewriter<'_> {
         }
         for &node in &inside {
             let view = self.node(node)?;
-            let note = lane(view).filter(|_| is_human_task(view)).map(|lane| {
-                format!("{view} moves into a race, which has no lanes; assign it to {lane} in your engine")
-            });
-            note.into_iter().for_each(|note| self.tx.note(note));
+            if let Some(lane) = lane(view).filter(|_| is_human_task(view)) {
+                self.tx
+                    .note(format!("{view} moves into a race, which has no lanes; assign it to {lane} in your engine"));
+            }
         }
         self.tx.connect(race, join)?;
         let flows = inside.iter().map(|&node| self.outgoing(node)).collect::<Done<Vec<_>>>()?.concat();

@@ -51,13 +51,18 @@ impl Rewriter<'_> {
         for &reply in others {
             if merge.strategy != Strategy::Fastest {
                 receiver = self.after(receiver, Kind::IntermediateCatchEvent, "next", "Next reply received")?;
-                self.ensure_trigger(receiver)?;
-                message.into_iter().try_for_each(|message| self.carry(receiver, message))?;
+                self.wait_for(receiver, message)?;
             }
             self.retarget(reply, receiver)?;
             self.message(reply)?;
         }
         Ok(receiver)
+    }
+
+    /// Makes a new catch event wait for a message, and for this one if it is known.
+    pub(super) fn wait_for(&mut self, event: Handle, message: Option<Handle>) -> Done {
+        self.ensure_trigger(event)?;
+        message.map_or(Ok(()), |message| self.carry(event, message))
     }
 
     fn retarget(&mut self, flow: Handle, target: Handle) -> Done {

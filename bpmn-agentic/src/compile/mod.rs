@@ -35,6 +35,7 @@ use crate::{Agentic, Job, xml};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct Compiler {
     target: Target,
     rounds: u32,
@@ -109,7 +110,9 @@ impl Compiler {
         }
         let (plan, mut compiled) = (Plan::of(model, self), model.clone());
         let mut rewriter = Rewriter { tx: compiled.transaction(), target: self.target };
-        plan.notes.iter().for_each(|note| rewriter.tx.note(note));
+        for note in &plan.notes {
+            rewriter.tx.note(note);
+        }
         rewriter.translate_conditions()?;
         plan.defaults.iter().try_for_each(|&flow| rewriter.tx.set_default(flow, true))?;
         plan.choices.iter().try_for_each(|choice| rewriter.choice(choice))?;

@@ -8,6 +8,7 @@ use super::Compiler;
 use super::keys::Keys;
 use crate::agent::{agent_lane, human_for, is_agent_task, lane, name, second_agent};
 use crate::job::{Duty, VERSION};
+use crate::paths::all_nodes;
 use crate::team::{Part, Team, message_flows};
 use crate::trust::{formulas::score, own_factor};
 use crate::{Agent, AgenticElement, Job, Panel, Reflection, Reviewer, Role, Strategy};
@@ -57,8 +58,6 @@ pub(super) struct Merge {
 struct Planner<'p, 'm> {
     compiler: &'p Compiler,
     keys: FxHashMap<Handle, String>,
-    /// For each team, the key of each of its parts.
-    proposals: Vec<Vec<String>>,
     /// For each node, the key of the part that it belongs to.
     proposes: FxHashMap<Handle, String>,
     teams: &'p [Team<'m>],
@@ -67,8 +66,7 @@ struct Planner<'p, 'm> {
 
 impl Plan {
     pub(super) fn of(model: &Model, compiler: &Compiler) -> Self {
-        let nodes: Vec<FlowNode<'_>> =
-            model.processes().flat_map(|it| it.descendants()).filter_map(Element::cast).collect();
+        let nodes = all_nodes(model);
         let mut teams = Team::all(model);
         teams.sort_by_key(|team| team.parts.iter().map(|part| part.nodes.len()).sum::<usize>());
         let mut names = Keys::default();
@@ -87,10 +85,13 @@ impl Plan {
             }
             proposals.push(own);
         }
-        let mut planner =
-            Planner { compiler, keys, proposals, proposes, teams: &teams, plan: Self { notes, ..Self::default() } };
-        nodes.iter().for_each(|&node| planner.node(node));
-        teams.iter().enumerate().for_each(|(at, team)| planner.team(at, team));
+        let mut planner = Planner { compiler, keys, proposes, teams: &teams, plan: Self { notes, ..Self::default() } };
+        for node in nodes {
+            planner.node(node);
+        }
+        for (team, proposals) in teams.iter().zip(proposals) {
+            planner.team(team, proposals);
+        }
         let lanes = model.all::<bpmn_ir::Lane<'_>>().filter(|lane| lane.profile().is_some_and(|it| it.copies() > 1));
         planner.plan.notes.extend(lanes.map(|lane| format!("{lane} has copies, and one of them does each task")));
         Self { messages: message_flows(model).iter().map(|flow| flow.handle()).collect(), ..planner.plan }
@@ -99,11 +100,10 @@ impl Plan {
 
 impl<'m> Planner<'_, 'm> {
     fn job(&self, node: FlowNode<'m>, duty: Duty) -> Job {
-        let task = [Some(name(node.element()).into()), node.documentation()]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join("\n");
+        let mut task = name(node.element());
+        if let Some(documentation) = node.documentation() {
+            task = format!("{task}\n{documentation}");
+        }
         let (key, proposes) = (self.keys[&node.handle()].clone(), self.proposes.get(&node.handle()).cloned());
         Job { version: VERSION, duty, key, task, reads: self.reads(node), proposes }
     }
@@ -113,27 +113,9 @@ impl<'m> Planner<'_, 'm> {
         let has_result = |it: FlowNode<'m>| {
             it != node && (it.kind().is_task() || self.teams.iter().any(|team| team.end == it.element()))
         };
-        let earlier = |it: FlowNode<'m>| {
-            let senders = it
-                .message_flows()
-                .filter(move |flow| flow.target() == Some(it.element()))
-                .filter_map(|flow| flow.source()?.cast());
-            let outer = it
-                .parent()
-                .and_then(Element::cast)
-                .filter(|_| it.incoming().is_empty())
-                .into_iter()
-                .flat_map(predecessors);
-            let inner = it.children_as::<FlowNode<'m>>().filter(|inner| inner.outgoing().is_empty());
-            let before: Vec<_> =
-                if it.kind().is_sub_process() { inner.collect() } else { predecessors(it).chain(outer).collect() };
-            before.into_iter().chain(senders).filter(move |_| !has_result(it))
-        };
-        walk([node], earlier)
-            .filter(|&it| has_result(it))
-            .take(MOST_READ)
-            .filter_map(|it| self.keys.get(&it.handle()).cloned())
-            .collect()
+        let found =
+            walk([node], |it| if has_result(it) { Vec::new() } else { inputs(it) }).filter(|&it| has_result(it));
+        found.take(MOST_READ).filter_map(|it| self.keys.get(&it.handle()).cloned()).collect()
     }
 
     fn node(&mut self, node: FlowNode<'m>) {
@@ -147,15 +129,13 @@ impl<'m> Planner<'_, 'm> {
             ));
         }
         let profile = node.profile().unwrap_or_default();
-        self.plan
-            .notes
-            .extend(profile.governance.map(|_| format!("the governance text of {node} is kept, and not acted on")));
-        let mode = profile.mode.filter(|_| node.kind().is_task());
-        self.plan.notes.extend(
-            mode.map(|mode| {
-                format!("{node} names a {mode} collaboration, and one agent does it; use a pair of gateways")
-            }),
-        );
+        if profile.governance.is_some() {
+            self.plan.notes.push(format!("the governance text of {node} is kept, and not acted on"));
+        }
+        if let Some(mode) = profile.mode.filter(|_| node.kind().is_task()) {
+            let note = format!("{node} names a {mode} collaboration, and one agent does it; use a pair of gateways");
+            self.plan.notes.push(note);
+        }
     }
 
     fn task(&mut self, node: FlowNode<'m>, agent: Agent) {
@@ -165,10 +145,8 @@ impl<'m> Planner<'_, 'm> {
                 .map_or((Reviewer::Own, lane(node)), |it| (Reviewer::Agent(Agent::of_lane(it)), Some(it))),
             Reflection::Human => (Reviewer::Human, human_for(node).flatten()),
         });
-        let work = self.job(
-            node,
-            Duty::Work { agent: agent.clone(), rounds: if review.is_some() { self.compiler.rounds } else { 1 } },
-        );
+        let rounds = if review.is_some() { self.compiler.rounds } else { 1 };
+        let work = self.job(node, Duty::Work { agent: agent.clone(), rounds });
         let review = review.map(|(reviewer, lane)| {
             (Job { duty: Duty::Review { agent, reviewer }, ..work.clone() }, lane.map(|it| it.handle()))
         });
@@ -202,9 +180,9 @@ impl<'m> Planner<'_, 'm> {
             ));
         }
         let mut job = agent.map(|agent| self.job(gateway, Duty::Choose { agent, options, several }));
-        job.iter_mut()
-            .filter(|_| gateway.label().is_none())
-            .for_each(|job| job.task = "Which way does the work go on?".into());
+        if let Some(job) = job.as_mut().filter(|_| gateway.label().is_none()) {
+            job.task = "Which way does the work go on?".into();
+        }
         self.plan.choices.push(Choice { gateway: gateway.handle(), key, branches, job });
     }
 
@@ -218,49 +196,34 @@ impl<'m> Planner<'_, 'm> {
         }
     }
 
-    fn note_unheard(&mut self, team: &Team<'m>) {
+    /// Notes the results that will not reach a team's merge by themselves.
+    fn note_unheard(&mut self, team: &Team<'m>, proposals: &[String]) {
+        let (notes, end) = (&mut self.plan.notes, team.end);
+        for (part, key) in team.parts.iter().zip(proposals) {
+            let has_agent =
+                part.nodes.iter().flat_map(|it| it.descendants()).filter_map(Element::cast).any(is_agent_task);
+            let who = part.outsider.map(Element::from).or(part.last_task().map(Element::from));
+            if let Some(who) = who.filter(|_| !has_agent) {
+                notes.push(format!("{who} must set `{key}_result` to have its proposal heard at {end}"));
+            }
+        }
         let Some((_, join)) = team.block else { return };
         for sender in team.replies.iter().filter_map(|reply| reply.source()?.cast()) {
             let late = walk([sender], |node| predecessors(node).filter(move |_| node != join));
-            self.plan.notes.extend(
-                late.filter(|&node| is_agent_task(node)).map(|task| {
-                    format!("{task} comes after the branches meet, so {} does not hear its result", team.end)
-                }),
-            );
+            for task in late.filter(|&node| is_agent_task(node)) {
+                notes.push(format!("{task} comes after the branches meet, so {end} does not hear its result"));
+            }
         }
     }
 
-    fn team(&mut self, at: usize, team: &Team<'m>) {
+    /// `proposals` holds the variable key of each of the team's parts.
+    fn team(&mut self, team: &Team<'m>, proposals: Vec<String>) {
         let Some(end) = team.end.cast::<FlowNode<'m>>() else { return };
-        let proposals = self.proposals[at].clone();
-        for (part, key) in team.parts.iter().zip(&proposals).filter(|(part, _)| {
-            !part.nodes.iter().any(|it| it.descendants().filter_map(Element::cast).any(is_agent_task))
-        }) {
-            let who = part.outsider.map(Element::from).or(part.last_task().map(Element::from));
-            self.plan
-                .notes
-                .extend(who.map(|who| format!("{who} must set `{key}_result` to have its proposal heard at {end}")));
-        }
-        self.note_unheard(team);
+        self.note_unheard(team, &proposals);
         let finishes = finishes(team, &proposals);
         let score = score(own_factor(team.opening) * own_factor(team.closing));
-        let member = |part: &Part<'m>| {
-            let who = part.last_task().map(|task| lane(task).map_or(task.element(), Element::from));
-            part.agent().unwrap_or_else(|| Agent::new(who.map(name).unwrap_or_default(), Role::Worker, 100))
-        };
-        let agents: Vec<_> = team.parts.iter().map(member).collect();
-        let hidden =
-            agents.first().filter(|_| team.is_hidden()).map(|it| Agent::new(it.name(), Role::Manager, it.trust()));
-        let panel = Panel {
-            mode: team.mode,
-            strategy: team.strategy,
-            agents,
-            leader: team.leader().map(Agent::of_lane).or(hidden),
-        };
-        let mut job = self.job(
-            end,
-            Duty::Decide { panel, proposals, rounds: self.compiler.rounds, voting: self.compiler.voting, score },
-        );
+        let Compiler { rounds, voting, .. } = *self.compiler;
+        let mut job = self.job(end, Duty::Decide { panel: panel(team), proposals, rounds, voting, score });
         let mut tasks: Vec<_> =
             team.parts.iter().filter_map(Part::last_task).map(|task| name(task.element())).collect();
         tasks.dedup();
@@ -280,12 +243,36 @@ impl<'m> Planner<'_, 'm> {
     }
 }
 
+/// The nodes whose results come directly to a node: by a flow, by a message, or across the border of a sub-process.
+fn inputs(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
+    let mut inputs: Vec<FlowNode<'_>> = if node.kind().is_sub_process() {
+        node.children_as::<FlowNode<'_>>().filter(|inner| inner.outgoing().is_empty()).collect()
+    } else {
+        let outer = node.parent().and_then(Element::cast).filter(|_| node.incoming().is_empty());
+        predecessors(node).chain(outer.into_iter().flat_map(predecessors)).collect()
+    };
+    let received = node.message_flows().filter(|flow| flow.target() == Some(node.element()));
+    inputs.extend(received.filter_map(|flow| flow.source()?.cast::<FlowNode<'_>>()));
+    inputs
+}
+
+/// The agents of a team. A person or a black box on a branch counts as a fully trusted worker.
+fn panel(team: &Team<'_>) -> Panel {
+    let member = |part: &Part<'_>| {
+        let who = part.last_task().map(|task| lane(task).map_or(task.element(), Element::from));
+        part.agent().unwrap_or_else(|| Agent::new(who.map(name).unwrap_or_default(), Role::Worker, 100))
+    };
+    let agents: Vec<_> = team.parts.iter().map(member).collect();
+    let hidden = agents.first().filter(|_| team.is_hidden()).map(|it| Agent::new(it.name(), Role::Manager, it.trust()));
+    Panel { mode: team.mode, strategy: team.strategy, agents, leader: team.leader().map(Agent::of_lane).or(hidden) }
+}
+
 fn finishes(team: &Team<'_>, proposals: &[String]) -> Vec<(Handle, Vec<String>)> {
     let Some((split, join)) = team.block else { return Vec::new() };
     let keys_before = |last: FlowNode<'_>| {
         let branch: Vec<_> = walk([last], |node| predecessors(node).filter(move |_| node != split)).collect();
         let is_made = |part: &Part<'_>| {
-            part.nodes.first().is_some_and(|&end| branch.contains(&end) && has_agents_on_each_way(end, Some(split)))
+            part.nodes.first().is_some_and(|&end| branch.contains(&end) && has_agents_on_each_path(end, Some(split)))
         };
         team.parts.iter().zip(proposals).filter(|(part, _)| is_made(part)).map(|(_, key)| key.clone()).collect()
     };
@@ -294,10 +281,10 @@ fn finishes(team: &Team<'_>, proposals: &[String]) -> Vec<(Handle, Vec<String>)>
 
 /// Whether each run from `first`, or from the start of the scope, to `last` has an agent's result. Only then can a
 /// condition test it, since an engine may fail on a variable that is not set.
-fn has_agents_on_each_way<'m>(last: FlowNode<'m>, first: Option<FlowNode<'m>>) -> bool {
+fn has_agents_on_each_path<'m>(last: FlowNode<'m>, first: Option<FlowNode<'m>>) -> bool {
     let has_result = |node: FlowNode<'m>| {
         let mut ends = node.children_as::<FlowNode<'m>>().filter(|inner| inner.outgoing().is_empty()).peekable();
-        is_agent_task(node) || ends.peek().is_some() && ends.all(|end| has_agents_on_each_way(end, None))
+        is_agent_task(node) || ends.peek().is_some() && ends.all(|end| has_agents_on_each_path(end, None))
     };
     // An activity that a boundary event leaves has given no result.
     let earlier = |node: FlowNode<'m>| {

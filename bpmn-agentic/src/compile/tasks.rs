@@ -39,7 +39,8 @@ impl Rewriter<'_> {
             self.after(task, if job.needs_human() { Kind::UserTask } else { Kind::ServiceTask }, "review", &label)?;
         let verdict = self.beside(task, Kind::ExclusiveGateway, "verdict", "Redo?")?;
         self.put_after(review, verdict)?;
-        [review, verdict].into_iter().try_for_each(|node| self.hand_to(node, lane))?;
+        self.hand_to(review, lane)?;
+        self.hand_to(verdict, lane)?;
         self.assign(review, job)?;
 
         let back = self.tx.connect(verdict, again)?;

@@ -52,7 +52,11 @@ impl Rewriter<'_> {
         };
         let split = self.beside(node, kind, "split", "")?;
         flows.into_iter().try_for_each(|flow| self.tx.set_source(flow, split))?;
-        default.into_iter().filter(|_| kind.holds_default()).try_for_each(|flow| self.tx.set_default(flow, true))?;
+        if let Some(flow) = default
+            && kind.holds_default()
+        {
+            self.tx.set_default(flow, true)?;
+        }
         self.tx.connect(node, split).map(Some)
     }
 
@@ -62,8 +66,13 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn put_after(&mut self, node: Handle, new: Handle) -> Done {
-        self.only_exit(node)?.into_iter().try_for_each(|flow| self.tx.set_source(flow, new))?;
+        self.move_exit(node, new)?;
         self.tx.connect(node, new).map(drop)
+    }
+
+    /// Makes the outgoing flow of `from`, if there is one, start at `to` instead.
+    pub(super) fn move_exit(&mut self, from: Handle, to: Handle) -> Done {
+        self.only_exit(from)?.map_or(Ok(()), |flow| self.tx.set_source(flow, to))
     }
 
     pub(super) fn before(&mut self, node: Handle, kind: Kind, role: &str, label: &str) -> Done<Handle> {

@@ -33,12 +33,15 @@ impl Crew {
             json!(agent.name()),
             json!(agent.role()),
         );
-        let request = Request::new(vec![Message::user(prompt)])
+        let mut request = Request::new(vec![Message::user(prompt)])
             .with_system(system)
             .with_max_output_tokens(self.max_output_tokens);
-        let request =
-            schema.into_iter().fold(request, |request, schema| request.with_schema(Schema::new("answer", schema)));
-        let request = self.temperature.into_iter().fold(request, Request::with_temperature);
+        if let Some(schema) = schema {
+            request = request.with_schema(Schema::new("answer", schema));
+        }
+        if let Some(temperature) = self.temperature {
+            request = request.with_temperature(temperature);
+        }
         let provider = self.providers.get(&bpmn_ir::text::folded(agent.name())).unwrap_or(&self.provider);
         let response = provider
             .complete(&request)

@@ -70,7 +70,9 @@ impl Crew {
             Strategy::Composed => decide::composed(&proposals),
             Strategy::Fastest => decide::fastest(&proposals),
             Strategy::MostComplete => {
-                of_leader.choice.into_iter().for_each(|at| proposals[at] = proposals[at].clone().with_completeness(1));
+                if let Some(at) = of_leader.choice {
+                    proposals[at] = proposals[at].clone().with_completeness(1);
+                }
                 decide::most_complete(&proposals)
             }
         };

@@ -9,6 +9,9 @@ use crate::job::Duty;
 use crate::trust::formulas::{chance, score};
 use crate::{Agent, Job, Panel};
 
+/// The endings of the names of the variables that hold one proposal to a merge.
+const PROPOSAL_PARTS: [&str; 3] = ["result", "trust", "by"];
+
 /// The variables of a process instance.
 pub type Variables = Map<String, Value>;
 
@@ -22,7 +25,6 @@ impl Crew {
             job.reads.iter().filter_map(|key| text(get(key, "result"))).map(|result| framed("earlier", &result));
         let input = variables.get("input").and_then(text).map(|input| framed("input", &input));
         let material = input.into_iter().chain(earlier).chain([framed("task", &job.task)]).collect::<String>();
-        let mut cleared = Vec::new();
         match &job.duty {
             Duty::Work { agent, rounds } => {
                 let last = own("round").as_u64().and_then(|round| u32::try_from(round).ok());
@@ -55,43 +57,40 @@ impl Crew {
                 set.push(("choice", if *several { json!(picked) } else { json!(picked.first()) }));
             }
             Duty::Decide { panel, proposals, rounds, voting, score: own_score } => {
-                let given = panel
-                    .agents
-                    .iter()
-                    .zip(proposals)
-                    .flat_map(|(agent, key)| proposed(agent, ["result", "trust", "by"].map(|name| get(key, name))));
-                let (agents, given): (Vec<_>, Vec<_>) = given.unzip();
-                for proposal in &given {
-                    record.proposed(
-                        &proposal.agent,
-                        1,
-                        proposal.text.clone().ok_or_else(|| "it gave no result".into()),
-                    );
+                let of_branch = |(agent, key): (_, &String)| proposed(agent, PROPOSAL_PARTS.map(|name| get(key, name)));
+                let (agents, given): (Vec<_>, Vec<_>) = panel.agents.iter().zip(proposals).flat_map(of_branch).unzip();
+                for Proposal { agent, text, .. } in &given {
+                    record.proposed(agent, 1, text.clone().ok_or_else(|| "it gave no result".into()));
                 }
                 // An agent whose branch did not run has no say.
                 let panel = Panel { agents, ..panel.clone() };
                 self.settle(&panel, &material, given, (*rounds, voting), &mut record).await;
                 record.trust = score(chance(record.trust) * chance(*own_score));
-                cleared.extend(
-                    proposals
-                        .iter()
-                        .flat_map(|key| ["result", "trust", "by"].map(|name| (format!("{key}_{name}"), Value::Null))),
-                );
             }
         }
-        let mut outputs: Variables = cleared.into_iter().collect();
-        outputs.extend(set.into_iter().map(|(name, value)| (format!("{}_{name}", job.key), value)));
-        outputs.insert("trust".into(), record.trust.into());
-        if !matches!(job.duty, Duty::Choose { .. }) {
-            outputs.insert("result".into(), json!(record.result));
-            for key in [&job.key].into_iter().chain(&job.proposes) {
-                outputs.insert(format!("{key}_result"), json!(record.result));
-                outputs.insert(format!("{key}_trust"), record.trust.into());
-            }
-        }
-        outputs.extend(job.proposes.as_ref().zip(record.author()).map(|(key, by)| (format!("{key}_by"), by.into())));
-        (outputs, record)
+        (outputs(job, set, &record), record)
     }
+}
+
+/// The variables that complete a step. `set` holds those of its job type, without the job's key.
+fn outputs(job: &Job, set: Vec<(&str, Value)>, record: &Record) -> Variables {
+    let mut outputs = Variables::new();
+    if let Duty::Decide { proposals, .. } = &job.duty {
+        for key in proposals {
+            outputs.extend(PROPOSAL_PARTS.map(|name| (format!("{key}_{name}"), Value::Null)));
+        }
+    }
+    outputs.extend(set.into_iter().map(|(name, value)| (format!("{}_{name}", job.key), value)));
+    outputs.insert("trust".into(), record.trust.into());
+    if !matches!(job.duty, Duty::Choose { .. }) {
+        outputs.insert("result".into(), json!(record.result));
+        for key in [&job.key].into_iter().chain(&job.proposes) {
+            outputs.insert(format!("{key}_result"), json!(record.result));
+            outputs.insert(format!("{key}_trust"), record.trust.into());
+        }
+    }
+    outputs.extend(job.proposes.as_ref().zip(record.author()).map(|(key, by)| (format!("{key}_by"), by.into())));
+    outputs
 }
 
 fn text(value: &Value) -> Option<String> {

@@ -67,6 +67,7 @@ impl ReviewRequest<'_> {
 /// # Ok::<(), bpmn_agentic::UnfitStrategy>(())
 /// ```
 #[derive(Clone)]
+#[must_use]
 pub struct Crew {
     provider: Arc<dyn Provider>,
     providers: BTreeMap<String, Arc<dyn Provider>>,

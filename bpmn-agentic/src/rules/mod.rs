@@ -90,6 +90,15 @@ fn warning(rule: &str, culprit: Element<'_>, message: String, hint: impl Into<St
 
 /// A fix that updates an element's profile. Nearly all of them guess at what was meant.
 fn guess(title: impl Into<String>, element: Element<'_>, profile: Value) -> Fix {
-    let update = json!({"new_element": {"id": element.address(), "agentic": profile}});
-    Fix::new(title).with_operation("update_element", update).with_consent_needed(true)
+    Fix::new(title).with_operation("update_element", update(element, profile)).with_consent_needed(true)
+}
+
+/// The arguments of an `update_element` operation that changes an element's profile.
+fn update(element: Element<'_>, profile: Value) -> Value {
+    json!({"new_element": {"id": element.address(), "agentic": profile}})
+}
+
+/// A fix that removes an element's profile.
+fn make_ordinary(element: Element<'_>) -> Fix {
+    guess(format!("make {element} an ordinary one"), element, Value::Null)
 }

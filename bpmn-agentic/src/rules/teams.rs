@@ -1,14 +1,14 @@
 //! What can be wrong with a collaboration.
 
 use bpmn_ir::{Element, Fix, FlowNode, MessageFlow, Model};
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Finding, error, guess, warning};
+use super::{Finding, error, guess, make_ordinary, update, warning};
 use crate::agent::agent_lanes;
-use crate::paths::{can_collaborate, join_of, splits_before};
+use crate::paths::{can_collaborate, join_of, splits_of};
 use crate::team::{Part, Team, is_request, message_flows, request_of, wait_for};
 use crate::words::either;
-use crate::{AgenticElement, Mode, Strategy, xml};
+use crate::{AgenticElement, Mode, Profile, Strategy, xml};
 
 /// The splits without a merge, the merges without a split, and the same for messages.
 pub(super) fn unpaired<'m>(model: &'m Model, hosts: &[Element<'m>], teams: &[Team<'m>]) -> Vec<Finding> {
@@ -26,9 +26,7 @@ fn has_fault(element: Element<'_>, key: &str) -> bool {
 fn lone_gateway(gateway: FlowNode<'_>) -> Option<Finding> {
     let (element, profile) = (gateway.element(), gateway.profile()?);
     let (splits, joins) = (gateway.outgoing().len() > 1, gateway.incoming().len() > 1);
-    let ordinary = guess(format!("make {gateway} an ordinary one"), element, Value::Null);
-    let found = |message, hint: &str, fixes| Some((error("agentic-pair", element, message, hint), fixes));
-    let split = splits_before(gateway).find(|&split| join_of(split) == Some(gateway));
+    let split = splits_of(gateway).next();
     let partner = if splits && !profile.merges() { gateway.meeting_point() } else { split };
     // A partner that is agentic and yet no partner has a finding of its own.
     let is_amiss = |partner: FlowNode<'_>| {
@@ -40,46 +38,39 @@ fn lone_gateway(gateway: FlowNode<'_>) -> Option<Finding> {
             let (is, does) = if splits { ("merging", "splits") } else { ("diverging", "joins") };
             let turn =
                 guess(format!("turn {gateway} round"), element, json!({"merges": joins})).with_consent_needed(false);
-            found(
-                format!("{gateway} is marked as {is}, but {does} the flow"),
-                &format!("set `merges` to {joins}"),
-                vec![turn],
-            )
+            let message = format!("{gateway} is marked as {is}, but {does} the flow");
+            Some((error("agentic-pair", element, message, format!("set `merges` to {joins}")), vec![turn]))
         }
         _ if partner.is_some_and(is_amiss) => None,
-        (true, ..) => {
-            let mode = profile.mode.or(profile.strategy.map(Strategy::mode)).unwrap_or(Mode::Voting);
-            let open = split.map(|it| {
-                guess(format!("start {mode} collaboration at {it}"), it.element(), json!({"collaboration": mode}))
-            });
-            let message = format!("{gateway} merges the results of agents, but no agentic split leads to it");
-            found(message, "give the split a `collaboration`", open.into_iter().chain([ordinary]).collect())
-        }
-        (false, ..) => {
-            let close = |join: FlowNode<'_>, strategy| {
-                guess(
-                    format!("merge by {strategy} at {join}"),
-                    join.element(),
-                    json!({"merges": true, "strategy": strategy}),
-                )
-            };
-            let strategies = profile.mode.unwrap_or(Mode::Voting).strategies();
-            let closes =
-                join_of(gateway).into_iter().flat_map(|join| strategies.iter().map(move |&it| close(join, it)));
-            let hint = match join_of(gateway) {
-                Some(join) => format!("give {join} a `strategy`: {}", either(strategies)),
-                None => format!(
-                    "join two or more branches in a gateway of its own kind, with a `strategy`: {}",
-                    either(strategies)
-                ),
-            };
-            found(
-                format!("{gateway} starts a collaboration that nothing merges"),
-                &hint,
-                closes.chain([ordinary]).collect(),
-            )
-        }
+        (true, ..) => Some(merge_without_split(gateway, &profile, split)),
+        (false, ..) => Some(split_without_merge(gateway, &profile)),
     }
+}
+
+fn merge_without_split(merge: FlowNode<'_>, profile: &Profile, split: Option<FlowNode<'_>>) -> Finding {
+    let mode = profile.mode.or(profile.strategy.map(Strategy::mode)).unwrap_or(Mode::Voting);
+    let open = split
+        .map(|it| guess(format!("start {mode} collaboration at {it}"), it.element(), json!({"collaboration": mode})));
+    let message = format!("{merge} merges the results of agents, but no agentic split leads to it");
+    let problem = error("agentic-pair", merge.element(), message, "give the split a `collaboration`");
+    (problem, open.into_iter().chain([make_ordinary(merge.element())]).collect())
+}
+
+fn split_without_merge(split: FlowNode<'_>, profile: &Profile) -> Finding {
+    let strategies = profile.mode.unwrap_or(Mode::Voting).strategies();
+    let mut fixes = Vec::new();
+    let hint = if let Some(join) = join_of(split) {
+        for strategy in strategies {
+            let merge = json!({"merges": true, "strategy": strategy});
+            fixes.push(guess(format!("merge by {strategy} at {join}"), join.element(), merge));
+        }
+        format!("give {join} a `strategy`: {}", either(strategies))
+    } else {
+        format!("join two or more branches in a gateway of its own kind, with a `strategy`: {}", either(strategies))
+    };
+    fixes.push(make_ordinary(split.element()));
+    let message = format!("{split} starts a collaboration that nothing merges");
+    (error("agentic-pair", split.element(), message, hint), fixes)
 }
 
 fn unanswered<'m>(flow: MessageFlow<'m>, flows: &[MessageFlow<'m>]) -> Option<Finding> {
@@ -98,17 +89,15 @@ fn unanswered<'m>(flow: MessageFlow<'m>, flows: &[MessageFlow<'m>]) -> Option<Fi
     } else {
         return None;
     };
-    let ordinary = guess(format!("make {flow} an ordinary one"), flow.element(), Value::Null);
-    Some((error("agentic-pair", flow.element(), message, hint), vec![ordinary]))
+    Some((error("agentic-pair", flow.element(), message, hint), vec![make_ordinary(flow.element())]))
 }
 
 pub(super) fn check(team: &Team<'_>) -> Vec<Finding> {
     if [team.opening, team.closing].iter().any(|&end| has_fault(end, "collaboration") || has_fault(end, "strategy")) {
         return Vec::new();
     }
-    let unfit = unfit(team);
-    if unfit.is_some() {
-        return unfit.into_iter().collect();
+    if let Some(finding) = unfit(team) {
+        return vec![finding];
     }
     [leaderless(team), two_modes(team), lone_agent(team).or_else(|| tie(team))].into_iter().flatten().collect()
 }
@@ -117,13 +106,11 @@ pub(super) fn check(team: &Team<'_>) -> Vec<Finding> {
 fn other_strategies(team: &Team<'_>) -> impl Iterator<Item = Fix> {
     let others = team.mode.strategies().iter().filter(|&&other| other != team.strategy);
     others.map(|other| {
-        let update =
-            |element: Element<'_>| json!({"new_element": {"id": element.address(), "agentic": {"strategy": other}}});
-        let first = guess(format!("merge by {other}"), team.closing, json!({"strategy": other}));
-        team.replies
-            .iter()
-            .skip(1)
-            .fold(first, |fix, reply| fix.with_operation("update_element", update(reply.element())))
+        let mut fix = guess(format!("merge by {other}"), team.closing, json!({"strategy": other}));
+        for reply in team.replies.iter().skip(1) {
+            fix = fix.with_operation("update_element", update(reply.element(), json!({"strategy": other})));
+        }
+        fix
     })
 }
 

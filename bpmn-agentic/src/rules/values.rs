@@ -3,7 +3,7 @@
 use bpmn_ir::{Element, Fix, Kind};
 use serde_json::{Map, Value, json};
 
-use super::{Finding, error, guess};
+use super::{Finding, error, guess, make_ordinary};
 use crate::paths::can_collaborate;
 use crate::words::either;
 use crate::xml::{self, FIELDS, Field, Values};
@@ -21,7 +21,7 @@ pub(super) fn check(host: Element<'_>) -> Vec<Finding> {
 }
 
 fn wrong_host(host: Element<'_>) -> Finding {
-    let mut fixes = vec![guess(format!("make {host} an ordinary one"), host, Value::Null)];
+    let mut fixes = vec![make_ordinary(host)];
     let (why, hint) = if host.kind().is_gateway() {
         let retype = json!({"new_element": {"id": host.address(), "type": "inclusiveGateway"}});
         fixes.push(

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::formulas::{any, catch_rate, chance};
 use crate::agent::{is_human_task, second_agent};
+use crate::paths::{all_message_flows, all_nodes};
 use crate::team::Team;
 use crate::{Agent, AgenticElement, Reflection, Strategy};
 
@@ -46,8 +47,7 @@ pub(crate) fn own_factor(element: Element<'_>) -> f64 {
 impl<'m> Graph<'m> {
     pub(super) fn of(model: &'m Model, teams: &[Team<'m>]) -> Self {
         let mut graph = Self { vertices: Vec::new(), exits: FxHashMap::default() };
-        let nodes: Vec<FlowNode<'m>> =
-            model.processes().flat_map(|it| it.descendants()).filter_map(Element::cast).collect();
+        let nodes = all_nodes(model);
         for &node in &nodes {
             if has_entry(node.element()) {
                 graph.vertices.push(Vertex { factor: 1.0, is_human: false, ..vertex(node) });
@@ -55,11 +55,15 @@ impl<'m> Graph<'m> {
             graph.exits.insert(node.handle(), graph.vertices.len());
             graph.vertices.push(vertex(node));
         }
-        nodes.iter().for_each(|&node| graph.connect(node));
-        for flow in model.root().children_of(Kind::Collaboration).flat_map(Element::children_as::<MessageFlow<'m>>) {
+        for node in nodes {
+            graph.connect(node);
+        }
+        for flow in all_message_flows(model) {
             graph.pass(flow, teams.iter().find(|team| team.replies.contains(&flow)));
         }
-        teams.iter().for_each(|team| _ = graph.merge(team));
+        for team in teams {
+            graph.merge(team);
+        }
         graph
     }
 
@@ -133,7 +137,9 @@ impl<'m> Graph<'m> {
             None => (team.opening.ends().and_then(|(asker, _)| self.exit(asker)), self.entry(team.end)?),
         };
         let vertex = &mut self.vertices[at];
-        vertex.inputs.iter_mut().for_each(|input| input.is_proposal |= team.block.is_some() && input.from != opening);
+        for input in &mut vertex.inputs {
+            input.is_proposal |= team.block.is_some() && input.from != opening;
+        }
         vertex.merge = Some(Merge {
             opening,
             strategy: team.strategy,
@@ -147,7 +153,9 @@ impl<'m> Graph<'m> {
     pub(super) fn order(&self) -> Vec<usize> {
         let mut onward = vec![Vec::new(); self.vertices.len()];
         for (to, vertex) in self.vertices.iter().enumerate().rev() {
-            vertex.inputs.iter().filter_map(|input| input.from).for_each(|from| onward[from].push(to));
+            for from in vertex.inputs.iter().filter_map(|input| input.from) {
+                onward[from].push(to);
+            }
         }
         let is_first = |at: &usize| self.vertices[*at].inputs.iter().all(|input| input.from.is_none());
         let (mut is_seen, mut order) = (vec![false; onward.len()], Vec::new());

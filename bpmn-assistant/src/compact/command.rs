@@ -146,7 +146,7 @@ pub(super) enum Place {
 }
 
 /// A new branch.
-#[derive(Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(super) struct Way {
     pub(super) when: String,
     pub(super) new: Vec<String>,

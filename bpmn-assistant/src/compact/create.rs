@@ -67,23 +67,23 @@ impl Sketch {
         }
         // One who has a lane is part of the process, and gets no messages.
         messages.retain(|(_, party, _)| position(&roles, party).is_none());
-        if !messages.is_empty() {
-            let mut parties = Vec::new();
-            let flow = |(task, party, sends): (String, String, bool)| {
-                let pool = format!("party_{}", number(&mut parties, &party));
-                let (source, target) = if sends { (task, pool) } else { (pool, task) };
-                json!({"source_ref": source, "target_ref": target})
-            };
-            let flows: Vec<_> = messages.into_iter().map(flow).collect();
-            main["type"] = json!("pool");
-            let pools = parties
-                .iter()
-                .zip(1..)
-                .map(|(party, at)| json!({"type": "pool", "id": format!("party_{at}"), "label": party}));
-            main = json!({"process": std::iter::once(main).chain(pools).collect::<Vec<_>>(), "message_flows": flows});
-        }
-        decode(&main, &Outline::schema(&Default::default()))
+        let outline = if messages.is_empty() { main } else { with_parties(main, messages) };
+        decode(&outline, &Outline::schema(&Default::default()))
     }
+}
+
+/// Makes a pool of the main process, and adds a black box pool for each party that it exchanges messages with.
+fn with_parties(mut main: Value, messages: Vec<(String, String, bool)>) -> Value {
+    let (mut parties, mut flows) = (Vec::new(), Vec::new());
+    for (task, party, sends) in messages {
+        let pool = format!("party_{}", number(&mut parties, &party));
+        let (source, target) = if sends { (task, pool) } else { (pool, task) };
+        flows.push(json!({"source_ref": source, "target_ref": target}));
+    }
+    main["type"] = json!("pool");
+    let pool = |(party, at)| json!({"type": "pool", "id": format!("party_{at}"), "label": party});
+    let pools: Vec<_> = std::iter::once(main).chain(parties.iter().zip(1..).map(pool)).collect();
+    json!({"process": pools, "message_flows": flows})
 }
 
 impl Builder {
@@ -96,7 +96,6 @@ impl Builder {
 
     fn part(&mut self, part: &Part, is_parallel: bool) -> Vec<Value> {
         let end = || json!({"type": "endEvent", "eventDefinition": is_parallel.then_some("terminateEventDefinition")});
-        let timer = |text: &str| duration(text).map(|value| json!({"type": "duration", "value": value}));
         let element = match part {
             Part::Task { r#do: label, by, timeout } => {
                 let lane = by.as_ref().map(|role| format!("lane_{}", number(&mut self.roles, role)));
@@ -158,7 +157,9 @@ fn position(names: &[String], name: &str) -> Option<usize> {
 /// The number of a name among these, from 1. A new one is added.
 fn number(names: &mut Vec<String>, name: &str) -> usize {
     let at = position(names, name).unwrap_or(names.len());
-    names.extend((at == names.len()).then(|| name.to_owned()));
+    if at == names.len() {
+        names.push(name.to_owned());
+    }
     at + 1
 }
 
@@ -171,6 +172,11 @@ fn without_lanes(value: &mut Value) {
         }
         _ => {}
     }
+}
+
+/// The outline's `timer` for the first length of time in an English text.
+pub(super) fn timer(text: &str) -> Option<Value> {
+    duration(text).map(|value| json!({"type": "duration", "value": value}))
 }
 
 /// The first length of time in an English text, such as "3 days", in ISO 8601.

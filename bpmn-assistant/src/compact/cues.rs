@@ -1,7 +1,7 @@
 //! What the wording of an English request rules out. A small model errs less when it has less to choose from.
 //! A request in another language rules out nothing but starting over.
 
-use crate::words::{plain, quoted};
+use crate::words::{padded, quoted};
 
 /// A command, a place or a field, and the starts of words of which a request for it has one.
 const NEEDS: [(&str, &str); 9] = [
@@ -36,7 +36,7 @@ impl Cues {
         let quotes = quoted(request);
         let unquoted = quotes.iter().fold(request.to_owned(), |text, quote| text.replace(quote, " "));
         let ends_in_question_mark = unquoted.trim_end().ends_with('?');
-        Self { words: format!(" {} ", plain(&unquoted)), has_quotes: !quotes.is_empty(), ends_in_question_mark }
+        Self { words: padded(&unquoted), has_quotes: !quotes.is_empty(), ends_in_question_mark }
     }
 
     pub(super) fn has(&self, starts: &str) -> bool {

@@ -63,7 +63,9 @@ pub(crate) fn completed(earlier: &Value, later: &Value) -> Option<Value> {
 pub(crate) fn read(situation: Situation<'_>, mut value: Value) -> Result<Reply, Rejection> {
     let mut notes = Vec::new();
     strip_controls(&mut value, &mut notes);
-    value.get_mut("edits").into_iter().for_each(|edits| grounding::respell(edits, situation.request));
+    if let Some(edits) = value.get_mut("edits") {
+        grounding::respell(edits, situation.request);
+    }
     let (kind, operations) = match Said::deserialize(&value).map_err(JsonError::from)? {
         Said::Answer(text) => return Ok(Reply::words(AnswerKind::Answer, text)),
         Said::Ask(text) => return Ok(Reply::words(AnswerKind::Question, text)),

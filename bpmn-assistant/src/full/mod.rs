@@ -72,14 +72,8 @@ fn schema(is_read_only: bool) -> Value {
 
 pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Rejection> {
     let (model, extensions) = (situation.editor.model(), situation.editor.extensions());
-    let mut frame = schema(false);
-    (frame["required"], frame["properties"]["operations"]["items"]) = (json!([]), json!({}));
     let is_bare_outline = value.get("process").is_some() && value.get("action").is_none();
-    let mut value = framed(value);
-    value.as_object_mut().into_iter().for_each(|reply| reply.retain(|key, _| !ASIDES.contains(&key.as_str())));
-    fit(&mut value, &frame, &frame);
-    check(&value, &frame).into_result()?;
-
+    let value = checked_envelope(value)?;
     let mut reply = Reply::words(AnswerKind::Answer, value["message"].as_str().unwrap_or_default());
     let mut mended = |mut part: Value, schema: &Value| {
         fit(&mut part, schema, schema);
@@ -118,8 +112,21 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
     Ok(reply)
 }
 
+/// Puts a reply into the form of [`schema`], and checks all of it except the operations and the outline.
+fn checked_envelope(value: Value) -> Result<Value, Rejection> {
+    let mut envelope = schema(false);
+    (envelope["required"], envelope["properties"]["operations"]["items"]) = (json!([]), json!({}));
+    let mut value = wrapped(value);
+    if let Some(reply) = value.as_object_mut() {
+        reply.retain(|key, _| !ASIDES.contains(&key.as_str()));
+    }
+    fit(&mut value, &envelope, &envelope);
+    check(&value, &envelope).into_result()?;
+    Ok(value)
+}
+
 /// A bare batch, a single operation and a bare outline will do as a reply too.
-fn framed(value: Value) -> Value {
+fn wrapped(value: Value) -> Value {
     match value {
         Value::Array(items) if items.first().is_some_and(|item| item.get("type").is_some()) => {
             json!({"outline": {"process": items}})
@@ -138,8 +145,10 @@ fn framed(value: Value) -> Value {
 /// Models that are used to calling tools say `name` for `function`.
 fn in_wire_form(operation: &Value) -> Value {
     let mut operation = operation.clone();
-    if let Some(object) = operation.as_object_mut().filter(|object| !object.contains_key("function")) {
-        object.remove("name").into_iter().for_each(|name| _ = object.insert("function".to_owned(), name));
+    if let Some(object) = operation.as_object_mut().filter(|object| !object.contains_key("function"))
+        && let Some(name) = object.remove("name")
+    {
+        object.insert("function".to_owned(), name);
     }
     operation
 }

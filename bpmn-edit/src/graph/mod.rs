@@ -62,8 +62,7 @@ fn only_through<'m>(links: impl IntoIterator<Item = Link<'m>>) -> Vec<FlowNode<'
     let inside: HashSet<_> = candidates.iter().copied().collect();
     let has_other_entry =
         |node: &FlowNode<'m>| links_to(*node).any(|link| !cut.contains(&link.by) && !inside.contains(&link.other));
-    let shared: HashSet<_> =
-        downstream(candidates.iter().copied().filter(has_other_entry), &cut).into_iter().collect();
+    let shared: HashSet<_> = downstream(candidates.iter().copied().filter(has_other_entry), &cut).into_iter().collect();
     candidates.retain(|node| !shared.contains(node));
     candidates
 }

@@ -85,9 +85,9 @@ pub(crate) fn add_beside(
     let node: FlowNode<'_> = tx.view(neighbour)?;
     let (scope, lane) = (node.parent().ok_or(ModelError::Gone)?.handle(), node.lane().map(|lane| lane.handle()));
     let step = match label {
- Some(label) => Step::new(kind).with_label(label),
- None => Step::new(kind),
- };
+        Some(label) => Step::new(kind).with_label(label),
+        None => Step::new(kind),
+    };
     Ok(tx.add_step(scope, &step, lane, None)?.elements()[0])
 }
 

@@ -4,7 +4,7 @@ use bpmn_ir::{Change, FlowNode, Handle, Kind, Lane};
 use serde_json::json;
 
 use super::{Lowered, Lowering, address};
-use crate::words::{plain, quoted};
+use crate::words::{padded, plain, quoted};
 
 const TYPES: [(&str, Kind); 6] = [
     ("user task", Kind::UserTask),
@@ -34,13 +34,10 @@ impl Lowering<'_> {
                 .model()
                 .all::<Lane<'_>>()
                 .filter(|lane| is_new && lane.scope() == task.scope() && lane.lanes().next().is_none());
-            let lane = lanes
-                .filter_map(|lane| Some((lead.rfind(&format!(" {} ", plain(lane.label()?)))?, address(lane))))
-                .max();
+            let lane = lanes.filter_map(|lane| Some((lead.rfind(&padded(lane.label()?))?, address(lane)))).max();
             if kind.is_some() || lane.is_some() {
-                let fields =
-                    json!({"id": address(task), "type": kind.map(|it| it.1.name()), "lane_id": lane.map(|it| it.1)});
-                self.call("update_element", json!({"new_element": fields}))?;
+                let (kind, lane) = (kind.map(|(_, kind)| kind.name()), lane.map(|(_, id)| id));
+                self.update(json!({"id": address(task), "type": kind, "lane_id": lane}))?;
             }
         }
         Ok(())
@@ -51,6 +48,6 @@ impl Lowering<'_> {
         let label = self.model().get(task).filter(|task| task.kind().is_task())?.label()?;
         let quote = quoted(self.request).into_iter().find(|quote| plain(quote) == plain(label))?;
         let (before, _) = self.request.split_once(&quote)?;
-        Some(format!(" {} ", plain(before.rsplit(['.', ',', ';', ':']).next()?)))
+        Some(padded(before.rsplit(['.', ',', ';', ':']).next()?))
     }
 }

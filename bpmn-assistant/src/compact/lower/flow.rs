@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use bpmn_ir::FlowNode;
 use bpmn_ir::paths::{self, arrivals, walk};
+use bpmn_ir::{FlowNode, Kind};
 
 /// The targets of a node's outgoing flows. Boundary events are left out, since commands mean the normal flow.
 pub(super) fn successors(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
@@ -41,6 +41,12 @@ pub(super) fn join_of_all(split: FlowNode<'_>) -> Option<FlowNode<'_>> {
     let common: HashSet<_> =
         arrivals(onward(split), onward).filter(|&(_, count)| count == branches).map(|(node, _)| node).collect();
     walk(onward(split).take(1), onward).find(|node| common.contains(node))
+}
+
+/// Whether a node is all that lies on its branch between a parallel split and a parallel join.
+pub(super) fn is_whole_parallel_branch(node: FlowNode<'_>) -> bool {
+    let ([split], [join]) = (&predecessors(node)[..], &successors(node)[..]) else { return false };
+    [split.kind(), join.kind()] == [Kind::ParallelGateway; 2] && split.outgoing().len() > 1 && join.incoming().len() > 1
 }
 
 /// The sequence of steps that a node is part of, up to the nearest split or join on each side.

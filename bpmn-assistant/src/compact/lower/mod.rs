@@ -38,7 +38,7 @@ impl Lowering<'_> {
             Command::Add { new, place, kind, lane } => self.add(new, place, kind.as_deref(), lane.as_deref()),
             Command::Delete { steps } => self.delete(steps),
             Command::Rename { name, to } => self.rename(name, to),
-            Command::Move { step, place } => self.shift(step, place),
+            Command::Move { step, place } => self.move_step(step, place),
             Command::Swap { step, with } => {
                 self.call("swap_elements", json!({"first_id": self.id(step)?, "second_id": self.id(with)?}))
             }
@@ -56,17 +56,13 @@ impl Lowering<'_> {
             Command::Sequence { steps } => self.sequence(steps),
             Command::Optional { steps, question, do_when, skip_when, otherwise } => {
                 let words = json!({"label": question, "condition": do_when, "else_condition": skip_when});
-                self.call_on_run("make_optional", steps, words)?;
-                self.add(
-                    otherwise,
-                    &Place::OnBranch { gateway: question.clone(), branch: skip_when.clone() },
-                    None,
-                    None,
-                )
+                self.call_on_sequence("make_optional", steps, words)?;
+                let skipped = Place::OnBranch { gateway: question.clone(), branch: skip_when.clone() };
+                self.add(otherwise, &skipped, None, None)
             }
             Command::Repeat { steps, question, again_when, done_when } => {
                 let words = json!({"label": question, "condition": again_when, "else_condition": done_when});
-                self.call_on_run("make_loop", steps, words)
+                self.call_on_sequence("make_loop", steps, words)
             }
             Command::Jump { after, to } => self.jump(after, to),
             Command::AddDecision { after, question, branches } => self.add_decision(after, question, branches),
@@ -91,7 +87,7 @@ impl Lowering<'_> {
                 self.attach(on, json!({"eventDefinition": "errorEventDefinition"}), new, then)
             }
             Command::Subprocess { steps, name } => {
-                self.call_on_run("extract_subprocess", steps, json!({"label": name}))
+                self.call_on_sequence("extract_subprocess", steps, json!({"label": name}))
             }
             Command::Unwrap { step } => self.call("inline_subprocess", json!({"element_id": self.id(step)?})),
             Command::Message { from, to, name } => {
@@ -104,7 +100,7 @@ impl Lowering<'_> {
             Command::Set { name, keys } => {
                 let mut fields = keys.clone();
                 fields.insert("id".into(), self.id(name)?.into());
-                self.call("update_element", json!({"new_element": fields}))
+                self.update(fields.into())
             }
             Command::StartOver { process } => self.apply(ReplaceProcess::from(process.outline()?).into()),
         }
@@ -114,6 +110,10 @@ impl Lowering<'_> {
         let batch =
             Operation::decode_batch(&json!({"function": function, "arguments": arguments}), self.tx.extensions())?;
         batch.into_iter().try_for_each(|operation| self.apply(operation))
+    }
+
+    fn update(&mut self, fields: Value) -> Lowered {
+        self.call("update_element", json!({"new_element": fields}))
     }
 
     fn apply(&mut self, operation: Operation) -> Lowered {
@@ -159,7 +159,7 @@ impl Lowering<'_> {
     }
 
     /// Calls an operation that takes the first and the last of a run of steps.
-    fn call_on_run(&mut self, function: &str, steps: &[String], mut arguments: Value) -> Lowered {
+    fn call_on_sequence(&mut self, function: &str, steps: &[String], mut arguments: Value) -> Lowered {
         let ids = self.in_flow_order(steps)?;
         (arguments["first_id"], arguments["last_id"]) = (json!(ids.first()), json!(ids.last()));
         self.call(function, arguments)

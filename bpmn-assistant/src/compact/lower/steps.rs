@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Lowered, Lowering, address, flow, refusal};
 use crate::compact::command::Place;
-use crate::compact::create::duration;
-use crate::words::{plain, shares_word};
+use crate::compact::create::timer;
+use crate::words::{padded, plain, shares_word};
 
 impl Lowering<'_> {
     pub(super) fn add(&mut self, new: &[String], place: &Place, kind: Option<&str>, lane: Option<&str>) -> Lowered {
@@ -21,20 +21,18 @@ impl Lowering<'_> {
             _ => json!({"type": kind.unwrap_or("task")}),
         };
         element["label"] = json!(first);
-        if let Some(value) = duration(&format!("{first} {}", self.request)).filter(|_| kind == Some("timerEvent")) {
-            element["timer"] = json!({"type": "duration", "value": value});
+        if let Some(timer) = timer(&format!("{first} {}", self.request)).filter(|_| kind == Some("timerEvent")) {
+            element["timer"] = timer;
         }
         match self.split_beside(place) {
             Some(split) => self.call("add_branch", json!({"gateway_id": split, "branch": {"path": [element]}}))?,
             None => self.put("add_element", json!({"element": element}), first, place)?,
         }
-        lane.into_iter().try_for_each(|lane| self.set_lane(std::slice::from_ref(first), lane))?;
-        self.add(
-            others,
-            &Place::After(first.clone()),
-            kind.filter(|kind| !["timerEvent", "messageEvent"].contains(kind)),
-            lane,
-        )
+        if let Some(lane) = lane {
+            self.set_lane(std::slice::from_ref(first), lane)?;
+        }
+        let kind = kind.filter(|kind| !["timerEvent", "messageEvent"].contains(kind));
+        self.add(others, &Place::After(first.clone()), kind, lane)
     }
 
     /// The parallel split that gets a further branch, if a new step is to run beside all of one, or beside several.
@@ -52,23 +50,23 @@ impl Lowering<'_> {
         (is_split && (own.len() == 1 && ends_in_join || others.any(|node| is_mentioned(&node)))).then(|| address(split))
     }
 
-    pub(super) fn shift(&mut self, step: &str, place: &Place) -> Lowered {
+    pub(super) fn move_step(&mut self, step: &str, place: &Place) -> Lowered {
         self.put("move_element", json!({"element_id": self.id(step)?}), step, place)
     }
 
     /// Calls an operation that takes anchors, and that leaves the step `name` at `place`.
     pub(super) fn put(&mut self, function: &str, mut arguments: Value, name: &str, place: &Place) -> Lowered {
-        let mut other_ways_in = Vec::new();
+        let mut other_incoming = Vec::new();
         match place {
             Place::OnBranch { gateway, branch } => arguments["branch_condition"] = json!(self.branch(gateway, branch)?),
             Place::After(anchor) | Place::ParallelTo(anchor) => arguments["after_id"] = json!(self.gap_after(anchor)?),
-            Place::Before(anchor) if self.named_way_into(anchor).is_some() => {
-                arguments["after_id"] = json!(self.named_way_into(anchor));
+            Place::Before(anchor) if self.named_flow_into(anchor).is_some() => {
+                arguments["after_id"] = json!(self.named_flow_into(anchor));
             }
             Place::Before(anchor) => match &self.node(anchor)?.incoming()[..] {
                 [first, others @ ..] if !others.is_empty() => {
                     arguments["after_id"] = json!(address(*first));
-                    other_ways_in = others.iter().map(|&flow| address(flow)).collect();
+                    other_incoming = others.iter().map(|&flow| address(flow)).collect();
                 }
                 _ => arguments["before_id"] = json!(self.id(anchor)?),
             },
@@ -76,28 +74,28 @@ impl Lowering<'_> {
         // The anchor may have the same label as what is added.
         let anchor = if let Place::ParallelTo(anchor) = place { Some(self.id(anchor)?) } else { None };
         self.call(function, arguments)?;
-        for flow in other_ways_in {
+        for flow in other_incoming {
             self.call("redirect_branch", json!({"branch_condition": flow, "next_id": self.id(name)?}))?;
         }
-        anchor
-            .into_iter()
-            .try_for_each(|id| self.call("make_parallel", json!({"first_id": id, "last_id": self.id(name)?})))
+        let Some(anchor) = anchor else { return Ok(()) };
+        self.call("make_parallel", json!({"first_id": anchor, "last_id": self.id(name)?}))
     }
 
     fn names_branch(&self, flow: SequenceFlow<'_>) -> bool {
-        let request = format!(" {} ", plain(self.request));
-        flow.label().is_some_and(|label| request.contains(&format!(" {} ", plain(label))))
+        let request = padded(self.request);
+        flow.label().is_some_and(|label| request.contains(&padded(label)))
     }
 
     /// Of the branches that meet at a node or just before it, the last flow of the only one that the request names.
-    fn named_way_into(&self, name: &str) -> Option<String> {
+    fn named_flow_into(&self, name: &str) -> Option<String> {
         let node = self.node(name).ok()?;
         let ways = match flow::predecessors(node)[..] {
             [join] if join.kind() == Kind::ExclusiveGateway && join.outgoing().len() == 1 => join.incoming(),
             _ => node.incoming(),
         };
         let is_named = |way: &&SequenceFlow<'_>| {
-            let start = way.source().filter(|last| !last.kind().is_gateway()).map(|last| flow::sequence_around(last)[0]);
+            let start =
+                way.source().filter(|last| !last.kind().is_gateway()).map(|last| flow::sequence_around(last)[0]);
             start.map_or(vec![**way], FlowNode::incoming).into_iter().any(|branch| self.names_branch(branch))
         };
         let named: Vec<_> = ways.iter().filter(is_named).collect();
@@ -128,24 +126,17 @@ impl Lowering<'_> {
         for handle in handles {
             // One may have gone with another already.
             let Ok(element) = self.tx.element(handle) else { continue };
-            let node = element.cast::<FlowNode<'_>>().filter(|node| node.kind().is_activity());
-            let ends = node.map(|node| (flow::predecessors(node), flow::successors(node)));
-            let is_parallel = |nodes: &[FlowNode<'_>]| matches!(nodes, [only] if only.kind() == Kind::ParallelGateway);
+            let activity = element.cast::<FlowNode<'_>>().filter(|node| node.kind().is_activity());
+            let before = activity.and_then(|node| Some(flow::predecessors(node).first()?.handle()));
             // A parallel branch that would be left empty goes too.
-            let is_whole_branch = ends.is_some_and(|(before, after)| {
-                is_parallel(&before)
-                    && is_parallel(&after)
-                    && before[0].outgoing().len() > 1
-                    && after[0].incoming().len() > 1
-            });
-            let (id, before) = (address(element), node.map(flow::predecessors).unwrap_or_default());
-            let before = before.first().map(|node| node.handle());
-            if is_whole_branch {
-                self.call("remove_branch", json!({"branch_condition": id}))?;
+            if activity.is_some_and(flow::is_whole_parallel_branch) {
+                self.call("remove_branch", json!({"branch_condition": address(element)}))?;
             } else {
-                self.call("delete_element", json!({"element_id": id}))?;
+                self.call("delete_element", json!({"element_id": address(element)}))?;
             }
-            before.into_iter().try_for_each(|before| self.delete_if_idle(before))?;
+            if let Some(before) = before {
+                self.delete_if_idle(before)?;
+            }
         }
         Ok(())
     }
@@ -169,12 +160,8 @@ impl Lowering<'_> {
         match self.element(name) {
             Ok(element) => {
                 // A timer that is called "3 days" must not go on waiting for two.
-                let has_timer = element.child(Kind::TimerEventDefinition).is_some();
-                let timer = duration(to).filter(|_| has_timer).map(|value| json!({"type": "duration", "value": value}));
-                self.call(
-                    "update_element",
-                    json!({"new_element": {"id": address(element), "label": to, "timer": timer}}),
-                )
+                let timer = element.child(Kind::TimerEventDefinition).and_then(|_| timer(to));
+                self.update(json!({"id": address(element), "label": to, "timer": timer}))
             }
             Err(_) => self.call("update_branch", json!({"branch_condition": name, "condition": to})),
         }
@@ -184,9 +171,10 @@ impl Lowering<'_> {
     pub(super) fn retype(&mut self, step: &str, kind: &str) -> Lowered {
         let node = self.node(step)?;
         let splits = node.kind().is_gateway() && node.outgoing().len() > 1;
-        let join = flow::join_of_all(node).filter(|join| splits && join.kind() == node.kind() && join.outgoing().len() < 2);
+        let join =
+            flow::join_of_all(node).filter(|join| splits && join.kind() == node.kind() && join.outgoing().len() < 2);
         let ids: Vec<_> = [node].into_iter().chain(join).map(address).collect();
-        ids.into_iter().try_for_each(|id| self.call("update_element", json!({"new_element": {"id": id, "type": kind}})))
+        ids.into_iter().try_for_each(|id| self.update(json!({"id": id, "type": kind})))
     }
 
     pub(super) fn set_lane(&mut self, steps: &[String], lane: &str) -> Lowered {

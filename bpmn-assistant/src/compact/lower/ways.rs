@@ -70,34 +70,13 @@ impl Lowering<'_> {
             None => flow::successors(anchor.cast()?).first().copied(),
         });
         let mut ways: Vec<_> =
-            ways.iter().map(|way| (way.when.as_str(), way.new.clone(), self.ending(&way.then, next))).collect();
-        if ways.iter().all(|(_, new, then)| new.is_empty() && *then == Then::Continue) {
+            ways.iter().map(|way| Way { then: self.ending(&way.then, next), ..way.clone() }).collect();
+        if ways.iter().all(|way| way.new.is_empty() && way.then == Then::Continue) {
             return Err(refusal(
                 "all branches do the same; to skip a step use \"optional\", to go back use \"repeat\"".to_owned(),
             ));
         }
-        // A model often says again what follows anyway. That stays where it is, and a branch that does not name it
-        // goes around it.
-        let mut restated = None;
-        for (at, (_, new, then)) in ways.iter_mut().enumerate() {
-            let is_next = |name: &String| self.node(name).ok() == next;
-            if let Some(own) = new.iter().position(is_next) {
-                restated = Some((at, new[own..].iter().map_while(|name| self.node(name).ok()).last()));
-                new.truncate(own);
-                *then = Then::Continue;
-            }
-        }
-        let beyond = restated.and_then(|(_, last)| flow::successors(last?).first().copied());
-        let mut branches = Vec::new();
-        for (at, (when, new, then)) in ways.iter().enumerate() {
-            let mut branch = self.path(new, then)?;
-            let goes_around = restated.is_some_and(|(own, _)| own != at) && *then == Then::Continue;
-            if let Some(beyond) = beyond.filter(|_| goes_around && branch.get("next").is_none()) {
-                branch["next"] = json!(address(beyond));
-            }
-            branch["condition"] = json!(when);
-            branches.push(branch);
-        }
+        let mut branches = self.branches(&mut ways, next)?;
         let next_id = next.map(address);
         let carries_on = |branch: &&Value| {
             let ends =
@@ -108,11 +87,41 @@ impl Lowering<'_> {
         // What follows must not be cut off, so a branch that only ends was meant to carry on.
         if !branches.iter().any(|branch| carries_on(&branch)) && next.is_some_and(|next| next.incoming().len() == 1) {
             let only_ends = |branch: &&mut Value| branch["path"][0]["type"] == "endEvent";
-            branches.iter_mut().find(only_ends).into_iter().for_each(|branch| branch["path"] = json!([]));
+            if let Some(branch) = branches.iter_mut().find(only_ends) {
+                branch["path"] = json!([]);
+            }
         }
         let element =
             json!({"type": "exclusiveGateway", "label": question, "has_join": has_join, "branches": branches});
         self.call("add_element", json!({"element": element, "after_id": gap}))
+    }
+
+    /// The outline branches of a new decision that comes before `next`.
+    ///
+    /// A language model often repeats in one branch the steps that follow anyway. Those stay where they are, and the
+    /// other branches bypass them.
+    fn branches(&self, ways: &mut [Way], next: Option<FlowNode<'_>>) -> Lowered<Vec<Value>> {
+        let mut restated = None;
+        for (at, Way { new, then, .. }) in ways.iter_mut().enumerate() {
+            let is_next = |name: &String| self.node(name).ok() == next;
+            if let Some(own) = new.iter().position(is_next) {
+                restated = Some((at, new[own..].iter().map_while(|name| self.node(name).ok()).last()));
+                new.truncate(own);
+                *then = Then::Continue;
+            }
+        }
+        let beyond = restated.and_then(|(_, last)| flow::successors(last?).first().copied());
+        let mut branches = Vec::new();
+        for (at, Way { when, new, then }) in ways.iter().enumerate() {
+            let mut branch = self.path(new, then)?;
+            let goes_around = restated.is_some_and(|(own, _)| own != at) && *then == Then::Continue;
+            if let Some(beyond) = beyond.filter(|_| goes_around && branch.get("next").is_none()) {
+                branch["next"] = json!(address(beyond));
+            }
+            branch["condition"] = json!(when);
+            branches.push(branch);
+        }
+        Ok(branches)
     }
 
     pub(super) fn attach(&mut self, host: &str, event: Value, new: &[String], then: &Then) -> Lowered {
@@ -123,12 +132,10 @@ impl Lowering<'_> {
         if *then == Then::Continue && handler.get("next").is_none() {
             handler["next"] = json!(flow::successors(host).first().copied().map(address));
         }
-        let host = address(host);
-        handler
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.extend(event.as_object().cloned().unwrap_or_default()));
-        self.call("attach_event", json!({"host_id": host, "event": handler}))
+        for (key, value) in event.as_object().into_iter().flatten() {
+            handler[key] = value.clone();
+        }
+        self.call("attach_event", json!({"host_id": address(host), "event": handler}))
     }
 
     fn is_called_an_end(&self, name: &str) -> bool {
@@ -154,7 +161,9 @@ impl Lowering<'_> {
             && quotes.contains(name)
             && !self.is_called_an_end(name)
         {
-            new.extend((!new.contains(name)).then(|| name.clone()));
+            if !new.contains(name) {
+                new.push(name.clone());
+            }
             then = Then::End;
         }
         let then = &then;

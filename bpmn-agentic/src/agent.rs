@@ -1,4 +1,4 @@
-//! Who does what: agents and people.
+//! Finds the agent or the person that performs or reviews a task.
 
 use bpmn_ir::paths::{successors, walk};
 use bpmn_ir::{Element, FlowNode, Kind, Lane, Process};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::paths::around;
 use crate::{Profile, Role, xml};
 
-/// An agent, as a lane describes it.
+/// An AI agent with a name, a role and a trust score. In a diagram, an agent is a lane.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Agent {
     name: String,
@@ -16,22 +16,22 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// An agent with a trust score from 0 to 100. More counts as 100.
+    /// Creates an agent. `trust` is the chance, in percent, that its results are right; values above 100 count as 100.
     pub fn new(name: impl Into<String>, role: Role, trust: u8) -> Self {
         Self { name: name.into(), role, trust: trust.min(100) }
     }
 
-    /// Its name, which is that of its lane.
+    /// Returns the agent's name. For an agent from a diagram, this is the label of its lane.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its role.
+    /// Returns the agent's role, such as worker or manager.
     pub fn role(&self) -> &Role {
         &self.role
     }
 
-    /// Its trust score. One that was never rated has 0.
+    /// Returns the agent's trust score: the chance, from 0 to 100, that its results are right. An unrated agent has 0.
     pub fn trust(&self) -> u8 {
         self.trust.min(100)
     }
@@ -42,12 +42,13 @@ impl Agent {
     }
 }
 
-/// Typed access to the extension, on an element and on each of its views. It cannot be implemented elsewhere.
+/// Adds methods that read the human-agentic extension's data to [`Element`] and its typed views. This trait is sealed.
 pub trait AgenticElement: sealed::Sealed {
-    /// What the extension says of it, if it is agentic.
+    /// Returns this element's agentic settings, or `None` if it has no `agentic` extension element.
     fn profile(&self) -> Option<Profile>;
 
-    /// The agent that a lane is, or that does a task. A task's own trust score takes the place of its lane's.
+    /// Returns the AI agent that this lane represents or that performs this task, if there is one. A task's own trust
+    /// score overrides that of its lane.
     fn agent(&self) -> Option<Agent>;
 }
 
@@ -106,7 +107,7 @@ pub(crate) fn is_manager(lane: Lane<'_>) -> bool {
     xml::read(lane.element()).is_some_and(|profile| profile.role == Some(Role::Manager))
 }
 
-/// An agentic task, or one in an agent's lane that names no other way of being done.
+/// Whether an agent performs a node: an agentic task, or a task in an agent's lane with no other implementation.
 pub(crate) fn is_agent_task(node: FlowNode<'_>) -> bool {
     let is_open = match node.kind() {
         Kind::Task => true,
@@ -126,7 +127,8 @@ pub(crate) fn is_human_task(node: FlowNode<'_>) -> bool {
     suits && !is_agent_task(node)
 }
 
-/// Who reviews an agent's task: the manager, or else the most trusted of the others, or else a copy of itself.
+/// The lane that cross-reviews an agent's task: the manager, or else the most trusted other agent, or else the agent's
+/// own lane if it has copies.
 pub(crate) fn second_agent(task: FlowNode<'_>) -> Option<Lane<'_>> {
     let own = agent_lane(task);
     let others = agent_lanes(task.process()?).filter(|&other| Some(other) != own);
@@ -134,7 +136,8 @@ pub(crate) fn second_agent(task: FlowNode<'_>) -> Option<Lane<'_>> {
     best.or(own.filter(|own| own.profile().is_some_and(|profile| profile.copies() > 1)))
 }
 
-/// Whether a person is there to review a task, and if so in which lane: the next one that the flow comes to.
+/// Finds the person who reviews a task, preferring the next human lane in the flow. `None` means that there is nobody,
+/// and `Some(None)` a user or manual task outside any lane.
 pub(crate) fn human_for(task: FlowNode<'_>) -> Option<Option<Lane<'_>>> {
     let process = task.process()?;
     // A lane of nothing but automated tasks is a system.

@@ -1,7 +1,7 @@
-//! The seven merging strategies, as pure functions.
+//! The seven strategies that merge several agents' proposals into one result, as pure functions.
 //!
-//! The paper names them and does not define them, so the definitions are ours. In all of them a proposal without a
-//! text is an abstention and cannot win, and a ballot for such a proposal is an abstention too.
+//! Ait et al. name the strategies without defining them, so the definitions are this crate's. In all of them a proposal
+//! without a text is an abstention and cannot win, and a ballot for such a proposal is an abstention too.
 //!
 //! ```
 //! use bpmn_agentic::decide::{Ballot, Proposal, Voting, majority};
@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::trust::formulas::{any, chance, score};
 
-/// What one agent puts forward.
+/// One agent's candidate result for a task, as input to a merging strategy such as [`majority`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Proposal {
@@ -29,28 +29,28 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    /// A result, and how far it is trusted.
+    /// Creates a proposal from the agent's name, the trust in its result (0 to 100) and the result's text.
     pub fn new(agent: impl Into<String>, trust: u8, text: impl Into<String>) -> Self {
         Self { trust, text: Some(text.into()), ..Self::abstention(agent) }
     }
 
-    /// Stands for an agent that failed or had nothing to say.
+    /// Creates an empty proposal for an agent that failed or gave no result. It can never win.
     pub fn abstention(agent: impl Into<String>) -> Self {
         Self { agent: agent.into(), trust: 0, text: None, finished: None, completeness: None }
     }
 
-    /// Sets when it was ready, in any unit, for [`fastest`].
+    /// Sets the time at which this proposal was ready, which [`fastest`] compares. Use the same unit for all proposals.
     pub fn with_finish(self, time: u64) -> Self {
         Self { finished: Some(time), ..self }
     }
 
-    /// Sets how complete it is, by any measure, for [`most_complete`].
+    /// Sets a completeness score for this proposal, which [`most_complete`] compares. Higher is more complete.
     pub fn with_completeness(self, completeness: u64) -> Self {
         Self { completeness: Some(completeness), ..self }
     }
 }
 
-/// The say of one agent that may vote.
+/// One agent's vote for a proposal, or its abstention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ballot {
     trust: u8,
@@ -58,13 +58,14 @@ pub struct Ballot {
 }
 
 impl Ballot {
-    /// The voter's trust score, and the position of the proposal that it is for. `None` abstains.
+    /// Creates a ballot from the voter's trust score (0 to 100) and the index of the proposal that it votes for. A
+    /// `choice` of `None` is an abstention.
     pub fn new(trust: u8, choice: Option<usize>) -> Self {
         Self { trust, choice }
     }
 }
 
-/// The rules of a vote.
+/// The settings for a vote among agents: quorum, tie-breaking, weighting, and the threshold of [`minority`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[must_use]
@@ -75,42 +76,44 @@ pub struct Voting {
     minority_threshold: u8,
 }
 
-/// What happens when proposals share the most votes, and each of them has at least the share that is needed.
+/// How a vote among agents is decided when several proposals share the most votes, and each has at least the required
+/// share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Ties {
-    /// None of them wins.
+    /// No tied proposal wins, so the vote has no result.
     #[default]
     Undecided,
-    /// The first of them wins.
+    /// The tied proposal that comes first in the list wins.
     First,
-    /// The most trusted of them wins, and of equally trusted ones the first.
+    /// The tied proposal with the highest trust wins. If that ties too, the first in the list wins.
     MostTrusted,
 }
 
 impl Voting {
-    /// One vote each, no quorum, ties undecided, and a minority threshold of 40%.
+    /// Creates the default voting rules: one vote for each agent, no quorum, no winner on a tie, and a threshold of 40%
+    /// for [`minority`].
     pub fn new() -> Self {
         Self { quorum: 0, ties: Ties::Undecided, weighted: false, minority_threshold: 40 }
     }
 
-    /// Sets the percentage of the voters, by head, that must cast a vote.
+    /// Sets the percentage of voters that must cast a vote for the result to count. Voters are counted without weights.
     pub fn with_quorum(self, percent: u8) -> Self {
         Self { quorum: percent, ..self }
     }
 
-    /// Sets how ties are broken.
+    /// Sets how the vote is decided when several proposals share the most votes.
     pub fn with_ties(self, ties: Ties) -> Self {
         Self { ties, ..self }
     }
 
-    /// Sets whether a vote weighs as much as its voter's trust score.
+    /// Sets whether each vote is weighted by its voter's trust score, instead of counting as one.
     pub fn with_weighted(self, weighted: bool) -> Self {
         Self { weighted, ..self }
     }
 
-    /// Sets the percentage of the votes that [`minority`] must exceed.
+    /// Sets the percentage of the votes cast that the leading proposal must exceed to win under [`minority`].
     pub fn with_minority_threshold(self, percent: u8) -> Self {
         Self { minority_threshold: percent, ..self }
     }
@@ -122,58 +125,58 @@ impl Default for Voting {
     }
 }
 
-/// What a strategy comes to.
+/// The outcome of merging several agents' proposals with a strategy such as [`majority`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Decision {
-    /// One proposal won.
+    /// One of the agents' proposals was selected as the result.
     #[non_exhaustive]
     Chosen {
-        /// Its position among the proposals.
+        /// The index of the winning proposal in the list of proposals.
         proposal: usize,
-        /// Who made it.
+        /// The name of the agent that made the winning proposal.
         agent: String,
-        /// What it says.
+        /// The text of the winning proposal.
         text: String,
-        /// How far it is trusted now.
+        /// The trust in the winning proposal after the decision, from 0 to 100.
         trust: u8,
     },
-    /// The proposals were put together.
+    /// All proposals were concatenated into one result by [`composed`].
     #[non_exhaustive]
     Composed {
-        /// The whole.
+        /// The texts of all proposals, each under its agent's name.
         text: String,
-        /// How far it is trusted.
+        /// The trust in the combined result, from 0 to 100.
         trust: u8,
     },
-    /// There is no result.
+    /// The strategy selected no proposal, so there is no result.
     #[non_exhaustive]
     Undecided {
-        /// Why not.
+        /// The reason why no proposal was selected.
         reason: Reason,
     },
 }
 
-/// Why there is no decision.
+/// The reason why merging agents' proposals ended in [`Decision::Undecided`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// Every agent abstained from proposing.
+    /// No agent made a proposal.
     NoProposal,
-    /// No vote of any weight was cast, or the leader picked nothing.
+    /// No vote was cast, all votes had zero weight, or the leader picked no proposal.
     NoVote,
-    /// Too few voted.
+    /// Fewer agents voted than the quorum requires.
     NoQuorum,
-    /// No proposal has the share that is needed.
+    /// No proposal received the share of votes that the strategy requires.
     NoMajority,
-    /// Several have, equally.
+    /// Several proposals share the most votes, and the voting rules do not break ties.
     Tie,
 }
 
 impl Decision {
-    /// The result, if there is one.
+    /// Returns the text of the chosen or composed result, or `None` if there was no decision.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Chosen { text, .. } | Self::Composed { text, .. } => Some(text),
@@ -181,7 +184,7 @@ impl Decision {
         }
     }
 
-    /// How far the result is trusted. 0 if there is none.
+    /// Returns the trust in the result, from 0 to 100, or 0 if there was no decision.
     pub fn trust(&self) -> u8 {
         match self {
             Self::Chosen { trust, .. } | Self::Composed { trust, .. } => *trust,
@@ -190,24 +193,27 @@ impl Decision {
     }
 }
 
-/// The proposal with more than half of the votes that were cast.
+/// Selects the proposal with more than half of the votes cast. Abstentions are ignored.
 ///
-/// In all votes the result's trust is its share of the votes, times the chance that one of its voters is right.
+/// In this and the other voting strategies, the trust in the result is its share of the votes, times the chance that at
+/// least one of its voters is right.
 pub fn majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
     vote(proposals, ballots, voting, 50, false)
 }
 
-/// The proposal with more than half of all votes, so that an abstention counts against each.
+/// Selects the proposal that more than half of all ballots are for, so abstentions count against every proposal.
 pub fn absolute_majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
     vote(proposals, ballots, voting, 50, true)
 }
 
-/// The proposal with the most votes, if it has more than the minority threshold of those that were cast.
+/// Selects the proposal with the most votes, if its share of the votes cast exceeds the threshold set with
+/// [`Voting::with_minority_threshold`].
 pub fn minority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
     vote(proposals, ballots, voting, voting.minority_threshold.into(), false)
 }
 
-/// The proposal that the leader picks. Its trust is the chance that its author or the leader is right.
+/// Selects the proposal that the leader's ballot is for. The trust in the result is the chance that its author or the
+/// leader is right.
 pub fn leader_driven(proposals: &[Proposal], leader: Ballot) -> Decision {
     match made(proposals).find(|&(at, _)| Some(at) == leader.choice) {
         Some((at, picked)) => chosen(proposals, at, any([picked.trust, leader.trust].map(chance))),
@@ -215,8 +221,8 @@ pub fn leader_driven(proposals: &[Proposal], leader: Ballot) -> Decision {
     }
 }
 
-/// All proposals in order, each under its agent's name. The trust is the chance that all are right, times the share
-/// of the agents that gave their part.
+/// Concatenates all proposals in order, each under its agent's name. The trust in the result is the chance that all
+/// parts are right, times the share of agents that made a proposal.
 pub fn composed(proposals: &[Proposal]) -> Decision {
     let parts: Vec<_> =
         proposals.iter().filter_map(|it| Some(format!("{}:\n{}", it.agent, it.text.as_ref()?))).collect();
@@ -230,13 +236,14 @@ pub fn composed(proposals: &[Proposal]) -> Decision {
     }
 }
 
-/// The proposal that was ready first. One without a time comes last, and of equals the first in the list wins.
+/// Selects the proposal with the earliest time set by [`Proposal::with_finish`]. Proposals without a time come last,
+/// and on a tie the first in the list wins.
 pub fn fastest(proposals: &[Proposal]) -> Decision {
     best(proposals, |proposal| proposal.finished.unwrap_or(u64::MAX))
 }
 
-/// The proposal with the highest completeness, or without that measure the most words. Of equals the most trusted
-/// wins, and then the first.
+/// Selects the proposal with the highest score set by [`Proposal::with_completeness`] or, if none has one, with the
+/// most words. On a tie the most trusted wins, and then the first in the list.
 pub fn most_complete(proposals: &[Proposal]) -> Decision {
     let words = |proposal: &Proposal| proposal.text.as_deref().unwrap_or_default().split_whitespace().count();
     best(proposals, |it| Reverse((it.completeness, it.completeness.map_or(words(it), |_| 0), it.trust)))

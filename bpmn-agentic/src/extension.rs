@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use crate::paths::mode_of_split;
 use crate::{Mode, NAMESPACE, Profile, Reflection, Strategy, notation, xml};
 
-/// The human-agentic extension, for [`Extensions::with`](bpmn_ir::Extensions::with). It is also the [`Check`] with
-/// its rules. It deserialises from its table in a `bpmn.toml`.
+/// The extension that adds AI agents to BPMN models. Register it with [`Extensions::with`](bpmn_ir::Extensions::with).
+/// It also implements [`Check`] for its validation rules, and deserialises from the `[extensions.agentic]` table of a
+/// `bpmn.toml`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Settings")]
 #[must_use]
@@ -35,12 +36,13 @@ impl TryFrom<Settings> for Agentic {
 }
 
 impl Agentic {
-    /// With a trust threshold of 70.
+    /// Creates the human-agentic extension with the default trust threshold of 70.
     pub fn new() -> Self {
         Self { trust_threshold: 70 }
     }
 
-    /// Sets the trust under which an outcome that no human has seen gets a warning. 0 turns that off.
+    /// Sets the threshold, from 0 to 100, of the rule `agentic-low-trust`. The rule warns if agents' results reach an
+    /// end event with less trust than this and no human has checked them. 0 turns the warning off.
     pub fn with_trust_threshold(mut self, threshold: u8) -> Self {
         self.trust_threshold = threshold;
         self

@@ -11,7 +11,8 @@ use crate::{Agent, Mode, Role, Strategy};
 /// The namespace of the element that holds a job.
 pub(crate) const JOB_NAMESPACE: &str = "urn:bpmn-rs:job";
 
-/// The work of one step in a compiled model. A `Crew` carries it out, and needs nothing else but the variables.
+/// The description of what agents must do in one task of a compiled agentic model. `Crew::perform` carries it out,
+/// given the variables of the process instance.
 ///
 /// A worker for Camunda 8 deserialises it from the task header `job`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +20,7 @@ pub struct Job {
     pub(crate) version: Version,
     #[serde(flatten)]
     pub(crate) duty: Duty,
-    /// The start of the names of its variables.
+    /// The prefix of the job's variable names.
     pub(crate) key: String,
     pub(crate) task: String,
     /// The keys of the steps whose results it builds on.
@@ -30,7 +31,7 @@ pub struct Job {
     pub(crate) proposes: Option<String>,
 }
 
-/// It rises with any key that an older worker must not skip.
+/// The version of a job's JSON. It increases with any new key that an older worker must not ignore.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
 pub(crate) struct Version(u32);
@@ -66,15 +67,15 @@ pub(crate) enum Duty {
 }
 
 impl Job {
-    /// The job of a step in a compiled model. `None` if the step has none.
+    /// Reads the job that the compiler stored in a task of a compiled model. Returns `None` if the element has no job.
     ///
     /// # Errors
-    /// If the job's JSON was damaged, or is of a later version.
+    /// A [`JsonError`] if the stored JSON is invalid, or was written in a newer version of the format.
     pub fn of(step: Element<'_>) -> Result<Option<Self>, JsonError> {
         Ok(stored(step).map(|job| serde_json::from_str(&job.text())).transpose()?)
     }
 
-    /// Its job type: `agent-work`, `agent-review`, `agent-choose` or `agent-decide`.
+    /// Returns the job type that workers subscribe to: `agent-work`, `agent-review`, `agent-choose` or `agent-decide`.
     pub fn kind(&self) -> &'static str {
         match self.duty {
             Duty::Work { .. } => "agent-work",
@@ -84,32 +85,32 @@ impl Job {
         }
     }
 
-    /// What is to be done, in the diagram's words.
+    /// Returns the instruction for the agents, which is taken from the labels and documentation in the diagram.
     pub fn task(&self) -> &str {
         &self.task
     }
 
-    /// Whether a person must answer it.
+    /// Returns whether this job is a review that a person must do, rather than an agent.
     pub fn needs_human(&self) -> bool {
         matches!(self.duty, Duty::Review { reviewer: Reviewer::Human, .. })
     }
 }
 
-/// Who looks over an agent's result.
+/// The party that reviews an agent's result and approves or rejects it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Reviewer {
-    /// The agent itself.
+    /// The agent reviews its own result (self-reflection).
     #[serde(rename = "self")]
     Own,
-    /// Another agent.
+    /// Another agent reviews the result (cross-reflection).
     Agent(Agent),
-    /// A person.
+    /// A person reviews the result (human reflection).
     Human,
 }
 
-/// Agents that work on one task, and how.
+/// A group of agents that work on one task, with their collaboration mode and the strategy that merges their results.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[must_use]
 pub struct Panel {
@@ -121,7 +122,7 @@ pub struct Panel {
     pub(crate) leader: Option<Agent>,
 }
 
-/// A strategy that cannot end a mode.
+/// The error from [`Panel::new`] when the merging strategy is not allowed for the collaboration mode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{strategy} does not fit a {mode} collaboration; use {}", either(mode.strategies()))]
 pub struct UnfitStrategy {
@@ -130,10 +131,11 @@ pub struct UnfitStrategy {
 }
 
 impl Panel {
-    /// Each of these agents proposes and votes. The first manager among them is the leader.
+    /// Creates a panel in which each of `agents` makes a proposal and takes part in any vote. The first agent with the
+    /// role [`Role::Manager`] is the leader.
     ///
     /// # Errors
-    /// If the strategy does not fit the mode.
+    /// [`UnfitStrategy`] if `strategy` is not among the mode's [`strategies`](Mode::strategies).
     pub fn new(mode: Mode, strategy: Strategy, agents: impl IntoIterator<Item = Agent>) -> Result<Self, UnfitStrategy> {
         let agents: Vec<_> = agents.into_iter().collect();
         let leader = agents.iter().find(|agent| *agent.role() == Role::Manager).cloned();
@@ -143,7 +145,8 @@ impl Panel {
             .ok_or(UnfitStrategy { mode, strategy })
     }
 
-    /// Sets the leader, which need not propose anything itself.
+    /// Sets the agent that picks the winner under the strategies `leader-driven` and `most-complete`. It does not have
+    /// to be one of the agents that make proposals.
     pub fn with_leader(self, leader: Agent) -> Self {
         Self { leader: Some(leader), ..self }
     }

@@ -1,8 +1,8 @@
 //! Human-agentic workflows after Ait et al. (SEAA 2025): lanes that are AI agents, tasks that reflect on their
 //! result, and gateways and message flows at which agents vote, share roles, debate or compete.
 //!
-//! [`Agentic`] is an [`Extension`](bpmn_ir::Extension) like anyone else's. Register it, and the key `agentic` works in
-//! outlines, operations and the assistant, its rules run, and its notation is drawn.
+//! [`Agentic`] is an ordinary [`Extension`](bpmn_ir::Extension). Once it is registered, the key `agentic` works in
+//! outlines, operations and the assistant, its validation rules run, and its markers are drawn.
 //!
 //! ```
 //! use bpmn_agentic::{Agentic, AgenticElement, Reflection, Trust};
@@ -60,8 +60,9 @@ pub use profile::Profile;
 pub use trust::Trust;
 pub use words::{Mode, Reflection, Role, Strategy};
 
-/// The XML namespace that the paper's authors use.
+/// The XML namespace of the human-agentic BPMN extension, as defined by its authors (Ait et al.).
 pub const NAMESPACE: &str = "https://www.besser-pearl.org/bpmn/agentic";
 
-/// The XML Schema of that namespace, for both dialects.
+/// The XML Schema of the human-agentic extension elements in [`NAMESPACE`]. It covers both the attributes of the
+/// original paper and those of its authors' later editor.
 pub const XSD: &str = include_str!("../agentic.xsd");

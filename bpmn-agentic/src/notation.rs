@@ -1,4 +1,4 @@
-//! The markers of the paper's section 4.4.
+//! The markers drawn on agentic elements, after section 4.4 of Ait et al.
 
 use bpmn_ir::{Anchor, Decoration, Element, Kind, Point, text};
 
@@ -46,7 +46,7 @@ fn score(anchor: Anchor, trust: u8) -> Decoration {
     Decoration::new(anchor, text::width(&digits, FONT).ceil() + 2.0, LETTERS).with_text(digits)
 }
 
-/// A figure with letters under it. `figure` is given its left side.
+/// A figure with letters under it. `figure` gets the x coordinate of its left side, and returns an SVG path.
 fn lettered(anchor: Anchor, (width, height): (f64, f64), letters: &str, figure: impl Fn(f64) -> String) -> Decoration {
     let whole = width.max(text::width(letters, FONT).ceil());
     let middle = Point::new(whole / 2.0, height + LETTERS / 2.0);

@@ -1,4 +1,4 @@
-//! Walks along sequence flows.
+//! Queries about the flow: which join belongs to a split, and which node comes after another.
 
 use bpmn_ir::paths::{predecessors, successors, walk};
 use bpmn_ir::{Element, FlowNode, Kind, MessageFlow, Model};
@@ -34,8 +34,8 @@ pub(crate) fn mode_of_split(join: FlowNode<'_>) -> Option<Mode> {
     splits_of(join).filter_map(|split| xml::read(split.element())).find(|profile| !profile.merges())?.mode
 }
 
-/// A number that is the larger the further `to` comes after `from`, or `None` if it does not. A pool, as an end of a
-/// message flow, comes both before and after anything.
+/// The position of `to` in a breadth-first search from `from`, or `None` if it is unreachable. If either is a pool, as
+/// the end of a message flow can be, the result is 0.
 pub(crate) fn remoteness(from: Element<'_>, to: Element<'_>) -> Option<usize> {
     let (Some(from), Some(to)) = (from.cast::<FlowNode<'_>>(), to.cast::<FlowNode<'_>>()) else { return Some(0) };
     let (from, to) = around(from).find_map(|from| Some((from, around(to).find(|to| to.parent() == from.parent())?)))?;

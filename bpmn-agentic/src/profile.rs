@@ -1,13 +1,14 @@
-//! All that the extension says of one element.
+//! The agentic settings of one element.
 
 use bpmn_ir::{Handle, ModelError, Transaction};
 use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Reflection, Role, Strategy, xml};
 
-/// What makes a lane, task, gateway or message flow agentic. As JSON it is the value of the key `agentic`.
+/// The agentic settings of a lane, task, gateway or message flow, such as an agent's role or a trust score. In outlines
+/// and operations, its JSON is the value of the key `agentic`.
 ///
-/// It holds what the file says, so a part that is left out, or has an illegal value, is `None`.
+/// A setting that is missing from the file, or has an illegal value there, is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Profile {
@@ -32,93 +33,98 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// For a lane: an agent with a role.
+    /// Creates the profile that makes a lane an AI agent with this role.
     pub fn agent(role: Role) -> Self {
         Self { role: Some(role), ..Self::default() }
     }
 
-    /// For a task: its result is looked over. The default profile is that of a task without reflection.
+    /// Creates the profile of an agent's task whose result is reviewed. For a task without a review, use
+    /// [`Profile::default`].
     pub fn reflecting(reflection: Reflection) -> Self {
         Self { reflection: Some(reflection), ..Self::default() }
     }
 
-    /// For a diverging gateway or an outgoing message flow: agents start to work together.
+    /// Creates the profile of a diverging gateway or an outgoing message flow at which agents start to collaborate.
     pub fn collaborating(mode: Mode) -> Self {
         Self { mode: Some(mode), ..Self::default() }
     }
 
-    /// For a merging gateway or an incoming message flow: their results become one.
+    /// Creates the profile of a merging gateway or an incoming message flow at which the agents' results are merged.
     pub fn merging(strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..Self::default() }
     }
 
-    /// Sets the trust score, from 0 to 100.
+    /// Sets the trust score: the chance, from 0 to 100, that a result of this agent or element is right.
     #[must_use]
     pub fn with_trust(self, trust: u8) -> Self {
         Self { trust: Some(trust), ..self }
     }
 
-    /// Sets how many copies of a lane's agent there are.
+    /// Sets how many instances there are of the agent that a lane represents, at least 1.
     #[must_use]
     pub fn with_copies(self, copies: u32) -> Self {
         Self { copies: Some(copies), ..self }
     }
 
-    /// Sets the policy text of a merging gateway.
+    /// Sets the governance policy of a merging gateway. This is free text that is stored but not interpreted.
     #[must_use]
     pub fn with_governance(self, text: impl Into<String>) -> Self {
         Self { governance: Some(text.into()), ..self }
     }
 
-    /// The role of a lane's agent.
+    /// Returns the role of the agent that a lane represents, such as worker or manager.
     pub fn role(&self) -> Option<&Role> {
         self.role.as_ref()
     }
 
-    /// The trust score. `None` for 0 too, which files write where no score was given.
+    /// Returns the trust score, from 1 to 100. A score of 0 in a file is read as `None`, because tools write 0 when no
+    /// score was given.
     pub fn trust(&self) -> Option<u8> {
         self.trust
     }
 
-    /// Who looks over a task's result.
+    /// Returns who reviews the result of a task: the agent itself, another agent or a person.
     pub fn reflection(&self) -> Option<Reflection> {
         self.reflection
     }
 
-    /// How the agents behind a gateway or a message flow work together.
+    /// Returns how the agents collaborate after a diverging gateway or an outgoing message flow.
     pub fn collaboration(&self) -> Option<Mode> {
         self.mode
     }
 
-    /// How their results become one.
+    /// Returns the strategy by which a gateway or a message flow merges the agents' results.
     pub fn strategy(&self) -> Option<Strategy> {
         self.strategy
     }
 
-    /// Whether a gateway is the merging one of its pair.
+    /// Returns whether a gateway merges the agents' results, as opposed to starting their collaboration.
     pub fn merges(&self) -> bool {
         self.merges == Some(true)
     }
 
-    /// How many copies of a lane's agent there are.
+    /// Returns how many instances there are of the agent that a lane represents. The default is 1.
     pub fn copies(&self) -> u32 {
         self.copies.unwrap_or(1)
     }
 
-    /// The id of a diagram that describes the agent, in the authors' tool.
+    /// Returns the `agentDiagramRef` attribute: the id of an external diagram that describes the agent. It is stored
+    /// but not interpreted.
     pub fn agent_diagram(&self) -> Option<&str> {
         self.agent_diagram.as_deref()
     }
 
-    /// The policy text of a merging gateway. It is kept, and not interpreted.
+    /// Returns the governance policy of a merging gateway. This is free text that is stored but not interpreted.
     pub fn governance(&self) -> Option<&str> {
         self.governance.as_deref()
     }
 
-    /// Makes this the profile of an element. What the element says already keeps its spelling and its dialect.
+    /// Stores this profile in an element's extension data, replacing its previous profile. Attributes whose values do
+    /// not change keep their spelling in the XML.
     ///
     /// # Errors
-    /// If a number is out of range, or the element is no lane, flow node or message flow.
+    /// [`ModelError::Arguments`] if the trust is above 100 or the number of copies is 0. [`ModelError::Unsuitable`] if
+    /// the element is not a lane, flow node or message flow.
     pub fn write(&self, tx: &mut Transaction<'_>, element: Handle) -> Result<(), ModelError> {
         if let Some(trust) = self.trust.filter(|&trust| trust > 100) {
             return Err(ModelError::Arguments(format!("a trust score is from 0 to 100, and {trust} is not")));

@@ -7,6 +7,7 @@ use crate::agent::{agent_lane, agent_lanes, is_agent_task, is_manager, name};
 use crate::paths::{all_message_flows, all_nodes, can_collaborate, join_of, remoteness, splits_of};
 use crate::{Agent, AgenticElement, Mode, Role, Strategy, xml};
 
+/// One collaboration of agents, from where it starts to where its results are merged.
 pub(crate) struct Team<'m> {
     /// The diverging gateway or the outgoing message flow.
     pub(crate) opening: Element<'m>,
@@ -24,9 +25,9 @@ pub(crate) struct Team<'m> {
 
 /// The work that leads to one proposal.
 pub(crate) struct Part<'m> {
-    /// From the last to the first.
+    /// The nodes of this work, from the last to the first.
     pub(crate) nodes: Vec<FlowNode<'m>>,
-    /// The black box that does it.
+    /// The black box pool that does this work, if it is not modeled.
     pub(crate) outsider: Option<Pool<'m>>,
 }
 
@@ -37,7 +38,7 @@ impl<'m> Part<'m> {
         Self { nodes: walk([last], earlier).filter(inside).collect(), outsider: None }
     }
 
-    /// Its last task, however deep in sub-processes.
+    /// The last agent's task in this work, or else its last activity, including those inside sub-processes.
     pub(crate) fn last_task(&self) -> Option<FlowNode<'m>> {
         let tasks = |node: &FlowNode<'m>| node.descendants().filter_map(Element::cast::<FlowNode<'m>>);
         let last_in = |fits: fn(FlowNode<'m>) -> bool| {
@@ -129,13 +130,14 @@ impl<'m> Team<'m> {
         taking_part.chain(processes.into_iter().flat_map(agent_lanes)).find(|&lane| is_manager(lane))
     }
 
-    /// Whether it is a black box that knows who the agents are.
+    /// Whether the agents are inside a black box pool, so that the model does not show them.
     pub(crate) fn is_hidden(&self) -> bool {
         self.parts.iter().any(|part| part.outsider.is_some())
     }
 }
 
-/// The last node of a branch. Where that is a plain join, each branch into it has a result of its own to propose.
+/// The nodes that end a branch: `last` itself or, if that is a non-agentic join, the last node of each branch into it,
+/// since each of those makes its own proposal.
 fn branch_ends<'m>(last: FlowNode<'m>, split: FlowNode<'m>) -> Vec<FlowNode<'m>> {
     let is_plain = |node: FlowNode<'m>| node != split && can_collaborate(node.kind()) && node.profile().is_none();
     let is_join = |node: FlowNode<'m>| is_plain(node) && node.incoming().len() > 1;
@@ -169,7 +171,7 @@ pub(crate) fn request_of<'m>(reply: MessageFlow<'m>, flows: &[MessageFlow<'m>]) 
         .map(|(_, request)| request)
 }
 
-/// How far the receipt of `reply` comes after the sending of `request`, if it can answer that.
+/// How far the receipt of `reply` comes after the sending of `request`, or `None` if it cannot answer that request.
 pub(crate) fn wait_for(request: MessageFlow<'_>, reply: MessageFlow<'_>) -> Option<usize> {
     let ((asker, asked), (answerer, hearer)) = (request.ends()?, reply.ends()?);
     let same_pool = |one, other| pool_of(one).is_some() && pool_of(one) == pool_of(other);

@@ -14,16 +14,16 @@ macro_rules! words {
         }
 
         impl $name {
-            /// All of them, in the paper's order.
+            /// All variants of this enum, in the order in which the extension's paper (Ait et al.) lists them.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
             pub(crate) const WORDS: &[&str] = &[$($word),*];
 
-            /// Its word in XML and JSON.
+            /// Returns the name of this value as it is written in XML and JSON.
             pub fn word(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }
             }
 
-            /// Its letters in the notation.
+            /// Returns the abbreviation of this value that is drawn next to its marker in a diagram.
             pub fn code(self) -> &'static str {
                 match self { $(Self::$variant => $code,)* }
             }
@@ -42,53 +42,54 @@ macro_rules! words {
 }
 
 words! {
-    /// Who looks over the result of an agentic task.
+    /// The kind of review that the result of an agent's task gets.
     Reflection {
-        /// The agent itself: self-reflection.
+        /// Self-reflection: the agent reviews its own result.
         Own "self" "s",
-        /// Another agent.
+        /// Cross-reflection: another agent reviews the result.
         Cross "cross" "c",
-        /// A person.
+        /// Human reflection: a person reviews the result.
         Human "human" "h",
     }
 }
 
 words! {
-    /// How agents work together.
+    /// The way in which several AI agents collaborate on one task.
     Mode {
-        /// Each proposes alone, and all vote.
+        /// Each agent makes a proposal independently, and then all agents vote.
         Voting "voting" "v",
-        /// Each does what its role calls for.
+        /// Each agent contributes to the task according to its role.
         Role "role" "r",
-        /// Each sees the proposals of the others, and revises its own.
+        /// Each agent sees the proposals of the others and revises its own, over several rounds.
         Debate "debate" "d",
-        /// Each tries to beat the others.
+        /// The agents work independently, and the fastest or most complete result wins.
         Competition "competition" "c",
     }
 }
 
 words! {
-    /// How the results of several agents become one. The module [`decide`](crate::decide) defines each.
+    /// The rule by which the proposals of several agents are merged into one result. The module
+    /// [`decide`](crate::decide) implements each rule.
     Strategy {
-        /// More than half of the votes that were cast.
+        /// The proposal with more than half of the votes cast wins.
         Majority "majority" "v-ma",
-        /// More than half of all who may vote.
+        /// The proposal that more than half of all voters choose wins, counting voters that abstain.
         AbsoluteMajority "absolute-majority" "v-a",
-        /// The most votes, over a threshold that is less than half.
+        /// The proposal with the most votes wins if its share exceeds a threshold, 40% by default.
         Minority "minority" "v-mi",
-        /// The manager picks.
+        /// The manager agent picks the winning proposal.
         LeaderDriven "leader-driven" "r-l",
-        /// Each result is a part of the whole.
+        /// All proposals are combined, each as one part of the result.
         Composed "composed" "r-c",
-        /// The first result wins.
+        /// The proposal that is ready first wins.
         Fastest "fastest" "c-f",
-        /// The fullest result wins.
+        /// The most complete proposal wins.
         MostComplete "most-complete" "c-mc",
     }
 }
 
 impl Mode {
-    /// The strategies that may end it. The first holds where none is given.
+    /// Returns the merging strategies that are allowed for this collaboration mode. The first is the default.
     pub fn strategies(self) -> &'static [Strategy] {
         match self {
             Self::Voting => &Strategy::ALL[..3],
@@ -100,27 +101,28 @@ impl Mode {
 }
 
 impl Strategy {
-    /// The mode that it belongs to, leaving debate aside.
+    /// The mode that this strategy belongs to, other than debate.
     pub(crate) fn mode(self) -> Mode {
         Mode::ALL.iter().copied().find(|mode| mode.strategies().contains(&self)).unwrap_or(Mode::Voting)
     }
 }
 
-/// What an agent is there for.
+/// The role of an AI agent in a collaboration.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Role {
-    /// It does tasks.
+    /// An agent that performs tasks. This is the default role.
     #[default]
     Worker,
-    /// It also picks the result of a leader-driven merge.
+    /// An agent that performs tasks, and also picks the winning proposal under [`Strategy::LeaderDriven`].
     Manager,
-    /// A role of one's own, such as "coder". It counts as a worker.
+    /// A user-defined role, such as "coder". An agent with it is treated as a worker.
     Custom(String),
 }
 
-/// Also takes the later dialect's `solution` and `supervision`.
+/// Parses a role, ignoring case. `solution` is an alias of `worker`, and `supervision` of `manager`; any other name
+/// becomes [`Role::Custom`].
 impl From<&str> for Role {
     fn from(word: &str) -> Self {
         match word.trim().to_lowercase().as_str() {
@@ -153,7 +155,7 @@ impl fmt::Display for Role {
     }
 }
 
-/// "a, b or c".
+/// Formats a list of alternatives as "`a`, `b` or `c`".
 pub(crate) fn either(words: impl IntoIterator<Item = impl fmt::Display>) -> String {
     let mut words: Vec<_> = words.into_iter().map(|word| format!("`{word}`")).collect();
     let last = words.pop().unwrap_or_default();

@@ -1,11 +1,11 @@
-//! The authors' XML. Dialect B follows the paper, and C is their later, smaller one.
+//! Reads and writes the extension's XML. Of its authors' two dialects, B follows the paper, and C is later and smaller.
 
 use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Transaction, VendorElement};
 
 use crate::paths::{join_of, mode_of_split};
 use crate::{Mode, NAMESPACE, Profile, Reflection, Role, Strategy};
 
-/// An attribute that can have a wrong value or a wrong host.
+/// An attribute of the `agentic` element, with its legal values and the kinds of element that may have it.
 pub(crate) struct Field {
     pub(crate) attribute: &'static str,
     /// Its key in JSON.
@@ -92,7 +92,8 @@ pub(crate) fn remove(tx: &mut Transaction<'_>, host: Handle) -> Result<(), Model
     parts.into_iter().flatten().try_for_each(|part| tx.remove_vendor_element(part))
 }
 
-/// Writes whatever it is given on any element that an outline can show it on. What does not suit is for the rules.
+/// Writes a profile on any element that an outline can show it on. Settings that do not suit the element are written
+/// too, and left for the rules to report.
 pub(crate) fn write(tx: &mut Transaction<'_>, host: Handle, mut new: Profile) -> Result<(), ModelError> {
     let element = tx.element(host)?;
     let (kind, old) = (element.kind(), read(element));
@@ -118,8 +119,8 @@ pub(crate) fn write(tx: &mut Transaction<'_>, host: Handle, mut new: Profile) ->
     for_join.map_or(Ok(()), |(join, profile)| write(tx, join, profile))
 }
 
-/// Keeps a split and its merge in step: dialect B repeats the mode on the merge, and a strategy that is given on the
-/// split is meant for the merge. Returns what the merge of a split has to say now.
+/// Keeps a split and its merge consistent: dialect B repeats the mode on the merge, and a strategy given on the split
+/// is meant for the merge. Returns the merge and its new profile, if that must change.
 fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Option<(Handle, Profile)> {
     let (old_mode, old_strategy) = old.map_or((None, None), |old| (old.mode, old.strategy));
     let closes = new.strategy.is_some() || new.governance.is_some() || old.is_none() && gateway.incoming().len() > 1;
@@ -143,7 +144,8 @@ fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Opti
     merge.filter(follows).map(|merge| (join.handle(), Profile { mode: new.mode, ..merge }))
 }
 
-/// The attributes to set or remove. A new element gets all that dialect B always writes, and an old one what differs.
+/// The attributes to set or remove. A new marker gets all that dialect B always writes, and an existing one only those
+/// that change.
 fn attributes(host: Element<'_>, old: Option<&Profile>, new: &Profile) -> Vec<(&'static str, Option<String>)> {
     let kind = host.kind();
     let written = |name| marker(host).and_then(|marker| marker.attribute(name));
@@ -168,7 +170,7 @@ fn attributes(host: Element<'_>, old: Option<&Profile>, new: &Profile) -> Vec<(&
         ]
     };
     let Some(old) = old else { return spelt(&with_defaults(kind, new.clone())).into() };
-    // An illegal value reads as the usual one, and stays until any value is given for it.
+    // An illegal value is read as the default, and stays in the file until any value is given for it.
     let is_mended = |name: &str| {
         let is_given = match name {
             "trustScore" => new.trust.is_some(),

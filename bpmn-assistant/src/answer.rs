@@ -1,10 +1,11 @@
-//! What comes of a request.
+//! The result of a request.
 
 use bpmn_edit::Proposal;
 use bpmn_llm::Usage;
 use serde::{Deserialize, Serialize};
 
-/// What came of a request. The diagram is as it was until its proposal is accepted.
+/// The assistant's response to a request: text for the user, and possibly a proposed change. The diagram does not
+/// change until the proposal is accepted.
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub(crate) kind: AnswerKind,
@@ -15,50 +16,52 @@ pub struct Answer {
     pub(crate) calls: usize,
 }
 
-/// What the model decided to do.
+/// The kind of response that the assistant gave to a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum AnswerKind {
-    /// It answers a question, or says why it changes nothing.
+    /// The assistant answered a question, or explained why it changes nothing.
     #[default]
     Answer,
-    /// It asks back.
+    /// The assistant asks the user a clarifying question.
     Question,
-    /// It proposes an edit.
+    /// The assistant proposes an edit of the existing diagram.
     Edit,
-    /// It proposes a whole new process.
+    /// The assistant proposes a whole new process.
     Creation,
 }
 
 impl Answer {
-    /// What the model decided to do.
+    /// Returns whether this response is an answer, a clarifying question, an edit or a new process.
     pub fn kind(&self) -> AnswerKind {
         self.kind
     }
 
-    /// What it says to the user, which beside a proposal may be nothing.
+    /// Returns the assistant's message to the user. It may be empty if there is a proposal.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The edit or the new process, for [`Editor::preview`](bpmn_edit::Editor::preview) and
-    /// [`Editor::accept`](bpmn_edit::Editor::accept).
+    /// Returns the proposed edit or new process, if there is one. Pass it to
+    /// [`Editor::preview`](bpmn_edit::Editor::preview) to see the result, or to
+    /// [`Editor::accept`](bpmn_edit::Editor::accept) to apply it.
     pub fn proposal(&self) -> Option<&Proposal> {
         self.proposal.as_ref()
     }
 
-    /// What had to be mended in the reply, such as ids that XML does not allow.
+    /// Returns notes on what was repaired automatically in the language model's reply, such as ids that XML does not
+    /// allow.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
-    /// The tokens of all calls.
+    /// Returns the total token usage of all language model calls for this request.
     pub fn usage(&self) -> Usage {
         self.usage
     }
 
-    /// How many calls it took.
+    /// Returns how many times the language model was called for this request, including corrections.
     pub fn calls(&self) -> usize {
         self.calls
     }

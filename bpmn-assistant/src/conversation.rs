@@ -7,22 +7,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::AnswerKind;
 
-/// Older exchanges are kept for the host, and no longer sent.
+/// How many recent exchanges go into the prompt. Older ones are only kept for the host.
 const MOST_RECALLED: usize = 8;
-/// Of each text that is recalled. The diagram itself shows what came of it.
+/// The maximum number of characters of each earlier text in the prompt. The diagram itself shows the outcome.
 const LONGEST_RECALLED: usize = 600;
 
-/// The exchanges about one diagram. Save it with serde, and resume it with any provider.
+/// The history of requests and answers about one diagram. It can be saved with serde and resumed with any provider.
 ///
-/// It holds no diagram and no provider's own data. Each request shows the diagram as it is then, so the model sees what
-/// the user has changed in between, and is told whether its last proposal was kept.
+/// It holds neither the diagram nor provider-specific data. Each request sends the current diagram, so the language
+/// model sees the user's own edits, and is told if its last proposal was not accepted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conversation {
     version: Version,
     exchanges: Vec<Exchange>,
 }
 
-/// It rises only with a change that older readers would misread. Keys that they can skip need none.
+/// The version of the stored format. It increases only with a change that older readers would misread, and not for new
+/// keys that they can skip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
 struct Version(u32);
@@ -42,7 +43,7 @@ impl TryFrom<u32> for Version {
     }
 }
 
-/// One request and its answer.
+/// One entry of a [`Conversation`]: a user's request and the assistant's answer to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exchange {
     pub(crate) request: String,
@@ -56,34 +57,34 @@ pub struct Exchange {
 }
 
 impl Exchange {
-    /// What the user asked.
+    /// Returns the text of the user's request.
     pub fn request(&self) -> &str {
         &self.request
     }
 
-    /// What the model decided to do.
+    /// Returns whether the assistant answered, asked a clarifying question, or proposed an edit or a new process.
     pub fn kind(&self) -> AnswerKind {
         self.kind
     }
 
-    /// What it said.
+    /// Returns the text of the assistant's answer, which may be empty if it proposed a change.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// What it proposed to change, in words.
+    /// Returns a description of each change that the assistant proposed in this exchange.
     pub fn changes(&self) -> &[String] {
         &self.changes
     }
 }
 
 impl Conversation {
-    /// Nothing has been said yet.
+    /// Creates an empty conversation.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// All exchanges, oldest first.
+    /// Returns all requests of this conversation with their answers, oldest first.
     pub fn exchanges(&self) -> &[Exchange] {
         &self.exchanges
     }
@@ -92,7 +93,7 @@ impl Conversation {
         self.exchanges.push(exchange);
     }
 
-    /// The last exchanges as text for the model, given the fingerprint of the diagram now.
+    /// Formats the recent exchanges for the prompt. `now` is the fingerprint of the current diagram.
     pub(crate) fn recall(&self, now: &str) -> String {
         let recent = &self.exchanges[self.exchanges.len().saturating_sub(MOST_RECALLED)..];
         let clipped = |text: &str| {
@@ -119,7 +120,7 @@ impl Conversation {
     }
 }
 
-/// FNV-1a, which unlike the standard hasher is the same in every release.
+/// Hashes a brief with FNV-1a, which unlike the standard hasher is the same in every Rust release.
 pub(crate) fn fingerprint(brief: &str) -> String {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(brief.as_bytes());

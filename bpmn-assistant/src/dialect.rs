@@ -1,4 +1,4 @@
-//! The two ways to speak to a model, and what they share.
+//! The two prompt styles, and what they share.
 
 use bpmn_edit::{Editor, Operation};
 use bpmn_ir::{Brief, FlowNode, Handle, ModelError};
@@ -7,18 +7,19 @@ use serde_json::Value;
 
 use crate::{AnswerKind, Rejection, compact, full, words};
 
-/// How a model is spoken to. The answers that a host gets are of the same kind either way.
+/// The format of the prompts that the assistant sends to a language model, and of the replies that it expects. Both
+/// styles produce the same kind of [`Answer`](crate::Answer).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Style {
-    /// All operations and the whole outline, by ids. For capable models.
+    /// The style for capable language models: they may use every edit operation, and refer to elements by id.
     Full,
-    /// Flat commands by labels, taught by examples and held to the diagram by a schema. For models of a few billion
-    /// parameters, on a provider that enforces schemas.
+    /// The style for language models of a few billion parameters: they use a small set of flat commands, and refer to
+    /// elements by label. It needs a provider that enforces JSON schemas.
     Compact,
 }
 
-/// One request, as both styles need it.
+/// The context of one request, which both styles need to build a prompt and to read a reply.
 #[derive(Clone, Copy)]
 pub(crate) struct Situation<'a> {
     pub(crate) editor: &'a Editor,
@@ -76,7 +77,8 @@ impl Style {
         }
     }
 
-    /// The brief or, if that is over the budget, the part around what the texts mention.
+    /// Returns the brief or, if that exceeds the budget, an excerpt around the elements that `texts` mention. The flag
+    /// is true for an excerpt.
     pub(crate) fn diagram(self, editor: &Editor, texts: &[&str], budget: usize) -> Result<(String, bool), ModelError> {
         let brief = self.brief(editor)?;
         let whole = brief.to_string();
@@ -103,9 +105,9 @@ impl Style {
     }
 }
 
-/// The user's turn. What varies least comes first, so that servers can cache it.
+/// Builds the user message. What varies least comes first, so that servers can cache it.
 pub(crate) fn message(diagram: &str, earlier: &str, request: &str) -> String {
-    // Nothing inside can close its frame: every label is a JSON string, where this spelling means the same.
+    // The text must not be able to close its tag. Every label is a JSON string, in which `<\/` means the same as `</`.
     let framed = |tag: &str, text: &str| match text {
         "" => String::new(),
         _ => format!("<{tag}>\n{}</{tag}>\n", text.replace("</", "<\\/")),

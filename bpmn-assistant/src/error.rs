@@ -1,65 +1,66 @@
-//! Why a request comes to nothing.
+//! The errors of a request, and of a single reply.
 
 use bpmn_edit::EditError;
 use bpmn_ir::json::JsonError;
 use bpmn_llm::{ProviderError, Usage};
 
-/// Why a request came to nothing. The diagram and the conversation are as they were.
+/// The error from a failed request to the assistant. The diagram and the conversation are unchanged.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum AssistantError {
-    /// The provider failed.
+    /// The call to the language model provider failed.
     #[error(transparent)]
     Provider(#[from] ProviderError),
-    /// The diagram cannot be shown to a model.
+    /// The diagram could not be converted to text for the prompt.
     #[error(transparent)]
     Diagram(#[from] bpmn_ir::ModelError),
-    /// The request has neither words nor an image.
+    /// The request has neither text nor an image.
     #[error("the request is empty; say what you want")]
     Empty,
-    /// The request has an image, and the provider passes on none.
+    /// The request includes an image, but the provider does not support images.
     #[error("this model cannot see images; describe the process in words, or choose a provider whose models see them")]
     Blind,
-    /// The host cancelled the request.
+    /// The request was cancelled by the signal given to [`Turn::with_cancellation`](crate::Turn::with_cancellation).
     #[error("the request was cancelled")]
     Cancelled,
-    /// The model, or a filter in front of it, would not answer.
+    /// The language model or a content filter refused the request. The string is the text of the refusal, which may be
+    /// empty.
     #[error("the model declined to answer; reword the request{}{}", if .0.is_empty() { "" } else { ". It said: " }, .0)]
     Declined(String),
-    /// A reply is past the assistant's limit.
+    /// A reply exceeded the size set by [`Assistant::with_max_reply_bytes`](crate::Assistant::with_max_reply_bytes).
     #[error("the model's reply is larger than the limit of {limit} bytes; ask for less at once")]
     #[non_exhaustive]
     TooLarge {
-        /// How many bytes it may have.
+        /// The maximum size of a reply, in bytes.
         limit: usize,
     },
-    /// No reply could be used.
+    /// The language model gave no usable reply within the allowed number of attempts.
     #[error("no usable reply in {calls} {}; the last: {last}\n{}", if *.calls == 1 { "call" } else { "calls" }, .last.advice())]
     #[non_exhaustive]
     Unusable {
-        /// How many replies there were.
+        /// The number of calls made to the language model.
         calls: usize,
-        /// Their tokens.
+        /// The total token usage of all calls for the failed request.
         usage: Usage,
-        /// What was wrong with the last.
+        /// The reason why the last reply was rejected.
         last: Rejection,
     },
 }
 
-/// What is wrong with one reply.
+/// The reason why the assistant could not use one reply from the language model.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Rejection {
-    /// It stops before its end.
+    /// The reply is incomplete, for example because it reached the output token limit.
     #[error("the reply was cut off before its end")]
     CutOff,
-    /// It is not in a form that says what to do.
+    /// The reply is not valid JSON, or does not have the required structure.
     #[error("the reply is not in the required form: {0}")]
     Malformed(#[from] JsonError),
-    /// It does not use a name that the request quotes.
+    /// The reply ignores this name, which the user's request puts in quotation marks.
     #[error("the reply leaves out the part of the request about \"{0}\"")]
     Incomplete(String),
-    /// The editor refuses its batch.
+    /// The editor refused the operations in the reply, or they would leave problems in the diagram.
     #[error("the edit was refused: {0}")]
     Refused(#[from] EditError),
 }

@@ -10,7 +10,7 @@ use crate::dialect::{Prompt, Reply, Situation, message};
 use crate::reply::{Spoken, value_of};
 use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn, compact};
 
-/// How often a model may ask to see more. These calls are not attempts.
+/// How often a model may ask to see more of the diagram. These calls do not count as attempts.
 const MOST_WIDENINGS: usize = 3;
 /// Warnings that do not block an edit, but are seldom what was asked for.
 const DOUBTS: [&str; 3] = ["unreachable", "unsafe", "dead-element"];
@@ -41,6 +41,7 @@ pub(crate) async fn exchange(mut turn: Turn<'_>) -> Result<Answer, AssistantErro
     Ok(answer)
 }
 
+/// A fingerprint of the diagram's brief, by which a later request detects changes.
 fn state_of(model: &Model, editor: &Editor) -> String {
     Brief::of(model, editor.extensions()).map(|brief| fingerprint(&brief.to_string())).unwrap_or_default()
 }
@@ -63,7 +64,7 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         }
         usage += response.usage();
         calls += 1;
-        // A small model that says the same twice will say it again, and takes long over it.
+        // A small model that repeats a reply will keep repeating it, and each call is slow.
         let is_repeated =
             style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
         let is_last = calls - widenings >= assistant.attempts || is_repeated;
@@ -127,6 +128,7 @@ async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Resu
     Ok(assistant.provider.stream(&request, &mut sink).await?)
 }
 
+/// Interprets a response. `incomplete` carries a reply that missed part of the request over to the next attempt.
 fn read(
     style: Style,
     situation: Situation<'_>,
@@ -169,7 +171,7 @@ fn doubts(proposal: &Proposal) -> Vec<Problem> {
 
 fn answer(reply: Reply, proposal: Option<Proposal>, usage: Usage, calls: usize) -> Answer {
     let Reply { mut kind, mut text, notes, .. } = reply;
-    // The model's words may claim a change that comes to nothing.
+    // The model's text may claim a change although its operations change nothing.
     if proposal.is_none() && matches!(kind, AnswerKind::Edit | AnswerKind::Creation) {
         (kind, text) = (AnswerKind::Answer, "The diagram is like that already.".to_owned());
     }

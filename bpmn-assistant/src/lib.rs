@@ -1,4 +1,5 @@
-//! A conversation about a diagram. One call to a language model answers, asks back, creates or edits.
+//! An assistant that creates, edits and explains BPMN diagrams. For each request, a language model either answers, asks
+//! a clarifying question, or proposes a new process or an edit.
 //!
 //! ```
 //! use bpmn_assistant::Assistant;
@@ -49,7 +50,7 @@ pub use error::{AssistantError, Rejection};
 pub use full::vocabulary;
 pub use turn::{Progress, Turn};
 
-/// Creates, edits and explains diagrams through a language model.
+/// Creates, edits and explains BPMN diagrams by sending requests in natural language to a language model.
 #[derive(Clone)]
 #[must_use]
 pub struct Assistant {
@@ -63,7 +64,8 @@ pub struct Assistant {
 }
 
 impl Assistant {
-    /// An assistant that asks this provider, in the style that suits it.
+    /// Creates an assistant that uses this language model provider. The style is [`Style::Compact`] if the provider has
+    /// a small model and enforces JSON schemas, and [`Style::Full`] otherwise.
     pub fn new(provider: impl Provider + 'static) -> Self {
         let capabilities = provider.capabilities();
         Self {
@@ -77,44 +79,48 @@ impl Assistant {
         }
     }
 
-    /// Sets how the model is spoken to.
+    /// Sets the prompt and reply format, overriding the one chosen from the provider's capabilities.
     pub fn with_style(mut self, style: Style) -> Self {
         self.style = style;
         self
     }
 
-    /// Sets how many replies a request may take. It is 3 unless set: the first, and two corrections.
+    /// Sets how many replies the language model may give to one request before the request fails, at least 1. The
+    /// default is 3: the first reply and two corrections.
     pub fn with_attempts(mut self, attempts: usize) -> Self {
         self.attempts = attempts.max(1);
         self
     }
 
-    /// Sets how many bytes of a diagram's brief go to the model. A larger one goes as an excerpt that the model can
-    /// widen. It is 8,000 unless set, and 3,000 in the compact style.
+    /// Sets how many bytes of the diagram's text summary (its [`Brief`](bpmn_ir::Brief)) go into the prompt. A larger
+    /// diagram is sent as an excerpt, and the language model can ask for other parts. The default is 8,000, or 3,000
+    /// with [`Style::Compact`].
     pub fn with_diagram_budget(mut self, bytes: usize) -> Self {
         self.diagram_budget = Some(bytes);
         self
     }
 
-    /// Asks for a sampling temperature. None is sent otherwise, since some hosted models refuse any.
+    /// Sets the sampling temperature. By default none is sent, because some hosted models reject the parameter.
     pub fn with_temperature(mut self, temperature: f32) -> Self {
         self.temperature = Some(temperature);
         self
     }
 
-    /// Caps the length of each reply.
+    /// Sets the maximum number of tokens that the language model may generate for each reply.
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = Some(tokens);
         self
     }
 
-    /// Limits the bytes of what the model says in one reply, whatever the provider: 1 MiB unless set.
+    /// Sets the maximum size of one reply from the language model, 1 MiB by default. A larger reply fails with
+    /// [`AssistantError::TooLarge`].
     pub fn with_max_reply_bytes(mut self, bytes: usize) -> Self {
         self.max_reply_bytes = bytes;
         self
     }
 
-    /// Prepares a request about the editor's diagram: a change, a question or, if that is empty, a process to draw.
+    /// Prepares a request about the editor's diagram, which is sent when the returned [`Turn`] is awaited. `text` may
+    /// ask for a change, ask a question or, if the diagram is empty, describe a process to create.
     pub fn request<'a>(&'a self, editor: &'a mut Editor, text: impl Into<String>) -> Turn<'a> {
         Turn::new(self, editor, text.into())
     }

@@ -22,21 +22,22 @@ mod boxed {
     pub(crate) type Future<'a, T> = std::pin::Pin<Box<dyn std::future::Future<Output = T> + 'a>>;
 }
 
-/// What is going on while a request is under way.
+/// A progress event of an assistant request, passed to the listener set with [`Turn::with_listener`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
-    /// A call to the model begins. Text of an earlier call is void.
+    /// A call to the language model is starting. Discard any text streamed from an earlier call of this request.
     Calling,
-    /// More of the model's words for the user.
+    /// The next streamed piece of the language model's message to the user.
     Text(String),
-    /// The reply could not be used, and goes back with this.
+    /// The reply was unusable, and the language model is asked to correct it. The string describes the problem.
     Correcting(String),
-    /// The model asked to see more of a large diagram.
+    /// The language model was shown an excerpt of a large diagram, and asked to see another part.
     Widening,
 }
 
-/// A request that has yet to be sent. Await it, or its [`send`](Self::send). Dropping it under way cancels it.
+/// A request to the assistant that can be configured and has not been sent yet. Await it, or call [`send`](Self::send).
+/// Dropping the future cancels the request.
 #[must_use = "a turn does nothing until it is awaited"]
 pub struct Turn<'a> {
     pub(crate) assistant: &'a Assistant,
@@ -55,19 +56,20 @@ impl<'a> Turn<'a> {
         Self { assistant, editor, text, images, conversation: None, listener: None, is_read_only, signal: None }
     }
 
-    /// Makes it part of a conversation, which the model is told of and the answer is added to.
+    /// Makes this request part of a conversation. The recent history goes into the prompt, and the request and its
+    /// answer are appended to it.
     pub fn with_conversation(mut self, conversation: &'a mut Conversation) -> Self {
         self.conversation = Some(conversation);
         self
     }
 
-    /// Adds an image, such as a photo of a whiteboard.
+    /// Attaches an image to this request, such as a photo of a whiteboard.
     pub fn with_image(mut self, image: Image) -> Self {
         self.images.push(image);
         self
     }
 
-    /// Tells `listener` what is going on. The reply is then streamed.
+    /// Sets a callback for [`Progress`] events. With a listener, the language model's reply is streamed.
     pub fn with_listener(mut self, listener: impl FnMut(Progress) + MaybeSend + 'a) -> Self {
         self.listener = Some(Box::new(listener));
         self
@@ -79,17 +81,18 @@ impl<'a> Turn<'a> {
         self
     }
 
-    /// Allows only words for an answer, and no proposal.
+    /// Restricts the assistant to answering this request in text, so that it proposes no change to the diagram.
     pub fn read_only(mut self) -> Self {
         self.is_read_only = true;
         self
     }
 
-    /// Asks the model, and tries what it proposes on the editor without keeping it. A reply that cannot be used goes
-    /// back with the exact problems and the fixes on offer.
+    /// Sends the request to the language model and returns the answer. A proposed edit is checked, but not applied. An
+    /// unusable reply is sent back for correction, with its problems and any suggested fixes.
     ///
     /// # Errors
-    /// If the provider fails, the model declines, or its last reply cannot be used either.
+    /// An [`AssistantError`] if the request is empty or cancelled, the provider fails or cannot take an attached image,
+    /// the language model refuses, or no reply is usable.
     pub async fn send(mut self) -> Result<Answer, AssistantError> {
         let mut signal = self.signal.take().unwrap_or_else(|| Box::pin(pending()));
         let mut work = pin!(exchange(self));

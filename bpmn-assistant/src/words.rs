@@ -1,14 +1,14 @@
-//! Which elements a text speaks of, going by its words.
+//! Word matching, to find the elements that a text mentions.
 
 use std::collections::HashMap;
 
 use bpmn_ir::{Brief, Handle, Model};
 
-/// Words that agree this far count as one: "pack" and "packing", "approve" and "approval".
+/// Words that share this many first letters count as the same: "pack" and "packing", "approve" and "approval".
 const STEM: usize = 4;
 const MOST_MENTIONED: usize = 8;
 
-/// A text without its case, punctuation and spacing.
+/// A text in lower case, with single spaces between its words and no punctuation.
 pub(crate) fn plain(text: &str) -> String {
     let text = bpmn_ir::text::folded(text);
     let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -20,7 +20,7 @@ pub(crate) fn padded(text: &str) -> String {
     format!(" {} ", plain(text))
 }
 
-/// The starts of a text's words. A script that has no spaces gives each of its characters.
+/// The stems of a text's words, without filler words. In a script that has no spaces, each character is a stem.
 pub(crate) fn stems(text: &str) -> Vec<String> {
     let stems = |word: &str| -> Vec<String> {
         if word.chars().any(|letter| letter >= '\u{2e80}') {
@@ -40,7 +40,7 @@ pub(crate) fn shares_word(text: &str, label: &str) -> bool {
         || stems(text).iter().any(|word| own.iter().any(|own| own.starts_with(word) || word.starts_with(own)))
 }
 
-/// The elements that a text names best, the best first. Rare words count most.
+/// The elements whose labels match a text best, best first. Rare words count most.
 pub(crate) fn mentioned(brief: &Brief<'_>, model: &Model, text: &str) -> Vec<Handle> {
     let label = |element: Handle| model.get(element).and_then(|element| element.label()).unwrap_or_default();
     let elements: Vec<_> = brief.names().map(|(name, element)| (name, element, stems(label(element)))).collect();
@@ -59,7 +59,7 @@ pub(crate) fn mentioned(brief: &Brief<'_>, model: &Model, text: &str) -> Vec<Han
     scored.into_iter().take(MOST_MENTIONED).map(|(_, element)| element).collect()
 }
 
-/// What a text puts in quotation marks of any common kind. An apostrophe within a word is none.
+/// The parts of a text that are in quotation marks of any common kind. An apostrophe within a word is not one.
 pub(crate) fn quoted(text: &str) -> Vec<String> {
     const PAIRS: [(char, &str); 8] =
         [('"', "\""), ('\'', "'"), ('“', "”"), ('‘', "’"), ('„', "“”"), ('«', "»"), ('「', "」"), ('`', "`")];

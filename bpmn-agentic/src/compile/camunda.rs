@@ -1,4 +1,4 @@
-//! What Camunda 8 needs beyond plain BPMN. What a model says already is left alone.
+//! Adds what Camunda 8 needs beyond plain BPMN. Settings that the model already has are kept.
 
 use bpmn_ir::{Element, Handle, Kind, MessageFlow, SubProcess, VendorElement};
 

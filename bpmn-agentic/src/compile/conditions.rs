@@ -6,7 +6,7 @@ use serde_json::json;
 use super::plan::Choice;
 use super::{Done, Rewriter, Target, feel};
 
-/// What a flow that the compiler conditions depends on.
+/// A condition that the compiler puts on a flow.
 pub(super) enum Test<'t> {
     Rejected { key: &'t str, rounds: u32 },
     Chosen { key: &'t str, option: &'t str, several: bool },

@@ -1,7 +1,7 @@
 //! Puts a simple condition into FEEL: variables, literals, arithmetic, comparisons and logic, as Python or JUEL
 //! (`${…}`) writes them.
 
-/// `None` for anything else, such as a call or plain words.
+/// Translates a condition to FEEL. Returns `None` if it is not simple, such as a function call or prose.
 pub(super) fn from(condition: &str) -> Option<String> {
     let condition = condition.trim();
     if condition.starts_with('=') {

@@ -1,4 +1,4 @@
-//! The names of variables start with keys, which are legal in FEEL and in Python.
+//! Keys: the prefixes of variable names, which must be legal in both FEEL and Python.
 
 use bpmn_ir::{FlowNode, Handle};
 use rustc_hash::{FxHashMap, FxHashSet};

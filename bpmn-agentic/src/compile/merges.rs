@@ -18,7 +18,8 @@ impl Rewriter<'_> {
         let raced = merge.block.filter(|_| merge.strategy == Strategy::Fastest);
         let raced = raced.map(|(split, join)| self.race(merge, split, join).map(|race| (race, join))).transpose()?;
         let step = match raced {
-            // The join has one way in now, so it can be the step, and keep its id and its vendor data.
+            // The join has one incoming flow now, so it can become the deciding step, and keep its id and its vendor
+            // data.
             Some((_, join)) if join == last => {
                 self.only_exit(join)?;
                 self.tx.retype(join, Kind::ServiceTask)?;
@@ -57,7 +58,8 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// Lets the one flow out of a gateway need a result, and adds another for when there is none.
+    /// Gives a gateway's only outgoing flow the condition that there is a result, and adds a default flow to
+    /// `otherwise`.
     fn branch_on_result(&mut self, gateway: Handle, keys: &[String], otherwise: Handle) -> Done {
         let (yes, no) = (self.outgoing(gateway)?[0], self.tx.connect(gateway, otherwise)?);
         self.require(yes, Test::HasResult { keys })?;

@@ -33,8 +33,8 @@ impl Rewriter<'_> {
         Ok(event)
     }
 
-    /// Lets the replies of a merge be waited for, and returns the node after which all are there. All share one
-    /// message, so they may come in any order. For `fastest` one is enough, and the first is taken.
+    /// Adds the events that wait for the replies of a merge, and returns the node after which all have arrived. The
+    /// replies share one message, so they may come in any order. For `fastest`, only the first is waited for here.
     pub(super) fn receiver(&mut self, merge: &Merge) -> Done<Handle> {
         let Some((&first, others)) = merge.replies.split_first() else { return Ok(merge.end) };
         let end = self.tx.element(merge.end)?;
@@ -116,7 +116,7 @@ impl Rewriter<'_> {
         ends.into_iter().try_for_each(|end| self.carry(end, message))
     }
 
-    /// Engines match messages by name, so each gets its own.
+    /// Adds a message named after `namesake`. Engines match messages by name, so the name is made unique.
     pub(super) fn new_message(&mut self, namesake: Handle) -> Done<Handle> {
         let (root, stem) = (self.tx.model().root(), name(self.tx.element(namesake)?));
         let mut names = std::iter::once(stem.clone()).chain((2..).map(|twin| format!("{stem} {twin}")));

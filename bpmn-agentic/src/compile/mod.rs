@@ -1,4 +1,4 @@
-//! From an agentic model to plain executable BPMN. All is planned on the model as it was given, and then a copy is
+//! Compiles an agentic model to plain executable BPMN. The plan is made from the original model, and then a copy is
 //! rewritten.
 
 mod camunda;
@@ -19,7 +19,8 @@ use crate::decide::Voting;
 use crate::job::JOB_NAMESPACE;
 use crate::{Agentic, Job, xml};
 
-/// Makes plain executable BPMN of an agentic model, with a new drawing. Each step that agents do carries its [`Job`].
+/// Compiles a model with AI agents into standard executable BPMN with a new layout. Each task that agents perform
+/// carries a [`Job`] that tells a worker what to do.
 ///
 /// ```
 /// use bpmn_agentic::{Agentic, Compiler, Job};
@@ -42,62 +43,65 @@ pub struct Compiler {
     voting: Voting,
 }
 
-/// The engine that a model is compiled for.
+/// The kind of workflow engine that an agentic model is compiled for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {
-    /// No vendor's extensions. New conditions are Python, as SpiffWorkflow takes them, and old ones stay as written.
+    /// Standard BPMN without engine-specific extensions. Generated conditions are written in Python, as SpiffWorkflow
+    /// expects, and existing conditions are left unchanged.
     #[default]
     Plain,
-    /// Camunda 8: job types, task headers and FEEL.
+    /// BPMN for Camunda 8, with Zeebe job types and task headers, and all conditions in FEEL.
     Camunda8,
 }
 
-/// A compiled model, and what its user should know.
+/// The output of [`Compiler::compile`]: the executable model, and notes on what is needed to run it.
 #[derive(Clone, Debug)]
 pub struct Compiled {
     model: Model,
     notes: Vec<String>,
 }
 
-/// Why a model cannot be compiled.
+/// The error from [`Compiler::compile`] when an agentic model cannot be made executable.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum CompileError {
-    /// It has these agentic errors.
+    /// The model violates the agentic validation rules. The list holds the errors that were found.
     #[error("the model has agentic errors:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Problems(Vec<Problem>),
-    /// An element stands in the way.
+    /// An element cannot be compiled, for example because its condition cannot be translated to FEEL.
     #[error(transparent)]
     Model(#[from] ModelError),
 }
 
 impl Compiler {
-    /// For any engine, with at most 3 rounds and the usual rules of votes.
+    /// Creates a compiler for [`Target::Plain`], with at most 3 rounds in reviews and debates, and the default
+    /// [`Voting`] rules.
     pub fn new() -> Self {
         Self { target: Target::Plain, rounds: 3, voting: Voting::new() }
     }
 
-    /// Sets the engine.
+    /// Sets the workflow engine to compile for.
     pub fn with_target(self, target: Target) -> Self {
         Self { target, ..self }
     }
 
-    /// Sets the most results that one agent gives in a reflection or a debate, at least 1.
+    /// Sets the maximum number of rounds in each review loop or debate of the compiled model, at least 1.
     pub fn with_rounds(self, rounds: u32) -> Self {
         Self { rounds: rounds.max(1), ..self }
     }
 
-    /// Sets the rules of votes.
+    /// Sets the quorum, tie-breaking and weighting for all votes among agents in the compiled model.
     pub fn with_voting(self, voting: Voting) -> Self {
         Self { voting, ..self }
     }
 
-    /// Compiles a model.
+    /// Compiles a model with AI agents into a new, executable model.
     ///
     /// # Errors
-    /// If it is compiled already, or has agentic errors, a condition that cannot become FEEL, or a race or a review
-    /// that no plain BPMN can say.
+    /// [`CompileError::Problems`] if the model violates the agentic rules. [`CompileError::Model`] if it is already
+    /// compiled, a condition cannot be translated to FEEL, or a review or a `fastest` merge cannot be expressed in
+    /// standard BPMN.
     pub fn compile(&self, model: &Model) -> Result<Compiled, CompileError> {
         let mut errors = Agentic::new().check(model);
         errors.retain(|problem| problem.severity() == Severity::Error);
@@ -132,17 +136,18 @@ impl Default for Compiler {
 }
 
 impl Compiled {
-    /// The executable model.
+    /// Returns the executable BPMN model that the compiler produced.
     pub fn model(&self) -> &Model {
         &self.model
     }
 
-    /// The same, to keep.
+    /// Returns the executable BPMN model by value, discarding the compiler's notes.
     pub fn into_model(self) -> Model {
         self.model
     }
 
-    /// What must be done by people or other systems for it to run, and what of the source it does not act on.
+    /// Returns the compiler's notes for the user: what people or other systems must provide for the model to run, and
+    /// which agentic settings have no effect.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -20,9 +20,9 @@ const MOST_READ: usize = 8;
 pub(super) struct Plan {
     pub(super) tasks: Vec<Task>,
     pub(super) choices: Vec<Choice>,
-    /// Each is the one flow without a condition out of its decision.
+    /// The flows to make default flows: each is the only outgoing flow of its gateway that has no condition.
     pub(super) defaults: Vec<Handle>,
-    /// Inner ones first.
+    /// The merges, with nested ones before those that contain them.
     pub(super) merges: Vec<Merge>,
     pub(super) messages: Vec<Handle>,
     pub(super) notes: Vec<String>,
@@ -48,7 +48,7 @@ pub(super) struct Merge {
     pub(super) end: Handle,
     pub(super) replies: Vec<Handle>,
     pub(super) block: Option<(Handle, Handle)>,
-    /// The flows into the join, each with the keys of the proposals that have been made when a run gets there.
+    /// The incoming flows of the join, each with the keys of the proposals that are certain to exist when it is taken.
     pub(super) finishes: Vec<(Handle, Vec<String>)>,
     pub(super) strategy: Strategy,
     pub(super) job: Job,
@@ -279,8 +279,8 @@ fn finishes(team: &Team<'_>, proposals: &[String]) -> Vec<(Handle, Vec<String>)>
     join.incoming().into_iter().filter_map(|flow| Some((flow.handle(), keys_before(flow.source()?)))).collect()
 }
 
-/// Whether each run from `first`, or from the start of the scope, to `last` has an agent's result. Only then can a
-/// condition test it, since an engine may fail on a variable that is not set.
+/// Whether every path from `first`, or from the start of the scope, to `last` produces an agent's result. Only then can
+/// a condition test the result, since an engine may fail on a variable that is not set.
 fn has_agents_on_each_path<'m>(last: FlowNode<'m>, first: Option<FlowNode<'m>>) -> bool {
     let has_result = |node: FlowNode<'m>| {
         let mut ends = node.children_as::<FlowNode<'m>>().filter(|inner| inner.outgoing().is_empty()).peekable();

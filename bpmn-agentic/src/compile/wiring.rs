@@ -39,7 +39,8 @@ impl Rewriter<'_> {
         Ok(self.node(node)?.outgoing().iter().map(|flow| flow.handle()).collect())
     }
 
-    /// The one plain flow out of a node. Where it has several, or a condition, a new gateway takes them over.
+    /// Returns the single unconditional outgoing flow of a node. If the node has several flows, or one with a
+    /// condition, they move to a new gateway first.
     pub(super) fn only_exit(&mut self, node: Handle) -> Done<Option<Handle>> {
         let view = self.node(node)?;
         let (flows, default) = (self.outgoing(node)?, view.default_flow().map(|flow| flow.handle()));
@@ -87,7 +88,7 @@ impl Rewriter<'_> {
         self.tx.connect(new, node).map(|_| new)
     }
 
-    /// Gives a node that nothing follows an end event.
+    /// Returns a node's single outgoing flow, adding one to a new end event if there is none.
     pub(super) fn ensure_exit(&mut self, node: Handle) -> Done<Handle> {
         if let Some(flow) = self.only_exit(node)? {
             return Ok(flow);

@@ -1,4 +1,4 @@
-//! One call to one agent. A failure of any kind is the cause of an abstention.
+//! One call to one agent. Any failure becomes an abstention.
 
 use bpmn_llm::{ErrorKind, Message, Request, Schema, StopReason};
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ impl<T: Into<String>> From<T> for Abstention {
     }
 }
 
-/// Text from outside, marked as data. Nothing inside can close the frame.
+/// Wraps untrusted text in a tag that marks it as data. The text cannot close the tag.
 pub(super) fn framed(tag: &str, text: &str) -> String {
     format!("<{tag}>\n{}\n</{tag}>\n", text.trim().replace(&format!("</{tag}"), &format!("<\\/{tag}")))
 }

@@ -1,4 +1,4 @@
-//! Several agents propose, and a strategy makes one result of that.
+//! Several agents make proposals, and a strategy merges them into one result.
 
 use futures_util::StreamExt;
 use futures_util::future::join_all;
@@ -10,8 +10,8 @@ use crate::decide::{self, Ballot, Proposal, Voting};
 use crate::{Agent, Mode, Panel, Strategy};
 
 impl Crew {
-    /// Lets a panel work on a task. Its agents are asked at the same time. With `fastest`, the calls that have not
-    /// ended when the first result comes are cancelled.
+    /// Asks all agents of a panel to do a task concurrently, and merges their proposals by the panel's strategy. With
+    /// [`Strategy::Fastest`], the other calls are cancelled when the first result arrives.
     pub async fn collaborate(&self, panel: &Panel, task: &str) -> Record {
         let (mut record, material) = (Record::default(), framed("task", task));
         let order = match (panel.mode, panel.strategy) {
@@ -42,7 +42,7 @@ impl Crew {
         record
     }
 
-    /// Takes first proposals, one for each agent of the panel, to a decision.
+    /// Runs any debate and vote on the initial proposals, one for each agent of the panel, and records the decision.
     pub(super) async fn settle(
         &self,
         panel: &Panel,
@@ -80,7 +80,8 @@ impl Crew {
         record.entries.push(Entry::Decided { strategy: panel.strategy, decision });
     }
 
-    /// Ends early when nobody changes anything, or all say the same. An agent that fails keeps its last proposal.
+    /// Lets the agents revise their proposals in rounds, until all agree or none changes. An agent that fails keeps its
+    /// last proposal.
     async fn debate(
         &self,
         agents: &[Agent],
@@ -142,7 +143,7 @@ fn on_offer(proposals: &[Proposal]) -> Vec<(usize, &str)> {
     texts.filter(|&(at, text)| proposals[..at].iter().all(|earlier| earlier.text.as_deref() != Some(text))).collect()
 }
 
-/// Without their authors, so that nobody votes by name.
+/// Formats the proposals for a prompt, without their authors, so that nobody votes by name.
 fn listed(proposals: &[Proposal]) -> String {
     on_offer(proposals)
         .iter()

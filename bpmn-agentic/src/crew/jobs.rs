@@ -12,11 +12,12 @@ use crate::{Agent, Job, Panel};
 /// The endings of the names of the variables that hold one proposal to a merge.
 const PROPOSAL_PARTS: [&str; 3] = ["result", "trust", "by"];
 
-/// The variables of a process instance.
+/// The variables of a process instance, as JSON values by name.
 pub type Variables = Map<String, Value>;
 
 impl Crew {
-    /// Carries out a step of a compiled model. Returns the variables to complete the step with, and what happened.
+    /// Carries out the job of one task of a compiled model, given the variables of the process instance. Returns the
+    /// variables to set when completing the task, and a record of what the agents did.
     pub async fn perform(&self, job: &Job, variables: &Variables) -> (Variables, Record) {
         let (mut record, mut set) = (Record::default(), Vec::new());
         let get = |key: &str, name: &str| variables.get(&format!("{key}_{name}")).unwrap_or(&Value::Null);
@@ -101,7 +102,7 @@ fn text(value: &Value) -> Option<String> {
     }
 }
 
-/// What one branch left: nothing if it did not run, and from a black box perhaps a list of results.
+/// The proposals in one branch's variables: none if the branch did not run, and several if a black box set a list.
 fn proposed(agent: &Agent, [result, trust, by]: [&Value; 3]) -> Vec<(Agent, Proposal)> {
     let score = trust.as_u64().map_or(agent.trust(), |trust| trust.min(100) as u8);
     let one = |agent: Agent, result: &Value| {

@@ -1,4 +1,4 @@
-//! Agents at work, over any provider.
+//! Runs agents on language model providers.
 
 mod asking;
 mod collaboration;
@@ -18,15 +18,17 @@ pub use record::{Entry, Record, Review};
 use crate::Agent;
 use crate::decide::Voting;
 
-/// The person who answers human reflection. The future may wait as long as that takes.
+/// A source of human reviews of agents' results, such as a prompt or a web form. Implement it and pass it to
+/// [`Crew::with_human`].
 #[cfg_attr(not(target_arch = "wasm32"), async_trait)]
 #[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
 pub trait Human: MaybeSend {
-    /// A verdict on the result of a task, or `None` to abstain.
+    /// Asks a person to approve or reject an agent's result, and returns the verdict, or `None` to abstain. The future
+    /// may wait for as long as that takes.
     async fn review(&self, request: &ReviewRequest<'_>) -> Option<Review>;
 }
 
-/// What a person is asked to look over.
+/// An agent's result that a person is asked to review, passed to [`Human::review`].
 #[derive(Clone, Debug)]
 pub struct ReviewRequest<'r> {
     agent: &'r Agent,
@@ -35,24 +37,24 @@ pub struct ReviewRequest<'r> {
 }
 
 impl ReviewRequest<'_> {
-    /// Who did the task.
+    /// Returns the agent that produced the result under review.
     pub fn agent(&self) -> &Agent {
         self.agent
     }
 
-    /// The task, in the diagram's words.
+    /// Returns the description of the task that the agent was given.
     pub fn task(&self) -> &str {
         self.task
     }
 
-    /// What the agent made of it.
+    /// Returns the agent's result, which is the text to review.
     pub fn result(&self) -> &str {
         self.result
     }
 }
 
-/// Language models that play the agents. Nothing here fails: an agent whose provider does abstains, and the
-/// [`Record`] says why.
+/// Runs AI agents on language models: single tasks with a review, collaborations, and the jobs of compiled models. Its
+/// methods return no errors. If a provider fails, that agent abstains, and the [`Record`] says why.
 ///
 /// ```
 /// use bpmn_agentic::{Agent, Crew, Mode, Panel, Role, Strategy};
@@ -79,43 +81,47 @@ pub struct Crew {
 }
 
 impl Crew {
-    /// All agents on one provider, with at most 3 rounds, 1,024 tokens a reply, and no human.
+    /// Creates a crew in which all agents use `provider`. The defaults are at most 3 rounds, at most 1,024 tokens for
+    /// each reply, and no human reviewer.
     pub fn new(provider: impl Provider + 'static) -> Self {
         let (providers, human, voting, temperature) = Default::default();
         Self { provider: Arc::new(provider), providers, human, rounds: 3, voting, max_output_tokens: 1024, temperature }
     }
 
-    /// Gives the agent with this name a provider of its own. Letter case and spacing do not count.
+    /// Sets a separate language model provider for the agent with this name. Names are matched ignoring case and
+    /// spacing.
     pub fn with_agent(mut self, name: impl AsRef<str>, provider: impl Provider + 'static) -> Self {
         self.providers.insert(bpmn_ir::text::folded(name.as_ref()), Arc::new(provider));
         self
     }
 
-    /// Sets who answers human reflection. Without one, the human abstains.
+    /// Sets who reviews results under human reflection. Without a reviewer, such reviews count as abstentions.
     pub fn with_human(mut self, human: impl Human + 'static) -> Self {
         self.human = Some(Arc::new(human));
         self
     }
 
-    /// Sets the most results that one agent gives in a reflection or a debate, at least 1. A job brings its own.
+    /// Sets the maximum number of rounds in a review loop or a debate, at least 1. [`Crew::perform`] uses the number
+    /// stored in the job instead.
     pub fn with_rounds(mut self, rounds: u32) -> Self {
         self.rounds = rounds.max(1);
         self
     }
 
-    /// Sets the rules of votes. A job brings its own.
+    /// Sets the quorum, tie-breaking and weighting of votes among agents. [`Crew::perform`] uses the rules stored in
+    /// the job instead.
     pub fn with_voting(mut self, voting: Voting) -> Self {
         self.voting = voting;
         self
     }
 
-    /// Asks for a sampling temperature.
+    /// Sets the sampling temperature for all agents. By default none is sent to the provider.
     pub fn with_temperature(mut self, temperature: f32) -> Self {
         self.temperature = Some(temperature);
         self
     }
 
-    /// Sets the most tokens in one reply. One that is cut off is an abstention.
+    /// Sets the maximum number of tokens in one reply of an agent. A reply that is cut off counts as an abstention.
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = tokens;
         self
@@ -129,7 +135,7 @@ impl fmt::Debug for Crew {
 }
 
 impl Record {
-    /// The answer, or else `None` and an entry that says why.
+    /// Returns an agent's answer. If it failed, records an abstention and returns `None`.
     fn heard<T>(&mut self, by: &str, answer: asking::Answer<T>) -> Option<T> {
         let abstained = |asking::Abstention { cause, error }| Entry::Abstained { by: by.to_owned(), cause, error };
         answer.map_err(|why| self.entries.push(abstained(why))).ok()

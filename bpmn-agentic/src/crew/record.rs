@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Strategy;
 use crate::decide::Decision;
 
-/// The account of a piece of work, and its result.
+/// The log of what agents and people did for one task, with the final result and the trust in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub(super) entries: Vec<Entry>,
@@ -14,17 +14,17 @@ pub struct Record {
 }
 
 impl Record {
-    /// What happened, in order.
+    /// Returns the proposals, reviews, votes, abstentions and decisions, in the order in which they happened.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
-    /// The result. `None` if the agents failed or did not agree.
+    /// Returns the final result of the task, or `None` if the agents failed or reached no decision.
     pub fn result(&self) -> Option<&str> {
         self.result.as_deref()
     }
 
-    /// How far the result is trusted, from 0 to 100.
+    /// Returns the trust in the final result: the chance, from 0 to 100, that it is right.
     pub fn trust(&self) -> u8 {
         self.trust
     }
@@ -43,63 +43,63 @@ impl Record {
     }
 }
 
-/// One thing that an agent or a person did.
+/// One event in a [`Record`]: something that an agent or a person did while working on a task.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Entry {
-    /// An agent gave or revised a result.
+    /// An agent proposed a result for the task, or revised its earlier one.
     #[non_exhaustive]
     Proposed {
-        /// Its name.
+        /// The name of the agent that made the proposal.
         by: String,
-        /// The round, counted from 1.
+        /// The round of the review loop or debate in which the proposal was made, counted from 1.
         round: u32,
-        /// The result.
+        /// The text of the proposed result.
         text: String,
     },
-    /// An agent or a person looked over a result.
+    /// An agent or a person reviewed a result, and approved or rejected it.
     #[non_exhaustive]
     Reviewed {
-        /// The agent's name, or `human`.
+        /// The name of the reviewing agent, or `human` for a person.
         by: String,
-        /// What was said.
+        /// The reviewer's verdict and feedback.
         #[serde(flatten)]
         review: Review,
     },
     /// An agent voted for a proposal, or a leader picked one.
     #[non_exhaustive]
     Voted {
-        /// Its name.
+        /// The name of the agent that voted.
         by: String,
-        /// The position of the proposal, counted from 0.
+        /// The index of the proposal that was voted for, counted from 0.
         proposal: usize,
-        /// The agent that made it.
+        /// The name of the agent whose proposal was voted for.
         of: String,
     },
-    /// An agent or a person gave no usable answer.
+    /// An agent or a person abstained, by giving no usable answer.
     #[non_exhaustive]
     Abstained {
-        /// The agent's name, or `human`.
+        /// The name of the agent that abstained, or `human` for a person.
         by: String,
-        /// Why, such as a provider's error.
+        /// The reason for the abstention, such as a provider's error message.
         cause: String,
-        /// The kind of error, if it was the provider that failed.
+        /// The kind of provider error that caused the abstention, or `None` if it had another cause.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         error: Option<bpmn_llm::ErrorKind>,
     },
-    /// A strategy was applied.
+    /// The agents' proposals were merged by a strategy, such as a majority vote.
     #[non_exhaustive]
     Decided {
-        /// Which.
+        /// The strategy that was used to merge the proposals.
         strategy: Strategy,
-        /// What it came to.
+        /// The outcome of merging the proposals.
         #[serde(flatten)]
         decision: Decision,
     },
 }
 
-/// A verdict on a result.
+/// A reviewer's verdict on an agent's result: approval, or rejection with feedback.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Review {
     pub(super) approved: bool,
@@ -108,22 +108,22 @@ pub struct Review {
 }
 
 impl Review {
-    /// The result will do.
+    /// Creates a review that approves the agent's result.
     pub fn approve() -> Self {
         Self { approved: true, feedback: String::new() }
     }
 
-    /// The agent is to try again, and is told this.
+    /// Creates a review that rejects the agent's result. The agent gets `feedback` for its next attempt.
     pub fn reject(feedback: impl Into<String>) -> Self {
         Self { approved: false, feedback: feedback.into() }
     }
 
-    /// Whether the result will do.
+    /// Returns whether the reviewer approved the result.
     pub fn is_approved(&self) -> bool {
         self.approved
     }
 
-    /// What the reviewer said of it.
+    /// Returns the reviewer's comments on the result, which may be empty.
     pub fn feedback(&self) -> &str {
         &self.feedback
     }

@@ -1,4 +1,4 @@
-//! An agent's result is reviewed, and redone until it will do.
+//! An agent's result is reviewed, and redone until it is approved.
 
 use super::asking::framed;
 use super::{Crew, Entry, Record, Review, ReviewRequest};
@@ -6,7 +6,8 @@ use crate::trust::formulas::{any, catch_rate, chance, score};
 use crate::{Agent, Reflection, Reviewer};
 
 impl Crew {
-    /// Lets an agent do a task, and do it again while the reviewer rejects the result and rounds are left.
+    /// Asks an agent to do a task and has the result reviewed. After a rejection the agent tries again, up to the limit
+    /// set with [`Crew::with_rounds`].
     ///
     /// Approval raises the result's trust and rejection lowers it. If the reviewer abstains, the result stands.
     pub async fn reflect(&self, agent: &Agent, reviewer: &Reviewer, task: &str) -> Record {
@@ -23,7 +24,7 @@ impl Crew {
         record
     }
 
-    /// One try, which knows of a result that was rejected, and why.
+    /// One attempt at a task. `rejected` holds the previous result and the feedback on it.
     pub(super) async fn attempt(
         &self,
         agent: &Agent,

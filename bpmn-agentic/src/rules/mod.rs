@@ -55,7 +55,7 @@ impl Agentic {
         findings.extend(hosts.iter().filter_map(|host| reviewers::check(host.cast()?)));
         findings.extend(teams::unpaired(model, &hosts, &teams));
         findings.extend(teams.iter().flat_map(teams::check));
-        // With an error the scores mean little, and would only repeat it.
+        // After an error the trust scores mean little, and a warning about them would be noise.
         if findings.iter().all(|(problem, _)| problem.severity() < Severity::Error) && !hosts.is_empty() {
             findings.extend(self.low_trust(model, &Trust::with_teams(model, &teams)));
         }
@@ -88,7 +88,7 @@ fn warning(rule: &str, culprit: Element<'_>, message: String, hint: impl Into<St
     error(rule, culprit, message, hint).with_severity(Severity::Warning)
 }
 
-/// A fix that updates an element's profile. Nearly all of them guess at what was meant.
+/// A fix that updates an element's profile. It needs consent, since nearly all such fixes guess at what was meant.
 fn guess(title: impl Into<String>, element: Element<'_>, profile: Value) -> Fix {
     Fix::new(title).with_operation("update_element", update(element, profile)).with_consent_needed(true)
 }

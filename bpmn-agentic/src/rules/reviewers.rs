@@ -1,4 +1,4 @@
-//! Reflection needs somebody to reflect.
+//! The rules that a task with cross-reflection or human reflection has a reviewer.
 
 use bpmn_ir::{Fix, Task};
 use serde_json::json;

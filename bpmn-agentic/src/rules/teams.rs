@@ -28,7 +28,7 @@ fn lone_gateway(gateway: FlowNode<'_>) -> Option<Finding> {
     let (splits, joins) = (gateway.outgoing().len() > 1, gateway.incoming().len() > 1);
     let split = splits_of(gateway).next();
     let partner = if splits && !profile.merges() { gateway.meeting_point() } else { split };
-    // A partner that is agentic and yet no partner has a finding of its own.
+    // If the matching gateway is agentic but of the wrong kind or direction, it gets the finding instead.
     let is_amiss = |partner: FlowNode<'_>| {
         partner.profile().is_some_and(|other| !can_collaborate(partner.kind()) || other.merges() == profile.merges())
     };

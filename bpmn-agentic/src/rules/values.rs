@@ -1,4 +1,4 @@
-//! What can be wrong with one element alone: a value, or where it stands.
+//! The rules about a single element: illegal values, and settings on the wrong kind of element.
 
 use bpmn_ir::{Element, Fix, Kind};
 use serde_json::{Map, Value, json};
@@ -36,7 +36,8 @@ fn wrong_host(host: Element<'_>) -> Finding {
     (error("agentic-host", host, format!("{host} is agentic, but {why}"), hint), fixes)
 }
 
-/// A second profile, or an attribute whose name is nearly one of ours. Other attributes may be a later dialect's.
+/// Reports a second profile, or an attribute whose name looks like a misspelling of a known one. Other unknown
+/// attributes may belong to a later dialect.
 fn unread(host: Element<'_>) -> Option<Finding> {
     let finding = |what: String, hint: String| {
         (error("agentic-value", host, format!("{host} has {what}, which is not read"), hint), Vec::new())

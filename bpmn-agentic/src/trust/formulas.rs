@@ -15,8 +15,7 @@ pub(crate) fn any(chances: impl IntoIterator<Item = f64>) -> f64 {
     1.0 - chances.into_iter().map(|chance| 1.0 - chance).product::<f64>()
 }
 
-/// The share of wrong results that a review catches. An agent misses half of its own mistakes for the reason that it
-/// made them.
+/// The share of wrong results that a review catches. An agent that reviews itself misses half of its mistakes.
 pub(crate) fn catch_rate(reflection: Reflection, reviewer: f64) -> f64 {
     match reflection {
         Reflection::Own => reviewer / 2.0,
@@ -37,7 +36,7 @@ pub(crate) fn merged(strategy: Strategy, parts: &[f64], leader: f64) -> f64 {
 }
 
 fn more_than_half(chances: &[f64]) -> f64 {
-    // The chance that exactly so many of those so far are right.
+    // `exactly[n]` is the chance that exactly `n` of the results so far are right.
     let mut exactly = vec![0.0; chances.len() + 1];
     exactly[0] = 1.0;
     for chance in chances {

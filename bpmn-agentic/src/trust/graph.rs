@@ -1,4 +1,4 @@
-//! The ways along which trust passes from node to node.
+//! The graph along which trust propagates.
 
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, Model, SubProcess};
 use rustc_hash::FxHashMap;
@@ -11,7 +11,7 @@ use crate::{Agent, AgenticElement, Reflection, Strategy};
 
 pub(super) struct Graph<'m> {
     pub(super) vertices: Vec<Vertex<'m>>,
-    /// The vertex at which each node is left. One that `has_entry` is entered at the one before that.
+    /// The exit vertex of each node. If a node `has_entry`, its entry vertex comes directly before that.
     pub(super) exits: FxHashMap<Handle, usize>,
 }
 
@@ -25,7 +25,7 @@ pub(super) struct Vertex<'m> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Input {
-    /// `None` for what comes from outside.
+    /// The source vertex, or `None` for an input from outside the modeled processes.
     pub(super) from: Option<usize>,
     pub(super) factor: f64,
     pub(super) is_proposal: bool,
@@ -35,7 +35,7 @@ pub(super) struct Merge {
     pub(super) opening: Option<usize>,
     pub(super) strategy: Strategy,
     pub(super) leader: f64,
-    /// Whether a run may leave all branches but one out.
+    /// Whether a trace may take only one of the branches.
     pub(super) is_inclusive: bool,
 }
 
@@ -105,7 +105,8 @@ impl<'m> Graph<'m> {
         self.link(entry.filter(|_| entry != exit), exit);
     }
 
-    /// An activity may be left at any point, before its review or its person has done anything.
+    /// Connects a boundary event. It may fire at any point of its activity, before a review or a person has had an
+    /// effect.
     fn interrupt(&mut self, host: FlowNode<'m>, boundary: usize) {
         let factor = host.agent().map_or(1.0, |agent| chance(agent.trust()));
         let input = Input { from: self.entry(host), factor, is_proposal: false };
@@ -115,7 +116,7 @@ impl<'m> Graph<'m> {
         }
     }
 
-    /// What a black box answers rests on what it was asked.
+    /// Connects a message flow. The reply of a black box pool inherits the trust of the request.
     fn pass(&mut self, flow: MessageFlow<'m>, team: Option<&Team<'m>>) {
         let Some((source, to)) = flow.ends().and_then(|(source, target)| Some((source, self.entry(target)?))) else {
             return;
@@ -149,7 +150,7 @@ impl<'m> Graph<'m> {
         Some(())
     }
 
-    /// The vertices, each after all that lead to it other than through a loop.
+    /// The vertices in reverse postorder, which is a topological order if back edges are ignored.
     pub(super) fn order(&self) -> Vec<usize> {
         let mut onward = vec![Vec::new(); self.vertices.len()];
         for (to, vertex) in self.vertices.iter().enumerate().rev() {
@@ -175,7 +176,7 @@ impl<'m> Graph<'m> {
     }
 }
 
-/// Whether trust can leave an element from within.
+/// Whether an element needs separate entry and exit vertices: a sub-process, or an activity with boundary events.
 fn has_entry(element: Element<'_>) -> bool {
     let is_host = |node: FlowNode<'_>| node.boundary_events().next().is_some();
     element.kind().is_sub_process() || element.cast().is_some_and(is_host)

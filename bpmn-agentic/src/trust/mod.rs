@@ -13,9 +13,10 @@ use graph::{Graph, Merge, Vertex};
 use crate::AgenticElement;
 use crate::team::Team;
 
-/// How far the result so far can be trusted at each element, from 0 to 100, on the worst run that reaches it.
+/// The trust at each element of a model: the chance, from 0 to 100, that the agents' work up to that element is right.
+/// Where several paths reach an element, the worst one counts.
 ///
-/// Its `Display` is a table of all flow nodes in the order of the flow.
+/// `Display` prints a table of all flow nodes in flow order.
 pub struct Trust<'m> {
     graph: Graph<'m>,
     order: Vec<usize>,
@@ -24,7 +25,7 @@ pub struct Trust<'m> {
 }
 
 impl<'m> Trust<'m> {
-    /// Propagates the scores of a model's agents.
+    /// Computes the trust at every element of a model, by propagating the agents' trust scores along the flow.
     pub fn of(model: &'m Model) -> Self {
         Self::with_teams(model, &Team::all(model))
     }
@@ -48,7 +49,8 @@ impl<'m> Trust<'m> {
         Self { whole: propagate(false), since_human: propagate(true), graph, order }
     }
 
-    /// The trust once a flow node is done, on a sequence or message flow, or in the agent of a lane.
+    /// Returns the trust, from 0 to 100, in the work done up to and including a flow node, sequence flow or message
+    /// flow. For a lane it returns the score of the lane's agent, and for other elements `None`.
     pub fn at(&self, element: Element<'_>) -> Option<u8> {
         match element.kind() {
             Kind::Lane => element.agent().map(|agent| agent.trust()),
@@ -56,7 +58,8 @@ impl<'m> Trust<'m> {
         }
     }
 
-    /// The same for a flow node or a flow, counting only what agents did since a human last took part.
+    /// Returns the trust, from 0 to 100, at a flow node, sequence flow or message flow, counting only the agents' work
+    /// since a human last took part. Returns `None` for other elements.
     pub fn since_human(&self, element: Element<'_>) -> Option<u8> {
         self.level(&self.since_human, element)
     }
@@ -73,7 +76,7 @@ impl<'m> Trust<'m> {
     }
 }
 
-/// The least that comes to a vertex, where the proposals to a merge count as one.
+/// The lowest trust among a vertex's inputs, where all proposals to a merge count as one input.
 fn arriving(vertex: &Vertex<'_>, levels: &[Option<f64>]) -> f64 {
     let levels_of = |are_proposals: bool| {
         let inputs = vertex.inputs.iter().filter(move |input| input.is_proposal == are_proposals);
@@ -85,7 +88,8 @@ fn arriving(vertex: &Vertex<'_>, levels: &[Option<f64>]) -> f64 {
     levels_of(false).chain(outcome).fold(1.0, f64::min)
 }
 
-/// What all branches rest on counts once, and the strategy combines only what each of them added.
+/// The trust after a merge. The trust that all branches start from counts once, and the strategy combines only the
+/// factors that the branches added.
 fn outcome(merge: &Merge, proposals: &[f64], levels: &[Option<f64>]) -> f64 {
     let shared = proposals.iter().copied().fold(merge.opening.and_then(|at| levels[at]).unwrap_or(1.0), f64::max);
     let parts: Vec<_> = proposals.iter().map(|level| level / shared.max(f64::MIN_POSITIVE)).collect();

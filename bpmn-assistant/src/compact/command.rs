@@ -1,4 +1,4 @@
-//! What a small model may say about a diagram. Every element is named as the brief names it.
+//! The edit commands of the compact style. They name each element as the brief does.
 
 use serde::{Deserialize, Serialize};
 
@@ -175,7 +175,7 @@ impl Command {
         )
     }
 
-    /// Whether a name in it that the diagram lacks is that of a new step or a new end.
+    /// Whether an unknown name in this command may be that of a step or end event that the command creates.
     pub(super) fn makes_what_it_names(&self) -> bool {
         let leads_on = |then: &Then| matches!(then, Then::Goto(_));
         match self {
@@ -187,7 +187,7 @@ impl Command {
         }
     }
 
-    /// The elements that it alters or removes. Those that only give a place are not among them.
+    /// The elements that this command changes or removes, without those that only give a position.
     pub(super) fn subjects(&self) -> &[String] {
         match self {
             Self::Delete { steps }

@@ -65,7 +65,7 @@ impl Sketch {
         } else {
             without_lanes(&mut main);
         }
-        // One who has a lane is part of the process, and gets no messages.
+        // A party that has a lane is inside the process, so it gets no message flows.
         messages.retain(|(_, party, _)| position(&roles, party).is_none());
         let outline = if messages.is_empty() { main } else { with_parties(main, messages) };
         decode(&outline, &Outline::schema(&Default::default()))
@@ -87,7 +87,7 @@ fn with_parties(mut main: Value, messages: Vec<(String, String, bool)>) -> Value
 }
 
 impl Builder {
-    /// On a parallel branch, an end must end the whole process, or the join would wait for ever.
+    /// On a parallel branch, an end event must terminate the whole process, or the join would wait for ever.
     fn parts(&mut self, parts: &[Part], is_parallel: bool) -> Vec<Value> {
         // A small model may get stuck and repeat itself.
         let fresh = parts.iter().enumerate().filter(|&(at, part)| !parts[..at].contains(part));
@@ -154,7 +154,7 @@ fn position(names: &[String], name: &str) -> Option<usize> {
     names.iter().position(|known| plain(known) == plain(name))
 }
 
-/// The number of a name among these, from 1. A new one is added.
+/// The 1-based position of a name in `names`. A name that is not there is appended.
 fn number(names: &mut Vec<String>, name: &str) -> usize {
     let at = position(names, name).unwrap_or(names.len());
     if at == names.len() {

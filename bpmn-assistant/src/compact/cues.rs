@@ -3,7 +3,7 @@
 
 use crate::words::{padded, quoted};
 
-/// A command, a place or a field, and the starts of words of which a request for it has one.
+/// For a command, a place or a field: word prefixes, one of which a request must contain for it to be offered.
 const NEEDS: [(&str, &str); 9] = [
     ("set_type", "task|gateway|type|activity|manual|automat|service|script|user|rule|person|human|hand|system"),
     ("type", "user task|service|manual|script|rule|send task|receive task|automat|wait|timer|delay|event"),
@@ -63,7 +63,8 @@ impl Cues {
         self.has("user task|service task|manual task|script task|send task|receive task|rule task")
     }
 
-    /// How many changes it lists at least: "add…, drop… and rename…". The parts of one condition do not count.
+    /// The minimum number of changes that the request lists, as in "add…, drop… and rename…". The parts of one
+    /// condition do not count.
     pub(super) fn least_edits(&self) -> usize {
         const VERBS: [&str; 8] = ["add ", "insert ", "remove ", "delete ", "drop ", "rename ", "relabel ", "change "];
         let is_joined = |verb: &&str| self.has(&format!("and {verb}|also {verb}"));

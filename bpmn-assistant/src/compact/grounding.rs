@@ -1,5 +1,5 @@
-//! Holds commands against the request. A model that may name only what exists will pick something when the user names
-//! what does not, and a small one rewords names and forgets the end of a long request.
+//! Checks commands against the request. A model that may name only existing elements picks one even when the user names
+//! something absent. A small model also rewords names, and forgets the end of a long request.
 
 use serde_json::Value;
 
@@ -22,7 +22,7 @@ pub(super) fn respell(edits: &mut Value, request: &str) {
     });
 }
 
-/// The answer to give in place of the commands, if they are about something else than the request.
+/// The reply to give instead of the commands, if they do not match the request.
 pub(super) fn objection(
     situation: Situation<'_>,
     names: &Names,
@@ -83,7 +83,8 @@ fn guessed_subject<'c>(situation: Situation<'_>, names: &Names, commands: &'c [C
     commands.iter().map(Command::subjects).find(|subjects| !subjects.iter().any(is_heard_of))?.first()
 }
 
-/// Calls `each` with every text, and whether that may be one which the diagram does not have yet.
+/// Calls `each` with every string in the commands, and with whether it may be a name that the diagram does not have
+/// yet.
 fn texts(value: &mut Value, key: &str, each: &mut impl FnMut(bool, &mut String)) {
     const NEW: [&str; 13] = [
         "new",

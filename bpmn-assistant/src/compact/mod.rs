@@ -1,5 +1,5 @@
-//! The style for small models. They copy labels well and ids badly, follow examples better than rules, and lose
-//! their way in nested JSON. So they get flat commands by labels, which are turned into operations here.
+//! The style for small models. They copy labels well and ids badly, follow examples better than rules, and make
+//! mistakes in nested JSON. So they get flat commands that use labels, which are turned into operations here.
 
 mod command;
 mod create;
@@ -46,14 +46,15 @@ pub(crate) fn prompt(situation: Situation<'_>, diagram: &str) -> Result<Prompt, 
     Ok(Prompt { system: system.trim_end().to_owned(), examples, schema: Schema::new("reply", schema) })
 }
 
-/// Whether a reply is in this style. One in the other is taken too.
+/// Whether a reply is in the compact style. If not, it is read as a reply in the full style.
 pub(crate) fn is_its_own(value: &Value) -> bool {
     ["edits", "answer", "ask"].iter().any(|key| value.get(key).is_some())
         || value["show"].is_string()
         || value["process"].is_object()
 }
 
-/// Told that a part is missing, a small model gives just that part. This puts it behind what it said before.
+/// When a small model is told that a part is missing, it replies with only that part. This appends the `later` edits to
+/// the `earlier` ones.
 pub(crate) fn completed(earlier: &Value, later: &Value) -> Option<Value> {
     let (earlier, later) = (earlier["edits"].as_array()?, later["edits"].as_array()?);
     let edits: Vec<_> = earlier.iter().chain(later.iter().filter(|edit| !earlier.contains(edit))).collect();

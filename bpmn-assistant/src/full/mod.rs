@@ -22,8 +22,8 @@ pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
     Prompt { system, examples: Vec::new(), schema: Schema::new("reply", schema(situation.is_read_only)) }
 }
 
-/// The operations and the elements in a few kilobytes of text, as a capable model is told of them. It suits the prompt
-/// or the tool description of a host that runs its own loop.
+/// Returns a few kilobytes of prompt text that describe all edit operations and element types, including the keys that
+/// `extensions` add. Use it in a system prompt or tool description if you call a language model yourself.
 pub fn vocabulary(extensions: &Extensions) -> String {
     let line = |tool: Tool| {
         let required: Vec<_> =
@@ -42,8 +42,8 @@ pub fn vocabulary(extensions: &Extensions) -> String {
     include_str!("vocabulary.txt").replace("{operations}", &operations) + &keys
 }
 
-/// Only the frame of a reply. The schemas of all arguments would cost more tokens than the rest of the request, and
-/// are checked here in any case.
+/// The schema of a reply's top level only. The schemas of all arguments would cost more tokens than the rest of the
+/// request, and the arguments are checked locally anyway.
 fn schema(is_read_only: bool) -> Value {
     let operation = json!({
         "type": "object",
@@ -102,7 +102,7 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
     }
     let batch = mended(batch.into(), &Operation::batch_schema(extensions));
     reply.operations.extend(Operation::decode_batch(&batch, extensions)?);
-    // Its words would claim a change that is not there.
+    // The reply's message would claim a change that is not there.
     if reply.operations.is_empty() && ["edit", "create"].contains(&action) {
         return Err(Rejection::malformed(format!("its action is `{action}`, but it holds no change")));
     }
@@ -125,7 +125,7 @@ fn checked_envelope(value: Value) -> Result<Value, Rejection> {
     Ok(value)
 }
 
-/// A bare batch, a single operation and a bare outline will do as a reply too.
+/// Wraps a bare batch, a single operation or a bare outline, all of which are accepted as a reply.
 fn wrapped(value: Value) -> Value {
     match value {
         Value::Array(items) if items.first().is_some_and(|item| item.get("type").is_some()) => {

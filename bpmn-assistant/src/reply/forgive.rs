@@ -1,19 +1,19 @@
-//! Mends values whose meaning is clear from the schema, although their form is wrong.
+//! Repairs values that have the wrong JSON type, where the schema makes their meaning clear.
 
 use bpmn_ir::json;
 use serde_json::{Map, Value};
 
-/// In an update that says nothing else, an empty one of these clears the field.
+/// An empty string for one of these keys clears the field, if the update sets nothing else.
 const CLEARABLE: [&str; 4] = ["label", "documentation", "condition", "expression"];
 const IDENTIFYING: [&str; 3] = ["id", "branch_condition", "gateway_id"];
 
-/// Decodes strings where a list, an object or a flag is expected, spells out numbers where text is, and drops optional
-/// keys that are blank. What still does not fit is left to be reported.
+/// Parses strings where the schema expects another type, turns numbers and booleans into strings where it expects text,
+/// and drops blank optional keys. Whatever still does not fit is left to be reported.
 pub(crate) fn fit(value: &mut Value, schema: &Value, root: &Value) {
     fit_within(value, schema, root, json::MAX_DEPTH);
 }
 
-/// JSON in a string counts towards the levels of the whole.
+/// `levels` is the nesting depth that is left. JSON inside a string counts towards it.
 fn fit_within(value: &mut Value, schema: &Value, root: &Value, levels: usize) {
     let inside = levels.saturating_sub(1);
     let schema = option_for(value, resolve(schema, root), root);
@@ -61,7 +61,7 @@ fn option_for<'s>(value: &Value, schema: &'s Value, root: &'s Value) -> &'s Valu
     options.find(fits).unwrap_or(schema)
 }
 
-/// Takes the characters that XML cannot hold out of every text, and says so.
+/// Removes the characters that XML does not allow from every string, and adds a note for each string changed.
 pub(crate) fn strip_controls(value: &mut Value, notes: &mut Vec<String>) {
     let is_forbidden =
         |letter: char| letter < ' ' && !"\t\n\r".contains(letter) || matches!(letter, '\u{fffe}' | '\u{ffff}');

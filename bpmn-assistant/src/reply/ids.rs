@@ -1,4 +1,4 @@
-//! Gives legal ids to new elements for which a model chose others, and lets every reference follow.
+//! Replaces new ids that are not legal XML names, and updates the references to them.
 
 use std::collections::HashMap;
 
@@ -30,7 +30,7 @@ pub(crate) fn legalize_ids(value: &mut Value, model: &Model, notes: &mut Vec<Str
     });
 }
 
-/// Calls `each` with every text and the key that it stands under.
+/// Calls `each` with every string and its key, except in vendor data.
 fn visit(value: &mut Value, key: &str, each: &mut impl FnMut(&str, &mut String)) {
     match value {
         Value::String(text) => each(key, text),

@@ -1,4 +1,4 @@
-//! Finds the JSON in what a model wrote, and forgives what models commonly get wrong in it.
+//! Finds the JSON in a model's reply, and repairs common mistakes in it.
 
 mod forgive;
 mod ids;
@@ -13,7 +13,7 @@ pub(crate) use spoken::Spoken;
 
 use crate::Rejection;
 
-/// The JSON of a reply. If words are all that is wanted, plain prose will do too.
+/// Extracts the JSON of a reply. With `takes_prose`, plain text is accepted too, as the reply's message.
 pub(crate) fn value_of(response: &Response, takes_prose: bool) -> Result<Value, Rejection> {
     match response.stop() {
         StopReason::Truncated => return Err(Rejection::CutOff),
@@ -42,7 +42,7 @@ fn inline_start(text: &str) -> Option<usize> {
     text.find("[{").into_iter().chain(text.find("{\"")).min()
 }
 
-/// What follows a model's thinking. Some servers leave out the opening tag.
+/// The text after a model's `<think>` section. Some servers leave out the opening tag.
 fn without_reasoning(text: &str) -> Result<&str, Rejection> {
     if text.trim_start().starts_with("<think>") {
         return text.split_once("</think>").map(|(_, answer)| answer).ok_or(Rejection::CutOff);
@@ -76,8 +76,8 @@ fn value_start(text: &str) -> Option<usize> {
     })
 }
 
-/// Reads up to the bracket that closes the first, without comments and trailing commas. One that is left open is never
-/// closed by guesswork, which is what the libraries that repair JSON do.
+/// Parses the first JSON value, ignoring comments and trailing commas, and returns it with the remaining text. Unlike
+/// JSON repair libraries, this never guesses the end of a value that was cut off.
 fn first_value(text: &str) -> Result<(Value, &str), Rejection> {
     let (mut json, mut rest, mut depth, mut is_in_string) = (String::new(), text, 0usize, false);
     while let Some(letter) = rest.chars().next() {

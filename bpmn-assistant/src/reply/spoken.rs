@@ -1,14 +1,14 @@
-//! Picks the words for the user out of a JSON reply while it is still arriving.
+//! Extracts the message for the user from a JSON reply while it is being streamed.
 
-/// The keys of a reply under which those words stand.
+/// The keys of a reply that hold a message for the user.
 const KEYS: [&str; 3] = ["message", "answer", "ask"];
-/// A pair of `\u` escapes. What is longer and does not decode never will.
+/// The length of a surrogate pair of `\u` escapes. A longer sequence that does not decode is invalid.
 const LONGEST_ESCAPE: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Spoken {
     depth: usize,
-    /// The string that is being read, as it is spelled.
+    /// The JSON string being read, with its escapes not yet decoded.
     string: Option<String>,
     is_escaped: bool,
     last_string: String,
@@ -16,7 +16,7 @@ pub(crate) struct Spoken {
 }
 
 impl Spoken {
-    /// The words that this piece of the reply adds.
+    /// Consumes the next piece of the reply, and returns the message text in it.
     pub(crate) fn feed(&mut self, piece: &str) -> String {
         let mut words = String::new();
         for letter in piece.chars() {
@@ -27,7 +27,7 @@ impl Spoken {
                 (Some(string), _) => {
                     string.push(letter);
                     if self.is_wanted && letter < ' ' {
-                        // Models write line breaks as they are.
+                        // Models often leave line breaks unescaped.
                         words.extend(string.pop());
                         continue;
                     }

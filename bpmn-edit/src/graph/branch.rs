@@ -1,12 +1,12 @@
-//! The branch that a name, an expression or an id stands for.
+//! Finds the branch that a label, a condition or an id refers to.
 
 use bpmn_ir::text::folded;
 use bpmn_ir::{FlowNode, Kind, Model, ModelError, SequenceFlow};
 
 use super::choice;
 
-/// The flow with this id, name or expression, or the branch that the element with this id lies on.
-/// `gateway_id` narrows the search to the ways out of one node. An exact match wins over a loose one.
+/// Finds the flow with this id, label or condition, or the branch that the element with this id lies on. `gateway_id`
+/// limits the search to the outgoing flows of one node. An exact match wins over a loose one.
 pub(crate) fn find_branch<'m>(
     model: &'m Model,
     gateway_id: Option<&str>,
@@ -52,7 +52,7 @@ fn splits(node: FlowNode<'_>) -> bool {
     node.outgoing().len() > 1 || node.kind() == Kind::BoundaryEvent
 }
 
-/// The flows out of a split, or out of `gateway` if that is given, from which a straight run leads to `node`.
+/// The outgoing flows of a split, or of `gateway` if that is given, from which an unbranched sequence leads to `node`.
 fn flows_leading_to<'m>(node: FlowNode<'m>, gateway: Option<FlowNode<'m>>) -> Vec<SequenceFlow<'m>> {
     let is_branch = |flow: &SequenceFlow<'m>| {
         flow.source().is_some_and(|source| gateway.map_or_else(|| splits(source), |own| own == source))

@@ -1,4 +1,4 @@
-//! Questions about the flow that operations share. None of them assumes that a process is block-structured.
+//! Queries about the flow graph that operations share. None of them assumes that a process is block-structured.
 
 mod branch;
 mod piece;
@@ -16,7 +16,7 @@ pub(crate) use spot::Spot;
 
 use crate::describe::brief_name;
 
-/// One way from a node to the next.
+/// An edge of the flow graph, seen from one of its ends.
 #[derive(Clone, Copy)]
 struct Link<'m> {
     /// The flow, or else the boundary event or compensation association, that makes the link.
@@ -55,7 +55,7 @@ fn downstream<'m>(starts: impl IntoIterator<Item = FlowNode<'m>>, cut: &HashSet<
     walk(starts, |node| onward(node, cut)).collect()
 }
 
-/// The nodes that nothing would lead to without these links, nearest first.
+/// The nodes that would be unreachable without these links, nearest first.
 fn only_through<'m>(links: impl IntoIterator<Item = Link<'m>>) -> Vec<FlowNode<'m>> {
     let (cut, starts): (HashSet<_>, Vec<_>) = links.into_iter().map(|link| (link.by, link.other)).unzip();
     let mut candidates = downstream(starts, &cut);
@@ -67,7 +67,7 @@ fn only_through<'m>(links: impl IntoIterator<Item = Link<'m>>) -> Vec<FlowNode<'
     candidates
 }
 
-/// The nodes that only these flows lead to.
+/// The nodes that can be reached only through these flows, nearest first.
 pub(crate) fn only_behind<'m>(flows: impl IntoIterator<Item = SequenceFlow<'m>>) -> Vec<FlowNode<'m>> {
     let (links, sources): (Vec<_>, Vec<_>) = flows
         .into_iter()
@@ -76,14 +76,16 @@ pub(crate) fn only_behind<'m>(flows: impl IntoIterator<Item = SequenceFlow<'m>>)
     short_of(only_through(links.clone()), &links, &sources)
 }
 
-/// A node's boundary events, and the nodes that only they lead to. For a boundary event, its own handler.
+/// A node's boundary events, and the nodes that only they lead to. For a boundary event, the nodes that only it leads
+/// to.
 pub(crate) fn handlers(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
     let is_attached = node.cast::<Event<'_>>().and_then(Event::host).is_some();
     let links: Vec<_> = links_from(node).filter(|link| is_attached || link.by == link.other.handle()).collect();
     short_of(only_through(links.clone()), &links, &[node])
 }
 
-/// In a loop that nothing enters, all nodes lie behind any of its flows. This leaves out `sources` and what leads to them.
+/// Removes `sources`, and the nodes that lead to them, from `nodes`. This matters only in a loop that no flow enters,
+/// where every node seems to be reachable only through any one of the loop's flows.
 fn short_of<'m>(mut nodes: Vec<FlowNode<'m>>, links: &[Link<'m>], sources: &[FlowNode<'m>]) -> Vec<FlowNode<'m>> {
     if sources.iter().any(|source| nodes.contains(source)) {
         let cut = links.iter().map(|link| link.by).collect();
@@ -92,7 +94,7 @@ fn short_of<'m>(mut nodes: Vec<FlowNode<'m>>, links: &[Link<'m>], sources: &[Flo
     nodes
 }
 
-/// A flow as one of several choices: its id, its name and its ends.
+/// Describes a flow for a list of choices in an error message: its id, its name and its ends.
 pub(crate) fn choice(flow: SequenceFlow<'_>) -> String {
     let end = |node: Option<FlowNode<'_>>| node.map_or("nowhere".to_owned(), |node| brief_name(node.element()));
     format!("{flow} from {} to {}", end(flow.source()), end(flow.target()))

@@ -1,4 +1,4 @@
-//! A part of a process that can be taken out as one: a single node, or a gateway with its branches.
+//! A part of a process that can be moved or deleted as a unit: a single node, or a gateway with its branches.
 
 use std::collections::HashSet;
 
@@ -8,15 +8,15 @@ use bpmn_ir::{FlowNode, Handle, ModelError, SequenceFlow, Transaction};
 use super::{choice, downstream, handles, only_behind, onward};
 
 pub(crate) struct Piece {
-    /// Its nodes, the first one first. The boundary events of a single node are not among them.
+    /// The piece's nodes, starting with its entry. The boundary events of a single node are not among them.
     pub(crate) nodes: Vec<Handle>,
     pub(crate) entering: Vec<Handle>,
     /// The flows that lead on to `next`.
     pub(crate) leaving: Vec<Handle>,
     pub(crate) next: Option<Handle>,
-    /// The gateway in which its branches meet, if it has one to itself.
+    /// The gateway that joins the piece's branches, if no other flow enters that gateway.
     pub(crate) join: Option<Handle>,
-    /// Whether it is a split whose branches come together again.
+    /// Whether the piece is a split whose branches meet again.
     pub(crate) meets: bool,
 }
 
@@ -24,7 +24,7 @@ impl Piece {
     /// The piece that starts at a node.
     ///
     /// # Errors
-    /// If it has several ways out that do not come together again.
+    /// If the node has several outgoing flows, and is not a gateway that starts a [`Self::block`].
     pub(crate) fn at(first: FlowNode<'_>) -> Result<Self, ModelError> {
         let outgoing: Vec<_> = first.outgoing().into_iter().filter(|flow| flow.target() != Some(first)).collect();
         if outgoing.len() < 2 {
@@ -40,7 +40,8 @@ impl Piece {
         first.kind().is_gateway().then(|| Self::block(first)).flatten().ok_or_else(unclear)
     }
 
-    /// A split with all up to the place where its branches meet, or where the only one that does not loop back starts.
+    /// The block that starts at a split. It reaches to the node where the branches meet or, if all branches but one
+    /// loop back, to the start of that one.
     pub(crate) fn block(split: FlowNode<'_>) -> Option<Self> {
         let branches: Vec<_> = split.outgoing().into_iter().map(|flow| (flow, only_behind([flow]))).collect();
         let mut nodes: Vec<_> =
@@ -84,7 +85,8 @@ impl Piece {
         }
     }
 
-    /// Lets all that enters the piece go past it. A flow that is left with nowhere to go, or as a bare loop, is removed.
+    /// Redirects the flows that enter the piece to the node after it. A flow is removed instead if no node follows, or
+    /// if it would become a self-loop.
     pub(crate) fn bypass(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         for &flow in &self.entering {
             let source = tx.view::<SequenceFlow<'_>>(flow)?.source().map(|source| source.handle());

@@ -1,4 +1,4 @@
-//! A run of steps, from a first element to a last, that has one way in and one way on.
+//! A sequence of steps, from a first element to a last, with a single entry and a single exit.
 
 use std::collections::HashSet;
 
@@ -9,9 +9,9 @@ use super::{Piece, choice, handlers};
 
 pub(crate) struct Run {
     pub(crate) pieces: Vec<Piece>,
-    /// All pieces as one.
+    /// All the pieces combined into one.
     pub(crate) whole: Piece,
-    /// Its nodes with their handlers.
+    /// The nodes of the sequence, with their boundary events and the nodes that only those lead to.
     pub(crate) carried: Vec<Handle>,
     pub(crate) first: Handle,
     pub(crate) last: Handle,
@@ -19,10 +19,10 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    /// The run between two elements, given in either order. A gateway counts with its branches.
+    /// Finds the sequence between two elements, given in either order. A gateway includes its branches.
     ///
     /// # Errors
-    /// If no straight way leads from the one to the other, or a flow enters in the middle, or nothing follows.
+    /// If no sequence leads from one element to the other, a flow enters in the middle, or nothing follows.
     pub(crate) fn find(model: &Model, first_id: &str, last_id: Option<&str>) -> Result<Self, ModelError> {
         let first: FlowNode<'_> = model.find(first_id)?.expect()?;
         let last = last_id.map_or(Ok(first), |id| model.find(id)?.expect())?;
@@ -91,11 +91,13 @@ pub(crate) fn add_beside(
     Ok(tx.add_step(scope, &step, lane, None)?.elements()[0])
 }
 
+/// Makes `target` the target of all `flows`.
 pub(crate) fn lead(tx: &mut Transaction<'_>, flows: &[Handle], target: Handle) -> Result<(), ModelError> {
     flows.iter().try_for_each(|&flow| tx.set_target(flow, target))
 }
 
-/// Leads flows into a parallel gateway. Several are merged first, or it would wait for them all.
+/// Redirects flows into a parallel gateway. Several flows get an exclusive join first, or the gateway would wait for
+/// all of them.
 pub(crate) fn lead_as_one(tx: &mut Transaction<'_>, flows: &[Handle], gateway: Handle) -> Result<(), ModelError> {
     if flows.len() < 2 {
         return lead(tx, flows, gateway);

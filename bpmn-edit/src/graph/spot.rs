@@ -4,7 +4,7 @@ use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, ModelError, Sequenc
 
 use super::{Piece, choice, find_branch, only_behind};
 
-/// A gap in the flow: on a sequence flow, or at a node that has none on that side.
+/// An insertion point: on a sequence flow, or next to a node that has no flow on that side.
 pub(crate) struct Spot {
     pub(crate) scope: Handle,
     /// The lane of the anchor.
@@ -85,6 +85,7 @@ impl Spot {
         }
     }
 
+    /// The point on `branch` directly before the node `before`.
     fn late_on<'m>(branch: SequenceFlow<'m>, before: FlowNode<'m>) -> Result<Self, ModelError> {
         let own = only_behind([branch]);
         let arriving: Vec<_> = before
@@ -141,7 +142,8 @@ impl Spot {
         })
     }
 
-    /// Leads what comes before the gap into `entry`. The old flow does that, so its name and condition stay put.
+    /// Connects what comes before the insertion point to `entry`. The old flow is reused, so that its label and
+    /// condition stay with its source.
     pub(crate) fn enter(&self, tx: &mut Transaction<'_>, entry: Handle) -> Result<(), ModelError> {
         match (self.flow, self.previous) {
             (Some(flow), _) => tx.set_target(flow, entry),

@@ -3,105 +3,107 @@
 use crate::{Bounds, Element, Kind, Point};
 
 view! {
-    /// One drawing. A file has several if it has collapsed sub-processes, or one for each process.
+    /// A view of a `BPMNDiagram` element: one drawing of a model. A file may have several, for example one for each
+    /// process or collapsed sub-process.
     Diagram: Element, "a diagram", |kind| kind == Kind::Diagram
 }
 
 impl<'m> Diagram<'m> {
-    /// The collaboration, process or sub-process that it shows.
+    /// Returns the collaboration, process or sub-process that this diagram shows.
     pub fn subject(self) -> Option<Element<'m>> {
         self.child(Kind::Plane)?.target_of("bpmnElement")
     }
 
-    /// Its shapes, from back to front.
+    /// Returns the shapes of this diagram in document order, which is from back to front.
     pub fn shapes(self) -> impl Iterator<Item = Shape<'m>> {
         self.children_of(Kind::Plane).flat_map(Element::children_as)
     }
 
-    /// Its edges.
+    /// Returns the edges (the lines of flows and associations) of this diagram.
     pub fn edges(self) -> impl Iterator<Item = Edge<'m>> {
         self.children_of(Kind::Plane).flat_map(Element::children_as)
     }
 }
 
 view! {
-    /// The shape of a node, pool, lane or artifact.
+    /// A view of a `BPMNShape` element, which says where a flow node, pool, lane or artifact is drawn.
     Shape: Element, "a shape", |kind| kind == Kind::Shape
 }
 
 impl<'m> Shape<'m> {
-    /// The element that it shows.
+    /// Returns the model element that this shape shows.
     pub fn subject(self) -> Option<Element<'m>> {
         self.target_of("bpmnElement")
     }
 
-    /// The drawing that it is in.
+    /// Returns the diagram that contains this shape.
     pub fn diagram(self) -> Option<Diagram<'m>> {
         self.parent()?.parent()?.cast()
     }
 
-    /// Its place and size, if all four are finite numbers.
+    /// Returns the position and size of this shape, or `None` if a coordinate is missing or not a finite number.
     pub fn bounds(self) -> Option<Bounds> {
         self.0.own_bounds()
     }
 
-    /// The place of its label, if the file gives one.
+    /// Returns the position and size of this shape's label, if the file gives them.
     pub fn label_bounds(self) -> Option<Bounds> {
         self.child(Kind::Label)?.own_bounds()
     }
 
-    /// Whether a sub-process shows its insides here.
+    /// Returns whether this shape shows a sub-process as expanded, with its contents visible.
     pub fn is_expanded(self) -> bool {
         self.flag("isExpanded") == Some(true)
     }
 
-    /// Whether a pool or lane runs from left to right.
+    /// Returns whether the pool or lane that this shape shows is horizontal, which is the default.
     pub fn is_horizontal(self) -> bool {
         self.flag("isHorizontal") != Some(false)
     }
 }
 
 view! {
-    /// The line of a flow or association.
+    /// A view of a `BPMNEdge` element, which says how the line of a flow or association is drawn.
     Edge: Element, "an edge", |kind| kind == Kind::Edge
 }
 
 impl<'m> Edge<'m> {
-    /// The element that it shows.
+    /// Returns the flow or association that this edge shows.
     pub fn subject(self) -> Option<Element<'m>> {
         self.target_of("bpmnElement")
     }
 
-    /// The drawing that it is in.
+    /// Returns the diagram that contains this edge.
     pub fn diagram(self) -> Option<Diagram<'m>> {
         self.parent()?.parent()?.cast()
     }
 
-    /// Its course. Points that are not finite numbers are left out.
+    /// Returns the waypoints of this edge, from source to target. A waypoint is skipped if a coordinate is missing or
+    /// not a finite number.
     pub fn waypoints(self) -> Vec<Point> {
         self.children_of(Kind::Waypoint)
             .filter_map(|point| Some(Point::new(point.number("x")?, point.number("y")?)))
             .collect()
     }
 
-    /// The place of its label, if the file gives one.
+    /// Returns the position and size of this edge's label, if the file gives them.
     pub fn label_bounds(self) -> Option<Bounds> {
         self.child(Kind::Label)?.own_bounds()
     }
 }
 
 impl<'m> Element<'m> {
-    /// The shapes that show it, in all drawings.
+    /// Returns the shapes that show this element, in all diagrams of the file.
     pub fn shapes(self) -> impl Iterator<Item = Shape<'m>> {
         self.referrers_by(Kind::Shape, "bpmnElement").map(Shape)
     }
 
-    /// The edges that show it, in all drawings.
+    /// Returns the edges that show this element, in all diagrams of the file.
     pub fn edges(self) -> impl Iterator<Item = Edge<'m>> {
         self.referrers_by(Kind::Edge, "bpmnElement").map(Edge)
     }
 
-    /// The drawings whose subject it is.
+    /// Returns the diagrams that show the contents of this collaboration, process or sub-process.
     pub fn diagrams(self) -> impl Iterator<Item = Diagram<'m>> {
         self.referrers_by(Kind::Plane, "bpmnElement").filter_map(|plane| plane.parent()?.cast())
     }

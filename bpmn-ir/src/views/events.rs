@@ -8,12 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::{Element, FlowNode, Kind};
 
 view! {
-    /// An event. [`Element::kind`] tells where in the flow it stands.
+    /// A view of an event. [`Element::kind`] says whether it is a start, intermediate, boundary or end event.
     Event: FlowNode, "an event", Kind::is_event
 }
 
 impl<'m> Event<'m> {
-    /// Its event definitions, whether written inside it or shared. A plain event has none.
+    /// Returns the event definitions of this event, whether they are written inside it or referenced by
+    /// `eventDefinitionRef`. A plain event has none.
     pub fn triggers(self) -> impl Iterator<Item = Trigger<'m>> {
         let shared = |child: Element<'m>| {
             if child.kind() == Kind::EventDefinitionRef { child.text_target() } else { Some(child) }
@@ -21,24 +22,26 @@ impl<'m> Event<'m> {
         self.children().filter_map(shared).filter_map(Element::cast)
     }
 
-    /// Its first trigger of a kind, such as [`Kind::TimerEventDefinition`].
+    /// Returns this event's first event definition of the given kind, such as [`Kind::TimerEventDefinition`].
     pub fn trigger(self, kind: Kind) -> Option<Trigger<'m>> {
         self.triggers().find(|trigger| trigger.kind() == kind)
     }
 
-    /// The activity that a boundary event is attached to.
+    /// Returns the activity that this boundary event is attached to, or `None` for other events.
     pub fn host(self) -> Option<FlowNode<'m>> {
         self.target_of("attachedToRef")?.cast()
     }
 
-    /// Whether a boundary event, or the start of an event sub-process, stops what was running.
+    /// Returns whether this boundary event cancels its activity, or this start event of an event sub-process cancels
+    /// the enclosing scope. The default is `true`.
     pub fn is_interrupting(self) -> bool {
         self.flag(if self.kind() == Kind::BoundaryEvent { "cancelActivity" } else { "isInterrupting" }) != Some(false)
     }
 }
 
 view! {
-    /// An event definition. [`Element::kind`] tells which of the ten.
+    /// A view of an event definition, which says what triggers an event or what it throws. [`Element::kind`] gives the
+    /// type: timer, message, error and so on.
     Trigger: Element, "an event definition", Kind::is_trigger
 }
 
@@ -61,27 +64,29 @@ impl TimerKind {
 }
 
 impl<'m> Trigger<'m> {
-    /// When a timer fires.
+    /// Returns the kind of time (duration, date or cycle) and its expression, if this is a timer definition that has
+    /// one.
     pub fn timer(self) -> Option<(TimerKind, Cow<'m, str>)> {
         TimerKind::PARTS.into_iter().find_map(|(kind, part)| Some((kind, self.text_of(part)?)))
     }
 
-    /// The condition of a conditional event.
+    /// Returns the condition expression, if this is a conditional event definition that has one.
     pub fn condition(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::Condition)
     }
 
-    /// The message, signal, error or escalation that it throws or catches.
+    /// Returns the message, signal, error or escalation that this event definition refers to.
     pub fn subject(self) -> Option<Element<'m>> {
         ["messageRef", "signalRef", "errorRef", "escalationRef"].into_iter().find_map(|name| self.target_of(name))
     }
 
-    /// The activity that a compensation event undoes.
+    /// Returns the activity to compensate, if this is a compensation event definition that names one.
     pub fn compensated_activity(self) -> Option<FlowNode<'m>> {
         self.target_of("activityRef")?.cast()
     }
 
-    /// Whether two link definitions are the ends of one link: they share a name, or one names the other.
+    /// Returns whether this link event definition and `other` are the two ends of one link: they have the same name, or
+    /// one refers to the other.
     pub fn is_linked_to(self, other: Self) -> bool {
         let names = |one: Self, other: Self| one.children().any(|end| end.text_target() == Some(other.0));
         self.label().map(str::trim) == other.label().map(str::trim) || names(self, other) || names(other, self)

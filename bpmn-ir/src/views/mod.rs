@@ -1,8 +1,8 @@
 //! Typed views: thin wrappers over [`Element`], reached by a checked cast.
 //!
-//! Each dereferences to the next more general view, and accessors return `Option`, so that broken files can be read.
+//! Each view dereferences to the next more general one. Accessors return `Option`, so that broken files can be read.
 
-/// Declares a view of the kinds that pass a test.
+/// Declares a typed view for the element kinds that `$accepts` returns true for.
 macro_rules! view {
     ($(#[$doc:meta])* $name:ident: $base:ident, $words:literal, $accepts:expr) => {
         $(#[$doc])*
@@ -19,7 +19,7 @@ macro_rules! view {
         }
 
         impl<'m> $name<'m> {
-            /// The untyped view.
+            /// Returns the untyped [`Element`](crate::Element) that this view wraps.
             pub fn element(self) -> $crate::Element<'m> {
                 self.0.into()
             }
@@ -65,12 +65,13 @@ pub use process::{
 
 use crate::{Element, ModelError};
 
-/// A typed view of an [`Element`]. An extension implements it for views of its own.
+/// A typed wrapper around an [`Element`] of a particular kind, such as [`Task`] or [`Pool`]. Extensions can implement
+/// this trait for their own views.
 pub trait View<'m>: Sized {
-    /// What the view shows, as a message says it: "a gateway".
+    /// The kind of element that this view accepts, worded for error messages: for example "a gateway".
     const DESCRIPTION: &'static str;
 
-    /// The view, if the element is of a fitting kind.
+    /// Wraps `element` in this view, or returns `None` if the element is of another kind.
     fn cast(element: Element<'m>) -> Option<Self>;
 }
 
@@ -83,10 +84,10 @@ impl<'m> View<'m> for Element<'m> {
 }
 
 impl<'m> Element<'m> {
-    /// A typed view of an element that must be of that kind.
+    /// Casts this element to the typed view `V`, such as [`Task`], with an error if it is of another kind.
     ///
     /// # Errors
-    /// [`ModelError::Unsuitable`] says what it is and what it should have been.
+    /// [`ModelError::Unsuitable`], which names the element and the kind that was expected.
     pub fn expect<V: View<'m>>(self) -> Result<V, ModelError> {
         V::cast(self).ok_or_else(|| ModelError::unsuitable(self, format!("is not {}", V::DESCRIPTION)))
     }

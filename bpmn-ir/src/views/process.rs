@@ -8,73 +8,76 @@ use serde::{Deserialize, Serialize};
 use crate::{DataAssociation, Element, Event, Kind, Lane, Pool};
 
 view! {
-    /// Anything that holds flow nodes: a process, a sub-process or a choreography.
+    /// A view of an element that contains flow nodes: a process, a sub-process or a choreography.
     Scope: Element, "a process or sub-process", Kind::is_scope
 }
 
 impl<'m> Scope<'m> {
-    /// The flow nodes directly inside, boundary events included.
+    /// Returns the flow nodes directly inside this scope, including boundary events.
     pub fn nodes(self) -> impl Iterator<Item = FlowNode<'m>> {
         self.0.children_as()
     }
 
-    /// The sequence flows directly inside.
+    /// Returns the sequence flows directly inside this scope.
     pub fn flows(self) -> impl Iterator<Item = SequenceFlow<'m>> {
         self.0.children_as()
     }
 
-    /// The outermost lanes.
+    /// Returns the top-level lanes of this scope, without the lanes nested in them.
     pub fn lanes(self) -> impl Iterator<Item = Lane<'m>> {
         self.0.children_of(Kind::LaneSet).flat_map(Element::children_as)
     }
 }
 
 view! {
-    /// A process.
+    /// A view of a `process` element, which contains flow nodes, sequence flows and lanes.
     Process: Scope, "a process", |kind| kind == Kind::Process
 }
 
 impl<'m> Process<'m> {
-    /// The pool that shows it.
+    /// Returns the pool (participant) that refers to this process, if there is one.
     pub fn pool(self) -> Option<Pool<'m>> {
         self.referrers_by(Kind::Participant, "processRef").find_map(Element::cast)
     }
 
-    /// Whether it is marked as one that an engine can run.
+    /// Returns whether this process is marked `isExecutable`, that is, meant to run on an engine.
     pub fn is_executable(self) -> bool {
         self.flag("isExecutable") == Some(true)
     }
 }
 
 view! {
-    /// An activity, event or gateway.
+    /// A view of a flow node: an activity, event or gateway.
     FlowNode: Element, "a task, event or gateway", Kind::is_flow_node
 }
 
 impl<'m> FlowNode<'m> {
-    /// The flows that end here, going by the flows themselves and not by the optional `incoming` list.
+    /// Returns the sequence flows that end at this node. They are found by their `targetRef`, so the node's optional
+    /// `incoming` list does not matter.
     pub fn incoming(self) -> Vec<SequenceFlow<'m>> {
         self.referrers_by(Kind::SequenceFlow, "targetRef").map(SequenceFlow).collect()
     }
 
-    /// The flows that start here, going by the flows themselves and not by the optional `outgoing` list.
+    /// Returns the sequence flows that start at this node. They are found by their `sourceRef`, so the node's optional
+    /// `outgoing` list does not matter.
     pub fn outgoing(self) -> Vec<SequenceFlow<'m>> {
         self.referrers_by(Kind::SequenceFlow, "sourceRef").map(SequenceFlow).collect()
     }
 
-    /// The flow that is taken when no other's condition holds.
+    /// Returns this node's default flow, which is taken when no condition of another outgoing flow holds.
     pub fn default_flow(self) -> Option<SequenceFlow<'m>> {
         self.target_of("default")?.cast()
     }
 
-    /// Whether BPMN lets a sequence flow end here. Start, boundary and link catch events are reached in other ways,
-    /// and so are event sub-processes and compensation handlers.
+    /// Returns whether BPMN allows this node to have incoming sequence flows. Start events, boundary events, link catch
+    /// events, event sub-processes and compensation handlers cannot have any.
     pub fn can_be_entered(self) -> bool {
         !matches!(self.kind(), Kind::StartEvent | Kind::BoundaryEvent)
             && !self.stands_apart(Kind::IntermediateCatchEvent)
     }
 
-    /// Whether BPMN lets a sequence flow start here.
+    /// Returns whether BPMN allows this node to have outgoing sequence flows. End events, link throw events, event
+    /// sub-processes and compensation handlers cannot have any.
     pub fn can_be_left(self) -> bool {
         self.kind() != Kind::EndEvent && !self.stands_apart(Kind::IntermediateThrowEvent)
     }
@@ -85,132 +88,132 @@ impl<'m> FlowNode<'m> {
             || ["isForCompensation", "triggeredByEvent"].iter().any(|flag| self.flag(flag) == Some(true))
     }
 
-    /// The innermost lane that lists it.
+    /// Returns the innermost lane that lists this node.
     pub fn lane(self) -> Option<Lane<'m>> {
         let lanes = self.entries(Kind::FlowNodeRef).filter_map(|entry| entry.parent()?.cast::<Lane<'m>>());
         lanes.max_by_key(|lane| lane.ancestors().count())
     }
 
-    /// The process that it belongs to, however deep in sub-processes.
+    /// Returns the process that contains this node, directly or inside sub-processes.
     pub fn process(self) -> Option<Process<'m>> {
         self.ancestors().find_map(Element::cast)
     }
 
-    /// The events on its border.
+    /// Returns the boundary events attached to this node.
     pub fn boundary_events(self) -> impl Iterator<Item = Event<'m>> {
         self.referrers_by(Kind::BoundaryEvent, "attachedToRef").filter_map(Element::cast)
     }
 
-    /// Its links to the data that it reads and writes.
+    /// Returns this node's data input and output associations, which link it to the data that it reads and writes.
     pub fn data_associations(self) -> impl Iterator<Item = DataAssociation<'m>> {
         self.0.children_as()
     }
 }
 
 view! {
-    /// A task, sub-process or call activity.
+    /// A view of an activity: a task, sub-process or call activity.
     Activity: FlowNode, "an activity", Kind::is_activity
 }
 
 impl<'m> Activity<'m> {
-    /// How it repeats, if it does.
+    /// Returns this activity's loop or multi-instance characteristics, or `None` if it does not repeat.
     pub fn repetition(self) -> Option<Repetition<'m>> {
         self.children_as().next()
     }
 
-    /// Whether it runs only to undo another activity.
+    /// Returns whether this activity is a compensation handler, which runs only to undo another activity.
     pub fn is_for_compensation(self) -> bool {
         self.flag("isForCompensation") == Some(true)
     }
 }
 
 view! {
-    /// A task. [`Element::kind`] tells which of the eight.
+    /// A view of a task. [`Element::kind`] gives the type: plain, user, service, script and so on.
     Task: Activity, "a task", Kind::is_task
 }
 
 impl<'m> Task<'m> {
-    /// The script of a script task.
+    /// Returns the source text of the script, if this is a script task that has one.
     pub fn script(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::Script)
     }
 
-    /// The message of a send or receive task.
+    /// Returns the `message` element that this send or receive task refers to.
     pub fn message(self) -> Option<Element<'m>> {
         self.target_of("messageRef")
     }
 }
 
 view! {
-    /// A sub-process: plain, a transaction or ad hoc.
+    /// A view of a sub-process, which may also be a transaction or an ad-hoc sub-process.
     SubProcess: Activity, "a sub-process", Kind::is_sub_process
 }
 
 impl<'m> SubProcess<'m> {
-    /// What it holds.
+    /// Returns this sub-process as a [`Scope`], which gives access to the nodes and flows inside it.
     pub fn contents(self) -> Scope<'m> {
         Scope(self.element())
     }
 
-    /// Whether it is an event sub-process, which no flow leads to.
+    /// Returns whether this is an event sub-process, which is started by an event instead of a sequence flow.
     pub fn is_triggered_by_event(self) -> bool {
         self.flag("triggeredByEvent") == Some(true)
     }
 }
 
 view! {
-    /// An activity that calls another process or a global task.
+    /// A view of a call activity, which calls another process or a global task.
     CallActivity: Activity, "a call activity", |kind| kind == Kind::CallActivity
 }
 
 impl<'m> CallActivity<'m> {
-    /// The id of what it calls, which is often in another file.
+    /// Returns the id of the process or global task that this activity calls. That element is often in another file.
     pub fn called_element(self) -> Option<&'m str> {
         self.attribute("calledElement").filter(|id| !id.is_empty())
     }
 }
 
 view! {
-    /// A gateway. [`Element::kind`] tells which of the five.
+    /// A view of a gateway. [`Element::kind`] gives the type: exclusive, inclusive, parallel, event-based or complex.
     Gateway: FlowNode, "a gateway", Kind::is_gateway
 }
 
 impl<'m> Gateway<'m> {
-    /// When a complex gateway lets a token pass.
+    /// Returns the activation condition, if this is a complex gateway that has one.
     pub fn activation_condition(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::ActivationCondition)
     }
 }
 
 view! {
-    /// A sequence flow.
+    /// A view of a `sequenceFlow` element, which connects two flow nodes in the order of execution.
     SequenceFlow: Element, "a sequence flow", |kind| kind == Kind::SequenceFlow
 }
 
 impl<'m> SequenceFlow<'m> {
-    /// Where it starts.
+    /// Returns the flow node at which this sequence flow starts, or `None` if the reference is missing or broken.
     pub fn source(self) -> Option<FlowNode<'m>> {
         self.target_of("sourceRef").map(FlowNode)
     }
 
-    /// Where it ends.
+    /// Returns the flow node at which this sequence flow ends, or `None` if the reference is missing or broken.
     pub fn target(self) -> Option<FlowNode<'m>> {
         self.target_of("targetRef").map(FlowNode)
     }
 
-    /// Its formal condition.
+    /// Returns the text of this sequence flow's `conditionExpression`, which is separate from its label.
     pub fn condition(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::ConditionExpression)
     }
 
-    /// Whether it is the default flow of its source.
+    /// Returns whether this sequence flow is the default flow of its source node.
     pub fn is_default(self) -> bool {
         self.source().and_then(FlowNode::default_flow) == Some(self)
     }
 }
 
 view! {
-    /// The loop or multi-instance settings of an activity.
+    /// A view of an activity's standard loop or multi-instance characteristics.
     Repetition: Element, "a loop", Kind::is_loop
 }
 
@@ -219,7 +222,8 @@ view! {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum LoopKind {
-    /// Not at all.
+    /// The activity runs once and does not repeat.
+    #[schemars(description = "Not at all.")]
     None,
     /// Again and again while a condition holds.
     Standard,
@@ -230,7 +234,7 @@ pub enum LoopKind {
 }
 
 impl<'m> Repetition<'m> {
-    /// Which of the three it is.
+    /// Returns whether the activity is a standard loop, a sequential multi-instance or a parallel multi-instance.
     pub fn loop_kind(self) -> LoopKind {
         match self.kind() {
             Kind::StandardLoopCharacteristics => LoopKind::Standard,
@@ -239,27 +243,28 @@ impl<'m> Repetition<'m> {
         }
     }
 
-    /// The condition under which a standard loop goes on.
+    /// Returns the `loopCondition` of a standard loop: the activity repeats while it holds.
     pub fn condition(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::LoopCondition)
     }
 
-    /// Whether a standard loop tests its condition before the first round.
+    /// Returns whether a standard loop tests its condition before each iteration instead of after it.
     pub fn tests_before(self) -> bool {
         self.flag("testBefore") == Some(true)
     }
 
-    /// The most rounds of a standard loop.
+    /// Returns the maximum number of iterations of a standard loop, if one is set.
     pub fn maximum(self) -> Option<u64> {
         self.attribute("loopMaximum")?.trim().parse().ok()
     }
 
-    /// The expression for the number of instances.
+    /// Returns the `loopCardinality` of a multi-instance activity: the expression for its number of instances.
     pub fn cardinality(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::LoopCardinality)
     }
 
-    /// The condition that ends the remaining instances.
+    /// Returns the `completionCondition` of a multi-instance activity, which cancels the remaining instances once it
+    /// holds.
     pub fn completion_condition(self) -> Option<Cow<'m, str>> {
         self.text_of(Kind::CompletionCondition)
     }

@@ -1,4 +1,4 @@
-//! What the request says of a new step beside its name, and a small model tends to pass over: who does it, and how.
+//! Takes a new step's lane and task type from the request, since a small model tends to leave them out.
 
 use bpmn_ir::{Change, FlowNode, Handle, Kind, Lane};
 use serde_json::json;
@@ -16,7 +16,8 @@ const TYPES: [(&str, Kind); 6] = [
 ];
 
 impl Lowering<'_> {
-    /// Gives each task that got a quoted name the type, and a new one the lane, that stand just before that name.
+    /// For each task that got a quoted name, sets the type that the request mentions just before that name. A new task
+    /// also gets the lane mentioned there.
     pub(super) fn add_details(&mut self) -> Lowered {
         let changes = self.tx.changes();
         let named = changes.iter().filter_map(|change| match change {

@@ -119,7 +119,7 @@ impl Lowering<'_> {
     fn apply(&mut self, operation: Operation) -> Lowered {
         operation.apply(&mut self.tx).map_err(EditError::from)?;
         self.operations.push(operation);
-        // What is new, or has a new label, goes by that too from here on.
+        // Later commands may refer to new and renamed elements by their new labels.
         for change in &self.tx.changes() {
             let element = self.tx.model().get(change.handle()).filter(|element| !element.is_removed());
             let named = element.filter(|it| it.kind().is_flow_node() || it.kind() == Kind::Lane);
@@ -150,7 +150,7 @@ impl Lowering<'_> {
         self.element(name).map(address)
     }
 
-    /// The ids of some steps, each once, with those first that the flow comes to first.
+    /// The ids of the named steps, without duplicates, sorted by their distance from the start.
     fn in_flow_order(&self, names: &[String]) -> Lowered<Vec<String>> {
         let mut nodes = names.iter().map(|name| self.node(name)).collect::<Lowered<Vec<_>>>()?;
         nodes.sort_by_cached_key(|&node| (flow::depth(node), node.handle()));
@@ -158,7 +158,7 @@ impl Lowering<'_> {
         Ok(nodes.into_iter().map(address).collect())
     }
 
-    /// Calls an operation that takes the first and the last of a run of steps.
+    /// Calls an operation that takes the first and the last step of a sequence.
     fn call_on_sequence(&mut self, function: &str, steps: &[String], mut arguments: Value) -> Lowered {
         let ids = self.in_flow_order(steps)?;
         (arguments["first_id"], arguments["last_id"]) = (json!(ids.first()), json!(ids.last()));

@@ -35,7 +35,8 @@ impl Lowering<'_> {
         self.add(others, &Place::After(first.clone()), kind, lane)
     }
 
-    /// The parallel split that gets a further branch, if a new step is to run beside all of one, or beside several.
+    /// The existing parallel split to add a branch to, if the new step is to run in parallel with one whole branch of
+    /// it, or with several branches.
     fn split_beside(&self, place: &Place) -> Option<String> {
         let Place::ParallelTo(anchor) = place else { return None };
         let anchor = self.node(anchor).ok()?;
@@ -86,7 +87,8 @@ impl Lowering<'_> {
         flow.label().is_some_and(|label| request.contains(&padded(label)))
     }
 
-    /// Of the branches that meet at a node or just before it, the last flow of the only one that the request names.
+    /// Among the branches that meet at a node or just before it, finds the only one that the request names, and returns
+    /// the id of its last flow.
     fn named_flow_into(&self, name: &str) -> Option<String> {
         let node = self.node(name).ok()?;
         let ways = match flow::predecessors(node)[..] {
@@ -102,8 +104,8 @@ impl Lowering<'_> {
         (ways.len() > 1 && named.len() == 1).then(|| address(*named[0]))
     }
 
-    /// The id of what stands for the gap after a node. After a split that is the branch that the request names, or
-    /// else where the branches meet.
+    /// The `after_id` for inserting after a node. For a split, that is the branch that the request names, or else the
+    /// join.
     pub(super) fn gap_after(&self, name: &str) -> Lowered<String> {
         let node = self.node(name)?;
         let flows = node.outgoing();
@@ -124,7 +126,7 @@ impl Lowering<'_> {
     pub(super) fn delete(&mut self, steps: &[String]) -> Lowered {
         let handles = steps.iter().map(|step| self.element(step).map(Element::handle)).collect::<Lowered<Vec<_>>>()?;
         for handle in handles {
-            // One may have gone with another already.
+            // Deleting an earlier element may have removed this one too.
             let Ok(element) = self.tx.element(handle) else { continue };
             let activity = element.cast::<FlowNode<'_>>().filter(|node| node.kind().is_activity());
             let before = activity.and_then(|node| Some(flow::predecessors(node).first()?.handle()));
@@ -141,7 +143,8 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    /// A decision whose branches have all become empty goes too, and so does a side event that now only ends.
+    /// Deletes a decision whose branches have all become empty, or a non-interrupting boundary event that now leads
+    /// straight to an end event.
     fn delete_if_idle(&mut self, handle: Handle) -> Lowered {
         let Ok(node) = self.tx.view::<FlowNode<'_>>(handle) else { return Ok(()) };
         let is_idle = match (node.cast::<Event<'_>>(), &flow::successors(node)[..]) {
@@ -167,7 +170,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// A split takes its join along, or the two would no longer match.
+    /// Changes a node's type. The join of a split changes too, or the two would no longer match.
     pub(super) fn retype(&mut self, step: &str, kind: &str) -> Lowered {
         let node = self.node(step)?;
         let splits = node.kind().is_gateway() && node.outgoing().len() > 1;
@@ -196,7 +199,8 @@ impl Lowering<'_> {
             let process = process.or_else(|| self.model().processes().max_by_key(|process| process.nodes().count()));
             let (pool, has_lanes) =
                 (process.and_then(|it| it.pool()).map(address), process.is_some_and(|it| it.lanes().next().is_some()));
-            // The first lane takes all nodes, so a nameless one keeps those that the new one is not for.
+            // The first lane of a process takes all its nodes, so an unnamed lane is added first to hold the other
+            // nodes.
             if !has_lanes && step.is_some() {
                 self.call("add_element", json!({"element": {"type": "lane"}, "parent_id": pool}))?;
             }

@@ -30,14 +30,14 @@ impl Lowering<'_> {
         self.call("remove_branch", json!({"branch_condition": self.branch(gateway, branch)?}))
     }
 
-    /// Lets the flow go on elsewhere after a step.
+    /// Redirects the flow after a step to another node.
     pub(super) fn jump(&mut self, after: &str, to: &str) -> Lowered {
         let node = self.node(after)?;
         let [flow] = node.outgoing()[..] else { return Err(refusal(format!("\"{after}\" has no single way on"))) };
         let is_last = flow.target().is_some_and(|next| next.kind() == Kind::EndEvent);
         let is_on_branch =
             flow::predecessors(flow::sequence_around(node)[0]).iter().any(|split| split.outgoing().len() > 1);
-        // Named as a branch, it takes along the end event that only it reached.
+        // Passing the node redirects its whole branch, which also removes the end event that only this branch reached.
         let way = if is_last && is_on_branch { address(node) } else { address(flow) };
         self.call("redirect_branch", json!({"branch_condition": way, "next_id": self.id(to)?}))
     }
@@ -126,7 +126,7 @@ impl Lowering<'_> {
 
     pub(super) fn attach(&mut self, host: &str, event: Value, new: &[String], then: &Then) -> Lowered {
         let host = self.node(host)?;
-        // A handler beside a step that goes on would make all that follows run twice.
+        // The handler of a non-interrupting event must end, or everything after the step would run twice.
         let then = if event["cancel_activity"] == false { &Then::End } else { then };
         let mut handler = self.path(new, then)?;
         if *then == Then::Continue && handler.get("next").is_none() {

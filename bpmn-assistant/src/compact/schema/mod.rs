@@ -18,7 +18,7 @@ pub(super) fn reply(situation: Situation<'_>, names: &Names, diagram: &str) -> V
     let mut definitions = json!({"label": {"type": "string", "minLength": 1, "maxLength": 100}});
     let cues = Cues::of(situation.request);
     if situation.is_blank() && !situation.is_read_only {
-        // Faced with a long text, a small model likes to call it too hard.
+        // Given a long description, a small model tends to answer that it is too hard, so only creating is offered.
         if situation.request.split_whitespace().count() >= 2 * WORDS_A_STEP
             && !situation.request.trim_end().ends_with('?')
         {
@@ -32,7 +32,8 @@ pub(super) fn reply(situation: Situation<'_>, names: &Names, diagram: &str) -> V
     json!({"anyOf": options, "$defs": definitions})
 }
 
-/// Blocks nest two deep and lists are short, since a small model that is free to go on may never stop.
+/// The schema of a new process. Blocks nest two deep and lists are short, since a small model that is free to go on may
+/// never stop.
 fn sketch(description: &str, definitions: &mut Value) -> Value {
     let timeout = object([("after", label()), ("do", label())]);
     let task = with_optional(object([("do", label()), ("by", label())]), "timeout", timeout);
@@ -53,7 +54,8 @@ fn sketch(description: &str, definitions: &mut Value) -> Value {
         ];
         definitions[format!("step{depth}")] = json!({"anyOf": ([simple.clone(), blocks].concat())});
     }
-    // It also likes to stop after the first sentences, so the length of the text and its bullets set a least number of steps.
+    // A small model also tends to stop after the first sentences, so the length of the text and its bullets set a
+    // minimum number of steps.
     let bullets =
         description.lines().filter(|line| ["* ", "- ", "• "].iter().any(|mark| line.starts_with(mark))).count();
     let least = (description.split_whitespace().count() / WORDS_A_STEP).max(bullets).clamp(1, 8);
@@ -73,7 +75,7 @@ fn list(items: Value, least: usize, most: usize) -> Value {
     json!({"type": "array", "items": items, "minItems": least, "maxItems": most})
 }
 
-/// All fields are required, and written in this order.
+/// The schema of an object whose fields are all required, and are to be written in this order.
 fn object<'k>(fields: impl IntoIterator<Item = (&'k str, Value)>) -> Value {
     let (keys, schemas): (Vec<_>, Vec<_>) = fields.into_iter().map(|(key, schema)| (key.to_owned(), schema)).unzip();
     let properties: Map<_, _> = keys.iter().cloned().zip(schemas).collect();
@@ -88,7 +90,7 @@ fn with_optional(mut object: Value, key: &str, schema: Value) -> Value {
     object
 }
 
-/// A value as JSON, with the keys of an object in the order in which its schema has a model write them.
+/// Formats a value as JSON, with an object's keys in the order of its schema's `propertyOrdering`.
 pub(super) fn in_order(value: &Value, schema: &Value) -> String {
     let Some(object) = value.as_object() else { return value.to_string() };
     let mut entries: Vec<_> = object.iter().collect();

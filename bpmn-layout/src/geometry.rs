@@ -53,6 +53,26 @@ impl Rect {
         Self { left, top, right: left + size.width, bottom: top + size.height }
     }
 
+    pub fn bounds(self) -> Bounds {
+        Bounds::new(self.left, self.top, self.width(), self.height())
+    }
+
+    /// Returns the four sides, each as a rectangle without width or without height.
+    pub fn sides(self) -> [Self; 4] {
+        let Self { left, top, right, bottom } = self;
+        [
+            Self { right: left, ..self },
+            Self { left: right, ..self },
+            Self { bottom: top, ..self },
+            Self { top: bottom, ..self },
+        ]
+    }
+
+    /// Returns the point in the rectangle that is nearest to `point`.
+    pub fn nearest_to(self, point: Point) -> Point {
+        Point::new(point.x.min(self.right).max(self.left), point.y.min(self.bottom).max(self.top))
+    }
+
     pub fn width(self) -> f64 {
         self.right - self.left
     }
@@ -135,6 +155,10 @@ pub(crate) fn length(a: Point, b: Point) -> f64 {
     ((a.x - b.x).powi(2) + (a.y - b.y).powi(2)).sqrt()
 }
 
+pub(crate) fn manhattan(a: Point, b: Point) -> f64 {
+    (a.x - b.x).abs() + (a.y - b.y).abs()
+}
+
 /// The middle of a line's longest segment.
 pub(crate) fn middle(line: &[Point]) -> Option<Point> {
     let (a, b) = segments(line).max_by(|p, q| length(p.0, p.1).total_cmp(&length(q.0, q.1)))?;
@@ -143,7 +167,7 @@ pub(crate) fn middle(line: &[Point]) -> Option<Point> {
 
 /// A direction on the page. Code that is written for [`Heading::Right`] serves all four through
 /// [`Heading::to_local`] and [`Heading::to_page`], which only swap and negate, and so lose nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Heading {
     #[default]
     Right,
@@ -163,6 +187,14 @@ impl Heading {
             (false, _, true) => Self::Down,
             (false, _, false) => Self::Up,
         }
+    }
+
+    /// Returns the side of `from` that faces `to`. A side at right angles to this heading is preferred.
+    pub fn across(self, from: Rect, to: Rect) -> Self {
+        let side = if self.is_vertical() { Self::Right } else { Self::Down };
+        let side = if side.to_local(to.center()).x < side.to_local(from.center()).x { side.reversed() } else { side };
+        let faces = |side: &Self| side.local_rect(from).right <= side.local_rect(to).left;
+        [side].into_iter().chain(Self::ALL).find(faces).unwrap_or(side)
     }
 
     pub fn reversed(self) -> Self {
@@ -188,6 +220,10 @@ impl Heading {
 
     pub fn local_rect(self, rect: Rect) -> Rect {
         rect.mapped(|point| self.to_local(point))
+    }
+
+    pub fn page_rect(self, rect: Rect) -> Rect {
+        rect.mapped(|point| self.to_page(point))
     }
 
     pub fn local_size(self, size: Size) -> Size {

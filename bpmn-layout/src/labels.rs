@@ -1,84 +1,173 @@
-//! Finds a place for each stale label: near its owner, and clear of shapes, lines and other labels.
+//! The label placer, for new drawings and for edits alike. It is greedy: each stale label takes the first candidate
+//! position near its owner that is clear of shapes, lines and other labels, or else the one that clashes least.
 
 use bpmn_ir::Point;
 
-use crate::canvas::{Canvas, Label};
+use crate::canvas::{Canvas, Label, Line, Link, Node, Role, State};
 use crate::geometry::{Heading, Rect, Size, length, segments};
+use crate::index::{Index, Obstacle};
 
 /// The space between a label and its owner.
-const OFFSET: f64 = 6.0;
+const OFFSET: f64 = 5.0;
 
-/// How far a label that someone placed may lie from its owner and still stay.
-const REACH: f64 = 25.0;
+/// How far from its owner a label may lie and still keep its position.
+const KEEP_WITHIN: f64 = 25.0;
 
+/// How far from its owner a new position can reach.
+const REACH: f64 = 200.0;
+
+/// How many of the first candidates count as near. A later one may seem to belong to something else.
+const NEAR_CANDIDATES: usize = 16;
+
+/// The weights of what a label can clash with.
+const OVER_SHAPE_OR_LABEL: usize = 12;
+const OVER_FLOW: usize = 8;
+const OUTSIDE_SCOPE: usize = 8;
+const OVER_FAINT_LINE: usize = 1;
+
+/// Places every stale label of a placed node or a routed link.
 pub(crate) fn place_stale(canvas: &mut Canvas) {
-    for index in 0..canvas.nodes.len() {
-        let node = canvas.nodes[index];
-        if node.label.is_stale {
-            let places = |size| around_shape(node.rect, size);
-            canvas.nodes[index].label = settled(canvas, node.label, &[node.rect], canvas.room(index), places);
-        }
+    let nodes = canvas.placed().filter(|(_, node)| node.label.needs_place()).map(|(_, node)| node.rect);
+    let points = canvas.routed().filter(|(_, link)| link.label.needs_place()).flat_map(|(_, link)| &link.points);
+    if let Some(area) = nodes.chain(points.copied().map(Rect::at)).reduce(Rect::union) {
+        place_avoiding(canvas, Index::new(canvas, area.grown(REACH)));
     }
-    for index in 0..canvas.links.len() {
-        let link = &canvas.links[index];
-        if link.label.is_stale {
-            let owner: Vec<_> = segments(&link.points).map(|(a, b)| Rect::spanning(a, b)).collect();
-            let places = |size| along_line(&link.points, size);
-            canvas.links[index].label = settled(canvas, link.label, &owner, Rect::EVERYWHERE, places);
+}
+
+/// Does what [`place_stale`] does, with an index of the canvas to which the caller has added obstacles.
+pub(crate) fn place_avoiding(canvas: &mut Canvas, mut index: Index) {
+    // Gateways and message flows have the most positions to choose from, so they go second.
+    for is_second_pass in [false, true] {
+        for at in 0..canvas.nodes.len() {
+            let node = &canvas.nodes[at];
+            let is_due = node.state == State::Placed && (node.role == Role::Gateway) == is_second_pass;
+            if is_due && node.label.needs_place() {
+                canvas.nodes[at].label = node_label(canvas, &mut index, node);
+            }
+        }
+        for at in 0..canvas.links.len() {
+            let link = &canvas.links[at];
+            let is_due = link.state == State::Placed && (link.line != Line::Sequence) == is_second_pass;
+            if is_due && link.label.needs_place() {
+                canvas.links[at].label = link_label(canvas, &mut index, link);
+            }
         }
     }
 }
 
-/// The label at the first of its places that has the fewest clashes. Its old place comes first, if that is near.
-fn settled(canvas: &Canvas, label: Label, owner: &[Rect], room: Rect, places: impl Fn(Size) -> Vec<Rect>) -> Label {
-    let Some(size) = label.text.or(label.rect.map(Rect::size)) else { return Label { is_stale: false, ..label } };
-    let shown = |rect: Rect| Rect::around(Point::new(rect.center().x, rect.top + size.height / 2.0), size);
-    let old = label.rect.filter(|&old| owner.iter().any(|part| part.distance(shown(old)) <= REACH));
-    let clashes = |rect: Rect| {
-        let shapes = canvas
-            .placed()
-            .filter(|(_, node)| node.rect.overlaps(rect) && !(node.role.is_frame() && node.rect.holds(rect)));
-        let lines = canvas.routed().filter(|(_, link)| rect.is_cut_by(&link.points));
-        let labels = canvas.labels().filter(|other| other.overlaps(rect));
-        2 * (shapes.count() + labels.count()) + lines.count() + usize::from(!room.holds(rect))
+/// Returns the weighted sum of what a label at `rect` would lie on.
+pub(crate) fn clashes(canvas: &Canvas, index: &Index, rect: Rect) -> usize {
+    let mut sum = 0;
+    index.visit(rect.grown(1.0), |_, obstacle| {
+        sum += match obstacle {
+            Obstacle::Shape(_) | Obstacle::Label => OVER_SHAPE_OR_LABEL,
+            Obstacle::Border(frame) if canvas.nodes[frame].role == Role::Expanded => OVER_FLOW,
+            Obstacle::Border(_) => OVER_FAINT_LINE,
+            Obstacle::Diagonal(link) if !rect.is_cut_by(&canvas.links[link].points) => 0,
+            Obstacle::Segment(link) | Obstacle::Diagonal(link) => match canvas.links[link].line {
+                Line::Association => OVER_FAINT_LINE,
+                _ => OVER_FLOW,
+            },
+        };
+    });
+    sum
+}
+
+fn node_label(canvas: &Canvas, index: &mut Index, node: &Node) -> Label {
+    let scope = node.scope.map(|scope| &canvas.nodes[scope]).filter(|scope| scope.state == State::Placed);
+    let room = scope.map_or(Rect::EVERYWHERE, |scope| scope.rect);
+    let old = node.label.shown().filter(|&old| node.rect.distance(old) <= KEEP_WITHIN);
+    choose(canvas, index, node.label, old, room, around_shape(node, node.label.size()))
+}
+
+fn link_label(canvas: &Canvas, index: &mut Index, link: &Link) -> Label {
+    let is_near = |old: &Rect| segments(&link.points).any(|(a, b)| Rect::spanning(a, b).distance(*old) <= KEEP_WITHIN);
+    let size = link.label.size();
+    let candidates = along_line(&link.points, size, pool_gap(canvas, link, size));
+    choose(canvas, index, link.label, link.label.shown().filter(is_near), Rect::EVERYWHERE, candidates)
+}
+
+/// Returns the label at its best position, which it adds to the index. `old` is where its text is, if it may stay.
+fn choose(
+    canvas: &Canvas,
+    index: &mut Index,
+    label: Label,
+    old: Option<Rect>,
+    room: Rect,
+    candidates: impl Iterator<Item = Rect>,
+) -> Label {
+    let cost = |rect: Rect| match label.text {
+        Some(_) => clashes(canvas, index, rect) + OUTSIDE_SCOPE * usize::from(!room.holds(rect)),
+        None => 0,
     };
-    let mut best = (usize::MAX, label.rect);
-    for rect in old.into_iter().chain(places(size).into_iter().map(Rect::snapped)) {
-        let count = if label.text.is_some() { clashes(shown(rect)) } else { 0 };
-        if count < best.0 {
-            best = (count, Some(rect));
-        }
-        if count == 0 {
+    // People put labels closer to things than the placer does, so the old position gets some tolerance.
+    let mut best = (old.map_or(usize::MAX, |old| cost(old.grown(-3.0))), label.rect);
+    for (rank, rect) in candidates.map(Rect::snapped).enumerate() {
+        let far = usize::from(rank >= NEAR_CANDIDATES);
+        if best.0 <= far {
             break;
         }
+        best = std::cmp::min_by_key(best, (cost(rect) + far, Some(rect)), |option| option.0);
     }
-    Label { rect: best.1, is_stale: false, ..label }
+    let label = Label { rect: best.1, is_stale: false, ..label };
+    if let (Some(rect), Some(_)) = (label.shown(), label.text) {
+        index.add(rect, Obstacle::Label);
+    }
+    label
 }
 
-fn around_shape(shape: Rect, size: Size) -> Vec<Rect> {
+/// Returns the candidates around a shape: first its four sides, then its corners, and then farther out.
+/// The label of a gateway prefers the top and the left, and any other the bottom and the right.
+fn around_shape(node: &Node, size: Size) -> impl Iterator<Item = Rect> + use<> {
+    let (shape, sign) = (node.rect, if node.role == Role::Gateway { -1.0 } else { 1.0 });
+    let (dx, dy) = ((shape.width() + size.width) / 2.0 + OFFSET, (shape.height() + size.height) / 2.0 + OFFSET);
+    let (beside, over) = (size.width / 2.0 + OFFSET, size.height / 2.0 + OFFSET);
+    let sides = [(0.0, sign * dy), (0.0, -sign * dy), (dx, 0.0), (-dx, 0.0)];
+    let corners = [(beside + 10.0, dy - 8.0), (beside, dy), (dx, over), (beside, dy + 14.0)];
+    let far = [(beside, dy + 28.0), (dx + 20.0, dy), (dx + 20.0, over)];
+    let quadrants = [(sign, sign), (-sign, sign), (sign, -sign), (-sign, -sign)];
+    let mirrored = corners.into_iter().chain(far).flat_map(move |(x, y)| quadrants.map(|(sx, sy)| (sx * x, sy * y)));
     let center = shape.center();
-    let dx = (shape.width() + size.width) / 2.0 + OFFSET;
-    let dy = (shape.height() + size.height) / 2.0 + OFFSET;
-    let aside = size.width / 2.0 + OFFSET;
-    let offsets =
-        [(0.0, dy), (0.0, -dy), (dx, 0.0), (-dx, 0.0), (aside, dy), (-aside, dy), (aside, -dy), (-aside, -dy)];
-    offsets.map(|(dx, dy)| Rect::around(Point::new(center.x + dx, center.y + dy), size)).into()
+    sides.into_iter().chain(mirrored).map(move |(dx, dy)| Rect::around(Point::new(center.x + dx, center.y + dy), size))
 }
 
-/// Level segments come first, since text reads along them, and within a segment its start, which a condition is about.
-fn along_line(line: &[Point], size: Size) -> Vec<Rect> {
-    let mut parts: Vec<_> = segments(line).collect();
-    parts.sort_by_key(|&(a, b)| Heading::between(a, b).is_vertical());
-    let mut places = Vec::new();
-    for (a, b) in parts {
-        let heading = Heading::between(a, b);
-        let (start, local, span) = (heading.to_local(a), heading.local_size(size), length(a, b));
-        let near = (local.width / 2.0 + 2.0 * OFFSET).min(span / 2.0);
-        let aside = (local.height / 2.0 + OFFSET - 2.0) * if heading.is_vertical() { 1.0 } else { -1.0 };
-        for along in [near, span / 2.0, span - near] {
-            let centers = [aside, -aside].map(|aside| heading.to_page(Point::new(start.x + along, start.y + aside)));
-            places.extend(centers.map(|center| Rect::around(center, size)));
-        }
+/// Returns an endless line just outside the pool that a message flow leaves, on which its label should stand.
+fn pool_gap(canvas: &Canvas, link: &Link, size: Size) -> Option<Rect> {
+    let [source, target] = link.nodes().filter(|_| link.line == Line::Message)?;
+    let (from, to) = (canvas.outermost(source), canvas.outermost(target));
+    let heading = canvas.nodes[source].heading.across(from, to);
+    let depth = (from.distance(to) / 2.0).min(heading.local_size(size).width / 2.0 + 18.0);
+    let x = heading.local_rect(from).right + depth;
+    Some(heading.page_rect(Rect { left: x, right: x, ..Rect::EVERYWHERE }))
+}
+
+/// Returns the candidates along a line, at growing distances from it. The segments that reach `gap` come first, or
+/// without a gap the horizontal ones, along which text reads best.
+fn along_line(points: &[Point], size: Size, gap: Option<Rect>) -> impl Iterator<Item = Rect> {
+    let mut parts: Vec<_> = segments(points).collect();
+    parts.sort_by_key(|&(a, b)| match gap {
+        Some(gap) => gap.distance(Rect::spanning(a, b)) > 0.0,
+        None => Heading::between(a, b).is_vertical(),
+    });
+    [OFFSET - 1.0, 22.0, 42.0].into_iter().flat_map(move |distance| {
+        parts.clone().into_iter().flat_map(move |segment| along_segment(segment, size, gap, distance))
+    })
+}
+
+/// Returns the candidates on both sides of a segment: from its start on, where a condition belongs, or from `gap` out.
+fn along_segment((a, b): (Point, Point), size: Size, gap: Option<Rect>, distance: f64) -> impl Iterator<Item = Rect> {
+    let heading = Heading::between(a, b);
+    let (start, local, span) = (heading.to_local(a), heading.local_size(size), length(a, b));
+    let inset = (local.width / 2.0 + 8.0).min(span / 2.0);
+    let count = (((span - 2.0 * inset) / 10.0).ceil() as u32).clamp(1, 24);
+    let mut offsets: Vec<_> =
+        (0..=count).map(|step| inset + (span - 2.0 * inset) * f64::from(step) / f64::from(count)).collect();
+    if let Some(gap) = gap.map(|gap| heading.local_rect(gap)) {
+        let best = if gap.left == gap.right { gap.left - start.x } else { span / 2.0 };
+        offsets.push(best.max(inset).min(span - inset));
+        offsets.sort_by_key(|offset| (offset - best).abs() as u64);
     }
-    places
+    let aside = (local.height / 2.0 + distance) * if heading.is_vertical() { 1.0 } else { -1.0 };
+    let candidate = move |x: f64, y: f64| Rect::around(heading.to_page(Point::new(start.x + x, start.y + y)), size);
+    offsets.into_iter().flat_map(move |offset| [candidate(offset, aside), candidate(offset, -aside)])
 }

@@ -30,6 +30,7 @@ mod adjust;
 mod canvas;
 mod draw;
 mod geometry;
+mod index;
 mod labels;
 mod route;
 mod sizes;

@@ -1,4 +1,4 @@
-//! How large shapes and labels are.
+//! The sizes of shapes and labels.
 
 use bpmn_ir::{Anchor, Annotation, Decoration, Element, Kind, text};
 
@@ -11,20 +11,21 @@ pub(crate) const GAP: f64 = 50.0;
 /// The space between the corner of the page and a new drawing.
 pub(crate) const MARGIN: f64 = 80.0;
 
-/// The strip that a new pool or lane keeps for its name.
+/// The width of the strip in which a new pool or lane shows its name.
 pub(crate) const HEADER: f64 = 30.0;
 
-/// A level pool or lane that holds nothing yet.
+/// The size of a horizontal pool or lane that holds nothing yet.
 pub(crate) const BAND: Size = Size::new(600.0, 140.0);
 
-/// The height of a level pool without a process.
+/// The height of a horizontal pool without a process.
 pub(crate) const BLACK_BOX: f64 = 60.0;
 
-const INNER_FONT: f64 = 12.0;
-const OUTER_FONT: f64 = 11.0;
+/// The font size of text inside a shape.
+pub(crate) const INNER_FONT: f64 = 12.0;
+const LABEL_FONT: f64 = 11.0;
 const LABEL_WIDTH: f64 = 90.0;
 
-/// The sizes that a drawing gives its tasks, events and gateways, so that new ones match.
+/// The sizes of activities, events and gateways, before they grow to hold their text.
 pub(crate) struct Sizes {
     activity: Size,
     event: Size,
@@ -32,6 +33,10 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
+    pub const STANDARD: Self =
+        Self { activity: Size::new(100.0, 80.0), event: Size::new(36.0, 36.0), gateway: Size::new(50.0, 50.0) };
+
+    /// Returns the median sizes in a drawing, so that new shapes match the old ones.
     pub fn usual_in(canvas: &Canvas) -> Self {
         let median = |role: Role, standard: Size| {
             let is_near = |have: f64, want: f64| (0.5 * want..=1.8 * want).contains(&have);
@@ -45,46 +50,79 @@ impl Sizes {
             Size::new(middle(|size| size.width), middle(|size| size.height))
         };
         Self {
-            activity: median(Role::Activity, Size::new(100.0, 80.0)),
-            event: median(Role::Event, Size::new(36.0, 36.0)),
-            gateway: median(Role::Gateway, Size::new(50.0, 50.0)),
+            activity: median(Role::Activity, Self::STANDARD.activity),
+            event: median(Role::Event, Self::STANDARD.event),
+            gateway: median(Role::Gateway, Self::STANDARD.gateway),
         }
     }
 
-    /// The size of a new shape, large enough for the text inside it.
-    pub fn of(&self, element: Element<'_>) -> Size {
-        match element.kind() {
-            kind if kind.is_event() => self.event,
-            kind if kind.is_gateway() => self.gateway,
-            Kind::DataObjectReference => Size::new(36.0, 50.0),
-            Kind::DataStoreReference => Size::new(50.0, 50.0),
-            _ => match element.cast::<Annotation<'_>>() {
-                Some(note) => holding(&note.text(), Size::new(100.0, 30.0)),
-                None => holding(element.label().unwrap_or_default(), self.activity),
-            },
+    /// Returns the size of a new shape. An activity has room for its text, and for a row of `decorations` that large.
+    pub fn of(&self, element: Element<'_>, decorations: Size) -> Size {
+        use Kind::{DataInput, DataObject, DataObjectReference, DataOutput};
+        match (Role::of(element.kind()), element.kind()) {
+            (Role::Event, _) | (_, Kind::Message) => self.event,
+            (Role::Gateway, _) => self.gateway,
+            (_, DataObjectReference | DataObject | DataInput | DataOutput) => Size::new(36.0, 50.0),
+            (Role::Data, _) => Size::new(50.0, 50.0),
+            (Role::Annotation, _) => {
+                let words = element.cast::<Annotation<'_>>().map(Annotation::text).unwrap_or_default();
+                fit_text(&words, Size::new(100.0, 30.0), Size::new(18.0, 14.0), 260.0)
+            }
+            (_, kind) => {
+                // Text is centred, so an icon or a marker takes its room both above and below.
+                let icon: f64 = if kind == Kind::Task { 10.0 } else { 20.0 };
+                let least = Size::new(even(decorations.width).max(self.activity.width), self.activity.height);
+                let padding = Size::new(12.0, icon.max(2.0 * decorations.height));
+                fit_text(element.label().unwrap_or_default(), least, padding, self.activity.width + 100.0)
+            }
         }
     }
 }
 
-/// The size of a label that stands outside its shape, or beside its flow.
+/// Returns the size of a label that stands outside its shape, or beside its flow.
 pub(crate) fn label(words: &str) -> Size {
-    let lines = text::wrap(words, OUTER_FONT, LABEL_WIDTH);
-    let widest = lines.iter().map(|line| text::width(line, OUTER_FONT)).fold(0.0, f64::max);
-    Size::new(widest.ceil(), (lines.len() as f64 * OUTER_FONT * text::LINE_HEIGHT).ceil())
-}
-
-/// Widens a box, by 100 pixels at most, and then heightens it until the words fit.
-fn holding(words: &str, least: Size) -> Size {
-    const PADDING: f64 = 14.0;
-    let height_at = |width: f64| {
-        text::wrap(words, INNER_FONT, width - PADDING).len() as f64 * INNER_FONT * text::LINE_HEIGHT + PADDING
+    let wrapped = |words: &str| {
+        let lines = text::wrap(words, LABEL_FONT, LABEL_WIDTH);
+        let widest = lines.iter().map(|line| text::width(line, LABEL_FONT)).fold(0.0, f64::max);
+        Size::new(widest.ceil(), (lines.len() as f64 * LABEL_FONT * text::LINE_HEIGHT).ceil())
     };
-    let mut widths = (0..5).map(|step| least.width + f64::from(step) * 20.0);
-    let width = widths.find(|&width| height_at(width) <= least.height.max(60.0)).unwrap_or(least.width + 100.0);
-    Size::new(width, least.height.max((height_at(width) / 2.0).ceil() * 2.0))
+    let mut size = wrapped(words);
+    // Viewers differ in whether they break at line ends and hyphens, so a label has room for either.
+    if words.contains(['\n', '\r', '-']) {
+        // A middle dot is as wide as a hyphen, and no line breaks there.
+        let unbroken = wrapped(&text::one_line(words).replace('-', "·"));
+        size = Size::new(size.width.max(unbroken.width), size.height.max(unbroken.height));
+    }
+    // Viewers also wrap at the bounds, in a font that may be a little wider.
+    Size::new(size.width + 4.0, size.height)
 }
 
-/// How far from its border the decorations beside the name of a pool or lane reach. 0 if it has none.
+/// Widens a box up to `widest`, and then makes it taller until the words fit.
+fn fit_text(words: &str, least: Size, padding: Size, widest: f64) -> Size {
+    // A word is broken only if it is too long for the widest box.
+    let long_words = words.split([' ', '\n', '-']).filter(|word| word.len() > 8);
+    let widths = long_words.map(|word| even(text::width(word, INNER_FONT) + padding.width + 1.0));
+    let mut width = widths.filter(|&width| width <= widest).fold(least.width, f64::max);
+    loop {
+        let height = text_height(words, width - padding.width) + padding.height;
+        if height <= least.height.max(80.0) || width >= widest || words.is_empty() {
+            return Size::new(width, even(height).max(least.height));
+        }
+        width += 20.0;
+    }
+}
+
+/// Returns the height of text that is wrapped to `width` inside a shape.
+pub(crate) fn text_height(words: &str, width: f64) -> f64 {
+    text::wrap(words, INNER_FONT, width).len() as f64 * INNER_FONT * text::LINE_HEIGHT
+}
+
+/// Rounds a length up so that its middle lies on a whole pixel.
+pub(crate) fn even(length: f64) -> f64 {
+    (length / 2.0).ceil() * 2.0
+}
+
+/// Returns how far from the border of a pool or lane the decorations in its header reach, or 0 if it has none.
 pub(crate) fn header_depth(decorations: &[Decoration], is_horizontal: bool) -> f64 {
     let places = Decoration::on_shape(decorations, Kind::Lane, Default::default(), is_horizontal);
     let beside_name = decorations.iter().zip(places).filter(|(it, _)| it.anchor() == Anchor::Header);

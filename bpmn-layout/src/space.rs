@@ -132,7 +132,8 @@ fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], row:
     let slants = |(a, b): (Point, Point)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0;
     let is_end = |node: usize| link.ends.contains(&End::Node(node));
     let newly_cuts = |node: usize, rect: Rect| {
-        let depth = if is_end(node) && canvas.nodes[node].role.is_pointed() { rect.width() * 0.3 } else { 4.0 };
+        let depth =
+            if is_end(node) && canvas.nodes[node].role.is_event_or_gateway() { rect.width() * 0.3 } else { 4.0 };
         rect.grown(-depth).is_cut_by(&link.points) && !old[node].grown(-depth).is_cut_by(before)
     };
     link.line != Line::Association

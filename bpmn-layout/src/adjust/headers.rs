@@ -8,7 +8,6 @@ use crate::canvas::Canvas;
 use crate::geometry::{Heading, Rect};
 use crate::sizes::header_depth;
 use crate::space::Cut;
-use crate::{labels, route};
 
 /// The least space between a decoration and the first node.
 const CLEARANCE: f64 = 12.0;
@@ -48,7 +47,6 @@ fn widen(tx: &mut Transaction<'_>, band: Handle) -> Result<(), ModelError> {
             Cut::new(own.left + 1.0, own.left + depth + CLEARANCE - first, false).open(canvas);
         }
     });
-    route::route_pending(&mut canvas);
-    labels::place_stale(&mut canvas);
-    canvas.write(tx)
+    super::route_and_label(&mut canvas);
+    canvas.write(tx, diagram)
 }

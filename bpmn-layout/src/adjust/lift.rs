@@ -7,7 +7,7 @@ use super::fragment::bearer;
 use super::planes::Sheet;
 use super::survey::{Reason, Work};
 use crate::canvas::{Canvas, End, Gap, Role, State};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 use crate::sizes::Sizes;
 
 /// For each pending node that had a place, why it left. Its `rect` still tells where that was.
@@ -26,11 +26,11 @@ pub(super) fn lift(canvas: &mut Canvas, model: &Model, work: &Work, sheet: &Shee
             reason = None;
         }
         if node.state == State::Pending {
-            node.rect = Rect::around(Point::default(), sizes.of(element));
+            node.rect = Rect::around(Point::default(), sizes.of(element, Size::default()));
             node.label.is_stale = true;
         } else if work.resized.contains(&node.element) {
             let old = node.rect;
-            node.rect = Rect::around(old.center(), sizes.of(element));
+            node.rect = Rect::around(old.center(), sizes.of(element, Size::default()));
             node.label.is_stale = true;
             reason = reason.or((!old.grown(8.0).holds(node.rect)).then_some(Reason::Grown));
             *is_reshaped = true;
@@ -95,7 +95,7 @@ fn lift_artifacts(canvas: &mut Canvas, origins: &mut Origins) {
 fn lift_links(canvas: &mut Canvas, work: &Work, reshaped: &[bool]) {
     for link in &mut canvas.links {
         let states = link.ends.map(|end| end.node().map_or(State::Placed, |node| canvas.nodes[node].state));
-        let is_reshaped = link.ends.into_iter().filter_map(End::node).any(|node| reshaped[node]);
+        let is_reshaped = link.end_nodes().any(|node| reshaped[node]);
         link.state = match states {
             _ if is_reshaped || work.links.contains_key(&link.element) || link.edge.is_none() => State::Pending,
             [source, target] if source == target => source,

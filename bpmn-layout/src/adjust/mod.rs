@@ -17,6 +17,7 @@ mod survey;
 
 use bpmn_ir::{Changes, ModelError, Transaction};
 
+use crate::canvas::Canvas;
 use crate::{labels, route};
 pub(crate) use complete::complete;
 
@@ -31,14 +32,17 @@ fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelErro
         let mut canvas = sheet.read(tx)?;
         let origins = lift::lift(&mut canvas, tx.model(), work, &sheet);
         place::place_pending(&mut canvas, &origins);
-        route::route_pending(&mut canvas);
-        labels::place_stale(&mut canvas);
+        route_and_label(&mut canvas);
         if !canvas.gaps.is_empty() {
             close::close_gaps(&mut canvas, &work.links);
-            route::route_pending(&mut canvas);
-            labels::place_stale(&mut canvas);
+            route_and_label(&mut canvas);
         }
-        canvas.write(tx)?;
+        canvas.write(tx, sheet.diagram)?;
     }
     planes::tidy(tx, work)
+}
+
+fn route_and_label(canvas: &mut Canvas) {
+    route::route_pending(canvas);
+    labels::place_stale(canvas);
 }

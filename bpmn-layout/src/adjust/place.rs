@@ -11,17 +11,17 @@ use crate::geometry::{Heading, Rect};
 use crate::route::{cost, route_pending};
 
 /// Moving every shape of the drawing. Less than two extra pairs of bends, so that a straight row wins.
-const MOVING_ALL: f64 = 80.0;
+const MOVING_ALL: f64 = 225.0;
 /// Rerouting a flow that the edit did not touch.
-const DISTURBING: f64 = 60.0;
+const DISTURBING: f64 = 170.0;
 /// A flow that points against the way of its process.
-const BACKWARD: f64 = 40.0;
+const BACKWARD: f64 = 110.0;
 /// A new gateway on a flow that runs across, where it just misses the row of its neighbour.
-const OUT_OF_LINE: f64 = 60.0;
+const OUT_OF_LINE: f64 = 170.0;
 /// Making room towards the start, which people do less.
-const UNUSUAL: f64 = 6.0;
+const UNUSUAL: f64 = 17.0;
 /// Pushing a drawing to negative coordinates, which some viewers cut off.
-const OFF_PAGE: f64 = 300.0;
+const OFF_PAGE: f64 = 840.0;
 
 /// Where shapes times pending nodes exceeds this, the first arrangement without a defect is taken.
 const THOROUGH_UP_TO: usize = 20_000;
@@ -170,8 +170,7 @@ fn put(canvas: &mut Canvas, index: usize, rect: Rect) {
         passenger.state = State::Placed;
     }
     for link in canvas.links.iter_mut().filter(|link| link.state == State::Carried(index)) {
-        link.points.iter_mut().for_each(|point| (point.x, point.y) = (point.x + dx, point.y + dy));
-        link.label.rect = link.label.rect.map(|label| label.moved(dx, dy));
+        link.shift(dx, dy);
         link.state = State::Placed;
     }
 }
@@ -205,10 +204,7 @@ fn upheaval(old: &Canvas, new: &mut Canvas, heading: Heading) -> f64 {
             let is_new_gateway = |node: usize| is_fresh(node) && new.nodes[node].role == Role::Gateway;
             let offset = (way.to_local(to.center()).y - way.to_local(from.center()).y).abs();
             let is_across = heading.is_vertical() != way.is_vertical();
-            if is_across
-                && (5.0..40.0).contains(&offset)
-                && link.ends.into_iter().filter_map(End::node).any(is_new_gateway)
-            {
+            if is_across && (5.0..40.0).contains(&offset) && link.end_nodes().any(is_new_gateway) {
                 paid += OUT_OF_LINE;
             }
         }

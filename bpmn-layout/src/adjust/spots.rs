@@ -22,13 +22,19 @@ pub(super) struct Spot {
 }
 
 /// A step that runs across or against the way of its process.
-const ASKEW: f64 = 40.0;
+const ASKEW: f64 = 110.0;
 
 /// Leaving the place that a person chose, where nothing forces that.
-const UPROOTED: f64 = 150.0;
+const UPROOTED: f64 = 420.0;
 
 /// A new branch anywhere but in a row beside the others.
-const AMONG_BRANCHES: f64 = 150.0;
+const AMONG_BRANCHES: f64 = 420.0;
+
+/// The less usual of two sides.
+const SECOND_SIDE: f64 = 14.0;
+
+/// A position that is not on the route of the flow into which the fragment was inserted.
+const OFF_ROUTE: f64 = 6.0;
 
 /// Empty if the fragment's neighbours are not drawn.
 pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: &Origins) -> Vec<Spot> {
@@ -61,7 +67,7 @@ pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: 
             }
             let away = (rect.height() + size.height) / 2.0 + GAP * 0.8;
             let away = if node.role == Role::Annotation { -away } else { away };
-            for (side, cost) in [(away, 0.0), (-away, 5.0)] {
+            for (side, cost) in [(away, 0.0), (-away, SECOND_SIDE)] {
                 for along in [0.0, size.width + 20.0, -size.width - 20.0] {
                     let start = rect.center().x + along - size.width / 2.0 - GAP;
                     spots.push(spot(natural, start, rect.center().y + side, cost));
@@ -91,10 +97,10 @@ pub(super) fn spots(canvas: &Canvas, fragment: &Fragment, ties: &Ties, origins: 
             spots.extend(beside);
             let exit_row = ties.exit.map(|exit| onward.to_local(exit.rect.center()).y);
             let rows = offsets.into_iter().map(|rows| rect.center().y + (rows * pitch).round()).chain(exit_row);
-            spots.extend(rows.map(|row| Spot { is_mirrored, ..spot(onward, rect.right, row, 2.0 + crowding) }));
+            spots.extend(rows.map(|row| Spot { is_mirrored, ..spot(onward, rect.right, row, OFF_ROUTE + crowding) }));
             for heading in Heading::ALL.into_iter().filter(|&heading| heading != onward && is_single) {
                 let rect = heading.local_rect(anchor.rect);
-                spots.push(spot(heading, rect.right, rect.center().y, ASKEW + 2.0 + crowding));
+                spots.push(spot(heading, rect.right, rect.center().y, ASKEW + OFF_ROUTE + crowding));
             }
         }
         None if spots.is_empty() && (!ties.is_connected || origins.contains_key(&first)) => {
@@ -121,7 +127,7 @@ fn beside_branches(canvas: &Canvas, first: usize, ties: &Ties, heading: Heading)
     let Some(all) = heads.iter().copied().reduce(Rect::union) else { return Vec::new() };
     let away = (heading.local_size(canvas.nodes[first].rect.size()).height.max(80.0) / 2.0 + GAP * 0.6).round();
     let start = (all.left - GAP).clamp(from.right, from.right + 2.0 * GAP);
-    let rows = [(all.bottom.max(from.bottom) + away, 0.0), (all.top.min(from.top) - away, 5.0)];
+    let rows = [(all.bottom.max(from.bottom) + away, 0.0), (all.top.min(from.top) - away, SECOND_SIDE)];
     let own = Some(from.center().y).filter(|row| heads.iter().all(|h| h.bottom + away <= *row || row + away <= h.top));
     let rows = own.map(|row| (row, 0.0)).into_iter().chain(rows);
     rows.map(|(row, cost)| Spot { heading, start, row, is_mirrored: false, cost }).collect()

@@ -1,18 +1,20 @@
-//! A private copy of one diagram's geometry. All phases work on it, and only what differs is written back.
+//! The geometry of one diagram, apart from the model. Placers, the router and the label placer all work on it.
 
+mod parts;
 mod read;
 mod write;
 
 use std::rc::Rc;
 
-use bpmn_ir::{Handle, Kind, Point};
+use bpmn_ir::Point;
 
-use crate::geometry::{Heading, Rect, Size, middle};
+use crate::geometry::{Heading, Rect, middle};
+pub(crate) use parts::{End, Gap, Label, Line, Link, Node, Role, State, host_of, lane_of};
 
-/// Cheap enough to clone that a phase can try several arrangements and keep the best.
-#[derive(Clone)]
+/// The shapes and edges of one diagram, which refer to each other by index. It is cheap enough to clone that a placer
+/// can try several arrangements and keep the best.
+#[derive(Clone, Default)]
 pub(crate) struct Canvas {
-    diagram: Handle,
     pub nodes: Vec<Node>,
     pub links: Vec<Link>,
     /// Where shapes stood before the edit. These places move with the drawing.
@@ -21,146 +23,25 @@ pub(crate) struct Canvas {
     incident: Rc<[Vec<usize>]>,
 }
 
-/// Anything that is drawn as a shape.
-#[derive(Clone, Copy)]
-pub(crate) struct Node {
-    pub element: Handle,
-    /// `None` until it is written.
-    pub shape: Option<Handle>,
-    pub role: Role,
-    pub state: State,
-    pub rect: Rect,
-    pub label: Label,
-    /// The pool or expanded sub-process that it belongs in.
-    pub scope: Option<usize>,
-    /// Its innermost lane. For a lane, the one around it.
-    pub lane: Option<usize>,
-    /// The activity on whose border it sits.
-    pub host: Option<usize>,
-    /// The way that its process runs.
-    pub heading: Heading,
-}
-
-/// The place that a removed or moved shape has left.
-#[derive(Clone, Copy)]
-pub(crate) struct Gap {
-    pub role: Role,
-    pub rect: Rect,
-}
-
-/// Anything that is drawn as an edge.
-#[derive(Clone)]
-pub(crate) struct Link {
-    pub element: Handle,
-    /// `None` until it is written.
-    pub edge: Option<Handle>,
-    pub line: Line,
-    pub state: State,
-    pub ends: [End; 2],
-    /// While the link is pending, the course that it had, if any.
-    pub points: Vec<Point>,
-    pub label: Label,
-}
-
-/// A text outside its shape, or beside its edge.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Label {
-    /// `None` leaves the place to the viewer.
-    pub rect: Option<Rect>,
-    /// `None` if there are no words.
-    pub text: Option<Size>,
-    /// Whether its owner has changed, so that it may need another place.
-    pub is_stale: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum State {
-    Placed,
-    /// It waits for a place or a route, and is in nobody's way until then.
-    Pending,
-    /// It will go wherever this pending node goes.
-    Carried(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Activity,
-    Event,
-    Gateway,
-    /// A sub-process that shows its contents.
-    Expanded,
-    Data,
-    Annotation,
-    Pool,
-    Lane,
-    Group,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Line {
-    Sequence,
-    Message,
-    Association,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum End {
-    Node(usize),
-    Link(usize),
-    /// At something that this diagram does not show.
-    Loose,
-}
-
-impl Role {
-    /// The role that its kind alone gives an element.
-    pub fn of(kind: Kind) -> Self {
-        match kind {
-            Kind::Participant => Self::Pool,
-            Kind::Lane => Self::Lane,
-            Kind::Group | Kind::Process | Kind::Collaboration | Kind::LaneSet => Self::Group,
-            Kind::TextAnnotation => Self::Annotation,
-            _ if kind.is_event() => Self::Event,
-            _ if kind.is_gateway() => Self::Gateway,
-            _ if kind.is_flow_node() => Self::Activity,
-            _ => Self::Data,
-        }
-    }
-
-    /// Whether it stretches around what it holds.
-    pub fn is_frame(self) -> bool {
-        matches!(self, Self::Expanded | Self::Pool | Self::Lane | Self::Group)
-    }
-
-    /// Whether outsiders must keep off it.
-    pub fn is_solid(self) -> bool {
-        !matches!(self, Self::Pool | Self::Lane | Self::Group)
-    }
-
-    pub fn is_artifact(self) -> bool {
-        matches!(self, Self::Data | Self::Annotation)
-    }
-
-    /// Whether its outline meets its bounds only in the middle of each side.
-    pub fn is_pointed(self) -> bool {
-        matches!(self, Self::Event | Self::Gateway)
-    }
-}
-
-impl End {
-    pub fn node(self) -> Option<usize> {
-        if let Self::Node(node) = self { Some(node) } else { None }
-    }
-}
-
-impl Node {
-    /// Moves it together with its label.
-    pub fn shift(&mut self, dx: f64, dy: f64) {
-        self.rect = self.rect.moved(dx, dy);
-        self.label.rect = self.label.rect.map(|label| label.moved(dx, dy));
-    }
-}
-
 impl Canvas {
+    /// Prepares [`Canvas::links_at`], once all nodes have their hosts and all links their ends.
+    pub fn index_links(&mut self) {
+        let mut incident = vec![Vec::new(); self.nodes.len()];
+        for (index, link) in self.links.iter().enumerate() {
+            for node in link.end_nodes().flat_map(|node| [Some(node), self.nodes[node].host]).flatten() {
+                if incident[node].last() != Some(&index) {
+                    incident[node].push(index);
+                }
+            }
+        }
+        self.incident = incident.into();
+    }
+
+    /// Gives a node its place.
+    pub fn put(&mut self, node: usize, rect: Rect) {
+        (self.nodes[node].rect, self.nodes[node].state) = (rect, State::Placed);
+    }
+
     pub fn placed(&self) -> impl Iterator<Item = (usize, &Node)> {
         self.nodes.iter().enumerate().filter(|(_, node)| node.state == State::Placed)
     }
@@ -177,6 +58,24 @@ impl Canvas {
     /// The sub-processes and the pool around a node, from the inside out.
     pub fn scopes(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.nodes[node].scope, |&scope| self.nodes[scope].scope)
+    }
+
+    /// Returns the bounds of the outermost pool or sub-process around a node, or else the node's own.
+    pub fn outermost(&self, node: usize) -> Rect {
+        self.nodes[self.scopes(node).last().unwrap_or(node)].rect
+    }
+
+    /// Whether a link is laid out as a flow: a sequence or message flow, or the association to a compensation handler.
+    pub fn is_flow(&self, link: &Link) -> bool {
+        let is_handler = |node: usize| matches!(self.nodes[node].role, Role::Activity | Role::Expanded);
+        link.line != Line::Association
+            || link.nodes().is_some_and(|[from, to]| self.nodes[from].host.is_some() && is_handler(to))
+    }
+
+    /// Returns the node that stands for an end. For a link, that is one of its own ends, and a pool only if both are.
+    pub fn anchor(&self, end: End) -> Option<usize> {
+        let End::Link(link) = end else { return end.node() };
+        self.links[link].nodes()?.into_iter().min_by_key(|&node| self.nodes[node].role == Role::Pool)
     }
 
     /// The lanes around a node, from the inside out.
@@ -202,7 +101,7 @@ impl Canvas {
     /// The labels that show words at a known place.
     pub fn labels(&self) -> impl Iterator<Item = Rect> {
         let all = self.placed().map(|(_, node)| node.label).chain(self.routed().map(|(_, link)| link.label));
-        all.filter(|label| !label.is_stale).filter_map(|label| Some(Rect::around(label.rect?.center(), label.text?)))
+        all.filter(|label| !label.is_stale && label.text.is_some()).filter_map(Label::shown)
     }
 
     /// The area that a node must stay in: what its lane shares with its pool or sub-process.

@@ -1,11 +1,10 @@
 //! Copies a diagram out of the model.
 
-use bpmn_ir::{Bounds, Diagram, Element, Event, FlowNode, Handle, Kind, Lane, Process, Shape};
+use bpmn_ir::{Diagram, Element, Handle, Kind, Process, Shape};
 use rustc_hash::FxHashMap;
 
-use super::{Canvas, End, Label, Line, Link, Node, Role, State};
+use super::{Canvas, End, Line, Link, Node, Role, State, host_of, lane_of};
 use crate::geometry::{Heading, Rect, is_sane};
-use crate::sizes;
 
 impl Canvas {
     /// The diagram as it is drawn, and as pending those of `nodes` and `links` that it does not show.
@@ -25,19 +24,22 @@ impl Canvas {
         for edge in diagram.edges() {
             if let Some(subject) = edge.subject() {
                 let points = Some(edge.waypoints()).filter(|line| line.len() > 1 && line.iter().all(|&p| is_sane(p)));
-                let link = reader.add_link(subject, edge.label_bounds());
+                let link = reader.add_link(subject);
+                link.label.rect = edge.label_bounds().and_then(Rect::of);
                 (link.edge, link.points, link.state) = (Some(edge.handle()), points.unwrap_or_default(), State::Placed);
             }
         }
         for &element in links {
             if !reader.ends.contains_key(&element.handle()) {
-                reader.add_link(element, None);
+                reader.add_link(element);
             }
         }
         reader.relate_nodes();
-        let incident = reader.join_links().into();
+        reader.join_links();
         reader.find_headings();
-        Self { diagram: diagram.handle(), nodes: reader.nodes, links: reader.links, gaps: Vec::new(), incident }
+        let mut canvas = Self { nodes: reader.nodes, links: reader.links, ..Self::default() };
+        canvas.index_links();
+        canvas
     }
 }
 
@@ -57,41 +59,18 @@ impl<'m> Reader<'m> {
             Role::Pool if shape.is_some_and(|shape| band_owner(shape).is_some()) => Role::Activity,
             role => role,
         };
-        let words = element.label().filter(|_| role.is_pointed() || role == Role::Data);
         self.ends.entry(element.handle()).or_insert(End::Node(self.nodes.len()));
         self.node_sources.push((element, shape));
-        self.nodes.push(Node {
-            element: element.handle(),
-            shape: shape.map(|shape| shape.handle()),
-            role,
-            state: if rect.is_some() { State::Placed } else { State::Pending },
-            rect: rect.unwrap_or_default(),
-            label: label(words, shape.and_then(Shape::label_bounds)),
-            scope: None,
-            lane: None,
-            host: None,
-            heading: Heading::Right,
-        });
+        let mut node = Node { shape: shape.map(|shape| shape.handle()), ..Node::new(element, role) };
+        node.label.rect = shape.and_then(Shape::label_bounds).and_then(Rect::of);
+        self.nodes.push(rect.map_or(node, |rect| Node { rect, state: State::Placed, ..node }));
     }
 
-    fn add_link(&mut self, element: Element<'m>, label_bounds: Option<Bounds>) -> &mut Link {
-        let line = match element.kind() {
-            Kind::SequenceFlow => Line::Sequence,
-            Kind::MessageFlow => Line::Message,
-            _ => Line::Association,
-        };
+    fn add_link(&mut self, element: Element<'m>) -> &mut Link {
         let index = self.links.len();
         self.ends.entry(element.handle()).or_insert(End::Link(index));
         self.link_sources.push(element);
-        self.links.push(Link {
-            element: element.handle(),
-            edge: None,
-            line,
-            state: State::Pending,
-            ends: [End::Loose; 2],
-            points: Vec::new(),
-            label: label(element.label(), label_bounds),
-        });
+        self.links.push(Link::new(element, Line::of(element.kind()).unwrap_or(Line::Association), [End::Loose; 2]));
         &mut self.links[index]
     }
 
@@ -107,14 +86,9 @@ impl<'m> Reader<'m> {
                 let pool = || scope.cast::<Process<'_>>()?.pool().map(|pool| pool.element());
                 *frames.entry(scope.handle()).or_insert_with(|| self.end(pool().unwrap_or(scope)).node())
             });
-            let lane = match element.cast::<Lane<'_>>() {
-                Some(lane) => lane.outer_lane(),
-                None => element.cast().and_then(FlowNode::lane),
-            };
-            let lane = std::iter::successors(lane, |lane| lane.outer_lane()).find_map(|l| self.end(l.element()).node());
-            let host = element.cast().and_then(Event::host).filter(|host| host.kind().is_activity());
-            let host = host.map(FlowNode::element).or_else(|| band_owner(shape?));
-            let host = host.and_then(|host| self.end(host).node());
+            let mut lanes = std::iter::successors(lane_of(element), |lane| lane.outer_lane());
+            let lane = lanes.find_map(|lane| self.end(lane.element()).node());
+            let host = host_of(element).or_else(|| band_owner(shape?)).and_then(|host| self.end(host).node());
             // A broken file can write a pool inside its own process.
             let scope = scope.filter(|_| element.kind() != Kind::Participant);
             self.nodes[index] = Node { scope, lane, host, ..self.nodes[index] };
@@ -129,21 +103,12 @@ impl<'m> Reader<'m> {
         }
     }
 
-    /// Returns the links at each node.
-    fn join_links(&mut self) -> Vec<Vec<usize>> {
-        let mut incident = vec![Vec::new(); self.nodes.len()];
+    fn join_links(&mut self) {
         for index in 0..self.links.len() {
-            let Some((source, target)) = self.link_sources[index].ends() else { continue };
-            let ends = [self.end(source), self.end(target)];
-            self.links[index].ends = ends;
-            let nodes = ends.into_iter().filter_map(End::node).flat_map(|node| [Some(node), self.nodes[node].host]);
-            for node in nodes.flatten() {
-                if incident[node].last() != Some(&index) {
-                    incident[node].push(index);
-                }
+            if let Some((source, target)) = self.link_sources[index].ends() {
+                self.links[index].ends = [self.end(source), self.end(target)];
             }
         }
-        incident
     }
 
     /// A process runs along its pool or lanes, and the way that clearly most of its flows point.
@@ -157,7 +122,7 @@ impl<'m> Reader<'m> {
         for index in 0..self.nodes.len() {
             let Node { scope, lane, .. } = self.nodes[index];
             let [right, down, left, up] = votes.get(&scope).copied().unwrap_or_default();
-            let own = matches!(self.nodes[index].role, Role::Pool | Role::Lane).then_some(index);
+            let own = self.nodes[index].role.is_band().then_some(index);
             let band = own.or(lane).or(scope).filter(|&band| !self.nodes[band].role.is_solid());
             let is_vertical = match band.and_then(|band| Some((self.node_sources[band].1?, self.nodes[band].rect))) {
                 Some((shape, rect)) if shape.attribute("isHorizontal").is_none() => rect.height() > 2.0 * rect.width(),
@@ -172,10 +137,6 @@ impl<'m> Reader<'m> {
             };
         }
     }
-}
-
-fn label(words: Option<&str>, bounds: Option<Bounds>) -> Label {
-    Label { rect: bounds.and_then(Rect::of), text: words.map(sizes::label), is_stale: false }
 }
 
 /// The choreography activity of which a shape is a participant's band.

@@ -6,40 +6,34 @@ use super::{Canvas, Link, Node, Role};
 use crate::geometry::Rect;
 
 impl Canvas {
-    pub fn write(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        self.write_where(tx, |_| true)
+    pub fn write(&self, tx: &mut Transaction<'_>, diagram: Handle) -> Result<(), ModelError> {
+        self.write_where(tx, diagram, |_| true)
     }
 
     /// Writes only the shapes and edges that the model does not have yet.
-    pub fn write_new(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        self.write_where(tx, |drawn| drawn.is_none())
+    pub fn write_new(&self, tx: &mut Transaction<'_>, diagram: Handle) -> Result<(), ModelError> {
+        self.write_where(tx, diagram, |drawn| drawn.is_none())
     }
 
-    fn write_where(&self, tx: &mut Transaction<'_>, is_due: fn(Option<Handle>) -> bool) -> Result<(), ModelError> {
+    fn write_where(
+        &self,
+        tx: &mut Transaction<'_>,
+        diagram: Handle,
+        wanted: fn(Option<Handle>) -> bool,
+    ) -> Result<(), ModelError> {
         // Viewers paint in document order, so frames and hosts must come before what lies on them.
-        let mut nodes: Vec<_> = self.placed().filter(|(_, node)| is_due(node.shape)).collect();
+        let mut nodes: Vec<_> = self.placed().filter(|(_, node)| wanted(node.shape)).collect();
         nodes.sort_by_cached_key(|&(index, node)| (self.scopes(index).count(), node.host.is_some()));
-        nodes.into_iter().try_for_each(|(_, node)| self.write_node(tx, node))?;
-        let links = self.routed().filter(|(_, link)| is_due(link.edge));
-        links.filter(|(_, link)| link.points.len() > 1).try_for_each(|(_, link)| self.write_link(tx, link))
+        nodes.into_iter().try_for_each(|(_, node)| self.write_node(tx, diagram, node))?;
+        let mut links = self.routed().filter(|(_, link)| wanted(link.edge) && link.points.len() > 1);
+        links.try_for_each(|(_, link)| write_link(tx, diagram, link))
     }
 
-    fn write_node(&self, tx: &mut Transaction<'_>, node: &Node) -> Result<(), ModelError> {
+    fn write_node(&self, tx: &mut Transaction<'_>, diagram: Handle, node: &Node) -> Result<(), ModelError> {
         let Some(shape) = node.shape else {
-            let shape = tx.add_shape(self.diagram, node.element, bounds(node.rect, None))?;
+            let shape = node.add_shape(tx, diagram)?;
             if node.role.is_frame() {
                 self.send_back(tx, shape, node.rect)?;
-            }
-            if node.role == Role::Expanded {
-                tx.set_expanded(shape, true)?;
-            } else if matches!(node.role, Role::Pool | Role::Lane) {
-                tx.set_attribute(
-                    shape,
-                    "isHorizontal",
-                    Some(if node.heading.is_vertical() { "false" } else { "true" }),
-                )?;
-            } else if tx.element(node.element)?.kind() == Kind::ExclusiveGateway {
-                tx.set_attribute(shape, "isMarkerVisible", Some("true"))?;
             }
             return write_label(tx, shape, node.label.rect, None);
         };
@@ -62,19 +56,34 @@ impl Canvas {
         let plane = tx.element(first)?.parent().ok_or(ModelError::Gone)?.handle();
         tx.relocate(shape, plane, Some(first))
     }
+}
 
-    fn write_link(&self, tx: &mut Transaction<'_>, link: &Link) -> Result<(), ModelError> {
-        let Some(edge) = link.edge else {
-            let edge = tx.add_edge(self.diagram, link.element, &link.points)?;
-            return write_label(tx, edge, link.label.rect, None);
-        };
-        let view: Edge<'_> = tx.view(edge)?;
-        let old_label = view.label_bounds();
-        if view.waypoints() != link.points {
-            tx.set_waypoints(edge, &link.points)?;
+impl Node {
+    /// Adds a shape for the node to a diagram, with the attributes that viewers need for its kind.
+    pub fn add_shape(&self, tx: &mut Transaction<'_>, diagram: Handle) -> Result<Handle, ModelError> {
+        let shape = tx.add_shape(diagram, self.element, self.rect.bounds())?;
+        if self.role == Role::Expanded {
+            tx.set_expanded(shape, true)?;
+        } else if self.role.is_band() {
+            tx.set_attribute(shape, "isHorizontal", Some(if self.heading.is_vertical() { "false" } else { "true" }))?;
+        } else if self.kind == Kind::ExclusiveGateway {
+            tx.set_attribute(shape, "isMarkerVisible", Some("true"))?;
         }
-        write_label(tx, edge, link.label.rect, old_label)
+        Ok(shape)
     }
+}
+
+fn write_link(tx: &mut Transaction<'_>, diagram: Handle, link: &Link) -> Result<(), ModelError> {
+    let Some(edge) = link.edge else {
+        let edge = tx.add_edge(diagram, link.element, &link.points)?;
+        return write_label(tx, edge, link.label.rect, None);
+    };
+    let view: Edge<'_> = tx.view(edge)?;
+    let old_label = view.label_bounds();
+    if view.waypoints() != link.points {
+        tx.set_waypoints(edge, &link.points)?;
+    }
+    write_label(tx, edge, link.label.rect, old_label)
 }
 
 fn write_label(
@@ -91,7 +100,7 @@ fn write_label(
 
 /// Numbers that differ from the old ones only by rounding stay the old ones.
 fn bounds(rect: Rect, old: Option<Bounds>) -> Bounds {
-    let new = Bounds::new(rect.left, rect.top, rect.width(), rect.height());
+    let new = rect.bounds();
     let old = old.unwrap_or(new);
     let pick = |new: f64, old: f64| if (new - old).abs() < 1e-6 { old } else { new };
     Bounds::new(pick(new.x, old.x), pick(new.y, old.y), pick(new.width, old.width), pick(new.height, old.height))

@@ -1,29 +1,47 @@
-//! Makes a new drawing. Each phase has a module and an output type of its own.
+//! Makes a new drawing: a canvas for each diagram, on which shapes are placed, links routed and labels placed.
 
-mod flows;
 mod groups;
-mod index;
-mod labels;
 mod measure;
 mod place;
-mod sheet;
 mod subjects;
 mod survey;
 mod write;
 
-use bpmn_ir::{ModelError, Transaction};
+use bpmn_ir::{Decoration, ModelError, Transaction};
+
+use crate::canvas::Canvas;
+use crate::geometry::Rect;
+use crate::index::{Index, Obstacle};
+use crate::sizes::MARGIN;
+use crate::{labels, route};
+use measure::Measures;
 
 pub(crate) fn draw(tx: &mut Transaction<'_>, spacing: f64) -> Result<(), ModelError> {
-    let plans = subjects::choose(tx);
     let mut drawings = Vec::new();
-    for plan in &plans {
-        let sheet = survey::survey(tx.model(), plan);
-        let sizes = measure::measure(tx, &sheet);
-        let mut shapes = place::place(&sheet, &sizes, spacing);
-        groups::enclose(&sheet, &mut shapes);
-        let routes = flows::route(&sheet, &shapes);
-        let labels = labels::place(&sheet, &sizes, &shapes, &routes);
-        drawings.push(write::Drawing { plan, sheet, shapes, routes, labels });
+    for plan in subjects::choose(tx) {
+        let (mut canvas, groups) = survey::survey(tx.model(), &plan);
+        let measures = measure::measure(tx, &canvas);
+        place::place(&mut canvas, &measures, spacing);
+        groups::enclose(&mut canvas, &groups);
+        route::route_pending(&mut canvas);
+        let index = index_with_decorations(&canvas, &measures);
+        labels::place_avoiding(&mut canvas, index);
+        drawings.push((plan, canvas));
     }
     write::write(tx, &drawings)
+}
+
+/// Indexes the whole canvas, and the places where a renderer will draw decorations, so that labels keep off those.
+fn index_with_decorations(canvas: &Canvas, measures: &Measures) -> Index {
+    let mut index = Index::new(canvas, canvas.extent(|_| true).unwrap_or_default().grown(MARGIN));
+    for (node, decorations) in canvas.nodes.iter().zip(&measures.node_decorations) {
+        let places = Decoration::on_shape(decorations, node.kind, node.rect.bounds(), true);
+        places.into_iter().filter_map(Rect::of).for_each(|place| index.add(place, Obstacle::Label));
+    }
+    for (link, decorations) in canvas.links.iter().zip(&measures.link_decorations) {
+        let clashes = |place| Rect::of(place).map_or(0, |rect| labels::clashes(canvas, &index, rect));
+        let places = Decoration::on_line(decorations, &link.points, clashes);
+        places.into_iter().filter_map(Rect::of).for_each(|place| index.add(place, Obstacle::Label));
+    }
+    index
 }

@@ -1,28 +1,37 @@
 //! Reads what one diagram has to show. Of the old geometry, only what each group enclosed counts.
 
-use bpmn_ir::{Diagram, Element, Event, FlowNode, Handle, Kind, Lane, Model, Shape};
+use bpmn_ir::{Diagram, Element, Handle, Kind, Model, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sheet::{End, Line, Link, Node, Role, Sheet};
+use super::groups::Groups;
 use super::subjects::{Plan, is_expanded};
+use crate::canvas::{Canvas, End, Line, Link, Node, Role, State, host_of, lane_of};
 use crate::geometry::Rect;
 
-pub(super) fn survey(model: &Model, plan: &Plan) -> Sheet {
+/// Returns a canvas whose nodes have no coordinates yet. Each frame on it comes before the frames inside it.
+pub(super) fn survey(model: &Model, plan: &Plan) -> (Canvas, Groups) {
     let diagram = plan.diagram.and_then(|diagram| model.get(diagram)?.cast::<Diagram<'_>>());
-    let mut survey = Survey { sheet: Sheet::default(), elements: Vec::new(), ends: FxHashMap::default(), diagram };
+    let mut survey = Survey { canvas: Canvas::default(), elements: Vec::new(), ends: FxHashMap::default(), diagram };
     for strip in &plan.strips {
-        let pool = survey.add(strip.pool.and_then(|pool| model.get(pool)), Role::Pool, None);
-        strip.scope.and_then(|scope| model.get(scope)).into_iter().for_each(|scope| survey.add_scope(scope, pool));
+        let pool = match strip.pool.and_then(|pool| model.get(pool)) {
+            Some(pool) => survey.add(pool, Role::Pool, None),
+            None => survey.add_virtual_pool(model),
+        };
+        if let Some(scope) = strip.scope.and_then(|scope| model.get(scope)) {
+            survey.add_scope(scope, pool);
+        }
     }
-    let outside = survey.add(None, Role::Pool, None);
-    let collaboration = model.get(plan.subject).filter(|subject| subject.kind() == Kind::Collaboration);
-    collaboration.into_iter().for_each(|collaboration| survey.add_scope(collaboration, outside));
+    let outside = survey.add_virtual_pool(model);
+    if let Some(collaboration) = model.get(plan.subject).filter(|subject| subject.kind() == Kind::Collaboration) {
+        survey.add_scope(collaboration, outside);
+    }
     survey.add_extras(outside);
     survey.relate();
     survey.add_links();
     survey.adopt_artifacts(outside);
-    survey.read_groups();
-    survey.sheet
+    survey.canvas.index_links();
+    let groups = survey.read_groups();
+    (survey.canvas, groups)
 }
 
 /// No shape can name a node whose id another in its scope has too.
@@ -32,31 +41,27 @@ pub(super) fn is_ambiguous(element: Element<'_>) -> bool {
     element.kind().is_flow_node() && element.id().is_some_and(|id| element.model().with_id(id).any(is_rival))
 }
 
-pub(super) fn line_of(kind: Kind) -> Option<Line> {
-    use Kind::*;
-    match kind {
-        SequenceFlow => Some(Line::Sequence),
-        MessageFlow => Some(Line::Message),
-        Association | DataInputAssociation | DataOutputAssociation | ConversationLink => Some(Line::Association),
-        _ => None,
-    }
-}
-
 struct Survey<'m> {
-    sheet: Sheet,
+    canvas: Canvas,
     elements: Vec<Option<Element<'m>>>,
     ends: FxHashMap<Handle, End>,
     diagram: Option<Diagram<'m>>,
 }
 
 impl<'m> Survey<'m> {
-    fn add(&mut self, element: Option<Element<'m>>, role: Role, parent: Option<usize>) -> usize {
-        let (index, handle) = (self.elements.len(), element.map(Element::handle));
-        let is_start = element.is_some_and(|element| element.kind() == Kind::StartEvent);
-        self.ends.extend(handle.map(|handle| (handle, End::Node(index))));
-        self.elements.push(element);
-        self.sheet.nodes.push(Node { element: handle, role, parent, lane: None, host: None, is_start });
+    fn add(&mut self, element: Element<'m>, role: Role, scope: Option<usize>) -> usize {
+        let (index, mut node) = (self.elements.len(), Node::new(element, role));
+        (node.scope, node.state, node.label.is_stale) = (scope, State::Placed, true);
+        self.ends.insert(element.handle(), End::Node(index));
+        self.elements.push(Some(element));
+        self.canvas.nodes.push(node);
         index
+    }
+
+    fn add_virtual_pool(&mut self, model: &Model) -> usize {
+        self.elements.push(None);
+        self.canvas.nodes.push(Node { state: State::Virtual, ..Node::new(model.root(), Role::Pool) });
+        self.elements.len() - 1
     }
 
     fn node(&self, element: Element<'m>) -> Option<usize> {
@@ -84,11 +89,11 @@ impl<'m> Survey<'m> {
                 };
                 if kind == Kind::LaneSet {
                     for lane in part.descendants().filter(|lane| lane.kind() == Kind::Lane) {
-                        self.add(Some(lane), Role::Lane, Some(frame));
+                        self.add(lane, Role::Lane, Some(frame));
                     }
                 } else if is_node && !is_ambiguous(part) || is_artifact && !is_elsewhere() {
                     let is_open = is_expanded(part, self.diagram.map(|diagram| diagram.handle()));
-                    let node = self.add(Some(part), if is_open { Role::Expanded } else { Role::of(kind) }, Some(frame));
+                    let node = self.add(part, if is_open { Role::Expanded } else { Role::of(kind) }, Some(frame));
                     due.extend(is_open.then_some((part, node)));
                 }
             }
@@ -107,7 +112,7 @@ impl<'m> Survey<'m> {
             let is_artifact = kind.is_data_reference() || matches!(kind, TextAnnotation | Group);
             let is_hidden = || element.scope().is_some_and(|it| it.kind().is_sub_process() && self.node(it).is_some());
             if self.node(element).is_none() && (is_data || is_talk || is_artifact && (is_inner || !is_hidden())) {
-                self.add(Some(element), Role::of(kind), Some(outside));
+                self.add(element, Role::of(kind), Some(outside));
             }
         }
     }
@@ -115,17 +120,12 @@ impl<'m> Survey<'m> {
     fn relate(&mut self) {
         for index in 0..self.elements.len() {
             let Some(element) = self.elements[index] else { continue };
-            let parent = self.sheet.nodes[index].parent;
-            let sibling = |other| self.node(other).filter(|&other| self.sheet.nodes[other].parent == parent);
-            let lane = match element.cast::<Lane<'_>>() {
-                Some(lane) => lane.outer_lane(),
-                None => element.cast().and_then(FlowNode::lane),
-            };
-            let lane = lane.and_then(|lane| sibling(lane.element()));
-            let host = element.cast().and_then(Event::host).filter(|host| host.kind().is_activity());
-            let host = host.and_then(|host| self.node(host.element()));
-            let parent = host.map_or(parent, |host| self.sheet.nodes[host].parent);
-            self.sheet.nodes[index] = Node { lane, host, parent, ..self.sheet.nodes[index] };
+            let scope = self.canvas.nodes[index].scope;
+            let sibling = |other| self.node(other).filter(|&other| self.canvas.nodes[other].scope == scope);
+            let lane = lane_of(element).and_then(|lane| sibling(lane.element()));
+            let host = host_of(element).and_then(|host| self.node(host));
+            let scope = host.map_or(scope, |host| self.canvas.nodes[host].scope);
+            self.canvas.nodes[index] = Node { lane, host, scope, ..self.canvas.nodes[index] };
         }
     }
 
@@ -138,7 +138,7 @@ impl<'m> Survey<'m> {
             let links = holders.filter_map(|it| if it.kind() == Kind::SourceRef { it.parent() } else { Some(it) });
             let mut found = Vec::new();
             for link in links {
-                let Some(line) = line_of(link.kind()).filter(|_| !seen.contains(&link.handle())) else { continue };
+                let Some(line) = Line::of(link.kind()).filter(|_| !seen.contains(&link.handle())) else { continue };
                 let end = |end: Element<'m>| self.ends.get(&end.handle()).copied();
                 let shown = |it: Element<'m>| match line {
                     // A message to a hidden node ends on the sub-process that hides it, if the file had it so.
@@ -150,47 +150,46 @@ impl<'m> Survey<'m> {
                 let Some((Some(from), Some(to))) = link.ends().map(|(a, b)| (shown(a), shown(b))) else { continue };
                 if line == Line::Association || from.node().and(to.node()).is_some() {
                     seen.insert(link.handle());
-                    found.push((link, Link { element: link.handle(), line, ends: [from, to] }));
+                    found.push((link, Link::new(link, line, [from, to])));
                 }
             }
             due = found.iter().map(|&(element, _)| element).collect();
             for (_, link) in found {
-                self.ends.insert(link.element, End::Link(self.sheet.links.len()));
-                self.sheet.links.push(link);
+                self.ends.insert(link.element, End::Link(self.canvas.links.len()));
+                self.canvas.links.push(link);
             }
         }
     }
 
     /// Moves annotations, and data that belongs to no frame, in with the first node that they are linked to.
     fn adopt_artifacts(&mut self, outside: usize) {
-        let sheet = &mut self.sheet;
+        let canvas = &mut self.canvas;
         let mut adopted = FxHashSet::default();
-        for index in 0..sheet.links.len() {
-            let [from, to] = sheet.links[index].ends;
+        for index in 0..canvas.links.len() {
+            let [from, to] = canvas.links[index].ends;
             for (own, other) in [(from, to), (to, from)] {
-                let (Some(own), Some(other)) = (own.node(), sheet.anchor(other)) else { continue };
-                let (node, other) = (sheet.nodes[own], sheet.nodes[other]);
-                let is_free = node.role == Role::Annotation || node.role == Role::Data && node.parent == Some(outside);
-                if is_free && other.parent.is_some() && other.role != Role::Annotation && adopted.insert(own) {
-                    sheet.nodes[own].parent = other.parent;
+                let (Some(own), Some(other)) = (own.node(), canvas.anchor(other)) else { continue };
+                let (node, other) = (canvas.nodes[own], canvas.nodes[other]);
+                let is_free = node.role == Role::Annotation || node.role == Role::Data && node.scope == Some(outside);
+                if is_free && other.scope.is_some() && other.role != Role::Annotation && adopted.insert(own) {
+                    canvas.nodes[own].scope = other.scope;
                 }
             }
         }
     }
 
-    fn read_groups(&mut self) {
-        let groups: Vec<_> = (0..self.elements.len()).filter(|&at| self.sheet.nodes[at].role == Role::Group).collect();
+    fn read_groups(&self) -> Groups {
+        let nodes = &self.canvas.nodes;
+        let groups: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].role == Role::Group).collect();
         if groups.is_empty() {
-            return;
+            return Vec::new();
         }
         let old = |element: Element<'m>| Rect::of(element.shapes().find(|&shape| self.is_here(shape))?.bounds()?);
         let rects: Vec<_> = self.elements.iter().map(|element| element.and_then(old)).collect();
-        for group in groups {
-            let holds = |&node: &usize| {
-                self.sheet.nodes[node].role.is_solid() && rects[group].zip(rects[node]).is_some_and(|(a, b)| a.holds(b))
-            };
-            let held = (0..rects.len()).filter(holds).collect();
-            self.sheet.groups.push((group, held));
-        }
+        let members = |group: usize| {
+            let holds = |node: usize| rects[group].zip(rects[node]).is_some_and(|(a, b)| a.holds(b));
+            (0..nodes.len()).filter(|&node| nodes[node].role.is_solid() && holds(node)).collect()
+        };
+        groups.into_iter().map(|group| (group, members(group))).collect()
     }
 }

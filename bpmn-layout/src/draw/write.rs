@@ -1,23 +1,12 @@
 //! Writes the geometry into the shapes and edges that the file has, adds the missing ones and drops the rest.
 
-use bpmn_ir::{Bounds, Diagram, Element, Handle, Kind, ModelError, Shape, Transaction};
+use bpmn_ir::{Diagram, Element, Handle, Kind, ModelError, Shape, Transaction};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flows::Routes;
-use super::labels::Labels;
-use super::place::Shapes;
-use super::sheet::{Role, Sheet};
 use super::subjects::Plan;
-use super::survey::{is_ambiguous, line_of};
+use super::survey::is_ambiguous;
+use crate::canvas::{Canvas, Line, Node, Role};
 use crate::geometry::Rect;
-
-pub(super) struct Drawing<'a> {
-    pub plan: &'a Plan,
-    pub sheet: Sheet,
-    pub shapes: Shapes,
-    pub routes: Routes,
-    pub labels: Labels,
-}
 
 /// The old shapes and edges, by the kind of each and the element that it shows.
 #[derive(Default)]
@@ -29,14 +18,13 @@ struct Stock {
     unused: FxHashSet<Handle>,
 }
 
-pub(super) fn write(tx: &mut Transaction<'_>, drawings: &[Drawing<'_>]) -> Result<(), ModelError> {
+pub(super) fn write(tx: &mut Transaction<'_>, drawings: &[(Plan, Canvas)]) -> Result<(), ModelError> {
     let mut stock = Stock::default();
     let mut old = Vec::new();
-    for drawing in drawings {
-        let Some(diagram) = drawing.plan.diagram else { continue };
-        let shapes = drawing.sheet.nodes.iter().filter_map(|node| Some((Kind::Shape, node.element?)));
-        let mut wanted: FxHashSet<_> =
-            shapes.chain(drawing.sheet.links.iter().map(|it| (Kind::Edge, it.element))).collect();
+    for (plan, canvas) in drawings {
+        let Some(diagram) = plan.diagram else { continue };
+        let shapes = canvas.placed().map(|(_, node)| (Kind::Shape, node.element));
+        let mut wanted: FxHashSet<_> = shapes.chain(canvas.links.iter().map(|it| (Kind::Edge, it.element))).collect();
         let view: Diagram<'_> = tx.view(diagram)?;
         let shapes = view.shapes().map(|shape| (shape.element(), shape.subject()));
         for (drawn, subject) in shapes.chain(view.edges().map(|edge| (edge.element(), edge.subject()))) {
@@ -50,7 +38,7 @@ pub(super) fn write(tx: &mut Transaction<'_>, drawings: &[Drawing<'_>]) -> Resul
             }
         }
     }
-    drawings.iter().try_for_each(|drawing| write_diagram(tx, drawing, &mut stock))?;
+    drawings.iter().try_for_each(|(plan, canvas)| write_diagram(tx, plan, canvas, &mut stock))?;
     for (drawn, subject) in old.into_iter().filter(|(drawn, _)| stock.unused.contains(drawn)) {
         let Ok(view) = tx.element(drawn) else { continue };
         let note = match subject.and_then(|subject| tx.model().get(subject)) {
@@ -82,8 +70,7 @@ impl Stock {
     }
 }
 
-fn write_diagram(tx: &mut Transaction<'_>, drawing: &Drawing<'_>, stock: &mut Stock) -> Result<(), ModelError> {
-    let Drawing { plan, sheet, shapes, routes, labels } = drawing;
+fn write_diagram(tx: &mut Transaction<'_>, plan: &Plan, canvas: &Canvas, stock: &mut Stock) -> Result<(), ModelError> {
     let diagram = plan.diagram.map_or_else(|| tx.add_diagram(plan.subject), Ok)?;
     let plane = tx.element(diagram)?.child(Kind::Plane).map(Element::handle);
     let plane = plane.map_or_else(|| tx.add(diagram, Kind::Plane), Ok)?;
@@ -92,70 +79,64 @@ fn write_diagram(tx: &mut Transaction<'_>, drawing: &Drawing<'_>, stock: &mut St
         tx.set_attribute(plane, "bpmnElement", Some(&id))?;
     }
     // Viewers paint in document order, so frames and hosts come before what lies on them.
-    let mut order: Vec<_> = (0..sheet.nodes.len()).collect();
-    order.sort_by_key(|&at| match sheet.nodes[at].role {
+    let mut nodes: Vec<_> = canvas.placed().filter(|(_, node)| has_id(tx, node.element)).collect();
+    nodes.sort_by_key(|(_, node)| match node.role {
         Role::Pool | Role::Lane | Role::Expanded => 0,
         Role::Group => 3,
-        _ => 1 + usize::from(sheet.nodes[at].host.is_some()),
+        _ => 1 + usize::from(node.host.is_some()),
     });
-    let (mut written, mut shape_of) = (Vec::new(), vec![None; order.len()]);
-    for (at, element) in order.into_iter().filter_map(|at| Some((at, sheet.nodes[at].element?))) {
-        if !has_id(tx, element) {
-            continue;
-        }
-        let (old, rect) = (stock.take(tx, (diagram, plane), Kind::Shape, element)?, bounds(shapes.rects[at]));
-        let shape = match old {
-            Some(shape) => tx.set_bounds(shape, rect).map(|()| shape)?,
-            None => tx.add_shape(diagram, element, rect)?,
+    let (mut written, mut shape_of) = (Vec::new(), vec![None; canvas.nodes.len()]);
+    for (at, node) in nodes {
+        let shape = match stock.take(tx, (diagram, plane), Kind::Shape, node.element)? {
+            Some(shape) => update_shape(tx, shape, node).map(|()| shape)?,
+            None => node.add_shape(tx, diagram)?,
         };
-        let view: Shape<'_> = tx.view(shape)?;
-        let is_expanded = view.is_expanded();
-        match sheet.nodes[at].role {
-            Role::Pool | Role::Lane if !view.is_horizontal() || view.attribute("isHorizontal").is_none() => {
-                tx.set_attribute(shape, "isHorizontal", Some("true"))?;
-            }
-            Role::Expanded if !is_expanded => tx.set_expanded(shape, true)?,
-            Role::Activity if is_expanded && tx.element(element)?.kind() == Kind::CallActivity => {
-                tx.set_expanded(shape, false)?;
-            }
-            Role::Gateway if old.is_none() && tx.element(element)?.kind() == Kind::ExclusiveGateway => {
-                tx.set_attribute(shape, "isMarkerVisible", Some("true"))?;
-            }
-            _ => {}
-        }
-        tx.set_label_bounds(shape, labels.nodes[at].map(bounds))?;
+        tx.set_label_bounds(shape, node.label.rect.map(Rect::bounds))?;
         shape_of[at] = Some(shape);
         written.push(shape);
     }
-    for (at, link) in sheet.links.iter().enumerate() {
+    for link in &canvas.links {
         if !has_id(tx, link.element) {
             continue;
         }
         let edge = match stock.take(tx, (diagram, plane), Kind::Edge, link.element)? {
-            Some(edge) => tx.set_waypoints(edge, &routes.lines[at]).map(|()| edge)?,
-            None => tx.add_edge(diagram, link.element, &routes.lines[at])?,
+            Some(edge) => tx.set_waypoints(edge, &link.points).map(|()| edge)?,
+            None => tx.add_edge(diagram, link.element, &link.points)?,
         };
-        tx.set_label_bounds(edge, labels.links[at].map(bounds))?;
+        tx.set_label_bounds(edge, link.label.rect.map(Rect::bounds))?;
         written.push(edge);
     }
-    let places: FxHashMap<_, _> = tx.element(plane)?.children().map(Element::handle).zip(0_usize..).collect();
-    let place = |node: usize| places.get(&shape_of[node]?);
-    let is_hidden = |(at, node): (usize, &super::sheet::Node)| {
-        [node.parent, node.host].into_iter().flatten().any(|under| place(at).is_some() && place(under) > place(at))
+    // Reused shapes keep their order in the document, unless a frame or a host would then cover one.
+    let positions: FxHashMap<_, _> = tx.element(plane)?.children().map(Element::handle).zip(0_usize..).collect();
+    let position = |node: usize| positions.get(&shape_of[node]?);
+    let is_covered = |(at, node): (usize, &Node)| {
+        [node.scope, node.host]
+            .into_iter()
+            .flatten()
+            .any(|under| position(at).is_some() && position(under) > position(at))
     };
-    if sheet.nodes.iter().enumerate().any(is_hidden) {
+    if canvas.placed().any(is_covered) {
         written.into_iter().try_for_each(|drawn| tx.relocate(drawn, plane, None))?;
     }
     Ok(())
 }
 
+fn update_shape(tx: &mut Transaction<'_>, shape: Handle, node: &Node) -> Result<(), ModelError> {
+    tx.set_bounds(shape, node.rect.bounds())?;
+    let view: Shape<'_> = tx.view(shape)?;
+    match node.role {
+        Role::Pool | Role::Lane if !view.is_horizontal() || view.attribute("isHorizontal").is_none() => {
+            tx.set_attribute(shape, "isHorizontal", Some("true"))
+        }
+        Role::Expanded if !view.is_expanded() => tx.set_expanded(shape, true),
+        Role::Activity if node.kind == Kind::CallActivity && view.is_expanded() => tx.set_expanded(shape, false),
+        _ => Ok(()),
+    }
+}
+
 /// A shape or edge names its element by id, and giving it one would change the model.
 fn has_id(tx: &Transaction<'_>, element: Handle) -> bool {
     tx.model().get(element).and_then(Element::id).is_some()
-}
-
-fn bounds(rect: Rect) -> Bounds {
-    Bounds::new(rect.left, rect.top, rect.width(), rect.height())
 }
 
 fn note_omissions(tx: &mut Transaction<'_>) {
@@ -165,7 +146,7 @@ fn note_omissions(tx: &mut Transaction<'_>) {
         let kind = part.kind();
         let is_own = !matches!(kind, DataInputAssociation | DataOutputAssociation);
         let is_shape = kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference();
-        let is_line = line_of(kind).is_some()
+        let is_line = Line::of(kind).is_some()
             && (is_own || part.ends().is_some_and(|(a, b)| a.shapes().next().and(b.shapes().next()).is_some()));
         let cause = if is_ambiguous(part) {
             "another node has the same id"

@@ -1,23 +1,128 @@
-//! What each flaw of a drawing costs, on one scale, so that routes and whole arrangements can be compared.
+//! The cost model. The unit is one pixel of length, and routes and whole arrangements share the scale.
+
+use bpmn_ir::Point;
+
+use super::Job;
+use super::ports::RECESS;
+use crate::canvas::{Link, Role};
+use crate::geometry::{Heading, Rect, manhattan, segments};
+use crate::index::Obstacle;
 
 /// A flow through a node or out of its pool, or two shapes on top of each other.
-pub(crate) const DEFECT: f64 = 5000.0;
-pub(crate) const OVER_ARTIFACT: f64 = 200.0;
-pub(crate) const CROSSING: f64 = 150.0;
-pub(crate) const OVER_LABEL: f64 = 40.0;
-pub(crate) const BEND: f64 = 25.0;
-/// On top of [`BEND`], where it is close to a shape.
-pub(crate) const TIGHT_BEND: f64 = 15.0;
+pub(crate) const DEFECT: f64 = 100_000.0;
+/// A flow that touches a node, or runs along the border of a pool, lane or sub-process.
+pub(super) const TOUCHING: f64 = 10_000.0;
+/// A flow that runs along an unrelated one.
+const SHARED_RUN: f64 = 1500.0;
+pub(crate) const OVER_ARTIFACT: f64 = 700.0;
+pub(crate) const CROSSING: f64 = 330.0;
+pub(crate) const OVER_LABEL: f64 = 110.0;
+pub(crate) const BEND: f64 = 70.0;
+/// A flow that passes within [`NEAR_DISTANCE`] of something.
+const NEAR: f64 = 45.0;
 
-pub(crate) const PIXEL: f64 = 0.08;
-/// For each pixel close to a shape.
-pub(crate) const NEAR_SHAPE: f64 = 0.15;
-/// For each pixel along the border of a pool, lane or group.
-pub(crate) const ALONG_BORDER: f64 = 1.0;
-/// For each pixel along a flow that goes elsewhere.
-pub(crate) const ALONG_FLOW: f64 = 6.0;
+const NEAR_DISTANCE: f64 = 12.0;
+const TOUCHING_DISTANCE: f64 = 5.0;
 
-/// Docking where the way of the process does not suggest it.
-pub(crate) const SIDE_PORT: f64 = 15.0;
-pub(crate) const BACK_PORT: f64 = 45.0;
-pub(crate) const OFF_CENTER_PORT: f64 = 20.0;
+pub(super) fn of_length(points: &[Point]) -> f64 {
+    segments(points).map(|(a, b)| manhattan(a, b)).sum()
+}
+
+pub(super) fn of_length_and_bends(points: &[Point]) -> f64 {
+    of_length(points) + BEND * points.len().saturating_sub(2) as f64
+}
+
+/// Returns the cost of the obstacles that a horizontal or vertical segment meets.
+pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
+    let segment = Rect::spanning(a, b);
+    let mut cost = if job.room.holds(segment) { 0.0 } else { DEFECT };
+    job.index.visit(segment.grown(NEAR_DISTANCE), |rect, obstacle| {
+        let contact = Contact::between(segment, rect);
+        cost += match obstacle {
+            Obstacle::Shape(node) => of_shape(job, node, contact),
+            Obstacle::Border(frame) => of_border(job, frame, contact, segment),
+            Obstacle::Segment(link) | Obstacle::Diagonal(link) if !job.canvas.is_flow(&job.canvas.links[link]) => 0.0,
+            Obstacle::Segment(link) => of_flow(job.link, &job.canvas.links[link], contact),
+            Obstacle::Diagonal(link) if segment.grown(0.5).is_cut_by(&job.canvas.links[link].points) => CROSSING,
+            Obstacle::Label if contact.enters() => OVER_LABEL,
+            Obstacle::Diagonal(_) | Obstacle::Label => 0.0,
+        };
+    });
+    cost
+}
+
+/// How an obstacle lies relative to a segment.
+#[derive(Clone, Copy)]
+struct Contact {
+    /// The distance at right angles to the segment. It is negative if the segment's line runs through the obstacle.
+    distance: f64,
+    /// The length of the segment that lies alongside the obstacle. It is negative if the segment ends before that.
+    overlap: f64,
+    /// Whether the obstacle is a line in the direction of the segment.
+    is_parallel: bool,
+    /// How far the obstacle begins after the segment's start, and before its end.
+    offsets: [f64; 2],
+}
+
+impl Contact {
+    fn between(segment: Rect, obstacle: Rect) -> Self {
+        let is_horizontal = segment.top == segment.bottom;
+        let turned = |rect: Rect| if is_horizontal { rect } else { Heading::Down.local_rect(rect) };
+        let (segment, obstacle) = (turned(segment), turned(obstacle));
+        Self {
+            distance: (obstacle.top - segment.top).max(segment.top - obstacle.bottom),
+            overlap: segment.right.min(obstacle.right) - segment.left.max(obstacle.left),
+            is_parallel: obstacle.top == obstacle.bottom,
+            offsets: [obstacle.left - segment.left, segment.right - obstacle.left],
+        }
+    }
+
+    fn enters(self) -> bool {
+        self.distance < 0.0 && self.overlap > 0.0
+    }
+}
+
+fn of_shape(job: &Job<'_>, node: usize, contact: Contact) -> f64 {
+    let is_docking = job.ends_at(node) && contact.distance < 0.0 && contact.overlap <= RECESS;
+    if is_docking || job.scopes.contains(&node) {
+        0.0
+    } else if contact.distance >= TOUCHING_DISTANCE || contact.overlap <= -TOUCHING_DISTANCE {
+        NEAR
+    } else if job.canvas.nodes[node].role.is_artifact() {
+        OVER_ARTIFACT
+    } else if contact.enters() {
+        DEFECT
+    } else {
+        TOUCHING
+    }
+}
+
+fn of_border(job: &Job<'_>, frame: usize, contact: Contact, segment: Rect) -> f64 {
+    let node = &job.canvas.nodes[frame];
+    if contact.is_parallel {
+        return match node.role {
+            _ if contact.overlap <= 0.0 => 0.0,
+            Role::Group => f64::from(contact.distance < 3.0) * NEAR,
+            _ if contact.distance < TOUCHING_DISTANCE => TOUCHING,
+            _ => NEAR,
+        };
+    }
+    // A flow may pass through pools and lanes, but must not enter a sub-process or the frame that it docks on.
+    let is_closed = if job.ends_at(frame) { node.rect.overlaps(segment) } else { node.role == Role::Expanded };
+    let is_met = contact.distance <= 0.0 && contact.overlap >= 0.0;
+    f64::from(is_closed && is_met && !job.scopes.contains(&frame)) * DEFECT
+}
+
+fn of_flow(own: &Link, other: &Link, contact: Contact) -> f64 {
+    // Flows that fan out from one node, or in to one, may share a segment and branch off it.
+    let is_sibling = own.line == other.line && (own.ends[0] == other.ends[0]) != (own.ends[1] == other.ends[1]);
+    let Contact { distance, overlap, offsets: [after_start, before_end], .. } = contact;
+    match contact.is_parallel {
+        true if overlap <= 0.0 || is_sibling && distance < 1.0 => 0.0,
+        true if distance < TOUCHING_DISTANCE => SHARED_RUN,
+        true => NEAR,
+        false if is_sibling => f64::from(distance < 0.0 && after_start > 0.0 && before_end > 0.0) * CROSSING,
+        // Where two segments meet on the other flow, only one of them pays for the crossing.
+        false => f64::from(distance <= 0.0 && after_start > 0.0 && before_end >= 0.0) * CROSSING,
+    }
+}

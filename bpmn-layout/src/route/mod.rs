@@ -1,54 +1,89 @@
-//! Gives pending links a course: flows in right angles around whatever is placed, associations straight.
+//! The router, for new drawings and for edits alike. Flows get orthogonal routes and associations straight lines.
+//!
+//! A flow takes the cheapest of the usual [`patterns`], and a [`search`] runs only if that one crosses something.
+//! Obstacles add [`cost`] instead of blocking, so a route exists in any drawing, however untidy.
 
+mod associations;
 pub(crate) mod cost;
-mod grid;
+mod patterns;
 mod ports;
+mod search;
 
 use bpmn_ir::Point;
 
-use crate::canvas::{Canvas, End, Line, Link, Role, State};
-use crate::geometry::{Rect, length, segments};
-use grid::Grid;
+use crate::canvas::{Canvas, End, Line, Link, Node, State};
+use crate::geometry::{Rect, length};
+use crate::index::Index;
 
-/// The distance that a flow likes to keep from shapes and from other flows.
-const CLEARANCE: f64 = 20.0;
+/// How far beyond its ends a route can go.
+const REACH: f64 = 360.0;
 
-/// How many bends of the flows at the same nodes get tracks of their own.
-const MOST_SHARED: usize = 8;
+/// How many index lookups routing may spend, at first and for each flow. Once they are spent, nothing is searched.
+const BASE_BUDGET: usize = 10_000_000;
+const BUDGET_PER_FLOW: usize = 20_000;
 
-/// Routes every pending link whose ends have their places. Returns the sum of their costs.
+/// The share of a route's length that counts when whole arrangements are compared. Making room always lengthens
+/// flows, and that should not outweigh a bend.
+const LENGTH_SHARE: f64 = 0.22;
+
+struct Route {
+    points: Vec<Point>,
+    cost: f64,
+}
+
+/// One link to route, and what is in its way.
+struct Job<'a> {
+    canvas: &'a Canvas,
+    index: &'a Index,
+    link: &'a Link,
+    /// The bounds of the source and the target.
+    ends: [Rect; 2],
+    /// The area that the route must stay in.
+    room: Rect,
+    /// The pools and sub-processes around the ends, whose borders the route may cross.
+    scopes: Vec<usize>,
+    budget: usize,
+}
+
+/// Routes every pending link whose ends are placed. Returns the total cost, by which arrangements can be compared.
 pub(crate) fn route_pending(canvas: &mut Canvas) -> f64 {
-    let mut total = 0.0;
-    for line in [Line::Sequence, Line::Message, Line::Association] {
-        let is_due = |index: &usize| canvas.links[*index].line == line && canvas.links[*index].state == State::Pending;
-        let mut due: Vec<_> =
-            (0..canvas.links.len()).filter(is_due).filter_map(|index| Some((index, ends(canvas, index)?))).collect();
-        // Flows along the main line and short ones have the least choice, so they go first.
-        due.sort_by_cached_key(|&(index, [a, b])| {
-            let heading = canvas.links[index].ends[0].node().map(|node| canvas.nodes[node].heading).unwrap_or_default();
-            let [a, b] = [a, b].map(|end| heading.to_local(end.center()));
-            (b.x <= a.x, length(a, b) as u64)
-        });
-        for (index, ends) in due {
-            let (points, cost) =
-                if line == Line::Association { straight(canvas, index, ends) } else { orthogonal(canvas, index, ends) };
-            let link = &mut canvas.links[index];
-            let has_changed = link.points != points;
-            (link.points, link.state) = (points, State::Placed);
-            link.label.is_stale |= has_changed;
-            total += cost;
-            if has_changed && line != Line::Association {
-                let hanging = canvas.links.iter_mut().filter(|link| link.ends.contains(&End::Link(index)));
-                hanging.for_each(|link| link.state = State::Pending);
-            }
+    let mut pending = pending_links(canvas);
+    let Some(area) = pending.iter().map(|&(at, ends)| span(&canvas.links[at], ends)).reduce(Rect::union) else {
+        return 0.0;
+    };
+    let mut index = Index::new(canvas, area.grown(REACH));
+    pending.retain(|&(at, _)| canvas.is_flow(&canvas.links[at]));
+    pending.sort_by_cached_key(|&(at, ends)| priority(canvas, &canvas.links[at], ends));
+
+    let (mut total, mut budget) = (0.0, BASE_BUDGET);
+    let mut has_changed = vec![false; canvas.links.len()];
+    for (at, ends) in pending {
+        let route = Job::new(canvas, &index, at, ends, budget).orthogonal_route();
+        budget = budget.saturating_add(BUDGET_PER_FLOW);
+        index.add_link(at, &route.points);
+        has_changed[at] = canvas.links[at].points != route.points;
+        total += assign(&mut canvas.links[at], route);
+    }
+    // Associations come last, since they can end on a flow.
+    for at in 0..canvas.links.len() {
+        let link = &canvas.links[at];
+        let has_moved = |end: &End| matches!(*end, End::Link(flow) if has_changed[flow]);
+        let is_pending = link.state == State::Pending || link.ends.iter().any(has_moved);
+        if is_pending && let Some(ends) = end_rects(canvas, link) {
+            let route = associations::straight_route(&Job::new(canvas, &index, at, ends, budget));
+            total += assign(&mut canvas.links[at], route);
         }
     }
     total
 }
 
-/// An end that the diagram does not show stays where it was.
-fn ends(canvas: &Canvas, index: usize) -> Option<[Rect; 2]> {
-    let link = &canvas.links[index];
+fn pending_links(canvas: &Canvas) -> Vec<(usize, [Rect; 2])> {
+    let pending = canvas.links.iter().enumerate().filter(|(_, link)| link.state == State::Pending);
+    pending.filter_map(|(at, link)| Some((at, end_rects(canvas, link)?))).collect()
+}
+
+/// Returns the bounds of a link's ends if both are placed. An end that the diagram does not show stays where it was.
+fn end_rects(canvas: &Canvas, link: &Link) -> Option<[Rect; 2]> {
     let rect = |end, old: Option<&Point>| match end {
         End::Loose => old.copied().map(Rect::at),
         end => canvas.end_rect(end),
@@ -56,84 +91,62 @@ fn ends(canvas: &Canvas, index: usize) -> Option<[Rect; 2]> {
     Some([rect(link.ends[0], link.points.first())?, rect(link.ends[1], link.points.last())?])
 }
 
-fn orthogonal(canvas: &Canvas, index: usize, ends: [Rect; 2]) -> (Vec<Point>, f64) {
-    let ports = [0, 1].map(|side| ports::of(canvas, index, side, ends));
-    let attempt = |margin: f64| {
-        let window = ports.iter().flatten().map(|port| Rect::at(port.point)).reduce(Rect::union)?.grown(margin);
-        survey(canvas, index, ends, &ports, window).cheapest_path(&ports[0], &ports[1])
+/// Returns the bounding box of two ends and the link's reserved track.
+fn span(link: &Link, [source, target]: [Rect; 2]) -> Rect {
+    let ends = source.union(target);
+    link.track.map_or(ends, |y| ends.union(Rect { top: y, bottom: y, ..ends }))
+}
+
+/// Returns a sort key that puts first the flows with the least choice: straight ones, and then short ones.
+fn priority(canvas: &Canvas, link: &Link, ends: [Rect; 2]) -> (u8, u64) {
+    let heading = link.ends[0].node().map(|node| canvas.nodes[node].heading).unwrap_or_default();
+    let [a, b] = ends.map(|end| heading.to_local(end.center()));
+    let class = match link.line {
+        Line::Message if a.x == b.x => 2,
+        Line::Message => 4,
+        _ if link.track.is_some() || b.x < a.x => 3,
+        _ => u8::from(a.y != b.y),
     };
-    // A wider search is slower, and pays only where the near one found nothing good.
-    let near = attempt(3.0 * CLEARANCE);
-    let is_good = near.as_ref().is_some_and(|(_, paid)| *paid < cost::CROSSING);
-    let far = if is_good { None } else { attempt(15.0 * CLEARANCE) };
-    let best = near.into_iter().chain(far).min_by(|a, b| a.1.total_cmp(&b.1));
-    best.unwrap_or_else(|| (straight(canvas, index, ends).0, cost::DEFECT))
+    (class, length(a, b) as u64)
 }
 
-/// The tracks that a link can take within a window, each priced by what lies on it.
-fn survey(canvas: &Canvas, index: usize, ends: [Rect; 2], ports: &[Vec<ports::Port>; 2], window: Rect) -> Grid {
-    let link = &canvas.links[index];
-    let end_nodes = || link.ends.into_iter().filter_map(End::node);
-    let scopes: Vec<_> = end_nodes().flat_map(|node| canvas.scopes(node)).collect();
-    let nodes = || canvas.placed().filter(|(_, node)| node.rect.overlaps(window));
-    let is_solid =
-        |at: usize, role: Role| (role.is_solid() || end_nodes().any(|end| end == at)) && !scopes.contains(&at);
-    let flows = canvas.routed().filter(|(_, other)| other.line != Line::Association);
-    let lines: Vec<_> = flows
-        .flat_map(|(_, other)| segments(&other.points).map(move |(a, b)| (other, a, b)))
-        .filter(|&(_, a, b)| Rect::spanning(a, b).overlaps(window))
-        .collect();
+/// Gives a link its route, and returns what that adds to the cost of the arrangement.
+fn assign(link: &mut Link, route: Route) -> f64 {
+    link.label.is_stale |= link.points != route.points;
+    (link.points, link.state) = (route.points, State::Placed);
+    route.cost - (1.0 - LENGTH_SHARE) * cost::of_length(&link.points)
+}
 
-    let halfway = |a: f64, b: f64| ((a + b) / 2.0).round();
-    let [a, b] = ends;
-    let between = Point::new(
-        halfway(a.right.min(b.right), a.left.max(b.left)),
-        halfway(a.bottom.min(b.bottom), a.top.max(b.top)),
-    );
-    let outlines = nodes().flat_map(|(at, node)| {
-        if is_solid(at, node.role) { [CLEARANCE, CLEARANCE / 2.0] } else { [-CLEARANCE, -CLEARANCE / 2.0] }
-            .map(|by| node.rect.grown(by))
-    });
-    let beside = lines.iter().map(|&(_, a, b)| Rect::spanning(a, b).grown(CLEARANCE));
-    // Flows that fan out from one node, or in to one, may share their way.
-    let is_sibling = |other: &Link| other.line == link.line && (0..2).any(|side| other.ends[side] == link.ends[side]);
-    let shared = lines.iter().filter(|(other, a, _)| is_sibling(other) && other.points.first() != Some(a));
-    let shared = shared.map(|&(_, bend, _)| bend).filter(|&bend| window.holds(Rect::at(bend))).take(MOST_SHARED);
-    let fixed: Vec<_> = ports.iter().flatten().map(|port| port.point).chain(shared).collect();
-    let mut grid = Grid::new(window, &fixed, between, outlines.chain(beside));
+impl<'a> Job<'a> {
+    fn new(canvas: &'a Canvas, index: &'a Index, link: usize, ends: [Rect; 2], budget: usize) -> Self {
+        let link = &canvas.links[link];
+        let [source, target] = link.ends.map(|end| end.node().and_then(|node| canvas.nodes[node].scope));
+        let shared = source.filter(|_| source == target);
+        let room = shared.map(|scope| canvas.nodes[scope].rect).filter(|room| ends.iter().all(|&e| room.overlaps(e)));
+        let scopes = link.end_nodes().flat_map(|node| canvas.scopes(node)).collect();
+        Self { canvas, index, link, ends, room: room.unwrap_or(Rect::EVERYWHERE), scopes, budget }
+    }
 
-    for (at, node) in nodes() {
-        if !is_solid(at, node.role) {
-            grid.avoid_border(node.rect);
-        } else if end_nodes().any(|end| end == at) {
-            grid.block(node.rect.grown(-0.5), cost::DEFECT);
-            // A boundary event's flow has to leave close to the border of its host.
-            if node.role.is_pointed() && node.host.is_none() {
-                grid.avoid_grazing(node.rect);
-            }
-            grid.keep_clear(node.rect.grown(CLEARANCE - 1.0));
-        } else {
-            grid.block(node.rect.grown(2.0), if node.role.is_artifact() { cost::OVER_ARTIFACT } else { cost::DEFECT });
-            grid.keep_clear(node.rect.grown(CLEARANCE - 1.0));
+    fn orthogonal_route(&self) -> Route {
+        let ports = [0, 1].map(|side| ports::at_end(self, side));
+        let pattern = patterns::cheapest(self, &ports);
+        let penalty = pattern.cost - cost::of_length_and_bends(&pattern.points);
+        if penalty < cost::CROSSING || self.is_over_budget() {
+            return pattern;
         }
+        search::cheaper_than(self, &ports, pattern.cost).unwrap_or(pattern)
     }
-    let frame = end_nodes().next().and_then(|node| canvas.nodes[node].scope).map(|scope| canvas.nodes[scope].rect);
-    if let Some(frame) = frame.filter(|frame| link.line == Line::Sequence && ends.iter().all(|&e| frame.overlaps(e))) {
-        grid.confine(frame);
-    }
-    canvas.labels().filter(|label| label.overlaps(window)).for_each(|label| grid.block(label, cost::OVER_LABEL));
-    for (other, a, b) in lines {
-        grid.add_flow(a, b, is_sibling(other));
-    }
-    grid
-}
 
-fn straight(canvas: &Canvas, index: usize, [from, to]: [Rect; 2]) -> (Vec<Point>, f64) {
-    let ends = canvas.links[index].ends;
-    let role = |side: usize| ends[side].node().map(|node| canvas.nodes[node].role);
-    let points = vec![ports::facing(from, role(0), to.center()), ports::facing(to, role(1), from.center())];
-    let scopes: Vec<_> = ends.into_iter().filter_map(End::node).flat_map(|n| canvas.scopes(n).chain([n])).collect();
-    let crossed = canvas.obstacles(&scopes).filter(|(_, node)| node.rect.is_cut_by(&points)).count();
-    let paid = length(points[0], points[1]) * cost::PIXEL + crossed as f64 * cost::OVER_ARTIFACT;
-    (points, paid)
+    /// Returns the node at the source (`side` 0) or the target (1), unless that end is on something else.
+    fn node_at(&self, side: usize) -> Option<&'a Node> {
+        self.link.ends[side].node().map(|node| &self.canvas.nodes[node])
+    }
+
+    fn ends_at(&self, node: usize) -> bool {
+        self.link.ends.contains(&End::Node(node))
+    }
+
+    fn is_over_budget(&self) -> bool {
+        self.index.lookups() > self.budget
+    }
 }

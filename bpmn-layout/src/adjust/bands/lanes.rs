@@ -1,6 +1,6 @@
 //! Keeps the lanes of one lane set tiled, on a canvas that is turned so that they lie level.
 
-use super::{around, drawn, neighbour, order, put, wrap};
+use super::{around, drawn, neighbour, order, wrap};
 use crate::adjust::survey::Stack;
 use crate::canvas::{Canvas, Role, State};
 use crate::geometry::{Rect, SLANT};
@@ -63,7 +63,7 @@ fn found(canvas: &mut Canvas, lanes: &[usize]) {
         Cut::new(outer.left + 1.0, lacking, has_room).open(canvas);
     }
     let outer = canvas.nodes[frame].rect;
-    put(canvas, lane, Rect { left: (outer.left + HEADER).min(outer.right), ..outer });
+    canvas.put(lane, Rect { left: (outer.left + HEADER).min(outer.right), ..outer });
 }
 
 /// Each gap goes to the adjoining lane that has more nodes in it, or else to the upper one.
@@ -111,5 +111,5 @@ fn insert(canvas: &mut Canvas, lane: usize, beside: usize, is_below: bool) {
         node.shift(0.0, if is_below { 0.0 } else { BAND.height });
         canvas.nodes[at] = node;
     }
-    put(canvas, lane, Rect { top, bottom: top + BAND.height, ..old });
+    canvas.put(lane, Rect { top, bottom: top + BAND.height, ..old });
 }

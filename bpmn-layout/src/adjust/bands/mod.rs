@@ -14,7 +14,6 @@ use crate::canvas::{Canvas, State};
 use crate::geometry::{Heading, Rect};
 use crate::sizes::{GAP, HEADER};
 use crate::space::Cut;
-use crate::{labels, route};
 
 pub(super) fn restack(tx: &mut Transaction<'_>, work: &Work) -> Result<(), ModelError> {
     let mut stacks: Vec<_> = work.stacks.iter().collect();
@@ -36,9 +35,8 @@ pub(super) fn restack(tx: &mut Transaction<'_>, work: &Work) -> Result<(), Model
                 }
             });
             indices.iter().for_each(|&band| canvas.nodes[band].heading = heading);
-            route::route_pending(&mut canvas);
-            labels::place_stale(&mut canvas);
-            canvas.write(tx)?;
+            super::route_and_label(&mut canvas);
+            canvas.write(tx, diagram)?;
         }
     }
     Ok(())
@@ -102,14 +100,10 @@ pub(super) fn around(nodes: Rect) -> Rect {
     Rect { left: rect.left - HEADER, ..rect }
 }
 
-fn put(canvas: &mut Canvas, band: usize, rect: Rect) {
-    (canvas.nodes[band].rect, canvas.nodes[band].state) = (rect, State::Placed);
-}
-
 /// Puts a band around what is drawn already. If that takes it off the page, the whole drawing moves back on.
 fn wrap(canvas: &mut Canvas, band: usize, rect: Rect) {
     let old = canvas.extent(|_| true).unwrap_or(rect);
-    put(canvas, band, rect);
+    canvas.put(band, rect);
     if rect.left < 0.0 && old.left >= 0.0 {
         Cut::new(f64::NEG_INFINITY, -rect.left, false).open(canvas);
     }

@@ -34,14 +34,13 @@ pub(super) fn follow_document(canvas: &mut Canvas, bands: &[usize]) {
             end => [end; 2],
         });
         let moves: Vec<_> = nodes.filter_map(End::node).map(shift).collect();
-        let (dy, link) = (moves.first().copied().unwrap_or(0.0), &mut canvas.links[index]);
-        link.points.iter_mut().for_each(|point| point.y += dy);
-        link.label.rect = link.label.rect.map(|label| label.moved(0.0, dy));
+        let dy = moves.first().copied().unwrap_or(0.0);
+        canvas.links[index].shift(0.0, dy);
         let link = &canvas.links[index];
-        let ends = || link.ends.into_iter().filter_map(End::node);
-        let scopes: Vec<_> = ends().flat_map(|node| canvas.scopes(node).chain([node])).collect();
+        let scopes: Vec<_> = link.end_nodes().flat_map(|node| canvas.scopes(node).chain([node])).collect();
         let is_hit = canvas.obstacles(&scopes).any(|(at, node)| shift(at) != dy && node.rect.is_cut_by(&link.points));
-        let frame = ends().next().and_then(|node| canvas.nodes[node].scope).map(|scope| canvas.nodes[scope].rect);
+        let frame =
+            link.end_nodes().next().and_then(|node| canvas.nodes[node].scope).map(|scope| canvas.nodes[scope].rect);
         let has_left = dy != 0.0 && frame.is_some_and(|frame| link.points.iter().any(|&p| !frame.holds(Rect::at(p))));
         if is_hit || has_left || moves.iter().any(|&other| other != dy) {
             canvas.links[index].state = State::Pending;

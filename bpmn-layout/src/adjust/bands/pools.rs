@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Model, Pool};
 
-use super::{around, drawn, neighbour, order, put, wrap};
+use super::{around, drawn, neighbour, order, wrap};
 use crate::adjust::survey::Stack;
 use crate::canvas::{Canvas, End, Role, State};
 use crate::geometry::Rect;
@@ -38,7 +38,7 @@ fn surround(canvas: &mut Canvas, pool: usize) {
 
 fn insert(canvas: &mut Canvas, pools: &[usize], at: usize, height: f64) {
     let first = Rect { left: MARGIN, top: MARGIN, right: MARGIN + BAND.width, bottom: MARGIN + height };
-    let Some(all) = canvas.extent(|_| true) else { return put(canvas, pools[at], first) };
+    let Some(all) = canvas.extent(|_| true) else { return canvas.put(pools[at], first) };
     let beside = neighbour(canvas, pools, at);
     let span = beside.map_or(all, |(pool, _)| canvas.nodes[pool].rect);
     let top = match beside {
@@ -54,7 +54,7 @@ fn insert(canvas: &mut Canvas, pools: &[usize], at: usize, height: f64) {
         _ => all.bottom + GAP,
     };
     let right = span.right.max(span.left + BAND.width / 2.0);
-    put(canvas, pools[at], Rect { left: span.left, top, right, bottom: top + height });
+    canvas.put(pools[at], Rect { left: span.left, top, right, bottom: top + height });
 }
 
 /// Pools that touch must part, so the cut runs just inside the upper one, which then gets its border back.
@@ -64,7 +64,7 @@ fn open_below(canvas: &mut Canvas, pool: usize, height: f64) {
     let kept: Vec<_> =
         canvas.placed().filter(|(band, node)| is_own(*band, node.role)).map(|(band, node)| (band, node.rect)).collect();
     Cut::new(at, height, false).open_level(canvas);
-    kept.into_iter().for_each(|(band, rect)| put(canvas, band, rect));
+    kept.into_iter().for_each(|(band, rect)| canvas.put(band, rect));
     for link in &mut canvas.links {
         let tips = [0, link.points.len().saturating_sub(1)];
         for (_, tip) in link.ends.into_iter().zip(tips).filter(|(end, _)| *end == End::Node(pool)) {

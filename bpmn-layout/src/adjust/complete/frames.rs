@@ -27,7 +27,7 @@ pub(super) fn place(canvas: &mut Canvas, model: &Model) {
                 (moorings(canvas, node).into_iter().fold(contents, Rect::union), contents.grown(PADDING));
             let side = |of: fn(Rect) -> f64| if of(held) == of(contents) { of(padded) } else { of(held) };
             let [left, top, right, bottom] = [side(|r| r.left), side(|r| r.top), side(|r| r.right), side(|r| r.bottom)];
-            put(canvas, node, Rect { left, top, right, bottom });
+            canvas.put(node, Rect { left, top, right, bottom });
         }
     }
     let (held, empty): (Vec<_>, Vec<_>) =
@@ -51,10 +51,6 @@ pub(super) fn place(canvas: &mut Canvas, model: &Model) {
 fn pending(canvas: &Canvas, role: Role) -> Vec<usize> {
     let is_due = |at: &usize| canvas.nodes[*at].state == State::Pending && canvas.nodes[*at].role == role;
     (0..canvas.nodes.len()).filter(is_due).collect()
-}
-
-fn put(canvas: &mut Canvas, frame: usize, rect: Rect) {
-    (canvas.nodes[frame].rect, canvas.nodes[frame].state) = (rect, State::Placed);
 }
 
 /// Whether bands lie level or stand upright, going by the placed nodes that pass a test. Pools and lanes know best.
@@ -82,7 +78,7 @@ fn surround(canvas: &mut Canvas, pool: usize) {
             rect.bottom = rect.bottom.min((other.rect.top + core.bottom) / 2.0);
         }
     }
-    put(canvas, pool, rect);
+    canvas.put(pool, rect);
 }
 
 /// Draws a pool of which nothing is drawn on a copy where it is alone and free to grow, and then under all else.
@@ -100,7 +96,7 @@ fn append(canvas: &mut Canvas, pool: usize, height: f64) {
     let pools = canvas.extent(|at| canvas.nodes[at].role == Role::Pool).map(|pools| heading.local_rect(pools));
     let width = pools.map_or(BAND.width, Rect::width).max(BAND.width / 2.0);
     let rect = Rect { left: 0.0, top: 0.0, right: width, bottom: height * lanes.max(1) as f64 };
-    put(&mut draft, pool, heading.local_rect(rect.moved(MARGIN, MARGIN)));
+    draft.put(pool, heading.local_rect(rect.moved(MARGIN, MARGIN)));
     tile_lanes(&mut draft);
     place_pending(&mut draft, &Origins::default());
 
@@ -191,7 +187,7 @@ fn divide(canvas: &mut Canvas, slot: Rect, mut lanes: Vec<(usize, Option<Rect>)>
             (None, _) => top + ((next.map_or(slot.bottom, |n| n.top - PADDING) - top) / (empty + 1) as f64).round(),
         };
         let bottom = bottom.min(slot.bottom).max(top);
-        put(canvas, lane, Rect { top, bottom, ..slot });
+        canvas.put(lane, Rect { top, bottom, ..slot });
         top = bottom;
     }
 }

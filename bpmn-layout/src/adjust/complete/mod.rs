@@ -6,7 +6,7 @@ mod nodes;
 
 use bpmn_ir::{Element, Handle, Kind, ModelError, Transaction};
 
-use crate::canvas::{Canvas, End, Line, Link, Role, State};
+use crate::canvas::{Canvas, Line, Link, Role, State};
 use crate::{labels, route};
 
 pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
@@ -26,7 +26,7 @@ pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
             *link = was;
         }
         labels::place_stale(&mut canvas);
-        canvas.write_new(tx)?;
+        canvas.write_new(tx, diagram)?;
         for element in crowded(&canvas).into_iter().chain(blocked(&canvas)) {
             let note = format!("found no free place for {}, so it is drawn where it harms least", tx.element(element)?);
             tx.note(note);
@@ -58,7 +58,7 @@ fn blocked(canvas: &Canvas) -> impl Iterator<Item = Handle> {
     let new =
         canvas.routed().map(|(_, link)| link).filter(|link| link.edge.is_none() && link.line != Line::Association);
     let is_blocked = |link: &&Link| {
-        let around: Vec<_> = link.ends.into_iter().filter_map(End::node).flat_map(|end| canvas.scopes(end)).collect();
+        let around: Vec<_> = link.end_nodes().flat_map(|end| canvas.scopes(end)).collect();
         canvas
             .obstacles(&around)
             .any(|(_, node)| !node.role.is_artifact() && node.rect.grown(-4.0).is_cut_by(&link.points))
@@ -73,7 +73,7 @@ fn crowded(canvas: &Canvas) -> Vec<Handle> {
         if node.role.is_solid() {
             let flows = canvas.routed().filter(|(_, link)| link.edge.is_some() && link.line != Line::Association);
             let mut flows = flows.filter(|_| !node.role.is_frame() && !node.role.is_artifact());
-            let depth = if node.role.is_pointed() { node.rect.width() * 0.3 } else { 4.0 };
+            let depth = if node.role.is_event_or_gateway() { node.rect.width() * 0.3 } else { 4.0 };
             return nodes::clashes(canvas, index, node.rect) > 0
                 || nodes::moorings(canvas, index).into_iter().any(|point| point.distance(node.rect) > 15.0)
                 || flows.any(|(_, link)| node.rect.grown(-depth).is_cut_by(&link.points));

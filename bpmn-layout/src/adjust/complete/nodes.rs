@@ -9,7 +9,7 @@ use crate::adjust::lift::Origins;
 use crate::adjust::place::place_each;
 use crate::adjust::spots::{Spot, below_all, spots};
 use crate::canvas::{Canvas, End, Line, State};
-use crate::geometry::{Heading, Rect};
+use crate::geometry::{Heading, Rect, Size};
 use crate::route::{cost, route_pending};
 use crate::sizes::{GAP, Sizes};
 
@@ -24,7 +24,7 @@ const FINALISTS: usize = 6;
 const SMALL_BLOCK: usize = 12;
 
 /// Each pixel away from the obvious place, and leaving its row at all.
-const STRAYING: f64 = 0.2;
+const STRAYING: f64 = 0.56;
 const OFF_ROW: f64 = 2.0 * cost::BEND;
 
 /// The sizes to try at the tips of edges, since the shape that they docked on may have been small.
@@ -37,7 +37,7 @@ pub(super) fn measure(canvas: &mut Canvas, model: &Model) {
     let sizes = Sizes::usual_in(canvas);
     for node in canvas.nodes.iter_mut().filter(|node| node.state == State::Pending) {
         let Some(element) = model.get(node.element) else { continue };
-        (node.rect, node.label.is_stale) = (Rect::around(Point::default(), sizes.of(element)), true);
+        (node.rect, node.label.is_stale) = (Rect::around(Point::default(), sizes.of(element, Size::default())), true);
     }
 }
 
@@ -53,7 +53,7 @@ pub(super) fn dock(canvas: &mut Canvas) {
                 .find(|&rect| clashes(canvas, index, rect) == 0)
             && canvas.extent(|at| canvas.is_in(at, index)).is_none()
         {
-            (canvas.nodes[index].rect, canvas.nodes[index].state) = (rect, State::Placed);
+            canvas.put(index, rect);
         }
     }
 }
@@ -112,7 +112,7 @@ fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
     }
     let node = &canvas.nodes[index];
     let span = |inwards: Heading, size: f64| {
-        let size = if node.role.is_pointed() { size } else { (size * scale).round() };
+        let size = if node.role.is_event_or_gateway() { size } else { (size * scale).round() };
         let along = |point| inwards.to_local(point).x;
         let side = |way: Heading| tips.iter().find(|tip| tip.2 == way).map(|tip| along(tip.1));
         let all = || tips.iter().map(|tip| along(tip.1));
@@ -127,7 +127,7 @@ fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
     let ([left, right], [top, bottom]) =
         (span(Heading::Right, node.rect.width())?, span(Heading::Down, node.rect.height())?);
     let rect = Rect { left, top, right, bottom };
-    Some(if node.role.is_pointed() { Rect::around(rect.center(), node.rect.size()) } else { rect })
+    Some(if node.role.is_event_or_gateway() { Rect::around(rect.center(), node.rect.size()) } else { rect })
 }
 
 /// The fragment as one block if there is space for that, and else only the node that it starts with.
@@ -171,7 +171,7 @@ fn best_place(
         let x = wanted.x.min(inner.right - extent.right).max(inner.left + 20.0);
         let y = wanted.y.min(inner.bottom - extent.bottom).max(inner.top - extent.top);
         let steps = if at == 0 { STEPS } else { 0 };
-        let on_page = |rect: Rect, to: Point| rect.moved(to.x, to.y).mapped(|point| heading.to_page(point));
+        let on_page = |rect: Rect, to: Point| heading.page_rect(rect.moved(to.x, to.y));
         let window = on_page(extent, Point::new(x, y)).grown(f64::from(steps + 1) * STEP);
         let site = Site::of(canvas, window, room, &scopes);
         let parts: Vec<_> = if block.items.len() > SMALL_BLOCK {
@@ -191,8 +191,7 @@ fn best_place(
     let trials = offers.into_iter().take(if is_thorough { FINALISTS } else { 1 }).map(|(paid, flaws, at, to)| {
         let mut trial = canvas.clone();
         for &(node, rect) in &blocks[at].items {
-            let rect = rect.moved(to.x, to.y).mapped(|point| places[at].heading.to_page(point));
-            (trial.nodes[node].rect, trial.nodes[node].state) = (rect, State::Placed);
+            trial.put(node, places[at].heading.page_rect(rect.moved(to.x, to.y)));
         }
         boundary::seat_pending(&mut trial);
         let paid = paid + route_pending(&mut trial);

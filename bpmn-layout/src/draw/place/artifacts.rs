@@ -3,7 +3,7 @@
 use super::columns::reach;
 use super::occupancy::{PITCH, Row};
 use super::rows::{Deal, cheapest};
-use crate::draw::sheet::Role;
+use crate::canvas::Role;
 
 pub(super) fn lay(deal: &mut Deal<'_>) {
     let members = &deal.graph.members;

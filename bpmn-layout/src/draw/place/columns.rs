@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::cycles::Order;
 use super::graph::{Graph, Member, Step};
-use crate::draw::sheet::Role;
+use crate::canvas::Role;
 
 /// Unconnected parts stand side by side up to this width, or that of the widest part.
 const SHELF: f64 = 700.0;

@@ -2,14 +2,14 @@
 
 use bpmn_ir::Point;
 
+use super::Block;
 use super::graph::{Band, Graph};
 use super::heights::Heights;
 use super::rows::What;
-use super::{Block, Shapes};
-use crate::draw::measure::{Sizes, even};
-use crate::draw::sheet::{Line, Role, Sheet};
+use crate::canvas::{Canvas, Line, Role, State};
+use crate::draw::measure::Measures;
 use crate::geometry::Rect;
-use crate::sizes::{BLACK_BOX, HEADER, header_depth};
+use crate::sizes::{BLACK_BOX, HEADER, even, header_depth};
 
 /// The room inside a frame, beyond what its contents keep around themselves.
 const PADDING: f64 = 6.0;
@@ -17,73 +17,114 @@ const SIDE: f64 = 14.0;
 
 const LEAST_POOL_WIDTH: f64 = 300.0;
 
+/// Gives the frames and the nodes of a block their coordinates, relative to the block's top left corner.
 pub(super) fn wrap(
-    sheet: &Sheet,
-    sizes: &Sizes,
+    canvas: &mut Canvas,
+    measures: &Measures,
     block: &Block,
     graph: &Graph,
     heights: &Heights,
     spacing: f64,
-    shapes: &mut Shapes,
 ) {
-    let is_pool = |frame: usize| sheet.nodes[frame].role == Role::Pool;
-    let is_seen = |frame: usize| sheet.nodes[frame].element.is_some();
-    let lanes = |lane: Option<usize>| std::iter::successors(lane, |&lane| sheet.nodes[lane].lane);
-    let indent =
-        |frame: usize, lane| HEADER * (lanes(lane).count() + usize::from(is_pool(frame) && is_seen(frame))) as f64;
-
-    let spans = || heights.items.iter().map(|(item, _)| item.span);
-    let first = spans().map(|span| span.0).reduce(f64::min).unwrap_or(0.0);
-    let marked = |frame: usize| (header_depth(&sizes.node_marks[frame], true) - HEADER).max(0.0);
-    let header = |band: &Band| indent(band.frame, band.lane) + marked(band.lane.unwrap_or(band.frame));
-    let headers = graph.bands.iter().map(header).fold(0.0, f64::max);
-    let dx = (headers + SIDE - first).round();
-    let least = if is_pool(block.frames[0]) { LEAST_POOL_WIDTH } else { sizes.nodes[block.frames[0]].width };
-    let right = even(spans().map(|span| span.1 + dx + SIDE).fold(least, f64::max));
-    let messages = block.links.iter().filter(|&&link| sheet.links[link].line == Line::Message);
-    let marked = |link: usize| sizes.link_marks[link].iter().map(|mark| 2.0 * mark.size().1 + 16.0).fold(0.0, f64::max);
-    let room = |&link: &usize| sizes.link_labels[link].map_or(0.0, |label| label.height + 12.0).max(marked(link));
-    let gap = messages.map(room).fold(spacing, f64::max);
-
-    let (mut y, mut levels) = (0.0, Vec::new());
+    let (dx, right) = horizontal_extent(canvas, measures, block, graph, heights);
+    let gap = gap_between_pools(canvas, measures, block).max(spacing);
+    // The y of each band's main row.
+    let mut main_rows = Vec::new();
+    let mut y = 0.0;
     for bands in graph.bands.chunk_by(|a, b| a.frame == b.frame) {
         let (frame, top) = (bands[0].frame, y);
         for (at, band) in bands.iter().enumerate() {
-            let (mut up, mut down) = heights.bands[levels.len()];
-            if !is_pool(frame) {
-                up += if at == 0 { sizes.headings[frame] } else { 0.0 };
-                down += if at + 1 == bands.len() { 10.0 + f64::from(sizes.skirts[frame] > 0.0) * 6.0 } else { 0.0 };
-            }
-            // A name that is too long for its band takes two lines.
-            let name = |frame: usize| (0.6 * sizes.headings[frame] + 20.0).min(240.0);
-            let own = if is_pool(frame) { name(frame).max(BLACK_BOX) } else { sizes.nodes[frame].height };
-            let least = band.lane.map_or(0.0, |lane| name(lane).max(BLACK_BOX)).max(own / bands.len() as f64);
-            let height = even((up + down + 2.0 * PADDING).max(least));
-            levels.push((y + (height + up - down) / 2.0).round());
-            for lane in lanes(band.lane) {
-                let is_first = at == 0 || lanes(bands[at - 1].lane).all(|other| other != lane);
-                let top = if is_first { y } else { shapes.rects[lane].top };
-                shapes.rects[lane] =
-                    Rect { left: indent(frame, sheet.nodes[lane].lane), top, right, bottom: y + height };
+            let (height, main_row) = band_height(canvas, measures, bands, at, heights.bands[main_rows.len()]);
+            main_rows.push((y + main_row).round());
+            for lane in lanes(canvas, band.lane).collect::<Vec<_>>() {
+                let is_first = at == 0 || lanes(canvas, bands[at - 1].lane).all(|other| other != lane);
+                let top = if is_first { y } else { canvas.nodes[lane].rect.top };
+                let left = indent(canvas, frame, canvas.nodes[lane].lane);
+                canvas.nodes[lane].rect = Rect { left, top, right, bottom: y + height };
             }
             y += height;
         }
-        shapes.rects[frame] = Rect { left: 0.0, top, right, bottom: y };
+        canvas.nodes[frame].rect = Rect { left: 0.0, top, right, bottom: y };
         y += gap;
     }
-    for &(item, level) in &heights.items {
-        let y = levels[item.row.0] + level;
+    for &(item, offset) in &heights.items {
+        let y = main_rows[item.row.0] + offset;
         match item.what {
             What::Member(member, x) => {
                 let member = &graph.members[member];
-                shapes.rects[member.node] = Rect::around(Point::new((x + dx).round(), y), member.size);
+                canvas.nodes[member.node].rect = Rect::around(Point::new((x + dx).round(), y), member.size);
             }
-            What::Track(link) => shapes.tracks[link] = Some(y),
+            What::Track(link) => canvas.links[link].track = Some(y),
             What::Room => {}
         }
     }
-    for (node, host) in block.nodes.iter().filter_map(|&node| Some((node, sheet.nodes[node].host?))) {
-        let host = shapes.rects[host];
-        shapes.rects[node] = Rect::around(Point::new(host.right - sizes.seats[node], host.bottom), sizes.nodes[node]);
+    for &node in &block.nodes {
+        if let Some(host) = canvas.nodes[node].host.map(|host| canvas.nodes[host].rect) {
+            let center = Point::new(host.right - measures.boundary_offsets[node], host.bottom);
+            canvas.nodes[node].rect = Rect::around(center, measures.sizes[node]);
+        }
     }
+}
+
+/// Returns a lane and the lanes around it, from the inside out.
+fn lanes(canvas: &Canvas, lane: Option<usize>) -> impl Iterator<Item = usize> {
+    std::iter::successors(lane, |&lane| canvas.nodes[lane].lane)
+}
+
+/// Returns the width of the headers of a frame, of `lane`, and of the lanes between the two.
+fn indent(canvas: &Canvas, frame: usize, lane: Option<usize>) -> f64 {
+    let has_header = canvas.nodes[frame].role == Role::Pool && canvas.nodes[frame].state != State::Virtual;
+    HEADER * (lanes(canvas, lane).count() + usize::from(has_header)) as f64
+}
+
+/// Returns how far the contents move right to clear all headers, and the width of the frames.
+fn horizontal_extent(
+    canvas: &Canvas,
+    measures: &Measures,
+    block: &Block,
+    graph: &Graph,
+    heights: &Heights,
+) -> (f64, f64) {
+    let decorations = |frame: usize| (header_depth(&measures.node_decorations[frame], true) - HEADER).max(0.0);
+    let header = |band: &Band| indent(canvas, band.frame, band.lane) + decorations(band.lane.unwrap_or(band.frame));
+    let spans = || heights.items.iter().map(|(item, _)| item.span);
+    let first = spans().map(|span| span.0).reduce(f64::min).unwrap_or(0.0);
+    let dx = (graph.bands.iter().map(header).fold(0.0, f64::max) + SIDE - first).round();
+    let frame = block.frames[0];
+    let least = if canvas.nodes[frame].role == Role::Pool { LEAST_POOL_WIDTH } else { measures.sizes[frame].width };
+    (dx, even(spans().map(|span| span.1 + dx + SIDE).fold(least, f64::max)))
+}
+
+/// Returns the room that the labels and decorations of message flows need between two pools.
+fn gap_between_pools(canvas: &Canvas, measures: &Measures, block: &Block) -> f64 {
+    let room = |&link: &usize| {
+        let label = canvas.links[link].label.text.map_or(0.0, |label| label.height + 12.0);
+        measures.link_decorations[link].iter().map(|it| 2.0 * it.size().1 + 16.0).fold(label, f64::max)
+    };
+    block.links.iter().filter(|&&link| canvas.links[link].line == Line::Message).map(room).fold(0.0, f64::max)
+}
+
+/// Returns the height of one of a frame's bands, and how far below its top the main row lies. The contents reach
+/// `up` and `down` from that row.
+fn band_height(
+    canvas: &Canvas,
+    measures: &Measures,
+    bands: &[Band],
+    at: usize,
+    (mut up, mut down): (f64, f64),
+) -> (f64, f64) {
+    let Band { frame, lane } = bands[at];
+    let is_pool = canvas.nodes[frame].role == Role::Pool;
+    if !is_pool && at == 0 {
+        up += measures.titles[frame];
+    }
+    if !is_pool && at + 1 == bands.len() {
+        down += if measures.overhangs[frame] > 0.0 { 16.0 } else { 10.0 };
+    }
+    // A name that is too long for its band takes two lines.
+    let for_name = |band: usize| (0.6 * measures.titles[band] + 20.0).clamp(BLACK_BOX, 240.0);
+    let for_frame = if is_pool { for_name(frame) } else { measures.sizes[frame].height };
+    let least = lane.map_or(0.0, for_name).max(for_frame / bands.len() as f64);
+    let height = even((up + down + 2.0 * PADDING).max(least));
+    (height, (height + up - down) / 2.0)
 }

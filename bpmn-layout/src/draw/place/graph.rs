@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use bpmn_ir::Kind;
 use rustc_hash::FxHashMap;
 
-use super::{Block, Shapes};
-use crate::draw::measure::Sizes;
-use crate::draw::sheet::{Line, Role, Sheet};
+use super::Block;
+use crate::canvas::{Canvas, Line, Role};
+use crate::draw::measure::Measures;
 use crate::geometry::Size;
 
 #[derive(Default)]
@@ -32,7 +33,7 @@ pub(super) struct Member {
     pub is_start: bool,
     pub size: Size,
     pub label: Size,
-    pub skirt: f64,
+    pub overhang: f64,
     pub band: usize,
     pub outgoing: Vec<usize>,
     pub incoming: Vec<usize>,
@@ -61,24 +62,24 @@ pub(super) struct Tip {
     pub band: usize,
 }
 
-pub(super) fn build(sheet: &Sheet, sizes: &Sizes, block: &Block, shapes: &Shapes) -> Graph {
+pub(super) fn build(canvas: &Canvas, measures: &Measures, block: &Block) -> Graph {
     let mut graph = Graph::default();
-    let spans = graph.add_bands(sheet, block);
+    let spans = graph.add_bands(canvas, block);
     let mut member_of = FxHashMap::default();
     let mut allowed = Vec::new();
     for &index in &block.nodes {
-        let node = sheet.nodes[index];
-        let Some(span) = node.lane.or(node.parent).and_then(|frame| spans.get(&frame)) else { continue };
+        let node = canvas.nodes[index];
+        let Some(span) = node.lane.or(node.scope).and_then(|frame| spans.get(&frame)) else { continue };
         if node.role != Role::Lane && node.host.is_none() {
             member_of.insert(index, graph.members.len());
             allowed.push(span.clone());
             graph.members.push(Member {
                 node: index,
                 role: node.role,
-                is_start: node.is_start,
-                size: shapes.rects[index].size(),
-                label: sizes.node_labels[index].unwrap_or_default(),
-                skirt: sizes.skirts[index],
+                is_start: node.kind == Kind::StartEvent,
+                size: node.rect.size(),
+                label: node.label.size(),
+                overhang: measures.overhangs[index],
                 band: span.start,
                 outgoing: Vec::new(),
                 incoming: Vec::new(),
@@ -93,28 +94,32 @@ pub(super) fn build(sheet: &Sheet, sizes: &Sizes, block: &Block, shapes: &Shapes
             if let Some(&member) = member_of.get(&node) {
                 return Some((member, offset));
             }
-            let outer = sheet.nodes[node].host.or(sheet.nodes[node].parent)?;
-            let half = shapes.rects[outer].width() / 2.0;
-            let is_seated = sheet.nodes[node].host.is_some();
-            offset += if is_seated { half - sizes.seats[node] } else { shapes.rects[node].center().x - half };
+            let outer = canvas.nodes[node].host.or(canvas.nodes[node].scope)?;
+            let half = canvas.nodes[outer].rect.width() / 2.0;
+            let is_seated = canvas.nodes[node].host.is_some();
+            offset += if is_seated {
+                half - measures.boundary_offsets[node]
+            } else {
+                canvas.nodes[node].rect.center().x - half
+            };
             node = outer;
         }
     };
     let mut messages = Vec::new();
     for &index in &block.links {
-        let link = sheet.links[index];
-        let [Some(source), Some(target)] = link.ends.map(|end| sheet.anchor(end)) else { continue };
+        let link = &canvas.links[index];
+        let [Some(source), Some(target)] = link.ends.map(|end| canvas.anchor(end)) else { continue };
         match (carrier(source), carrier(target)) {
             (a, b) if link.line == Line::Message => messages.push([(source, a), (target, b)]),
             (Some(a), Some(b)) if [a, b].iter().any(|end| graph.members[end.0].role.is_artifact()) => {
                 graph.members[a.0].anchors.push(b);
                 graph.members[b.0].anchors.push(a);
             }
-            (Some((from, offset)), Some((to, _))) if sheet.is_step(link) => {
+            (Some((from, offset)), Some((to, _))) if canvas.is_flow(link) => {
                 graph.members[from].outgoing.push(graph.steps.len());
                 graph.members[to].incoming.push(graph.steps.len());
-                let seat = sheet.nodes[source].host.map(|_| offset);
-                let label = sizes.link_labels[index].unwrap_or_default();
+                let seat = canvas.nodes[source].host.map(|_| offset);
+                let label = link.label.size();
                 graph.steps.push(Step { link: index, from, to, seat, label });
             }
             _ => {}
@@ -150,21 +155,21 @@ impl Graph {
     }
 
     /// Returns the bands that each frame and lane covers.
-    fn add_bands(&mut self, sheet: &Sheet, block: &Block) -> FxHashMap<usize, Range<usize>> {
+    fn add_bands(&mut self, canvas: &Canvas, block: &Block) -> FxHashMap<usize, Range<usize>> {
         let mut lanes: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
-        for &lane in block.nodes.iter().filter(|&&node| sheet.nodes[node].role == Role::Lane) {
-            lanes.entry(sheet.nodes[lane].parent).or_default().push(lane);
+        for &lane in block.nodes.iter().filter(|&&node| canvas.nodes[node].role == Role::Lane) {
+            lanes.entry(canvas.nodes[lane].scope).or_default().push(lane);
         }
         let mut spans = FxHashMap::default();
         for &frame in &block.frames {
             let lanes = lanes.remove(&Some(frame)).unwrap_or_default();
             let is_innermost =
-                |&at: &usize| lanes.get(at + 1).is_none_or(|&it| sheet.nodes[it].lane != Some(lanes[at]));
+                |&at: &usize| lanes.get(at + 1).is_none_or(|&it| canvas.nodes[it].lane != Some(lanes[at]));
             let innermost = (0..lanes.len()).filter(is_innermost).map(|at| Some(lanes[at]));
             for lane in innermost.chain(lanes.is_empty().then_some(None)) {
                 let band = self.bands.len();
                 self.bands.push(Band { frame, lane });
-                for outer in std::iter::successors(lane, |&lane| sheet.nodes[lane].lane).chain([frame]) {
+                for outer in std::iter::successors(lane, |&lane| canvas.nodes[lane].lane).chain([frame]) {
                     spans.entry(outer).or_insert(band..band).end = band + 1;
                 }
             }

@@ -10,16 +10,10 @@ mod occupancy;
 mod pools;
 mod rows;
 
-use super::measure::Sizes;
-use super::sheet::{Role, Sheet};
+use super::measure::Measures;
+use crate::canvas::{Canvas, Role};
 use crate::geometry::Rect;
 use crate::sizes::MARGIN;
-
-pub(super) struct Shapes {
-    pub rects: Vec<Rect>,
-    /// For a flow that goes around others, the height at which room was left for it.
-    pub tracks: Vec<Option<f64>>,
-}
 
 /// What is arranged together.
 #[derive(Clone, Default)]
@@ -31,45 +25,45 @@ struct Block {
     links: Vec<usize>,
 }
 
-pub(super) fn place(sheet: &Sheet, sizes: &Sizes, spacing: f64) -> Shapes {
-    let blocks = blocks(sheet);
-    let rects = sizes.nodes.iter().map(|size| Rect { right: size.width, bottom: size.height, ..Rect::default() });
-    let mut shapes = Shapes { rects: rects.collect(), tracks: vec![None; sheet.links.len()] };
+pub(super) fn place(canvas: &mut Canvas, measures: &Measures, spacing: f64) {
+    let blocks = blocks(canvas);
+    for (node, size) in canvas.nodes.iter_mut().zip(&measures.sizes) {
+        node.rect = Rect { right: size.width, bottom: size.height, ..Rect::default() };
+    }
     for block in blocks.iter().rev() {
-        let graph = graph::build(sheet, sizes, block, &shapes);
+        let graph = graph::build(canvas, measures, block);
         let order = cycles::break_cycles(&graph);
         let columns = columns::assign(&graph, &order, spacing);
         let rows = rows::assign(&graph, &order, &columns, spacing);
         let heights = heights::stack(&graph, &rows);
-        frames::wrap(sheet, sizes, block, &graph, &heights, spacing, &mut shapes);
+        frames::wrap(canvas, measures, block, &graph, &heights, spacing);
     }
     // So far, each block has coordinates of its own.
     for (at, block) in blocks.iter().enumerate() {
-        let corner = shapes.rects[block.frames[0]];
+        let corner = canvas.nodes[block.frames[0]].rect;
         let (dx, dy) = if at == 0 { (MARGIN, MARGIN) } else { (corner.left, corner.top) };
         for &node in block.nodes.iter().chain(block.frames.iter().filter(|_| at == 0)) {
-            shapes.rects[node] = shapes.rects[node].moved(dx, dy);
+            canvas.nodes[node].shift(dx, dy);
         }
-        block.links.iter().for_each(|&link| shapes.tracks[link] = shapes.tracks[link].map(|y| y + dy));
+        block.links.iter().for_each(|&link| canvas.links[link].track = canvas.links[link].track.map(|y| y + dy));
     }
-    shapes
 }
 
 /// The block of the pools, and then each other block after the one around it.
-fn blocks(sheet: &Sheet) -> Vec<Block> {
-    let mut blocks = vec![Block { frames: pools::order(sheet), ..Block::default() }];
-    let mut inside = vec![0; sheet.nodes.len()];
-    for (node, _) in sheet.nodes.iter().enumerate().filter(|(_, node)| node.role == Role::Expanded) {
+fn blocks(canvas: &Canvas) -> Vec<Block> {
+    let mut blocks = vec![Block { frames: pools::order(canvas), ..Block::default() }];
+    let mut inside = vec![0; canvas.nodes.len()];
+    for (node, _) in canvas.nodes.iter().enumerate().filter(|(_, node)| node.role == Role::Expanded) {
         inside[node] = blocks.len();
         blocks.push(Block { frames: vec![node], ..Block::default() });
     }
-    let around = |node: usize| sheet.nodes[node].parent.map_or(0, |parent| inside[parent]);
-    for (index, _) in sheet.nodes.iter().enumerate().filter(|(_, node)| !matches!(node.role, Role::Pool | Role::Group))
+    let around = |node: usize| canvas.nodes[node].scope.map_or(0, |parent| inside[parent]);
+    for (index, _) in canvas.nodes.iter().enumerate().filter(|(_, node)| !matches!(node.role, Role::Pool | Role::Group))
     {
         blocks[around(index)].nodes.push(index);
     }
-    for (index, link) in sheet.links.iter().enumerate() {
-        let [Some(mut a), Some(mut b)] = link.ends.map(|end| sheet.anchor(end).map(around)) else { continue };
+    for (index, link) in canvas.links.iter().enumerate() {
+        let [Some(mut a), Some(mut b)] = link.ends.map(|end| canvas.anchor(end).map(around)) else { continue };
         while a != b {
             (a, b) = (a.min(b), around(blocks[a.max(b)].frames[0]));
         }

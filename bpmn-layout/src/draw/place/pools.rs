@@ -1,33 +1,33 @@
 //! Orders pools so that few messages have to pass a pool or a lane.
 
-use crate::draw::sheet::{Line, Role, Sheet};
+use crate::canvas::{Canvas, Line, Role};
 
 /// More pools than this keep the order of the document.
 const MOST: usize = 20;
 
-pub(super) fn order(sheet: &Sheet) -> Vec<usize> {
-    let pools: Vec<_> = (0..sheet.nodes.len()).filter(|&node| sheet.nodes[node].role == Role::Pool).collect();
+pub(super) fn order(canvas: &Canvas) -> Vec<usize> {
+    let pools: Vec<_> = (0..canvas.nodes.len()).filter(|&node| canvas.nodes[node].role == Role::Pool).collect();
     // The last one holds what belongs to no pool, and stays last.
     let count = pools.len() - 1;
     if !(2..=MOST).contains(&count) {
         return pools;
     }
-    let pool_of = |node: usize| pools.partition_point(|&pool| pool < sheet.frames(node).last().unwrap_or(node));
+    let pool_of = |node: usize| pools.partition_point(|&pool| pool < canvas.scopes(node).last().unwrap_or(node));
     let (mut messages, mut weights) = ([[0; MOST + 1]; MOST + 1], [1; MOST + 1]);
     // For each two pools, how many lanes their messages pass if the first is on top.
     let mut lanes_passed = [[0; MOST + 1]; MOST + 1];
-    let lanes: Vec<_> = (0..sheet.nodes.len()).filter(|&node| sheet.nodes[node].role == Role::Lane).collect();
-    for [a, b] in sheet.links.iter().filter(|link| link.line == Line::Message).filter_map(|link| link.nodes()) {
+    let lanes: Vec<_> = (0..canvas.nodes.len()).filter(|&node| canvas.nodes[node].role == Role::Lane).collect();
+    for [a, b] in canvas.links.iter().filter(|link| link.line == Line::Message).filter_map(|link| link.nodes()) {
         for (node, own, far) in [(a, pool_of(a), pool_of(b)), (b, pool_of(b), pool_of(a))] {
             messages[own][far] += 1;
-            let Some(lane) = sheet.nodes[node].lane else { continue };
-            let is_sibling = |other: &&usize| sheet.nodes[**other].parent == sheet.nodes[lane].parent;
+            let Some(lane) = canvas.nodes[node].lane else { continue };
+            let is_sibling = |other: &&usize| canvas.nodes[**other].scope == canvas.nodes[lane].scope;
             let (over, under) = lanes.split_at(lanes.partition_point(|&other| other < lane));
             lanes_passed[far][own] += over.iter().rev().take_while(is_sibling).count();
             lanes_passed[own][far] += under.iter().skip(1).take_while(is_sibling).count();
         }
     }
-    (0..sheet.nodes.len()).for_each(|node| weights[pool_of(node)] += 1);
+    (0..canvas.nodes.len()).for_each(|node| weights[pool_of(node)] += 1);
     let cost = |order: &[usize]| -> usize {
         let passed = |a: usize, b: usize| order[a + 1..b].iter().map(|&pool| 5 + weights[pool]).sum::<usize>();
         let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));

@@ -5,7 +5,7 @@ use super::columns::{Columns, reach};
 use super::cycles::Order;
 use super::graph::{Graph, Member, Step};
 use super::occupancy::{Occupancy, PITCH, Row, Span};
-use crate::draw::sheet::Role;
+use crate::canvas::Role;
 
 /// The room that a flow keeps on each side.
 const CLEARANCE: f64 = 10.0;
@@ -283,9 +283,9 @@ impl Deal<'_> {
         self.rows[member] = Some(row);
         self.occupancy.fill(row, (x - own.size.width / 2.0, x + own.size.width / 2.0));
         self.items.push(Item { row, span, up, down, what: What::Member(member, x) });
-        if own.skirt > 0.0 {
+        if own.overhang > 0.0 {
             let span = (span.0, span.1 + 50.0);
-            self.items.push(Item { row, span, up: 0.0, down: half + own.skirt + CLEARANCE, what: What::Room });
+            self.items.push(Item { row, span, up: 0.0, down: half + own.overhang + CLEARANCE, what: What::Room });
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use bpmn_ir::{Bounds, Point};
 
-/// Beyond this, a coordinate is taken for damage and left alone.
+/// A coordinate beyond this is taken for damage in the file, and its shape or edge is left alone.
 const FARTHEST: f64 = 1e8;
 
-/// How far two coordinates may differ in a line that still looks upright or level.
+/// How far two coordinates may differ in a line that still looks horizontal or vertical.
 pub(crate) const SLANT: f64 = 2.0;
 
 /// A rectangle given by its sides, which can then move one at a time without rounding the others.
@@ -33,7 +33,7 @@ impl Rect {
     pub const EVERYWHERE: Self =
         Self { left: f64::NEG_INFINITY, top: f64::NEG_INFINITY, right: f64::INFINITY, bottom: f64::INFINITY };
 
-    /// `None` for bounds that no viewer could show.
+    /// Converts bounds, or returns `None` if no viewer could show them.
     pub fn of(bounds: Bounds) -> Option<Self> {
         let corners = [Point::new(bounds.x, bounds.y), Point::new(bounds.right(), bounds.bottom())];
         let usable = corners.into_iter().all(is_sane) && bounds.width >= 0.0 && bounds.height >= 0.0;
@@ -101,7 +101,7 @@ impl Rect {
         Self::spanning(map(Point::new(self.left, self.top)), map(Point::new(self.right, self.bottom)))
     }
 
-    /// The same size, with the top left corner on whole pixels.
+    /// Moves the rectangle so that its top left corner lies on whole pixels.
     pub fn snapped(self) -> Self {
         self.moved(self.left.round() - self.left, self.top.round() - self.top)
     }
@@ -117,7 +117,7 @@ impl Rect {
         self.overlaps(other).then_some(Self { left, top, right, bottom })
     }
 
-    /// Touching is not overlapping.
+    /// Whether the two share an area. Touching does not count.
     pub fn overlaps(self, other: Self) -> bool {
         self.left < other.right && other.left < self.right && self.top < other.bottom && other.top < self.bottom
     }
@@ -126,13 +126,13 @@ impl Rect {
         self.left <= other.left && other.right <= self.right && self.top <= other.top && other.bottom <= self.bottom
     }
 
-    /// The width of the gap between the two, along the axis where it is widest.
+    /// Returns the width of the gap between two rectangles, along the axis where it is widest.
     pub fn distance(self, other: Self) -> f64 {
         let across = (other.left - self.right).max(self.left - other.right);
         across.max(other.top - self.bottom).max(self.top - other.bottom).max(0.0)
     }
 
-    /// Whether a line passes through the inside.
+    /// Whether a polyline passes through the inside of the rectangle.
     pub fn is_cut_by(self, line: &[Point]) -> bool {
         segments(line).filter(|&(a, b)| self.overlaps(Self::spanning(a, b))).any(|(a, b)| {
             let side = |x: f64, y: f64| (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
@@ -159,14 +159,15 @@ pub(crate) fn manhattan(a: Point, b: Point) -> f64 {
     (a.x - b.x).abs() + (a.y - b.y).abs()
 }
 
-/// The middle of a line's longest segment.
+/// Returns the middle of a polyline's longest segment.
 pub(crate) fn middle(line: &[Point]) -> Option<Point> {
     let (a, b) = segments(line).max_by(|p, q| length(p.0, p.1).total_cmp(&length(q.0, q.1)))?;
     Some(Rect::spanning(a, b).center())
 }
 
-/// A direction on the page. Code that is written for [`Heading::Right`] serves all four through
-/// [`Heading::to_local`] and [`Heading::to_page`], which only swap and negate, and so lose nothing.
+/// A direction on the page. In the local coordinates of a heading, that heading points to the right, so code that is
+/// written for [`Heading::Right`] serves all four. [`Heading::to_local`] and [`Heading::to_page`] only swap and negate,
+/// and so are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Heading {
     #[default]
@@ -179,7 +180,7 @@ pub(crate) enum Heading {
 impl Heading {
     pub const ALL: [Self; 4] = [Self::Right, Self::Down, Self::Left, Self::Up];
 
-    /// The one nearest to the way from `a` to `b`.
+    /// Returns the heading that is nearest to the direction from `a` to `b`.
     pub fn between(a: Point, b: Point) -> Self {
         match ((b.x - a.x).abs() >= (b.y - a.y).abs(), b.x >= a.x, b.y >= a.y) {
             (true, true, _) => Self::Right,
@@ -219,7 +220,13 @@ impl Heading {
     }
 
     pub fn local_rect(self, rect: Rect) -> Rect {
-        rect.mapped(|point| self.to_local(point))
+        let Rect { left, top, right, bottom } = rect;
+        match self {
+            Self::Right => rect,
+            Self::Down => Rect { left: top, top: left, right: bottom, bottom: right },
+            Self::Left => Rect { left: -right, right: -left, ..rect },
+            Self::Up => Rect { left: -bottom, top: left, right: -top, bottom: right },
+        }
     }
 
     pub fn page_rect(self, rect: Rect) -> Rect {

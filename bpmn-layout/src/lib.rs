@@ -1,4 +1,5 @@
-//! Draws BPMN models, and keeps a drawing in step with edits while the rest of it stays as its author made it.
+//! Automatic layout for BPMN models. It makes new diagrams, and updates an existing diagram after an edit while the
+//! rest stays as its author drew it.
 //!
 //! ```
 //! use bpmn_ir::{Bounds, Kind, Layout, Model};
@@ -24,7 +25,8 @@
 //! # Ok::<(), bpmn_ir::ModelError>(())
 //! ```
 //!
-//! An editor from `bpmn-edit` makes that call after each batch, once it is given an [`AutoLayout`].
+//! An editor from `bpmn-edit` calls [`Layout::adjust`] after each batch of operations, once it is given an
+//! [`AutoLayout`].
 
 mod adjust;
 mod canvas;
@@ -39,12 +41,14 @@ mod space;
 pub use bpmn_ir as ir;
 use bpmn_ir::{Change, Changes, FlowNode, Handle, Layout, Model, ModelError, Transaction};
 
-/// The layout engine. It draws what an edit adds beside its neighbours, makes room as the space tool of a modeler
-/// would, and reroutes the flows that need it. A model without a drawing stays without, until
-/// [`AutoLayout::draw`] gives it one.
+/// The automatic layout engine. [`AutoLayout::draw`] lays out a whole model, and [`AutoLayout::complete`] adds the
+/// shapes and edges that are missing.
 ///
-/// It reads only the [`Changes`] and the model before them, so it serves a host's own operations too.
+/// As a [`Layout`], it updates the diagrams after an edit: it draws new elements beside their neighbours, moves shapes
+/// apart to make room, and reroutes the affected flows. It works from the [`Changes`] alone, so it also serves custom
+/// operations. A model without a drawing gets one only if the edit added all of its flow nodes.
 #[derive(Clone, Debug)]
+#[must_use]
 pub struct AutoLayout {
     spacing: f64,
 }
@@ -56,21 +60,21 @@ impl Default for AutoLayout {
 }
 
 impl AutoLayout {
-    /// The engine with its usual spacing.
+    /// Creates a layout engine with the default spacing of 50 pixels.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets the gap in pixels between a node and the next in a new drawing, which the gaps between rows and pools
-    /// follow. It is 50 unless set, and is kept between 30 and 500.
+    /// Sets the gap in pixels between consecutive nodes in a new drawing. The gaps between rows and between pools grow
+    /// with it. The default is 50, and values are clamped to the range from 30 to 500.
     pub fn with_spacing(mut self, pixels: u32) -> Self {
         self.spacing = pixels.clamp(30, 500).into();
         self
     }
 
-    /// Makes a new drawing: a diagram for each collaboration, each process without a pool and each collapsed
-    /// sub-process. Shapes and edges that the model has get new geometry and keep their ids, colours and vendor
-    /// data. A choreography keeps its drawing. The transaction's notes say what could not be drawn.
+    /// Lays out the whole model, with a diagram for each collaboration, each process without a pool and each collapsed
+    /// sub-process. Existing shapes and edges get new coordinates and keep their ids, colours and vendor data.
+    /// Choreographies are left as they are. Each element that cannot be drawn is reported in a note on the transaction.
     ///
     /// ```
     /// use bpmn_ir::{Kind, Model};
@@ -90,9 +94,10 @@ impl AutoLayout {
         draw::draw(tx, self.spacing)
     }
 
-    /// Draws the nodes, flows, pools, lanes, data, annotations and associations that have no shape or edge. Nothing
-    /// that has one moves or changes its size. Where there is no free place, the least bad one is taken, and a note
-    /// on the transaction says so. A model without any shape gets [`AutoLayout::draw`].
+    /// Draws the nodes, flows, pools, lanes, data, annotations and associations that have no shape or edge yet, without
+    /// moving or resizing existing shapes. An element for which there is no free space is drawn where it overlaps
+    /// least, and is reported in a note on the transaction. For a model without any shape, this is the same as
+    /// [`AutoLayout::draw`].
     ///
     /// ```
     /// use bpmn_ir::{Bounds, Kind, Model};
@@ -123,7 +128,7 @@ impl Layout for AutoLayout {
     }
 }
 
-/// Whether an edit has made all the nodes that there are, and left no drawing to fit them into.
+/// Whether the model has no drawing, and the edit added all of its flow nodes.
 fn starts_afresh(model: &Model, changes: &Changes) -> bool {
     let is_node = |handle: &Handle| model.get(*handle).is_some_and(|element| element.kind().is_flow_node());
     let added =

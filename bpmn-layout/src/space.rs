@@ -1,6 +1,6 @@
 //! The space tool: cuts a drawing along a line and pulls the two sides apart.
 //!
-//! Shapes keep their order, frames across the cut stretch, and upright segments stay upright. A flow that cannot
+//! Shapes keep their order, frames across the cut stretch, and vertical segments stay vertical. A flow that cannot
 //! follow becomes pending.
 
 use bpmn_ir::Point;
@@ -9,9 +9,9 @@ use crate::canvas::{Canvas, End, Line, Link, Role, State};
 use crate::geometry::{Heading, Rect, SLANT, segments};
 
 /// The widest strip that a pool or lane keeps for its name.
-const HEADER: f64 = 45.0;
+const WIDEST_HEADER: f64 = 45.0;
 
-/// An upright cut, and how far what lies on either side of it moves to the right.
+/// A vertical cut, and how far the shapes `before` and `after` it move to the right.
 #[derive(Clone, Copy)]
 pub(crate) struct Cut {
     at: f64,
@@ -20,8 +20,8 @@ pub(crate) struct Cut {
 }
 
 impl Cut {
-    /// Opens `width` at `at`, by moving what lies before it back, or else what lies after it on.
-    /// A negative width takes a strip out.
+    /// Makes a cut that opens a strip of `width` at the x `at`. What lies after it moves right, or with `backwards`
+    /// what lies before it moves left. A negative width takes a strip out.
     pub fn new(at: f64, width: f64, backwards: bool) -> Self {
         let width = width.ceil();
         if backwards { Self { at, before: -width, after: 0.0 } } else { Self { at, before: 0.0, after: width } }
@@ -31,8 +31,8 @@ impl Cut {
         if x > self.at { self.after } else { self.before }
     }
 
-    /// Opens the cut as a level one, so that its sides move up and down.
-    pub fn open_level(self, canvas: &mut Canvas) {
+    /// Applies the cut horizontally, so that its sides move up and down.
+    pub fn open_horizontal(self, canvas: &mut Canvas) {
         canvas.turned(Heading::Down, |canvas| self.open(canvas));
     }
 
@@ -45,7 +45,7 @@ impl Cut {
             node.rect.right = far_side;
         }
         canvas.gaps.iter_mut().for_each(|gap| gap.rect = gap.rect.moved(self.shift_at(gap.rect.center().x), 0.0));
-        let row = Row::of(canvas);
+        let shapes = SortedShapes::of(canvas);
         for index in 0..canvas.links.len() {
             let link = &mut canvas.links[index];
             let before = link.points.clone();
@@ -53,13 +53,13 @@ impl Cut {
             link.points.iter_mut().zip(&moves).for_each(|(point, dx)| point.x += dx);
             link.label.rect = link.label.rect.map(|label| label.moved(self.label_shift(label, &before, &moves), 0.0));
             let is_bent = moves.iter().any(|&dx| dx != moves[0]);
-            if is_bent && link.state == State::Placed && is_harmed(canvas, index, &before, &old, &row) {
+            if is_bent && link.state == State::Placed && is_broken(canvas, index, &before, &old, &shapes) {
                 canvas.links[index].state = State::Pending;
             }
         }
     }
 
-    /// How far the left and the right side of each node move.
+    /// Returns how far the left and the right side of each node move.
     fn node_shifts(self, canvas: &Canvas) -> Vec<[f64; 2]> {
         let nodes = &canvas.nodes;
         let own = |index: usize| match (nodes[index].state, nodes[index].rect) {
@@ -73,19 +73,19 @@ impl Cut {
                 return shifts;
             }
             if let Some(host) = node.host {
-                let ([left, right], rim, x) = (own(host), nodes[host].rect, node.rect.center().x);
+                let ([left, right], border, x) = (own(host), nodes[host].rect, node.rect.center().x);
                 let reach = node.rect.width() / 2.0;
-                if left == right || x < rim.left + reach {
+                if left == right || x < border.left + reach {
                     shifts = [left; 2];
-                } else if x > rim.right - reach {
+                } else if x > border.right - reach {
                     shifts = [right; 2];
                 }
             } else if node.role == Role::Lane {
-                // A cut through the heading of a pool must not tear its lanes off.
+                // A cut through the header of a pool must not tear its lanes off.
                 let (mut inner, mut is_flush) = (index, [true; 2]);
                 while let (Role::Lane, Some(outer)) = (nodes[inner].role, nodes[inner].lane.or(nodes[inner].scope)) {
                     let (a, b) = (nodes[inner].rect, nodes[outer].rect);
-                    is_flush[0] &= (a.left - b.left).abs() <= HEADER;
+                    is_flush[0] &= (a.left - b.left).abs() <= WIDEST_HEADER;
                     is_flush[1] &= (a.right - b.right).abs() <= SLANT;
                     (0..2).filter(|&side| is_flush[side]).for_each(|side| shifts[side] = own(outer)[side]);
                     inner = outer;
@@ -96,7 +96,8 @@ impl Cut {
         (0..nodes.len()).map(with_frames).collect()
     }
 
-    /// The ends go with their nodes, and the points of an upright segment go together.
+    /// Returns how far each waypoint moves. The ends go with their nodes, and the points of a vertical segment go
+    /// together.
     fn point_shifts(self, link: &Link, nodes: &[[f64; 2]]) -> Vec<f64> {
         if let State::Carried(carrier) = link.state {
             return vec![nodes[carrier][0]; link.points.len()];
@@ -105,10 +106,10 @@ impl Cut {
             link.ends.map(|end| end.node().map(|node| nodes[node]).filter(|[l, r]| l == r).map(|[left, _]| left));
         let [source, target] = [source, target].map(|shift| shift.filter(|_| link.state == State::Placed));
         let mut shifts = Vec::with_capacity(link.points.len());
-        for run in link.points.chunk_by(|a, b| (a.x - b.x).abs() <= SLANT) {
-            let is_last = shifts.len() + run.len() == link.points.len();
+        for vertical in link.points.chunk_by(|a, b| (a.x - b.x).abs() <= SLANT) {
+            let is_last = shifts.len() + vertical.len() == link.points.len();
             let docked = source.filter(|_| shifts.is_empty()).or(target.filter(|_| is_last));
-            shifts.extend(std::iter::repeat_n(docked.unwrap_or(self.shift_at(run[0].x)), run.len()));
+            shifts.extend(std::iter::repeat_n(docked.unwrap_or(self.shift_at(vertical[0].x)), vertical.len()));
         }
         if let (Some(last), Some(target)) = (shifts.last_mut(), target) {
             *last = target;
@@ -116,7 +117,7 @@ impl Cut {
         shifts
     }
 
-    /// A label goes with the segment nearest to it.
+    /// Returns how far a link's label moves: as far as the segment nearest to it.
     fn label_shift(self, label: Rect, line: &[Point], shifts: &[f64]) -> f64 {
         let distances = segments(line).map(|(a, b)| Rect::spanning(a, b).distance(Rect::at(label.center())));
         match distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)) {
@@ -127,7 +128,7 @@ impl Cut {
 }
 
 /// Whether a stretched flow now slants, or passes through a node, where it did not before.
-fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], row: &Row) -> bool {
+fn is_broken(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], shapes: &SortedShapes) -> bool {
     let link = &canvas.links[index];
     let slants = |(a, b): (Point, Point)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0;
     let is_end = |node: usize| link.ends.contains(&End::Node(node));
@@ -138,17 +139,18 @@ fn is_harmed(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], row:
     };
     link.line != Line::Association
         && (segments(&link.points).zip(segments(before)).any(|(new, old)| slants(new) && !slants(old))
-            || row.near(&link.points).any(|node| newly_cuts(node, canvas.nodes[node].rect)))
+            || shapes.near(&link.points).any(|node| newly_cuts(node, canvas.nodes[node].rect)))
 }
 
-/// The shapes that a flow must not cross, in order along the drawing's longer side. One cut may bend most flows.
-struct Row {
+/// The shapes that a flow must not cross, sorted along the drawing's longer side. One cut may stretch most flows, so
+/// testing each against every shape would be too slow.
+struct SortedShapes {
     span: fn(Rect) -> (f64, f64),
     starts: Vec<(f64, usize)>,
     longest: f64,
 }
 
-impl Row {
+impl SortedShapes {
     fn of(canvas: &Canvas) -> Self {
         let shapes = || canvas.obstacles(&[]).filter(|(_, node)| !node.role.is_artifact());
         let whole = shapes().map(|(_, node)| node.rect).reduce(Rect::union);
@@ -162,7 +164,7 @@ impl Row {
         Self { span, starts, longest }
     }
 
-    /// At least those that a line passes through.
+    /// Returns nodes among which are all that a line passes through.
     fn near(&self, line: &[Point]) -> impl Iterator<Item = usize> {
         let (from, to) = line.iter().copied().map(Rect::at).reduce(Rect::union).map(self.span).unwrap_or_default();
         let first = self.starts.partition_point(|&(start, _)| start < from - self.longest);

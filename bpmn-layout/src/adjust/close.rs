@@ -1,6 +1,6 @@
 //! Closes the gaps that removed and moved shapes leave, by taking out strips that are empty across the whole diagram.
 //!
-//! Only level stretches of flows and the insides of frames get shorter, so nothing can come to overlap or cross.
+//! Only horizontal segments of flows and the insides of frames get shorter, so nothing can come to overlap or cross.
 
 use std::collections::BTreeMap;
 
@@ -17,45 +17,46 @@ const AFTER_BEND: f64 = 20.0;
 const AFTER_LABEL: f64 = 10.0;
 
 /// How much of the space behind a shape goes with it.
-const WAKE: f64 = 3.0 * GAP;
+const TRAILING_SPACE: f64 = 3.0 * GAP;
 
 /// A narrower strip is not worth moving anything for.
 const NARROWEST: f64 = 25.0;
 
-/// The left and the right side of an upright strip.
+/// The left and the right side of a vertical strip.
 type Span = [f64; 2];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Strip {
+enum Closing {
     Column,
     Row,
     Pool,
 }
 
-/// `rerouted` are the links that the edit changed. Their labels only narrow a strip, where others keep it open.
+/// Closes the canvas's gaps. `rerouted` are the links that the edit changed. Their labels only narrow the strip that is
+/// taken out, while any other label keeps the gap open.
 pub(super) fn close_gaps(canvas: &mut Canvas, rerouted: &BTreeMap<Handle, [bool; 2]>) {
     let frames: Vec<_> = canvas.gaps.iter().filter(|gap| gap.role.is_frame()).map(|gap| gap.rect).collect();
     canvas.gaps.retain(|gap| !frames.iter().any(|&frame| frame != gap.rect && frame.holds(gap.rect)));
-    let ways: Vec<_> = canvas.gaps.iter().map(|gap| way_at(canvas, gap.rect)).collect();
-    for strip in [Strip::Column, Strip::Row, Strip::Pool] {
+    let directions: Vec<_> = canvas.gaps.iter().map(|gap| direction_at(canvas, gap.rect)).collect();
+    for closing in [Closing::Column, Closing::Row, Closing::Pool] {
         for heading in Heading::ALL {
-            let is_due = |(gap, way): &(&Gap, &Heading)| match strip {
-                _ if (gap.role == Role::Pool) != (strip == Strip::Pool) => false,
-                Strip::Column => heading == **way,
-                Strip::Row => heading == if way.is_vertical() { Heading::Right } else { Heading::Down },
-                Strip::Pool => matches!(heading, Heading::Right | Heading::Down),
+            let is_relevant = |(gap, direction): &(&Gap, &Heading)| match closing {
+                _ if (gap.role == Role::Pool) != (closing == Closing::Pool) => false,
+                Closing::Column => heading == **direction,
+                Closing::Row => heading == if direction.is_vertical() { Heading::Right } else { Heading::Down },
+                Closing::Pool => matches!(heading, Heading::Right | Heading::Down),
             };
-            let due = canvas.gaps.iter().zip(&ways).filter(is_due);
-            let gaps: Vec<_> = due.map(|(gap, _)| heading.local_rect(gap.rect)).collect();
+            let relevant = canvas.gaps.iter().zip(&directions).filter(is_relevant);
+            let gaps: Vec<_> = relevant.map(|(gap, _)| heading.local_rect(gap.rect)).collect();
             if !gaps.is_empty() {
-                canvas.turned(heading, |canvas| close(canvas, gaps, strip, heading, rerouted));
+                canvas.turned(heading, |canvas| close(canvas, gaps, closing, heading, rerouted));
             }
         }
     }
 }
 
-/// The way that the nearest process runs.
-fn way_at(canvas: &Canvas, rect: Rect) -> Heading {
+/// Returns the direction of the process that is nearest to `rect`.
+fn direction_at(canvas: &Canvas, rect: Rect) -> Heading {
     let nodes = canvas.placed().map(|(_, node)| node).filter(|node| !node.role.is_frame() && !node.role.is_artifact());
     nodes.min_by(|a, b| a.rect.distance(rect).total_cmp(&b.rect.distance(rect))).map_or(Heading::Right, |n| n.heading)
 }
@@ -63,11 +64,11 @@ fn way_at(canvas: &Canvas, rect: Rect) -> Heading {
 fn close(
     canvas: &mut Canvas,
     mut gaps: Vec<Rect>,
-    strip: Strip,
+    closing: Closing,
     heading: Heading,
     rerouted: &BTreeMap<Handle, [bool; 2]>,
 ) {
-    let is_rigid = |node: &Node| strip == Strip::Pool || !node.role.is_frame();
+    let is_rigid = |node: &Node| closing == Closing::Pool || !node.role.is_frame();
     let labels = canvas.routed().filter(|(_, link)| !rerouted.contains_key(&link.element) && link.label.text.is_some());
     let labels = labels.filter_map(|(_, link)| Some(Rect::at(link.label.rect?.center())));
     let shapes = canvas.placed().filter(|(_, node)| is_rigid(node)).map(|(_, node)| node.rect);
@@ -85,17 +86,17 @@ fn close(
     for [left, right] in free.into_iter().rev() {
         let inside = gaps.iter().copied().filter(|gap| gap.left < right && left < gap.right);
         let Some(gap) = inside.reduce(Rect::union) else { continue };
-        let [left, right] = [left.max(gap.left), right.min(gap.right + WAKE)];
+        let [left, right] = [left.max(gap.left), right.min(gap.right + TRAILING_SPACE)];
         let at = (left + right) / 2.0;
         let frames = canvas.placed().map(|(_, node)| node.rect).filter(|rect| rect.left < at && at < rect.right);
         let width = frames.map(|frame| frame.width() - BAND.height).fold(right - left, f64::min);
-        if width >= NARROWEST && (strip != Strip::Column || is_bridged(canvas, gap, at)) {
+        if width >= NARROWEST && (closing != Closing::Column || is_bridged(canvas, gap, at)) {
             Cut::new(at, -width, false).open(canvas);
         }
     }
 }
 
-/// Where no strip can be taken out.
+/// Returns the intervals in which no strip can be taken out.
 fn taken(canvas: &Canvas, heading: Heading, is_rigid: impl Fn(&Node) -> bool) -> Vec<Span> {
     let mut taken: Vec<_> = canvas.labels().map(|label| [label.left, label.right + AFTER_LABEL]).collect();
     for (_, node) in canvas.placed() {

@@ -1,4 +1,4 @@
-//! Groups pending nodes into fragments, which are placed as one, and finds what each hangs on.
+//! Groups pending nodes into fragments, each of which is placed as a whole, and finds their placed neighbours.
 
 use std::collections::BTreeMap;
 
@@ -10,41 +10,41 @@ use crate::geometry::Rect;
 
 /// Pending flow nodes of one lane that flows connect, or one artifact. Boundary events count with their hosts.
 pub(super) struct Fragment {
-    /// In ascending order.
+    /// The indices of the nodes, in ascending order.
     pub members: Vec<usize>,
 }
 
-/// How a fragment is tied to what has its place.
+/// How a fragment is connected to the nodes that are placed.
 #[derive(Default)]
-pub(super) struct Ties {
-    /// The link that leads in, or for an artifact any link.
-    pub entry: Option<Tie>,
-    /// The flow on which the process goes on.
-    pub exit: Option<Tie>,
-    /// The course of the flow that the fragment was inserted into.
-    pub guide: Vec<Point>,
-    /// Whether it has neighbours at all, placed or not.
+pub(super) struct Connections {
+    /// The incoming flow, or for an artifact any of its links.
+    pub entry: Option<Connection>,
+    /// The outgoing flow on which the process continues.
+    pub exit: Option<Connection>,
+    /// The waypoints of the flow that the fragment was inserted into.
+    pub old_route: Vec<Point>,
+    /// Whether the fragment has any neighbours, placed or not.
     pub is_connected: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Tie {
+pub(super) struct Connection {
     pub link: usize,
     pub member: usize,
     pub other: End,
-    /// Where `other` is.
+    /// The bounds of `other`.
     pub rect: Rect,
 }
 
-/// The node itself, or the host of a boundary event.
-pub(super) fn bearer(canvas: &Canvas, end: End) -> Option<usize> {
+/// Returns the node at an end, or its host if it is a boundary event.
+pub(super) fn host_or_self(canvas: &Canvas, end: End) -> Option<usize> {
     end.node().map(|node| canvas.nodes[node].host.unwrap_or(node))
 }
 
-/// The fragments whose scope has its place.
+/// Returns the fragments whose pool or sub-process is placed.
 pub(super) fn fragments(canvas: &Canvas) -> Vec<Fragment> {
     let nodes = &canvas.nodes;
-    let is_due = |node: &Node| {
+    let is_pending = |node: &Node| {
         node.state == State::Pending
             && node.host.is_none()
             && node.scope.is_none_or(|scope| nodes[scope].state == State::Placed)
@@ -52,37 +52,40 @@ pub(super) fn fragments(canvas: &Canvas) -> Vec<Fragment> {
     let flows = || canvas.links.iter().filter(|link| link.line == Line::Sequence);
     let mut degrees = vec![[0; 2]; nodes.len()];
     for (side, end) in flows().flat_map(|link| link.ends.into_iter().enumerate()) {
-        end.node().into_iter().for_each(|node| degrees[node][side] += 1);
+        if let End::Node(node) = end {
+            degrees[node][side] += 1;
+        }
     }
-    // A flow from a split right to a join skips or repeats something. If that has its place, the two belong on
-    // either side of it.
-    let is_detour = |link: &Link| (0..2).all(|side| link.ends[side].node().is_some_and(|at| degrees[at][side] > 1));
+    // A flow from a split straight to a join skips or repeats other nodes. If those are placed, the split and the join
+    // belong on either side of them, and so not in one fragment.
+    let is_bypass = |link: &Link| (0..2).all(|side| link.ends[side].node().is_some_and(|at| degrees[at][side] > 1));
     let mut sets = UnionFind::new(nodes.len());
-    for link in flows().filter(|link| !is_detour(link)) {
-        if let [Some(a), Some(b)] = link.ends.map(|end| bearer(canvas, end))
-            && is_due(&nodes[a])
-            && is_due(&nodes[b])
+    for link in flows().filter(|link| !is_bypass(link)) {
+        if let [Some(a), Some(b)] = link.ends.map(|end| host_or_self(canvas, end))
+            && is_pending(&nodes[a])
+            && is_pending(&nodes[b])
             && (nodes[a].scope, nodes[a].lane) == (nodes[b].scope, nodes[b].lane)
         {
             sets.union(a, b);
         }
     }
     let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| is_due(node)) {
+    for (index, node) in nodes.iter().enumerate().filter(|(_, node)| is_pending(node)) {
         groups.entry((node.role.is_artifact(), sets.find(index))).or_default().push(index);
     }
     groups.into_values().map(|members| Fragment { members }).collect()
 }
 
 impl Fragment {
-    pub fn ties(&self, canvas: &Canvas) -> Ties {
-        let is_member = |end| bearer(canvas, end).is_some_and(|node| self.members.binary_search(&node).is_ok());
+    pub fn connections(&self, canvas: &Canvas) -> Connections {
+        let is_member = |end| host_or_self(canvas, end).is_some_and(|node| self.members.binary_search(&node).is_ok());
         let is_artifact = canvas.nodes[self.members[0]].role.is_artifact();
-        let (mut ties, mut entries, mut exits, mut others) = (Ties::default(), Vec::new(), Vec::new(), Vec::new());
+        let (mut connections, mut entries, mut exits, mut others) =
+            (Connections::default(), Vec::new(), Vec::new(), Vec::new());
         for &member in &self.members {
             for (index, link) in canvas.links_at(member) {
                 let Some(side) = (0..2).find(|&side| !is_member(link.ends[side])) else { continue };
-                ties.is_connected |= is_artifact || link.line == Line::Sequence;
+                connections.is_connected |= is_artifact || link.line == Line::Sequence;
                 let other = link.ends[side];
                 let list = match (link.line, side) {
                     (Line::Sequence, 0) => &mut entries,
@@ -90,33 +93,36 @@ impl Fragment {
                     (Line::Association, _) => &mut others,
                     (Line::Message, _) => continue,
                 };
-                list.extend(canvas.end_rect(other).map(|rect| Tie { link: index, member, other, rect }));
+                list.extend(canvas.end_rect(other).map(|rect| Connection { link: index, member, other, rect }));
             }
         }
-        let course = |tie: &Tie| -> &Link { &canvas.links[tie.link] };
+        let link_of = |it: &Connection| -> &Link { &canvas.links[it.link] };
         let starts_at =
             |link: &Link, rect: Rect| link.points.first().is_some_and(|&p| rect.distance(Rect::at(p)) < 10.0);
-        // A compensation handler hangs on its event by an association.
-        let associated = others.first().filter(|_| !ties.is_connected || is_artifact);
-        // Of several flows that it was inserted into, it follows the one that comes from nearest, so that none turns back.
+        // A compensation handler is connected to its event by an association.
+        let associated = others.first().filter(|_| !connections.is_connected || is_artifact);
+        // A fragment can be inserted into several flows. It follows the shortest forward one, so that none has to turn
+        // back.
         let heading = canvas.nodes[self.members[0]].heading;
-        let run = |tie: &Tie| {
-            let end = course(tie).points.last().map_or(0.0, |&end| heading.to_local(end).x);
-            Some(end - heading.to_local(tie.rect.center()).x).filter(|&run| run >= 0.0).unwrap_or(f64::INFINITY)
+        let advance = |it: &Connection| {
+            let end = link_of(it).points.last().map_or(0.0, |&end| heading.to_local(end).x);
+            Some(end - heading.to_local(it.rect.center()).x).filter(|&advance| advance >= 0.0).unwrap_or(f64::INFINITY)
         };
-        let inserted = entries.iter().filter(|tie| starts_at(course(tie), tie.rect));
-        let inserted = inserted.min_by(|a, b| run(a).total_cmp(&run(b)));
-        ties.entry = inserted.or(entries.first()).or(associated).copied();
-        if let Some(entry) = ties.entry.filter(|_| !is_artifact) {
-            let halves = [&entry].into_iter().chain(&exits).map(course);
-            ties.guide =
+        let inserted = entries.iter().filter(|it| starts_at(link_of(it), it.rect));
+        let inserted = inserted.min_by(|a, b| advance(a).total_cmp(&advance(b)));
+        connections.entry = inserted.or(entries.first()).or(associated).copied();
+        if let Some(entry) = connections.entry.filter(|_| !is_artifact) {
+            let halves = [&entry].into_iter().chain(&exits).map(link_of);
+            connections.old_route =
                 halves.into_iter().find(|l| starts_at(l, entry.rect)).map(|l| l.points.clone()).unwrap_or_default();
         }
-        let distance = |tie: &Tie| ties.guide.last().map_or(0.0, |&end| tie.rect.distance(Rect::at(end)));
-        let is_exception = |tie: &Tie| course(tie).ends[0] != End::Node(tie.member);
-        let order =
-            |a: &&Tie, b: &&Tie| is_exception(a).cmp(&is_exception(b)).then(distance(a).total_cmp(&distance(b)));
-        ties.exit = exits.iter().min_by(order).copied();
-        ties
+        let distance =
+            |it: &Connection| connections.old_route.last().map_or(0.0, |&end| it.rect.distance(Rect::at(end)));
+        let is_exception = |it: &Connection| link_of(it).ends[0] != End::Node(it.member);
+        let order = |a: &&Connection, b: &&Connection| {
+            is_exception(a).cmp(&is_exception(b)).then(distance(a).total_cmp(&distance(b)))
+        };
+        connections.exit = exits.iter().min_by(order).copied();
+        connections
     }
 }

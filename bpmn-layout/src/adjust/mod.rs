@@ -3,17 +3,17 @@
 mod bands;
 mod block;
 mod boundary;
+mod candidates;
 mod close;
 mod complete;
 mod fragment;
 mod headers;
-mod lift;
 mod moves;
 mod place;
 mod planes;
-mod settle;
-mod spots;
+mod room;
 mod survey;
+mod unplace;
 
 use bpmn_ir::{Changes, ModelError, Transaction};
 
@@ -22,22 +22,24 @@ use crate::{labels, route};
 pub(crate) use complete::complete;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
-    survey::survey(tx, changes).map_or(Ok(()), |work| follow(tx, &work))?;
+    if let Some(work) = survey::survey(tx, changes) {
+        follow(tx, &work)?;
+    }
     headers::make_room(tx, changes)
 }
 
 fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelError> {
     bands::restack(tx, work)?;
-    for sheet in planes::distribute(tx, work)? {
-        let mut canvas = sheet.read(tx)?;
-        let origins = lift::lift(&mut canvas, tx.model(), work, &sheet);
+    for part in planes::distribute(tx, work)? {
+        let mut canvas = part.read(tx)?;
+        let origins = unplace::unplace(&mut canvas, tx.model(), work, &part);
         place::place_pending(&mut canvas, &origins);
         route_and_label(&mut canvas);
         if !canvas.gaps.is_empty() {
             close::close_gaps(&mut canvas, &work.links);
             route_and_label(&mut canvas);
         }
-        canvas.write(tx, sheet.diagram)?;
+        canvas.write(tx, part.diagram)?;
     }
     planes::tidy(tx, work)
 }

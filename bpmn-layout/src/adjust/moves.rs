@@ -1,20 +1,22 @@
-//! Finds the nodes that now stand elsewhere in the flow, by comparing who follows whom before and after.
+//! Finds the nodes that an edit moved within the flow, by comparing each node's successors before and after.
 //!
-//! Added and removed nodes are looked through, so that an insertion or a deletion moves nobody. What remains falls
-//! into runs that still hang together. A run has moved if it changed at both ends.
+//! Added and removed nodes are skipped over, so that an insertion or a deletion moves no node. The rest falls into
+//! sequences that are still connected as before. A sequence has moved if its neighbours changed at both ends.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use bpmn_ir::{Handle, Model, Scope, Transaction};
 use petgraph::unionfind::UnionFind;
 
-/// Each round compares the whole scope. Runs beyond these stay where they are, and only their flows follow.
+/// Finding one move compares the whole scope. Beyond this many, sequences stay where they are and only their flows
+/// follow.
 const MOST_MOVES: usize = 32;
 
 /// The successors of each node of a scope.
 type Successors = BTreeMap<Handle, Vec<Handle>>;
 
-/// `relocated` are the elements that have another place in the document, which settles who overtook whom.
+/// Returns the nodes that moved. `relocated` are the elements that have another place in the document, which decides
+/// which of two swapped sequences is the one that moved.
 pub(super) fn reordered(
     tx: &mut Transaction<'_>,
     scopes: &BTreeSet<Handle>,
@@ -29,16 +31,16 @@ pub(super) fn reordered(
         staying.retain(|node| !regrouped.contains(node));
         moved.extend(regrouped);
         for _ in 0..MOST_MOVES {
-            let Some(run) = moved_run(&old, &new, &staying, relocated) else { break };
-            staying.retain(|node| run.binary_search(node).is_err());
-            moved.extend(run);
+            let Some(sequence) = moved_sequence(&old, &new, &staying, relocated) else { break };
+            staying.retain(|node| sequence.binary_search(node).is_err());
+            moved.extend(sequence);
         }
     }
     moved
 }
 
-/// The nodes on the branches of each block whose split and join only `graph` has, while both have the branches.
-/// Such nodes stand side by side in the one, and in a row in the other.
+/// Returns the nodes on the branches between a split and a join that only `graph` has, where both graphs have the
+/// nodes. These are parallel in `graph`, and in sequence in `other`.
 fn branched(graph: &Successors, other: &Successors) -> BTreeSet<Handle> {
     let is_shared = |node: &Handle| other.contains_key(node);
     let mut found = BTreeSet::new();
@@ -73,7 +75,7 @@ fn successors(model: &Model, scope: Handle) -> Successors {
     graph
 }
 
-/// Who follows whom among `staying`, which is sorted, as pairs of positions in it.
+/// Returns each pair of a node and its successor among `staying`, which is sorted, as positions in it.
 fn pairs(graph: &Successors, staying: &[Handle]) -> BTreeSet<(usize, usize)> {
     let mut pairs = BTreeSet::new();
     for (from, node) in staying.iter().enumerate() {
@@ -91,22 +93,22 @@ fn pairs(graph: &Successors, staying: &[Handle]) -> BTreeSet<(usize, usize)> {
     pairs
 }
 
-/// The run that best explains the difference: one that the document moved too, or else the shortest.
-fn moved_run(
+/// Returns the sequence that best explains the difference: one that also moved in the document, or else the shortest.
+fn moved_sequence(
     old: &Successors,
     new: &Successors,
     staying: &[Handle],
     relocated: &BTreeSet<Handle>,
 ) -> Option<Vec<Handle>> {
     let (old, new) = (pairs(old, staying), pairs(new, staying));
-    let mut runs = UnionFind::new(staying.len());
+    let mut sequences = UnionFind::new(staying.len());
     for &(from, to) in old.intersection(&new) {
-        runs.union(from, to);
+        sequences.union(from, to);
     }
-    // For each run, the ways in and out that it lost, and those that it gained.
+    // For each sequence, the numbers of incoming and outgoing flows that it lost, and of those that it gained.
     let mut changes: BTreeMap<usize, [[usize; 2]; 2]> = BTreeMap::new();
     for (age, (one, other)) in [(&old, &new), (&new, &old)].into_iter().enumerate() {
-        for (from, to) in one.difference(other).map(|&(from, to)| (runs.find(from), runs.find(to))) {
+        for (from, to) in one.difference(other).map(|&(from, to)| (sequences.find(from), sequences.find(to))) {
             if from != to {
                 changes.entry(to).or_default()[age][0] += 1;
                 changes.entry(from).or_default()[age][1] += 1;
@@ -118,8 +120,8 @@ fn moved_run(
         at_both_ends && *lost != [0, 0] && *gained != [0, 0]
     });
     let mut members: BTreeMap<usize, Vec<Handle>> = BTreeMap::new();
-    for (at, &node) in staying.iter().enumerate().filter(|&(at, _)| changes.contains_key(&runs.find(at))) {
-        members.entry(runs.find(at)).or_default().push(node);
+    for (at, &node) in staying.iter().enumerate().filter(|&(at, _)| changes.contains_key(&sequences.find(at))) {
+        members.entry(sequences.find(at)).or_default().push(node);
     }
-    members.into_values().min_by_key(|run| (!run.iter().any(|node| relocated.contains(node)), run.len()))
+    members.into_values().min_by_key(|sequence| (!sequence.iter().any(|node| relocated.contains(node)), sequence.len()))
 }

@@ -1,85 +1,90 @@
-//! Places each fragment: tries its spots on copies of the canvas, and keeps the arrangement that costs least.
+//! Places each fragment: tries its candidate positions on copies of the canvas, and keeps the cheapest arrangement.
 
 use super::block::Block;
 use super::boundary;
-use super::fragment::{Fragment, Ties, fragments};
-use super::lift::Origins;
-use super::settle::{Request, Tactic, make_room};
-use super::spots::{Spot, below_all, spots};
-use crate::canvas::{Canvas, End, Line, Role, State};
+use super::candidates::{Candidate, below_all, candidates};
+use super::fragment::{Connections, Fragment, fragments};
+use super::room::{Request, Strategy, make_room};
+use super::unplace::Origins;
+use crate::canvas::{Canvas, End, Line, Link, Role, State};
 use crate::geometry::{Heading, Rect};
 use crate::route::{cost, route_pending};
 
-/// Moving every shape of the drawing. Less than two extra pairs of bends, so that a straight row wins.
+/// The cost of moving every shape. It is less than that of four bends, so that a straight row wins.
 const MOVING_ALL: f64 = 225.0;
-/// Rerouting a flow that the edit did not touch.
-const DISTURBING: f64 = 170.0;
-/// A flow that points against the way of its process.
+/// The cost of rerouting a flow that the edit did not touch.
+const REROUTING: f64 = 170.0;
+/// The cost of a flow that points against the direction of its process.
 const BACKWARD: f64 = 110.0;
-/// A new gateway on a flow that runs across, where it just misses the row of its neighbour.
+/// The cost of a new gateway on a crosswise flow, if it just misses the row of its neighbour.
 const OUT_OF_LINE: f64 = 170.0;
-/// Making room towards the start, which people do less.
-const UNUSUAL: f64 = 17.0;
-/// Pushing a drawing to negative coordinates, which some viewers cut off.
+/// The cost of making room towards the start, which people do less often.
+const ROOM_BACKWARDS: f64 = 17.0;
+/// The cost of pushing a drawing to negative coordinates, which some viewers cut off.
 const OFF_PAGE: f64 = 840.0;
 
-/// Where shapes times pending nodes exceeds this, the first arrangement without a defect is taken.
+/// If the number of shapes times that of pending nodes exceeds this, the first arrangement without a defect is taken.
 const THOROUGH_UP_TO: usize = 20_000;
 
-/// Whose turn it is. A later round places one fragment, and only when the earlier ones found none, so that a
-/// process is drawn from its start.
+/// Which fragments may be placed next. A later round places one fragment, and only when the earlier rounds found none,
+/// so that a process is drawn from its start.
 #[derive(Clone, Copy, PartialEq)]
 enum Round {
-    /// Fragments whose predecessor has its place.
-    Followers,
-    Others,
-    /// The first fragment of a part that is wholly new.
-    Founders,
+    /// Fragments whose predecessor is placed.
+    WithPredecessor,
+    WithNeighbour,
+    /// The first fragment of a component that is wholly new.
+    Unconnected,
 }
 
-/// Afterwards only nodes with nothing drawn to hang on are still pending.
+/// Places the pending nodes, and makes room for them. Only those without any drawn neighbour stay pending.
 pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
     place_each(canvas, origins, best_trial);
 }
 
-/// Gives the canvas with a fragment placed at or near one of its spots. The flag says whether to compare many.
-pub(super) type Placer = fn(&Canvas, &Fragment, &Ties, &[Spot], bool) -> Option<Canvas>;
+/// A function that returns the canvas with a fragment placed at or near one of the candidates. The flag says whether
+/// there is time to compare many arrangements.
+pub(super) type Placer = fn(&Canvas, &Fragment, &Connections, &[Candidate], bool) -> Option<Canvas>;
 
-/// Hands the fragments to `placer`, each after what it hangs on.
+/// Calls `placer` for each fragment, once the neighbour that it is placed next to has its position.
 pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer) {
     let pending = canvas.nodes.iter().filter(|node| node.state == State::Pending).count();
     let is_thorough = pending * canvas.nodes.len() <= THOROUGH_UP_TO;
-    boundary::seat_pending(canvas);
+    boundary::attach_pending(canvas);
     route_pending(canvas);
-    let mut next = Some(Round::Followers);
+    let mut next = Some(Round::WithPredecessor);
     while let Some(round) = next {
         let mut has_placed = false;
         for fragment in fragments(canvas) {
-            let ties = fragment.ties(canvas);
+            let connections = fragment.connections(canvas);
             let first = fragment.members[0];
-            let mut spots = spots(canvas, &fragment, &ties, origins);
+            let mut candidates = candidates(canvas, &fragment, &connections, origins);
             let is_ready = match round {
-                Round::Followers => ties.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact()),
+                Round::WithPredecessor => {
+                    connections.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact())
+                }
                 _ => !has_placed,
             };
-            if round == Round::Founders && spots.is_empty() && is_wholly_new(canvas, &fragment) {
-                spots.push(below_all(canvas, first));
+            if round == Round::Unconnected && candidates.is_empty() && is_wholly_new(canvas, &fragment) {
+                candidates.push(below_all(canvas, first));
             }
-            if let Some(best) = is_ready.then(|| placer(canvas, &fragment, &ties, &spots, is_thorough)).flatten() {
+            if let Some(best) =
+                is_ready.then(|| placer(canvas, &fragment, &connections, &candidates, is_thorough)).flatten()
+            {
                 *canvas = best;
                 has_placed = true;
             }
         }
         next = match round {
-            _ if has_placed => Some(Round::Followers),
-            Round::Followers => Some(Round::Others),
-            Round::Others => Some(Round::Founders),
-            Round::Founders => None,
+            _ if has_placed => Some(Round::WithPredecessor),
+            Round::WithPredecessor => Some(Round::WithNeighbour),
+            Round::WithNeighbour => Some(Round::Unconnected),
+            Round::Unconnected => None,
         };
     }
 }
 
-/// Whether all that flows connect the fragment with is pending too, so that something has to be first.
+/// Whether everything that sequence flows connect the fragment with is pending too, so that something has to be first.
 fn is_wholly_new(canvas: &Canvas, fragment: &Fragment) -> bool {
     let mut seen = vec![false; canvas.nodes.len()];
     let mut open = fragment.members.clone();
@@ -95,42 +100,30 @@ fn is_wholly_new(canvas: &Canvas, fragment: &Fragment) -> bool {
     !canvas.nodes[fragment.members[0]].role.is_artifact()
 }
 
-fn best_trial(canvas: &Canvas, fragment: &Fragment, ties: &Ties, spots: &[Spot], is_thorough: bool) -> Option<Canvas> {
+fn best_trial(
+    canvas: &Canvas,
+    fragment: &Fragment,
+    connections: &Connections,
+    candidates: &[Candidate],
+    is_thorough: bool,
+) -> Option<Canvas> {
     let member = fragment.members[0];
     let mut base = canvas.clone();
     // An artifact belongs in the lane of what it is linked to.
-    if let Some(partner) = ties.entry.and_then(|tie| tie.other.node()).filter(|_| base.nodes[member].role.is_artifact())
+    if let Some(partner) =
+        connections.entry.and_then(|it| it.other.node()).filter(|_| base.nodes[member].role.is_artifact())
     {
         (base.nodes[member].lane, base.nodes[member].scope) = (base.nodes[partner].lane, base.nodes[partner].scope);
     }
-    let ends = [ties.entry, ties.exit].map(|tie| tie.map(|tie| tie.member));
     let mut best: Option<(f64, Canvas)> = None;
-    for &spot in spots {
-        let block = Block::of(&base, &fragment.members, ends, spot.heading);
-        let block = if spot.is_mirrored { block.mirrored() } else { block };
-        let [lead, trail] = [ties.entry, ties.exit].map(|tie| {
-            let label = tie.and_then(|tie| base.links[tie.link].label.text);
-            label.map_or(0.0, |size| spot.heading.local_size(size).width + 20.0)
-        });
-        let room = spot.heading.local_rect(base.room(member));
-        let is_anchor_inside = ties.entry.is_none_or(|tie| room.overlaps(spot.heading.local_rect(tie.rect)));
-        let mut request = Request {
-            block: &block,
-            member,
-            spot,
-            tactic: Tactic::default(),
-            successor: ties.exit.filter(|_| !spot.is_mirrored).and_then(|tie| tie.other.node()),
-            lead,
-            trail,
-            may_overhang: is_anchor_inside && (ties.entry.is_some() || !ties.is_connected) && spot.cost >= 0.0,
-        };
+    for candidate in candidates {
+        let block = Block::of(&base, fragment, connections, candidate);
+        let request = Request::new(&base, &block, member, connections, *candidate);
         let mut tried: Vec<Vec<Rect>> = Vec::new();
-        for choice in 0..8 {
-            let [clears_successor, backwards, parts_rows] = [choice & 1 == 0, choice & 2 > 0, choice & 4 > 0];
-            request.tactic = Tactic { backwards, parts_rows, clears_successor };
+        for strategy in Strategy::all() {
             let mut trial = base.clone();
-            trial.turned(spot.heading, |trial| {
-                let origin = make_room(trial, &request);
+            trial.turned(candidate.heading, |trial| {
+                let origin = make_room(trial, &Request { strategy, ..request });
                 block.items.iter().for_each(|&(node, rect)| put(trial, node, rect.moved(origin.x, origin.y)));
             });
             let rects: Vec<_> = trial.nodes.iter().map(|node| node.rect).collect();
@@ -138,24 +131,24 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, ties: &Ties, spots: &[Spot],
                 continue;
             }
             tried.push(rects);
-            boundary::seat_pending(&mut trial);
-            let mut paid =
-                spot.cost + if backwards { UNUSUAL } else { 0.0 } + upheaval(&base, &mut trial, spot.heading);
+            boundary::attach_pending(&mut trial);
+            let mut cost = candidate.cost + f64::from(strategy.backwards) * ROOM_BACKWARDS;
+            cost += disruption_cost(&base, &mut trial, candidate.heading);
             let bound = best.as_ref().map_or(f64::INFINITY, |best| best.0);
-            if paid < bound {
-                paid += route_pending(&mut trial);
+            if cost < bound {
+                cost += route_pending(&mut trial);
             }
-            if !is_thorough && paid < cost::DEFECT + block.items.len() as f64 * cost::CROSSING {
+            if !is_thorough && cost < cost::DEFECT + block.items.len() as f64 * cost::CROSSING {
                 return Some(trial);
-            } else if paid < bound {
-                best = Some((paid, trial));
+            } else if cost < bound {
+                best = Some((cost, trial));
             }
         }
     }
     best.map(|(_, canvas)| canvas)
 }
 
-/// Puts a pending node down, with all that it carries.
+/// Places a pending node, and moves along the nodes and links that it carries.
 fn put(canvas: &mut Canvas, index: usize, rect: Rect) {
     let old = canvas.nodes[index].rect.center();
     let (dx, dy) = (rect.center().x - old.x, rect.center().y - old.y);
@@ -165,9 +158,9 @@ fn put(canvas: &mut Canvas, index: usize, rect: Rect) {
     if node.shape.is_none() {
         return;
     }
-    for passenger in canvas.nodes.iter_mut().filter(|node| node.state == State::Carried(index)) {
-        passenger.shift(dx, dy);
-        passenger.state = State::Placed;
+    for carried in canvas.nodes.iter_mut().filter(|node| node.state == State::Carried(index)) {
+        carried.shift(dx, dy);
+        carried.state = State::Placed;
     }
     for link in canvas.links.iter_mut().filter(|link| link.state == State::Carried(index)) {
         link.shift(dx, dy);
@@ -175,42 +168,47 @@ fn put(canvas: &mut Canvas, index: usize, rect: Rect) {
     }
 }
 
-/// The cost of an arrangement apart from its routes. Flows that run through a newly placed node become pending.
-fn upheaval(old: &Canvas, new: &mut Canvas, heading: Heading) -> f64 {
-    let is_fresh = |index: usize| old.nodes[index].state != State::Placed;
-    let fresh: Vec<_> = new.placed().map(|(index, _)| index).filter(|&index| is_fresh(index)).collect();
-    let mut paid = 0.0;
-    for &index in &fresh {
-        let node = new.nodes[index];
-        let scopes: Vec<_> = new.scopes(index).collect();
-        let overlaps = new.obstacles(&scopes).filter(|&(at, other)| !is_fresh(at) && other.rect.overlaps(node.rect));
-        let is_outside = node.host.is_none() && !new.room(index).holds(node.rect);
-        paid += (overlaps.count() + usize::from(is_outside)) as f64 * cost::DEFECT;
-        paid += new.labels().filter(|label| label.overlaps(node.rect)).count() as f64 * cost::OVER_LABEL / 2.0;
-        for (link, was) in new.links.iter_mut().zip(&old.links).filter(|(_, was)| was.state == State::Placed) {
-            if node.rect.grown(3.0).is_cut_by(&link.points) && was.line != Line::Association {
-                link.state = State::Pending;
-            } else if node.rect.is_cut_by(&link.points) {
-                paid += cost::OVER_LABEL;
-            }
-        }
-    }
+/// Returns the cost of an arrangement apart from its routes. Flows that run through a newly placed node become pending.
+fn disruption_cost(old: &Canvas, new: &mut Canvas, heading: Heading) -> f64 {
+    let added: Vec<_> = new.placed().map(|(at, _)| at).filter(|&at| old.nodes[at].state != State::Placed).collect();
+    let mut cost: f64 = added.into_iter().map(|node| overlap_cost(old, new, node)).sum();
     for (link, was) in new.links.iter().zip(&old.links).filter(|(link, _)| link.state == State::Pending) {
-        if was.state == State::Placed {
-            paid += DISTURBING;
-        } else if let (Line::Sequence, [Some(from), Some(to)]) = (link.line, link.ends.map(|end| new.end_rect(end))) {
-            let way = link.ends[0].node().map_or(heading, |node| new.nodes[node].heading);
-            paid += if way.to_local(to.center()).x < way.to_local(from.center()).x - 5.0 { BACKWARD } else { 0.0 };
-            let is_new_gateway = |node: usize| is_fresh(node) && new.nodes[node].role == Role::Gateway;
-            let offset = (way.to_local(to.center()).y - way.to_local(from.center()).y).abs();
-            let is_across = heading.is_vertical() != way.is_vertical();
-            if is_across && (5.0..40.0).contains(&offset) && link.end_nodes().any(is_new_gateway) {
-                paid += OUT_OF_LINE;
-            }
-        }
+        cost += if was.state == State::Placed { REROUTING } else { alignment_cost(old, new, link, heading) };
     }
     let moved = old.placed().filter(|&(index, node)| node.rect != new.nodes[index].rect).count();
     let is_off_page = |canvas: &Canvas| canvas.placed().any(|(_, node)| node.rect.left.min(node.rect.top) < 0.0);
-    paid += if is_off_page(new) && !is_off_page(old) { OFF_PAGE } else { 0.0 };
-    paid + MOVING_ALL * moved as f64 / old.placed().count().max(1) as f64
+    cost += if is_off_page(new) && !is_off_page(old) { OFF_PAGE } else { 0.0 };
+    cost + MOVING_ALL * moved as f64 / old.placed().count().max(1) as f64
+}
+
+/// Returns the cost of what a newly placed node lies on, and makes the flows under it pending.
+fn overlap_cost(old: &Canvas, new: &mut Canvas, index: usize) -> f64 {
+    let (node, scopes) = (new.nodes[index], new.scopes(index).collect::<Vec<_>>());
+    let old_shapes = new.obstacles(&scopes).filter(|&(at, _)| old.nodes[at].state == State::Placed);
+    let overlaps = old_shapes.filter(|(_, other)| other.rect.overlaps(node.rect)).count();
+    let is_outside = node.host.is_none() && !new.room(index).holds(node.rect);
+    let mut cost = (overlaps + usize::from(is_outside)) as f64 * cost::DEFECT;
+    cost += new.labels().filter(|label| label.overlaps(node.rect)).count() as f64 * cost::OVER_LABEL / 2.0;
+    for (link, was) in new.links.iter_mut().zip(&old.links).filter(|(_, was)| was.state == State::Placed) {
+        if node.rect.grown(3.0).is_cut_by(&link.points) && was.line != Line::Association {
+            link.state = State::Pending;
+        } else if node.rect.is_cut_by(&link.points) {
+            cost += cost::OVER_LABEL;
+        }
+    }
+    cost
+}
+
+/// Returns the cost of how the two ends of a sequence flow lie to each other. `heading` is that of the new nodes.
+fn alignment_cost(old: &Canvas, new: &Canvas, link: &Link, heading: Heading) -> f64 {
+    let (Line::Sequence, [Some(from), Some(to)]) = (link.line, link.ends.map(|end| new.end_rect(end))) else {
+        return 0.0;
+    };
+    let direction = link.ends[0].node().map_or(heading, |node| new.nodes[node].heading);
+    let [from, to] = [from, to].map(|end| direction.to_local(end.center()));
+    let is_new_gateway = |at: usize| old.nodes[at].state != State::Placed && new.nodes[at].role == Role::Gateway;
+    let is_out_of_line = heading.is_vertical() != direction.is_vertical()
+        && (5.0..40.0).contains(&(to.y - from.y).abs())
+        && link.end_nodes().any(is_new_gateway);
+    f64::from(to.x < from.x - 5.0) * BACKWARD + f64::from(is_out_of_line) * OUT_OF_LINE
 }

@@ -8,14 +8,14 @@ use super::moves;
 use crate::canvas::{Gap, Role};
 use crate::geometry::Rect;
 
-/// What an edit means for the drawing.
+/// The work that an edit causes in the drawing.
 #[derive(Default)]
 pub(super) struct Work {
-    /// The nodes that need a place, or another.
+    /// The nodes that need a first or a new position, each with the reason.
     pub nodes: BTreeMap<Handle, Reason>,
     /// The nodes whose shape needs another size.
     pub resized: BTreeSet<Handle>,
-    /// The links that need a course, and whether their source and their target is new to them.
+    /// The links that need a route, and for each whether its source and its target have changed.
     pub links: BTreeMap<Handle, [bool; 2]>,
     /// The collaborations and lane sets whose pools or lanes have changed.
     pub stacks: BTreeMap<Handle, Stack>,
@@ -36,19 +36,36 @@ pub(super) struct Stack {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reason {
     Added,
-    /// It is in another process or sub-process.
-    Rehomed,
-    /// It has other neighbours, or another host.
+    /// The node is in another process or sub-process.
+    Reparented,
+    /// The node has other neighbours, or another host.
     Reordered,
-    /// It is in another lane, or the sub-process around it is gone. It stays if it can.
+    /// The node is in another lane, or the sub-process around it is gone. It stays where it is if it can.
     Reassigned,
-    /// It stands where it stood, but needs more room.
+    /// The node stays where it is, but needs more room.
     Grown,
 }
 
-/// All about an element that decides where it is drawn.
+/// What the changes point to, which has to be compared with the model before them.
+#[derive(Default)]
+struct Hints {
+    /// The elements whose [`Position`] may have changed.
+    changed: BTreeSet<Handle>,
+    /// The nodes and links that have another place in the document.
+    relocated: BTreeSet<Handle>,
+    /// The scopes that lost a sequence flow.
+    scopes: BTreeSet<Handle>,
+    /// The removed flow nodes and pools.
+    removed: Vec<Handle>,
+    /// The elements whose shape was removed.
+    undrawn: Vec<Handle>,
+    /// The elements whose coordinates the batch set itself.
+    drawn_by_batch: BTreeSet<Handle>,
+}
+
+/// The position of an element in the model, as far as that decides where it is drawn.
 #[derive(PartialEq)]
-struct Facts {
+struct Position {
     role: Role,
     scope: Option<Handle>,
     /// The scope around its own, if its own is an expanded sub-process.
@@ -58,48 +75,17 @@ struct Facts {
     ends: Option<[Handle; 2]>,
 }
 
-/// `None` if the drawing stays as it is. Finding that out takes time in proportion to the changes.
+/// Returns the work for the drawing, or `None` if there is none. That answer takes time in proportion to the changes.
 pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work> {
-    let mut work = Work::default();
-    let (mut suspects, mut relocated, mut scopes) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    let (mut entries, mut drawn_by_host) = (Vec::new(), BTreeSet::new());
-    let (mut undrawn, mut removed) = (Vec::new(), Vec::new());
+    let (mut work, mut hints) = (Work::default(), Hints::default());
     for change in changes {
-        let Some(element) = tx.model().get(change.handle()) else { continue };
-        let (handle, kind) = (element.handle(), element.kind());
-        if matches!(change, Change::Removed(_)) && leaves_gap(kind) {
-            removed.push(handle);
-        }
-        match change {
-            _ if is_band(kind) => work.note_band(change, element),
-            Change::Removed(_) if kind == Kind::Shape => {
-                undrawn.extend(element.cast().and_then(Shape::subject).map(Element::handle));
-            }
-            Change::Added(_) if is_node(kind) => _ = work.nodes.insert(handle, Reason::Added),
-            Change::Added(_) if is_link(kind) => _ = work.links.insert(handle, [true; 2]),
-            Change::Removed(_) if kind == Kind::SequenceFlow => scopes.extend(element.parent().map(Element::handle)),
-            Change::Moved(_) if is_node(kind) || is_link(kind) => _ = relocated.insert(handle),
-            Change::Retyped(_) => _ = suspects.insert(handle),
-            Change::Attribute { namespace: None, name, .. }
-                if matches!(name.as_str(), "sourceRef" | "targetRef" | "attachedToRef") =>
-            {
-                suspects.insert(handle);
-            }
-            _ if kind == Kind::FlowNodeRef => entries.push(handle),
-            _ if matches!(kind, Kind::SourceRef | Kind::TargetRef) => {
-                suspects.extend(element.parent().map(Element::handle));
-            }
-            _ if matches!(kind, Kind::Bounds | Kind::Waypoint) && !element.is_removed() => {
-                let drawn = element.parent().into_iter().flat_map(Element::references);
-                let subjects = drawn.filter(|reference| reference.attribute() == Some("bpmnElement"));
-                drawn_by_host.extend(subjects.filter_map(|reference| reference.target()).map(Element::handle));
-            }
-            _ => {}
+        if let Some(element) = tx.model().get(change.handle()) {
+            classify(change, element, &mut work, &mut hints);
         }
     }
-    suspects.extend(&relocated);
-    suspects.extend(listed(tx.model(), &entries));
-    if suspects.is_empty()
+    let Hints { mut changed, relocated, mut scopes, removed, undrawn, drawn_by_batch } = hints;
+    changed.extend(&relocated);
+    if changed.is_empty()
         && removed.is_empty()
         && work.nodes.is_empty()
         && work.links.is_empty()
@@ -109,15 +95,15 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     }
     tx.model().diagrams().next()?;
 
-    let before: Vec<_> = tx.before(|model| suspects.iter().map(|&handle| facts(model, handle)).collect());
-    for (&handle, old) in suspects.iter().zip(before) {
-        if let (Some(old), Some(new)) = (old, facts(tx.model(), handle)) {
+    let before: Vec<_> = tx.before(|model| changed.iter().map(|&handle| position(model, handle)).collect());
+    for (&handle, old) in changed.iter().zip(before) {
+        if let (Some(old), Some(new)) = (old, position(tx.model(), handle)) {
             work.compare(tx.model(), handle, &old, &new);
         }
     }
-    // What lies deeper in a node that left a plane of its own lost its shapes with that plane.
+    // A sub-process that moved may have had a plane of its own. The nodes inside it lost their shapes with that plane.
     for element in undrawn.into_iter().filter_map(|handle| tx.element(handle).ok()) {
-        let is_carried = element.ancestors().any(|outer| work.nodes.get(&outer.handle()) == Some(&Reason::Rehomed));
+        let is_carried = element.ancestors().any(|outer| work.nodes.get(&outer.handle()) == Some(&Reason::Reparented));
         if is_carried && is_node(element.kind()) {
             work.nodes.insert(element.handle(), Reason::Added);
         }
@@ -127,18 +113,53 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     for node in moves::reordered(tx, &scopes, &relocated) {
         work.nodes.insert(node, Reason::Reordered);
     }
-    work.keeps_gaps = !drawn_by_host.is_empty();
+    work.keeps_gaps = !drawn_by_batch.is_empty();
     // Restacking comes first, and would leave the old places out of date.
     if !work.keeps_gaps && work.stacks.values().all(|stack| stack.added.is_empty() && !stack.is_reordered) {
         work.gaps = tx.before(|model| gaps(model, &removed));
         work.gaps.retain(|&diagram, _| tx.model().get(diagram).is_some_and(|diagram| !diagram.is_removed()));
     }
     // What the batch drew itself stays as it drew it.
-    work.nodes.retain(|node, _| !drawn_by_host.contains(node));
-    work.resized.retain(|node| !drawn_by_host.contains(node));
-    work.links.retain(|link, _| !drawn_by_host.contains(link));
-    work.stacks.retain(|_, stack| !stack.added.iter().any(|band| drawn_by_host.contains(band)));
+    work.nodes.retain(|node, _| !drawn_by_batch.contains(node));
+    work.resized.retain(|node| !drawn_by_batch.contains(node));
+    work.links.retain(|link, _| !drawn_by_batch.contains(link));
+    work.stacks.retain(|_, stack| !stack.added.iter().any(|band| drawn_by_batch.contains(band)));
     Some(work)
+}
+
+/// Records what one change means for the drawing, as far as the change alone can tell.
+fn classify(change: &Change, element: Element<'_>, work: &mut Work, hints: &mut Hints) {
+    let (handle, kind) = (element.handle(), element.kind());
+    let parent = || element.parent().map(Element::handle);
+    if matches!(change, Change::Removed(_)) && leaves_gap(kind) {
+        hints.removed.push(handle);
+    }
+    match change {
+        _ if is_band(kind) => work.note_band(change, element),
+        Change::Removed(_) if kind == Kind::Shape => {
+            hints.undrawn.extend(element.cast().and_then(Shape::subject).map(Element::handle));
+        }
+        Change::Added(_) if is_node(kind) => _ = work.nodes.insert(handle, Reason::Added),
+        Change::Added(_) if is_link(kind) => _ = work.links.insert(handle, [true; 2]),
+        Change::Removed(_) if kind == Kind::SequenceFlow => hints.scopes.extend(parent()),
+        Change::Moved(_) if is_node(kind) || is_link(kind) => _ = hints.relocated.insert(handle),
+        Change::Retyped(_) => _ = hints.changed.insert(handle),
+        Change::Attribute { namespace: None, name, .. }
+            if matches!(name.as_str(), "sourceRef" | "targetRef" | "attachedToRef") =>
+        {
+            hints.changed.insert(handle);
+        }
+        _ if kind == Kind::FlowNodeRef => {
+            hints.changed.extend(element.references().filter_map(|it| it.target()).map(Element::handle));
+        }
+        _ if matches!(kind, Kind::SourceRef | Kind::TargetRef) => hints.changed.extend(parent()),
+        _ if matches!(kind, Kind::Bounds | Kind::Waypoint) && !element.is_removed() => {
+            let drawn = element.parent().into_iter().flat_map(Element::references);
+            let subjects = drawn.filter(|reference| reference.attribute() == Some("bpmnElement"));
+            hints.drawn_by_batch.extend(subjects.filter_map(|reference| reference.target()).map(Element::handle));
+        }
+        _ => {}
+    }
 }
 
 impl Work {
@@ -152,7 +173,7 @@ impl Work {
         }
     }
 
-    fn compare(&mut self, model: &Model, handle: Handle, old: &Facts, new: &Facts) {
+    fn compare(&mut self, model: &Model, handle: Handle, old: &Position, new: &Position) {
         let Some(kind) = model.get(handle).map(Element::kind) else { return };
         if is_link(kind) && old.ends != new.ends {
             let differs = |side: usize| old.ends.map(|ends| ends[side]) != new.ends.map(|ends| ends[side]);
@@ -161,7 +182,7 @@ impl Work {
             let is_dissolved = old.scope.and_then(|scope| model.get(scope)).is_some_and(Element::is_removed);
             let reasons = [
                 (is_dissolved && old.outer_scope == new.scope, Reason::Reassigned),
-                (old.scope != new.scope, Reason::Rehomed),
+                (old.scope != new.scope, Reason::Reparented),
                 (old.host != new.host, Reason::Reordered),
                 (old.lane != new.lane, Reason::Reassigned),
             ];
@@ -173,10 +194,10 @@ impl Work {
     }
 }
 
-fn facts(model: &Model, handle: Handle) -> Option<Facts> {
+fn position(model: &Model, handle: Handle) -> Option<Position> {
     let element = model.get(handle).filter(|element| !element.is_removed())?;
     let is_expanded = |node: &Element<'_>| node.kind().is_sub_process() && node.shapes().any(Shape::is_expanded);
-    Some(Facts {
+    Some(Position {
         role: if is_expanded(&element) { Role::Expanded } else { Role::of(element.kind()) },
         scope: element.scope().map(Element::handle),
         outer_scope: element.scope().filter(is_expanded).and_then(Element::scope).map(Element::handle),
@@ -202,12 +223,6 @@ fn gaps(model: &Model, removed: &[Handle]) -> BTreeMap<Handle, Vec<Gap>> {
     gaps
 }
 
-/// The nodes that these entries of lanes name.
-fn listed<'m>(model: &'m Model, entries: &'m [Handle]) -> impl Iterator<Item = Handle> + 'm {
-    let references = entries.iter().filter_map(|&entry| model.get(entry)).flat_map(Element::references);
-    references.filter_map(|reference| reference.target()).map(Element::handle)
-}
-
 pub(super) fn is_node(kind: Kind) -> bool {
     kind.is_activity()
         || kind.is_event()
@@ -225,7 +240,7 @@ pub(super) fn is_link(kind: Kind) -> bool {
     matches!(kind, SequenceFlow | MessageFlow | Association | DataInputAssociation | DataOutputAssociation)
 }
 
-/// Every link that starts or ends at an element.
+/// Returns every link that starts or ends at an element.
 pub(super) fn links_of(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
     let holders = element.referrers().map(|reference| reference.holder());
     let links = holders.filter_map(|holder| if is_link(holder.kind()) { Some(holder) } else { holder.parent() });

@@ -50,12 +50,12 @@ impl Canvas {
         self.links.iter().enumerate().filter(|(_, link)| link.state == State::Placed)
     }
 
-    /// The links at a node and at its boundary events.
+    /// Returns the links at a node and at its boundary events.
     pub fn links_at(&self, node: usize) -> impl Iterator<Item = (usize, &Link)> {
         self.incident[node].iter().map(|&link| (link, &self.links[link]))
     }
 
-    /// The sub-processes and the pool around a node, from the inside out.
+    /// Returns the sub-processes and the pool around a node, from the inside out.
     pub fn scopes(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.nodes[node].scope, |&scope| self.nodes[scope].scope)
     }
@@ -78,7 +78,7 @@ impl Canvas {
         self.links[link].nodes()?.into_iter().min_by_key(|&node| self.nodes[node].role == Role::Pool)
     }
 
-    /// The lanes around a node, from the inside out.
+    /// Returns the lanes around a node, from the inside out.
     pub fn lanes(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.nodes[node].lane, |&lane| self.nodes[lane].lane)
     }
@@ -88,23 +88,23 @@ impl Canvas {
         self.scopes(node).chain(self.lanes(node)).any(|outer| outer == frame)
     }
 
-    /// The rectangle around the placed nodes that pass a test.
+    /// Returns the bounding box of the placed nodes for which `counts` holds.
     pub fn extent(&self, counts: impl Fn(usize) -> bool) -> Option<Rect> {
         self.placed().filter(|&(index, _)| counts(index)).map(|(_, node)| node.rect).reduce(Rect::union)
     }
 
-    /// The placed shapes that something inside `scopes` must keep off.
+    /// Returns the placed shapes that something inside `scopes` must keep off.
     pub fn obstacles<'c>(&'c self, scopes: &'c [usize]) -> impl Iterator<Item = (usize, &'c Node)> {
         self.placed().filter(|(index, node)| node.role.is_solid() && !scopes.contains(index))
     }
 
-    /// The labels that show words at a known place.
+    /// Returns the area of each label that has text and a settled position.
     pub fn labels(&self) -> impl Iterator<Item = Rect> {
         let all = self.placed().map(|(_, node)| node.label).chain(self.routed().map(|(_, link)| link.label));
         all.filter(|label| !label.is_stale && label.text.is_some()).filter_map(Label::shown)
     }
 
-    /// The area that a node must stay in: what its lane shares with its pool or sub-process.
+    /// Returns the area that a node must stay in: what its lane shares with its pool or sub-process.
     pub fn room(&self, node: usize) -> Rect {
         let Node { scope, lane, .. } = self.nodes[node];
         let rect = |frame: usize| Some(&self.nodes[frame]).filter(|f| f.state == State::Placed).map(|f| f.rect);
@@ -112,7 +112,7 @@ impl Canvas {
         lane.and_then(rect).and_then(|lane| lane.intersection(outer)).unwrap_or(outer)
     }
 
-    /// What an end of a link docks on, once that has its place.
+    /// Returns the bounds of what a link's end docks on, if that is placed. For a link, they are a point on it.
     pub fn end_rect(&self, end: End) -> Option<Rect> {
         match end {
             End::Node(node) => Some(&self.nodes[node]).filter(|n| n.state == State::Placed).map(|n| n.rect),
@@ -123,7 +123,7 @@ impl Canvas {
         }
     }
 
-    /// Runs `work` with the canvas turned so that `heading` points to the right.
+    /// Runs `work` on the canvas in the local coordinates of `heading`, in which that points to the right.
     pub fn turned<T>(&mut self, heading: Heading, work: impl FnOnce(&mut Self) -> T) -> T {
         if heading == Heading::Right {
             return work(self);

@@ -7,8 +7,8 @@ use super::{Canvas, End, Line, Link, Node, Role, State, host_of, lane_of};
 use crate::geometry::{Heading, Rect, is_sane};
 
 impl Canvas {
-    /// The diagram as it is drawn, and as pending those of `nodes` and `links` that it does not show.
-    /// Shapes and edges with unusable coordinates are left out, and so never touched.
+    /// Reads a diagram, and adds as pending those of `nodes` and `links` that it does not show. Shapes and edges with
+    /// unusable coordinates are left out, and so are never touched.
     pub fn read<'m>(diagram: Diagram<'m>, nodes: &[Element<'m>], links: &[Element<'m>]) -> Self {
         let mut reader = Reader::default();
         for shape in diagram.shapes() {
@@ -111,7 +111,8 @@ impl<'m> Reader<'m> {
         }
     }
 
-    /// A process runs along its pool or lanes, and the way that clearly most of its flows point.
+    /// Gives each node the direction of its process: along its pool or lanes, and as a clear majority of its flows
+    /// point.
     fn find_headings(&mut self) {
         let mut votes: FxHashMap<Option<usize>, [usize; 4]> = FxHashMap::default();
         for link in self.links.iter().filter(|link| link.line == Line::Sequence) {
@@ -139,7 +140,7 @@ impl<'m> Reader<'m> {
     }
 }
 
-/// The choreography activity of which a shape is a participant's band.
+/// Returns the choreography activity of which a shape is a participant band.
 fn band_owner(shape: Shape<'_>) -> Option<Element<'_>> {
     let id = shape.attribute("choreographyActivityShape")?;
     let owner = shape.model().with_id(id).find_map(|owner| owner.cast::<Shape<'_>>()?.subject())?;

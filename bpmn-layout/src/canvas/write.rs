@@ -1,4 +1,4 @@
-//! Writes back what differs from the model, so that all else keeps its bytes.
+//! Writes a canvas back to the model. Only what differs is written, so that all else keeps its bytes.
 
 use bpmn_ir::{Bounds, Edge, Handle, Kind, ModelError, Shape, Transaction};
 
@@ -98,7 +98,7 @@ fn write_label(
     }
 }
 
-/// Numbers that differ from the old ones only by rounding stay the old ones.
+/// Converts a rectangle to bounds. A number that differs from the old one only by rounding error stays as it was.
 fn bounds(rect: Rect, old: Option<Bounds>) -> Bounds {
     let new = rect.bounds();
     let old = old.unwrap_or(new);

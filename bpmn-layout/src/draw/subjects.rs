@@ -6,14 +6,14 @@ use rustc_hash::FxHashSet;
 /// One diagram to draw.
 pub(super) struct Plan {
     pub subject: Handle,
-    /// `None` if it has to be added.
+    /// The diagram to draw into, or `None` if one has to be added.
     pub diagram: Option<Handle>,
-    pub strips: Vec<Strip>,
+    pub pools: Vec<PoolPlan>,
 }
 
-/// A pool, a scope or both, drawn across the whole diagram.
+/// A horizontal strip of a diagram: a pool, the contents of a process or sub-process, or both.
 #[derive(Clone, Copy)]
-pub(super) struct Strip {
+pub(super) struct PoolPlan {
     pub pool: Option<Handle>,
     pub scope: Option<Handle>,
 }
@@ -24,26 +24,31 @@ pub(super) fn choose(tx: &mut Transaction<'_>) -> Vec<Plan> {
     let mut notes: Vec<_> = (model.root().children_of(Kind::Choreography))
         .map(|it| format!("{it} is not laid out, and keeps any drawing that it has"))
         .collect();
-    let mut taken: FxHashSet<_> = model.diagrams().filter(|&d| is_choreography(d)).map(|d| d.handle()).collect();
-    for (subject, strips) in subjects(model) {
-        let mut diagrams: Vec<_> = subject.diagrams().filter(|diagram| !is_choreography(*diagram)).collect();
+    let choreographies: FxHashSet<_> = model.diagrams().filter(|&d| is_choreography(d)).map(|d| d.handle()).collect();
+    let mut taken = choreographies.clone();
+    for (subject, pools) in subjects(model) {
+        let mut diagrams: Vec<_> = subject.diagrams().filter(|it| !choreographies.contains(&it.handle())).collect();
         if diagrams.is_empty() && subject.diagrams().next().is_some() {
             continue;
         }
         if diagrams.is_empty() && !subject.kind().is_sub_process() {
             // Some tools draw a collaboration on the plane of one of its processes, or on a plane that names nothing.
-            let shows = |other: Element<'_>| strips.iter().any(|strip| strip.scope == Some(other.handle()));
+            let shows = |other: Element<'_>| pools.iter().any(|planned| planned.scope == Some(other.handle()));
             let fits = |diagram: &Diagram<'_>| diagram.subject().is_none_or(|it| shows(it) || !is_subject(it));
             diagrams.extend(model.diagrams().filter(fits).find(|diagram| !taken.contains(&diagram.handle())));
         }
-        let plan = |diagram| Plan { subject: subject.handle(), diagram, strips: strips.clone() };
+        let plan = |diagram| Plan { subject: subject.handle(), diagram, pools: pools.clone() };
         plans.extend(diagrams.is_empty().then(|| plan(None)));
         plans.extend(diagrams.iter().map(|d| d.handle()).filter(|&d| taken.insert(d)).map(|d| plan(Some(d))));
     }
     for diagram in model.diagrams().filter(|diagram| !taken.contains(&diagram.handle())) {
         match diagram.subject().filter(|subject| subject.kind().is_scope()) {
             Some(scope) => {
-                plans.push(Plan { subject: scope.handle(), diagram: Some(diagram.handle()), strips: alone(scope) });
+                plans.push(Plan {
+                    subject: scope.handle(),
+                    diagram: Some(diagram.handle()),
+                    pools: without_pool(scope),
+                });
             }
             None if diagram.shapes().next().is_none() => {}
             None => notes.push(format!("{diagram} is left as it is, since it shows no process")),
@@ -68,8 +73,8 @@ pub(super) fn is_expanded(element: Element<'_>, diagram: Option<Handle>) -> bool
     shape.is_expanded() || is_unmarked && element.children().flat_map(Element::shapes).any(is_beside)
 }
 
-/// Whether a diagram is one that only its author can arrange.
-pub(super) fn is_choreography(diagram: Diagram<'_>) -> bool {
+/// Whether a diagram shows a choreography, which is never laid out.
+fn is_choreography(diagram: Diagram<'_>) -> bool {
     let is_part = |element: Element<'_>| {
         use Kind::*;
         matches!(element.kind(), Choreography | SubChoreography | ChoreographyTask | CallChoreography)
@@ -87,44 +92,45 @@ fn has_contents(scope: Element<'_>) -> bool {
     scope.children().any(|part| shows(part.kind()) || has_lanes(part))
 }
 
-fn alone(scope: Element<'_>) -> Vec<Strip> {
-    vec![Strip { pool: None, scope: Some(scope.handle()) }]
+fn without_pool(scope: Element<'_>) -> Vec<PoolPlan> {
+    vec![PoolPlan { pool: None, scope: Some(scope.handle()) }]
 }
 
-/// What needs a diagram. A process without a pool joins the collaboration that shows it or sends it messages.
-fn subjects(model: &Model) -> Vec<(Element<'_>, Vec<Strip>)> {
+/// Returns each element that needs a diagram, with its pools. A process without a pool joins the collaboration that
+/// shows it or exchanges messages with it.
+fn subjects(model: &Model) -> Vec<(Element<'_>, Vec<PoolPlan>)> {
     let mut subjects = Vec::new();
     let mut shown = FxHashSet::default();
     for collaboration in model.root().children_of(Kind::Collaboration) {
         let mut here = FxHashSet::default();
-        let strip = |pool: Pool<'_>| Strip {
+        let plan = |pool: Pool<'_>| PoolPlan {
             pool: Some(pool.handle()),
             scope: pool.process().map(|process| process.handle()).filter(|&process| here.insert(process)),
         };
-        let mut strips: Vec<_> = collaboration.children_as().map(strip).collect();
+        let mut pools: Vec<_> = collaboration.children_as().map(plan).collect();
         let ends = collaboration.children_of(Kind::MessageFlow).filter_map(Element::ends).flat_map(|(a, b)| [a, b]);
         let drawn = collaboration.diagrams().flat_map(Diagram::shapes).filter_map(Shape::subject);
         for process in ends.chain(drawn).filter_map(|node| node.cast().and_then(FlowNode::process)) {
             if here.insert(process.handle()) && process.pool().is_none() {
-                strips.extend(alone(process.element()));
+                pools.extend(without_pool(process.element()));
             }
         }
-        shown.extend(strips.iter().filter_map(|strip| strip.scope));
-        if !strips.is_empty() || has_contents(collaboration) {
-            subjects.push((collaboration, strips));
+        shown.extend(pools.iter().filter_map(|planned| planned.scope));
+        if !pools.is_empty() || has_contents(collaboration) {
+            subjects.push((collaboration, pools));
         }
     }
     for process in model.processes().map(|process| process.element()) {
         let is_only = subjects.is_empty() && model.diagrams().next().is_none();
         if !shown.contains(&process.handle()) && (is_only || has_contents(process)) {
-            subjects.push((process, alone(process)));
+            subjects.push((process, without_pool(process)));
         }
     }
     let parts = model.processes().flat_map(|process| process.descendants());
     for part in parts.filter(|part| part.kind().is_sub_process()) {
         let mut diagrams = part.shapes().map(|shape| shape.diagram().map(|diagram| diagram.handle()));
         if has_contents(part) && (!is_expanded(part, None) || diagrams.any(|diagram| !is_expanded(part, diagram))) {
-            subjects.push((part, alone(part)));
+            subjects.push((part, without_pool(part)));
         }
     }
     subjects

@@ -1,4 +1,4 @@
-//! Reads what one diagram has to show. Of the old geometry, only what each group enclosed counts.
+//! Reads the nodes and links that one diagram has to show. Of the old geometry, only the members of groups count.
 
 use bpmn_ir::{Diagram, Element, Handle, Kind, Model, Shape};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,12 +12,12 @@ use crate::geometry::Rect;
 pub(super) fn survey(model: &Model, plan: &Plan) -> (Canvas, Groups) {
     let diagram = plan.diagram.and_then(|diagram| model.get(diagram)?.cast::<Diagram<'_>>());
     let mut survey = Survey { canvas: Canvas::default(), elements: Vec::new(), ends: FxHashMap::default(), diagram };
-    for strip in &plan.strips {
-        let pool = match strip.pool.and_then(|pool| model.get(pool)) {
+    for planned in &plan.pools {
+        let pool = match planned.pool.and_then(|pool| model.get(pool)) {
             Some(pool) => survey.add(pool, Role::Pool, None),
             None => survey.add_virtual_pool(model),
         };
-        if let Some(scope) = strip.scope.and_then(|scope| model.get(scope)) {
+        if let Some(scope) = planned.scope.and_then(|scope| model.get(scope)) {
             survey.add_scope(scope, pool);
         }
     }
@@ -28,17 +28,17 @@ pub(super) fn survey(model: &Model, plan: &Plan) -> (Canvas, Groups) {
     survey.add_extras(outside);
     survey.relate();
     survey.add_links();
-    survey.adopt_artifacts(outside);
+    survey.move_artifacts_to_their_nodes(outside);
     survey.canvas.index_links();
     let groups = survey.read_groups();
     (survey.canvas, groups)
 }
 
-/// No shape can name a node whose id another in its scope has too.
+/// Whether another flow node in the same scope has the same id, so that no shape could refer to this one.
 pub(super) fn is_ambiguous(element: Element<'_>) -> bool {
-    let is_rival =
+    let is_duplicate =
         |other: Element<'_>| other != element && other.kind().is_flow_node() && other.scope() == element.scope();
-    element.kind().is_flow_node() && element.id().is_some_and(|id| element.model().with_id(id).any(is_rival))
+    element.kind().is_flow_node() && element.id().is_some_and(|id| element.model().with_id(id).any(is_duplicate))
 }
 
 struct Survey<'m> {
@@ -73,14 +73,14 @@ impl<'m> Survey<'m> {
     }
 
     fn add_scope(&mut self, scope: Element<'m>, frame: usize) {
-        let mut due = vec![(scope, frame)];
-        while let Some((scope, frame)) = due.pop() {
+        let mut stack = vec![(scope, frame)];
+        while let Some((scope, frame)) = stack.pop() {
             for part in scope.children() {
                 let kind = part.kind();
                 let is_node = kind.is_activity() || kind.is_event() || kind.is_gateway();
                 let is_artifact = kind.is_data_reference() || matches!(kind, Kind::TextAnnotation | Kind::Group);
                 // Modelers write an artifact of any plane into the outermost scope.
-                let is_elsewhere = || {
+                let is_on_other_plane = || {
                     let is_inner = |shape: Shape<'m>| {
                         let subject = shape.diagram().and_then(Diagram::subject);
                         !self.is_here(shape) && subject.is_some_and(|it| it.kind().is_sub_process() && it != scope)
@@ -91,16 +91,17 @@ impl<'m> Survey<'m> {
                     for lane in part.descendants().filter(|lane| lane.kind() == Kind::Lane) {
                         self.add(lane, Role::Lane, Some(frame));
                     }
-                } else if is_node && !is_ambiguous(part) || is_artifact && !is_elsewhere() {
-                    let is_open = is_expanded(part, self.diagram.map(|diagram| diagram.handle()));
-                    let node = self.add(part, if is_open { Role::Expanded } else { Role::of(kind) }, Some(frame));
-                    due.extend(is_open.then_some((part, node)));
+                } else if is_node && !is_ambiguous(part) || is_artifact && !is_on_other_plane() {
+                    let shows_contents = is_expanded(part, self.diagram.map(|diagram| diagram.handle()));
+                    let node =
+                        self.add(part, if shows_contents { Role::Expanded } else { Role::of(kind) }, Some(frame));
+                    stack.extend(shows_contents.then_some((part, node)));
                 }
             }
         }
     }
 
-    /// Adds what needs no shape here but has one.
+    /// Adds the optional elements that the old diagram showed, such as data inputs, messages and conversations.
     fn add_extras(&mut self, outside: usize) {
         use Kind::*;
         let Some(diagram) = self.diagram else { return };
@@ -108,10 +109,11 @@ impl<'m> Survey<'m> {
         for element in diagram.shapes().filter_map(|shape| shape.subject()) {
             let kind = element.kind();
             let is_data = matches!(kind, DataObject | DataStore | DataInput | DataOutput | Message);
-            let is_talk = matches!(kind, Conversation | SubConversation | CallConversation);
+            let is_conversation = matches!(kind, Conversation | SubConversation | CallConversation);
             let is_artifact = kind.is_data_reference() || matches!(kind, TextAnnotation | Group);
             let is_hidden = || element.scope().is_some_and(|it| it.kind().is_sub_process() && self.node(it).is_some());
-            if self.node(element).is_none() && (is_data || is_talk || is_artifact && (is_inner || !is_hidden())) {
+            if self.node(element).is_none() && (is_data || is_conversation || is_artifact && (is_inner || !is_hidden()))
+            {
                 self.add(element, Role::of(kind), Some(outside));
             }
         }
@@ -129,12 +131,12 @@ impl<'m> Survey<'m> {
         }
     }
 
-    /// Links between nodes come first, and then the associations that end on those.
+    /// Adds the links between nodes, and then the associations that end on those links.
     fn add_links(&mut self) {
         let mut seen = FxHashSet::default();
-        let mut due: Vec<_> = self.elements.iter().flatten().copied().collect();
+        let mut ends: Vec<_> = self.elements.iter().flatten().copied().collect();
         for _ in 0..2 {
-            let holders = due.iter().flat_map(|end| end.referrers().map(|it| it.holder()).chain(end.children()));
+            let holders = ends.iter().flat_map(|end| end.referrers().map(|it| it.holder()).chain(end.children()));
             let links = holders.filter_map(|it| if it.kind() == Kind::SourceRef { it.parent() } else { Some(it) });
             let mut found = Vec::new();
             for link in links {
@@ -153,7 +155,7 @@ impl<'m> Survey<'m> {
                     found.push((link, Link::new(link, line, [from, to])));
                 }
             }
-            due = found.iter().map(|&(element, _)| element).collect();
+            ends = found.iter().map(|&(element, _)| element).collect();
             for (_, link) in found {
                 self.ends.insert(link.element, End::Link(self.canvas.links.len()));
                 self.canvas.links.push(link);
@@ -161,17 +163,17 @@ impl<'m> Survey<'m> {
         }
     }
 
-    /// Moves annotations, and data that belongs to no frame, in with the first node that they are linked to.
-    fn adopt_artifacts(&mut self, outside: usize) {
+    /// Moves annotations, and data that belongs to no pool, into the scope of the first node that they are linked to.
+    fn move_artifacts_to_their_nodes(&mut self, outside: usize) {
         let canvas = &mut self.canvas;
-        let mut adopted = FxHashSet::default();
+        let mut moved = FxHashSet::default();
         for index in 0..canvas.links.len() {
             let [from, to] = canvas.links[index].ends;
             for (own, other) in [(from, to), (to, from)] {
                 let (Some(own), Some(other)) = (own.node(), canvas.anchor(other)) else { continue };
                 let (node, other) = (canvas.nodes[own], canvas.nodes[other]);
                 let is_free = node.role == Role::Annotation || node.role == Role::Data && node.scope == Some(outside);
-                if is_free && other.scope.is_some() && other.role != Role::Annotation && adopted.insert(own) {
+                if is_free && other.scope.is_some() && other.role != Role::Annotation && moved.insert(own) {
                     canvas.nodes[own].scope = other.scope;
                 }
             }

@@ -8,18 +8,18 @@ use super::survey::is_ambiguous;
 use crate::canvas::{Canvas, Line, Node, Role};
 use crate::geometry::Rect;
 
-/// The old shapes and edges, by the kind of each and the element that it shows.
+/// The shapes and edges that the file had, by their kind and the element that they show.
 #[derive(Default)]
-struct Stock {
-    /// Those that stay in their diagram, which is the first part of the key.
+struct OldDrawing {
+    /// The ones that stay in their diagram, which is the first part of the key.
     kept: FxHashMap<(Handle, Kind, Handle), Handle>,
-    /// Those that another diagram may take over.
+    /// The ones that their diagram no longer needs, and another may take over.
     spare: FxHashMap<(Kind, Handle), Handle>,
     unused: FxHashSet<Handle>,
 }
 
 pub(super) fn write(tx: &mut Transaction<'_>, drawings: &[(Plan, Canvas)]) -> Result<(), ModelError> {
-    let mut stock = Stock::default();
+    let mut old_drawing = OldDrawing::default();
     let mut old = Vec::new();
     for (plan, canvas) in drawings {
         let Some(diagram) = plan.diagram else { continue };
@@ -29,17 +29,19 @@ pub(super) fn write(tx: &mut Transaction<'_>, drawings: &[(Plan, Canvas)]) -> Re
         let shapes = view.shapes().map(|shape| (shape.element(), shape.subject()));
         for (drawn, subject) in shapes.chain(view.edges().map(|edge| (edge.element(), edge.subject()))) {
             match subject.map(|subject| (drawn.kind(), subject.handle())) {
-                Some(key) if wanted.remove(&key) => _ = stock.kept.insert((diagram, key.0, key.1), drawn.handle()),
+                Some(key) if wanted.remove(&key) => {
+                    _ = old_drawing.kept.insert((diagram, key.0, key.1), drawn.handle())
+                }
                 key => {
-                    stock.spare.extend(key.map(|key| (key, drawn.handle())));
-                    stock.unused.insert(drawn.handle());
+                    old_drawing.spare.extend(key.map(|key| (key, drawn.handle())));
+                    old_drawing.unused.insert(drawn.handle());
                     old.push((drawn.handle(), subject.map(Element::handle)));
                 }
             }
         }
     }
-    drawings.iter().try_for_each(|(plan, canvas)| write_diagram(tx, plan, canvas, &mut stock))?;
-    for (drawn, subject) in old.into_iter().filter(|(drawn, _)| stock.unused.contains(drawn)) {
+    drawings.iter().try_for_each(|(plan, canvas)| write_diagram(tx, plan, canvas, &mut old_drawing))?;
+    for (drawn, subject) in old.into_iter().filter(|(drawn, _)| old_drawing.unused.contains(drawn)) {
         let Ok(view) = tx.element(drawn) else { continue };
         let note = match subject.and_then(|subject| tx.model().get(subject)) {
             Some(subject) => format!("removed {view}, since the new drawing has no place for this view of {subject}"),
@@ -52,8 +54,8 @@ pub(super) fn write(tx: &mut Transaction<'_>, drawings: &[(Plan, Canvas)]) -> Re
     Ok(())
 }
 
-impl Stock {
-    /// An old shape or edge for an element, moved to this diagram if need be.
+impl OldDrawing {
+    /// Returns an old shape or edge for an element, and moves it to this diagram if need be.
     fn take(
         &mut self,
         tx: &mut Transaction<'_>,
@@ -70,7 +72,12 @@ impl Stock {
     }
 }
 
-fn write_diagram(tx: &mut Transaction<'_>, plan: &Plan, canvas: &Canvas, stock: &mut Stock) -> Result<(), ModelError> {
+fn write_diagram(
+    tx: &mut Transaction<'_>,
+    plan: &Plan,
+    canvas: &Canvas,
+    old_drawing: &mut OldDrawing,
+) -> Result<(), ModelError> {
     let diagram = plan.diagram.map_or_else(|| tx.add_diagram(plan.subject), Ok)?;
     let plane = tx.element(diagram)?.child(Kind::Plane).map(Element::handle);
     let plane = plane.map_or_else(|| tx.add(diagram, Kind::Plane), Ok)?;
@@ -87,7 +94,7 @@ fn write_diagram(tx: &mut Transaction<'_>, plan: &Plan, canvas: &Canvas, stock: 
     });
     let (mut written, mut shape_of) = (Vec::new(), vec![None; canvas.nodes.len()]);
     for (at, node) in nodes {
-        let shape = match stock.take(tx, (diagram, plane), Kind::Shape, node.element)? {
+        let shape = match old_drawing.take(tx, (diagram, plane), Kind::Shape, node.element)? {
             Some(shape) => update_shape(tx, shape, node).map(|()| shape)?,
             None => node.add_shape(tx, diagram)?,
         };
@@ -99,7 +106,7 @@ fn write_diagram(tx: &mut Transaction<'_>, plan: &Plan, canvas: &Canvas, stock: 
         if !has_id(tx, link.element) {
             continue;
         }
-        let edge = match stock.take(tx, (diagram, plane), Kind::Edge, link.element)? {
+        let edge = match old_drawing.take(tx, (diagram, plane), Kind::Edge, link.element)? {
             Some(edge) => tx.set_waypoints(edge, &link.points).map(|()| edge)?,
             None => tx.add_edge(diagram, link.element, &link.points)?,
         };
@@ -134,7 +141,7 @@ fn update_shape(tx: &mut Transaction<'_>, shape: Handle, node: &Node) -> Result<
     }
 }
 
-/// A shape or edge names its element by id, and giving it one would change the model.
+/// Whether a shape or edge can refer to an element. Giving it an id would change the model.
 fn has_id(tx: &Transaction<'_>, element: Handle) -> bool {
     tx.model().get(element).and_then(Element::id).is_some()
 }

@@ -12,28 +12,37 @@ const LEAST_JOG: f64 = 10.0;
 
 /// Returns the cheapest route with at most two bends between any source port and any target port.
 pub(super) fn cheapest(job: &Job<'_>, [sources, targets]: &[Vec<Port>; 2]) -> Route {
-    let mut pairs = Vec::with_capacity(sources.len() * targets.len());
-    for a in sources {
-        pairs.extend(targets.iter().map(|b| (lower_bound(a, b), a, b)));
-    }
-    let mut best = Route { points: Vec::new(), cost: f64::INFINITY };
-    // Mostly the first pair settles it, so sorting them all would be slower.
-    while let Some(next) = (0..pairs.len()).min_by(|&a, &b| pairs[a].0.total_cmp(&pairs[b].0)) {
-        let (least, a, b) = pairs.swap_remove(next);
-        if least >= best.cost || job.is_over_budget() && !best.points.is_empty() {
-            break;
+    let (mut best, gap) = (Route { points: Vec::new(), cost: f64::INFINITY }, job.ends[0].distance(job.ends[1]));
+    // The ports that cost nothing go first, since a good route between those rules out most other pairs.
+    for are_free in [true, false] {
+        let mut pairs = Vec::new();
+        for a in sources.iter().filter(|a| a.cost + gap < best.cost && (a.cost == 0.0 || !are_free)) {
+            let is_worthwhile = |b: &&Port| (a.cost + b.cost == 0.0) == are_free && a.cost + b.cost + gap < best.cost;
+            pairs.extend(targets.iter().filter(is_worthwhile).map(|b| (lower_bound(a, b), a, b)));
         }
-        for_each_pattern(job, a, b, |points, penalty| {
-            let mut cost = a.cost + b.cost + cost::of_length_and_bends(points) + penalty;
-            for (from, to) in segments(points) {
-                cost += if cost < best.cost { cost::of_obstacles(job, from, to) } else { 0.0 };
+        // Few pairs are ever tried, so sorting them all would be slower.
+        while let Some(next) = (0..pairs.len()).min_by(|&a, &b| pairs[a].0.total_cmp(&pairs[b].0)) {
+            let (least, a, b) = pairs.swap_remove(next);
+            if least >= best.cost || job.is_over_budget() && !best.points.is_empty() {
+                break;
             }
-            if cost < best.cost {
-                best = Route { points: points.to_vec(), cost };
-            }
-        });
+            improve(job, a, b, &mut best);
+        }
     }
     if best.points.is_empty() { last_resort(&sources[0], &targets[0]) } else { best }
+}
+
+/// Replaces `best` if a pattern between two ports costs less.
+fn improve(job: &Job<'_>, a: &Port, b: &Port, best: &mut Route) {
+    for_each_pattern(job, a, b, |points, penalty| {
+        let mut cost = a.cost + b.cost + cost::of_length_and_bends(points) + penalty;
+        for (from, to) in segments(points) {
+            cost += if cost < best.cost { cost::of_obstacles(job, from, to) } else { 0.0 };
+        }
+        if cost < best.cost {
+            *best = Route { points: points.to_vec(), cost };
+        }
+    });
 }
 
 fn lower_bound(a: &Port, b: &Port) -> f64 {

@@ -1,4 +1,4 @@
-//! Follows pools and lanes that were added, reordered or removed. Nodes are placed afterwards, in the new frames.
+//! Redraws bands, which are pools and lanes, after some were added, reordered or removed. Nodes are placed afterwards.
 
 mod lanes;
 mod order;
@@ -20,7 +20,7 @@ pub(super) fn restack(tx: &mut Transaction<'_>, work: &Work) -> Result<(), Model
     // Outer ones first, since lanes divide what is around them.
     stacks.sort_by_cached_key(|&(&holder, _)| tx.element(holder).ok().map(|holder| holder.ancestors().count()));
     for (&holder, stack) in stacks {
-        for diagram in homes(tx.element(holder)?, stack) {
+        for diagram in diagrams(tx.element(holder)?, stack) {
             let bands: Vec<_> = tx.element(holder)?.children().filter(|band| is_band(band.kind())).collect();
             let added: Vec<_> = bands.iter().copied().filter(|band| stack.added.contains(&band.handle())).collect();
             let mut canvas = Canvas::read(tx.view(diagram)?, &added, &[]);
@@ -42,8 +42,8 @@ pub(super) fn restack(tx: &mut Transaction<'_>, work: &Work) -> Result<(), Model
     Ok(())
 }
 
-/// The diagrams that show the pools of a collaboration or the lanes of a lane set, or else what they will frame.
-fn homes(holder: Element<'_>, stack: &Stack) -> BTreeSet<Handle> {
+/// Returns the diagrams that show the pools of a collaboration or the lanes of a lane set, or else their contents.
+fn diagrams(holder: Element<'_>, stack: &Stack) -> BTreeSet<Handle> {
     let bands = || holder.children().filter(|band| is_band(band.kind()));
     let own = |subject: Element<'_>| subject.diagrams().map(|diagram| diagram.handle()).collect::<BTreeSet<_>>();
     let contents = |scope: Element<'_>| -> BTreeSet<_> {
@@ -63,28 +63,29 @@ fn homes(holder: Element<'_>, stack: &Stack) -> BTreeSet<Handle> {
         shown_on(owner)
     } else {
         let pool = owner.cast().and_then(Process::pool).map(|pool| shown_on(pool.element()));
-        pool.filter(|homes| !homes.is_empty()).unwrap_or_else(|| contents(owner))
+        pool.filter(|diagrams| !diagrams.is_empty()).unwrap_or_else(|| contents(owner))
     }
 }
 
-/// Bands run as those beside or around them do, or else as their nodes. Their names are never at the far end.
+/// Returns the direction of new bands: that of the bands beside or around them, or else that of their nodes. It is
+/// never left or up, since headers are always at the left or the top.
 fn heading(canvas: &Canvas, bands: &[usize]) -> Option<Heading> {
     let first = &canvas.nodes[*bands.first()?];
     let inside = canvas.placed().map(|(at, _)| at).filter(|&at| bands.iter().any(|&band| canvas.is_in(at, band)));
-    let witnesses = bands.iter().copied().chain(first.lane.or(first.scope)).chain(inside).map(|at| &canvas.nodes[at]);
-    let mut witnesses = witnesses.chain(&canvas.nodes).filter(|node| node.state == State::Placed);
-    Some(if witnesses.next().is_some_and(|node| node.heading.is_vertical()) { Heading::Down } else { Heading::Right })
+    let samples = bands.iter().copied().chain(first.lane.or(first.scope)).chain(inside).map(|at| &canvas.nodes[at]);
+    let mut samples = samples.chain(&canvas.nodes).filter(|node| node.state == State::Placed);
+    Some(if samples.next().is_some_and(|node| node.heading.is_vertical()) { Heading::Down } else { Heading::Right })
 }
 
-/// Those of `bands` that are drawn, from the top down.
+/// Returns the drawn ones of `bands`, from the top down.
 fn drawn(canvas: &Canvas, bands: &[usize]) -> Vec<usize> {
     let mut drawn: Vec<_> = bands.iter().copied().filter(|&band| canvas.nodes[band].state == State::Placed).collect();
     drawn.sort_by(|&a, &b| canvas.nodes[a].rect.top.total_cmp(&canvas.nodes[b].rect.top));
     drawn
 }
 
-/// The drawn band that a new one adjoins, and whether it goes below that. The first and the last in the document
-/// are so in the drawing too, whatever the order of the others.
+/// Returns the drawn band that a new one adjoins, and whether the new one goes below it. A band that is first or last
+/// in the document is so in the drawing too, whatever the order of the others.
 fn neighbour(canvas: &Canvas, bands: &[usize], at: usize) -> Option<(usize, bool)> {
     let (all, is_drawn) = (drawn(canvas, bands), |band: &&usize| canvas.nodes[**band].state == State::Placed);
     match (bands[..at].iter().rfind(is_drawn), bands[at..].iter().find(is_drawn)) {
@@ -94,13 +95,13 @@ fn neighbour(canvas: &Canvas, bands: &[usize], at: usize) -> Option<(usize, bool
     }
 }
 
-/// A band's rectangle around nodes, with room for its name and their labels.
+/// Returns the bounds of a band around nodes, with room for its header and their labels.
 pub(super) fn around(nodes: Rect) -> Rect {
     let rect = nodes.grown(GAP * 0.8);
     Rect { left: rect.left - HEADER, ..rect }
 }
 
-/// Puts a band around what is drawn already. If that takes it off the page, the whole drawing moves back on.
+/// Places a band around what is drawn already. If it reaches negative coordinates, the whole drawing is shifted.
 fn wrap(canvas: &mut Canvas, band: usize, rect: Rect) {
     let old = canvas.extent(|_| true).unwrap_or(rect);
     canvas.put(band, rect);
@@ -108,6 +109,6 @@ fn wrap(canvas: &mut Canvas, band: usize, rect: Rect) {
         Cut::new(f64::NEG_INFINITY, -rect.left, false).open(canvas);
     }
     if rect.top < 0.0 && old.top >= 0.0 {
-        Cut::new(f64::NEG_INFINITY, -rect.top, false).open_level(canvas);
+        Cut::new(f64::NEG_INFINITY, -rect.top, false).open_horizontal(canvas);
     }
 }

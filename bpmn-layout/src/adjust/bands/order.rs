@@ -1,11 +1,11 @@
-//! Brings level pools or lanes into another order, each with all that it holds.
+//! Reorders horizontal pools or lanes, each with all that it holds.
 
 use super::drawn;
 use crate::canvas::{Canvas, End, Role, State};
 use crate::geometry::Rect;
 use crate::sizes::GAP;
 
-/// `bands` are in document order. The gaps between them stay where they are in the stack.
+/// Stacks `bands`, which are in document order. The gaps between them stay where they are in the stack.
 pub(super) fn follow_document(canvas: &mut Canvas, bands: &[usize]) {
     let old = drawn(canvas, bands);
     let new: Vec<_> = bands.iter().copied().filter(|band| old.contains(band)).collect();
@@ -14,16 +14,16 @@ pub(super) fn follow_document(canvas: &mut Canvas, bands: &[usize]) {
     }
     let are_pools = canvas.nodes[old[0]].role == Role::Pool;
     let owners: Vec<_> = (0..canvas.nodes.len()).map(|node| owner(canvas, &old, node, are_pools)).collect();
-    // A pool takes the notes beside it along, and needs room for them.
-    let slab = |band: usize| {
+    // A pool takes the annotations beside it along, and needs room for them.
+    let extent = |band: usize| {
         canvas.extent(|at| at == band || are_pools && owners[at] == Some(band)).unwrap_or(canvas.nodes[band].rect)
     };
     let mut shifts = vec![0.0; canvas.nodes.len()];
-    let mut top = slab(old[0]).top;
+    let mut top = extent(old[0]).top;
     for (at, &band) in new.iter().enumerate() {
-        shifts[band] = top - slab(band).top;
-        let gap = old.get(at + 1).map_or(0.0, |&next| slab(next).top - slab(old[at]).bottom);
-        top += slab(band).height() + if are_pools && gap < 0.0 { GAP } else { gap };
+        shifts[band] = top - extent(band).top;
+        let gap = old.get(at + 1).map_or(0.0, |&next| extent(next).top - extent(old[at]).bottom);
+        top += extent(band).height() + if are_pools && gap < 0.0 { GAP } else { gap };
     }
     let shift = |node: usize| owners[node].map_or(0.0, |band| shifts[band]);
     canvas.nodes.iter_mut().enumerate().for_each(|(at, node)| node.shift(0.0, shift(at)));
@@ -48,13 +48,16 @@ pub(super) fn follow_document(canvas: &mut Canvas, bands: &[usize]) {
     }
 }
 
-/// The band that a node travels with: the one that it is drawn in, and for a loose note the nearest pool.
+/// Returns the band that a node moves with: the one that it is drawn in, or for an artifact outside all pools the
+/// nearest.
 fn owner(canvas: &Canvas, bands: &[usize], node: usize, are_pools: bool) -> Option<usize> {
     let node = canvas.nodes[node].host.unwrap_or(node);
     let node = canvas
         .scopes(node)
         .take_while(|&scope| !bands.iter().any(|&band| canvas.is_in(band, scope)))
-        .fold(node, |inner, scope| if canvas.nodes[scope].role == Role::Expanded { scope } else { inner });
+        .filter(|&scope| canvas.nodes[scope].role == Role::Expanded)
+        .last()
+        .unwrap_or(node);
     let (role, rect) = (canvas.nodes[node].role, canvas.nodes[node].rect);
     let core = if role.is_solid() { Rect::at(rect.center()) } else { rect };
     let all = || bands.iter().copied();

@@ -1,4 +1,4 @@
-//! Stacks the pools of a collaboration, on a canvas that is turned so that they lie level.
+//! Stacks the pools of a collaboration, on a canvas that is turned so that they are horizontal.
 
 use bpmn_ir::{Model, Pool};
 
@@ -9,7 +9,7 @@ use crate::geometry::Rect;
 use crate::sizes::{BAND, BLACK_BOX, GAP, HEADER, MARGIN};
 use crate::space::Cut;
 
-/// `pools` are in document order.
+/// Follows the changes to a collaboration. `pools` are in document order.
 pub(super) fn stack(canvas: &mut Canvas, pools: &[usize], stack: &Stack, model: &Model) {
     for &pool in pools {
         if canvas.nodes[pool].state == State::Pending {
@@ -44,7 +44,7 @@ fn insert(canvas: &mut Canvas, pools: &[usize], at: usize, height: f64) {
     let top = match beside {
         Some((_, false)) if all.top >= height + GAP => all.top - height - GAP,
         Some((_, false)) => {
-            Cut::new(f64::NEG_INFINITY, height + GAP, false).open_level(canvas);
+            Cut::new(f64::NEG_INFINITY, height + GAP, false).open_horizontal(canvas);
             all.top
         }
         Some((pool, true)) if drawn(canvas, pools).last() != Some(&pool) => {
@@ -57,18 +57,21 @@ fn insert(canvas: &mut Canvas, pools: &[usize], at: usize, height: f64) {
     canvas.put(pools[at], Rect { left: span.left, top, right, bottom: top + height });
 }
 
-/// Pools that touch must part, so the cut runs just inside the upper one, which then gets its border back.
+/// Opens a strip below a pool. The next pool may touch it, so the cut runs just inside its lower border, which is then
+/// put back.
 fn open_below(canvas: &mut Canvas, pool: usize, height: f64) {
     let at = canvas.nodes[pool].rect.bottom - 1.0;
     let is_own = |band: usize, role: Role| band == pool || role == Role::Lane && canvas.is_in(band, pool);
     let kept: Vec<_> =
         canvas.placed().filter(|(band, node)| is_own(*band, node.role)).map(|(band, node)| (band, node.rect)).collect();
-    Cut::new(at, height, false).open_level(canvas);
+    Cut::new(at, height, false).open_horizontal(canvas);
     kept.into_iter().for_each(|(band, rect)| canvas.put(band, rect));
     for link in &mut canvas.links {
-        let tips = [0, link.points.len().saturating_sub(1)];
-        for (_, tip) in link.ends.into_iter().zip(tips).filter(|(end, _)| *end == End::Node(pool)) {
-            link.points.get_mut(tip).into_iter().filter(|point| point.y > at).for_each(|point| point.y -= height);
+        let terminals = [0, link.points.len().saturating_sub(1)];
+        for (_, terminal) in link.ends.into_iter().zip(terminals).filter(|(end, _)| *end == End::Node(pool)) {
+            if let Some(point) = link.points.get_mut(terminal).filter(|point| point.y > at) {
+                point.y -= height;
+            }
         }
     }
 }

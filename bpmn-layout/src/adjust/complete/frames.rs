@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use bpmn_ir::{Model, Pool};
 
-use super::nodes::moorings;
+use super::nodes::attachment_points;
 use crate::adjust::bands::around;
-use crate::adjust::lift::Origins;
 use crate::adjust::place::place_pending;
+use crate::adjust::unplace::Origins;
 use crate::canvas::{Canvas, Role, State};
 use crate::geometry::{Heading, Rect};
 use crate::sizes::{BAND, BLACK_BOX, GAP, HEADER, MARGIN};
@@ -24,7 +24,7 @@ pub(super) fn place(canvas: &mut Canvas, model: &Model) {
         if let Some(contents) = canvas.extent(|at| canvas.is_in(at, node)) {
             canvas.nodes[node].role = Role::Expanded;
             let (held, padded) =
-                (moorings(canvas, node).into_iter().fold(contents, Rect::union), contents.grown(PADDING));
+                (attachment_points(canvas, node).into_iter().fold(contents, Rect::union), contents.grown(PADDING));
             let side = |of: fn(Rect) -> f64| if of(held) == of(contents) { of(padded) } else { of(held) };
             let [left, top, right, bottom] = [side(|r| r.left), side(|r| r.top), side(|r| r.right), side(|r| r.bottom)];
             canvas.put(node, Rect { left, top, right, bottom });
@@ -49,17 +49,17 @@ pub(super) fn place(canvas: &mut Canvas, model: &Model) {
 }
 
 fn pending(canvas: &Canvas, role: Role) -> Vec<usize> {
-    let is_due = |at: &usize| canvas.nodes[*at].state == State::Pending && canvas.nodes[*at].role == role;
-    (0..canvas.nodes.len()).filter(is_due).collect()
+    let is_pending = |at: &usize| canvas.nodes[*at].state == State::Pending && canvas.nodes[*at].role == role;
+    (0..canvas.nodes.len()).filter(is_pending).collect()
 }
 
-/// Whether bands lie level or stand upright, going by the placed nodes that pass a test. Pools and lanes know best.
+/// Returns the direction of a placed node for which `counts` holds, preferring pools and lanes. It is right or down.
 fn heading_of(canvas: &Canvas, counts: impl Fn(usize) -> bool) -> Heading {
-    let witness = canvas.placed().filter(|&(at, _)| counts(at)).min_by_key(|(_, node)| node.role.is_solid());
-    if witness.is_some_and(|(_, node)| node.heading.is_vertical()) { Heading::Down } else { Heading::Right }
+    let sample = canvas.placed().filter(|&(at, _)| counts(at)).min_by_key(|(_, node)| node.role.is_solid());
+    if sample.is_some_and(|(_, node)| node.heading.is_vertical()) { Heading::Down } else { Heading::Right }
 }
 
-/// Around its drawn lanes and nodes, and no further than halfway to the next pool.
+/// Places a pool around its drawn lanes and nodes, and no further than halfway to the next pool.
 fn surround(canvas: &mut Canvas, pool: usize) {
     let is_lane = |at: usize| canvas.nodes[at].role == Role::Lane;
     let is_loose = |at: usize| canvas.lanes(at).all(|lane| canvas.nodes[lane].state != State::Placed);
@@ -81,7 +81,8 @@ fn surround(canvas: &mut Canvas, pool: usize) {
     canvas.put(pool, rect);
 }
 
-/// Draws a pool of which nothing is drawn on a copy where it is alone and free to grow, and then under all else.
+/// Draws a pool of which nothing is drawn. It is laid out on a copy of the canvas, where it is alone and free to grow,
+/// and then moved below everything else.
 fn append(canvas: &mut Canvas, pool: usize, height: f64) {
     let heading = heading_of(canvas, |_| true);
     let is_part: Vec<_> = (0..canvas.nodes.len()).map(|at| at == pool || canvas.is_in(at, pool)).collect();
@@ -109,7 +110,7 @@ fn append(canvas: &mut Canvas, pool: usize, height: f64) {
     draft.placed().for_each(|(at, node)| canvas.nodes[at] = *node);
 }
 
-/// Outer lanes first, since inner ones divide them.
+/// Places all pending lanes. Outer lanes go first, since inner ones divide them.
 fn tile_lanes(canvas: &mut Canvas) {
     let mut sets: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for lane in pending(canvas, Role::Lane) {
@@ -126,7 +127,7 @@ fn tile_lanes(canvas: &mut Canvas) {
     }
 }
 
-/// Deals out what the drawn lanes of a set leave of their frame.
+/// Shares among the pending lanes of a set the room that its drawn lanes leave in their frame.
 fn tile(canvas: &mut Canvas, lanes: &[usize], frame: Option<usize>) {
     let first = canvas.nodes[lanes[0]];
     let peers = canvas.placed().map(|(_, node)| node).filter(|node| node.role == Role::Lane);
@@ -155,22 +156,23 @@ fn tile(canvas: &mut Canvas, lanes: &[usize], frame: Option<usize>) {
     if slots.is_empty() {
         slots.push((Rect { top: whole.top.max(whole.bottom - HEADER), ..whole }, Vec::new()));
     }
-    // A lane with drawn nodes takes the slot that they are in, and another the roomiest.
+    // A lane with drawn nodes takes the slot that they are in, and any other lane the slot with the most room.
     let (filled, empty): (Vec<_>, Vec<_>) = lanes.into_iter().partition(|lane| lane.1.is_some());
     for (lane, held) in filled.into_iter().chain(empty) {
-        let misfit = |(slot, guests): &(Rect, Vec<_>)| match held {
+        let mismatch = |(slot, lanes): &(Rect, Vec<_>)| match held {
             Some(held) => slot.distance(Rect::at(held.center())),
-            None => guests.len() as f64 - slot.height() / whole.height().max(1.0),
+            None => lanes.len() as f64 - slot.height() / whole.height().max(1.0),
         };
-        let slot = slots.iter_mut().min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
-        slot.into_iter().for_each(|(_, guests)| guests.push((lane, held)));
+        if let Some((_, lanes)) = slots.iter_mut().min_by(|a, b| mismatch(a).total_cmp(&mismatch(b))) {
+            lanes.push((lane, held));
+        }
     }
-    slots.into_iter().for_each(|(slot, guests)| divide(canvas, slot, guests));
+    slots.into_iter().for_each(|(slot, lanes)| divide(canvas, slot, lanes));
 }
 
 /// Shares a slot among lanes, each given with the extent of its drawn nodes.
 fn divide(canvas: &mut Canvas, slot: Rect, mut lanes: Vec<(usize, Option<Rect>)>) {
-    // Empty lanes keep their turn in the document, and the others line up as their nodes do.
+    // Empty lanes keep their order in the document, and the others are sorted as their nodes lie.
     lanes.sort_by_key(|lane| lane.0);
     let mut filled: Vec<_> = lanes.iter().filter_map(|&(lane, held)| Some((lane, held?))).collect();
     filled.sort_by(|a, b| a.1.center().y.total_cmp(&b.1.center().y));

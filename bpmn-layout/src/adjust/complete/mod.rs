@@ -1,7 +1,7 @@
 //! Draws what has no shape or edge, into the space that the drawing leaves free.
 
+mod diagrams;
 mod frames;
-mod homes;
 mod nodes;
 
 use bpmn_ir::{Element, Handle, Kind, ModelError, Transaction};
@@ -10,8 +10,8 @@ use crate::canvas::{Canvas, Line, Link, Role, State};
 use crate::{labels, route};
 
 pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-    let wanted = homes::undrawn(tx.model());
-    for (diagram, elements) in homes::assign(tx, &wanted)? {
+    let wanted = diagrams::undrawn(tx.model());
+    for (diagram, elements) in diagrams::assign(tx, &wanted)? {
         let elements = elements.iter().filter_map(|&element| tx.element(element).ok());
         let (links, shapes): (Vec<_>, Vec<_>) = elements.partition(|element| super::survey::is_link(element.kind()));
         let mut canvas = Canvas::read(tx.view(diagram)?, &shapes, &links);
@@ -34,26 +34,26 @@ pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
     }
     for element in wanted {
         let element = tx.element(element)?;
-        if homes::is_missed(element) {
+        if diagrams::is_missed(element) {
             let note = format!(
                 "left {element} undrawn: its id is not unique, or no diagram has a usable shape for what it belongs to"
             );
             tx.note(note);
         }
     }
-    let passed_over = |element: Element<'_>| match element.kind() {
+    let skip_note = |element: Element<'_>| match element.kind() {
         Kind::Choreography => Some(format!("{element} is not laid out, and keeps any drawing that it has")),
         Kind::Group if element.shapes().next().is_none() => {
             Some(format!("left {element} undrawn: only a shape could say what it holds"))
         }
         _ => None,
     };
-    let notes: Vec<_> = tx.model().all().filter_map(passed_over).collect();
+    let notes: Vec<_> = tx.model().all().filter_map(skip_note).collect();
     notes.into_iter().for_each(|note| tx.note(note));
     Ok(())
 }
 
-/// The new flows that found no way around a node.
+/// Returns the new flows that run through a node.
 fn blocked(canvas: &Canvas) -> impl Iterator<Item = Handle> {
     let new =
         canvas.routed().map(|(_, link)| link).filter(|link| link.edge.is_none() && link.line != Line::Association);
@@ -66,7 +66,7 @@ fn blocked(canvas: &Canvas) -> impl Iterator<Item = Handle> {
     new.filter(is_blocked).map(|link| link.element)
 }
 
-/// The new shapes that lie on another, across an old flow, outside their frame, or away from their old edges.
+/// Returns the new shapes that lie on another, across an old flow, outside their frame, or away from their old edges.
 fn crowded(canvas: &Canvas) -> Vec<Handle> {
     let is_crowded = |index: usize| {
         let node = &canvas.nodes[index];
@@ -75,14 +75,14 @@ fn crowded(canvas: &Canvas) -> Vec<Handle> {
             let mut flows = flows.filter(|_| !node.role.is_frame() && !node.role.is_artifact());
             let depth = if node.role.is_event_or_gateway() { node.rect.width() * 0.3 } else { 4.0 };
             return nodes::clashes(canvas, index, node.rect) > 0
-                || nodes::moorings(canvas, index).into_iter().any(|point| point.distance(node.rect) > 15.0)
+                || nodes::attachment_points(canvas, index).into_iter().any(|point| point.distance(node.rect) > 15.0)
                 || flows.any(|(_, link)| node.rect.grown(-depth).is_cut_by(&link.points));
         }
         canvas.placed().any(|(at, other)| {
             let is_peer = other.role == node.role && (other.scope, other.lane) == (node.scope, node.lane);
-            let is_cast_out = other.role != Role::Group && other.host.is_none() && !other.role.is_artifact();
+            let must_be_inside = other.role != Role::Group && other.host.is_none() && !other.role.is_artifact();
             at != index && is_peer && other.rect.grown(-2.0).overlaps(node.rect)
-                || is_cast_out && canvas.is_in(at, index) && !node.rect.grown(2.0).holds(other.rect)
+                || must_be_inside && canvas.is_in(at, index) && !node.rect.grown(2.0).holds(other.rect)
         })
     };
     let new = canvas.nodes.iter().enumerate().filter(|(_, node)| node.shape.is_none() && node.state == State::Placed);

@@ -1,37 +1,37 @@
-//! Finds places for undrawn nodes without making room: at the tips of their drawn edges, or in the nearest free space.
+//! Places undrawn nodes without making room: at the ends of their drawn edges, or in the nearest free space.
 
 use bpmn_ir::{Model, Point};
 
 use crate::adjust::block::Block;
 use crate::adjust::boundary;
-use crate::adjust::fragment::{Fragment, Ties, fragments};
-use crate::adjust::lift::Origins;
+use crate::adjust::candidates::{Candidate, below_all, candidates};
+use crate::adjust::fragment::{Connections, Fragment, fragments};
 use crate::adjust::place::place_each;
-use crate::adjust::spots::{Spot, below_all, spots};
+use crate::adjust::unplace::Origins;
 use crate::canvas::{Canvas, End, Line, State};
 use crate::geometry::{Heading, Rect, Size};
 use crate::route::{cost, route_pending};
 use crate::sizes::{GAP, Sizes};
 
-/// The pitch of the places that are tried around the obvious one, and how many there are in each direction.
+/// The distance between the positions that are tried around the obvious one, and their number in each direction.
 const STEP: f64 = 30.0;
 const STEPS: i32 = 10;
 
-/// How many of the most promising places get their flows routed.
+/// How many of the most promising positions get their flows routed.
 const FINALISTS: usize = 6;
 
 /// A larger block is tested as one rectangle.
 const SMALL_BLOCK: usize = 12;
 
-/// Each pixel away from the obvious place, and leaving its row at all.
-const STRAYING: f64 = 0.56;
+/// The cost of each pixel away from the obvious position, and of leaving its row at all.
+const PER_PIXEL_AWAY: f64 = 0.56;
 const OFF_ROW: f64 = 2.0 * cost::BEND;
 
-/// The sizes to try at the tips of edges, since the shape that they docked on may have been small.
+/// The scales to try between the ends of edges, since the shape that they docked on may have been small.
 const SCALES: [f64; 3] = [1.0, 0.75, 0.5];
 
-/// The space that a new node likes to have around it.
-const ELBOW_ROOM: f64 = 19.0;
+/// The space that a new node should have around it.
+const CLEARANCE: f64 = 19.0;
 
 pub(super) fn measure(canvas: &mut Canvas, model: &Model) {
     let sizes = Sizes::usual_in(canvas);
@@ -41,7 +41,7 @@ pub(super) fn measure(canvas: &mut Canvas, model: &Model) {
     }
 }
 
-/// Puts nodes back where drawn edges still point. One that holds drawn nodes goes around those instead.
+/// Places nodes where drawn edges still point. A sub-process with drawn contents is left to go around those instead.
 pub(super) fn dock(canvas: &mut Canvas) {
     for index in 0..canvas.nodes.len() {
         let node = &canvas.nodes[index];
@@ -49,7 +49,7 @@ pub(super) fn dock(canvas: &mut Canvas) {
             && node.role.is_solid()
             && let Some(rect) = SCALES
                 .iter()
-                .filter_map(|&scale| at_tips(canvas, index, scale))
+                .filter_map(|&scale| at_edge_ends(canvas, index, scale))
                 .find(|&rect| clashes(canvas, index, rect) == 0)
             && canvas.extent(|at| canvas.is_in(at, index)).is_none()
         {
@@ -59,19 +59,19 @@ pub(super) fn dock(canvas: &mut Canvas) {
 }
 
 pub(super) fn place(canvas: &mut Canvas) {
-    // Once more, for the events whose hosts have got their place since.
+    // This second pass is for the boundary events whose hosts have been placed since the first.
     dock(canvas);
     place_each(canvas, &Origins::default(), fit);
-    // What hangs only on the undrawable still has to show.
+    // Nodes whose neighbours cannot be drawn still have to be shown.
     for fragment in fragments(canvas) {
-        let spots = [below_all(canvas, fragment.members[0])];
-        if let Some(best) = fit(canvas, &fragment, &fragment.ties(canvas), &spots, false) {
+        let candidates = [below_all(canvas, fragment.members[0])];
+        if let Some(best) = fit(canvas, &fragment, &fragment.connections(canvas), &candidates, false) {
             *canvas = best;
         }
     }
 }
 
-/// How many shapes a node would lie on at `rect`, and one more if that is outside its frame.
+/// Counts the shapes that a node would overlap at `rect`, and one more if that is outside its frame.
 pub(super) fn clashes(canvas: &Canvas, index: usize, rect: Rect) -> usize {
     let node = &canvas.nodes[index];
     let around: Vec<_> = canvas.scopes(index).chain(node.host).chain([index]).collect();
@@ -87,8 +87,8 @@ pub(super) fn clashes(canvas: &Canvas, index: usize, rect: Rect) -> usize {
     hits.count() + usize::from(is_outside)
 }
 
-/// The points that a node's outline has to meet: the tips of its drawn edges, and its drawn boundary events.
-pub(super) fn moorings(canvas: &Canvas, index: usize) -> Vec<Rect> {
+/// Returns the points that a node's outline has to meet: the ends of its drawn edges, and its drawn boundary events.
+pub(super) fn attachment_points(canvas: &Canvas, index: usize) -> Vec<Rect> {
     let links = canvas.links_at(index).filter(|(_, link)| link.edge.is_some());
     let ends = links.flat_map(|(_, link)| link.ends.into_iter().zip([link.points.first(), link.points.last()]));
     let tips = ends.filter(|(end, _)| *end == End::Node(index)).filter_map(|(_, tip)| tip.copied());
@@ -96,8 +96,8 @@ pub(super) fn moorings(canvas: &Canvas, index: usize) -> Vec<Rect> {
     tips.chain(events.map(|(_, node)| node.rect.center())).map(Rect::at).collect()
 }
 
-/// Where a node was, going by the edges that still point at it.
-fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
+/// Infers where a node was from the edges that still point at it.
+fn at_edge_ends(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
     let mut tips = Vec::new();
     for (_, link) in canvas.links_at(index).filter(|(_, link)| link.edge.is_some()) {
         if let ([first, second, ..], [.., before, last]) = (&link.points[..], &link.points[..]) {
@@ -106,7 +106,7 @@ fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
             tips.extend(own.map(|(_, (tip, from))| (link.line, tip, Heading::between(from, tip))));
         }
     }
-    // Associations slant, and so say less.
+    // Associations are mostly diagonal, and so are less reliable.
     if tips.iter().any(|tip| tip.0 != Line::Association) {
         tips.retain(|tip| tip.0 != Line::Association);
     }
@@ -114,7 +114,7 @@ fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
     let span = |inwards: Heading, size: f64| {
         let size = if node.role.is_event_or_gateway() { size } else { (size * scale).round() };
         let along = |point| inwards.to_local(point).x;
-        let side = |way: Heading| tips.iter().find(|tip| tip.2 == way).map(|tip| along(tip.1));
+        let side = |direction: Heading| tips.iter().find(|tip| tip.2 == direction).map(|tip| along(tip.1));
         let all = || tips.iter().map(|tip| along(tip.1));
         let middle = (all().reduce(f64::min)? + all().reduce(f64::max)?) / 2.0;
         Some(match (side(inwards), side(inwards.reversed())) {
@@ -130,50 +130,57 @@ fn at_tips(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
     Some(if node.role.is_event_or_gateway() { Rect::around(rect.center(), node.rect.size()) } else { rect })
 }
 
-/// The fragment as one block if there is space for that, and else only the node that it starts with.
-fn fit(canvas: &Canvas, fragment: &Fragment, ties: &Ties, places: &[Spot], is_thorough: bool) -> Option<Canvas> {
-    let (flaws, whole) = best_place(canvas, fragment, ties, places, is_thorough)?;
-    let Some(tie) = ties.entry.or(ties.exit).filter(|_| flaws >= cost::DEFECT && fragment.members.len() > 1) else {
+/// Places the fragment as one block if there is space for that, and else only its first node.
+fn fit(
+    canvas: &Canvas,
+    fragment: &Fragment,
+    connections: &Connections,
+    places: &[Candidate],
+    is_thorough: bool,
+) -> Option<Canvas> {
+    let (shape_cost, whole) = best_place(canvas, fragment, connections, places, is_thorough)?;
+    let Some(it) =
+        connections.entry.or(connections.exit).filter(|_| shape_cost >= cost::DEFECT && fragment.members.len() > 1)
+    else {
         return Some(whole);
     };
-    let first = Fragment { members: vec![tie.member] };
-    let ties = first.ties(canvas);
-    let places = spots(canvas, &first, &ties, &Origins::default());
-    Some(best_place(canvas, &first, &ties, &places, is_thorough).map_or(whole, |(_, canvas)| canvas))
+    let first = Fragment { members: vec![it.member] };
+    let connections = first.connections(canvas);
+    let places = candidates(canvas, &first, &connections, &Origins::default());
+    Some(best_place(canvas, &first, &connections, &places, is_thorough).map_or(whole, |(_, canvas)| canvas))
 }
 
-/// The best arrangement, and what its shapes alone cost.
+/// Returns the best arrangement, after the cost of its shapes without their routes.
 fn best_place(
     canvas: &Canvas,
     fragment: &Fragment,
-    ties: &Ties,
-    places: &[Spot],
+    connections: &Connections,
+    places: &[Candidate],
     is_thorough: bool,
 ) -> Option<(f64, Canvas)> {
-    let ends = [ties.entry, ties.exit].map(|tie| tie.map(|tie| tie.member));
     let member = fragment.members[0];
-    let partner = ties.entry.and_then(|tie| tie.other.node()).filter(|_| canvas.nodes[member].role.is_artifact());
-    let resident = partner.filter(|&partner| canvas.nodes[partner].role.is_solid()).unwrap_or(member);
-    let scopes: Vec<_> = canvas.scopes(resident).collect();
+    let partner = connections.entry.and_then(|it| it.other.node()).filter(|_| canvas.nodes[member].role.is_artifact());
+    let reference = partner.filter(|&partner| canvas.nodes[partner].role.is_solid()).unwrap_or(member);
+    let scopes: Vec<_> = canvas.scopes(reference).collect();
     // An artifact belongs to no lane, and so may lie in the next one.
     let frame = scopes.first().and_then(|&scope| canvas.end_rect(End::Node(scope))).unwrap_or(Rect::EVERYWHERE);
     let room = if partner.is_some() { frame } else { canvas.room(member) };
-    let (mut blocks, mut offers) = (Vec::new(), Vec::new());
-    for (at, spot) in places.iter().enumerate() {
-        let block = Block::of(canvas, &fragment.members, ends, spot.heading);
-        let block = if spot.is_mirrored { block.mirrored() } else { block };
-        let (heading, extent) = (spot.heading, block.extent);
-        let exit = ties.exit.filter(|_| !spot.is_mirrored).map(|exit| heading.local_rect(exit.rect).left);
-        let lead =
-            exit.filter(|&exit| exit > spot.start).map_or(GAP, |exit| (exit - spot.start - extent.width()) / 2.0);
-        let wanted = Point::new((spot.start + lead.min(2.0 * GAP)).round(), spot.row);
+    let (mut blocks, mut options) = (Vec::new(), Vec::new());
+    for (at, candidate) in places.iter().enumerate() {
+        let block = Block::of(canvas, fragment, connections, candidate);
+        let (heading, extent) = (candidate.heading, block.extent);
+        let exit = connections.exit.filter(|_| !candidate.is_mirrored).map(|exit| heading.local_rect(exit.rect).left);
+        let gap = exit
+            .filter(|&exit| exit > candidate.start)
+            .map_or(GAP, |exit| (exit - candidate.start - extent.width()) / 2.0);
+        let wanted = Point::new((candidate.start + gap.min(2.0 * GAP)).round(), candidate.row);
         let inner = heading.local_rect(room).grown(-10.0);
         let x = wanted.x.min(inner.right - extent.right).max(inner.left + 20.0);
         let y = wanted.y.min(inner.bottom - extent.bottom).max(inner.top - extent.top);
         let steps = if at == 0 { STEPS } else { 0 };
         let on_page = |rect: Rect, to: Point| heading.page_rect(rect.moved(to.x, to.y));
         let window = on_page(extent, Point::new(x, y)).grown(f64::from(steps + 1) * STEP);
-        let site = Site::of(canvas, window, room, &scopes);
+        let surroundings = Surroundings::of(canvas, window, room, &scopes);
         let parts: Vec<_> = if block.items.len() > SMALL_BLOCK {
             vec![extent]
         } else {
@@ -181,36 +188,41 @@ fn best_place(
         };
         let offsets = || (-steps..=steps).map(|step| f64::from(step) * STEP);
         for to in offsets().flat_map(|dx| offsets().map(move |dy| Point::new(x + dx, y + dy))) {
-            let flaws: f64 = parts.iter().map(|&part| site.price(on_page(part, to))).sum();
-            let strayed = ((to.x - wanted.x).abs() + (to.y - wanted.y).abs()) * STRAYING;
-            offers.push((spot.cost + flaws + strayed + if to.y == wanted.y { 0.0 } else { OFF_ROW }, flaws, at, to));
+            let shape_cost: f64 = parts.iter().map(|&part| surroundings.cost(on_page(part, to))).sum();
+            let strayed = ((to.x - wanted.x).abs() + (to.y - wanted.y).abs()) * PER_PIXEL_AWAY;
+            options.push((
+                candidate.cost + shape_cost + strayed + if to.y == wanted.y { 0.0 } else { OFF_ROW },
+                shape_cost,
+                at,
+                to,
+            ));
         }
         blocks.push(block);
     }
-    offers.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let trials = offers.into_iter().take(if is_thorough { FINALISTS } else { 1 }).map(|(paid, flaws, at, to)| {
+    options.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let trials = options.into_iter().take(if is_thorough { FINALISTS } else { 1 }).map(|(cost, shape_cost, at, to)| {
         let mut trial = canvas.clone();
         for &(node, rect) in &blocks[at].items {
             trial.put(node, places[at].heading.page_rect(rect.moved(to.x, to.y)));
         }
-        boundary::seat_pending(&mut trial);
-        let paid = paid + route_pending(&mut trial);
-        // Nodes that are still to come may need the space, so new flows get their last course at the end.
+        boundary::attach_pending(&mut trial);
+        let cost = cost + route_pending(&mut trial);
+        // Nodes that are still to come may need the space, so new flows get their final routes at the end.
         trial.links.clone_from(&canvas.links);
-        (paid, flaws, trial)
+        (cost, shape_cost, trial)
     });
-    trials.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, flaws, trial)| (flaws, trial))
+    trials.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, shape_cost, trial)| (shape_cost, trial))
 }
 
-/// What lies in the part of a drawing where a place is sought.
-struct Site<'c> {
+/// The obstacles in the part of a drawing where a position is sought.
+struct Surroundings<'c> {
     room: Rect,
     shapes: Vec<Rect>,
     labels: Vec<Rect>,
     lines: Vec<(Line, &'c [Point])>,
 }
 
-impl<'c> Site<'c> {
+impl<'c> Surroundings<'c> {
     fn of(canvas: &'c Canvas, window: Rect, room: Rect, scopes: &[usize]) -> Self {
         let shapes = canvas.obstacles(scopes).map(|(_, node)| node.rect).filter(|rect| rect.overlaps(window));
         let lines = canvas.routed().map(|(_, link)| (link.line, &link.points[..]));
@@ -222,8 +234,8 @@ impl<'c> Site<'c> {
         }
     }
 
-    fn price(&self, rect: Rect) -> f64 {
-        let near = rect.grown(ELBOW_ROOM);
+    fn cost(&self, rect: Rect) -> f64 {
+        let near = rect.grown(CLEARANCE);
         let shapes = self.shapes.iter().filter(|shape| shape.overlaps(near));
         let shapes = shapes.map(|shape| if shape.overlaps(rect) { 2.0 * cost::DEFECT } else { cost::OVER_ARTIFACT });
         let labels = self.labels.iter().filter(|label| label.overlaps(rect)).map(|_| cost::OVER_ARTIFACT);

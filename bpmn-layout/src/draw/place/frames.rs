@@ -1,11 +1,11 @@
-//! Stacks the bands of a block, and wraps lanes, pools and sub-processes around them.
+//! Stacks the bands of a cluster, and wraps lanes, pools and sub-processes around them.
 
 use bpmn_ir::Point;
 
-use super::Block;
+use super::Cluster;
 use super::graph::{Band, Graph};
 use super::heights::Heights;
-use super::rows::What;
+use super::rows::RowItem;
 use crate::canvas::{Canvas, Line, Role, State};
 use crate::draw::measure::Measures;
 use crate::geometry::Rect;
@@ -17,17 +17,17 @@ const SIDE: f64 = 14.0;
 
 const LEAST_POOL_WIDTH: f64 = 300.0;
 
-/// Gives the frames and the nodes of a block their coordinates, relative to the block's top left corner.
+/// Gives the frames and the nodes of a cluster their coordinates, relative to the cluster's top left corner.
 pub(super) fn wrap(
     canvas: &mut Canvas,
     measures: &Measures,
-    block: &Block,
+    cluster: &Cluster,
     graph: &Graph,
     heights: &Heights,
     spacing: f64,
 ) {
-    let (dx, right) = horizontal_extent(canvas, measures, block, graph, heights);
-    let gap = gap_between_pools(canvas, measures, block).max(spacing);
+    let (dx, right) = horizontal_extent(canvas, measures, cluster, graph, heights);
+    let gap = gap_between_pools(canvas, measures, cluster).max(spacing);
     // The y of each band's main row.
     let mut main_rows = Vec::new();
     let mut y = 0.0;
@@ -47,18 +47,18 @@ pub(super) fn wrap(
         canvas.nodes[frame].rect = Rect { left: 0.0, top, right, bottom: y };
         y += gap;
     }
-    for &(item, offset) in &heights.items {
-        let y = main_rows[item.row.0] + offset;
-        match item.what {
-            What::Member(member, x) => {
-                let member = &graph.members[member];
-                canvas.nodes[member.node].rect = Rect::around(Point::new((x + dx).round(), y), member.size);
+    for &(reservation, offset) in &heights.reservations {
+        let y = main_rows[reservation.row.0] + offset;
+        match reservation.item {
+            RowItem::Vertex(vertex, x) => {
+                let vertex = &graph.vertices[vertex];
+                canvas.nodes[vertex.node].rect = Rect::around(Point::new((x + dx).round(), y), vertex.size);
             }
-            What::Track(link) => canvas.links[link].track = Some(y),
-            What::Room => {}
+            RowItem::Track(link) => canvas.links[link].track = Some(y),
+            RowItem::Clearance => {}
         }
     }
-    for &node in &block.nodes {
+    for &node in &cluster.nodes {
         if let Some(host) = canvas.nodes[node].host.map(|host| canvas.nodes[host].rect) {
             let center = Point::new(host.right - measures.boundary_offsets[node], host.bottom);
             canvas.nodes[node].rect = Rect::around(center, measures.sizes[node]);
@@ -81,27 +81,27 @@ fn indent(canvas: &Canvas, frame: usize, lane: Option<usize>) -> f64 {
 fn horizontal_extent(
     canvas: &Canvas,
     measures: &Measures,
-    block: &Block,
+    cluster: &Cluster,
     graph: &Graph,
     heights: &Heights,
 ) -> (f64, f64) {
     let decorations = |frame: usize| (header_depth(&measures.node_decorations[frame], true) - HEADER).max(0.0);
     let header = |band: &Band| indent(canvas, band.frame, band.lane) + decorations(band.lane.unwrap_or(band.frame));
-    let spans = || heights.items.iter().map(|(item, _)| item.span);
+    let spans = || heights.reservations.iter().map(|(it, _)| it.span);
     let first = spans().map(|span| span.0).reduce(f64::min).unwrap_or(0.0);
     let dx = (graph.bands.iter().map(header).fold(0.0, f64::max) + SIDE - first).round();
-    let frame = block.frames[0];
+    let frame = cluster.frames[0];
     let least = if canvas.nodes[frame].role == Role::Pool { LEAST_POOL_WIDTH } else { measures.sizes[frame].width };
     (dx, even(spans().map(|span| span.1 + dx + SIDE).fold(least, f64::max)))
 }
 
 /// Returns the room that the labels and decorations of message flows need between two pools.
-fn gap_between_pools(canvas: &Canvas, measures: &Measures, block: &Block) -> f64 {
+fn gap_between_pools(canvas: &Canvas, measures: &Measures, cluster: &Cluster) -> f64 {
     let room = |&link: &usize| {
         let label = canvas.links[link].label.text.map_or(0.0, |label| label.height + 12.0);
         measures.link_decorations[link].iter().map(|it| 2.0 * it.size().1 + 16.0).fold(label, f64::max)
     };
-    block.links.iter().filter(|&&link| canvas.links[link].line == Line::Message).map(room).fold(0.0, f64::max)
+    cluster.links.iter().filter(|&&link| canvas.links[link].line == Line::Message).map(room).fold(0.0, f64::max)
 }
 
 /// Returns the height of one of a frame's bands, and how far below its top the main row lies. The contents reach

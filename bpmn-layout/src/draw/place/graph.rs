@@ -1,4 +1,4 @@
-//! One block as a graph: boundary events and the contents of sub-processes are folded into what carries them.
+//! One cluster as a graph. A boundary event is folded into its host, and the contents of a sub-process into that.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,17 +6,17 @@ use std::ops::Range;
 use bpmn_ir::Kind;
 use rustc_hash::FxHashMap;
 
-use super::Block;
+use super::Cluster;
 use crate::canvas::{Canvas, Line, Role};
 use crate::draw::measure::Measures;
 use crate::geometry::Size;
 
 #[derive(Default)]
 pub(super) struct Graph {
-    pub members: Vec<Member>,
-    pub steps: Vec<Step>,
-    pub messages: Vec<[Tip; 2]>,
-    /// From the top down.
+    pub vertices: Vec<Vertex>,
+    pub edges: Vec<Edge>,
+    pub messages: Vec<[MessageEnd; 2]>,
+    /// The bands, from the top down.
     pub bands: Vec<Band>,
 }
 
@@ -27,7 +27,7 @@ pub(super) struct Band {
     pub lane: Option<usize>,
 }
 
-pub(super) struct Member {
+pub(super) struct Vertex {
     pub node: usize,
     pub role: Role,
     pub is_start: bool,
@@ -38,42 +38,42 @@ pub(super) struct Member {
     pub outgoing: Vec<usize>,
     pub incoming: Vec<usize>,
     pub messages: Vec<usize>,
-    /// For an artifact, the members that it is linked to, each with the distance from its centre.
+    /// For an artifact, the vertices that it is linked to, each with the link's offset from that vertex's centre.
     pub anchors: Vec<(usize, f64)>,
 }
 
-/// A link that orders two members.
+/// A sequence flow, or the association to a compensation handler.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct Edge {
     pub link: usize,
     pub from: usize,
     pub to: usize,
-    /// If it starts at a boundary event, the distance of that from the centre of `from`.
-    pub seat: Option<f64>,
+    /// If the edge starts at a boundary event, how far that lies right of the centre of `from`.
+    pub boundary_offset: Option<f64>,
     pub label: Size,
 }
 
 /// An end of a message flow.
 #[derive(Clone, Copy)]
-pub(super) struct Tip {
-    /// `None` at a pool.
-    pub member: Option<usize>,
+pub(super) struct MessageEnd {
+    /// The vertex, or `None` if the message flow ends on a pool.
+    pub vertex: Option<usize>,
     pub offset: f64,
     pub band: usize,
 }
 
-pub(super) fn build(canvas: &Canvas, measures: &Measures, block: &Block) -> Graph {
+pub(super) fn build(canvas: &Canvas, measures: &Measures, cluster: &Cluster) -> Graph {
     let mut graph = Graph::default();
-    let spans = graph.add_bands(canvas, block);
-    let mut member_of = FxHashMap::default();
+    let spans = graph.add_bands(canvas, cluster);
+    let mut vertex_of = FxHashMap::default();
     let mut allowed = Vec::new();
-    for &index in &block.nodes {
+    for &index in &cluster.nodes {
         let node = canvas.nodes[index];
         let Some(span) = node.lane.or(node.scope).and_then(|frame| spans.get(&frame)) else { continue };
         if node.role != Role::Lane && node.host.is_none() {
-            member_of.insert(index, graph.members.len());
+            vertex_of.insert(index, graph.vertices.len());
             allowed.push(span.clone());
-            graph.members.push(Member {
+            graph.vertices.push(Vertex {
                 node: index,
                 role: node.role,
                 is_start: node.kind == Kind::StartEvent,
@@ -88,80 +88,86 @@ pub(super) fn build(canvas: &Canvas, measures: &Measures, block: &Block) -> Grap
             });
         }
     }
-    let carrier = |mut node: usize| {
-        let mut offset = 0.0;
-        loop {
-            if let Some(&member) = member_of.get(&node) {
-                return Some((member, offset));
-            }
-            let outer = canvas.nodes[node].host.or(canvas.nodes[node].scope)?;
-            let half = canvas.nodes[outer].rect.width() / 2.0;
-            let is_seated = canvas.nodes[node].host.is_some();
-            offset += if is_seated {
-                half - measures.boundary_offsets[node]
-            } else {
-                canvas.nodes[node].rect.center().x - half
-            };
-            node = outer;
-        }
-    };
     let mut messages = Vec::new();
-    for &index in &block.links {
+    for &index in &cluster.links {
         let link = &canvas.links[index];
         let [Some(source), Some(target)] = link.ends.map(|end| canvas.anchor(end)) else { continue };
-        match (carrier(source), carrier(target)) {
-            (a, b) if link.line == Line::Message => messages.push([(source, a), (target, b)]),
-            (Some(a), Some(b)) if [a, b].iter().any(|end| graph.members[end.0].role.is_artifact()) => {
-                graph.members[a.0].anchors.push(b);
-                graph.members[b.0].anchors.push(a);
+        let [a, b] = [source, target].map(|node| enclosing_vertex(canvas, measures, &vertex_of, node));
+        match (a, b) {
+            _ if link.line == Line::Message => messages.push([(source, a), (target, b)]),
+            (Some(a), Some(b)) if [a, b].iter().any(|end| graph.vertices[end.0].role.is_artifact()) => {
+                graph.vertices[a.0].anchors.push(b);
+                graph.vertices[b.0].anchors.push(a);
             }
             (Some((from, offset)), Some((to, _))) if canvas.is_flow(link) => {
-                graph.members[from].outgoing.push(graph.steps.len());
-                graph.members[to].incoming.push(graph.steps.len());
-                let seat = canvas.nodes[source].host.map(|_| offset);
-                let label = link.label.size();
-                graph.steps.push(Step { link: index, from, to, seat, label });
+                graph.vertices[from].outgoing.push(graph.edges.len());
+                graph.vertices[to].incoming.push(graph.edges.len());
+                let boundary_offset = canvas.nodes[source].host.map(|_| offset);
+                graph.edges.push(Edge { link: index, from, to, boundary_offset, label: link.label.size() });
             }
             _ => {}
         }
     }
-    graph.spread_bands(&allowed);
+    graph.inherit_bands(&allowed);
     for ends in messages {
-        let tips = ends.map(|(node, carrier)| match carrier {
-            Some((member, offset)) => Tip { member: Some(member), offset, band: graph.members[member].band },
-            None => Tip { member: None, offset: 0.0, band: spans.get(&node).map_or(0, |span| span.start) },
-        });
-        if graph.bands[tips[0].band].frame != graph.bands[tips[1].band].frame {
-            tips.iter()
-                .filter_map(|tip| tip.member)
-                .for_each(|at| graph.members[at].messages.push(graph.messages.len()));
-            graph.messages.push(tips);
-        }
+        graph.add_message(ends.map(|(node, vertex)| match vertex {
+            Some((vertex, offset)) => MessageEnd { vertex: Some(vertex), offset, band: graph.vertices[vertex].band },
+            None => MessageEnd { vertex: None, offset: 0.0, band: spans.get(&node).map_or(0, |span| span.start) },
+        }));
     }
     graph
 }
 
+/// Returns the vertex that a node is or is folded into, and how far the node lies right of that vertex's centre.
+fn enclosing_vertex(
+    canvas: &Canvas,
+    measures: &Measures,
+    vertex_of: &FxHashMap<usize, usize>,
+    mut node: usize,
+) -> Option<(usize, f64)> {
+    let mut offset = 0.0;
+    while !vertex_of.contains_key(&node) {
+        let inner = &canvas.nodes[node];
+        let outer = inner.host.or(inner.scope)?;
+        let half = canvas.nodes[outer].rect.width() / 2.0;
+        offset +=
+            if inner.host.is_some() { half - measures.boundary_offsets[node] } else { inner.rect.center().x - half };
+        node = outer;
+    }
+    Some((vertex_of[&node], offset))
+}
+
 impl Graph {
-    /// The ends of a member's messages: its own, and the far one.
-    pub fn tips(&self, member: usize) -> impl Iterator<Item = (Tip, Tip)> {
-        let ends = self.members[member].messages.iter().map(|&message| self.messages[message]);
-        ends.map(move |[a, b]| if a.member == Some(member) { (a, b) } else { (b, a) })
+    /// Adds a message flow, unless it stays within one pool.
+    fn add_message(&mut self, ends: [MessageEnd; 2]) {
+        if self.bands[ends[0].band].frame != self.bands[ends[1].band].frame {
+            for vertex in ends.iter().filter_map(|end| end.vertex) {
+                self.vertices[vertex].messages.push(self.messages.len());
+            }
+            self.messages.push(ends);
+        }
     }
 
-    /// The members one step before or after a member.
-    pub fn neighbours(&self, member: usize) -> impl Iterator<Item = usize> {
-        let Member { outgoing, incoming, .. } = &self.members[member];
-        outgoing.iter().map(|&step| self.steps[step].to).chain(incoming.iter().map(|&step| self.steps[step].from))
+    /// Returns the ends of each message flow at a vertex: the one at the vertex, and the other one.
+    pub fn message_ends(&self, vertex: usize) -> impl Iterator<Item = (MessageEnd, MessageEnd)> {
+        let ends = self.vertices[vertex].messages.iter().map(|&message| self.messages[message]);
+        ends.map(move |[a, b]| if a.vertex == Some(vertex) { (a, b) } else { (b, a) })
     }
 
-    /// Returns the bands that each frame and lane covers.
-    fn add_bands(&mut self, canvas: &Canvas, block: &Block) -> FxHashMap<usize, Range<usize>> {
+    /// Returns the predecessors and successors of a vertex.
+    pub fn neighbours(&self, vertex: usize) -> impl Iterator<Item = usize> {
+        let Vertex { outgoing, incoming, .. } = &self.vertices[vertex];
+        outgoing.iter().map(|&edge| self.edges[edge].to).chain(incoming.iter().map(|&edge| self.edges[edge].from))
+    }
+
+    /// Adds the cluster's bands, and returns the range of them that each frame and lane covers.
+    fn add_bands(&mut self, canvas: &Canvas, cluster: &Cluster) -> FxHashMap<usize, Range<usize>> {
         let mut lanes: FxHashMap<Option<usize>, Vec<usize>> = FxHashMap::default();
-        for &lane in block.nodes.iter().filter(|&&node| canvas.nodes[node].role == Role::Lane) {
+        for &lane in cluster.nodes.iter().filter(|&&node| canvas.nodes[node].role == Role::Lane) {
             lanes.entry(canvas.nodes[lane].scope).or_default().push(lane);
         }
         let mut spans = FxHashMap::default();
-        for &frame in &block.frames {
+        for &frame in &cluster.frames {
             let lanes = lanes.remove(&Some(frame)).unwrap_or_default();
             let is_innermost =
                 |&at: &usize| lanes.get(at + 1).is_none_or(|&it| canvas.nodes[it].lane != Some(lanes[at]));
@@ -177,19 +183,19 @@ impl Graph {
         spans
     }
 
-    /// A member that no innermost lane lists joins the nearest member that one does.
-    fn spread_bands(&mut self, allowed: &[Range<usize>]) {
+    /// Puts each vertex that no innermost lane lists into the band of the nearest vertex that one does.
+    fn inherit_bands(&mut self, allowed: &[Range<usize>]) {
         let mut is_settled: Vec<_> = allowed.iter().map(|span| span.len() == 1).collect();
-        let mut due: VecDeque<_> = (0..allowed.len()).filter(|&member| is_settled[member]).collect();
-        while let Some(member) = due.pop_front() {
-            let anchors = self.members[member].anchors.iter().map(|anchor| anchor.0);
-            let anchors = anchors.filter(|&other| self.members[other].role.is_artifact());
-            let open: Vec<_> = self.neighbours(member).chain(anchors).filter(|&other| !is_settled[other]).collect();
+        let mut queue: VecDeque<_> = (0..allowed.len()).filter(|&vertex| is_settled[vertex]).collect();
+        while let Some(vertex) = queue.pop_front() {
+            let anchors = self.vertices[vertex].anchors.iter().map(|anchor| anchor.0);
+            let anchors = anchors.filter(|&other| self.vertices[other].role.is_artifact());
+            let open: Vec<_> = self.neighbours(vertex).chain(anchors).filter(|&other| !is_settled[other]).collect();
             for other in open {
                 let span = &allowed[other];
-                self.members[other].band = self.members[member].band.clamp(span.start, span.end - 1);
+                self.vertices[other].band = self.vertices[vertex].band.clamp(span.start, span.end - 1);
                 is_settled[other] = true;
-                due.push_back(other);
+                queue.push_back(other);
             }
         }
     }

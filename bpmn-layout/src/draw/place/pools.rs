@@ -7,7 +7,7 @@ const MOST: usize = 20;
 
 pub(super) fn order(canvas: &Canvas) -> Vec<usize> {
     let pools: Vec<_> = (0..canvas.nodes.len()).filter(|&node| canvas.nodes[node].role == Role::Pool).collect();
-    // The last one holds what belongs to no pool, and stays last.
+    // The last pool is the virtual one for what belongs to no pool, and stays last.
     let count = pools.len() - 1;
     if !(2..=MOST).contains(&count) {
         return pools;

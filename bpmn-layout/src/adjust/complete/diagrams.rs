@@ -7,7 +7,7 @@ use bpmn_ir::{Element, Event, Handle, Kind, Model, ModelError, Pool, Process, Tr
 use crate::adjust::planes::shown_on;
 use crate::adjust::survey::{is_link, is_node, links_of};
 
-/// Each comes after those that decide its diagram, and otherwise in document order.
+/// Returns the undrawn elements. Each comes after those that decide its diagram, and otherwise in document order.
 pub(super) fn undrawn(model: &Model) -> Vec<Handle> {
     let rank = |element: &Element<'_>| match element.kind() {
         Kind::Participant => element.parent().filter(|parent| parent.kind() == Kind::Collaboration).map(|_| 0),
@@ -24,49 +24,50 @@ pub(super) fn undrawn(model: &Model) -> Vec<Handle> {
     all.into_iter().map(|(_, element)| element.handle()).collect()
 }
 
-/// Whether an element is still undrawn although a viewer should show it. Other links may well end at what has no shape.
+/// Whether an element is still undrawn although a viewer should show it. Associations do not count, since they may end
+/// at something that has no shape.
 pub(super) fn is_missed(element: Element<'_>) -> bool {
     (!is_link(element.kind()) || matches!(element.kind(), Kind::SequenceFlow | Kind::MessageFlow))
         && shown_on(element).is_empty()
 }
 
-/// The elements for each diagram. A scope that no diagram shows gets one.
+/// Returns the elements to draw on each diagram. A scope that no diagram shows gets a new one.
 pub(super) fn assign(tx: &mut Transaction<'_>, wanted: &[Handle]) -> Result<BTreeMap<Handle, Vec<Handle>>, ModelError> {
-    let (mut homes, mut sheets) = (Homes::default(), BTreeMap::<_, Vec<_>>::new());
+    let (mut assignment, mut parts) = (Assignment::default(), BTreeMap::<_, Vec<_>>::new());
     for &handle in wanted {
         let element = tx.element(handle)?;
-        let is_twin = |other: Element<'_>| other != element && (is_node(other.kind()) || is_link(other.kind()));
-        if element.id().is_some_and(|id| tx.model().with_id(id).any(is_twin)) {
+        let is_duplicate = |other: Element<'_>| other != element && (is_node(other.kind()) || is_link(other.kind()));
+        if element.id().is_some_and(|id| tx.model().with_id(id).any(is_duplicate)) {
             continue;
         }
-        let home = if is_link(element.kind()) {
-            element.ends().and_then(|(from, to)| (&homes.showing(from) & &homes.showing(to)).pop_first())
-        } else if let Some(home) = homes.beside(element) {
-            Some(home)
+        let diagram = if is_link(element.kind()) {
+            element.ends().and_then(|(from, to)| (&assignment.showing(from) & &assignment.showing(to)).pop_first())
+        } else if let Some(diagram) = assignment.beside(element) {
+            Some(diagram)
         } else {
             let scope = element.scope().filter(|_| element.kind() != Kind::Participant).or(element.parent());
-            scope.map(Element::handle).map(|scope| homes.of_scope(tx, scope)).transpose()?
+            scope.map(Element::handle).map(|scope| assignment.of_scope(tx, scope)).transpose()?
         };
-        if let Some(home) = home {
-            homes.planned.insert(handle, home);
-            sheets.entry(home).or_default().push(handle);
+        if let Some(diagram) = diagram {
+            assignment.planned.insert(handle, diagram);
+            parts.entry(diagram).or_default().push(handle);
         }
     }
-    Ok(sheets)
+    Ok(parts)
 }
 
 #[derive(Default)]
-struct Homes {
+struct Assignment {
     planned: BTreeMap<Handle, Handle>,
     scopes: BTreeMap<Handle, Handle>,
 }
 
-impl Homes {
+impl Assignment {
     fn showing(&self, element: Element<'_>) -> BTreeSet<Handle> {
         shown_on(element).into_iter().chain(self.planned.get(&element.handle()).copied()).collect()
     }
 
-    /// The diagram of an event's host, or of what an artifact is linked to.
+    /// Returns the diagram of a boundary event's host, or of what an artifact is linked to.
     fn beside(&self, element: Element<'_>) -> Option<Handle> {
         if element.kind().is_flow_node() {
             return self.showing(element.cast().and_then(Event::host)?.element()).pop_first();
@@ -75,10 +76,10 @@ impl Homes {
         partners.filter(|_| is_node(element.kind())).find_map(|partner| self.showing(partner).pop_first())
     }
 
-    /// The diagram for the contents of a collaboration, process or sub-process.
+    /// Returns the diagram for the contents of a collaboration, process or sub-process.
     fn of_scope(&mut self, tx: &mut Transaction<'_>, handle: Handle) -> Result<Handle, ModelError> {
-        if let Some(&home) = self.scopes.get(&handle) {
-            return Ok(home);
+        if let Some(&diagram) = self.scopes.get(&handle) {
+            return Ok(diagram);
         }
         let scope = tx.element(handle)?;
         let own = |scope: Element<'_>| scope.diagrams().next().map(|diagram| diagram.handle());
@@ -90,8 +91,8 @@ impl Homes {
             let pool = scope.cast().and_then(Process::pool).and_then(|pool| self.showing(*pool).pop_first());
             pool.or_else(|| Some(scope.shapes().find(|shape| shape.is_expanded())?.diagram()?.handle()))
         };
-        let home = match contents(scope).or_else(framed).or_else(|| own(scope)) {
-            Some(home) => home,
+        let diagram = match contents(scope).or_else(framed).or_else(|| own(scope)) {
+            Some(diagram) => diagram,
             None => {
                 // A modeler shows pools only on the plane of a collaboration.
                 let plane = scope
@@ -106,7 +107,7 @@ impl Homes {
                 }
             }
         };
-        self.scopes.insert(handle, home);
-        Ok(home)
+        self.scopes.insert(handle, diagram);
+        Ok(diagram)
     }
 }

@@ -1,9 +1,10 @@
-//! Makes room for a block at a spot. All here works on a canvas that is turned to the spot's heading.
+//! Makes room for a block at a candidate position. The canvas is in the local coordinates of the candidate's heading.
 
 use bpmn_ir::Point;
 
 use super::block::Block;
-use super::spots::Spot;
+use super::candidates::Candidate;
+use super::fragment::Connections;
 use crate::canvas::{Canvas, Line, Role};
 use crate::geometry::{Rect, segments};
 use crate::sizes::GAP;
@@ -15,67 +16,108 @@ const LEAST_GAP: f64 = 25.0;
 /// The least space above and below a block.
 const MARGIN: f64 = 10.0;
 
-/// The ways in which making room can differ.
+/// How to make room.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Tactic {
-    /// Moves what lies before the spot back, instead of what lies after it on.
+pub(super) struct Strategy {
+    /// Moves what lies before the position to the left, instead of what lies after it to the right.
     pub backwards: bool,
     /// Moves the rows above and below away, instead of clearing the block's whole height along its row.
-    pub parts_rows: bool,
+    pub moves_rows: bool,
     /// Moves the successor behind the block even if it is not in the way.
     pub clears_successor: bool,
 }
 
+impl Strategy {
+    /// Returns every combination, the most usual first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..8).map(|bits| Self { clears_successor: bits & 1 == 0, backwards: bits & 2 > 0, moves_rows: bits & 4 > 0 })
+    }
+}
+
+/// A block that needs room at a candidate position.
+#[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     pub block: &'a Block,
-    /// A member, which tells the lane and the scope.
+    /// One of the block's nodes, whose lane and scope the block has.
     pub member: usize,
-    pub spot: Spot,
-    pub tactic: Tactic,
+    pub candidate: Candidate,
+    pub strategy: Strategy,
     pub successor: Option<usize>,
-    /// The space that the label of the entering flow takes.
-    pub lead: f64,
-    /// The same for the flow that leaves it.
-    pub trail: f64,
+    /// The width that the label of the incoming flow needs.
+    pub entry_label: f64,
+    /// The width that the label of the outgoing flow needs.
+    pub exit_label: f64,
     /// Whether the block may end up outside its lane's present height, which then grows.
     pub may_overhang: bool,
 }
 
-/// Returns where the block's origin goes.
+impl<'a> Request<'a> {
+    pub fn new(
+        canvas: &Canvas,
+        block: &'a Block,
+        member: usize,
+        connections: &Connections,
+        candidate: Candidate,
+    ) -> Self {
+        let Connections { entry, exit, is_connected, .. } = *connections;
+        let [entry_label, exit_label] = [entry, exit].map(|end| {
+            let label = end.and_then(|it| canvas.links[it.link].label.text);
+            label.map_or(0.0, |size| candidate.heading.local_size(size).width + 20.0)
+        });
+        let successor = exit.filter(|_| !candidate.is_mirrored).and_then(|it| it.other.node());
+        let is_anchored_inside = entry.map_or(!is_connected, |it| canvas.room(member).overlaps(it.rect));
+        let may_overhang = is_anchored_inside && candidate.cost >= 0.0;
+        Self {
+            block,
+            member,
+            candidate,
+            strategy: Strategy::default(),
+            successor,
+            entry_label,
+            exit_label,
+            may_overhang,
+        }
+    }
+}
+
+/// Makes room for the block, and returns where its origin goes.
 pub(super) fn make_room(canvas: &mut Canvas, request: &Request<'_>) -> Point {
-    let Request { block, member, spot, tactic, .. } = *request;
+    let Request { block, member, candidate, strategy, .. } = *request;
     let room = canvas.room(member);
-    let row = if request.may_overhang || (room.top + MARGIN..room.bottom - MARGIN).contains(&spot.row) {
-        spot.row
+    let row = if request.may_overhang || (room.top + MARGIN..room.bottom - MARGIN).contains(&candidate.row) {
+        candidate.row
     } else {
         row_in_room(canvas, request, room)
     };
-    let (top, bottom) =
-        if tactic.parts_rows { (-block.reach, block.reach) } else { (block.extent.top, block.extent.bottom) };
+    let (top, bottom) = if strategy.moves_rows {
+        (-block.half_height, block.half_height)
+    } else {
+        (block.extent.top, block.extent.bottom)
+    };
     let band = Rect { top: row + top - MARGIN, bottom: row + bottom + MARGIN, ..Rect::EVERYWHERE };
     let mut origin = Point::new(open_column(canvas, request, band), row);
     open_rows(canvas, request, &mut origin);
     origin
 }
 
-/// The row of the nearest node in the block's own lane, or else the lane's middle.
+/// Returns the y of the nearest node in the block's own lane, or else of the lane's middle.
 fn row_in_room(canvas: &Canvas, request: &Request<'_>, room: Rect) -> f64 {
-    let wanted = Rect::at(Point::new(request.spot.start, request.spot.row));
+    let wanted = Rect::at(Point::new(request.candidate.start, request.candidate.row));
     let inside =
         canvas.placed().filter(|(_, node)| node.host.is_none() && !node.role.is_frame() && room.holds(node.rect));
     let nearest = inside.map(|(_, node)| node.rect).min_by(|a, b| a.distance(wanted).total_cmp(&b.distance(wanted)));
     nearest.unwrap_or(room).center().y
 }
 
-/// Clears the block's width within `band`. Returns where it starts.
+/// Clears the block's width within `band`, and returns the x at which the block starts.
 fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
-    let Request { block, member, spot, tactic, lead, trail, .. } = *request;
+    let Request { block, member, candidate, strategy, entry_label, exit_label, .. } = *request;
     let (room, scopes) = (canvas.room(member), canvas.scopes(member).collect::<Vec<_>>());
     let mut shapes: Vec<_> =
         canvas.obstacles(&scopes).map(|(_, node)| node.rect).filter(|r| r.overlaps(band)).collect();
     shapes.sort_by(|a, b| a.left.total_cmp(&b.left));
-    // The heading of a pool without lanes is part of its room.
-    let mut start = spot.start.max(room.left + if room.left > spot.start { LEAST_GAP } else { 0.0 });
+    // The header of a pool without lanes is part of its room.
+    let mut start = candidate.start.max(room.left + if room.left > candidate.start { LEAST_GAP } else { 0.0 });
     start = start.min(room.right - MARGIN);
     let mut limit = room.right;
     for shape in shapes {
@@ -85,14 +127,14 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
         }
         start = start.max(shape.right).min(room.right - MARGIN);
     }
-    let upright = flow_segments(canvas).filter(|line| line.height() > line.width() && line.overlaps(band));
-    let successor = request.successor.filter(|_| tactic.clears_successor).map(|node| canvas.nodes[node].rect);
-    let ahead = upright.chain(successor).map(|rect| rect.left).filter(|&left| left > start + 1.0);
+    let verticals = flow_segments(canvas).filter(|line| line.height() > line.width() && line.overlaps(band));
+    let successor = request.successor.filter(|_| strategy.clears_successor).map(|node| canvas.nodes[node].rect);
+    let ahead = verticals.chain(successor).map(|rect| rect.left).filter(|&left| left > start + 1.0);
     limit = ahead.fold(limit, f64::min);
 
     let (free, width) = (limit - start, block.extent.width());
-    if free >= width + trail.max(LEAST_GAP) + lead.max(LEAST_GAP) {
-        return (start + GAP.min((free - width) / 2.0).min(free - width - trail).max(lead)).round();
+    if free >= width + exit_label.max(LEAST_GAP) + entry_label.max(LEAST_GAP) {
+        return (start + GAP.min((free - width) / 2.0).min(free - width - exit_label).max(entry_label)).round();
     }
     let gap = free.clamp(0.7 * GAP, GAP);
     // At the open end of a pool only the border has to move, and the nodes of other pools can stay.
@@ -100,29 +142,29 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
         && matches!(scopes[..], [pool] if canvas.nodes[pool].role == Role::Pool
             && canvas.obstacles(&[]).all(|(at, node)| node.rect.left <= start || !canvas.is_in(at, pool)));
     let at = if is_open_end { limit - MARGIN / 2.0 } else { (start + limit) / 2.0 };
-    let cut = Cut::new(at, gap.max(lead) + width + gap.max(trail) - free, tactic.backwards);
+    let cut = Cut::new(at, gap.max(entry_label) + width + gap.max(exit_label) - free, strategy.backwards);
     cut.open(canvas);
-    (start + cut.before + gap.max(lead)).round()
+    (start + cut.before + gap.max(entry_label)).round()
 }
 
 /// Clears the block's height below and above its first row, and grows its lane, pool or sub-process to hold it.
 fn open_rows(canvas: &mut Canvas, request: &Request<'_>, origin: &mut Point) {
-    let Request { block, member, tactic, .. } = *request;
+    let Request { block, member, strategy, .. } = *request;
     let scopes: Vec<_> = canvas.scopes(member).collect();
     for is_below in [true, false] {
-        // Mirrored for the side above, so that the same sums serve both.
+        // The side above is mirrored, so that the same arithmetic serves both.
         let sign = if is_below { 1.0 } else { -1.0 };
         let flip = |rect: Rect| rect.mapped(|point| Point::new(point.x, sign * point.y));
         let area = block.extent.moved(origin.x, origin.y);
         let (row, needed) = (sign * origin.y, flip(area).bottom);
         let shapes = canvas.obstacles(&scopes).map(|(_, node)| node.rect);
         let others =
-            shapes.chain(flow_segments(canvas)).filter(|r| tactic.parts_rows && r.overlaps(area.grown(MARGIN)));
+            shapes.chain(flow_segments(canvas)).filter(|r| strategy.moves_rows && r.overlaps(area.grown(MARGIN)));
         let tops = others.map(|rect| flip(rect).top).filter(|&top| top > row + MARGIN);
         let limit = tops.fold(flip(canvas.room(member)).bottom, f64::min);
         if limit < needed + MARGIN / 2.0 {
-            let cut = Cut::new(sign * (limit - 7.0), needed + LEAST_GAP - limit, tactic.backwards && !is_below);
-            cut.open_level(canvas);
+            let cut = Cut::new(sign * (limit - 7.0), needed + LEAST_GAP - limit, strategy.backwards && !is_below);
+            cut.open_horizontal(canvas);
             origin.y += if is_below { cut.before } else { cut.after };
         }
     }

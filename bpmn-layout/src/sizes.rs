@@ -1,9 +1,9 @@
 //! The sizes of shapes and labels.
 
-use bpmn_ir::{Anchor, Annotation, Decoration, Element, Kind, text};
+use bpmn_ir::{Anchor, Annotation, Decoration, Element, Kind, Model, text};
 
-use crate::canvas::{Canvas, Role};
-use crate::geometry::Size;
+use crate::canvas::{Canvas, Node, Role, State};
+use crate::geometry::{Rect, Size};
 
 /// The space between a node and the next.
 pub(crate) const GAP: f64 = 50.0;
@@ -54,6 +54,17 @@ impl Sizes {
             event: median(Role::Event, Self::STANDARD.event),
             gateway: median(Role::Gateway, Self::STANDARD.gateway),
         }
+    }
+
+    /// Gives each pending node the size of a new shape.
+    pub fn apply_to_pending(&self, canvas: &mut Canvas, model: &Model) {
+        canvas.nodes.iter_mut().filter(|node| node.state == State::Pending).for_each(|node| self.apply(node, model));
+    }
+
+    /// Gives a node the size of a new shape, around its present centre.
+    pub fn apply(&self, node: &mut Node, model: &Model) {
+        let size = model.get(node.element).map(|element| self.of(element, Size::default()));
+        (node.rect, node.label.is_stale) = (Rect::around(node.rect.center(), size.unwrap_or(self.activity)), true);
     }
 
     /// Returns the size of a new shape. An activity has room for its text, and for a row of `decorations` that large.

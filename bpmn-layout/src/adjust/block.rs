@@ -9,7 +9,7 @@ use petgraph::visit::{Dfs, DfsPostOrder, EdgeRef, Reversed};
 use rustc_hash::FxHashMap;
 
 use super::candidates::Candidate;
-use super::fragment::{Connections, Fragment, host_or_self};
+use super::fragment::{Fragment, host_or_self};
 use crate::canvas::{Canvas, End, Line, Role, State};
 use crate::geometry::{Heading, Rect, Size};
 use crate::sizes::GAP;
@@ -36,7 +36,7 @@ struct Flow {
 impl Block {
     /// Arranges a fragment for a candidate position, and with it the contents of each sub-process that is being
     /// expanded.
-    pub fn of(canvas: &Canvas, fragment: &Fragment, connections: &Connections, candidate: &Candidate) -> Self {
+    pub fn of(canvas: &Canvas, fragment: &Fragment, candidate: &Candidate) -> Self {
         let (members, heading) = (&fragment.members, candidate.heading);
         let mut contents: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
         let mut has_old_contents = vec![false; canvas.nodes.len()];
@@ -62,7 +62,7 @@ impl Block {
             let block = arrange(canvas, &contents[&node], [None; 2], heading, &mut insides);
             insides.insert(node, block);
         }
-        let ends = [connections.entry, connections.exit].map(|end| end.map(|it| it.member));
+        let ends = [fragment.entry, fragment.exit].map(|end| end.map(|it| it.member));
         let block = arrange(canvas, members, ends, heading, &mut insides);
         if candidate.is_mirrored { block.mirrored() } else { block }
     }

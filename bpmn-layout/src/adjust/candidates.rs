@@ -1,6 +1,6 @@
 //! Lists the candidate positions of a fragment, the likeliest first.
 
-use super::fragment::{Connection, Connections, Fragment};
+use super::fragment::{Connection, Fragment};
 use super::survey::Reason;
 use super::unplace::Origins;
 use crate::canvas::{Canvas, Line, Node, Role, State};
@@ -43,14 +43,9 @@ const SECOND_SIDE: f64 = 14.0;
 const OFF_ROUTE: f64 = 6.0;
 
 /// Returns the positions to try for a fragment. There are none if its neighbours are not drawn.
-pub(super) fn candidates(
-    canvas: &Canvas,
-    fragment: &Fragment,
-    connections: &Connections,
-    origins: &Origins,
-) -> Vec<Candidate> {
+pub(super) fn candidates(canvas: &Canvas, fragment: &Fragment, origins: &Origins) -> Vec<Candidate> {
     let first = fragment.members[0];
-    let (node, anchor) = (&canvas.nodes[first], connections.entry.or(connections.exit));
+    let (node, anchor) = (&canvas.nodes[first], fragment.entry.or(fragment.exit));
     let stays = |member: &usize| match origins.get(member) {
         Some(Reason::Grown | Reason::Reassigned) => true,
         Some(Reason::Reordered) => anchor.is_none(),
@@ -65,8 +60,8 @@ pub(super) fn candidates(
     let had_place = origins.contains_key(&first);
     match anchor {
         Some(anchor) if node.role.is_artifact() => candidates.extend(for_artifact(node, anchor.rect, had_place)),
-        Some(anchor) => candidates.extend(for_flow_nodes(canvas, fragment, connections, anchor)),
-        None if candidates.is_empty() && (!connections.is_connected || had_place) => {
+        Some(anchor) => candidates.extend(for_flow_nodes(canvas, fragment, anchor)),
+        None if candidates.is_empty() && (!fragment.is_connected || had_place) => {
             candidates.push(below_all(canvas, first))
         }
         None => {}
@@ -94,18 +89,12 @@ fn for_artifact(node: &Node, anchor: Rect, had_place: bool) -> Vec<Candidate> {
 }
 
 /// Returns positions on the flow that the fragment was inserted into, and in the rows next to its anchor.
-fn for_flow_nodes(
-    canvas: &Canvas,
-    fragment: &Fragment,
-    connections: &Connections,
-    anchor: Connection,
-) -> Vec<Candidate> {
-    let (first, is_mirrored) = (fragment.members[0], connections.entry.is_none());
-    let node = &canvas.nodes[first];
+fn for_flow_nodes(canvas: &Canvas, fragment: &Fragment, anchor: Connection) -> Vec<Candidate> {
+    let (node, is_mirrored) = (&canvas.nodes[fragment.members[0]], fragment.entry.is_none());
     let is_single = fragment.members.len() == 1 && node.role != Role::Expanded;
     let forward = if is_mirrored { node.heading.reversed() } else { node.heading };
     let mut candidates = Vec::new();
-    let straight = segments(&connections.old_route).filter(|(a, b)| (a.x - b.x).abs().min((a.y - b.y).abs()) <= SLANT);
+    let straight = segments(&fragment.old_route).filter(|(a, b)| (a.x - b.x).abs().min((a.y - b.y).abs()) <= SLANT);
     for (at, (a, b)) in straight.enumerate().take(5) {
         let heading = Heading::between(a, b);
         let from = heading.to_local(a);
@@ -115,14 +104,14 @@ fn for_flow_nodes(
         }
     }
 
-    let beside = beside_branches(canvas, first, connections, forward);
+    let beside = beside_branches(canvas, fragment, forward);
     let cost = OFF_ROUTE + if beside.is_empty() { 0.0 } else { AMONG_BRANCHES };
     candidates.extend(beside);
     let is_handler = anchor.other.node().is_some_and(|node| canvas.nodes[node].host.is_some())
         || canvas.links[anchor.link].line != Line::Sequence;
     let offsets = if is_handler { [0.75, -0.75, 1.75, -1.75] } else { [0.0, 1.0, -1.0, 2.0] };
     let (rect, pitch) = (forward.local_rect(anchor.rect), forward.local_rect(node.rect).height().max(80.0) + GAP * 0.6);
-    let exit_row = connections.exit.map(|exit| forward.to_local(exit.rect.center()).y);
+    let exit_row = fragment.exit.map(|exit| forward.to_local(exit.rect.center()).y);
     let rows = offsets.into_iter().map(|rows| rect.center().y + (rows * pitch).round()).chain(exit_row);
     candidates.extend(rows.map(|row| Candidate { is_mirrored, ..Candidate::new(forward, rect.right, row, cost) }));
     for heading in Heading::ALL.into_iter().filter(|&heading| heading != forward && is_single) {
@@ -134,8 +123,9 @@ fn for_flow_nodes(
 
 /// Returns the positions for a gateway's new branch: the gateway's row if that is free, and the rows below and above
 /// the other branches.
-fn beside_branches(canvas: &Canvas, first: usize, connections: &Connections, heading: Heading) -> Vec<Candidate> {
-    let Some(entry) = connections.entry.filter(|_| connections.old_route.is_empty()) else { return Vec::new() };
+fn beside_branches(canvas: &Canvas, fragment: &Fragment, heading: Heading) -> Vec<Candidate> {
+    let first = fragment.members[0];
+    let Some(entry) = fragment.entry.filter(|_| fragment.old_route.is_empty()) else { return Vec::new() };
     let Some(split) = entry.other.node().filter(|&node| canvas.nodes[node].role == Role::Gateway) else {
         return Vec::new();
     };

@@ -6,17 +6,12 @@ use bpmn_ir::Point;
 use petgraph::unionfind::UnionFind;
 
 use crate::canvas::{Canvas, End, Line, Link, Node, State};
-use crate::geometry::Rect;
+use crate::geometry::{Heading, Rect};
 
 /// Pending flow nodes of one lane that flows connect, or one artifact. Boundary events count with their hosts.
 pub(super) struct Fragment {
     /// The indices of the nodes, in ascending order.
     pub members: Vec<usize>,
-}
-
-/// How a fragment is connected to the nodes that are placed.
-#[derive(Default)]
-pub(super) struct Connections {
     /// The incoming flow, or for an artifact any of its links.
     pub entry: Option<Connection>,
     /// The outgoing flow on which the process continues.
@@ -27,6 +22,7 @@ pub(super) struct Connections {
     pub is_connected: bool,
 }
 
+/// A link between a `member` of a fragment and an `other` end that is placed.
 #[derive(Clone, Copy)]
 pub(super) struct Connection {
     pub link: usize,
@@ -41,8 +37,8 @@ pub(super) fn host_or_self(canvas: &Canvas, end: End) -> Option<usize> {
     end.node().map(|node| canvas.nodes[node].host.unwrap_or(node))
 }
 
-/// Returns the fragments whose pool or sub-process is placed.
-pub(super) fn fragments(canvas: &Canvas) -> Vec<Fragment> {
+/// Returns the members of each fragment whose pool or sub-process is placed.
+pub(super) fn fragments(canvas: &Canvas) -> Vec<Vec<usize>> {
     let nodes = &canvas.nodes;
     let is_pending = |node: &Node| {
         node.state == State::Pending
@@ -73,56 +69,63 @@ pub(super) fn fragments(canvas: &Canvas) -> Vec<Fragment> {
     for (index, node) in nodes.iter().enumerate().filter(|(_, node)| is_pending(node)) {
         groups.entry((node.role.is_artifact(), sets.find(index))).or_default().push(index);
     }
-    groups.into_values().map(|members| Fragment { members }).collect()
+    groups.into_values().collect()
 }
 
 impl Fragment {
-    pub fn connections(&self, canvas: &Canvas) -> Connections {
-        let is_member = |end| host_or_self(canvas, end).is_some_and(|node| self.members.binary_search(&node).is_ok());
-        let is_artifact = canvas.nodes[self.members[0]].role.is_artifact();
-        let (mut connections, mut entries, mut exits, mut others) =
-            (Connections::default(), Vec::new(), Vec::new(), Vec::new());
-        for &member in &self.members {
+    /// Finds how `members` are connected to what is placed now.
+    pub fn new(canvas: &Canvas, members: Vec<usize>) -> Self {
+        let is_member = |end| host_or_self(canvas, end).is_some_and(|node| members.binary_search(&node).is_ok());
+        let is_artifact = canvas.nodes[members[0]].role.is_artifact();
+        let (mut is_connected, mut entries, mut exits, mut associations) = (false, Vec::new(), Vec::new(), Vec::new());
+        for &member in &members {
             for (index, link) in canvas.links_at(member) {
                 let Some(side) = (0..2).find(|&side| !is_member(link.ends[side])) else { continue };
-                connections.is_connected |= is_artifact || link.line == Line::Sequence;
+                is_connected |= is_artifact || link.line == Line::Sequence;
                 let other = link.ends[side];
                 let list = match (link.line, side) {
                     (Line::Sequence, 0) => &mut entries,
                     (Line::Sequence, _) => &mut exits,
-                    (Line::Association, _) => &mut others,
+                    (Line::Association, _) => &mut associations,
                     (Line::Message, _) => continue,
                 };
                 list.extend(canvas.end_rect(other).map(|rect| Connection { link: index, member, other, rect }));
             }
         }
-        let link_of = |it: &Connection| -> &Link { &canvas.links[it.link] };
-        let starts_at =
-            |link: &Link, rect: Rect| link.points.first().is_some_and(|&p| rect.distance(Rect::at(p)) < 10.0);
         // A compensation handler is connected to its event by an association.
-        let associated = others.first().filter(|_| !connections.is_connected || is_artifact);
-        // A fragment can be inserted into several flows. It follows the shortest forward one, so that none has to turn
-        // back.
-        let heading = canvas.nodes[self.members[0]].heading;
-        let advance = |it: &Connection| {
-            let end = link_of(it).points.last().map_or(0.0, |&end| heading.to_local(end).x);
-            Some(end - heading.to_local(it.rect.center()).x).filter(|&advance| advance >= 0.0).unwrap_or(f64::INFINITY)
-        };
-        let inserted = entries.iter().filter(|it| starts_at(link_of(it), it.rect));
-        let inserted = inserted.min_by(|a, b| advance(a).total_cmp(&advance(b)));
-        connections.entry = inserted.or(entries.first()).or(associated).copied();
-        if let Some(entry) = connections.entry.filter(|_| !is_artifact) {
-            let halves = [&entry].into_iter().chain(&exits).map(link_of);
-            connections.old_route =
-                halves.into_iter().find(|l| starts_at(l, entry.rect)).map(|l| l.points.clone()).unwrap_or_default();
-        }
-        let distance =
-            |it: &Connection| connections.old_route.last().map_or(0.0, |&end| it.rect.distance(Rect::at(end)));
-        let is_exception = |it: &Connection| link_of(it).ends[0] != End::Node(it.member);
-        let order = |a: &&Connection, b: &&Connection| {
-            is_exception(a).cmp(&is_exception(b)).then(distance(a).total_cmp(&distance(b)))
-        };
-        connections.exit = exits.iter().min_by(order).copied();
-        connections
+        let associated = associations.first().filter(|_| !is_connected || is_artifact);
+        let entry = main_entry(canvas, &entries, canvas.nodes[members[0]].heading).or(associated).copied();
+        // Either half of the flow that was split may have kept its waypoints.
+        let mut halves = entry.iter().chain(&exits).map(|it| &canvas.links[it.link]);
+        let old = entry.filter(|_| !is_artifact).and_then(|entry| halves.find(|link| starts_at(link, entry.rect)));
+        let old_route = old.map(|link| link.points.clone()).unwrap_or_default();
+        Self { exit: main_exit(canvas, &exits, &old_route), members, entry, old_route, is_connected }
     }
+
+    /// For an artifact, returns the node that it is linked to.
+    pub fn owner(&self, canvas: &Canvas) -> Option<usize> {
+        self.entry?.other.node().filter(|_| canvas.nodes[self.members[0]].role.is_artifact())
+    }
+}
+
+fn starts_at(link: &Link, rect: Rect) -> bool {
+    link.points.first().is_some_and(|&point| rect.distance(Rect::at(point)) < 10.0)
+}
+
+/// Of the flows that a fragment was inserted into, returns the shortest forward one, so that none has to turn back.
+/// If there is no such flow, returns the first of `entries`.
+fn main_entry<'a>(canvas: &Canvas, entries: &'a [Connection], heading: Heading) -> Option<&'a Connection> {
+    let advance = |it: &Connection| {
+        let end = canvas.links[it.link].points.last().map_or(0.0, |&end| heading.to_local(end).x);
+        Some(end - heading.to_local(it.rect.center()).x).filter(|&advance| advance >= 0.0).unwrap_or(f64::INFINITY)
+    };
+    let inserted = entries.iter().filter(|it| starts_at(&canvas.links[it.link], it.rect));
+    inserted.min_by(|a, b| advance(a).total_cmp(&advance(b))).or(entries.first())
+}
+
+/// Returns the outgoing flow whose target is nearest to where the old flow ended. Those of boundary events come last.
+fn main_exit(canvas: &Canvas, exits: &[Connection], old_route: &[Point]) -> Option<Connection> {
+    let is_exception = |it: &Connection| canvas.links[it.link].ends[0] != End::Node(it.member);
+    let distance = |it: &Connection| old_route.last().map_or(0.0, |&end| it.rect.distance(Rect::at(end)));
+    exits.iter().copied().min_by(|a, b| is_exception(a).cmp(&is_exception(b)).then(distance(a).total_cmp(&distance(b))))
 }

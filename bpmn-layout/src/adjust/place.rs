@@ -3,7 +3,7 @@
 use super::block::Block;
 use super::boundary;
 use super::candidates::{Candidate, below_all, candidates};
-use super::fragment::{Connections, Fragment, fragments};
+use super::fragment::{Fragment, fragments};
 use super::room::{Request, Strategy, make_room};
 use super::unplace::Origins;
 use crate::canvas::{Canvas, End, Line, Link, Role, State};
@@ -44,7 +44,7 @@ pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
 
 /// A function that returns the canvas with a fragment placed at or near one of the candidates. The flag says whether
 /// there is time to compare many arrangements.
-pub(super) type Placer = fn(&Canvas, &Fragment, &Connections, &[Candidate], bool) -> Option<Canvas>;
+pub(super) type Placer = fn(&Canvas, &Fragment, &[Candidate], bool) -> Option<Canvas>;
 
 /// Calls `placer` for each fragment, once the neighbour that it is placed next to has its position.
 pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer) {
@@ -55,22 +55,20 @@ pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer)
     let mut next = Some(Round::WithPredecessor);
     while let Some(round) = next {
         let mut has_placed = false;
-        for fragment in fragments(canvas) {
-            let connections = fragment.connections(canvas);
+        for members in fragments(canvas) {
+            let fragment = Fragment::new(canvas, members);
             let first = fragment.members[0];
-            let mut candidates = candidates(canvas, &fragment, &connections, origins);
+            let mut candidates = candidates(canvas, &fragment, origins);
             let is_ready = match round {
                 Round::WithPredecessor => {
-                    connections.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact())
+                    fragment.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact())
                 }
                 _ => !has_placed,
             };
             if round == Round::Unconnected && candidates.is_empty() && is_wholly_new(canvas, &fragment) {
                 candidates.push(below_all(canvas, first));
             }
-            if let Some(best) =
-                is_ready.then(|| placer(canvas, &fragment, &connections, &candidates, is_thorough)).flatten()
-            {
+            if let Some(best) = is_ready.then(|| placer(canvas, &fragment, &candidates, is_thorough)).flatten() {
                 *canvas = best;
                 has_placed = true;
             }
@@ -100,25 +98,16 @@ fn is_wholly_new(canvas: &Canvas, fragment: &Fragment) -> bool {
     !canvas.nodes[fragment.members[0]].role.is_artifact()
 }
 
-fn best_trial(
-    canvas: &Canvas,
-    fragment: &Fragment,
-    connections: &Connections,
-    candidates: &[Candidate],
-    is_thorough: bool,
-) -> Option<Canvas> {
-    let member = fragment.members[0];
-    let mut base = canvas.clone();
+fn best_trial(canvas: &Canvas, fragment: &Fragment, candidates: &[Candidate], is_thorough: bool) -> Option<Canvas> {
+    let (member, mut base) = (fragment.members[0], canvas.clone());
     // An artifact belongs in the lane of what it is linked to.
-    if let Some(partner) =
-        connections.entry.and_then(|it| it.other.node()).filter(|_| base.nodes[member].role.is_artifact())
-    {
+    if let Some(partner) = fragment.owner(canvas) {
         (base.nodes[member].lane, base.nodes[member].scope) = (base.nodes[partner].lane, base.nodes[partner].scope);
     }
     let mut best: Option<(f64, Canvas)> = None;
     for candidate in candidates {
-        let block = Block::of(&base, fragment, connections, candidate);
-        let request = Request::new(&base, &block, member, connections, *candidate);
+        let block = Block::of(&base, fragment, candidate);
+        let request = Request::new(&base, &block, fragment, *candidate);
         let mut tried: Vec<Vec<Rect>> = Vec::new();
         for strategy in Strategy::all() {
             let mut trial = base.clone();

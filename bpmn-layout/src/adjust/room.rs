@@ -4,7 +4,7 @@ use bpmn_ir::Point;
 
 use super::block::Block;
 use super::candidates::Candidate;
-use super::fragment::Connections;
+use super::fragment::Fragment;
 use crate::canvas::{Canvas, Line, Role};
 use crate::geometry::{Rect, segments};
 use crate::sizes::GAP;
@@ -52,14 +52,8 @@ pub(super) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn new(
-        canvas: &Canvas,
-        block: &'a Block,
-        member: usize,
-        connections: &Connections,
-        candidate: Candidate,
-    ) -> Self {
-        let Connections { entry, exit, is_connected, .. } = *connections;
+    pub fn new(canvas: &Canvas, block: &'a Block, fragment: &Fragment, candidate: Candidate) -> Self {
+        let (&Fragment { entry, exit, is_connected, .. }, member) = (fragment, fragment.members[0]);
         let [entry_label, exit_label] = [entry, exit].map(|end| {
             let label = end.and_then(|it| canvas.links[it.link].label.text);
             label.map_or(0.0, |size| candidate.heading.local_size(size).width + 20.0)

@@ -1,13 +1,12 @@
 //! Marks as pending what needs another position or route, and gives each node the size that it will have.
 
-use bpmn_ir::{Model, Point};
+use bpmn_ir::Model;
 use rustc_hash::FxHashMap;
 
 use super::fragment::host_or_self;
 use super::planes::DiagramWork;
 use super::survey::{Reason, Work};
 use crate::canvas::{Canvas, End, Gap, Role, State};
-use crate::geometry::{Rect, Size};
 use crate::sizes::Sizes;
 
 /// For each pending node that had a position, why it needs another. Its `rect` is still the old position.
@@ -15,23 +14,19 @@ pub(super) type Origins = FxHashMap<usize, Reason>;
 
 pub(super) fn unplace(canvas: &mut Canvas, model: &Model, work: &Work, part: &DiagramWork) -> Origins {
     let sizes = Sizes::usual_in(canvas);
+    sizes.apply_to_pending(canvas, model);
     let mut origins = Origins::default();
     let mut reshaped = vec![false; canvas.nodes.len()];
     for (index, is_reshaped) in reshaped.iter_mut().enumerate() {
         let room = canvas.room(index);
         let node = &mut canvas.nodes[index];
-        let Some(element) = model.get(node.element) else { continue };
         let mut reason = part.nodes.get(&node.element).copied();
         if reason == Some(Reason::Reassigned) && (node.host.is_some() || room.holds(node.rect)) {
             reason = None;
         }
-        if node.state == State::Pending {
-            node.rect = Rect::around(Point::default(), sizes.of(element, Size::default()));
-            node.label.is_stale = true;
-        } else if work.resized.contains(&node.element) {
+        if node.state == State::Placed && work.resized.contains(&node.element) {
             let old = node.rect;
-            node.rect = Rect::around(old.center(), sizes.of(element, Size::default()));
-            node.label.is_stale = true;
+            sizes.apply(node, model);
             reason = reason.or((!old.grown(8.0).holds(node.rect)).then_some(Reason::Grown));
             *is_reshaped = true;
         }

@@ -156,6 +156,11 @@ impl Link {
         self.ends.into_iter().filter_map(End::node)
     }
 
+    /// Whether two links fan out from one node or in to one, and so may share a segment.
+    pub fn is_sibling_of(&self, other: &Self) -> bool {
+        self.line == other.line && (self.ends[0] == other.ends[0]) != (self.ends[1] == other.ends[1])
+    }
+
     /// Moves the link together with its label.
     pub fn shift(&mut self, dx: f64, dy: f64) {
         self.points.iter_mut().for_each(|point| *point = Point::new(point.x + dx, point.y + dy));

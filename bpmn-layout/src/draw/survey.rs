@@ -11,17 +11,17 @@ use crate::geometry::Rect;
 /// Returns a canvas whose nodes have no coordinates yet. Each frame on it comes before the frames inside it.
 pub(super) fn survey(model: &Model, plan: &Plan) -> (Canvas, Groups) {
     let diagram = plan.diagram.and_then(|diagram| model.get(diagram)?.cast::<Diagram<'_>>());
-    let mut survey = Survey { canvas: Canvas::default(), elements: Vec::new(), ends: FxHashMap::default(), diagram };
+    let mut survey = Survey { canvas: Canvas::default(), model, ends: FxHashMap::default(), diagram };
     for planned in &plan.pools {
         let pool = match planned.pool.and_then(|pool| model.get(pool)) {
             Some(pool) => survey.add(pool, Role::Pool, None),
-            None => survey.add_virtual_pool(model),
+            None => survey.add_virtual_pool(),
         };
         if let Some(scope) = planned.scope.and_then(|scope| model.get(scope)) {
             survey.add_scope(scope, pool);
         }
     }
-    let outside = survey.add_virtual_pool(model);
+    let outside = survey.add_virtual_pool();
     if let Some(collaboration) = model.get(plan.subject).filter(|subject| subject.kind() == Kind::Collaboration) {
         survey.add_scope(collaboration, outside);
     }
@@ -43,25 +43,23 @@ pub(super) fn is_ambiguous(element: Element<'_>) -> bool {
 
 struct Survey<'m> {
     canvas: Canvas,
-    elements: Vec<Option<Element<'m>>>,
+    model: &'m Model,
     ends: FxHashMap<Handle, End>,
     diagram: Option<Diagram<'m>>,
 }
 
 impl<'m> Survey<'m> {
     fn add(&mut self, element: Element<'m>, role: Role, scope: Option<usize>) -> usize {
-        let (index, mut node) = (self.elements.len(), Node::new(element, role));
+        let (index, mut node) = (self.canvas.nodes.len(), Node::new(element, role));
         (node.scope, node.state, node.label.is_stale) = (scope, State::Placed, true);
         self.ends.insert(element.handle(), End::Node(index));
-        self.elements.push(Some(element));
         self.canvas.nodes.push(node);
         index
     }
 
-    fn add_virtual_pool(&mut self, model: &Model) -> usize {
-        self.elements.push(None);
-        self.canvas.nodes.push(Node { state: State::Virtual, ..Node::new(model.root(), Role::Pool) });
-        self.elements.len() - 1
+    fn add_virtual_pool(&mut self) -> usize {
+        self.canvas.nodes.push(Node { state: State::Virtual, ..Node::new(self.model.root(), Role::Pool) });
+        self.canvas.nodes.len() - 1
     }
 
     fn node(&self, element: Element<'m>) -> Option<usize> {
@@ -120,8 +118,8 @@ impl<'m> Survey<'m> {
     }
 
     fn relate(&mut self) {
-        for index in 0..self.elements.len() {
-            let Some(element) = self.elements[index] else { continue };
+        for index in 0..self.canvas.nodes.len() {
+            let Some(element) = self.model.get(self.canvas.nodes[index].element) else { continue };
             let scope = self.canvas.nodes[index].scope;
             let sibling = |other| self.node(other).filter(|&other| self.canvas.nodes[other].scope == scope);
             let lane = lane_of(element).and_then(|lane| sibling(lane.element()));
@@ -134,7 +132,7 @@ impl<'m> Survey<'m> {
     /// Adds the links between nodes, and then the associations that end on those links.
     fn add_links(&mut self) {
         let mut seen = FxHashSet::default();
-        let mut ends: Vec<_> = self.elements.iter().flatten().copied().collect();
+        let mut ends: Vec<_> = self.canvas.placed().filter_map(|(_, node)| self.model.get(node.element)).collect();
         for _ in 0..2 {
             let holders = ends.iter().flat_map(|end| end.referrers().map(|it| it.holder()).chain(end.children()));
             let links = holders.filter_map(|it| if it.kind() == Kind::SourceRef { it.parent() } else { Some(it) });
@@ -187,7 +185,7 @@ impl<'m> Survey<'m> {
             return Vec::new();
         }
         let old = |element: Element<'m>| Rect::of(element.shapes().find(|&shape| self.is_here(shape))?.bounds()?);
-        let rects: Vec<_> = self.elements.iter().map(|element| element.and_then(old)).collect();
+        let rects: Vec<_> = nodes.iter().map(|node| self.model.get(node.element).and_then(old)).collect();
         let members = |group: usize| {
             let holds = |node: usize| rects[group].zip(rects[node]).is_some_and(|(a, b)| a.holds(b));
             (0..nodes.len()).filter(|&node| nodes[node].role.is_solid() && holds(node)).collect()

@@ -114,8 +114,7 @@ fn of_border(job: &Job<'_>, frame: usize, contact: Contact, segment: Rect) -> f6
 }
 
 fn of_flow(own: &Link, other: &Link, contact: Contact) -> f64 {
-    // Flows that fan out from one node, or in to one, may share a segment and branch off it.
-    let is_sibling = own.line == other.line && (own.ends[0] == other.ends[0]) != (own.ends[1] == other.ends[1]);
+    let is_sibling = own.is_sibling_of(other);
     let Contact { distance, overlap, offsets: [after_start, before_end], .. } = contact;
     match contact.is_parallel {
         true if overlap <= 0.0 || is_sibling && distance < 1.0 => 0.0,

@@ -5,10 +5,14 @@ use bpmn_ir::Point;
 use super::cost::{self, BEND, DEFECT};
 use super::ports::{Port, STUB};
 use super::{Job, Route};
+use crate::canvas::State;
 use crate::geometry::{Heading, SLANT, manhattan, segments};
 
 /// The middle segment of a Z or U is at least this long.
 const LEAST_JOG: f64 = 10.0;
+
+/// How many of the flows at one node are looked at for a bend to share.
+const MOST_SIBLINGS: usize = 8;
 
 /// Returns the cheapest route with at most two bends between any source port and any target port.
 pub(super) fn cheapest(job: &Job<'_>, [sources, targets]: &[Vec<Port>; 2]) -> Route {
@@ -89,13 +93,18 @@ fn u_turns(outer: f64, track: Option<f64>) -> impl Iterator<Item = (f64, f64)> {
     track.filter(|&x| x >= outer + STUB).map(|x| (x, 0.0)).into_iter().chain(others)
 }
 
-/// Returns where a Z can turn, best first: on its track, in the gap between two pools, halfway, or near an end.
+/// Returns where a Z can turn, best first: on its track, in the gap between two pools, where a sibling flow
+/// turns, halfway, or near an end.
 fn z_turns(job: &Job<'_>, heading: Heading, [from, to]: [f64; 2], track: Option<f64>) -> impl Iterator<Item = f64> {
     let [near, far] = [0, 1].map(|side| {
         heading.local_rect(job.link.ends[side].node().map_or(job.ends[side], |node| job.canvas.outermost(node)))
     });
     let gaps = [near.right + 25.0, far.left - 25.0, near.right + 12.0, far.left - 12.0, near.right + 38.0];
     let gaps = gaps.into_iter().filter(move |_| near.right < far.left);
+    let links = job.link.end_nodes().flat_map(|node| job.canvas.links_at(node).take(MOST_SIBLINGS));
+    let siblings = links.filter(|(_, other)| other.state == State::Placed && other.is_sibling_of(job.link));
+    let bends =
+        siblings.filter(|(_, other)| other.points.len() > 3).map(move |(_, it)| heading.to_local(it.points[2]).x);
     let others = [((from + to) / 2.0).round(), to - 25.0, from + 25.0, to - STUB, from + STUB];
-    track.into_iter().chain(gaps).chain(others).filter(move |x| (from + STUB..=to - STUB).contains(x))
+    track.into_iter().chain(gaps).chain(bends).chain(others).filter(move |x| (from + STUB..=to - STUB).contains(x))
 }

@@ -40,7 +40,7 @@ pub(super) fn at_end(job: &Job<'_>, side: usize) -> Vec<Port> {
     let Some(node) = job.node_at(side) else {
         return Heading::ALL.map(|heading| Port { point: job.ends[side].center(), heading, cost: 0.0 }).into();
     };
-    let mut ports = Vec::new();
+    let mut ports = Vec::with_capacity(20);
     if node.role == Role::Pool {
         add_pool_ports(job, side, node, &mut ports);
         return ports;

@@ -7,6 +7,7 @@ mod nodes;
 use bpmn_ir::{Element, Handle, Kind, ModelError, Transaction};
 
 use crate::canvas::{Canvas, Line, Link, Role, State};
+use crate::sizes::Sizes;
 use crate::{labels, route};
 
 pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
@@ -16,7 +17,7 @@ pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let (links, shapes): (Vec<_>, Vec<_>) = elements.partition(|element| super::survey::is_link(element.kind()));
         let mut canvas = Canvas::read(tx.view(diagram)?, &shapes, &links);
         let old = canvas.clone();
-        nodes::measure(&mut canvas, tx.model());
+        Sizes::usual_in(&canvas).apply_to_pending(&mut canvas, tx.model());
         nodes::dock(&mut canvas);
         frames::place(&mut canvas, tx.model());
         nodes::place(&mut canvas);

@@ -1,17 +1,17 @@
 //! Places undrawn nodes without making room: at the ends of their drawn edges, or in the nearest free space.
 
-use bpmn_ir::{Model, Point};
+use bpmn_ir::Point;
 
 use crate::adjust::block::Block;
 use crate::adjust::boundary;
 use crate::adjust::candidates::{Candidate, below_all, candidates};
-use crate::adjust::fragment::{Connections, Fragment, fragments};
+use crate::adjust::fragment::{Fragment, fragments};
 use crate::adjust::place::place_each;
 use crate::adjust::unplace::Origins;
 use crate::canvas::{Canvas, End, Line, State};
-use crate::geometry::{Heading, Rect, Size};
+use crate::geometry::{Heading, Rect, manhattan};
 use crate::route::{cost, route_pending};
-use crate::sizes::{GAP, Sizes};
+use crate::sizes::GAP;
 
 /// The distance between the positions that are tried around the obvious one, and their number in each direction.
 const STEP: f64 = 30.0;
@@ -32,14 +32,6 @@ const SCALES: [f64; 3] = [1.0, 0.75, 0.5];
 
 /// The space that a new node should have around it.
 const CLEARANCE: f64 = 19.0;
-
-pub(super) fn measure(canvas: &mut Canvas, model: &Model) {
-    let sizes = Sizes::usual_in(canvas);
-    for node in canvas.nodes.iter_mut().filter(|node| node.state == State::Pending) {
-        let Some(element) = model.get(node.element) else { continue };
-        (node.rect, node.label.is_stale) = (Rect::around(Point::default(), sizes.of(element, Size::default())), true);
-    }
-}
 
 /// Places nodes where drawn edges still point. A sub-process with drawn contents is left to go around those instead.
 pub(super) fn dock(canvas: &mut Canvas) {
@@ -63,9 +55,9 @@ pub(super) fn place(canvas: &mut Canvas) {
     dock(canvas);
     place_each(canvas, &Origins::default(), fit);
     // Nodes whose neighbours cannot be drawn still have to be shown.
-    for fragment in fragments(canvas) {
-        let candidates = [below_all(canvas, fragment.members[0])];
-        if let Some(best) = fit(canvas, &fragment, &fragment.connections(canvas), &candidates, false) {
+    for members in fragments(canvas) {
+        let candidates = [below_all(canvas, members[0])];
+        if let Some(best) = fit(canvas, &Fragment::new(canvas, members), &candidates, false) {
             *canvas = best;
         }
     }
@@ -131,87 +123,77 @@ fn at_edge_ends(canvas: &Canvas, index: usize, scale: f64) -> Option<Rect> {
 }
 
 /// Places the fragment as one block if there is space for that, and else only its first node.
-fn fit(
-    canvas: &Canvas,
-    fragment: &Fragment,
-    connections: &Connections,
-    places: &[Candidate],
-    is_thorough: bool,
-) -> Option<Canvas> {
-    let (shape_cost, whole) = best_place(canvas, fragment, connections, places, is_thorough)?;
-    let Some(it) =
-        connections.entry.or(connections.exit).filter(|_| shape_cost >= cost::DEFECT && fragment.members.len() > 1)
-    else {
+fn fit(canvas: &Canvas, fragment: &Fragment, places: &[Candidate], is_thorough: bool) -> Option<Canvas> {
+    let (shape_cost, whole) = best_place(canvas, fragment, places, is_thorough)?;
+    let is_blocked = shape_cost >= cost::DEFECT && fragment.members.len() > 1;
+    let Some(anchor) = fragment.entry.or(fragment.exit).filter(|_| is_blocked) else {
         return Some(whole);
     };
-    let first = Fragment { members: vec![it.member] };
-    let connections = first.connections(canvas);
-    let places = candidates(canvas, &first, &connections, &Origins::default());
-    Some(best_place(canvas, &first, &connections, &places, is_thorough).map_or(whole, |(_, canvas)| canvas))
+    let first = Fragment::new(canvas, vec![anchor.member]);
+    let places = candidates(canvas, &first, &Origins::default());
+    Some(best_place(canvas, &first, &places, is_thorough).map_or(whole, |(_, canvas)| canvas))
 }
 
-/// Returns the best arrangement, after the cost of its shapes without their routes.
-fn best_place(
-    canvas: &Canvas,
-    fragment: &Fragment,
-    connections: &Connections,
-    places: &[Candidate],
-    is_thorough: bool,
-) -> Option<(f64, Canvas)> {
-    let member = fragment.members[0];
-    let partner = connections.entry.and_then(|it| it.other.node()).filter(|_| canvas.nodes[member].role.is_artifact());
-    let reference = partner.filter(|&partner| canvas.nodes[partner].role.is_solid()).unwrap_or(member);
-    let scopes: Vec<_> = canvas.scopes(reference).collect();
-    // An artifact belongs to no lane, and so may lie in the next one.
-    let frame = scopes.first().and_then(|&scope| canvas.end_rect(End::Node(scope))).unwrap_or(Rect::EVERYWHERE);
-    let room = if partner.is_some() { frame } else { canvas.room(member) };
-    let (mut blocks, mut options) = (Vec::new(), Vec::new());
-    for (at, candidate) in places.iter().enumerate() {
-        let block = Block::of(canvas, fragment, connections, candidate);
-        let (heading, extent) = (candidate.heading, block.extent);
-        let exit = connections.exit.filter(|_| !candidate.is_mirrored).map(|exit| heading.local_rect(exit.rect).left);
-        let gap = exit
-            .filter(|&exit| exit > candidate.start)
-            .map_or(GAP, |exit| (exit - candidate.start - extent.width()) / 2.0);
-        let wanted = Point::new((candidate.start + gap.min(2.0 * GAP)).round(), candidate.row);
-        let inner = heading.local_rect(room).grown(-10.0);
-        let x = wanted.x.min(inner.right - extent.right).max(inner.left + 20.0);
-        let y = wanted.y.min(inner.bottom - extent.bottom).max(inner.top - extent.top);
-        let steps = if at == 0 { STEPS } else { 0 };
-        let on_page = |rect: Rect, to: Point| heading.page_rect(rect.moved(to.x, to.y));
-        let window = on_page(extent, Point::new(x, y)).grown(f64::from(steps + 1) * STEP);
-        let surroundings = Surroundings::of(canvas, window, room, &scopes);
-        let parts: Vec<_> = if block.items.len() > SMALL_BLOCK {
-            vec![extent]
-        } else {
-            block.items.iter().map(|item| item.1).collect()
-        };
-        let offsets = || (-steps..=steps).map(|step| f64::from(step) * STEP);
-        for to in offsets().flat_map(|dx| offsets().map(move |dy| Point::new(x + dx, y + dy))) {
-            let shape_cost: f64 = parts.iter().map(|&part| surroundings.cost(on_page(part, to))).sum();
-            let strayed = ((to.x - wanted.x).abs() + (to.y - wanted.y).abs()) * PER_PIXEL_AWAY;
-            options.push((
-                candidate.cost + shape_cost + strayed + if to.y == wanted.y { 0.0 } else { OFF_ROW },
-                shape_cost,
-                at,
-                to,
-            ));
-        }
-        blocks.push(block);
-    }
-    options.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let trials = options.into_iter().take(if is_thorough { FINALISTS } else { 1 }).map(|(cost, shape_cost, at, to)| {
+/// A position for the block of a candidate, before its flows are routed.
+struct Placement {
+    /// The index of the candidate.
+    candidate: usize,
+    origin: Point,
+    /// The cost of what the shapes lie on.
+    shape_cost: f64,
+    /// `shape_cost`, and the cost of the distance from the obvious position.
+    cost: f64,
+}
+
+/// Returns the best arrangement, with the cost of what its new shapes lie on.
+fn best_place(canvas: &Canvas, fragment: &Fragment, places: &[Candidate], is_thorough: bool) -> Option<(f64, Canvas)> {
+    let blocks: Vec<_> = places.iter().map(|candidate| Block::of(canvas, fragment, candidate)).collect();
+    let all = (0..places.len()).flat_map(|at| placements(canvas, fragment, &blocks[at], &places[at], at));
+    let mut all: Vec<_> = all.collect();
+    all.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+    let trials = all.into_iter().take(if is_thorough { FINALISTS } else { 1 }).map(|it| {
         let mut trial = canvas.clone();
-        for &(node, rect) in &blocks[at].items {
-            trial.put(node, places[at].heading.page_rect(rect.moved(to.x, to.y)));
+        for &(node, rect) in &blocks[it.candidate].items {
+            trial.put(node, places[it.candidate].heading.page_rect(rect.moved(it.origin.x, it.origin.y)));
         }
         boundary::attach_pending(&mut trial);
-        let cost = cost + route_pending(&mut trial);
+        let cost = it.cost + route_pending(&mut trial);
         // Nodes that are still to come may need the space, so new flows get their final routes at the end.
         trial.links.clone_from(&canvas.links);
-        (cost, shape_cost, trial)
+        (cost, it.shape_cost, trial)
     });
     trials.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, shape_cost, trial)| (shape_cost, trial))
+}
+
+/// Returns the position nearest to the candidate with index `at`, and for the first candidate a grid around that.
+fn placements(canvas: &Canvas, fragment: &Fragment, block: &Block, place: &Candidate, at: usize) -> Vec<Placement> {
+    let (member, owner, heading, extent) = (fragment.members[0], fragment.owner(canvas), place.heading, block.extent);
+    let scopes: Vec<_> =
+        canvas.scopes(owner.filter(|&it| canvas.nodes[it].role.is_solid()).unwrap_or(member)).collect();
+    // An artifact belongs to no lane, and so may lie in the next one.
+    let frame = scopes.first().and_then(|&scope| canvas.end_rect(End::Node(scope))).unwrap_or(Rect::EVERYWHERE);
+    let room = if owner.is_some() { frame } else { canvas.room(member) };
+
+    let exit = fragment.exit.filter(|_| !place.is_mirrored).map(|exit| heading.local_rect(exit.rect).left);
+    let gap = exit.filter(|&exit| exit > place.start).map_or(GAP, |exit| (exit - place.start - extent.width()) / 2.0);
+    let wanted = Point::new((place.start + gap.min(2.0 * GAP)).round(), place.row);
+    let inner = heading.local_rect(room).grown(-10.0);
+    let x = wanted.x.min(inner.right - extent.right).max(inner.left + 20.0);
+    let y = wanted.y.min(inner.bottom - extent.bottom).max(inner.top - extent.top);
+
+    let steps = if at == 0 { STEPS } else { 0 };
+    let on_page = |rect: Rect, origin: Point| heading.page_rect(rect.moved(origin.x, origin.y));
+    let window = on_page(extent, Point::new(x, y)).grown(f64::from(steps + 1) * STEP);
+    let surroundings = Surroundings::of(canvas, window, room, &scopes);
+    let is_small = block.items.len() <= SMALL_BLOCK;
+    let parts = if is_small { block.items.iter().map(|item| item.1).collect() } else { vec![extent] };
+    let placement = |origin: Point| {
+        let shape_cost: f64 = parts.iter().map(|&part| surroundings.cost(on_page(part, origin))).sum();
+        let away = manhattan(origin, wanted) * PER_PIXEL_AWAY + f64::from(origin.y != wanted.y) * OFF_ROW;
+        Placement { candidate: at, origin, shape_cost, cost: place.cost + shape_cost + away }
+    };
+    let offsets = || (-steps..=steps).map(|step| f64::from(step) * STEP);
+    offsets().flat_map(|dx| offsets().map(move |dy| Point::new(x + dx, y + dy))).map(placement).collect()
 }
 
 /// The obstacles in the part of a drawing where a position is sought.

@@ -162,7 +162,7 @@ impl RowBuilder<'_> {
         let row = self.best_row(band, origin.map_or(0, |row| row.1), stays_below, span, &verticals);
 
         self.occupancy.take(row, span);
-        self.reservations.push(Reservation { row, span, up: CLEARANCE, down: CLEARANCE, item: RowItem::Clearance });
+        self.reserve(RowItem::Clearance, row, span, [CLEARANCE; 2]);
         verticals.into_iter().for_each(|(x, other)| self.occupancy.add_vertical(x, row, other));
         let inner: Vec<_> = chain[..chain.len() - 1].iter().filter_map(|&vertex| self.main[vertex]).collect();
         for edge in inner.into_iter().chain(entry) {
@@ -203,13 +203,8 @@ impl RowBuilder<'_> {
                 self.occupancy.vertical_cost(x, row, other) + 0.5 * away
             };
             let is_new = row.1 != 0 && !self.occupancy.is_used(row);
-            let side = if row.1 >= origin {
-                0.0
-            } else if stays_below {
-                100.0
-            } else {
-                0.8
-            };
+            let above = if stays_below { 100.0 } else { 0.8 };
+            let side = if row.1 < origin { above } else { 0.0 };
             let crossings =
                 self.occupancy.horizontal_cost(row, span) + verticals.iter().take(24).map(vertical).sum::<f64>();
             crossings + side + 0.5 * distance(origin) + f64::from(is_new)
@@ -227,16 +222,14 @@ impl RowBuilder<'_> {
         let (Some(a), Some(b)) = (self.rows[from], self.rows[to]) else { return };
         let early = (b, (self.start(edge) - CLEARANCE, self.span(to).0), self.start(edge));
         let late = (a, (self.span(from).1, self.x[to] + CLEARANCE), self.x[to]);
-        let corners = [
-            Some(early).filter(|_| boundary_offset.is_none() || a < b),
-            Some(late).filter(|_| boundary_offset.is_none()),
-        ];
+        let is_plain = boundary_offset.is_none();
+        let corners = [(is_plain || a < b).then_some(early), is_plain.then_some(late)];
         let is_free =
             |&(row, span, _): &(Row, Span, f64)| a != b && span.0 < span.1 && self.occupancy.is_free(row, span);
         if let Some((row, span, x)) = corners.into_iter().flatten().find(is_free) {
             self.occupancy.take(row, span);
             self.occupancy.add_vertical(x, a, b);
-            self.reservations.push(Reservation { row, span, up: CLEARANCE, down: CLEARANCE, item: RowItem::Clearance });
+            self.reserve(RowItem::Clearance, row, span, [CLEARANCE; 2]);
             self.is_reserved[edge] = true;
         }
     }
@@ -271,20 +264,18 @@ impl RowBuilder<'_> {
         self.occupancy.add_vertical(end, b, row);
         let outer = CLEARANCE.max(edge.label.height + 6.0);
         let (up, down) = if row.1 < 0 { (outer, CLEARANCE) } else { (CLEARANCE, outer) };
-        self.reservations.push(Reservation { row, span, up, down, item: RowItem::Track(edge.link) });
+        self.reserve(RowItem::Track(edge.link), row, span, [up, down]);
+    }
+
+    fn reserve(&mut self, item: RowItem, row: Row, span: Span, [up, down]: [f64; 2]) {
+        self.reservations.push(Reservation { row, span, up, down, item });
     }
 
     fn reserve_label(&mut self, edge: usize, row: Row) {
         let Edge { to, label, .. } = self.graph.edges[edge];
         if label.height > 0.0 {
             let span = (self.start(edge), self.x[to] - self.graph.vertices[to].size.width / 2.0);
-            self.reservations.push(Reservation {
-                row,
-                span,
-                up: label.height + 8.0,
-                down: 0.0,
-                item: RowItem::Clearance,
-            });
+            self.reserve(RowItem::Clearance, row, span, [label.height + 8.0, 0.0]);
         }
     }
 
@@ -306,16 +297,10 @@ impl RowBuilder<'_> {
         let down = if is_over { plain } else { labelled };
         self.rows[vertex] = Some(row);
         self.occupancy.fill(row, (x - own.size.width / 2.0, x + own.size.width / 2.0));
-        self.reservations.push(Reservation { row, span, up, down, item: RowItem::Vertex(vertex, x) });
+        self.reserve(RowItem::Vertex(vertex, x), row, span, [up, down]);
         if own.overhang > 0.0 {
             let span = (span.0, span.1 + 50.0);
-            self.reservations.push(Reservation {
-                row,
-                span,
-                up: 0.0,
-                down: half + own.overhang + CLEARANCE,
-                item: RowItem::Clearance,
-            });
+            self.reserve(RowItem::Clearance, row, span, [0.0, half + own.overhang + CLEARANCE]);
         }
     }
 }

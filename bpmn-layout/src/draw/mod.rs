@@ -23,7 +23,7 @@ pub(crate) fn draw(tx: &mut Transaction<'_>, spacing: f64) -> Result<(), ModelEr
         let measures = measure::measure(tx, &canvas);
         place::place(&mut canvas, &measures, spacing);
         groups::enclose(&mut canvas, &groups);
-        route::route_pending(&mut canvas);
+        route::route_all(&mut canvas);
         let index = index_with_decorations(&canvas, &measures);
         labels::place_avoiding(&mut canvas, index);
         drawings.push((plan, canvas));

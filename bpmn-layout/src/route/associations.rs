@@ -12,7 +12,7 @@ pub(super) fn straight_route(job: &Job<'_>) -> Route {
     let [source_role, target_role] = [0, 1].map(|side| job.node_at(side).map_or(Role::Data, |node| node.role));
     let (from, to) = (aim(source, source_role, target), aim(target, target_role, source));
     let points = vec![outline_point(source, source_role, from, to), outline_point(target, target_role, to, from)];
-    let mut cost = cost::of_length(&points);
+    let mut cost = cost::of_distance(job, points[0], points[1]);
     if !job.is_over_budget() {
         job.index.visit(Rect::spanning(points[0], points[1]).grown(1.0), |rect, obstacle| {
             if let Obstacle::Shape(node) | Obstacle::Border(node) = obstacle

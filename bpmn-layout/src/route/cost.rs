@@ -1,4 +1,4 @@
-//! The cost model. The unit is one pixel of length, and routes and whole arrangements share the scale.
+//! The cost model. The unit is one pixel of length in a new drawing. Routes and whole arrangements share the scale.
 
 use bpmn_ir::Point;
 
@@ -24,12 +24,12 @@ const NEAR: f64 = 45.0;
 const NEAR_DISTANCE: f64 = 12.0;
 const TOUCHING_DISTANCE: f64 = 5.0;
 
-pub(super) fn of_length(points: &[Point]) -> f64 {
-    segments(points).map(|(a, b)| manhattan(a, b)).sum()
+pub(super) fn of_distance(job: &Job<'_>, a: Point, b: Point) -> f64 {
+    manhattan(a, b) * job.settings.pixel_cost
 }
 
-pub(super) fn of_length_and_bends(points: &[Point]) -> f64 {
-    of_length(points) + BEND * points.len().saturating_sub(2) as f64
+pub(super) fn of_length_and_bends(job: &Job<'_>, points: &[Point]) -> f64 {
+    segments(points).map(|(a, b)| of_distance(job, a, b)).sum::<f64>() + BEND * points.len().saturating_sub(2) as f64
 }
 
 /// Returns the cost of the obstacles that a horizontal or vertical segment meets.

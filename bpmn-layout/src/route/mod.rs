@@ -14,6 +14,7 @@ use bpmn_ir::Point;
 use crate::canvas::{Canvas, End, Line, Link, Node, State};
 use crate::geometry::{Rect, length};
 use crate::index::Index;
+use search::Effort;
 
 /// How far beyond its ends a route can go.
 const REACH: f64 = 360.0;
@@ -22,9 +23,19 @@ const REACH: f64 = 360.0;
 const BASE_BUDGET: usize = 10_000_000;
 const BUDGET_PER_FLOW: usize = 20_000;
 
-/// The share of a route's length that counts when whole arrangements are compared. Making room always lengthens
-/// flows, and that should not outweigh a bend.
-const LENGTH_SHARE: f64 = 0.22;
+/// What differs between the router's two uses.
+struct Settings {
+    /// The cost of one pixel of length.
+    pixel_cost: f64,
+    /// How hard to search for a route without a crossing.
+    effort: Effort,
+}
+
+/// A new drawing has many flows to route, and its placer has left room for short routes.
+const NEW_DRAWING: Settings = Settings { pixel_cost: 1.0, effort: search::QUICK };
+
+/// An edit has few flows to route, among shapes that stay where they are. A long detour can be worth it there.
+const EXISTING_DRAWING: Settings = Settings { pixel_cost: 0.22, effort: search::THOROUGH };
 
 struct Route {
     points: Vec<Point>,
@@ -35,6 +46,7 @@ struct Route {
 struct Job<'a> {
     canvas: &'a Canvas,
     index: &'a Index,
+    settings: &'a Settings,
     link: &'a Link,
     /// The bounds of the source and the target.
     ends: [Rect; 2],
@@ -45,8 +57,17 @@ struct Job<'a> {
     budget: usize,
 }
 
+/// Routes all links of a new drawing.
+pub(crate) fn route_all(canvas: &mut Canvas) {
+    route(canvas, &NEW_DRAWING);
+}
+
 /// Routes every pending link whose ends are placed. Returns the total cost, by which arrangements can be compared.
 pub(crate) fn route_pending(canvas: &mut Canvas) -> f64 {
+    route(canvas, &EXISTING_DRAWING)
+}
+
+fn route(canvas: &mut Canvas, settings: &Settings) -> f64 {
     let mut pending = pending_links(canvas);
     let Some(area) = pending.iter().map(|&(at, ends)| span(&canvas.links[at], ends)).reduce(Rect::union) else {
         return 0.0;
@@ -58,7 +79,7 @@ pub(crate) fn route_pending(canvas: &mut Canvas) -> f64 {
     let (mut total, mut budget) = (0.0, BASE_BUDGET);
     let mut has_changed = vec![false; canvas.links.len()];
     for (at, ends) in pending {
-        let route = Job::new(canvas, &index, at, ends, budget).orthogonal_route();
+        let route = Job::new(canvas, &index, settings, at, ends, budget).orthogonal_route();
         budget = budget.saturating_add(BUDGET_PER_FLOW);
         index.add_link(at, &route.points);
         has_changed[at] = canvas.links[at].points != route.points;
@@ -70,7 +91,7 @@ pub(crate) fn route_pending(canvas: &mut Canvas) -> f64 {
         let has_moved = |end: &End| matches!(*end, End::Link(flow) if has_changed[flow]);
         let is_pending = link.state == State::Pending || link.ends.iter().any(has_moved);
         if is_pending && let Some(ends) = end_rects(canvas, link) {
-            let route = associations::straight_route(&Job::new(canvas, &index, at, ends, budget));
+            let route = associations::straight_route(&Job::new(canvas, &index, settings, at, ends, budget));
             total += assign(&mut canvas.links[at], route);
         }
     }
@@ -110,27 +131,34 @@ fn priority(canvas: &Canvas, link: &Link, ends: [Rect; 2]) -> (u8, u64) {
     (class, length(a, b) as u64)
 }
 
-/// Gives a link its route, and returns what that adds to the cost of the arrangement.
+/// Gives a link its route, and returns the cost of that.
 fn assign(link: &mut Link, route: Route) -> f64 {
     link.label.is_stale |= link.points != route.points;
     (link.points, link.state) = (route.points, State::Placed);
-    route.cost - (1.0 - LENGTH_SHARE) * cost::of_length(&link.points)
+    route.cost
 }
 
 impl<'a> Job<'a> {
-    fn new(canvas: &'a Canvas, index: &'a Index, link: usize, ends: [Rect; 2], budget: usize) -> Self {
-        let link = &canvas.links[link];
+    fn new(
+        canvas: &'a Canvas,
+        index: &'a Index,
+        settings: &'a Settings,
+        at: usize,
+        ends: [Rect; 2],
+        budget: usize,
+    ) -> Self {
+        let link = &canvas.links[at];
         let [source, target] = link.ends.map(|end| end.node().and_then(|node| canvas.nodes[node].scope));
         let shared = source.filter(|_| source == target);
         let room = shared.map(|scope| canvas.nodes[scope].rect).filter(|room| ends.iter().all(|&e| room.overlaps(e)));
         let scopes = link.end_nodes().flat_map(|node| canvas.scopes(node)).collect();
-        Self { canvas, index, link, ends, room: room.unwrap_or(Rect::EVERYWHERE), scopes, budget }
+        Self { canvas, index, settings, link, ends, room: room.unwrap_or(Rect::EVERYWHERE), scopes, budget }
     }
 
     fn orthogonal_route(&self) -> Route {
         let ports = [0, 1].map(|side| ports::at_end(self, side));
         let pattern = patterns::cheapest(self, &ports);
-        let penalty = pattern.cost - cost::of_length_and_bends(&pattern.points);
+        let penalty = pattern.cost - cost::of_length_and_bends(self, &pattern.points);
         if penalty < cost::CROSSING || self.is_over_budget() {
             return pattern;
         }

@@ -6,7 +6,7 @@ use super::cost::{self, BEND, DEFECT};
 use super::ports::{Port, STUB};
 use super::{Job, Route};
 use crate::canvas::State;
-use crate::geometry::{Heading, SLANT, manhattan, segments};
+use crate::geometry::{Heading, SLANT, segments};
 
 /// The middle segment of a Z or U is at least this long.
 const LEAST_JOG: f64 = 10.0;
@@ -16,13 +16,14 @@ const MOST_SIBLINGS: usize = 8;
 
 /// Returns the cheapest route with at most two bends between any source port and any target port.
 pub(super) fn cheapest(job: &Job<'_>, [sources, targets]: &[Vec<Port>; 2]) -> Route {
-    let (mut best, gap) = (Route { points: Vec::new(), cost: f64::INFINITY }, job.ends[0].distance(job.ends[1]));
+    let mut best = Route { points: Vec::new(), cost: f64::INFINITY };
+    let gap = job.ends[0].distance(job.ends[1]) * job.settings.pixel_cost;
     // The ports that cost nothing go first, since a good route between those rules out most other pairs.
     for are_free in [true, false] {
         let mut pairs = Vec::new();
         for a in sources.iter().filter(|a| a.cost + gap < best.cost && (a.cost == 0.0 || !are_free)) {
             let is_worthwhile = |b: &&Port| (a.cost + b.cost == 0.0) == are_free && a.cost + b.cost + gap < best.cost;
-            pairs.extend(targets.iter().filter(is_worthwhile).map(|b| (lower_bound(a, b), a, b)));
+            pairs.extend(targets.iter().filter(is_worthwhile).map(|b| (lower_bound(job, a, b), a, b)));
         }
         // Few pairs are ever tried, so sorting them all would be slower.
         while let Some(next) = (0..pairs.len()).min_by(|&a, &b| pairs[a].0.total_cmp(&pairs[b].0)) {
@@ -39,7 +40,7 @@ pub(super) fn cheapest(job: &Job<'_>, [sources, targets]: &[Vec<Port>; 2]) -> Ro
 /// Replaces `best` if a pattern between two ports costs less.
 fn improve(job: &Job<'_>, a: &Port, b: &Port, best: &mut Route) {
     for_each_pattern(job, a, b, |points, penalty| {
-        let mut cost = a.cost + b.cost + cost::of_length_and_bends(points) + penalty;
+        let mut cost = a.cost + b.cost + cost::of_length_and_bends(job, points) + penalty;
         for (from, to) in segments(points) {
             cost += if cost < best.cost { cost::of_obstacles(job, from, to) } else { 0.0 };
         }
@@ -49,17 +50,17 @@ fn improve(job: &Job<'_>, a: &Port, b: &Port, best: &mut Route) {
     });
 }
 
-fn lower_bound(a: &Port, b: &Port) -> f64 {
+fn lower_bound(job: &Job<'_>, a: &Port, b: &Port) -> f64 {
     let is_in_line = (a.heading.to_local(a.point).y - a.heading.to_local(b.point).y).abs() <= SLANT;
     let bends = if a.heading.is_vertical() == b.heading.is_vertical() { 2.0 * f64::from(!is_in_line) } else { 1.0 };
-    a.cost + b.cost + manhattan(a.point, b.point) + BEND * bends
+    a.cost + b.cost + cost::of_distance(job, a.point, b.point) + BEND * bends
 }
 
 /// Joins two ports that no pattern fits, without regard to obstacles. The cost lets any search do better.
 fn last_resort(a: &Port, b: &Port) -> Route {
     let (from, to) = (a.stub_end(), b.stub_end());
     let points = vec![a.point, from, Point::new(from.x, to.y), to, b.point];
-    Route { cost: cost::of_length_and_bends(&points) + 100.0 * DEFECT, points }
+    Route { cost: 100.0 * DEFECT, points }
 }
 
 /// Calls `offer` with the points of each pattern that fits two ports, and with a penalty for how it looks.

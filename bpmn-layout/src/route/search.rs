@@ -7,13 +7,13 @@ use bpmn_ir::Point;
 use rustc_hash::FxHashMap;
 
 use super::cost::{self, BEND};
-use super::ports::{Port, STUB};
+use super::ports::Port;
 use super::{Job, Route, span};
-use crate::geometry::{Heading, Rect, manhattan};
+use crate::geometry::{Heading, Rect};
 use crate::index::Obstacle;
 
 /// How hard a search tries.
-struct Effort {
+pub(super) struct Effort {
     /// How far beyond the ends it looks for obstacles to go around.
     margin: f64,
     /// The distances from a shape at which grid lines run.
@@ -23,7 +23,8 @@ struct Effort {
     weight: f64,
 }
 
-const TO_AVOID_A_CROSSING: Effort = Effort { margin: 110.0, clearances: &[20.0], most_steps: 1_000, weight: 1.0 };
+pub(super) const QUICK: Effort = Effort { margin: 110.0, clearances: &[20.0], most_steps: 1_000, weight: 1.0 };
+pub(super) const THOROUGH: Effort = Effort { margin: 300.0, most_steps: 10_000, ..QUICK };
 const TO_AVOID_A_DEFECT: Effort = Effort { margin: 300.0, clearances: &[20.0, 8.0], most_steps: 30_000, weight: 2.0 };
 
 /// The distance from a flow, a border or a label at which grid lines run.
@@ -34,7 +35,7 @@ const LEAST_SPACING: f64 = 6.0;
 
 /// Returns a route that costs less than `limit`, if the search finds one.
 pub(super) fn cheaper_than(job: &Job<'_>, ports: &[Vec<Port>; 2], limit: f64) -> Option<Route> {
-    let effort = if limit < cost::TOUCHING { &TO_AVOID_A_CROSSING } else { &TO_AVOID_A_DEFECT };
+    let effort = if limit < cost::TOUCHING { &job.settings.effort } else { &TO_AVOID_A_DEFECT };
     let grid = Grid::new(job, ports, effort)?;
     let [sources, mut targets] = ports.each_ref().map(|ports| terminals(job, &grid, ports));
     targets.retain(|target| target.cost < limit);
@@ -81,7 +82,7 @@ fn terminals(job: &Job<'_>, grid: &Grid, ports: &[Port]) -> Vec<Terminal> {
     let terminal = |port: &Port| {
         let end = port.stub_end();
         let (column, row) = (grid.xs.partition_point(|&x| x < end.x), grid.ys.partition_point(|&y| y < end.y));
-        let cost = port.cost + STUB + cost::of_obstacles(job, port.point, end);
+        let cost = port.cost + cost::of_distance(job, port.point, end) + cost::of_obstacles(job, port.point, end);
         Terminal { port: port.point, state: State { column, row, heading: port.heading }, cost }
     };
     ports.iter().map(terminal).collect()
@@ -129,7 +130,7 @@ impl Search<'_> {
         let (job, grid) = (self.job, self.grid);
         for next in Heading::ALL.into_iter().filter_map(|heading| grid.neighbour(state, heading)) {
             let (from, to) = (grid.point(state), grid.point(next));
-            let cost = cost + manhattan(from, to) + turn_cost(state.heading, next.heading);
+            let cost = cost + cost::of_distance(job, from, to) + turn_cost(state.heading, next.heading);
             self.relax(next, Some(state), cost, || cost::of_obstacles(job, from, to));
         }
     }
@@ -150,7 +151,7 @@ impl Search<'_> {
         let point = self.grid.point(state);
         let nearest = self.target_area.nearest_to(point);
         let must_turn = state.heading.to_local(point).y != state.heading.to_local(nearest).y;
-        self.weight * manhattan(point, nearest) + self.least_target_cost + BEND * f64::from(must_turn)
+        self.weight * cost::of_distance(self.job, point, nearest) + self.least_target_cost + BEND * f64::from(must_turn)
     }
 }
 

@@ -5,7 +5,7 @@ use bpmn_ir::Point;
 use super::Job;
 use super::ports::RECESS;
 use crate::canvas::{Link, Role};
-use crate::geometry::{Heading, Rect, manhattan, segments};
+use crate::geometry::{Heading, Rect, SLANT, manhattan, segments};
 use crate::index::Obstacle;
 
 /// A flow through a node or out of its pool, or two shapes on top of each other.
@@ -43,7 +43,10 @@ pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
             Obstacle::Border(frame) => of_border(job, frame, contact, segment),
             Obstacle::Segment(link) | Obstacle::Diagonal(link) if !job.canvas.is_flow(&job.canvas.links[link]) => 0.0,
             Obstacle::Segment(link) => of_flow(job.link, &job.canvas.links[link], contact),
-            Obstacle::Diagonal(link) if segment.grown(0.5).is_cut_by(&job.canvas.links[link].points) => CROSSING,
+            // Touching the very end of a diagonal is no crossing.
+            Obstacle::Diagonal(link) if contact.distance < -SLANT => {
+                f64::from(segment.is_cut_by(&job.canvas.links[link].points)) * CROSSING
+            }
             Obstacle::Label if contact.enters() => OVER_LABEL,
             Obstacle::Diagonal(_) | Obstacle::Label => 0.0,
         };

@@ -166,13 +166,17 @@ struct Grid {
 }
 
 impl Grid {
-    /// Makes lines through the end of each stub, along the link's track, and beside each obstacle nearby.
+    /// Makes lines through the end of each stub, along the link's track and its siblings, and beside each obstacle.
     fn new(job: &Job<'_>, ports: &[Vec<Port>; 2], effort: &Effort) -> Option<Self> {
         let stubs = || ports.iter().flatten().map(Port::stub_end);
         let window = span(job.link, [stubs().map(Rect::at).reduce(Rect::union)?; 2]).grown(effort.margin);
         let (mut xs, mut ys) = (Vec::new(), Vec::from_iter(job.link.track));
         job.index.visit(window, |rect, obstacle| {
-            let clearances = if matches!(obstacle, Obstacle::Shape(_)) { effort.clearances } else { &[LINE_CLEARANCE] };
+            let clearances = match obstacle {
+                Obstacle::Shape(_) => effort.clearances,
+                Obstacle::Segment(other) if job.canvas.links[other].is_sibling_of(job.link) => &[0.0, LINE_CLEARANCE],
+                _ => &[LINE_CLEARANCE],
+            };
             for around in clearances.iter().map(|&clearance| rect.grown(clearance)) {
                 xs.extend([around.left, around.right].into_iter().filter(|_| rect.height() > 0.0));
                 ys.extend([around.top, around.bottom].into_iter().filter(|_| rect.width() > 0.0));

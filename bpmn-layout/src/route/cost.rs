@@ -15,6 +15,7 @@ pub(super) const TOUCHING: f64 = 10_000.0;
 /// A flow that runs along an unrelated one.
 const SHARED_RUN: f64 = 1500.0;
 pub(crate) const OVER_ARTIFACT: f64 = 700.0;
+/// A crossing of two flows in a new drawing. A route with less than this against it is not worth a search.
 pub(crate) const CROSSING: f64 = 330.0;
 pub(crate) const OVER_LABEL: f64 = 110.0;
 pub(crate) const BEND: f64 = 70.0;
@@ -42,10 +43,10 @@ pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
             Obstacle::Shape(node) => of_shape(job, node, contact),
             Obstacle::Border(frame) => of_border(job, frame, contact, segment),
             Obstacle::Segment(link) | Obstacle::Diagonal(link) if !job.canvas.is_flow(&job.canvas.links[link]) => 0.0,
-            Obstacle::Segment(link) => of_flow(job.link, &job.canvas.links[link], contact),
+            Obstacle::Segment(link) => of_flow(job, &job.canvas.links[link], contact),
             // Touching the very end of a diagonal is no crossing.
             Obstacle::Diagonal(link) if contact.distance < -SLANT => {
-                f64::from(segment.is_cut_by(&job.canvas.links[link].points)) * CROSSING
+                f64::from(segment.is_cut_by(&job.canvas.links[link].points)) * job.settings.crossing_cost
             }
             Obstacle::Label if contact.enters() => OVER_LABEL,
             Obstacle::Diagonal(_) | Obstacle::Label => 0.0,
@@ -116,15 +117,16 @@ fn of_border(job: &Job<'_>, frame: usize, contact: Contact, segment: Rect) -> f6
     f64::from(is_closed && is_met && !job.scopes.contains(&frame)) * DEFECT
 }
 
-fn of_flow(own: &Link, other: &Link, contact: Contact) -> f64 {
-    let is_sibling = own.is_sibling_of(other);
+fn of_flow(job: &Job<'_>, other: &Link, contact: Contact) -> f64 {
+    let is_sibling = job.link.is_sibling_of(other);
+    let crossing = job.settings.crossing_cost;
     let Contact { distance, overlap, offsets: [after_start, before_end], .. } = contact;
     match contact.is_parallel {
         true if overlap <= 0.0 || is_sibling && distance < 1.0 => 0.0,
         true if distance < TOUCHING_DISTANCE => SHARED_RUN,
         true => NEAR,
-        false if is_sibling => f64::from(distance < 0.0 && after_start > 0.0 && before_end > 0.0) * CROSSING,
+        false if is_sibling => f64::from(distance < 0.0 && after_start > 0.0 && before_end > 0.0) * crossing,
         // Where two segments meet on the other flow, only one of them pays for the crossing.
-        false => f64::from(distance <= 0.0 && after_start > 0.0 && before_end >= 0.0) * CROSSING,
+        false => f64::from(distance <= 0.0 && after_start > 0.0 && before_end >= 0.0) * crossing,
     }
 }

@@ -27,15 +27,17 @@ const BUDGET_PER_FLOW: usize = 20_000;
 struct Settings {
     /// The cost of one pixel of length.
     pixel_cost: f64,
+    /// The cost of crossing another flow.
+    crossing_cost: f64,
     /// How hard to search for a route without a crossing.
     effort: Effort,
 }
 
 /// A new drawing has many flows to route, and its placer has left room for short routes.
-const NEW_DRAWING: Settings = Settings { pixel_cost: 1.0, effort: search::QUICK };
+const NEW_DRAWING: Settings = Settings { pixel_cost: 1.0, crossing_cost: cost::CROSSING, effort: search::QUICK };
 
-/// An edit has few flows to route, among shapes that stay where they are. A long detour can be worth it there.
-const EXISTING_DRAWING: Settings = Settings { pixel_cost: 0.22, effort: search::THOROUGH };
+/// An edit has few flows to route, among shapes that stay where they are. Only a detour can avoid a crossing.
+const EXISTING_DRAWING: Settings = Settings { pixel_cost: 0.22, crossing_cost: 900.0, effort: search::THOROUGH };
 
 struct Route {
     points: Vec<Point>,

@@ -89,7 +89,7 @@ impl AutoLayout {
     /// ```
     ///
     /// # Errors
-    /// If the model cannot hold the drawing, because it is full.
+    /// Returns [`ModelError::Full`] if the model reaches its size limit while the drawing is written.
     pub fn draw(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         draw::draw(tx, self.spacing)
     }
@@ -115,7 +115,7 @@ impl AutoLayout {
     /// ```
     ///
     /// # Errors
-    /// If the model cannot hold the drawing, because it is full.
+    /// Returns [`ModelError::Full`] if the model reaches its size limit while the drawing is written.
     pub fn complete(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let is_drawn = tx.model().has_drawing();
         if is_drawn { adjust::complete(tx) } else { self.draw(tx) }

@@ -19,7 +19,7 @@ fn an_insertion_opens_the_row_and_stretches_the_frames() {
     assert_eq!(bounds(&model, "new"), Bounds::new(480.0, 40.0, 100.0, 80.0));
     assert_eq!(bounds(&model, "c"), Bounds::new(630.0, 40.0, 100.0, 80.0));
     assert_eq!(["pool", "upper", "lower"].map(|id| bounds(&model, id).right()), [950.0; 3]);
-    assert_eq!(course(&model, "from_b"), [(430.0, 80.0), (480.0, 80.0)]);
+    assert_eq!(waypoints(&model, "from_b"), [(430.0, 80.0), (480.0, 80.0)]);
 }
 
 #[test]
@@ -101,8 +101,8 @@ fn notes_data_and_messages_are_drawn_beside_their_node() {
     for (artifact, node, link) in [("note", "b", "link"), ("data", "a", "output")] {
         let (artifact, node) = (bounds(&model, artifact), bounds(&model, node));
         assert!(!overlap(artifact, node) && (artifact.center().x - node.center().x).abs() < 150.0);
-        assert_eq!(course(&model, link).len(), 2);
+        assert_eq!(waypoints(&model, link).len(), 2);
     }
     let c = bounds(&model, "c");
-    assert_eq!(course(&model, "message"), [(c.center().x, c.bottom()), (c.center().x, bounds(&model, "other").y)]);
+    assert_eq!(waypoints(&model, "message"), [(c.center().x, c.bottom()), (c.center().x, bounds(&model, "other").y)]);
 }

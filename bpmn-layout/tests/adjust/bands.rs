@@ -4,7 +4,7 @@ use crate::sketch::*;
 
 const NODES: [&str; 5] = ["start", "a", "b", "c", "end"];
 
-/// Runs a test on level and on upright pools. It gets the bounds of both as if they were level.
+/// Runs a test on horizontal and on vertical pools. It gets the bounds of both as if they were horizontal.
 fn both_ways(test: impl Fn(Model, &dyn Fn(&Model, &str) -> Bounds)) {
     test(row(), &bounds);
     test(row_mapped(|x, y| (y, x), false), &|model, id| {
@@ -194,6 +194,6 @@ fn a_message_stays_docked_on_the_pool_above_a_new_one() {
         tx.set_attribute(message, "targetRef", Some("other"))
     });
     let model = edit(old, |tx| add_band(tx, Kind::Participant, "new", "other", true).map(drop));
-    let heights: Vec<_> = course(&model, "message").iter().map(|point| point.1).collect();
+    let heights: Vec<_> = waypoints(&model, "message").iter().map(|point| point.1).collect();
     assert_eq!(heights, [bounds(&model, "pool").bottom(), bounds(&model, "other").y]);
 }

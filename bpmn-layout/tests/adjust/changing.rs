@@ -21,10 +21,10 @@ fn a_redirected_flow_goes_around_nodes_and_takes_its_label_along() {
         tx.set_target(handle(tx, "from_c"), handle(tx, "a"))
     });
     assert_sound(&model);
-    assert_eq!(course(&model, "from_c").len(), 4);
+    assert_eq!(waypoints(&model, "from_c").len(), 4);
     assert_eq!(model.find("from_c").unwrap().edges().next().unwrap().attribute("targetElement"), Some("a_di"));
     let label = model.find("from_c").unwrap().edges().next().unwrap().label_bounds().unwrap();
-    assert!((label.center().y - course(&model, "from_c")[1].1).abs() < 20.0);
+    assert!((label.center().y - waypoints(&model, "from_c")[1].1).abs() < 20.0);
     assert_eq!(["a", "b", "c"].map(|id| bounds(&model, id)), ["a", "b", "c"].map(|id| bounds(&row(), id)));
 }
 

@@ -31,7 +31,7 @@ fn a_shape_in_the_strip_keeps_the_gap_open() {
     });
     let model = delete(old.clone(), "b");
     assert_same(&model, &old, &["a", "c", "end", "note", "pool", "upper", "other"]);
-    assert_eq!(course(&model, "from_a"), [(280.0, 80.0), (480.0, 80.0)]);
+    assert_eq!(waypoints(&model, "from_a"), [(280.0, 80.0), (480.0, 80.0)]);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn only_what_is_missing_is_added() {
     let diagram = model.diagrams().next().unwrap();
     assert_eq!((diagram.shapes().count(), diagram.edges().count(), notes.len()), (4, 3, 0));
     assert_eq!(bounds(&model, "sew"), Bounds::new(435.0, 280.0, 120.0, 80.0));
-    assert_eq!(["f2", "f3"].map(|id| course(&model, id).len()), [2, 2]);
+    assert_eq!(["f2", "f3"].map(|id| waypoints(&model, id).len()), [2, 2]);
 }
 
 #[test]

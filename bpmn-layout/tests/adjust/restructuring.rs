@@ -112,5 +112,5 @@ fn a_new_flow_joins_the_bend_of_its_sibling() {
     assert_sound(&model);
     let flow =
         model.all::<bpmn_ir::SequenceFlow<'_>>().find(|flow| flow.source().unwrap().id() == Some("low")).unwrap();
-    assert_eq!(course(&model, flow.id().unwrap())[1..], [(597.0, 265.0), (597.0, 80.0), (630.0, 80.0)]);
+    assert_eq!(waypoints(&model, flow.id().unwrap())[1..], [(597.0, 265.0), (597.0, 80.0), (630.0, 80.0)]);
 }

@@ -74,7 +74,7 @@ pub fn add_after(model: Model, anchor: &str, element: Value) -> Model {
     apply(model, "add_element", json!({"element": element, "after_id": anchor}))
 }
 
-/// An operation of a host's own.
+/// Makes a change without the editor, as a custom operation would, and lets the layout follow it.
 pub fn edit(mut model: Model, change: impl FnOnce(&mut Transaction<'_>) -> Result<(), ModelError>) -> Model {
     let mut tx = model.transaction();
     change(&mut tx).unwrap();
@@ -103,7 +103,7 @@ pub fn bounds(model: &Model, id: &str) -> Bounds {
     shape.and_then(|shape| shape.bounds()).unwrap_or_else(|| panic!("{id} has no shape"))
 }
 
-pub fn course(model: &Model, id: &str) -> Vec<(f64, f64)> {
+pub fn waypoints(model: &Model, id: &str) -> Vec<(f64, f64)> {
     model.find(id).unwrap().edges().flat_map(Edge::waypoints).map(|point| (point.x, point.y)).collect()
 }
 
@@ -120,7 +120,7 @@ pub fn drawing(model: &Model) -> String {
     bpmn_xml::write_string(model).split_once("<d:BPMNDiagram").unwrap().1.to_owned()
 }
 
-/// Pools keep apart, and lanes fill what they divide but for its heading.
+/// Pools keep apart, and lanes fill what they divide but for its header.
 fn assert_tiled(model: &Model) {
     let place = |band: bpmn_ir::Element<'_>| bounds(model, band.id().unwrap());
     for (a, b) in model.pools().flat_map(|a| model.pools().map(move |b| (a, b))) {

@@ -3,7 +3,7 @@
 use bpmn_ir::{Bounds, Diagram, Edge, Kind, Model, Shape, text};
 
 use crate::drawn;
-use crate::sketch::{assert_sound, bounds, course, holds, overlap};
+use crate::sketch::{assert_sound, bounds, holds, overlap, waypoints};
 
 fn case(name: &str) -> Model {
     let bytes = std::fs::read(format!("{}/tests/cases/{name}.bpmn", env!("CARGO_MANIFEST_DIR"))).unwrap();
@@ -56,7 +56,7 @@ fn messages_join_pools_and_cross_no_node() {
     }
     let nodes = || diagram(&model).shapes().filter(|shape| shape.subject().unwrap().kind().is_flow_node());
     for id in ["m1", "m2", "m3"] {
-        let (message, points) = (model.find(id).unwrap(), course(&model, id));
+        let (message, points) = (model.find(id).unwrap(), waypoints(&model, id));
         let (source, target) = message.ends().unwrap();
         for (end, (x, y)) in [(source, points[0]), (target, points[points.len() - 1])] {
             let (shape, spot) = (bounds(&model, end.id().unwrap()), Bounds::new(x, y, 0.0, 0.0));

@@ -4,7 +4,7 @@ use bpmn_ir::{Anchor, Decoration, Element, Extension, Extensions, Handle, ModelE
 use bpmn_layout::AutoLayout;
 use serde_json::Value;
 
-use crate::sketch::{assert_sound, bounds, course};
+use crate::sketch::{assert_sound, bounds, waypoints};
 use crate::{draw, drawn_by, flow, read};
 
 #[test]
@@ -26,7 +26,7 @@ fn every_kind_of_element_is_drawn() {
     for id in ["note", "group", "data", "store"] {
         assert_eq!(model.find(id).unwrap().shapes().count(), 1, "{id}");
     }
-    assert!(["ask", "about", "writes"].iter().all(|id| course(&model, id).len() > 1));
+    assert!(["ask", "about", "writes"].iter().all(|id| waypoints(&model, id).len() > 1));
 }
 
 #[test]
@@ -48,8 +48,12 @@ fn a_broken_model_is_drawn_as_far_as_it_can_be() {
     let (model, notes) = drawn_by(&AutoLayout::new(), &model);
     let diagram = model.diagrams().next().unwrap();
     assert_eq!((diagram.shapes().count(), diagram.edges().count()), (2, 0));
-    let told = |words: &str| notes.iter().filter(|note| note.contains(words)).count();
-    assert_eq!([told("has the same id"), told("a_nowhere"), told("a_twin"), told("no id")], [2, 1, 1, 1], "{notes:?}");
+    let reported = |words: &str| notes.iter().filter(|note| note.contains(words)).count();
+    assert_eq!(
+        [reported("has the same id"), reported("a_nowhere"), reported("a_twin"), reported("no id")],
+        [2, 1, 1, 1],
+        "{notes:?}"
+    );
 }
 
 #[test]
@@ -104,7 +108,7 @@ fn a_join_stands_on_the_row_of_its_split() {
     ));
     assert_eq!(bounds(&model, "split").y, bounds(&model, "join").y);
     assert_eq!(bounds(&model, "a").x, bounds(&model, "b").x);
-    assert_eq!(["split_a", "split_b", "b_join"].map(|id| course(&model, id).len()), [2, 3, 3]);
+    assert_eq!(["split_a", "split_b", "b_join"].map(|id| waypoints(&model, id).len()), [2, 3, 3]);
 }
 
 #[test]

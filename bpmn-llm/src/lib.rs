@@ -81,6 +81,9 @@ mod ollama;
 mod openai;
 #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
 mod service;
+#[cfg(all(feature = "_transport", not(target_arch = "wasm32")))]
+#[doc(hidden)]
+pub mod transport;
 #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
 mod wire;
 

@@ -30,7 +30,7 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn load(file: &Path, prefixes: PathBuf, context: usize, caller: &Caller) -> Result<Self> {
-        caller.tell(Progress::Loading);
+        caller.report(Progress::Loading);
         let weights = Weights::open(file)?;
         let config = Config::parse(weights.text(CONFIG)?)?;
         let size = config.vocab_size;
@@ -60,7 +60,7 @@ impl Engine {
         let (mut text, mut characters) = (String::new(), Characters::default());
         let mut tokens = prompt.tokens.clone();
         let stop = loop {
-            caller.still_waits()?;
+            caller.check_cancelled()?;
             let at_cap = tokens.len() - prompt.tokens.len() >= cap;
             let token = match *constraint.candidates(&self.vocabulary)? {
                 // The network is not run until there is a choice, and so reads forced tokens in one batch.
@@ -109,14 +109,14 @@ impl Engine {
         let missing = prefix.get(cached..).unwrap_or_default();
         if !missing.is_empty() {
             let total = missing.len() as u64;
-            caller.tell(Progress::ComputingPrefix { done: 0, total });
+            caller.report(Progress::ComputingPrefix { done: 0, total });
             for batch in missing.chunks(BATCH) {
                 self.network.read(batch, &mut self.cache, caller)?;
-                caller.tell(Progress::ComputingPrefix { done: (self.cache.tokens.len() - cached) as u64, total });
+                caller.report(Progress::ComputingPrefix { done: (self.cache.tokens.len() - cached) as u64, total });
             }
         }
         let written = self.prefixes.keep(prefix, &mut self.cache).unwrap_or_else(|cause| {
-            caller.tell(Progress::PrefixNotKept { cause: cause.to_string() });
+            caller.report(Progress::PrefixNotKept { cause: cause.to_string() });
             false
         });
         Ok((cached, if written { missing.len() } else { 0 }))

@@ -13,7 +13,7 @@ pub(crate) enum Error {
     #[error("the call was cancelled")]
     Cancelled,
     #[error("the download failed: {0}")]
-    Offline(String),
+    Download(String),
     #[error("{0}")]
     UnknownRepo(String),
     #[error("{0}")]
@@ -48,7 +48,7 @@ impl Error {
     pub(crate) fn for_model(self, model: &str) -> ProviderError {
         use io::ErrorKind::{QuotaExceeded, StorageFull};
         let (kind, advice) = match &self {
-            Self::Offline(_) => {
+            Self::Download(_) => {
                 (ErrorKind::Unreachable, "Connect to the network for this one download, or give a path to the weights.")
             }
             Self::UnknownRepo(_) => (

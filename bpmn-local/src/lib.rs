@@ -26,6 +26,8 @@ mod decode;
 mod download;
 mod engine;
 mod error;
+mod files;
+mod hub;
 mod local;
 mod math;
 mod network;

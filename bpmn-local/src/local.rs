@@ -7,15 +7,14 @@ use std::sync::{Arc, Mutex};
 use bpmn_llm::{
     Capabilities, ErrorKind, Provider, ProviderError, Request, Response, StreamEvent, StreamSink, async_trait,
 };
-use futures::StreamExt;
-use futures::channel::mpsc;
+use tokio::sync::mpsc;
 
-use crate::download::Hub;
+use crate::download::Downloads;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::progress::{Caller, Listener, Progress};
 use crate::source::Source;
-use crate::template;
+use crate::{hub, template};
 
 /// A model of the SmolLM family, run on this computer's processor.
 ///
@@ -25,7 +24,7 @@ use crate::template;
 pub struct Local {
     source: Source,
     folder: PathBuf,
-    hub: Hub,
+    downloads: Downloads,
     context: usize,
     listener: Listener,
     engine: Arc<Mutex<Option<Engine>>>,
@@ -47,7 +46,7 @@ impl Local {
         let folder = cache.into();
         Self {
             source: Source::Repo(Self::DEFAULT_REPO.into()),
-            hub: Hub { folder: folder.join("hub"), endpoint: None },
+            downloads: Downloads { cache: folder.join("hub"), endpoint: None },
             folder,
             context: 8192,
             listener: Arc::new(|_| {}),
@@ -69,7 +68,7 @@ impl Local {
             ProviderError::new("local", Self::DEFAULT_REPO, ErrorKind::Setup, "this user has no cache folder")
                 .with_advice("Set BPMN_CACHE to a folder.")
         })?;
-        Ok(Self { hub: Hub { folder: hf_hub::resolve_cache_dir(), endpoint: None }, ..Self::new(folder) })
+        Ok(Self { downloads: Downloads { cache: hub::shared_cache(), endpoint: None }, ..Self::new(folder) })
     }
 
     /// Takes the weights from a Hugging Face repository, given as `OWNER/NAME`.
@@ -90,7 +89,7 @@ impl Local {
     /// Downloads from this mirror of Hugging Face.
     #[must_use]
     pub fn with_endpoint(self, url: impl Into<String>) -> Self {
-        Self { hub: Hub { endpoint: Some(url.into()), ..self.hub }, ..self }
+        Self { downloads: Downloads { endpoint: Some(url.into()), ..self.downloads }, ..self }
     }
 
     /// Sets how many tokens a prompt and its reply may have together: 8,192 by default, and at most the model's limit.
@@ -120,18 +119,18 @@ impl Local {
         job: impl FnOnce(&mut Engine, &Caller, &dyn Fn(String)) -> Result<T> + Send + 'static,
         sink: &mut StreamSink<'_>,
     ) -> Result<T, ProviderError> {
-        let (sender, mut events) = mpsc::unbounded();
+        let (sender, mut events) = mpsc::unbounded_channel();
         let local = self.clone();
         let work = move || {
             let caller = Caller { listener: &local.listener, is_gone: &|| sender.is_closed() };
-            let emit = |text| drop(sender.unbounded_send(Event::Text(text)));
+            let emit = |text| drop(sender.send(Event::Text(text)));
             let result = local.with_engine(&caller, |engine| job(engine, &caller, &emit));
-            drop(sender.unbounded_send(Event::End(result)));
+            drop(sender.send(Event::End(result)));
         };
         let thread = std::thread::Builder::new().name("bpmn-local".into());
         thread.spawn(work).map_err(|cause| self.explain(Error::other(cause)))?;
         loop {
-            match events.next().await {
+            match events.recv().await {
                 Some(Event::Text(text)) => sink(StreamEvent::Text(text)),
                 Some(Event::End(result)) => return result.map_err(|error| self.explain(error)),
                 None => return Err(self.explain(Error::other("the model's thread panicked"))),
@@ -141,12 +140,12 @@ impl Local {
 
     fn with_engine<T>(&self, caller: &Caller, job: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
         let mut slot = self.engine.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        caller.still_waits()?;
+        caller.check_cancelled()?;
         // Out of its slot, an engine that panics is dropped, and the next call loads a sound one.
         let mut engine = match slot.take() {
             Some(engine) => engine,
             None => {
-                let file = self.source.quantised(&self.folder.join("weights"), &self.hub, caller)?;
+                let file = self.source.quantised(&self.folder.join("weights"), &self.downloads, caller)?;
                 Engine::load(&file, self.folder.join("prefixes"), self.context, caller)?
             }
         };

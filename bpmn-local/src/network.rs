@@ -50,7 +50,7 @@ impl Network {
             |name: &str, rows, columns| weights.tensor(&format!("{name}.weight"), &[rows, columns]).map(Matrix);
         let layer = |index| -> Result<Layer> {
             let warm = |name: &str, rows, columns| -> Result<Matrix> {
-                caller.still_waits()?;
+                caller.check_cancelled()?;
                 let matrix = matrix(&format!("model.layers.{index}.{name}_proj"), rows, columns)?;
                 // candle repacks a matrix on one thread at its first use. Here every core has one to do.
                 matrix.times(&vec![0.0; 2 * columns])?;
@@ -90,7 +90,7 @@ impl Network {
         let mut state: Vec<f32> = self.embeddings.rows(tokens)?.flatten_all()?.to_vec1()?;
 
         for (index, (layer, heads)) in self.layers.iter().zip(&mut cache.layers).enumerate() {
-            caller.still_waits()?;
+            caller.check_cancelled()?;
             let turn = |row: &mut [f32], token: usize| {
                 if config.rotates(index) {
                     rotate(row, &angles[token]);

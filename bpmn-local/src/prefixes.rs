@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use crate::cache::{Cache, shared};
 use crate::error::{Error, Result};
+use crate::files::files_in;
 
 /// How many files are kept, for all models together.
 const KEPT: usize = 6;
@@ -82,7 +83,7 @@ impl Prefixes {
 
     /// Includes what a killed process left half written, so that it goes in its turn.
     fn newest_first(&self) -> Vec<PathBuf> {
-        let mut paths = crate::quantise::files_in(&self.folder, "kv").unwrap_or_default();
+        let mut paths = files_in(&self.folder, "kv").unwrap_or_default();
         paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|facts| facts.modified()).ok()));
         paths
     }

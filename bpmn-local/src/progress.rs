@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::error::{Error, Result};
 
@@ -55,6 +56,9 @@ pub enum Progress {
     },
 }
 
+/// How often a thread that waits checks whether the call was cancelled.
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
 pub(crate) type Listener = Arc<dyn Fn(Progress) + Send + Sync>;
 
 /// Whoever is waiting for the work.
@@ -64,11 +68,11 @@ pub(crate) struct Caller<'a> {
 }
 
 impl Caller<'_> {
-    pub(crate) fn tell(&self, event: Progress) {
+    pub(crate) fn report(&self, event: Progress) {
         (self.listener)(event);
     }
 
-    pub(crate) fn still_waits(&self) -> Result<()> {
+    pub(crate) fn check_cancelled(&self) -> Result<()> {
         if (self.is_gone)() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }

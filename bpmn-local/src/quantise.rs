@@ -1,7 +1,6 @@
 //! From a folder of safetensors to the quantised file.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 
 use candle_core::Device;
@@ -11,22 +10,14 @@ use rayon::prelude::*;
 
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::files::{files_in, read_text};
 use crate::progress::{Caller, Progress};
 use crate::weights::{CONFIG, TOKENIZER, Weights};
 
-/// The files of a folder that have this extension, by name.
-pub(crate) fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let paths = fs::read_dir(folder).map_err(Error::io(folder))?.flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect();
-    paths.sort();
-    Ok(paths)
-}
-
 pub(crate) fn quantise(folder: &Path, target: &Path, caller: &Caller) -> Result<()> {
-    let read = |name| fs::read_to_string(folder.join(name)).map_err(Error::io(&folder.join(name)));
-    let config = read(CONFIG)?;
+    let config = read_text(&folder.join(CONFIG))?;
     Config::parse(&config)?;
-    let texts = [(CONFIG, config), (TOKENIZER, read(TOKENIZER)?)];
+    let texts = [(CONFIG, config), (TOKENIZER, read_text(&folder.join(TOKENIZER))?)];
 
     let shards = files_in(folder, "safetensors")?.into_iter().map(|path| {
         // SAFETY: the map is only read, and ends with this function. Downloads replace a file, never change it.
@@ -45,14 +36,14 @@ pub(crate) fn quantise(folder: &Path, target: &Path, caller: &Caller) -> Result<
 
     let total = parts.iter().map(|(_, size, _)| size).sum();
     let done = Mutex::new(0);
-    caller.tell(Progress::Quantising { done: 0, total });
+    caller.report(Progress::Quantising { done: 0, total });
     let tensors = parts.par_iter().with_max_len(1).map(|(name, size, shard)| {
-        caller.still_waits()?;
+        caller.check_cancelled()?;
         let tensor = shard.load(name, &Device::Cpu)?;
         let tensor = QTensor::quantize(&tensor, precision(name, tensor.dims()))?;
         if let Ok(mut done) = done.lock() {
             *done += size;
-            caller.tell(Progress::Quantising { done: *done, total });
+            caller.report(Progress::Quantising { done: *done, total });
         }
         Ok((name.as_str(), tensor))
     });

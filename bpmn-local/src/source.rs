@@ -1,14 +1,13 @@
 //! Where the weights come from, and the one-time work of getting a quantised file.
 
-use std::fmt;
-use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::{fmt, fs};
 
-use crate::download::Hub;
+use crate::download::Downloads;
 use crate::error::{Error, Result};
-use crate::progress::{Caller, Progress};
-use crate::quantise::{files_in, quantise};
+use crate::files::{files_in, lock};
+use crate::progress::Caller;
+use crate::quantise::quantise;
 
 /// Part of every cached file's name. Raise it when the same source would give a different file.
 const VERSION: u32 = 1;
@@ -30,18 +29,17 @@ impl fmt::Display for Source {
 
 impl Source {
     /// The quantised file, made in `folder` if there is none yet.
-    pub(crate) fn quantised(&self, folder: &Path, hub: &Hub, caller: &Caller) -> Result<PathBuf> {
+    pub(crate) fn quantised(&self, folder: &Path, downloads: &Downloads, caller: &Caller) -> Result<PathBuf> {
         match self {
             Self::Repo(repo) => {
                 let plain = |part: &str| {
                     part.starts_with(|c: char| c.is_ascii_alphanumeric())
                         && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
                 };
-                let Some((owner, name)) = repo.split_once('/').filter(|(owner, name)| plain(owner) && plain(name))
-                else {
+                if !repo.split_once('/').is_some_and(|(owner, name)| plain(owner) && plain(name)) {
                     return Err(Error::UnknownRepo("that is no repository's name".into()));
-                };
-                make_once(folder, &format!("{owner}--{name}"), caller, || hub.download(owner, name, caller))
+                }
+                make_once(folder, &repo.replace('/', "--"), caller, || downloads.fetch(repo, caller))
             }
             Self::Path(path) if path.is_file() => Ok(path.clone()),
             Self::Path(path) if path.is_dir() => {
@@ -87,20 +85,4 @@ fn make_once(folder: &Path, name: &str, caller: &Caller, fetch: impl FnOnce() ->
         fs::rename(&partial, &target).map_err(Error::io(&target))?;
     }
     Ok(target)
-}
-
-fn lock(path: &Path, caller: &Caller) -> Result<File> {
-    let file = File::create(path).map_err(Error::io(path))?;
-    let mut told = false;
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::Error(cause)) => return Err(Error::io(path)(cause)),
-            Err(TryLockError::WouldBlock) => caller.still_waits()?,
-        }
-        if !std::mem::replace(&mut told, true) {
-            caller.tell(Progress::Waiting);
-        }
-        std::thread::sleep(Duration::from_millis(100));
-    }
 }

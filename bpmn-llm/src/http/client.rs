@@ -2,12 +2,11 @@
 
 use std::error::Error;
 use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::{Client, Url, redirect};
-use rustls::{ClientConfig, RootCertStore};
-use rustls_platform_verifier::BuilderVerifierExt;
+use reqwest::{Client, Url};
+
+use crate::transport::client_builder;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -30,28 +29,10 @@ pub fn url(base: &str, path: &str) -> Result<Url, String> {
 }
 
 pub fn build(url: &Url) -> Result<Client, Box<dyn Error>> {
-    let builder = Client::builder()
-        .tls_backend_preconfigured(tls(url)?)
+    let builder = client_builder(url.scheme() == "https")?
         .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
-        .connect_timeout(CONNECT_TIMEOUT)
-        // A prompt goes to the address that the user named and nowhere else.
-        .redirect(redirect::Policy::none())
-        // A pooled connection belongs to the runtime that opened it, and hangs once that one is no longer driven.
-        .pool_max_idle_per_host(0);
+        .connect_timeout(CONNECT_TIMEOUT);
     Ok(if is_loopback(url) { builder.no_proxy() } else { builder }.build()?)
-}
-
-// The crypto provider is passed in, since installing a process-wide one is the host's business.
-fn tls(url: &Url) -> Result<ClientConfig, rustls::Error> {
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds far sooner than aws-lc")]
-    let crypto = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = ClientConfig::builder_with_provider(crypto).with_safe_default_protocol_versions()?;
-    // Plain HTTP has to work on a system that has no trust store.
-    let builder = match url.scheme() {
-        "https" => builder.with_platform_verifier()?,
-        _ => builder.with_root_certificates(RootCertStore::empty()),
-    };
-    Ok(builder.with_no_client_auth())
 }
 
 pub fn is_loopback(url: &Url) -> bool {

@@ -5,7 +5,6 @@ mod failure;
 mod reply;
 mod secret;
 
-use std::error::Error;
 use std::time::Duration;
 
 use async_compat::Compat;
@@ -16,6 +15,7 @@ use reqwest::{Client, Url};
 pub(crate) use self::failure::Failure;
 pub(crate) use self::reply::{Framing, Reply};
 pub(crate) use self::secret::Secret;
+use crate::transport::root_cause;
 use crate::{ErrorKind, ProviderError};
 
 /// A model on a busy CPU can take five minutes to read a prompt, and as long again to answer.
@@ -182,13 +182,6 @@ impl Endpoint {
         }
         error
     }
-}
-
-fn root_cause(mut error: &dyn Error) -> String {
-    while let Some(source) = error.source() {
-        error = source;
-    }
-    error.to_string()
 }
 
 /// Makes a server's text, which may be a whole web page, fit to print on a terminal.

@@ -97,7 +97,7 @@ fn a_prefix_that_cannot_be_kept_does_not_cost_the_reply() {
 fn two_at_once_quantise_once_and_the_file_stands_alone() {
     let tiny = Tiny::new();
     let both = [watched(tiny.local()), watched(tiny.local())];
-    pollster::block_on(futures::future::try_join(both[0].0.load(), both[1].0.load())).unwrap();
+    pollster::block_on(futures_util::future::try_join(both[0].0.load(), both[1].0.load())).unwrap();
     let events = both.iter().flat_map(|(_, events)| events.lock().unwrap().clone());
     assert_eq!(events.filter(|event| matches!(event, Progress::Quantising { done: 0, .. })).count(), 1);
 

@@ -4,6 +4,7 @@ mod caching;
 mod download;
 mod failures;
 mod forward;
+mod hub;
 mod real;
 mod replies;
 mod tiny;

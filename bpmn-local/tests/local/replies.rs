@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use bpmn_llm::{Provider, Schema, StopReason, StreamEvent};
 use bpmn_local::Progress;
-use futures::FutureExt;
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 
 use crate::tiny::{Tiny, ask, question};

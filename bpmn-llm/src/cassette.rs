@@ -12,12 +12,15 @@ use crate::scripted::lock;
 use crate::{Capabilities, Effort, ErrorKind, Provider, ProviderError, Request, Response, StreamSink};
 
 const VERSION: u32 = 1;
-/// How many characters a miss quotes before a difference, and in all.
-const QUOTED: (usize, usize) = (20, 80);
+/// How many characters the error for an unrecorded request quotes from each side.
+const QUOTED: usize = 80;
+/// How many of the quoted characters come before the first difference.
+const LEAD: usize = 20;
 
-/// Recorded calls. Store it with serde, in a self-describing format such as JSON.
+/// The calls to a model that a [`Recorder`] recorded, for a [`Replay`] to answer from. Store a cassette with serde, in
+/// a self-describing format such as JSON.
 ///
-/// It holds prompts, replies and errors in full, and no keys or addresses beyond those that they mention.
+/// A cassette holds prompts, replies and errors in full. It holds no API keys or URLs, unless those texts mention them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cassette {
     #[serde(deserialize_with = "known_version")]
@@ -52,7 +55,8 @@ fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::E
     }
 }
 
-/// Passes calls on to a provider, and keeps them. Clones share the recording.
+/// A provider that forwards calls to another provider, and records each request and its outcome for a [`Cassette`].
+/// Clones share the recording.
 ///
 /// ```
 /// use bpmn_llm::{Message, Provider, Recorder, Replay, Request, Scripted};
@@ -73,12 +77,12 @@ pub struct Recorder<P> {
 }
 
 impl<P: Provider> Recorder<P> {
-    /// Starts an empty recording.
+    /// Wraps `provider`, and starts an empty recording of its calls.
     pub fn new(provider: P) -> Self {
         Self { provider: Arc::new(provider), calls: Arc::default() }
     }
 
-    /// The calls that have ended so far, failed ones included.
+    /// Returns a cassette of the calls that have ended so far, including failed ones.
     pub fn cassette(&self) -> Cassette {
         Cassette { version: VERSION, capabilities: self.capabilities(), calls: lock(&self.calls).clone() }
     }
@@ -111,7 +115,8 @@ impl<P: Provider> Provider for Recorder<P> {
     }
 }
 
-/// Answers from a [`Cassette`]. Each recorded call is used once, for an equal request. Clones share what is left.
+/// A provider that answers from the recorded calls in a [`Cassette`], without a model. Each recorded call answers one
+/// equal request. Clones share the unused calls.
 ///
 /// Any other request fails with an error that says how it differs from the next recorded one.
 #[derive(Clone, Debug)]
@@ -121,12 +126,12 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// A provider with the calls and the capabilities of the recorded one.
+    /// Creates a provider that replays the calls in `cassette`, and reports the capabilities of the recorded provider.
     pub fn new(cassette: Cassette) -> Self {
         Self { capabilities: cassette.capabilities, unused: Arc::new(Mutex::new(cassette.calls)) }
     }
 
-    /// How many recorded calls have not been asked for yet.
+    /// Returns how many recorded calls have not been replayed yet.
     pub fn remaining(&self) -> usize {
         lock(&self.unused).len()
     }
@@ -153,7 +158,8 @@ impl Provider for Replay {
     }
 }
 
-/// All that can change a reply. Schemas are text, since their order matters, and so is the temperature, to stay exact.
+/// Returns the parts of a request that can change its reply. Schemas are stored as text because their order matters,
+/// and the temperature because it must stay exact.
 fn describe(request: &Request) -> Value {
     let tools = request.tools().iter().map(|tool| {
         json!({"name": tool.name(), "description": tool.description(), "parameters": tool.parameters().to_string()})
@@ -168,11 +174,13 @@ fn describe(request: &Request) -> Value {
         "effort": request.effort().map(Effort::word),
     });
     // What is not set is left out, so that old cassettes still match once a request has more options.
-    described.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+    if let Some(options) = described.as_object_mut() {
+        options.retain(|_, value| !value.is_null());
+    }
     described
 }
 
-/// The first place where two unequal values differ.
+/// Describes the first place where two unequal values differ.
 fn difference(path: &str, recorded: &Value, asked: &Value) -> String {
     let inner = match (recorded, asked) {
         (Value::Object(old), Value::Object(new)) => BTreeSet::from_iter(old.keys().chain(new.keys()))
@@ -186,8 +194,8 @@ fn difference(path: &str, recorded: &Value, asked: &Value) -> String {
     };
     inner.unwrap_or_else(|| {
         let (old, new) = (recorded.to_string(), asked.to_string());
-        let start = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count().saturating_sub(QUOTED.0);
-        let quote = |text: &str| text.chars().skip(start).take(QUOTED.1).collect::<String>();
+        let start = old.chars().zip(new.chars()).take_while(|(old, new)| old == new).count().saturating_sub(LEAD);
+        let quote = |text: &str| text.chars().skip(start).take(QUOTED).collect::<String>();
         format!("{path} was recorded as `{}` but is `{}`", quote(&old), quote(&new))
     })
 }

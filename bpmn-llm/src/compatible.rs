@@ -6,8 +6,8 @@ use crate::wire::{Call, Format, provider};
 use crate::{Response, chat};
 
 provider! {
-    /// A model on any Chat Completions server, such as llama-server, vLLM or OpenRouter. The base URL is the address
-    /// before `/chat/completions`.
+    /// A provider for any server with OpenAI's Chat Completions API, such as llama-server, vLLM or OpenRouter. The base
+    /// URL is the address before `/chat/completions`.
     ///
     /// ```no_run
     /// use bpmn_llm::{Compatible, Message, Provider, Request};

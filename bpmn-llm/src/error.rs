@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// A failed call. It reads as one line: the provider, the model, the cause and the way out.
+/// The error of a failed call to a language model. It displays as one line with the provider, the model, the cause, and
+/// advice on how to fix the problem.
 ///
 /// ```
 /// use bpmn_llm::{ErrorKind, ProviderError};
@@ -28,7 +29,7 @@ pub struct ProviderError {
 }
 
 impl ProviderError {
-    /// An error with the advice and the retry verdict that are usual for its kind.
+    /// Creates an error. Its advice, and whether it is retryable, are the defaults for `kind`.
     ///
     /// `detail` is the cause in the backend's own words, or empty. It is shown as given, so keep keys out of it.
     pub fn new(
@@ -48,50 +49,50 @@ impl ProviderError {
         }
     }
 
-    /// Replaces the way out with a more exact one, written as a whole sentence.
+    /// Replaces the error's default advice on how to fix the problem. Write `advice` as a whole sentence.
     #[must_use]
     pub fn with_advice(self, advice: impl Into<String>) -> Self {
         Self { advice: advice.into().into(), ..self }
     }
 
-    /// Overrides [`is_retryable`](Self::is_retryable).
+    /// Sets whether the same request might succeed later, overriding the default for the error's kind.
     #[must_use]
     pub fn with_retryable(self, retryable: bool) -> Self {
         Self { retryable, ..self }
     }
 
-    /// Sets [`retry_after`](Self::retry_after).
+    /// Sets how long the server asked the client to wait before it tries again.
     #[must_use]
     pub fn with_retry_after(self, wait: Duration) -> Self {
         Self { retry_after_ms: Some(wait.as_millis().try_into().unwrap_or(u64::MAX)), ..self }
     }
 
-    /// The provider's name, such as `compatible`.
+    /// Returns the name of the provider that failed, such as `compatible`.
     pub fn provider(&self) -> &str {
         &self.provider
     }
 
-    /// The model's name.
+    /// Returns the name of the model that was called.
     pub fn model(&self) -> &str {
         &self.model
     }
 
-    /// What went wrong, for a program to act on.
+    /// Returns the category of the failure, for a program to act on.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
 
-    /// The cause in the backend's own words.
+    /// Returns the cause of the failure as the backend described it. It may be empty.
     pub fn detail(&self) -> &str {
         &self.detail
     }
 
-    /// Whether the same request might succeed later. The provider has already made any retries of its own.
+    /// Returns whether the same request might succeed later. The provider has already made any retries of its own.
     pub fn is_retryable(&self) -> bool {
         self.retryable
     }
 
-    /// How long the server asked to be left alone.
+    /// Returns how long the server asked the client to wait before it tries again, if it said so.
     pub fn retry_after(&self) -> Option<Duration> {
         self.retry_after_ms.map(Duration::from_millis)
     }
@@ -101,7 +102,7 @@ fn bracketed(detail: &str) -> String {
     if detail.is_empty() { String::new() } else { format!(" ({detail})") }
 }
 
-/// The kinds of failure that call for different remedies.
+/// The category of a [`ProviderError`]. Each category calls for a different remedy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -112,34 +113,35 @@ pub enum ErrorKind {
     /// No connection was made, or it broke before the reply was complete.
     #[error("the server is unreachable")]
     Unreachable,
-    /// The reply took longer than allowed.
+    /// The server's reply took longer than the timeout allows.
     #[error("the request timed out")]
     Timeout,
-    /// The key is missing, wrong, or lacks a permission.
+    /// The API key is missing or wrong, or lacks a permission.
     #[error("the API key was not accepted")]
     Key,
-    /// There is no model of that name.
+    /// The provider has no model of the requested name.
     #[error("the model is unknown")]
     UnknownModel,
-    /// The prompt is longer than the model can read.
+    /// The prompt does not fit the model's context window.
     #[error("the prompt does not fit the model's context")]
     ContextFull,
-    /// Too many requests for now.
+    /// The server's rate limit was reached, so the request may succeed after a wait.
     #[error("the rate limit was reached")]
     RateLimit,
-    /// Credit or an allowance has run out, and a short wait will not bring it back.
+    /// The account's credit or quota is used up, and a short wait will not restore it.
     #[error("the quota is used up")]
     Quota,
-    /// Any other HTTP failure, with its status.
+    /// The server answered with this HTTP error status, and no more specific kind applies.
     #[error("the server answered HTTP {0}")]
     Http(u16),
-    /// The reply is not in the provider's wire format. This is never about what the model wrote.
+    /// The server's reply does not follow the provider's API format. This kind is never about the text that the model
+    /// wrote.
     #[error("the server's reply is malformed")]
     MalformedReply,
-    /// The reply has more bytes than the host allows.
+    /// The server's reply has more bytes than the provider's configured limit allows.
     #[error("the reply is too large")]
     TooLarge,
-    /// Anything else, such as a failure of a model in the process.
+    /// Any other failure, such as one of a model that runs in this process.
     #[error("the call failed")]
     Other,
 }

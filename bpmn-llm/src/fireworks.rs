@@ -6,12 +6,13 @@ use crate::wire::{Call, Format, provider};
 use crate::{Response, chat};
 
 provider! {
-    /// A model on Fireworks AI. A name without a slash stands for `accounts/fireworks/models/NAME`.
+    /// A provider for the models on Fireworks AI. A model name without a slash stands for
+    /// `accounts/fireworks/models/NAME`.
     Fireworks(Wire)
 }
 
 impl Fireworks {
-    /// The address of the hosted service.
+    /// The base URL of Fireworks AI's hosted API, to pass to [`new`](Self::new).
     pub const BASE_URL: &'static str = "https://api.fireworks.ai/inference/v1";
 }
 
@@ -20,7 +21,7 @@ struct Wire;
 
 impl Format for Wire {
     const NAME: &'static str = "fireworks";
-    // The server holds the model to a schema that it does not show it.
+    // The server enforces the schema, but does not show it to the model.
     const STATES_SCHEMA: bool = true;
 
     type Assembler = chat::Chunks;

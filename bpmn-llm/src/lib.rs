@@ -25,15 +25,15 @@
 //!
 //! # Features
 //!
-//! None is on by default, and without one no HTTP client or async runtime is built.
+//! No feature is on by default. Without one, no HTTP client or async runtime is built.
 //!
 //! Each of `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` and `compatible` (any Chat Completions server) adds
 //! the provider of that name. They are not available on wasm32.
 //!
 //! # Testing
 //!
-//! [`conformance`] checks a backend. [`Scripted`] stands in for a model, and [`Recorder`] and [`Replay`] repeat what a
-//! real one said.
+//! [`conformance`] checks an implementation of [`Provider`]. [`Scripted`] stands in for a model. [`Recorder`] records
+//! the replies of a real model, and [`Replay`] repeats them.
 
 // The providers share helpers, and no one of them needs them all.
 #![cfg_attr(
@@ -89,7 +89,7 @@ mod wire;
 
 #[cfg(all(feature = "anthropic", not(target_arch = "wasm32")))]
 pub use anthropic::Anthropic;
-/// Goes on every `impl Provider`. On wasm32, write `#[async_trait(?Send)]`.
+/// The attribute that every `impl Provider` block needs. On wasm32, write `#[async_trait(?Send)]`.
 #[doc(no_inline)]
 pub use async_trait::async_trait;
 pub use cassette::{Cassette, Recorder, Replay};
@@ -110,7 +110,7 @@ pub use request::{Effort, Request, Tool};
 pub use response::{Response, StopReason, Usage};
 pub use schema::Schema;
 pub use scripted::Scripted;
-/// Schemas and the arguments of tools are this crate's values.
+/// The `serde_json` crate, re-exported because [`Schema`] and [`Tool`] take its `Value`.
 pub use serde_json;
 #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
 pub use service::{Connection, Service};

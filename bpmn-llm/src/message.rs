@@ -1,10 +1,11 @@
-//! The turns of a conversation, in a form that belongs to no provider.
+//! The messages of a conversation, in a form that is independent of the provider.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// One turn of a conversation. It serialises with everything needed to resume the conversation later.
+/// One message of a conversation with a model. Its serialised form has everything needed to resume the conversation
+/// later.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     role: Role,
@@ -21,84 +22,89 @@ struct Raw {
 }
 
 impl Message {
-    /// A turn made of any parts. Tool results go in a user turn, all those for one assistant turn together.
+    /// Creates a message from text, images, tool calls or tool results. Put the results of all of an assistant
+    /// message's tool calls together in one user message.
     pub fn new(role: Role, parts: Vec<Part>) -> Self {
         Self { role, parts, raw: None }
     }
 
-    /// A user turn of plain text.
+    /// Creates a user message of plain text.
     pub fn user(text: impl Into<String>) -> Self {
         Self::new(Role::User, vec![Part::Text(text.into())])
     }
 
-    /// An assistant turn of plain text, such as an example. Replay real ones from [`Response::message`].
+    /// Creates an assistant message of plain text, such as a few-shot example. To send a real reply back to the model,
+    /// use [`Response::message`] instead.
     ///
     /// [`Response::message`]: crate::Response::message
     pub fn assistant(text: impl Into<String>) -> Self {
         Self::new(Role::Assistant, vec![Part::Text(text.into())])
     }
 
-    /// Keeps the JSON that this turn arrived as. Servers sign their reasoning, and refuse an altered turn.
+    /// Attaches the JSON in which the server sent this message, so that it can be sent back unchanged. Servers sign
+    /// their reasoning, and refuse a message that was altered.
     ///
-    /// `origin` says who can take it back, by convention `provider:model`.
+    /// `origin` names the provider and model that accept this JSON, by convention as `provider:model`.
     #[must_use]
     pub fn with_raw(self, origin: impl Into<String>, json: impl Into<String>) -> Self {
         Self { raw: Some(Raw { origin: origin.into(), json: json.into() }), ..self }
     }
 
-    /// The JSON to replay, if this turn came from `origin`. Any other provider rebuilds the turn from its parts.
+    /// Returns the server's original JSON for this message, if [`with_raw`](Self::with_raw) stored it under the same
+    /// `origin`. Otherwise a provider rebuilds the message from its parts.
     pub fn raw(&self, origin: &str) -> Option<&str> {
         self.raw.as_ref().filter(|raw| raw.origin == origin).map(|raw| raw.json.as_str())
     }
 
-    /// Who spoke.
+    /// Returns whether the message is from the user or from the assistant.
     pub fn role(&self) -> Role {
         self.role
     }
 
-    /// The content, in order.
+    /// Returns the message's content, in order.
     pub fn parts(&self) -> &[Part] {
         &self.parts
     }
 
-    /// The text parts, joined with nothing between them.
+    /// Returns the message's text parts, joined without a separator.
     pub fn text(&self) -> String {
         self.parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(&**text) } else { None }).collect()
     }
 
-    /// The tool calls, in order.
+    /// Returns the tool calls in the message, in order.
     pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.parts.iter().filter_map(|part| if let Part::ToolCall(call) = part { Some(call) } else { None })
     }
 }
 
-/// Who a turn is from. System text is no turn: see [`Request::with_system`](crate::Request::with_system).
+/// The author of a [`Message`]. The system prompt is not a message: see
+/// [`Request::with_system`](crate::Request::with_system).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
-    /// The person, or the program that runs the model's tools.
+    /// The user of the model: a person, or the program that runs the model's tools.
     User,
-    /// The model.
+    /// The language model.
     Assistant,
 }
 
-/// A piece of a turn.
+/// A piece of the content of a [`Message`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Part {
-    /// Plain text. A model's reasoning is not a part: it stays in the turn's raw JSON.
+    /// Plain text. A model's reasoning is never included: it is kept only in [`Message::raw`].
     Text(String),
-    /// A picture, in a user turn.
+    /// An image for the model to look at. It belongs in a user message.
     Image(Image),
-    /// The model's wish to run a tool, in an assistant turn.
+    /// The model's request to run a tool. It belongs in an assistant message.
     ToolCall(ToolCall),
-    /// What came of a call, in the user turn after it.
+    /// The result of a tool call. It belongs in the user message that follows the call.
     ToolResult(ToolResult),
 }
 
-/// An image file, held in memory.
+/// An image file held in memory, to be sent to a model as part of a message.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     media_type: String,
@@ -107,22 +113,22 @@ pub struct Image {
 }
 
 impl Image {
-    /// An image from its media type, such as `image/png`, and the bytes of its file.
+    /// Creates an image from its media type, such as `image/png`, and the bytes of its file.
     pub fn new(media_type: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         Self { media_type: media_type.into(), bytes: bytes.into() }
     }
 
-    /// The media type.
+    /// Returns the image's media type, such as `image/png`.
     pub fn media_type(&self) -> &str {
         &self.media_type
     }
 
-    /// The bytes of the file.
+    /// Returns the bytes of the image file.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// The bytes in padded base64, as every wire format wants them.
+    /// Returns the image file in padded base64, the encoding that providers' APIs expect.
     pub fn to_base64(&self) -> String {
         base64_text::encode(&self.bytes)
     }
@@ -151,7 +157,7 @@ mod base64_text {
     }
 }
 
-/// A model's call of one of the request's tools.
+/// A model's request to run one of the tools that a [`Request`](crate::Request) offered.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolCall {
     id: String,
@@ -160,28 +166,31 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// A call with its arguments as JSON text. A provider makes up an id where its server gives none.
+    /// Creates a tool call, with `arguments` as JSON text. If the server gives the call no id, the provider must make
+    /// one up.
     pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
         Self { id: id.into(), name: name.into(), arguments: arguments.into() }
     }
 
-    /// What ties the result to this call.
+    /// Returns the call's id, by which a [`ToolResult`] refers to it.
     pub fn id(&self) -> &str {
         &self.id
     }
 
-    /// The tool's name.
+    /// Returns the name of the tool to run.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The arguments as the model wrote them: meant to be a JSON object, but possibly malformed or cut off.
+    /// Returns the call's arguments as the model wrote them. They should be a JSON object, but may be malformed or cut
+    /// off.
     pub fn arguments(&self) -> &str {
         &self.arguments
     }
 }
 
-/// The answer to a [`ToolCall`]. It holds the call's id and its name, since wire formats differ on which they match by.
+/// The result of running a [`ToolCall`], to be sent back to the model. It holds both the call's id and the tool's name,
+/// since some APIs match results by id and others by name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolResult {
     call_id: String,
@@ -191,37 +200,37 @@ pub struct ToolResult {
 }
 
 impl ToolResult {
-    /// What a call that worked gave.
+    /// Creates the result of a tool call that succeeded, with the tool's output as `text`.
     pub fn new(call: &ToolCall, text: impl Into<String>) -> Self {
         Self { call_id: call.id.clone(), name: call.name.clone(), text: text.into(), is_error: false }
     }
 
-    /// Why a call failed.
+    /// Creates the result of a tool call that failed, with the reason as `text`.
     pub fn error(call: &ToolCall, text: impl Into<String>) -> Self {
         Self { is_error: true, ..Self::new(call, text) }
     }
 
-    /// The id of the call that this answers.
+    /// Returns the id of the tool call that this result answers.
     pub fn call_id(&self) -> &str {
         &self.call_id
     }
 
-    /// The name of the tool that was called.
+    /// Returns the name of the tool that was called.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The output, or the reason for the failure.
+    /// Returns the tool's output, or the reason for the failure if the call failed.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Whether the call failed.
+    /// Returns whether the tool call failed.
     pub fn is_error(&self) -> bool {
         self.is_error
     }
 
-    /// The text for formats that have no flag for a failure.
+    /// Returns the text with any failure marked in it, for wire formats that have no error flag.
     pub(crate) fn flagged_text(&self) -> String {
         if self.is_error { format!("Error: {}", self.text) } else { self.text.clone() }
     }

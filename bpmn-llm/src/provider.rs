@@ -7,27 +7,29 @@ use serde::{Deserialize, Serialize};
 
 use crate::{ProviderError, Request, Response};
 
-/// A language model. Only [`complete`](Self::complete) has to be written.
+/// A language model that answers requests. An implementation needs only [`complete`](Self::complete).
 ///
 /// Providers are `Send + Sync` and their futures `Send`, except on wasm32. They need no particular executor, and
 /// dropping a future cancels its call.
 #[cfg_attr(not(target_arch = "wasm32"), async_trait)]
 #[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
 pub trait Provider: threads::SendSyncExceptOnWasm {
-    /// Generates the next assistant turn.
+    /// Sends `request` to the model, and returns the assistant's next message.
     ///
     /// # Errors
     ///
-    /// When there is no reply to give. One that was cut off or refused is `Ok`, and says so in [`Response::stop`].
+    /// Returns a [`ProviderError`] if the model gives no reply. A reply that was cut off or refused is `Ok`, and
+    /// [`Response::stop`] reports that.
     async fn complete(&self, request: &Request) -> Result<Response, ProviderError>;
 
-    /// Does what [`complete`](Self::complete) does, and hands the reply to `sink` as it arrives.
+    /// Answers `request` like [`complete`](Self::complete), and also passes the reply's text to `sink` as it arrives.
     ///
-    /// The text events, joined, equal the response's text. By default there is one, once the reply is complete.
+    /// Joined together, the text events equal the response's text. The default implementation sends one event, when the
+    /// reply is complete.
     ///
     /// # Errors
     ///
-    /// As for `complete`. Events that came before an error are to be discarded.
+    /// As for [`complete`](Self::complete). Discard any events that came before the error.
     async fn stream(&self, request: &Request, sink: &mut StreamSink<'_>) -> Result<Response, ProviderError> {
         let response = self.complete(request).await?;
         let text = response.text();
@@ -37,7 +39,7 @@ pub trait Provider: threads::SendSyncExceptOnWasm {
         Ok(response)
     }
 
-    /// What this provider can do beyond turning text into text: by default, nothing.
+    /// Returns the optional features that this provider supports, such as tools and images. The default is none.
     fn capabilities(&self) -> Capabilities {
         Capabilities::default()
     }
@@ -86,17 +88,18 @@ pub type StreamSink<'a> = dyn FnMut(StreamEvent) + Send + 'a;
 #[cfg(target_arch = "wasm32")]
 pub type StreamSink<'a> = dyn FnMut(StreamEvent) + 'a;
 
-/// A piece of a reply that is still being generated.
+/// An event of [`Provider::stream`], which carries a piece of a reply that is still being generated.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum StreamEvent {
-    /// More of the answer's text. Reasoning is not part of it.
+    /// The next piece of the reply's text. The model's reasoning is not included.
     Text(String),
 }
 
-/// What a provider can do beyond turning text into text, so that a caller can shape its requests.
+/// The optional features that a [`Provider`] supports, so that a caller can adapt its requests. The default has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[must_use]
 pub struct Capabilities {
     schema: bool,
     tools: bool,
@@ -105,46 +108,44 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    /// Sets [`schema`](Self::schema).
-    #[must_use]
+    /// Sets whether the provider tries to make replies match a request's JSON Schema.
     pub fn with_schema(self, schema: bool) -> Self {
         Self { schema, ..self }
     }
 
-    /// Sets [`tools`](Self::tools).
-    #[must_use]
+    /// Sets whether the provider supports tool calls.
     pub fn with_tools(self, tools: bool) -> Self {
         Self { tools, ..self }
     }
 
-    /// Sets [`images`](Self::images).
-    #[must_use]
+    /// Sets whether the provider accepts images in messages.
     pub fn with_images(self, images: bool) -> Self {
         Self { images, ..self }
     }
 
-    /// Sets [`small_model`](Self::small_model).
-    #[must_use]
+    /// Sets whether the provider's model has only a few billion parameters, so that callers simplify their prompts.
     pub fn with_small_model(self, small_model: bool) -> Self {
         Self { small_model, ..self }
     }
 
-    /// Whether its model has only a few billion parameters, and so does better with examples and a narrow schema.
+    /// Returns whether the provider's model has only a few billion parameters. Such a model does better with examples
+    /// and a narrow schema.
     pub fn small_model(&self) -> bool {
         self.small_model
     }
 
-    /// Whether it tries to hold the reply to the request's schema. Validate the reply all the same.
+    /// Returns whether the provider tries to make replies match a request's JSON Schema. Callers should still validate
+    /// each reply.
     pub fn schema(&self) -> bool {
         self.schema
     }
 
-    /// Whether it offers the request's tools to the model and reports calls.
+    /// Returns whether the provider offers a request's tools to the model and reports the model's tool calls.
     pub fn tools(&self) -> bool {
         self.tools
     }
 
-    /// Whether it passes images on to the model.
+    /// Returns whether the provider passes the images in messages on to the model.
     pub fn images(&self) -> bool {
         self.images
     }

@@ -1,14 +1,15 @@
-//! What a model is asked.
+//! A request to a model.
 
 use serde_json::Value;
 
 use crate::{Message, Part, Role, Schema};
 
-/// A conversation so far, and how the next turn should be generated.
+/// A request to a language model: the conversation so far, and options for generating the next message.
 ///
-/// An option that is not set is not sent, because each of them is an error on some model. Within a conversation,
-/// only append messages: servers cache prompts by their beginning, and some refuse a history that has changed.
+/// An option that is not set is not sent, because some models reject each of them. Within a conversation, only append
+/// messages: servers cache prompts by prefix, and some refuse a history that has changed.
 #[derive(Clone, Debug, PartialEq)]
+#[must_use]
 pub struct Request {
     system: Option<String>,
     messages: Vec<Message>,
@@ -21,7 +22,7 @@ pub struct Request {
 }
 
 impl Request {
-    /// A request for the turn after `messages`, which should end with the user's.
+    /// Creates a request for the assistant's reply to `messages`. The last message should be from the user.
     pub fn new(messages: Vec<Message>) -> Self {
         Self {
             system: None,
@@ -35,101 +36,98 @@ impl Request {
         }
     }
 
-    /// Sets the standing instructions, which come before every message.
-    #[must_use]
+    /// Sets the system prompt: the instructions that come before all messages.
     pub fn with_system(self, text: impl Into<String>) -> Self {
         Self { system: Some(text.into()), ..self }
     }
 
-    /// Says that the first `count` messages, such as examples, start many requests, and so are worth caching.
-    #[must_use]
+    /// Marks the first `count` messages, such as few-shot examples, as a prefix that many requests share, so that the
+    /// provider can cache it.
     pub fn with_fixed_messages(self, count: usize) -> Self {
         Self { fixed_messages: count.min(self.messages.len()), ..self }
     }
 
-    /// Offers tools. The model decides whether to call any.
-    #[must_use]
+    /// Sets the tools that the model may call. The model decides whether to call any.
     pub fn with_tools(self, tools: Vec<Tool>) -> Self {
         Self { tools, ..self }
     }
 
-    /// Asks for a reply that is JSON of this shape.
+    /// Asks for a reply in JSON that matches `schema`.
     ///
-    /// Describe the shape in the prompt too, since many servers enforce a schema without showing it to the model. And
-    /// validate the reply, since some do not enforce it.
-    #[must_use]
+    /// Describe the format in the prompt too, since many servers enforce a schema without showing it to the model. Also
+    /// validate the reply, since some servers do not enforce the schema.
     pub fn with_schema(self, schema: Schema) -> Self {
         Self { schema: Some(schema), ..self }
     }
 
-    /// Caps the reply's length. Reasoning counts towards the cap, so a small one can leave no answer at all.
-    #[must_use]
+    /// Limits the number of tokens in the reply. Reasoning counts towards the limit, so a small limit can leave no
+    /// answer at all.
     pub fn with_max_output_tokens(self, tokens: u32) -> Self {
         Self { max_output_tokens: Some(tokens), ..self }
     }
 
-    /// Sets the sampling temperature. Many hosted reasoning models refuse any.
-    #[must_use]
+    /// Sets the sampling temperature. Many hosted reasoning models reject a request that sets one.
     pub fn with_temperature(self, temperature: f32) -> Self {
         Self { temperature: Some(temperature), ..self }
     }
 
     /// Sets how much the model reasons before it answers.
-    #[must_use]
     pub fn with_effort(self, effort: Effort) -> Self {
         Self { effort: Some(effort), ..self }
     }
 
-    /// The standing instructions.
+    /// Returns the system prompt, if one is set.
     pub fn system(&self) -> Option<&str> {
         self.system.as_deref()
     }
 
-    /// The conversation so far, oldest first.
+    /// Returns the messages of the conversation so far, oldest first.
     pub fn messages(&self) -> &[Message] {
         &self.messages
     }
 
-    /// How many of the first messages are as fixed as the system text.
+    /// Returns how many leading messages are the same in many requests, so that a provider can cache them with the
+    /// system prompt.
     pub fn fixed_messages(&self) -> usize {
         self.fixed_messages
     }
 
-    /// The tools on offer.
+    /// Returns the tools that the model may call.
     pub fn tools(&self) -> &[Tool] {
         &self.tools
     }
 
-    /// The shape that the reply should have.
+    /// Returns the JSON Schema that the reply should match, if one is set.
     pub fn schema(&self) -> Option<&Schema> {
         self.schema.as_ref()
     }
 
-    /// The cap on the reply's length.
+    /// Returns the limit on the number of tokens in the reply, if one is set.
     pub fn max_output_tokens(&self) -> Option<u32> {
         self.max_output_tokens
     }
 
-    /// The sampling temperature.
+    /// Returns the sampling temperature, if one is set.
     pub fn temperature(&self) -> Option<f32> {
         self.temperature
     }
 
-    /// How much the model should reason.
+    /// Returns how much the model should reason before it answers, if that is set.
     pub fn effort(&self) -> Option<Effort> {
         self.effort
     }
 
-    /// The system text, the schema and the conversation as one text, for a backend that takes nothing else.
+    /// Returns the system prompt, the schema and the conversation as one string, for a backend that accepts only plain
+    /// text.
     ///
-    /// Tool definitions are left out, and an image is only mentioned.
+    /// Tool definitions are left out, and each image is replaced by a placeholder.
     pub fn to_prompt(&self) -> String {
         let turns = self.messages.iter().map(transcribe);
         let blocks: Vec<_> = self.system_with_schema().into_iter().chain(turns).chain(["Assistant:".into()]).collect();
         blocks.join("\n\n")
     }
 
-    /// The system text for a model that can be told the schema but not held to it.
+    /// Returns the system prompt with the schema appended, for a backend that cannot enforce a schema.
     fn system_with_schema(&self) -> Option<String> {
         let Some(schema) = &self.schema else { return self.system.clone() };
         let rule = format!("Reply with nothing but JSON that fits this JSON Schema:\n{schema}");
@@ -158,18 +156,18 @@ fn transcribe(message: &Message) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effort {
-    /// No reasoning.
+    /// The model answers without reasoning first.
     Off,
-    /// A little, for speed.
+    /// The model reasons briefly, which favours speed.
     Low,
-    /// A balance of speed and care.
+    /// The model reasons moderately, which balances speed and quality.
     Medium,
-    /// A lot, for hard requests.
+    /// The model reasons at length, which suits hard requests.
     High,
 }
 
 impl Effort {
-    /// The word that most wire formats use.
+    /// Returns the name that most wire formats use for this level.
     pub(crate) fn word(self) -> &'static str {
         match self {
             Self::Off => "none",
@@ -188,22 +186,22 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// A tool whose arguments are the object that the JSON Schema `parameters` describes.
+    /// Creates a tool definition. `parameters` is the JSON Schema of the object that holds the tool's arguments.
     pub fn new(name: impl Into<String>, description: impl Into<String>, parameters: Value) -> Self {
         Self { description: description.into(), parameters: Schema::new(name, parameters) }
     }
 
-    /// The name that the model calls it by.
+    /// Returns the name by which the model calls the tool.
     pub fn name(&self) -> &str {
         self.parameters.name()
     }
 
-    /// What it does and when to use it.
+    /// Returns the text that tells the model what the tool does and when to use it.
     pub fn description(&self) -> &str {
         &self.description
     }
 
-    /// The shape of its arguments.
+    /// Returns the JSON Schema of the tool's arguments.
     pub fn parameters(&self) -> &Schema {
         &self.parameters
     }

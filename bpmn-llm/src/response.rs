@@ -1,4 +1,4 @@
-//! What a model answered.
+//! A model's reply.
 
 use std::ops::AddAssign;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Message;
 
-/// An assistant turn, why it ended, and what it cost.
+/// A model's reply: the assistant's message, the reason why generation stopped, and the token counts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Response {
     message: Message,
@@ -15,45 +15,47 @@ pub struct Response {
 }
 
 impl Response {
-    /// A finished reply of plain text, with no tokens counted.
+    /// Creates a complete reply of plain text, with all token counts zero.
     pub fn new(text: impl Into<String>) -> Self {
         Self::from_message(Message::assistant(text))
     }
 
-    /// A finished reply of any parts. It stops with [`StopReason::ToolCall`] if one of them is a call.
+    /// Creates a complete reply from a message. The stop reason is [`StopReason::ToolCall`] if the message has a tool
+    /// call, and otherwise [`StopReason::Done`].
     pub fn from_message(message: Message) -> Self {
         let stop = if message.tool_calls().next().is_some() { StopReason::ToolCall } else { StopReason::Done };
         Self { message, stop, usage: Usage::default() }
     }
 
-    /// Sets why the reply ended.
+    /// Sets the reason why the model stopped generating.
     #[must_use]
     pub fn with_stop(self, stop: StopReason) -> Self {
         Self { stop, ..self }
     }
 
-    /// Sets what the reply cost.
+    /// Sets the token counts of the request and its reply.
     #[must_use]
     pub fn with_usage(self, usage: Usage) -> Self {
         Self { usage, ..self }
     }
 
-    /// The answer's text. For a refusal it is the explanation, if there is one.
+    /// Returns the reply's text. If the model refused, the text is its explanation, or is empty.
     pub fn text(&self) -> String {
         self.message.text()
     }
 
-    /// The turn to append, unchanged, to the conversation's next request.
+    /// Returns the assistant's message. To continue the conversation, append it unchanged to the next request's
+    /// messages.
     pub fn message(&self) -> &Message {
         &self.message
     }
 
-    /// Why the reply ended. Look at this before parsing the text or running a call.
+    /// Returns why the model stopped generating. Check this before parsing the text or running a tool call.
     pub fn stop(&self) -> &StopReason {
         &self.stop
     }
 
-    /// What the reply cost.
+    /// Returns the token counts of the request and its reply.
     pub fn usage(&self) -> Usage {
         self.usage
     }
@@ -64,19 +66,20 @@ impl Response {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StopReason {
-    /// It finished its answer.
+    /// The model finished its answer.
     Done,
-    /// It waits for the results of its tool calls.
+    /// The model waits for the results of its tool calls.
     ToolCall,
-    /// It reached the output cap or the end of its context, so the reply is incomplete.
+    /// The model reached the limit on output tokens or the end of its context window, so the reply is incomplete.
     Truncated,
-    /// It declined, or a filter blocked the prompt or the reply.
+    /// The model declined to answer, or a content filter blocked the prompt or the reply.
     Refused,
-    /// Something else, in the server's own word.
+    /// Any other reason for stopping, as the server named it.
     Other(String),
 }
 
-/// Token counts, with the same meaning for every provider. What a server does not report is zero.
+/// The token counts of a call to a model, with the same meaning for every provider. A count that the server does not
+/// report is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Usage {
@@ -87,39 +90,39 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// The counts of a call that used no prompt cache.
+    /// Creates the token counts of a call that used no prompt cache.
     pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
         Self { input_tokens, output_tokens, ..Self::default() }
     }
 
-    /// Sets [`cached_tokens`](Self::cached_tokens).
+    /// Sets how many of the input tokens were read from the prompt cache.
     #[must_use]
     pub fn with_cached_tokens(self, cached_tokens: u64) -> Self {
         Self { cached_tokens, ..self }
     }
 
-    /// Sets [`cache_write_tokens`](Self::cache_write_tokens).
+    /// Sets how many of the input tokens were written to the prompt cache.
     #[must_use]
     pub fn with_cache_write_tokens(self, cache_write_tokens: u64) -> Self {
         Self { cache_write_tokens, ..self }
     }
 
-    /// The whole prompt, cached or not.
+    /// Returns the number of tokens in the whole prompt, including cached ones.
     pub fn input_tokens(&self) -> u64 {
         self.input_tokens
     }
 
-    /// All that was generated, reasoning included.
+    /// Returns the number of tokens that the model generated, including its reasoning.
     pub fn output_tokens(&self) -> u64 {
         self.output_tokens
     }
 
-    /// The part of the input that was read from the prompt cache.
+    /// Returns how many of the input tokens were read from the prompt cache.
     pub fn cached_tokens(&self) -> u64 {
         self.cached_tokens
     }
 
-    /// The part of the input that was written to the prompt cache.
+    /// Returns how many of the input tokens were written to the prompt cache.
     pub fn cache_write_tokens(&self) -> u64 {
         self.cache_write_tokens
     }

@@ -10,7 +10,8 @@ pub(crate) const ORDERING: &str = "propertyOrdering";
 /// A named JSON Schema that serialises its properties in the order a model should write them.
 ///
 /// A constrained model writes keys in schema order. Sorted by name, `arguments` would come before `function`, and the
-/// model would have to give the arguments before choosing the function. So each `properties` map is written thus:
+/// model would have to give the arguments before choosing the function. So each `properties` map is written in this
+/// order:
 ///
 /// 1. the names in a `"propertyOrdering"` array beside it, a keyword that is itself left out;
 /// 2. discriminators, which are properties with a `const` or a one-value `enum`;
@@ -34,17 +35,19 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// A schema and its name. Hosted servers take names of up to 64 ASCII letters, digits, `_` and `-`.
+    /// Creates a named schema from the JSON Schema `value`. Hosted servers accept names of up to 64 ASCII letters,
+    /// digits, `_` and `-`.
     pub fn new(name: impl Into<String>, value: Value) -> Self {
         Self { name: name.into(), value }
     }
 
-    /// The name.
+    /// Returns the schema's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The schema as it was given, to inspect or to derive another from. It is not in wire order.
+    /// Returns the JSON Schema as it was passed to [`new`](Self::new). Its properties are not reordered, so serialise
+    /// the `Schema` itself to send it to a model.
     pub fn value(&self) -> &Value {
         &self.value
     }

@@ -1,4 +1,4 @@
-//! A provider that says what a test tells it to.
+//! A provider that returns prepared replies, for tests.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,7 @@ use async_trait::async_trait;
 
 use crate::{Capabilities, ErrorKind, Provider, ProviderError, Request, Response};
 
-/// A provider for tests: it gives its replies and errors in order, and keeps the requests.
+/// A provider for tests, which returns prepared replies and errors in order and records the requests that it receives.
 ///
 /// Clones share the script, so keep one and hand another to the code under test. A call after the last reply fails.
 ///
@@ -21,6 +21,7 @@ use crate::{Capabilities, ErrorKind, Provider, ProviderError, Request, Response}
 /// # Ok::<(), bpmn_llm::ProviderError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Scripted {
     script: Arc<Mutex<Script>>,
 }
@@ -33,44 +34,41 @@ struct Script {
 }
 
 impl Scripted {
-    /// An empty script, with no capabilities.
+    /// Creates a provider that has no replies yet and reports no capabilities.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Appends a finished reply of plain text.
-    #[must_use]
+    /// Appends a complete reply of plain text to the replies that this provider will return.
     pub fn with_text(self, text: impl Into<String>) -> Self {
         self.with_response(Response::new(text))
     }
 
-    /// Appends any reply, such as a tool call or one that was cut off.
-    #[must_use]
+    /// Appends a response to the replies that this provider will return, such as a tool call or a reply that was cut
+    /// off.
     pub fn with_response(self, response: Response) -> Self {
         lock(&self.script).outcomes.push_back(Ok(response));
         self
     }
 
-    /// Appends a failure.
-    #[must_use]
+    /// Appends an error to the script, so that the corresponding call fails with it.
     pub fn with_error(self, error: ProviderError) -> Self {
         lock(&self.script).outcomes.push_back(Err(error));
         self
     }
 
-    /// Sets what it claims to be able to do.
-    #[must_use]
+    /// Sets the capabilities that this provider reports.
     pub fn with_capabilities(self, capabilities: Capabilities) -> Self {
         lock(&self.script).capabilities = capabilities;
         self
     }
 
-    /// The requests so far, oldest first.
+    /// Returns the requests that this provider has received, oldest first.
     pub fn requests(&self) -> Vec<Request> {
         lock(&self.script).requests.clone()
     }
 
-    /// How many replies and errors have not been given yet.
+    /// Returns how many of the scripted replies and errors are still unused.
     pub fn remaining(&self) -> usize {
         lock(&self.script).outcomes.len()
     }
@@ -93,7 +91,7 @@ impl Provider for Scripted {
     }
 }
 
-/// A test that panicked elsewhere leaves these lists whole, so poison is ignored.
+/// Locks a mutex and ignores poisoning, since a panic elsewhere leaves the lists that it guards intact.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use crate::http::Limits;
 use crate::{ErrorKind, Provider, ProviderError};
 
-/// One of the HTTP providers that this build has.
+/// Describes one of the HTTP providers in this build, such as OpenAI, so that a host can choose and create a provider
+/// by name at run time.
 #[derive(Clone, Copy, Debug)]
 pub struct Service {
     name: &'static str,
@@ -22,17 +24,16 @@ macro_rules! service {
             base_url: $base_url,
             key_variables: $variables,
             connect: |url, connection| {
-                let provider = <$provider>::new(url, &connection.model)?.with_api_key(&connection.key);
-                let provider = connection.timeout.into_iter().fold(provider, <$provider>::with_timeout);
-                let provider = connection.retries.into_iter().fold(provider, <$provider>::with_retries);
-                Ok(Box::new(connection.max_reply_bytes.into_iter().fold(provider, <$provider>::with_max_reply_bytes)))
+                let mut provider = <$provider>::new(url, &connection.model)?.with_api_key(&connection.key);
+                provider.endpoint.limits = connection.limits;
+                Ok(Box::new(provider))
             },
         }
     };
 }
 
 impl Service {
-    /// All of them.
+    /// Every HTTP provider whose Cargo feature is enabled in this build.
     pub const ALL: &[Self] = &[
         #[cfg(feature = "openai")]
         service!("openai", crate::OpenAi, Some(crate::OpenAi::BASE_URL), &["OPENAI_API_KEY"]),
@@ -48,35 +49,38 @@ impl Service {
         service!("compatible", crate::Compatible, None, &["BPMN_API_KEY"]),
     ];
 
-    /// The one whose feature has this name.
+    /// Returns the service with this name, such as `openai`, if its Cargo feature is enabled.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|service| service.name == name)
     }
 
-    /// The name of its feature, such as `openai`.
+    /// Returns the service's name, such as `openai`, which is also the name of its Cargo feature.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The usual address of its server, if it has one.
+    /// Returns the default base URL of the service's API, if it has one.
     pub fn base_url(&self) -> Option<&'static str> {
         self.base_url
     }
 
-    /// The environment variables in which its key is usually kept, in order.
+    /// Returns the environment variables that conventionally hold the service's API key, in order of preference.
     pub fn key_variables(&self) -> &'static [&'static str] {
         self.key_variables
     }
 
-    /// The key in the first of those variables that has one.
+    /// Reads the service's API key from the first of its [`key_variables`](Self::key_variables) that is set and not
+    /// blank.
     pub fn key_from_env(&self) -> Option<String> {
         self.key_variables.iter().filter_map(|name| std::env::var(name).ok()).find(|key| !key.trim().is_empty())
     }
 
-    /// A provider for a model. The server is not contacted.
+    /// Creates a provider of this service, with the model and settings in `connection`. The server is not contacted.
     ///
     /// # Errors
-    /// If there is no address, or it cannot be used. Also if there is no key for a hosted service, which would only refuse.
+    ///
+    /// Returns [`ErrorKind::Setup`] if there is no base URL or it cannot be used, and [`ErrorKind::Key`] if a hosted
+    /// service is to be called at its default URL without a key.
     pub fn connect(&self, connection: &Connection) -> Result<Box<dyn Provider>, ProviderError> {
         let error = |kind, detail: &str| ProviderError::new(self.name, &connection.model, kind, detail);
         match (connection.base_url.as_deref(), self.base_url) {
@@ -91,56 +95,50 @@ impl Service {
     }
 }
 
-/// Which model of a [`Service`] is asked, and how. What is not set is as usual for its provider.
+/// The settings from which [`Service::connect`] creates a provider: the model's name, and optionally a base URL, an API
+/// key and limits. A setting that is left out keeps the provider's default.
 #[derive(Clone)]
+#[must_use]
 pub struct Connection {
     model: String,
     base_url: Option<String>,
     key: String,
-    timeout: Option<Duration>,
-    retries: Option<u32>,
-    max_reply_bytes: Option<usize>,
+    limits: Limits,
 }
 
 impl Connection {
-    /// To the model with this name, with no key.
+    /// Creates the settings for calling the model with this name, at the default URL and without an API key.
     pub fn new(model: impl Into<String>) -> Self {
-        let (base_url, key, timeout, retries, max_reply_bytes) = Default::default();
-        Self { model: model.into(), base_url, key, timeout, retries, max_reply_bytes }
+        Self { model: model.into(), base_url: None, key: String::new(), limits: Limits::DEFAULT }
     }
 
-    /// Sets the server's address.
-    #[must_use]
+    /// Sets the base URL of the server's API, in place of the service's default.
     pub fn with_base_url(self, url: impl Into<String>) -> Self {
         Self { base_url: Some(url.into()), ..self }
     }
 
-    /// Sets the key. A blank one counts as none.
-    #[must_use]
+    /// Sets the API key. A blank key counts as none.
     pub fn with_api_key(self, key: impl Into<String>) -> Self {
         Self { key: key.into(), ..self }
     }
 
-    /// Sets the longest wait for one reply.
-    #[must_use]
+    /// Sets the time limit for one attempt at a call, from connecting to the last byte of the reply.
     pub fn with_timeout(self, timeout: Duration) -> Self {
-        Self { timeout: Some(timeout), ..self }
+        Self { limits: Limits { timeout, ..self.limits }, ..self }
     }
 
-    /// Sets how often a passing failure is retried.
-    #[must_use]
+    /// Sets how many times a call is retried after a transient failure, such as a rate limit or a lost connection.
     pub fn with_retries(self, retries: u32) -> Self {
-        Self { retries: Some(retries), ..self }
+        Self { limits: Limits { retries, ..self.limits }, ..self }
     }
 
-    /// Limits the bytes of one reply as the server sends them.
-    #[must_use]
+    /// Sets the largest HTTP response body that is accepted from the server, in bytes.
     pub fn with_max_reply_bytes(self, bytes: usize) -> Self {
-        Self { max_reply_bytes: Some(bytes), ..self }
+        Self { limits: Limits { max_reply_bytes: bytes, ..self.limits }, ..self }
     }
 }
 
-/// Without the key, and without the address, whose query may hold one.
+/// Leaves out the API key, and also the base URL, whose query may hold a key.
 impl std::fmt::Debug for Connection {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Connection").field("model", &self.model).finish_non_exhaustive()

@@ -1,11 +1,11 @@
-//! The keys and values of the tokens read so far.
+//! The KV cache: the attention keys and values of the tokens read so far.
 
 use half::bf16;
 
 use crate::config::Config;
 use crate::math::LANES;
 
-/// Allocated once for the whole context. The system only backs the pages that get used.
+/// The KV cache, allocated once for the whole context. The system commits only the pages that get used.
 pub(crate) struct Cache {
     pub(crate) tokens: Vec<u32>,
     /// By layer, then by key-value head.
@@ -67,7 +67,7 @@ impl Head {
     }
 }
 
-/// How many tokens two sequences start with in common.
+/// Returns the length of the common prefix of two token sequences.
 pub(crate) fn shared(a: &[u32], b: &[u32]) -> usize {
     a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }

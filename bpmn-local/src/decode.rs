@@ -13,7 +13,7 @@ use crate::vocabulary::Vocabulary;
 
 /// What may come next in a reply.
 pub(crate) enum Constraint {
-    /// Always the same tokens.
+    /// Free text, for which the same tokens are allowed at every position.
     Free(Vec<u32>),
     Schema(Box<Matcher>),
 }

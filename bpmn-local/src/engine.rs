@@ -17,7 +17,7 @@ use crate::template::{Prompt, render};
 use crate::vocabulary::Vocabulary;
 use crate::weights::{CONFIG, TOKENIZER, Weights};
 
-/// A shorter prefix is not worth pushing another off the disk for.
+/// The fewest tokens that a prefix needs to be cached on disk. A shorter one is not worth evicting another for.
 const SHORTEST_KEPT: usize = 128;
 
 pub(crate) struct Engine {
@@ -94,9 +94,10 @@ impl Engine {
         if tokens < context { Ok(()) } else { Err(Error::ContextFull { tokens, context }) }
     }
 
-    /// Leaves a beginning of the prompt in the cache. Gives how many tokens were reused, and how many newly kept.
+    /// Fills the KV cache with a prefix of the prompt. Returns how many tokens were reused, and how many were newly
+    /// cached on disk.
     fn recall(&mut self, prompt: &Prompt, caller: &Caller) -> Result<(usize, usize)> {
-        // The last token is always read, for the state that follows it.
+        // The last token is always read again, because its output state predicts the reply's first token.
         self.cache.tokens.truncate(shared(&self.cache.tokens, &prompt.tokens).min(prompt.tokens.len() - 1));
         if prompt.fixed < SHORTEST_KEPT {
             return Ok((self.cache.tokens.len(), 0));

@@ -1,4 +1,4 @@
-//! What can go wrong, and the way out of each.
+//! The crate's errors, and the advice that goes with each.
 
 use std::fmt::Display;
 use std::io;

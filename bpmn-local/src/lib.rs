@@ -10,9 +10,10 @@
 //! # Ok::<(), bpmn_llm::ProviderError>(())
 //! ```
 //!
-//! The first call downloads [SmolLM3-3B](Local::DEFAULT_REPO) and quantises it. Later ones need no network. A reply is
-//! held to the request's schema token by token, and the system text and the fixed messages are computed once and kept
-//! on disk. Build with `--release`: unoptimised, the model is too slow to use.
+//! The first call downloads [SmolLM3-3B](Local::DEFAULT_REPO) and quantises it. Later calls need no network. Decoding
+//! is constrained token by token, so that a reply matches the request's schema. The model's state for the system prompt
+//! and the [fixed messages](bpmn_llm::Request::with_fixed_messages) is computed once and cached on disk. Build with
+//! `--release`: unoptimised, the model is too slow to use.
 //!
 //! # `serde_json/preserve_order`
 //!

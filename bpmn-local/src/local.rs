@@ -16,11 +16,13 @@ use crate::progress::{Caller, Listener, Progress};
 use crate::source::Source;
 use crate::{hub, template};
 
-/// A model of the SmolLM family, run on this computer's processor.
+/// A [`Provider`] that runs a language model of the SmolLM family in this process, on the CPU.
 ///
-/// Making one costs nothing: weights are fetched and loaded by the first call, or by [`load`](Self::load). Calls take
-/// turns, each on a thread of its own, so any executor will do. Clones share the loaded model.
+/// Creating the provider does no work: the weights are downloaded and loaded by the first call, or by
+/// [`load`](Self::load). Calls run one at a time, each on its own thread, so any async executor works. Clones share the
+/// loaded model.
 #[derive(Clone)]
+#[must_use]
 pub struct Local {
     source: Source,
     folder: PathBuf,
@@ -39,9 +41,11 @@ impl Local {
     /// The Hugging Face repository of the default model.
     pub const DEFAULT_REPO: &str = "HuggingFaceTB/SmolLM3-3B";
 
-    /// The default model, with its download, quantised weights and prompt prefixes all under `cache`.
+    /// Creates a provider for the default model that keeps all its files under the folder `cache`: the download, the
+    /// quantised weights and the cached prompt prefixes.
     ///
-    /// A download honours `HF_TOKEN`, `HF_ENDPOINT` and the proxy variables, as Hugging Face's clients do.
+    /// A download honours `HF_TOKEN`, `HF_ENDPOINT`, `HF_HUB_OFFLINE`, `HF_HUB_DOWNLOAD_TIMEOUT` and the proxy
+    /// variables, as Hugging Face's clients do.
     pub fn new(cache: impl Into<PathBuf>) -> Self {
         let folder = cache.into();
         Self {
@@ -54,14 +58,14 @@ impl Local {
         }
     }
 
-    /// The default model, with its files where the environment says.
+    /// Creates a provider for the default model that keeps its files in the folders that environment variables name.
     ///
-    /// Downloads go to Hugging Face's cache (`HF_HUB_CACHE`, `HF_HOME`). The rest goes to `BPMN_CACHE`, or else to
-    /// `bpmn` in the user's cache folder.
+    /// Downloads go to Hugging Face's cache (`HF_HUB_CACHE`, `HF_HOME`). Quantised weights and cached prompt prefixes
+    /// go to `BPMN_CACHE`, or else to `bpmn` in the user's cache folder.
     ///
     /// # Errors
     ///
-    /// When the user has no cache folder and `BPMN_CACHE` is not set.
+    /// Returns [`ErrorKind::Setup`] if the user has no cache folder and `BPMN_CACHE` is not set.
     pub fn from_env() -> Result<Self, ProviderError> {
         let chosen = std::env::var_os("BPMN_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
         let folder = chosen.or_else(|| Some(dirs::cache_dir()?.join("bpmn"))).ok_or_else(|| {
@@ -71,44 +75,43 @@ impl Local {
         Ok(Self { downloads: Downloads { cache: hub::shared_cache(), endpoint: None }, ..Self::new(folder) })
     }
 
-    /// Takes the weights from a Hugging Face repository, given as `OWNER/NAME`.
-    #[must_use]
+    /// Uses the model in a Hugging Face repository, given as `OWNER/NAME`, instead of the default model.
     pub fn with_repo(self, repo: impl Into<String>) -> Self {
         Self { source: Source::Repo(repo.into()), engine: Arc::default(), ..self }
     }
 
-    /// Takes the weights from disk.
+    /// Uses the model weights at `path` instead of downloading any.
     ///
     /// `path` is a folder with `config.json`, `tokenizer.json` and safetensors; or a file that this crate quantised;
     /// or a folder with one such file.
-    #[must_use]
     pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
         Self { source: Source::Path(path.into()), engine: Arc::default(), ..self }
     }
 
-    /// Downloads from this mirror of Hugging Face.
-    #[must_use]
+    /// Sets the URL of a Hugging Face mirror to download the model from. It overrides `HF_ENDPOINT`.
     pub fn with_endpoint(self, url: impl Into<String>) -> Self {
         Self { downloads: Downloads { endpoint: Some(url.into()), ..self.downloads }, ..self }
     }
 
-    /// Sets how many tokens a prompt and its reply may have together: 8,192 by default, and at most the model's limit.
-    #[must_use]
+    /// Sets the size of the context window: how many tokens a prompt and its reply may have together. The default is
+    /// 8,192, and a size above the model's own limit is reduced to that.
     pub fn with_context(self, tokens: u32) -> Self {
         Self { context: tokens as usize, engine: Arc::default(), ..self }
     }
 
-    /// Calls `listener`, from other threads, as slow steps go on.
-    #[must_use]
+    /// Sets a callback that receives [`Progress`] events during slow steps, such as downloading and quantising. It is
+    /// called from other threads.
     pub fn with_listener(self, listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { listener: Arc::new(listener), ..self }
     }
 
-    /// Downloads, quantises and loads the model now, as far as that is still to do.
+    /// Downloads, quantises and loads the model now, so that the first request need not wait. Steps that are already
+    /// done are skipped.
     ///
     /// # Errors
     ///
-    /// When the weights cannot be fetched, stored or used.
+    /// Returns a [`ProviderError`] if the weights cannot be downloaded, stored or read, or are those of an unsupported
+    /// model.
     pub async fn load(&self) -> Result<(), ProviderError> {
         self.run(|_, _, _| Ok(()), &mut |_| {}).await
     }
@@ -141,7 +144,7 @@ impl Local {
     fn with_engine<T>(&self, caller: &Caller, job: impl FnOnce(&mut Engine) -> Result<T>) -> Result<T> {
         let mut slot = self.engine.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         caller.check_cancelled()?;
-        // Out of its slot, an engine that panics is dropped, and the next call loads a sound one.
+        // The engine is taken out of the mutex so that a panic drops it, and the next call loads a fresh one.
         let mut engine = match slot.take() {
             Some(engine) => engine,
             None => {

@@ -15,7 +15,7 @@ use crate::weights::Weights;
 /// Tokens in one pass. From 32 on, candle keeps a third copy of the weights on processors with AMX.
 pub(crate) const BATCH: usize = 28;
 
-/// With no more candidates than one token in this many, scoring each beats scoring the whole vocabulary.
+/// If at most one token in this many is a candidate, scoring each is faster than scoring the whole vocabulary.
 const FEW: usize = 32;
 
 pub(crate) struct Network {
@@ -23,7 +23,7 @@ pub(crate) struct Network {
     embeddings: Matrix,
     layers: Vec<Layer>,
     norm: Vec<f32>,
-    /// Absent where the embeddings serve.
+    /// The output projection, or `None` if it is tied to the embeddings.
     output: Option<Matrix>,
 }
 
@@ -52,7 +52,8 @@ impl Network {
             let warm = |name: &str, rows, columns| -> Result<Matrix> {
                 caller.check_cancelled()?;
                 let matrix = matrix(&format!("model.layers.{index}.{name}_proj"), rows, columns)?;
-                // candle repacks a matrix on one thread at its first use. Here every core has one to do.
+                // candle repacks a matrix on one thread at its first use. Using it here spreads that work over all
+                // cores.
                 matrix.times(&vec![0.0; 2 * columns])?;
                 Ok(matrix)
             };
@@ -110,7 +111,9 @@ impl Network {
             let skipped = if index + 1 == self.layers.len() { tokens.len() - 1 } else { 0 };
             state.drain(..skipped * hidden);
             let mut queries = layer.query.times(&input[skipped * hidden..])?;
-            queries.chunks_exact_mut(hidden).zip(skipped..).for_each(|(row, token)| turn(row, token));
+            for (row, token) in queries.chunks_exact_mut(hidden).zip(skipped..) {
+                turn(row, token);
+            }
             attend(&mut queries, start + skipped, heads, config);
             add(&mut state, &layer.mix.times(&queries)?);
 

@@ -58,11 +58,13 @@ impl Prefixes {
     pub(crate) fn keep(&self, prefix: &[u32], cache: &mut Cache) -> Result<bool> {
         let path = self.folder.join(format!("{}{:08x}.kv", self.stem, crc32fast::hash(bytemuck::cast_slice(prefix))));
         if open(&path).is_ok_and(|(tokens, _)| tokens == prefix) {
-            // The time only decides which file goes first, so a read-only cache will do.
+            // The modification time only decides which file is evicted first, so failing to set it does no harm.
             let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
             return Ok(false);
         }
-        self.newest_first().iter().skip(KEPT - 1).for_each(|old| discard(old));
+        for old in self.newest_first().iter().skip(KEPT - 1) {
+            discard(old);
+        }
         self.write(&path, prefix, cache).map_err(Error::io(&self.folder))?;
         Ok(true)
     }
@@ -81,7 +83,8 @@ impl Prefixes {
         Ok(())
     }
 
-    /// Includes what a killed process left half written, so that it goes in its turn.
+    /// Lists the prefix files. Those that a killed process left half written are included, so that they get evicted
+    /// too.
     fn newest_first(&self) -> Vec<PathBuf> {
         let mut paths = files_in(&self.folder, "kv").unwrap_or_default();
         paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|facts| facts.modified()).ok()));

@@ -1,4 +1,4 @@
-//! How slow work is watched and stopped.
+//! Progress reports and cancellation for slow work.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,52 +6,55 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 
-/// A step that takes long enough to tell a user about. One that counts ends with `done == total`.
+/// A progress event from a slow step of preparing the local model, for showing to a user. In a step that has `done` and
+/// `total`, the last event has `done == total`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
-    /// Weights are about to be downloaded.
+    /// The model's files are about to be downloaded from Hugging Face.
     #[non_exhaustive]
     WillDownload {
-        /// The Hugging Face repository.
+        /// The Hugging Face repository that is downloaded, as `OWNER/NAME`.
         repo: String,
-        /// The size of what is missing.
+        /// The total size of the files to download, in bytes.
         bytes: u64,
-        /// Where it goes.
+        /// The cache folder in which the downloaded files are stored.
         folder: PathBuf,
     },
-    /// Weights are arriving.
+    /// The model's files are being downloaded.
     #[non_exhaustive]
     Downloading {
-        /// Bytes so far.
+        /// The number of bytes downloaded so far.
         done: u64,
-        /// Bytes in all.
+        /// The total number of bytes to download.
         total: u64,
     },
-    /// Weights are being quantised, which happens once.
+    /// The model's weights are being quantised. The result is cached, so this happens once for each model.
     #[non_exhaustive]
     Quantising {
-        /// Parameters so far.
+        /// The number of model parameters quantised so far.
         done: u64,
-        /// Parameters in all.
+        /// The total number of model parameters to quantise.
         total: u64,
     },
-    /// Another process is downloading or quantising the same weights.
+    /// Another process is downloading or quantising the same weights, and this process waits for it to finish.
     Waiting,
     /// The quantised weights are being read into memory.
     Loading,
-    /// The system text and the fixed messages are being computed, to be kept on disk.
+    /// The model is processing the prompt's fixed prefix (the system prompt and the fixed messages), to cache the
+    /// result on disk.
     #[non_exhaustive]
     ComputingPrefix {
-        /// Tokens so far.
+        /// The number of the prompt prefix's tokens processed so far.
         done: u64,
-        /// Tokens that were not kept.
+        /// The number of the prompt prefix's tokens to process, which excludes those that were already cached.
         total: u64,
     },
-    /// They could not be kept, so the next process computes them again. The call goes on.
+    /// The processed prompt prefix could not be cached on disk, so the next process has to compute it again. The call
+    /// continues.
     #[non_exhaustive]
     PrefixNotKept {
-        /// The folder, and what went wrong there.
+        /// A message that names the cache folder and says why writing to it failed.
         cause: String,
     },
 }
@@ -61,7 +64,7 @@ pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) type Listener = Arc<dyn Fn(Progress) + Send + Sync>;
 
-/// Whoever is waiting for the work.
+/// The link from the worker thread to the caller, which receives progress events and may cancel the call.
 pub(crate) struct Caller<'a> {
     pub(crate) listener: &'a Listener,
     pub(crate) is_gone: &'a (dyn Fn() -> bool + Sync),

@@ -50,7 +50,7 @@ pub(crate) fn quantise(folder: &Path, target: &Path, caller: &Caller) -> Result<
     Weights::write(target, &texts, &tensors.collect::<Result<Vec<_>>>()?)
 }
 
-/// Q4_K has candle's fastest kernels. The tensors that lose most by it get six bits.
+/// Chooses a tensor's quantisation. Q4_K has candle's fastest kernels, and the tensors that it harms most get six bits.
 fn precision(name: &str, shape: &[usize]) -> GgmlDType {
     let &[_, columns] = shape else { return GgmlDType::F32 };
     let delicate = ["embed_tokens", "lm_head", "v_proj"].iter().any(|part| name.contains(part));

@@ -28,7 +28,7 @@ impl fmt::Display for Source {
 }
 
 impl Source {
-    /// The quantised file, made in `folder` if there is none yet.
+    /// Returns the path of the quantised file, and creates it in `folder` if there is none yet.
     pub(crate) fn quantised(&self, folder: &Path, downloads: &Downloads, caller: &Caller) -> Result<PathBuf> {
         match self {
             Self::Repo(repo) => {
@@ -58,7 +58,7 @@ impl Source {
     }
 }
 
-/// Changes when the files do, without reading them.
+/// Returns a hash of the files' paths, sizes and modification times.
 fn stamp(files: &[PathBuf]) -> Result<u32> {
     let mut hasher = crc32fast::Hasher::new();
     for path in files {
@@ -76,7 +76,7 @@ fn make_once(folder: &Path, name: &str, caller: &Caller, fetch: impl FnOnce() ->
     fs::create_dir_all(folder).map_err(Error::io(folder))?;
     let _lock = lock(&target.with_extension("lock"), caller)?;
     if !target.exists() {
-        // One name will do under the lock, and so the remains of a killed process get overwritten.
+        // The lock makes a fixed name safe, and a fixed name overwrites what a killed process left behind.
         let partial = target.with_extension("partial");
         if let Err(error) = quantise(&fetch()?, &partial, caller) {
             let _ = fs::remove_file(&partial);

@@ -1,4 +1,5 @@
-//! The chat template, with thinking off. SmolLM3's own holds the date, which would void the kept prefixes daily.
+//! The chat template, with thinking off. SmolLM3's own template holds the date, which would invalidate the cached
+//! prefixes every day.
 
 use bpmn_llm::{Part, Request, Role};
 
@@ -9,7 +10,7 @@ const NO_THINKING: &str = "## Metadata\n\nReasoning Mode: /no_think\n\n## Custom
 
 pub(crate) struct Prompt {
     pub(crate) tokens: Vec<u32>,
-    /// How many of them are the system text and the fixed messages. Never all.
+    /// How many leading tokens belong to the system prompt and the fixed messages. At least one token follows them.
     pub(crate) fixed: usize,
 }
 

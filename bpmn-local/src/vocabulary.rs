@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 pub(crate) const END_OF_TURN: &str = "<|im_end|>";
 
 pub(crate) struct Vocabulary {
-    /// Knows nothing of the control tokens.
+    /// The tokenizer without its control tokens, so that no text is encoded as one.
     plain: Tokenizer,
     controls: HashMap<String, u32>,
     trie: TokTrie,

@@ -52,7 +52,7 @@ impl Weights {
         Ok(Self { path: path.to_owned(), content })
     }
 
-    /// The same for the same weights, wherever they lie.
+    /// Returns a number that identifies the weights by their content, whatever the file's path.
     pub(crate) fn fingerprint(&self) -> u32 {
         let checksum = |value: &Value| if let Value::U32(sum) = value { *sum } else { 0 };
         self.content.metadata.values().map(checksum).fold(0, u32::wrapping_add)

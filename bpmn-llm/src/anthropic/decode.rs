@@ -28,7 +28,7 @@ pub fn response(body: &str, origin: &str) -> Result<Response, Failure> {
         "refusal" => Some(StopReason::Refused),
         other => Some(StopReason::Other(other.into())),
     };
-    // None of its calls may be run, and a turn with unanswered calls cannot go back.
+    // Such a reply's tool calls must not be run, and the server refuses a message whose calls have no results.
     if reply["stop_reason"] == "schema_enforcement_failed" {
         (calls, raw) = (Vec::new(), None);
     }

@@ -12,7 +12,7 @@ const DEFAULT_CAP: u32 = 8192;
 pub fn body(call: &Call) -> Json {
     let request = call.request;
     let (messages, fixed) = (request.messages(), request.fixed_messages());
-    // A replayed turn must not be altered, so it cannot carry the mark.
+    // A message that is sent back raw must not be altered, so it cannot carry the `cache_control` mark.
     let marked = messages[..fixed].iter().rposition(|message| call.raw(message).is_none());
     let turns = messages.iter().enumerate().map(|(index, message)| {
         let content = call.raw(message).map_or_else(|| blocks(message, marked == Some(index)), |raw| to_json(&raw));

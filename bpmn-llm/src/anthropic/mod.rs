@@ -11,12 +11,13 @@ use crate::wire::{Call, Format, provider};
 use crate::{Request, Response, Schema};
 
 provider! {
-    /// A model behind Anthropic's Messages API. The output cap, which it requires, is 8,192 tokens unless one is set.
+    /// A provider for Anthropic's Messages API. That API requires a limit on output tokens, so 8,192 is sent unless the
+    /// request sets one.
     Anthropic(Wire)
 }
 
 impl Anthropic {
-    /// The address of the hosted service.
+    /// The base URL of Anthropic's hosted API, to pass to [`new`](Self::new).
     pub const BASE_URL: &'static str = "https://api.anthropic.com/v1";
 }
 

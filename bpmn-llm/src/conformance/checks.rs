@@ -19,7 +19,7 @@ const COUNT: &str = "Count from 1 to 40 in digits, with commas between them.";
 /// The smallest cap that every hosted server takes.
 const TIGHT_CAP: u32 = 16;
 
-/// A check leaves early with any outcome but a pass.
+/// The result of a check. A failure or a skip is an `Err`, so that `?` ends the check.
 type Verdict<T = ()> = Result<T, Outcome>;
 
 pub struct Checks<'a> {
@@ -94,7 +94,7 @@ impl Checks<'_> {
         ensure(cached <= usage.input_tokens(), format!("the input does not include the cached tokens in {usage:?}"))
     }
 
-    /// The prompt gives nothing of the shape away, and the order of the keys is not that of the alphabet.
+    /// Checks that a schema is enforced. The prompt does not describe it, and its keys are not in alphabetical order.
     async fn schema(&self) -> Verdict {
         let schema = json!({
             "type": "object",
@@ -133,7 +133,7 @@ impl Checks<'_> {
         says(&self.provider.complete(&self.request(vec![message])).await?, "red")
     }
 
-    /// Drops a call once it has handed on text, and sees that the next one is none the worse.
+    /// Drops a call once it has delivered text, and checks that the next call still works.
     async fn cancellation(&self) -> Verdict {
         let (request, begun) = (self.ask(COUNT), AtomicBool::new(false));
         let mut sink = |_| begun.store(true, Ordering::Relaxed);
@@ -152,7 +152,8 @@ impl Checks<'_> {
     }
 
     fn request(&self, messages: Vec<Message>) -> Request {
-        self.suite.max_output_tokens.into_iter().fold(Request::new(messages), Request::with_max_output_tokens)
+        let request = Request::new(messages);
+        if let Some(tokens) = self.suite.max_output_tokens { request.with_max_output_tokens(tokens) } else { request }
     }
 }
 

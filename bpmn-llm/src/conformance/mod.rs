@@ -1,4 +1,4 @@
-//! Checks that a [`Provider`] keeps the trait's promises.
+//! A conformance suite, which checks that an implementation of [`Provider`] behaves as the trait documents.
 //!
 //! The checks ask trivial questions, which any instruction-tuned model of a few billion parameters gets right. A whole
 //! run makes up to 14 short calls. It sets no time limit of its own.
@@ -20,8 +20,9 @@ use std::fmt;
 use self::checks::Checks;
 use crate::{Provider, ProviderError};
 
-/// The checks to run, and how.
+/// A suite of conformance checks for a [`Provider`] implementation, with options for running them.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 pub struct Suite {
     only: Option<Vec<String>>,
     max_output_tokens: Option<u32>,
@@ -29,30 +30,30 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Every check, with no output cap.
+    /// Creates a suite that runs every check, with no limit on output tokens.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Runs only the checks of these names, as a [`Report`] gives them. An unknown name fails.
-    #[must_use]
+    /// Restricts the suite to the checks with these names, such as `text` or `tools`. An unknown name is reported as a
+    /// failed check.
     pub fn with_only(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { only: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// Caps every reply, for a slow model. 64 tokens are enough for one that does not reason first.
-    #[must_use]
+    /// Limits the tokens of every reply, to keep the checks short on a slow model. 64 is enough for a model that does
+    /// not reason before it answers.
     pub fn with_max_output_tokens(self, tokens: u32) -> Self {
         Self { max_output_tokens: Some(tokens), ..self }
     }
 
-    /// Says that equal requests get equal replies, so that `stream` must give exactly the text that `complete` does.
-    #[must_use]
+    /// Sets whether the provider gives equal replies to equal requests. If so, the suite also checks that
+    /// [`Provider::stream`] gives exactly the text that [`Provider::complete`] does.
     pub fn with_repeatable(self, repeatable: bool) -> Self {
         Self { repeatable, ..self }
     }
 
-    /// Runs the checks, one after another.
+    /// Runs the conformance checks against `provider`, one after another, and returns their outcomes.
     pub async fn run(&self, provider: &dyn Provider) -> Report {
         let names = self.only.clone().unwrap_or_else(|| checks::NAMES.iter().map(|&name| name.into()).collect());
         let mut outcomes = Vec::new();
@@ -64,15 +65,15 @@ impl Suite {
     }
 }
 
-/// What came of one check.
+/// The result of one conformance check of a provider.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// The promise was kept.
+    /// The provider behaved as the check requires.
     Passed,
-    /// It was not: what happened instead.
+    /// The provider failed the check. The text says what happened.
     Failed(String),
-    /// The provider makes no such promise: why not.
+    /// The check does not apply to this provider. The text says why.
     Skipped(String),
 }
 
@@ -82,24 +83,24 @@ impl From<ProviderError> for Outcome {
     }
 }
 
-/// The outcome of each check. It prints as a line for each.
+/// The outcomes of a run of the conformance [`Suite`]. It displays as one line for each check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     outcomes: Vec<(String, Outcome)>,
 }
 
 impl Report {
-    /// Whether no check failed.
+    /// Returns whether every check passed or was skipped.
     pub fn passed(&self) -> bool {
         !self.outcomes().any(|(_, outcome)| matches!(outcome, Outcome::Failed(_)))
     }
 
-    /// The outcome of the check of this name, if it was among those to run.
+    /// Returns the outcome of the check with this name, or `None` if the run did not include it.
     pub fn outcome(&self, name: &str) -> Option<&Outcome> {
         self.outcomes().find_map(|(check, outcome)| (check == name).then_some(outcome))
     }
 
-    /// Each check's name and outcome, in the order they ran.
+    /// Returns each check's name and outcome, in the order in which the checks ran.
     pub fn outcomes(&self) -> impl Iterator<Item = (&str, &Outcome)> {
         self.outcomes.iter().map(|(name, outcome)| (name.as_str(), outcome))
     }

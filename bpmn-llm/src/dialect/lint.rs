@@ -47,7 +47,7 @@ impl Census {
     }
 }
 
-/// Whether a definition contains itself. If `forced`, only through required properties and non-empty arrays.
+/// Returns whether a definition contains itself. With `forced`, only required properties and non-empty arrays count.
 pub fn recurses(root: &Value, forced: bool) -> bool {
     let definitions = entries(&root["$defs"]).map(|(name, definition)| (format!("#/$defs/{name}"), definition));
     definitions.chain([("#".into(), root)]).any(|(own, start)| {

@@ -1,6 +1,7 @@
 //! A schema in the subset of JSON Schema that each vendor enforces.
 //!
-//! A constraint that a vendor lacks is dropped, since callers validate the reply. A shape that it lacks gives `None`.
+//! A constraint that a vendor does not support is dropped, since callers validate the reply. If the vendor cannot
+//! express the schema's structure, the result is `None`.
 
 mod lint;
 mod notation;

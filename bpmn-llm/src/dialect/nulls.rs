@@ -8,7 +8,7 @@ use crate::{Message, Part, Response, Role};
 
 #[derive(Clone, Default)]
 pub(crate) struct NullFilter {
-    /// Empty once the rest is to pass unchanged.
+    /// The names of the properties whose nulls are removed. When it is empty, all further text passes unchanged.
     optional: BTreeSet<String>,
     open: Vec<Open>,
     /// A member's name and colon, held back until its value begins.
@@ -46,10 +46,12 @@ impl NullFilter {
         Response::from_message(message).with_stop(response.stop().clone()).with_usage(response.usage())
     }
 
-    /// What can be handed on, now that `text` has come.
+    /// Filters the next piece of text, and returns what can be passed on so far.
     pub fn push(&mut self, text: &str) -> String {
         let mut out = String::new();
-        text.chars().for_each(|c| self.step(c, &mut out));
+        for c in text.chars() {
+            self.step(c, &mut out);
+        }
         out
     }
 

@@ -68,7 +68,7 @@ impl Rewriter<'_> {
         }
         if has_type(schema, "array") {
             new["items"] = self.schema(&schema["items"])?;
-            // Every vendor knows this much of a bound.
+            // Every vendor supports `minItems: 1`.
             if !new["minItems"].is_u64() && schema["minItems"].as_u64() > Some(0) {
                 new["minItems"] = 1.into();
             }
@@ -117,7 +117,7 @@ impl Rewriter<'_> {
             new["type"] = "object".into();
         }
         let additional = &schema["additionalProperties"];
-        // Closing a map would leave it nothing to hold.
+        // A map cannot be expressed, since `additionalProperties: false` would forbid all its entries.
         if self.rules.closed && (additional.is_object() || schema.get("properties").is_none() && *additional != false) {
             return None;
         }

@@ -5,7 +5,7 @@ use crate::wire::json::{Json, filled, object, some};
 use crate::wire::{Call, turn};
 use crate::{Effort, Message, Part, Role, Tool, ToolResult};
 
-/// What passes for the signature of a call that this model did not make.
+/// The placeholder that Gemini accepts as the thought signature of a tool call that another model made.
 const NO_SIGNATURE: &str = "skip_thought_signature_validator";
 
 pub fn body(call: &Call) -> Json {

@@ -10,16 +10,16 @@ use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
 use crate::{Response, Schema};
 
-/// Starts the id of a call that came without one. Such an id is never sent back.
+/// The prefix of the id that is made up for a tool call that came without one. Such an id is never sent back.
 const MADE_UP_ID: &str = "unnamed_";
 
 provider! {
-    /// A model behind Google's Gemini API. The key goes in a header, never in the URL.
+    /// A provider for Google's Gemini API. The API key is sent in a header, never in the URL.
     Gemini(Wire)
 }
 
 impl Gemini {
-    /// The address of the hosted service.
+    /// The base URL of Google's hosted Gemini API, to pass to [`new`](Self::new).
     pub const BASE_URL: &'static str = "https://generativelanguage.googleapis.com/v1beta";
 }
 

@@ -1,4 +1,4 @@
-//! Reads a server's complaint. Gateways pass on their upstream's errors, so every vendor's shape is understood.
+//! Classifies a server's error. Gateways pass on their upstream's errors, so every vendor's format is understood.
 
 use std::fmt;
 use std::time::{Duration, SystemTime};

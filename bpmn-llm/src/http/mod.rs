@@ -18,25 +18,33 @@ pub(crate) use self::secret::Secret;
 use crate::transport::root_cause;
 use crate::{ErrorKind, ProviderError};
 
-/// A model on a busy CPU can take five minutes to read a prompt, and as long again to answer.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(20 * 60);
-const DEFAULT_RETRIES: u32 = 2;
-/// A stream spends some hundred bytes on each token.
-const DEFAULT_MAX_REPLY_BYTES: usize = 64 << 20;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
-/// Told to wait longer than this, we leave the decision to the caller.
+/// If the server asks for a longer wait than this, the caller decides whether to retry.
 const LONGEST_WAIT: Duration = Duration::from_secs(120);
 const LONGEST_DETAIL: usize = 400;
 
-/// What reads the reply to each attempt.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits {
+    pub timeout: Duration,
+    pub retries: u32,
+    pub max_reply_bytes: usize,
+}
+
+impl Limits {
+    /// A model on a busy CPU can take five minutes to read a prompt, and as long again to answer. A stream spends some
+    /// hundred bytes on each token.
+    pub const DEFAULT: Self = Self { timeout: Duration::from_secs(20 * 60), retries: 2, max_reply_bytes: 64 << 20 };
+}
+
+/// Reads the reply to each attempt at a request.
 pub(crate) trait Reader: Send {
     type Output: Send;
 
-    /// Runs inside the retries, since a 200 can hold an error.
+    /// Decodes a reply. This runs inside the retry loop, since a reply with status 200 can hold an error.
     fn read(&mut self, reply: Reply) -> impl Future<Output = Result<Self::Output, Failure>> + Send;
 
-    /// Whether it has handed on part of a reply, which another attempt would repeat.
+    /// Returns whether part of a reply has reached the caller, so that another attempt would repeat it.
     fn is_committed(&self) -> bool;
 }
 
@@ -46,16 +54,15 @@ pub(crate) struct Endpoint {
     provider: &'static str,
     pub model: String,
     pub key: Option<Secret>,
-    pub timeout: Duration,
-    pub retries: u32,
-    pub max_reply_bytes: usize,
+    pub limits: Limits,
     url: Url,
     stream_url: Url,
     client: Client,
 }
 
 impl Endpoint {
-    /// The endpoint below `base_url`, which may already end with the path. The second path is the one for streams.
+    /// Creates the endpoint below `base_url`, which may already end with the path. The second path is for streamed
+    /// calls.
     pub fn new(
         provider: &'static str,
         model: String,
@@ -73,20 +80,10 @@ impl Endpoint {
         let client = client::build(&url).map_err(|error| {
             unusable(root_cause(&*error)).with_advice("Check that the system's CA certificates are installed.")
         })?;
-        Ok(Self {
-            provider,
-            model,
-            key: None,
-            timeout: DEFAULT_TIMEOUT,
-            retries: DEFAULT_RETRIES,
-            max_reply_bytes: DEFAULT_MAX_REPLY_BYTES,
-            url,
-            stream_url,
-            client,
-        })
+        Ok(Self { provider, model, key: None, limits: Limits::DEFAULT, url, stream_url, client })
     }
 
-    /// The mark on the raw turns that this endpoint takes back.
+    /// Returns the label of the raw messages that may be sent back to this endpoint.
     pub fn origin(&self) -> String {
         format!("{}:{}", self.provider, self.model)
     }
@@ -96,7 +93,7 @@ impl Endpoint {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
     }
 
-    /// Posts the JSON `body`, again after a passing failure, and has `reader` read the reply.
+    /// Posts the JSON `body`, retrying after transient failures, and has `reader` read the reply.
     pub async fn post<R: Reader>(
         &self,
         stream: bool,
@@ -108,7 +105,7 @@ impl Endpoint {
         let mut backoff = ExponentialBuilder::new()
             .with_min_delay(FIRST_BACKOFF)
             .with_max_delay(LONGEST_BACKOFF)
-            .with_max_times(self.retries as usize)
+            .with_max_times(self.limits.retries as usize)
             .with_jitter()
             .build();
         let attempts = async {
@@ -134,7 +131,7 @@ impl Endpoint {
     }
 
     async fn send(&self, url: &Url, headers: &HeaderMap, body: &str) -> Result<Reply, Failure> {
-        let request = self.client.post(url.clone()).timeout(self.timeout).headers(headers.clone());
+        let request = self.client.post(url.clone()).timeout(self.limits.timeout).headers(headers.clone());
         let request = request.header(CONTENT_TYPE, "application/json").body(body.to_owned());
         let response = request.send().await.map_err(|error| self.transport_failure(error))?;
         if response.status().is_success() {
@@ -147,7 +144,8 @@ impl Endpoint {
     fn transport_failure(&self, error: reqwest::Error) -> Failure {
         let address = self.address();
         if error.is_timeout() && !error.is_connect() {
-            return Failure::new(ErrorKind::Timeout, format!("no reply from {address} within {:?}", self.timeout));
+            let timeout = self.limits.timeout;
+            return Failure::new(ErrorKind::Timeout, format!("no reply from {address} within {timeout:?}"));
         }
         let cause = root_cause(&error.without_url());
         let mut failure = Failure::new(ErrorKind::Unreachable, format!("{address}: {cause}"));
@@ -161,7 +159,8 @@ impl Endpoint {
         failure
     }
 
-    /// The only way from a `Failure` to the caller, so that no text from a server escapes unredacted.
+    /// Converts a failure for the caller. Every failure goes through here, so that keys in a server's text are
+    /// redacted.
     pub fn error(&self, failure: &Failure) -> ProviderError {
         let in_query = self.url.query_pairs().map(|(_, value)| Secret::new(&value));
         let secrets = self.key.clone().into_iter().chain(in_query);

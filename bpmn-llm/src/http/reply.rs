@@ -73,7 +73,7 @@ impl Reply {
     async fn chunk(&mut self) -> Result<Option<Vec<u8>>, Failure> {
         let chunk = self.response.chunk().await.map_err(|error| self.endpoint.transport_failure(error))?;
         self.size += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        let limit = self.endpoint.max_reply_bytes;
+        let limit = self.endpoint.limits.max_reply_bytes;
         if self.size > limit {
             return Err(Failure::new(ErrorKind::TooLarge, format!("the limit is {limit} bytes")));
         }

@@ -9,7 +9,7 @@ const SMALLEST_CONTEXT: usize = 8192;
 /// Room for a reply that has no cap.
 const USUAL_REPLY: u32 = 4096;
 const TOKENS_AN_IMAGE: usize = 2048;
-/// Prose takes about four, but JSON and ids far fewer.
+/// A low estimate: prose has about four bytes a token, but JSON and ids have far fewer.
 const BYTES_A_TOKEN: usize = 2;
 
 pub fn body(call: &Call, context: Option<u32>) -> Json {
@@ -38,7 +38,8 @@ pub fn body(call: &Call, context: Option<u32>) -> Json {
     }
 }
 
-/// A power of two, because every change of size makes the server load the model again.
+/// Returns a context size that fits the request. It is a power of two, because every change of size makes the server
+/// load the model again.
 fn fitting_context(request: &Request, bytes: usize) -> usize {
     let images = || request.messages().iter().flat_map(turn::images);
     let base64: usize = images().map(|image| image.bytes().len().div_ceil(3) * 4).sum();

@@ -4,26 +4,25 @@ mod decode;
 mod encode;
 mod stream;
 
-use crate::http::Failure;
-use crate::http::Framing;
+use crate::http::{Failure, Framing};
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
 use crate::{ErrorKind, Response};
 
 provider! {
-    /// A model on an Ollama server. The base URL is the address before `/api/chat`.
+    /// A provider for an Ollama server, through its native API. The base URL is the address before `/api/chat`.
     ///
-    /// Each request asks for a context that fits it. A prompt that is too long all the same is an error, where
-    /// Ollama's `/v1` would silently drop part of it.
+    /// Each request asks for a context window that is large enough for it. A prompt that is still too long is an error,
+    /// whereas Ollama's `/v1` API would silently drop part of it.
     Ollama(Wire)
 }
 
 impl Ollama {
-    /// Where Ollama listens unless it is told otherwise.
+    /// The default base URL of an Ollama server on this computer, to pass to [`new`](Self::new).
     pub const BASE_URL: &'static str = "http://localhost:11434";
 
-    /// Asks for a context of this many tokens, rather than one sized to each request.
-    #[must_use]
+    /// Sets a fixed size for the context window (Ollama's `num_ctx`), in tokens. By default each request gets a size
+    /// that fits it.
     pub fn with_context(mut self, tokens: u32) -> Self {
         self.format.context = Some(tokens);
         self

@@ -11,12 +11,13 @@ use crate::wire::{Call, Format, provider};
 use crate::{Response, Schema};
 
 provider! {
-    /// A model behind OpenAI's Responses API. Every request asks that the exchange is not stored.
+    /// A provider for OpenAI's Responses API. Every request sets `store: false`, which asks the server not to keep the
+    /// response.
     OpenAi(Wire)
 }
 
 impl OpenAi {
-    /// The address of the hosted service.
+    /// The base URL of OpenAI's hosted API, to pass to [`new`](Self::new).
     pub const BASE_URL: &'static str = "https://api.openai.com/v1";
 }
 

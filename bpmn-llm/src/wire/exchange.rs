@@ -1,4 +1,5 @@
-//! One call in any wire format: encode, send, read, and concede what the server rejects.
+//! Makes one call in any wire format. If the server rejects the schema or the name of the token limit, the call is
+//! adapted and sent again.
 
 use std::marker::PhantomData;
 
@@ -26,7 +27,7 @@ pub(crate) async fn exchange<F: Format>(
     let headers = headers::<F>(endpoint, request).map_err(error)?;
     let origin = endpoint.origin();
     let (mut derived, mut renamed_cap) = (request.schema().and_then(F::derive), false);
-    // Each point is conceded once, so the attempts come to an end.
+    // Each of the two adaptations is made at most once, so the loop ends.
     loop {
         let schema = derived.as_ref().map(Derived::schema);
         let system = system(request, schema.is_none() || F::STATES_SCHEMA);
@@ -55,7 +56,7 @@ pub(crate) async fn exchange<F: Format>(
             }
         };
         let unsent = response.text().strip_prefix(&reader.sent).unwrap_or_default().to_owned();
-        reader.hand_on(unsent);
+        reader.emit(unsent);
         return Ok(response);
     }
 }
@@ -89,7 +90,7 @@ struct Decoder<'a, 's, F> {
 }
 
 impl<F: Format> Decoder<'_, '_, F> {
-    fn hand_on(&mut self, text: String) {
+    fn emit(&mut self, text: String) {
         if !text.is_empty() {
             self.sent.push_str(&text);
             (self.sink)(StreamEvent::Text(text));
@@ -104,7 +105,7 @@ impl<F: Format> Decoder<'_, '_, F> {
                 continue;
             }
             let progress = assembler.push(data.trim())?;
-            self.hand_on(nulls.push(&progress.text));
+            self.emit(nulls.push(&progress.text));
             if let Some(body) = progress.body {
                 return Ok(body.get().to_owned());
             }

@@ -16,7 +16,7 @@ pub fn to_json(value: &impl Serialize) -> Json {
     to_raw_value(value).unwrap_or_default()
 }
 
-/// An object with its members in the order given, less those that are `None`.
+/// Builds an object with its members in the order given, leaving out those that are `None`.
 macro_rules! object {
     ($($key:literal: $value:expr),* $(,)?) => {
         $crate::wire::json::members(&[$(($key, $crate::wire::json::to_json(&$value))),*])
@@ -35,12 +35,12 @@ pub fn members(members: &[(&str, Json)]) -> Json {
     to_json(&Members(members))
 }
 
-/// The items, unless there are none.
+/// Collects the items, or returns `None` if there are none.
 pub fn some<T>(items: impl IntoIterator<Item = T>) -> Option<Vec<T>> {
     Some(Vec::from_iter(items)).filter(|items| !items.is_empty())
 }
 
-/// The object, unless it is empty.
+/// Returns the object, or `None` if it has no members.
 pub fn filled(object: Json) -> Option<Json> {
     (object.get() != "{}").then_some(object)
 }
@@ -67,7 +67,8 @@ impl<'a> Raw<'a> {
         self.items().next().unwrap_or(Self(RawValue::NULL))
     }
 
-    /// For the arguments of a call, which many formats take only as an object.
+    /// Returns this value if it is an object, and otherwise `{}`. Many formats accept only an object as a call's
+    /// arguments.
     pub fn or_empty_object(self) -> Self {
         if self.text().starts_with('{') { self } else { Self::new("{}") }
     }

@@ -1,4 +1,4 @@
-//! What a wire format has to say, and the provider that is made from one.
+//! The trait that each wire format implements, and the macro that makes a provider from one.
 
 mod exchange;
 pub mod json;
@@ -29,7 +29,7 @@ pub(crate) trait Format: Sync {
         None
     }
 
-    /// The schema in the form that the server enforces, if there is one.
+    /// Returns the schema in the vendor's subset of JSON Schema, or `None` if the server cannot enforce it.
     fn derive(schema: &Schema) -> Option<Derived> {
         Some(Derived::from(schema.clone()))
     }
@@ -38,7 +38,7 @@ pub(crate) trait Format: Sync {
 
     fn decode(body: &str, origin: &str) -> Result<Response, Failure>;
 
-    /// A way out that is more exact than the usual one.
+    /// Returns advice that is more exact than the default for this kind of error.
     fn advice(_kind: ErrorKind) -> Option<&'static str> {
         None
     }
@@ -50,10 +50,10 @@ pub(crate) trait Assembler: Default + Send {
     fn push(&mut self, data: &str) -> Result<Progress, Failure>;
 }
 
-/// What one event brought.
+/// What one event of a stream adds to the reply.
 #[derive(Default)]
 pub(crate) struct Progress {
-    /// More of the answer.
+    /// The next piece of the reply's text.
     pub text: String,
     /// The whole reply, if this was the end marker.
     pub body: Option<Json>,
@@ -69,12 +69,12 @@ impl Progress {
     }
 }
 
-/// A request with all that is settled before it is encoded.
+/// A request, with the settings for one attempt to send it.
 pub(crate) struct Call<'a> {
     pub request: &'a Request,
     pub model: &'a str,
     pub origin: &'a str,
-    /// Replaces the request's own, and may state the schema.
+    /// The system prompt to send. It replaces the request's own, and may describe the schema.
     pub system: Option<String>,
     /// The schema to enforce, in the vendor's dialect.
     pub schema: Option<&'a Schema>,
@@ -84,12 +84,12 @@ pub(crate) struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// The turn as it was received, if it came from this model.
+    /// Returns the message as the server sent it, if it came from this model.
     pub fn raw<'m>(&self, message: &'m Message) -> Option<Raw<'m>> {
         message.raw(self.origin).map(Raw::new).filter(|raw| !raw.is_null())
     }
 
-    /// A name for the fixed beginning of the prompt, which leads a server to the machine that has it cached.
+    /// Returns a hash of the prompt's fixed prefix, by which a server routes the call to a machine that has it cached.
     pub fn cache_key(&self) -> Option<String> {
         let fixed = &self.request.messages()[..self.request.fixed_messages()];
         (self.system.is_some() || !fixed.is_empty()).then(|| {
@@ -105,25 +105,28 @@ macro_rules! provider {
     ($(#[$doc:meta])* $name:ident($format:ty)) => {
         $(#[$doc])*
         ///
-        /// Any executor will do. A current Tokio runtime is used, and must have I/O and time enabled; where there is
-        /// none, one background thread is started for the whole process. Dropping the future closes the connection.
+        /// The provider works with any async executor. It uses the current Tokio runtime, which must have I/O and time
+        /// enabled; if there is none, it starts one background thread for the whole process. Dropping a call's future
+        /// closes its connection.
         ///
-        /// A schema that the server cannot enforce, or rejects, is stated in the system text instead.
+        /// If the server cannot enforce a request's schema, or rejects it, the schema is described in the system prompt
+        /// instead.
         ///
         /// No key is read from the environment. The usual proxy variables apply, except to a server on this machine.
         #[derive(Clone)]
+        #[must_use]
         pub struct $name {
-            endpoint: $crate::http::Endpoint,
+            pub(crate) endpoint: $crate::http::Endpoint,
             format: $format,
         }
 
         impl $name {
-            /// The model named `model` on the server at `base_url`.
+            /// Creates a provider for the model named `model` on the server at `base_url`. The server is not contacted.
             ///
             /// # Errors
             ///
-            /// [`ErrorKind::Setup`](crate::ErrorKind::Setup) if the URL is not an HTTP one or holds a user name or
-            /// password, or if it is HTTPS and the system has no trust store. The server is not contacted.
+            /// Returns [`ErrorKind::Setup`](crate::ErrorKind::Setup) if `base_url` is not an HTTP or HTTPS URL, if it
+            /// holds a user name or password, or if it is HTTPS and the system has no trust store.
             pub fn new(base_url: impl AsRef<str>, model: impl Into<String>) -> Result<Self, $crate::ProviderError> {
                 use $crate::wire::Format;
                 let model = model.into();
@@ -132,33 +135,29 @@ macro_rules! provider {
                 Ok(Self { endpoint, format: Default::default() })
             }
 
-            /// Sends this key with every request, in a header. A blank one counts as none.
-            #[must_use]
+            /// Sets the API key, which is sent in a header of every request. A blank key counts as none.
             pub fn with_api_key(mut self, key: impl Into<String>) -> Self {
                 self.endpoint.key = Some($crate::http::Secret::new(&key.into())).filter(|key| !key.is_empty());
                 self
             }
 
-            /// Limits one attempt, from connecting to the last byte: 20 minutes by default. One that runs out is not
-            /// repeated.
-            #[must_use]
+            /// Sets the time limit for one attempt at a call, from connecting to the last byte of the reply. The
+            /// default is 20 minutes. An attempt that times out is not retried.
             pub fn with_timeout(mut self, timeout: std::time::Duration) -> Self {
-                self.endpoint.timeout = timeout;
+                self.endpoint.limits.timeout = timeout;
                 self
             }
 
-            /// Sets how often a passing failure, such as a rate limit or a lost connection, is retried: twice by
-            /// default. A stream that has handed on text is not retried.
-            #[must_use]
+            /// Sets how many times a call is retried after a transient failure, such as a rate limit or a lost
+            /// connection. The default is 2. A stream that has already delivered text is not retried.
             pub fn with_retries(mut self, retries: u32) -> Self {
-                self.endpoint.retries = retries;
+                self.endpoint.limits.retries = retries;
                 self
             }
 
-            /// Limits the bytes of one reply as the server sends them: 64 MiB by default.
-            #[must_use]
+            /// Sets the largest HTTP response body that is accepted from the server, in bytes. The default is 64 MiB.
             pub fn with_max_reply_bytes(mut self, bytes: usize) -> Self {
-                self.endpoint.max_reply_bytes = bytes;
+                self.endpoint.limits.max_reply_bytes = bytes;
                 self
             }
         }
@@ -177,7 +176,7 @@ macro_rules! provider {
                 $crate::wire::exchange(&self.endpoint, &self.format, request, true, sink).await
             }
 
-            /// All that the wire format carries. The server or the model may still refuse some of it.
+            /// Reports schemas, tools and images, since the API supports them. A server or model may still refuse some.
             fn capabilities(&self) -> $crate::Capabilities {
                 $crate::Capabilities::default().with_schema(true).with_tools(true).with_images(true)
             }
@@ -189,8 +188,8 @@ macro_rules! provider {
                     .field("url", &self.endpoint.address())
                     .field("model", &self.endpoint.model)
                     .field("has_key", &self.endpoint.key.is_some())
-                    .field("timeout", &self.endpoint.timeout)
-                    .field("retries", &self.endpoint.retries)
+                    .field("timeout", &self.endpoint.limits.timeout)
+                    .field("retries", &self.endpoint.limits.retries)
                     .finish()
             }
         }

@@ -6,7 +6,8 @@ use crate::{Image, Message, Part, Response, Role, StopReason, ToolCall, ToolResu
 /// Stands for a turn that has no content, which some servers refuse.
 pub const EMPTY: &str = "(empty)";
 
-/// A decoded reply. Without a `stop`, the presence of calls decides. `raw` is the turn's origin and its JSON.
+/// Builds a response from a decoded reply. Without a `stop`, the stop reason depends on whether there are calls. `raw`
+/// is the message's origin and its JSON.
 pub fn response(text: String, calls: Vec<ToolCall>, raw: Option<(&str, Raw)>, stop: Option<StopReason>) -> Response {
     let text = (!text.is_empty()).then_some(Part::Text(text));
     let mut message =
@@ -15,7 +16,8 @@ pub fn response(text: String, calls: Vec<ToolCall>, raw: Option<(&str, Raw)>, st
     if let Some((origin, raw)) = raw.filter(|_| !message.parts().is_empty()) {
         message = message.with_raw(origin, raw.text());
     }
-    stop.into_iter().fold(Response::from_message(message), Response::with_stop)
+    let response = Response::from_message(message);
+    if let Some(stop) = stop { response.with_stop(stop) } else { response }
 }
 
 /// The tool results, which go before anything else in their turn.

@@ -14,6 +14,11 @@ use crate::failures::fails;
 use crate::hub::{COMMIT, Hub, Mode, range_start};
 use crate::tiny::{Tiny, ask, question, watched};
 
+/// Returns a model that is quantised much sooner than the usual one.
+fn narrow() -> Tiny {
+    Tiny::with_shape(64, 4, 1)
+}
+
 fn snapshot(tiny: &Tiny) -> PathBuf {
     tiny.cache().join("hub/models--test--tiny/snapshots").join(COMMIT)
 }
@@ -85,7 +90,7 @@ fn an_unknown_repository_or_architecture_is_refused_before_any_weights() {
 
 #[test]
 fn a_download_resumes_for_as_long_as_it_advances() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let (hub, storage) = Hub::with_storage(&tiny);
     storage.set(Mode::SendsATenth);
     let (local, events) = watched(hub.local());
@@ -106,7 +111,7 @@ fn a_download_resumes_for_as_long_as_it_advances() {
 
 #[test]
 fn a_stalled_download_times_out_and_the_next_process_resumes_it() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let hub = Hub::mirror(&tiny);
     hub.set(Mode::Stalls);
     let error = load_with(&tiny, &hub, &[("HF_HUB_DOWNLOAD_TIMEOUT", "1")]);
@@ -121,7 +126,7 @@ fn a_stalled_download_times_out_and_the_next_process_resumes_it() {
 
 #[test]
 fn dropping_the_future_stops_a_stalled_download() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let hub = Hub::mirror(&tiny);
     hub.set(Mode::Stalls);
     let (local, events) = watched(hub.local());
@@ -141,7 +146,7 @@ fn dropping_the_future_stops_a_stalled_download() {
 
 #[test]
 fn weights_that_fail_their_checksum_are_not_kept() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let (hub, storage) = Hub::with_storage(&tiny);
     storage.set(Mode::Corrupts);
     fails(&hub.local(), &question("Hello"), ErrorKind::Unreachable, "model.safetensors fails its checksum");
@@ -152,7 +157,7 @@ fn weights_that_fail_their_checksum_are_not_kept() {
 
 #[test]
 fn shards_are_fetched_by_their_index_which_may_name_no_other_folder() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let hub = Hub::mirror(&tiny);
     let write_index = |file| {
         let index = serde_json::json!({"weight_map": {"a": file, "b": file}});
@@ -169,7 +174,7 @@ fn shards_are_fetched_by_their_index_which_may_name_no_other_folder() {
 
 #[test]
 fn the_token_goes_to_the_hub_and_to_no_other_host() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let (hub, storage) = Hub::with_storage(&tiny);
     let home = tiny.cache().join("hf");
     fs::create_dir_all(&home).unwrap();
@@ -191,7 +196,7 @@ fn the_token_goes_to_the_hub_and_to_no_other_host() {
 
 #[test]
 fn offline_only_the_files_that_another_client_cached_are_used() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let hub = Hub::mirror(&tiny);
     let cache = tiny.cache().join("hub");
     let variables = [("HF_HUB_CACHE", cache.to_str().unwrap()), ("HF_HUB_OFFLINE", "1")];
@@ -209,7 +214,7 @@ fn offline_only_the_files_that_another_client_cached_are_used() {
 
 #[test]
 fn content_that_the_cache_has_from_another_commit_is_not_fetched_again() {
-    let tiny = Tiny::new();
+    let tiny = narrow();
     let (hub, storage) = Hub::with_storage(&tiny);
     assert_eq!(load_with(&tiny, &hub, &[]), "");
     fs::remove_dir_all(tiny.cache().join(".cache/huggingface/hub/models--test--tiny/snapshots")).unwrap();

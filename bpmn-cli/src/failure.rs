@@ -12,21 +12,21 @@ use bpmn::llm::{ErrorKind, ProviderError};
 use crate::files::{harmless_lines, tell};
 
 #[derive(Debug)]
-pub(crate) struct Failure {
+pub struct Failure {
     status: u8,
-    /// Empty if all has been said.
+    /// Empty if the failure has been reported already.
     message: String,
     file: Option<PathBuf>,
     position: Option<Position>,
 }
 
 impl Failure {
-    /// The same status, for a failure that was reported already.
+    /// Replaces the message of a failure that was reported already, and keeps its status.
     pub(crate) fn summed_up(self, summary: &str) -> Self {
         Self { message: summary.to_owned(), ..self }
     }
 
-    /// An exit status for what the command has told already.
+    /// An exit status with no message, for a failure that was reported already.
     pub(crate) fn reported(status: u8) -> Self {
         Self { status, message: String::new(), file: None, position: None }
     }
@@ -48,7 +48,7 @@ impl Failure {
         Self { position: Some(position), ..self }
     }
 
-    pub(crate) fn cause(&self) -> &str {
+    pub fn cause(&self) -> &str {
         &self.message
     }
 
@@ -66,9 +66,20 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.file.iter().try_for_each(|file| write!(out, "{}: ", file.display()))?;
-        self.position.iter().try_for_each(|position| write!(out, "{position}: "))?;
+        if let Some(file) = &self.file {
+            write!(out, "{}: ", file.display())?;
+        }
+        if let Some(position) = self.position {
+            write!(out, "{position}: ")?;
+        }
         out.write_str(&self.message)
+    }
+}
+
+/// For a call that only reads a diagram, and so can fail only on its arguments.
+impl From<bpmn::api::Error> for Failure {
+    fn from(error: bpmn::api::Error) -> Self {
+        Self::input(error)
     }
 }
 

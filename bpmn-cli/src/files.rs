@@ -124,7 +124,14 @@ pub(crate) fn tell(line: impl Display) {
     let _ = aside(|| writeln!(io::stderr(), "{line}"));
 }
 
-/// A stand-in for a character that would drive the terminal or reorder the line, and any other as it is.
+/// Writes notes about a file to standard error, one a line.
+pub(crate) fn tell_notes(path: &Path, notes: impl IntoIterator<Item = impl Display>) {
+    for note in notes {
+        tell(format_args!("{}: note: {note}", path.display()));
+    }
+}
+
+/// Replaces a character that would control the terminal or reorder the line, and returns any other as it is.
 pub(crate) fn harmless(c: char) -> char {
     match c {
         '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
@@ -134,7 +141,7 @@ pub(crate) fn harmless(c: char) -> char {
     }
 }
 
-/// A text with its line breaks, and nothing else that would drive the terminal.
+/// Applies [`harmless`] to a text, but keeps its line breaks.
 pub(crate) fn harmless_lines(text: &str) -> String {
     text.chars().map(|c| if c == '\n' { c } else { harmless(c) }).collect()
 }

@@ -9,8 +9,10 @@ use bpmn::llm::{
 
 use crate::failure::Failure;
 
-/// Ends a reply that never would. No batch of operations comes near it.
-const LONGEST_REPLY: u32 = 4096;
+/// The default for the tokens in one reply. It ends a reply that never would, and no batch of operations comes near it.
+pub const MAX_OUTPUT_TOKENS: u32 = 4096;
+/// The default for the longest wait for one reply, in seconds.
+pub const TIMEOUT: u64 = 1200;
 const USAGE: &str =
     "give --model PROVIDER:NAME, with local, openai, anthropic, gemini, fireworks, ollama or compatible";
 
@@ -30,10 +32,10 @@ pub(crate) struct Choice {
     #[arg(long, env = "BPMN_TEMPERATURE", value_name = "NUMBER")]
     pub(crate) temperature: Option<f32>,
     /// The most tokens in one reply
-    #[arg(long, default_value_t = LONGEST_REPLY, env = "BPMN_MAX_OUTPUT_TOKENS", value_name = "COUNT")]
+    #[arg(long, default_value_t = MAX_OUTPUT_TOKENS, env = "BPMN_MAX_OUTPUT_TOKENS", value_name = "COUNT")]
     pub(crate) max_output_tokens: u32,
     /// The longest that a server may take over one reply
-    #[arg(long, default_value_t = 1200, env = "BPMN_TIMEOUT", value_name = "SECONDS")]
+    #[arg(long, default_value_t = TIMEOUT, env = "BPMN_TIMEOUT", value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
 }
@@ -41,49 +43,52 @@ pub(crate) struct Choice {
 impl Choice {
     pub(crate) fn assistant(&self) -> Result<Assistant, Failure> {
         let assistant = Assistant::new(self.provider()?).with_max_output_tokens(self.max_output_tokens);
-        Ok(self.temperature.into_iter().fold(assistant, Assistant::with_temperature))
+        Ok(if let Some(temperature) = self.temperature { assistant.with_temperature(temperature) } else { assistant })
     }
 
     pub(crate) fn provider(&self) -> Result<Box<dyn Provider>, Failure> {
-        let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
-        let (provider, name) = model.split_once(':').unwrap_or((model, ""));
-        match provider {
-            "local" if self.model.is_none() && self.base_url.as_ref().is_some_and(|url| !url.is_empty()) => {
-                Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")))
-            }
-            "local" => crate::local::provider(name),
-            _ => {
-                let unknown = || Failure::input(format_args!("there is no provider `{provider}`; {USAGE}"));
-                let service = Service::named(provider).ok_or_else(unknown)?;
-                self.connect(service, name)
-            }
-        }
-    }
-
-    fn connect(&self, service: Service, name: &str) -> Result<Box<dyn Provider>, Failure> {
         let url = self.base_url.as_deref().filter(|url| !url.is_empty());
-        match (service.base_url(), url, name) {
-            (Some(_), _, "") => {
-                return Err(Failure::input(format_args!(
-                    "the model's name is missing; give --model {}:NAME",
-                    service.name()
-                )));
-            }
-            (None, None, _) => return Err(Failure::input("the server's address is missing; give --base-url URL")),
-            _ => {}
+        if self.model.is_none() && url.is_some() {
+            return Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")));
         }
-        let connection = Connection::new(if name.is_empty() { "default" } else { name })
-            .with_api_key(service.key_from_env().unwrap_or_default())
-            .with_timeout(Duration::from_secs(self.timeout));
-        let key_advice = format!("Set {} to a key that may use this model.", service.key_variables().join(" or "));
-        match service.connect(&url.into_iter().fold(connection, Connection::with_base_url)) {
-            Ok(provider) => Ok(Box::new(Advised { provider, key_advice })),
-            Err(error) => Err(Advised { provider: (), key_advice }.advise(error).into()),
-        }
+        let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
+        connect(model, url, self.timeout, "--base-url URL")
     }
 }
 
-/// A provider whose errors give the way out in the command's own terms.
+/// Returns the provider for `model`, which is `local` or `PROVIDER:NAME`, with its key from the environment.
+/// `timeout` is in seconds, and `url_usage` says how the user gives a server's address.
+pub fn connect(model: &str, url: Option<&str>, timeout: u64, url_usage: &str) -> Result<Box<dyn Provider>, Failure> {
+    let (provider, name) = model.split_once(':').unwrap_or((model, ""));
+    if provider == "local" {
+        #[cfg(feature = "local")]
+        return crate::local::provider(name);
+        #[cfg(not(feature = "local"))]
+        return Err(Failure::input(
+            "this build has no built-in model; give --model PROVIDER:NAME, or build it with its default features",
+        ));
+    }
+    let unknown = || Failure::input(format_args!("there is no provider `{provider}`; {USAGE}"));
+    let service = Service::named(provider).ok_or_else(unknown)?;
+    if service.base_url().is_some() && name.is_empty() {
+        return Err(Failure::input(format_args!("the model's name is missing; give --model {provider}:NAME")));
+    } else if service.base_url().is_none() && url.is_none() {
+        return Err(Failure::input(format_args!("the server's address is missing; give {url_usage}")));
+    }
+    let mut connection = Connection::new(if name.is_empty() { "default" } else { name })
+        .with_api_key(service.key_from_env().unwrap_or_default())
+        .with_timeout(Duration::from_secs(timeout));
+    if let Some(url) = url {
+        connection = connection.with_base_url(url);
+    }
+    let key_advice = format!("Set {} to a key that may use this model.", service.key_variables().join(" or "));
+    match service.connect(&connection) {
+        Ok(provider) => Ok(Box::new(Advised { provider, key_advice })),
+        Err(error) => Err(Advised { provider: (), key_advice }.advise(error).into()),
+    }
+}
+
+/// A provider whose errors name the variable or the flag that fixes them.
 struct Advised<P> {
     provider: P,
     key_advice: String,

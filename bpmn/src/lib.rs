@@ -1,6 +1,7 @@
 //! Take any BPMN 2.0 file, say what should change, and get the same file back with only that changed.
 //!
-//! This crate is the front door to the others, each of which also works alone.
+//! This crate re-exports the others, each of which also works alone, and puts them together. [`api`] offers the same
+//! as JSON requests and responses.
 //!
 //! ```
 //! use bpmn::edit::AddElement;
@@ -33,6 +34,7 @@
 //! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |
 
+pub mod api;
 #[cfg(feature = "render")]
 mod pictures;
 
@@ -48,22 +50,20 @@ pub use bpmn_render as render;
 pub use pictures::{diff_picture, picture, problems_picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
-pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_validate as validate, bpmn_xml as xml};
+pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_tokens as tokens, bpmn_validate as validate, bpmn_xml as xml};
 
-/// An editor with the rules, the soundness check and the layout. For other settings, put one together in the same way.
+/// Creates an editor for `model` with the default rules, the soundness check and the layout, and with no extension.
 ///
-/// It has no extension. [`edit::Editor::with_extensions`] gives it one, such as `agentic::Agentic`.
+/// [`api::Options::editor`] creates one with other limits, a policy or extensions.
 pub fn editor(model: ir::Model) -> edit::Editor {
-    edit::Editor::new(model)
-        .with_check(validate::Rules::new())
-        .with_check(validate::Soundness::new())
-        .with_layout(layout::AutoLayout::new())
+    api::Options::new().with_extensions(ir::Extensions::new()).editor(model)
 }
 
-/// The model with a drawing, if it has none yet. That leaves room for the decorations of these extensions.
+/// Returns `model` with a new drawing if it has none, and unchanged otherwise. The drawing leaves room for the
+/// markers of `extensions`.
 ///
 /// # Errors
-/// If the model cannot hold the drawing, because it is full.
+/// If the model has reached its size limit and cannot hold the drawing.
 pub fn drawn(mut model: ir::Model, extensions: &ir::Extensions) -> Result<ir::Model, ir::ModelError> {
     if model.has_drawing() {
         return Ok(model);

@@ -1,4 +1,4 @@
-//! Pictures of any model, with a drawing or without, of its problems, and of the differences between two.
+//! Pictures of a model, of its problems, and of the differences between two models.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -7,7 +7,7 @@ use crate::edit::{Diff, DifferenceKind};
 use crate::ir::{Diagram, Element, Handle, Model, Problem, RunStep, Severity};
 use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 
-/// A picture of a model. One that has no drawing is laid out in memory first, and stays as it is.
+/// Draws a picture of `model`. If the model has no drawing, a copy is laid out first.
 ///
 /// ```
 /// let model = bpmn::xml::read_str(
@@ -26,8 +26,8 @@ pub fn picture(model: &Model, renderer: &Renderer) -> Result<Picture, RenderErro
     renderer.render(&with_drawing(model, renderer))
 }
 
-/// The old model above the new one, with what `diff` says was added, removed and changed marked, and a legend.
-/// Of a model with several diagrams it shows those with a mark on either side, or else the main one.
+/// Draws `old` above `new`, marks the elements that `diff` lists as added, removed or changed, and adds a legend.
+/// If a model has several diagrams, it draws those with a mark in either model, or else the main one.
 ///
 /// # Errors
 /// If the renderer asks for a diagram or a selection that a model does not have.
@@ -36,7 +36,7 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
         .map(|(color, badge, meaning)| Highlight::tint(color).with_badge(badge).with_legend(meaning));
     let mut parts = Vec::new();
     let (old, new) = (with_drawing(old, renderer), with_drawing(new, renderer));
-    // A diagram with a mark on one side is shown on the other too, so that like stands above like.
+    // A diagram with a mark on one side is shown on the other too, so that the two can be compared.
     let mut compared = HashSet::new();
     for difference in diff.differences() {
         for (model, id) in [(&old, difference.old_id()), (&new, difference.new_id())] {
@@ -59,8 +59,8 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
     Ok(Picture::stack(parts))
 }
 
-/// A model with the culprits of its problems, the other elements that they name and their runs marked, and a legend.
-/// Of a model with several diagrams it shows those with a mark, or else the main one.
+/// Draws `model` with a legend, and marks for each problem the element at fault, the other elements involved and the
+/// trace that leads to it. If the model has several diagrams, it draws those with a mark, or else the main one.
 ///
 /// # Errors
 /// If the renderer asks for a diagram or a selection that the model does not have.
@@ -78,7 +78,7 @@ pub fn problems_picture(model: &Model, problems: &[Problem], renderer: &Renderer
         (Highlight::tint(Color::rgb(0x7b, 0x3f, 0xb5)).with_legend("Involved"), related.collect()),
         (Highlight::tint(Color::BLUE).with_legend("The run that shows it"), run.collect()),
     ];
-    // An element takes only its gravest mark, and the legend explains only what can be seen.
+    // An element takes only its most severe mark, and the legend explains only what can be seen.
     let mut taken = HashSet::new();
     marks.retain_mut(|(_, ids)| {
         ids.retain(|id| taken.insert(*id) && model.with_id(id).take(1).any(is_drawn));

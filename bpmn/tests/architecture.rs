@@ -50,7 +50,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ),
     ("bpmn-cli", &["bpmn"]),
     ("bpmn-wasm", &["bpmn"]),
-    ("bpmn-modeler", &["bpmn"]),
+    ("bpmn-modeler", &["bpmn", "bpmn-cli"]),
     ("bpmn-bindgen", &[]),
     ("bpmn-benches", &[]),
     ("bpmn-fuzz", &["bpmn"]),
@@ -107,4 +107,18 @@ fn reading_and_editing_build_few_crates() {
     let crates: BTreeSet<_> =
         tree.lines().filter_map(|line| line.split(" (").next()).filter(|it| !it.is_empty()).collect();
     assert!((10..=35).contains(&crates.len()) && !tree.contains("tokio") && !tree.contains("reqwest"), "{crates:?}");
+}
+
+/// One feature more in any crate would make the server build that crate again, and all that depend on it.
+#[test]
+fn the_modelers_server_reuses_the_commands_build() {
+    for flags in ["", " --no-default-features"] {
+        let built = |package| -> BTreeSet<String> {
+            let tree = cargo(&format!("tree -p {package} -e normal,build --prefix none --format {{p}}|{{f}}{flags}"));
+            tree.lines().map(|line| line.trim_end_matches(" (*)").to_owned()).collect()
+        };
+        let (command, server) = (built("bpmn-cli"), built("bpmn-modeler"));
+        assert_eq!(command.iter().any(|line| line.starts_with("candle-core")), flags.is_empty());
+        assert_eq!(command.difference(&server).collect::<Vec<_>>(), [""; 0]);
+    }
 }

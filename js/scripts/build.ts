@@ -34,7 +34,8 @@ async function generateSources(): Promise<void> {
 
   const wasm = (await import(`../${GENERATED}/glue.js`)).createGlue();
   wasm.initSync({ module: readFileSync(`${GENERATED}/bpmn_wasm_bg.wasm`) });
-  writeFileSync(`${GENERATED}/types.ts`, await typesOf(JSON.parse(wasm.schemas())));
+  const { schemas } = JSON.parse(new wasm.Session().call(JSON.stringify({ method: 'schemas' })));
+  writeFileSync(`${GENERATED}/types.ts`, await typesOf(schemas.api));
 }
 
 for (const folder of [GENERATED, 'wasm/dist', 'module/dist', 'modeler/dist']) {

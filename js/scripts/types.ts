@@ -1,18 +1,7 @@
 import { compile, type JSONSchema } from 'json-schema-to-typescript';
 
-/** TypeScript for the schemas that the Rust types give. */
-export async function typesOf(
-  schemas: Record<'outline' | 'operations' | 'results' | 'inputs', JSONSchema>,
-): Promise<string> {
-  const { outline, operations, results, inputs } = schemas;
-  const { $defs: ofOutline, ...root } = outline;
-  const $defs: Record<string, JSONSchema> = {
-    ...ofOutline,
-    ...operations.$defs,
-    ...results.$defs,
-    ...inputs.$defs,
-    Outline: root,
-  };
+/** Returns TypeScript for each definition in the schema of the JSON API. */
+export async function typesOf({ $defs }: { $defs: Record<string, JSONSchema> }): Promise<string> {
   const all = {
     type: 'object',
     properties: Object.fromEntries(Object.keys($defs).map((name) => [name, { $ref: `#/$defs/${name}` }])),

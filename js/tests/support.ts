@@ -14,7 +14,7 @@ export const example = (name) => readFileSync(join(ROOT, 'examples', name));
 export const ORDER = example('order.bpmn');
 export const NOTIFY = JSON.parse(example('notify-sales.json').toString());
 
-/** The command, from `cargo build --workspace` unless BPMN names it. The modeler's server lies beside it. */
+/** The command, from `cargo build --workspace --bins --examples` unless BPMN names it. The modeler's server lies beside it. */
 export const BPMN =
   process.env.BPMN ??
   join(

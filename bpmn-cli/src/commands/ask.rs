@@ -6,6 +6,7 @@ use super::asking::{self, Asking, Images};
 use super::document;
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::options;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,7 +21,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { file, question, images, asking }: &Arguments) -> Result<(), Failure> {
-    let mut editor = bpmn::editor(document::read(file)?).with_extensions(document::extensions());
+    let mut editor = options().editor(document::read(file)?);
     let (images, assistant) = (images.read()?, asking.assistant()?);
     let turn = assistant.request(&mut editor, question).read_only();
     files::print(asking::send(turn, images, std::future::pending())?.words)

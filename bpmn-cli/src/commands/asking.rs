@@ -30,7 +30,8 @@ enum StyleName {
 
 impl Asking {
     pub(super) fn assistant(&self) -> Result<Assistant, Failure> {
-        Ok(self.style().into_iter().fold(self.model.assistant()?, Assistant::with_style))
+        let assistant = self.model.assistant()?;
+        Ok(if let Some(style) = self.style() { assistant.with_style(style) } else { assistant })
     }
 
     pub(super) fn style(&self) -> Option<Style> {

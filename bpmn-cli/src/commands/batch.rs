@@ -77,9 +77,9 @@ impl Batch {
             }
             jobs.push((input.as_path(), output));
         }
-        self.out_dir
-            .iter()
-            .try_for_each(|folder| std::fs::create_dir_all(folder).map_err(|error| files::fault(folder, error)))?;
+        if let Some(folder) = &self.out_dir {
+            std::fs::create_dir_all(folder).map_err(|error| files::fault(folder, error))?;
+        }
         Ok(jobs)
     }
 }

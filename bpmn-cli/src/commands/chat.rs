@@ -66,7 +66,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
             break;
         } else if is_leaving {
             files::tell("the changes are not saved: /save FILE, or /quit again to drop them");
-        } else if let Err(failure) = chat.hear(line.trim()) {
+        } else if let Err(failure) = chat.handle(line.trim()) {
             failure.report();
             last_failure = Some(failure);
         }
@@ -87,7 +87,9 @@ impl<'a> Chat<'a> {
         if [file, output, &arguments.conversation].into_iter().flatten().any(|path| files::is_standard_stream(path)) {
             return Err(Failure::input("standard input and output carry the conversation; name a file"));
         }
-        file.iter().zip(output).try_for_each(|(file, output)| files::require_apart(file, output))?;
+        if let (Some(file), Some(output)) = (file, output) {
+            files::require_apart(file, output)?;
+        }
         output.iter().chain(&arguments.conversation).try_for_each(|path| files::require_folder(path))?;
         let resumed = |path: &PathBuf| {
             let unreadable = |error| files::fault(path, format_args!("is not a saved conversation: {error}"));
@@ -99,11 +101,13 @@ impl<'a> Chat<'a> {
             path.is_file() && !Format::named_by(path).is_ok_and(|it| it.is_some_and(Format::is_picture))
         };
         let written = output.as_ref().filter(is_readable).filter(|_| conversation.is_some());
-        written.iter().for_each(|path| files::tell(format_args!("going on from {}", path.display())));
+        if let Some(path) = written {
+            files::tell(format_args!("going on from {}", path.display()));
+        }
         let (model, source) = written
             .or(file.as_ref())
             .map_or_else(|| Ok((Model::new(), Source::default())), |path| document::open(path))?;
-        let editor = arguments.settings.for_file(file.as_deref().unwrap_or(Path::new("-")))?.editor(model);
+        let editor = arguments.settings.for_file(file.as_deref().unwrap_or(Path::new("-")))?.options.editor(model);
 
         let ((interrupt, interrupts), is_asking) = (async_channel::bounded(1), Arc::new(AtomicBool::new(false)));
         let is_busy = Arc::clone(&is_asking);
@@ -130,7 +134,7 @@ impl<'a> Chat<'a> {
         self.editor.model().revision() != self.saved
     }
 
-    fn hear(&mut self, line: &str) -> Result<(), Failure> {
+    fn handle(&mut self, line: &str) -> Result<(), Failure> {
         let (command, rest) = line.split_once(' ').map_or((line, ""), |(command, rest)| (command, rest.trim()));
         let said = match command {
             "" => return Ok(()),

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use bpmn::agentic::decide::{Ties, Voting};
 use bpmn::agentic::{Compiler, Target};
-use bpmn::ir::Severity;
+use bpmn::api::Document;
 
 use super::document::{self, Format};
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::options;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -76,16 +77,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     } else if files::is_same(file, output) {
         return Err(files::fault(output, "is the input too, and compiling cannot be undone; give another output"));
     }
-    let compiled =
-        arguments.compiler().compile(&document::read(file)?).map_err(|error| Failure::refused(error).in_file(file))?;
+    let document = Document::new(document::read(file)?, options());
+    let (compiled, errors) =
+        document.compile(&arguments.compiler()).map_err(|error| Failure::refused(error).in_file(file))?;
     document::Source::default().write(compiled.model(), format, output)?;
-    let mut errors = bpmn::editor(compiled.model().clone()).check();
-    errors.retain(|problem| problem.severity() == Severity::Error);
     let errors = errors
         .iter()
         .map(|error| format!("it may not run, because of {}[{}]: {}", error.severity(), error.rule(), error.message()));
-    for note in compiled.notes().iter().cloned().chain(errors) {
-        files::tell(format_args!("{}: note: {}", output.display(), files::harmless_lines(&note)));
-    }
+    files::tell_notes(output, compiled.notes().iter().cloned().chain(errors).map(|note| files::harmless_lines(&note)));
     Ok(())
 }

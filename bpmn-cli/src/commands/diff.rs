@@ -33,9 +33,9 @@ pub(crate) fn run(Arguments { old, new, format, output }: &Arguments) -> Result<
     if files::is_standard_stream(old) && files::is_standard_stream(new) {
         return Err(Failure::input("only one of the two diagrams can come from standard input"));
     }
-    let way_out = "the differences are written as a picture; name a `.svg` or `.png` file";
+    let usage = "the differences are written as a picture; name a `.svg` or `.png` file";
     let picture =
-        output.as_deref().map(|path| picture::format_of(path, way_out).map(|format| (path, format))).transpose()?;
+        output.as_deref().map(|path| picture::format_of(path, usage).map(|format| (path, format))).transpose()?;
     let (old, new) = (document::read(old)?, document::read(new)?);
     let diff = bpmn::edit::diff(&old, &new);
     if let Some((path, format)) = picture {

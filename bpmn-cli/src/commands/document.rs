@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use bpmn::agentic::Agentic;
+use bpmn::ir::Model;
 use bpmn::ir::outline::Outline;
-use bpmn::ir::{Extensions, Model};
 
 use super::picture::PictureOptions;
 use crate::failure::Failure;
 use crate::files;
-use crate::limits::limits;
+use crate::limits::options;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Format {
@@ -74,13 +73,13 @@ impl Source {
         model: &Model,
         format: Format,
         path: &Path,
-        options: &PictureOptions,
+        flags: &PictureOptions,
     ) -> Result<(), Failure> {
         if format.is_picture() {
-            let picture = bpmn::picture(model, &options.renderer()).map_err(|error| files::fault(path, error))?;
-            return options.write(&picture, format, path);
+            let picture = bpmn::picture(model, &flags.renderer()).map_err(|error| files::fault(path, error))?;
+            return flags.write(&picture, format, path);
         }
-        if *options != PictureOptions::default() {
+        if *flags != PictureOptions::default() {
             let usage = "--diagram, --highlight, --crop and --scale are for pictures; write `.svg` or `.png`";
             return Err(files::fault(path, usage));
         }
@@ -92,22 +91,19 @@ impl Source {
         let fault = |error: &dyn std::fmt::Display| files::fault(path, error);
         Ok(match (format, &self.outline) {
             (Format::Json, earlier) => {
-                let (mut outline, notes) = Outline::of(model, &extensions()).map_err(|error| fault(&error))?;
-                notes.iter().for_each(|note| files::tell(format_args!("{}: note: {note}", path.display())));
-                earlier.iter().for_each(|earlier| outline.order_like(earlier));
+                let (mut outline, notes) = Outline::of(model, options().extensions()).map_err(|error| fault(&error))?;
+                files::tell_notes(path, notes);
+                if let Some(earlier) = earlier {
+                    outline.order_like(earlier);
+                }
                 (serde_json::to_string_pretty(&outline).map_err(|error| fault(&error))? + "\n").into_bytes()
             }
             (_, None) => bpmn::xml::write(model),
             (_, Some(_)) => {
-                bpmn::xml::write(&bpmn::drawn(model.clone(), &extensions()).map_err(|error| fault(&error))?)
+                bpmn::xml::write(&bpmn::drawn(model.clone(), options().extensions()).map_err(|error| fault(&error))?)
             }
         })
     }
-}
-
-/// The extensions that the command knows.
-pub(super) fn extensions() -> Extensions {
-    Extensions::new().with(Agentic::new())
 }
 
 pub(super) fn read(path: &Path) -> Result<Model, Failure> {
@@ -126,12 +122,12 @@ pub(super) fn parse(path: &Path, bytes: Vec<u8>) -> Result<(Model, Source), Fail
     }
     let starts_as_json = || encoding_rs::UTF_8.decode(&bytes).0.trim_start().starts_with(['{', '[']);
     if named.map_or_else(starts_as_json, |format| format == Format::Json) {
-        let outline =
-            Outline::parse(&files::text(path, &bytes)?, &extensions()).map_err(|error| files::fault(path, error))?;
-        let model = outline.to_model(&extensions()).map_err(|error| files::fault(path, error))?;
+        let outline = Outline::parse(&files::text(path, &bytes)?, options().extensions())
+            .map_err(|error| files::fault(path, error))?;
+        let model = outline.to_model(options().extensions()).map_err(|error| files::fault(path, error))?;
         return Ok((model, Source { outline: Some(outline) }));
     }
     let model =
-        limits().reader().read(&bytes).map_err(|error| files::fault(path, error.cause()).at(error.position()))?;
+        options().reader().read(&bytes).map_err(|error| files::fault(path, error.cause()).at(error.position()))?;
     Ok((model, Source { outline: None }))
 }

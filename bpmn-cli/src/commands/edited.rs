@@ -35,11 +35,14 @@ pub(super) struct Edited {
 impl Edited {
     /// Opens the file, once it is clear that the result has somewhere to go.
     pub(super) fn open(&self) -> Result<(Editor, Source), Failure> {
-        self.output.iter().try_for_each(|output| files::require_apart(&self.file, output))?;
         Format::named_by(self.destination())?;
-        self.output.iter().try_for_each(|output| files::require_folder(output))?;
+        if let Some(output) = &self.output {
+            files::require_apart(&self.file, output)?;
+            files::require_folder(output)?;
+        }
         let (model, source) = document::open(&self.file)?;
-        Ok((self.settings.for_file(&self.file)?.editor(model).with_problems_allowed(self.allow_problems), source))
+        let options = self.settings.for_file(&self.file)?.options.with_problems_allowed(self.allow_problems);
+        Ok((options.editor(model), source))
     }
 
     pub(super) fn apply(&self, editor: &mut Editor, source: &Source, batch: &[Operation]) -> Result<String, Failure> {

@@ -104,12 +104,15 @@ pub(crate) fn run(Arguments { command, format }: &Arguments) -> Result<(), Failu
                 return Err(Failure::input("only one of the two diagrams can come from standard input"));
             }
             let (one, other) = (document::read(one)?, document::read(other)?);
-            let comparison = if *match_by_model {
+            let mut comparison = if *match_by_model {
                 pollster::block_on(Comparison::matched_by(&*model.provider()?, &one, &other))?
             } else {
                 Comparison::new(&one, &other)
             };
-            format.print(&max_steps.iter().copied().fold(comparison, Comparison::with_budget).score())
+            if let Some(steps) = *max_steps {
+                comparison = comparison.with_budget(steps);
+            }
+            format.print(&comparison.score())
         }
         Command::Descriptions { suite, match_by_model, run } => {
             let suite = DescriptionSuite::read(suite)?;
@@ -135,13 +138,17 @@ impl Run {
     fn runner(&self, match_by_model: bool) -> Result<Runner, Failure> {
         let (provider, name) =
             (Arc::new(self.asking.model.provider()?), self.asking.model.model.as_deref().unwrap_or("local"));
-        let runner = Runner::new(provider.clone(), name)
+        let mut runner = Runner::new(provider.clone(), name)
             .with_selection(self.cases.selection())
             .with_direct_xml(self.direct_xml)
             .with_max_output_tokens(self.asking.model.max_output_tokens);
-        let runner = self.asking.model.temperature.into_iter().fold(runner, Runner::with_temperature);
-        let runner = if match_by_model { runner.with_matcher(provider, name) } else { runner };
-        Ok(self.asking.style().into_iter().fold(runner, Runner::with_style))
+        if let Some(temperature) = self.asking.model.temperature {
+            runner = runner.with_temperature(temperature);
+        }
+        if let Some(style) = self.asking.style() {
+            runner = runner.with_style(style);
+        }
+        Ok(if match_by_model { runner.with_matcher(provider, name) } else { runner })
     }
 }
 

@@ -8,6 +8,7 @@ use super::batch::{Batch, kept_name};
 use super::document::{self, Format};
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::options;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -22,7 +23,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let (layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), document::extensions());
+    let (layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), options().extensions().clone());
     let name = |input: &Path| kept_name(input, Format::Bpmn);
     arguments.batch.run(name, |input, output| {
         let (mut model, source) = document::open(input)?;
@@ -33,7 +34,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         let mut tx = model.transaction().with_extensions(extensions.clone());
         let drawn = if arguments.missing { layout.complete(&mut tx) } else { layout.draw(&mut tx) };
         drawn.map_err(|error| files::fault(input, error))?;
-        tx.commit().notes().iter().for_each(|note| files::tell(format_args!("{}: note: {note}", input.display())));
+        files::tell_notes(input, tx.commit().notes());
         source.write(&model, format, output)
     })
 }

@@ -30,7 +30,7 @@ pub(crate) fn run(Arguments { description, output, images, settings, asking }: &
     let format = Format::named_by(output)?.unwrap_or(Format::Bpmn);
     files::require_folder(output)?;
     let description = text_of(description.as_deref().unwrap_or("Draw the process that the image shows."), output)?;
-    let (mut editor, images) = (settings.for_file(output)?.editor(Model::new()), images.read()?);
+    let (mut editor, images) = (settings.for_file(output)?.options.editor(Model::new()), images.read()?);
     let assistant = asking.assistant()?;
     let Heard { answer, words } =
         asking::send(assistant.request(&mut editor, description), images, std::future::pending())?;

@@ -62,7 +62,7 @@ pub(crate) fn run(Arguments { file, step, variables, approve, reject, model }: &
         }
         (false, None) => {
             let crew = Crew::new(model.provider()?).with_max_output_tokens(model.max_output_tokens);
-            model.temperature.into_iter().fold(crew, Crew::with_temperature)
+            if let Some(temperature) = model.temperature { crew.with_temperature(temperature) } else { crew }
         }
     };
     let (variables, record) = pollster::block_on(crew.perform(&job, &variables));

@@ -4,12 +4,13 @@ use std::path::Path;
 
 use bpmn::render::{Color, Highlight, Note, Picture, Renderer};
 
-use super::document::{self, Format};
+use super::document::Format;
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::options;
 
 /// Sharp on a dense screen and in print.
-const USUAL_SCALE: f64 = 2.0;
+const DEFAULT_SCALE: f64 = 2.0;
 
 #[derive(Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Pictures")]
@@ -38,39 +39,40 @@ fn highlight(text: &str) -> Result<(Vec<String>, Color), bpmn::render::RenderErr
 
 impl PictureOptions {
     pub(super) fn renderer(&self) -> Renderer {
-        let renderer = Renderer::new().with_extensions(document::extensions()).with_crop(&self.crop);
-        let renderer = self.diagram.iter().fold(renderer, Renderer::with_diagram);
-        self.highlight
-            .iter()
-            .fold(renderer, |renderer, (ids, color)| renderer.with_highlight(ids, Highlight::tint(*color)))
+        let mut renderer = options().renderer().with_crop(&self.crop);
+        if let Some(diagram) = &self.diagram {
+            renderer = renderer.with_diagram(diagram);
+        }
+        for (ids, color) in &self.highlight {
+            renderer = renderer.with_highlight(ids, Highlight::tint(*color));
+        }
+        renderer
     }
 
-    /// Writes a picture, and tells what it leaves out.
+    /// Writes a picture, and reports what it leaves out.
     pub(super) fn write(&self, picture: &Picture, format: Format, path: &Path) -> Result<(), Failure> {
         tell(picture.notes(), path);
         if format != Format::Png {
             return files::write(path, picture.svg().as_bytes());
         }
-        let png = picture.png(self.scale.unwrap_or(USUAL_SCALE)).map_err(|error| files::fault(path, error))?;
+        let png = picture.png(self.scale.unwrap_or(DEFAULT_SCALE)).map_err(|error| files::fault(path, error))?;
         tell(png.notes(), path);
         files::write(path, png.bytes())
     }
 }
 
 /// The format of an output that must be a picture. Standard output takes SVG.
-pub(super) fn format_of(path: &Path, way_out: &str) -> Result<Format, Failure> {
+pub(super) fn format_of(path: &Path, usage: &str) -> Result<Format, Failure> {
     if files::is_standard_stream(path) {
         return Ok(Format::Svg);
     }
-    Format::named_by(path)?.filter(|format| format.is_picture()).ok_or_else(|| files::fault(path, way_out))
+    Format::named_by(path)?.filter(|format| format.is_picture()).ok_or_else(|| files::fault(path, usage))
 }
 
 fn tell(notes: &[Note], path: &Path) {
     const MOST: usize = 10;
-    notes.iter().take(MOST).for_each(|note| files::tell(format_args!("{}: note: {note}", path.display())));
-    if notes.len() > MOST {
-        files::tell(format_args!("{}: note: and {} more", path.display(), notes.len() - MOST));
-    }
+    let more = (notes.len() > MOST).then(|| format!("and {} more", notes.len() - MOST));
+    files::tell_notes(path, notes.iter().take(MOST).map(Note::to_string).chain(more));
 }
 
 #[cfg(test)]

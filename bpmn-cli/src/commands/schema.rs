@@ -4,13 +4,13 @@ use bpmn::edit::{Operation, SchemaStyle, Tool};
 use bpmn::ir::outline::Outline;
 use serde_json::json;
 
-use super::document;
 use crate::failure::Failure;
 use crate::files;
+use crate::limits::options;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Which schema to print [default: all three, under their names]
+    /// Which schema to print [default: outline, operations and tools, under their names]
     which: Option<Which>,
     /// Write the tools without `$ref` or unions, for APIs that refuse those
     #[arg(long)]
@@ -25,16 +25,19 @@ enum Which {
     Operations,
     /// The operations as tool definitions for a language model
     Tools,
+    /// The requests and responses of the JSON API
+    Api,
 }
 
 pub(crate) fn run(Arguments { which, flat }: &Arguments) -> Result<(), Failure> {
-    let extensions = document::extensions();
+    let extensions = options().extensions().clone();
     let tools = Tool::all(if *flat { SchemaStyle::Flat } else { SchemaStyle::Recursive }, &extensions);
     let (outline, operations) = (Outline::schema(&extensions), Operation::batch_schema(&extensions));
     let schema = match which {
         Some(Which::Outline) => outline,
         Some(Which::Operations) => operations,
         Some(Which::Tools) => json!(tools),
+        Some(Which::Api) => bpmn::api::schema(&extensions),
         None => json!({"outline": outline, "operations": operations, "tools": tools}),
     };
     files::print(format!("{schema:#}\n"))

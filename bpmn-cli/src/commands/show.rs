@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use bpmn::agentic::{Agentic, Trust};
-use bpmn::ir::{Brief, Check, Severity};
+use bpmn::api::Document;
+use bpmn::ir::{Check, Severity};
 
 use super::document;
 use crate::failure::Failure;
 use crate::files;
-
-/// The size of an excerpt for which none is given: about a screen.
-const USUAL_BUDGET: usize = 2000;
+use crate::limits::options;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -36,10 +35,8 @@ pub(crate) fn run(Arguments { file, around, budget, trust }: &Arguments) -> Resu
         }
         return files::print(files::harmless_lines(&Trust::of(&model).to_string()));
     }
-    let brief = Brief::of(&model, &document::extensions()).map_err(|error| files::fault(file, error))?;
-    brief.notes().iter().for_each(|note| files::tell(format_args!("{}: note: {note}", file.display())));
-    let found: Result<Vec<_>, _> = around.iter().map(|id| model.find(id).map(|element| element.handle())).collect();
-    let around = found.map_err(|error| files::fault(file, error))?;
-    let budget = budget.or((!around.is_empty()).then_some(USUAL_BUDGET));
-    files::print(budget.map_or_else(|| brief.to_string(), |budget| brief.excerpt(&around, budget)))
+    let (text, notes) =
+        Document::new(model, options()).brief(around, *budget).map_err(|error| files::fault(file, error))?;
+    files::tell_notes(file, notes);
+    files::print(text)
 }

@@ -16,5 +16,3 @@ mod sentence;
 pub use diff::{Diff, diff};
 pub use difference::{Difference, DifferenceKind};
 pub(crate) use edit::describe;
-
-pub(crate) use crate::facts::brief_name;

@@ -14,7 +14,7 @@ pub(crate) use piece::Piece;
 pub(crate) use run::{Run, add_beside, lead, lead_as_one};
 pub(crate) use spot::Spot;
 
-use crate::describe::brief_name;
+use crate::facts::brief_name;
 
 /// An edge of the flow graph, seen from one of its ends.
 #[derive(Clone, Copy)]

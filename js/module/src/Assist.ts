@@ -16,13 +16,13 @@ import type EventBus from 'diagram-js/lib/core/EventBus.js';
 import type { Injector } from 'didi';
 import { capture, imported, type Scene, show } from './scene.js';
 
-/** The modeler's option `assist`. */
+/** This module's settings, passed to the modeler's constructor as the option `assist`. */
 export interface AssistConfig {
-  /** Where the properties of agentic elements are shown. Without it, they float over the canvas. */
+  /** The HTML element that shows the properties of agentic elements. Without one, they float over the canvas. */
   properties?: HTMLElement;
 }
 
-/** The event `assist.checked`, which follows each change of the canvas. */
+/** The payload of the event `assist.checked`, which fires once the diagram has been checked after a change. */
 export interface CheckedEvent {
   problems: Problem[];
   markers: Marker[];
@@ -49,10 +49,10 @@ interface Moddle {
   ids: { claim(id: string, element: ModdleElement): void };
 }
 
-/** So that a burst of changes is checked once. */
+/** The wait before a check, so that a burst of changes is checked once. */
 const PAUSE_MS = 150;
 
-/** The service `assist`: bpmn-wasm makes an edit, and the canvas follows in one step of its own undo stack. */
+/** The modeler's service `assist`. It edits the file through bpmn-wasm, and updates the canvas as one undo step. */
 export class Assist {
   static $inject = ['injector', 'bpmnjs', 'eventBus', 'commandStack', 'canvas', 'elementRegistry', 'moddle'];
 
@@ -133,7 +133,7 @@ export class Assist {
     };
   }
 
-  /** A copy of the diagram as it is now. Unless it was edited by hand, all that no edit touched has its own bytes. */
+  /** Returns a copy of the current diagram. Until the user edits by hand, untouched elements keep their bytes. */
   async diagram(options?: OpenOptions): Promise<Diagram> {
     for (;;) {
       const changes = this.#changes;
@@ -142,12 +142,12 @@ export class Assist {
     }
   }
 
-  /** Carries out a batch. If it is refused, the promise rejects with a `BpmnError`, and nothing has changed. */
+  /** Applies a batch of operations. If it is refused, the promise rejects with a `BpmnError`, and nothing has changed. */
   apply(operations: Operation[], options?: OpenOptions): Promise<Outcome> {
     return this.edit((diagram) => diagram.apply(operations), options);
   }
 
-  /** Carries out any one edit of a `Diagram`, such as `layout`, `fix` or `accept`. */
+  /** Makes one edit of a `Diagram`, such as `layout`, `fix` or `accept`, and shows its result on the canvas. */
   edit(edit: (diagram: Diagram) => Outcome, options?: OpenOptions): Promise<Outcome> {
     const done = this.#queue.then(async () => {
       this.injector.get<{ complete(): void }>('directEditing', false)?.complete();

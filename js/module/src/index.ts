@@ -9,7 +9,7 @@ import { ProblemOverlays } from './ProblemOverlays.js';
 export type { Assist, AssistConfig, CheckedEvent } from './Assist.js';
 export { agenticModdle } from './moddle.js';
 
-/** For `additionalModules`. Pass `agenticModdle` in `moddleExtensions` too, and await `init()` of bpmn-wasm first. */
+/** The module for `additionalModules`. Also pass `agenticModdle` in `moddleExtensions`, and await `init()` first. */
 const assistModule: ModuleDeclaration = {
   __init__: ['assist', 'assistProblems', 'assistMarkers', 'assistDrilldown', 'agenticPalette', 'agenticProperties'],
   assist: ['type', Assist],

@@ -10,7 +10,7 @@ const attributes = [
   'agentDiagramRef',
 ];
 
-/** For `moddleExtensions`: the XML of the human-agentic extension. */
+/** The moddle descriptor of the human-agentic extension's XML, for a modeler's `moddleExtensions`. */
 export const agenticModdle = {
   name: 'Agentic',
   uri: 'https://www.besser-pearl.org/bpmn/agentic',

@@ -1,12 +1,20 @@
-import { type Diagram, documentOf } from './diagram.js';
-import { guarded, jsonOf } from './engine.js';
+import { type Diagram, nameOf } from './diagram.js';
+import { guarded, newName, send } from './engine.js';
 import { BpmnError } from './error.js';
-import type { Answer, Capabilities, ModelReply, ModelRequest, Progress, TurnEvent } from './generated/types.js';
+import type {
+  Answer,
+  Capabilities,
+  ModelReply,
+  ModelRequest,
+  Progress,
+  Request,
+  TurnEvent,
+} from './generated/types.js';
 
 /** A language model. The least that works is `{ complete: (request) => generate(request.prompt) }`. */
 export interface Provider {
   capabilities?: Capabilities;
-  /** Gives the whole reply. To stream it, also hand each piece to `onText` as it comes. */
+  /** Returns the model's whole reply. To stream it, also pass each piece to `onText` as it comes. */
   complete(
     request: ModelRequest,
     call: { signal?: AbortSignal; onText(text: string): void },
@@ -14,26 +22,26 @@ export interface Provider {
 }
 
 export interface AssistantOptions {
-  /** The `conversation` of an earlier assistant. */
+  /** The saved `conversation` of an earlier assistant, to continue it. */
   conversation?: string;
   /** The most bytes that the model may say in a reply. It is 1 MiB if left out. */
   maxReplyBytes?: number;
 }
 
 export interface RequestOptions {
-  /** The bytes of each are raw, or in base 64. */
+  /** Pictures for the model to look at. Their `bytes` are raw, or a string in base 64. */
   images?: { mediaType: string; bytes: Uint8Array | string }[];
   /** Allows only words for an answer, and no proposal. */
   readOnly?: boolean;
-  /** Aborting it rejects the request at once, with its reason. */
+  /** Cancels the request when aborted. The promise then rejects at once, with the signal's reason. */
   signal?: AbortSignal;
-  /** What it throws rejects the request. */
+  /** Called with each report of progress. If it throws, the request rejects with that error. */
   onProgress?(progress: Progress): void;
 }
 
 /** A conversation about a diagram. Nothing changes until the host accepts a proposal. */
 export class Assistant {
-  /** What was said so far. Store it, and pass it to a new assistant to go on. */
+  /** The conversation so far, as JSON text. Store it, and pass it to a new assistant to continue. */
   conversation?: string;
   readonly #maxReplyBytes?: number;
 
@@ -45,31 +53,28 @@ export class Assistant {
     this.#maxReplyBytes = options.maxReplyBytes;
   }
 
-  /** Asks for a change or an answer, or for a new process if the diagram is empty. */
+  /** Asks the language model for an edit or an answer about `diagram`, or for a new process if it is empty. */
   async request(diagram: Diagram, text: string, options: RequestOptions = {}): Promise<Answer> {
-    const { readOnly = false, signal, onProgress } = options;
-    const images = (options.images ?? []).map((image) => ({ media_type: image.mediaType, bytes: base64(image.bytes) }));
-    const asked = jsonOf({
+    const { readOnly, signal, onProgress } = options;
+    const question = {
       text,
-      images,
-      read_only: readOnly,
+      images: options.images?.map(({ mediaType, bytes }) => ({ mediaType, bytes: base64(bytes) })),
+      readOnly,
       conversation: this.conversation,
-      max_reply_bytes: this.#maxReplyBytes,
-      capabilities: this.provider.capabilities ?? {},
-    });
-    const [turn, owner] = guarded((engine) => [engine.Turn.about(documentOf(diagram, engine), asked), engine] as const);
-    const resume = (input: unknown): TurnEvent | undefined => {
-      const json = jsonOf(input);
-      const events: TurnEvent[] = guarded((engine) => {
-        if (engine !== owner)
-          throw new BpmnError('internal', 'another call failed while this request was under way; send it again');
-        return JSON.parse(turn.resume(json));
-      });
+      maxReplyBytes: this.#maxReplyBytes,
+      capabilities: this.provider.capabilities,
+    };
+    const [turn, owner] = [newName(), guarded((session) => session)];
+    const advance = (request: Request): TurnEvent | undefined => {
+      if (guarded((session) => session !== owner))
+        throw new BpmnError('internal', 'another call failed while this request was under way; send it again');
+      const events = send(request, 'events');
       events.forEach((event) => 'progress' in event && onProgress?.(event.progress));
       return events.at(-1);
     };
+    const resume = (input: ModelReply | string): TurnEvent | undefined => advance({ method: 'resume', turn, input });
     try {
-      for (let event = resume('start'); event;) {
+      for (let event = advance({ method: 'ask', diagram: nameOf(diagram), turn, question }); event;) {
         if ('done' in event) {
           const { answer, conversation } = event.done;
           this.conversation = conversation;
@@ -79,13 +84,13 @@ export class Assistant {
       }
       throw new BpmnError('internal', 'the request stopped without an answer');
     } finally {
-      guarded((engine) => engine === owner && turn.free());
+      send({ method: 'cancel', turn }, 'done');
     }
   }
 
   async #ask(
     request: ModelRequest,
-    resume: (input: unknown) => TurnEvent | undefined,
+    resume: (input: ModelReply | string) => TurnEvent | undefined,
     signal?: AbortSignal,
   ): Promise<TurnEvent | undefined> {
     signal?.throwIfAborted();
@@ -98,7 +103,7 @@ export class Assistant {
       if (ended.signal.aborted || stop.aborted) return;
       try {
         if (typeof text !== 'string') throw new BpmnError('provider', 'the provider must give `onText` a string');
-        resume({ text });
+        resume(text);
       } catch (error) {
         // Thrown from here, it would pass for a fault of the provider.
         failed.abort(error);
@@ -118,7 +123,7 @@ export class Assistant {
     if (typeof reply?.text !== 'string') {
       throw new BpmnError('provider', 'the provider gave no reply; `complete` must return a string or `{ text }`');
     }
-    return resume({ reply });
+    return resume(reply);
   }
 }
 

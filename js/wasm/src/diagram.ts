@@ -1,6 +1,5 @@
-import { type Engine, guarded, jsonOf } from './engine.js';
+import { guarded, jsonOf, newName, type Result, resultOf, send, type Session } from './engine.js';
 import { BpmnError } from './error.js';
-import type { wasm_bindgen } from './generated/glue.js';
 import type {
   Changes,
   CompileOptions,
@@ -13,198 +12,202 @@ import type {
   Outline,
   Problem,
   Proposal,
+  Request,
   Step,
   TrustScore,
 } from './generated/types.js';
 
-type Document = wasm_bindgen.Document;
-
-/** For bytes of our own, which edits may have taken past the limits of a file. */
+/** Limits for reading a diagram's own bytes again, since edits may have taken it past those of its file. */
 const UNLIMITED = { maxBytes: 2 ** 31, maxDepth: 2 ** 31 };
 
-/** What makes an element agentic. */
+/** The settings that make an element agentic, such as an agent's role and trust. */
 export type Profile = NonNullable<Step['agentic']>;
 
-/** Gives the assistant a diagram's document. */
-export let documentOf: (diagram: Diagram, engine: Engine) => Document;
+/** Returns the name under which a diagram is open in the session. */
+export let nameOf: (diagram: Diagram) => string;
+
+const close = (diagram: string): unknown => send({ method: 'close', diagram }, 'done');
+const collected = new FinalizationRegistry(close);
 
 /** A BPMN file with its undo history. Edits are checked and drawn, and all that they do not touch keeps its bytes. */
 export class Diagram {
-  #open: { document: Document; engine: Engine } | undefined;
-  /** From these the document is read again if the engine had to be replaced. */
+  readonly #name = newName();
+  /** The session that has this diagram open. In any other it is read again from `#bytes`. */
+  #session: Session | undefined;
   #bytes: Uint8Array;
   readonly #ownOptions: OpenOptions;
 
   static {
-    documentOf = (diagram, engine) => diagram.#document(engine);
+    nameOf = (diagram) => diagram.#opened();
   }
 
-  private constructor(read: (engine: Engine, options: string) => Document, options: OpenOptions) {
-    const json = jsonOf(options);
-    this.#open = guarded((engine) => ({ engine, document: read(engine, json) }));
+  private constructor(open: (name: string) => void, options: OpenOptions) {
+    open(this.#name);
+    collected.register(this, this.#name);
+    this.#session = guarded((session) => session);
     this.#ownOptions = { ...options, ...UNLIMITED };
-    this.#bytes = this.#call((document) => document.bytes());
+    this.#bytes = guarded((session) => session.bytes(this.#name));
   }
 
   /** Reads BPMN XML: the bytes of a file in the encoding that it names, or text that is decoded already. */
   static open(source: Uint8Array | ArrayBuffer | string, options: OpenOptions = {}): Diagram {
     if (typeof source === 'string')
-      return new Diagram((engine, chosen) => engine.Document.parse(source, chosen), options);
+      return new Diagram(
+        (diagram) => send({ method: 'open', diagram, xml: wellFormed(source), options }, 'done'),
+        options,
+      );
     const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
     if (!(bytes instanceof Uint8Array)) throw new BpmnError('malformed', 'give the bytes of a BPMN file, or its text');
-    return new Diagram((engine, chosen) => engine.Document.read(bytes, chosen), options);
+    return new Diagram((diagram) => openBytes(diagram, bytes, options), options);
   }
 
-  /** A new diagram, drawn. An empty list gives one that the assistant can fill. */
+  /** Builds and draws a new diagram from nested JSON. An empty list gives one that the assistant can fill. */
   static fromOutline(outline: Outline | Step[], options: OpenOptions = {}): Diagram {
-    const json = jsonOf(outline);
-    return new Diagram((engine, chosen) => engine.Document.build(json, chosen), options);
+    return new Diagram((diagram) => send({ method: 'create', diagram, outline, options }, 'done'), options);
   }
 
-  /** The file, in the encoding that it was read in. */
+  /** Returns the file, in the encoding that it was read in. */
   bytes(): Uint8Array<ArrayBuffer> {
     return this.#bytes.slice();
   }
 
-  /** The file as text. Save {@link bytes}, since its declaration may name another encoding than UTF-8. */
+  /** Returns the file as text. To save it, use {@link bytes}, since its declaration may not name UTF-8. */
   xml(): string {
-    return this.#call((document) => document.xml());
+    return send({ method: 'xml', diagram: this.#opened() }, 'xml');
   }
 
-  /** Whether it has a drawing. {@link layout} gives it one. */
+  /** Returns whether the file has a drawing (BPMN DI). {@link layout} gives it one. */
   hasDrawing(): boolean {
-    return this.#call((document) => document.has_drawing());
+    return send({ method: 'hasDrawing', diagram: this.#opened() }, 'hasDrawing');
   }
 
-  /** The diagram as nested JSON, and a note of each thing in a broken file that this cannot show. */
+  /** Returns the diagram as nested JSON, and a note for each thing in a broken file that the JSON cannot show. */
   outline(): { outline: Outline; notes: string[] } {
-    const [outline, notes] = this.#json<[Outline, string[]]>((document) => document.outline());
-    return { outline, notes };
+    return send({ method: 'outline', diagram: this.#opened() }, 'outline');
   }
 
-  /** The diagram as compact text, for a language model to read. */
+  /** Returns the diagram as compact text, for a language model to read. */
   brief(): string {
-    return this.#call((document) => document.brief());
+    return send({ method: 'brief', diagram: this.#opened() }, 'brief').text;
   }
 
-  /** Carries out a batch as one step: all of it, or nothing. */
+  /** Applies a batch of operations as one undo step. If any of them fails, nothing changes. */
   apply(operations: Operation[]): Outcome {
-    const json = jsonOf(operations);
-    return this.#edit((document) => document.apply(json));
+    return this.#edit({ method: 'apply', diagram: this.#opened(), operations }, 'outcome');
   }
 
-  /** Carries out what the assistant proposed, unless the diagram has changed since. */
+  /** Applies the edit that the assistant proposed. It throws `stale` if the diagram has changed since. */
   accept(proposal: Proposal): Outcome {
     if (typeof proposal?.basis !== 'string') throw new BpmnError('malformed', 'give the `proposal` of an answer');
-    if (proposal.basis !== this.#call((document) => document.fingerprint())) {
-      throw new BpmnError('stale', 'the diagram has changed since this proposal was made; ask for a new one');
-    }
-    return this.apply(proposal.operations);
+    const { operations, basis } = proposal;
+    return this.#edit({ method: 'apply', diagram: this.#opened(), operations, basis }, 'outcome');
   }
 
-  /** Takes back the last step, down to the bytes. `undefined` if there is none. */
+  /** Takes back the last edit, restoring the file's bytes. Returns `undefined` if there is nothing to undo. */
   undo(): Changes | undefined {
-    return this.#edit<Changes | null>((document) => document.undo()) ?? undefined;
+    return this.#edit({ method: 'undo', diagram: this.#opened() }, 'changes') ?? undefined;
   }
 
-  /** Makes the last undone step again. `undefined` if there is none. */
+  /** Makes the last undone edit again. Returns `undefined` if there is nothing to redo. */
   redo(): Changes | undefined {
-    return this.#edit<Changes | null>((document) => document.redo()) ?? undefined;
+    return this.#edit({ method: 'redo', diagram: this.#opened() }, 'changes') ?? undefined;
   }
 
-  /** All problems. Each fix was tried on a copy, which takes time: leave them out where they are not shown. */
+  /** Returns all problems. Each fix is tried on a copy, which takes time, so pass `fixes: false` if none is shown. */
   check({ fixes = true }: { fixes?: boolean } = {}): Problem[] {
-    return this.#json((document) => document.check(fixes));
+    return send({ method: 'check', diagram: this.#opened(), fixes: Boolean(fixes) }, 'problems');
   }
 
-  /** Carries out one of a problem's fixes. */
+  /** Applies one of the `fixes` of a problem, as one undo step. */
   fix(fix: Fix): Outcome {
     if (!fix?.operations) throw new BpmnError('malformed', 'give one of the `fixes` of a problem');
     return this.apply(fix.operations);
   }
 
-  /** Carries out, as one step, each fix that has no alternative and needs no consent. */
+  /** Applies, as one undo step, each fix that is the only one for its problem and needs no consent. */
   fixAll(): Outcome {
-    return this.#edit((document) => document.fix_all());
+    return this.#edit({ method: 'fixAll', diagram: this.#opened() }, 'outcome');
   }
 
-  /** Makes a new drawing, as one step, and changes nothing else. */
+  /** Replaces the drawing with a new one, as one undo step, and changes nothing else. */
   layout(): Outcome {
-    return this.#edit((document) => document.layout());
+    return this.#edit({ method: 'layout', diagram: this.#opened() }, 'outcome');
   }
 
-  /** A picture of it. */
+  /** Returns a picture of the diagram as SVG. */
   svg(): string {
-    return this.#call((document) => document.svg());
+    return send({ method: 'svg', diagram: this.#opened() }, 'svg');
   }
 
-  /** How a later diagram differs from this one. */
+  /** Returns how a later diagram differs from this one. */
   diff(later: Diagram): Diff {
-    return JSON.parse(this.#with(later, (document, other) => document.diff(other)));
+    return send({ method: 'diff', ...this.#pairedWith(later) }, 'diff');
   }
 
-  /** A picture of this diagram above a later one, with the differences marked. */
+  /** Returns an SVG picture of this diagram above a later one, with the differences marked. */
   diffSvg(later: Diagram): string {
-    return this.#with(later, (document, other) => document.diff_svg(other));
+    return send({ method: 'diffSvg', ...this.#pairedWith(later) }, 'svg');
   }
 
-  /** What makes an element agentic, if it is. */
+  /** Returns the agentic settings of the element with this id, or `undefined` if it has none. */
   profile(id: string): Profile | undefined {
-    const text = String(id);
-    return this.#json<Profile | null>((document) => document.profile(text)) ?? undefined;
+    return (send({ method: 'profile', diagram: this.#opened(), id: String(id) }, 'profile') as Profile) ?? undefined;
   }
 
-  /** The agentic notation, for a host that draws on its own canvas. */
+  /** Returns the markers of the agentic notation, for a host that draws on its own canvas. */
   markers(): Marker[] {
-    return this.#json((document) => document.markers());
+    return send({ method: 'markers', diagram: this.#opened() }, 'markers');
   }
 
-  /** How far the work of agents can be trusted at each node. */
+  /** Returns how far the work of agents can be trusted at each node, from 0 to 100. */
   trust(): TrustScore[] {
-    return this.#json((document) => document.trust());
+    return send({ method: 'trust', diagram: this.#opened() }, 'trust');
   }
 
-  /** An agentic diagram as plain executable BPMN, and what its user should know. */
+  /** Compiles an agentic diagram into plain executable BPMN. Returns the new diagram, and notes for its user. */
   compile(options: CompileOptions = {}): { diagram: Diagram; notes: string[] } {
-    const json = jsonOf(options);
-    const [xml, notes] = this.#json<[string, string[]]>((document) => document.compile(json));
+    const { xml, notes } = send({ method: 'compile', diagram: this.#opened(), options }, 'compiled');
     return { diagram: Diagram.open(xml, this.#ownOptions), notes };
   }
 
-  /** A copy without the history. */
+  /** Returns a copy of the diagram, without the undo history. */
   clone(): Diagram {
     return Diagram.open(this.#bytes, this.#ownOptions);
   }
 
-  /** Frees its wasm memory now, and not when it is collected. It stays usable, without its history. */
+  /** Frees the diagram's wasm memory without waiting for garbage collection. It stays usable, without its history. */
   free(): void {
-    const open = this.#open;
-    this.#open = undefined;
-    guarded((engine) => engine === open?.engine && open.document.free());
+    this.#session = undefined;
+    close(this.#name);
   }
 
-  #document(engine: Engine): Document {
-    if (this.#open?.engine !== engine)
-      this.#open = { engine, document: engine.Document.read(this.#bytes, jsonOf(this.#ownOptions)) };
-    return this.#open.document;
+  /** Returns the diagram's name, after opening it again if it was freed or the session was replaced. */
+  #opened(): string {
+    const current = guarded((session) => session);
+    if (this.#session !== current) openBytes(this.#name, this.#bytes, this.#ownOptions);
+    this.#session = current;
+    return this.#name;
   }
 
-  #call<T>(call: (document: Document) => T): T {
-    return guarded((engine) => call(this.#document(engine)));
+  #pairedWith(later: Diagram): { diagram: string; later: string } {
+    if (!(later instanceof Diagram)) throw new BpmnError('malformed', 'give a Diagram to compare with');
+    return { diagram: this.#opened(), later: later.#opened() };
   }
 
-  #with<T>(other: Diagram, call: (document: Document, other: Document) => T): T {
-    if (!(other instanceof Diagram)) throw new BpmnError('malformed', 'give a Diagram to compare with');
-    return guarded((engine) => call(this.#document(engine), other.#document(engine)));
-  }
-
-  #json<T>(call: (document: Document) => string): T {
-    return JSON.parse(this.#call(call));
-  }
-
-  #edit<T = Outcome>(call: (document: Document) => string): T {
-    const result = this.#json<T>(call);
-    this.#bytes = this.#call((document) => document.bytes());
+  #edit<Key extends string>(request: Request, key: Key): Result<Key> {
+    const result = send(request, key);
+    this.#bytes = guarded((session) => session.bytes(this.#name));
     return result;
   }
+}
+
+function openBytes(name: string, bytes: Uint8Array, options: OpenOptions): void {
+  const json = jsonOf(options);
+  const response = guarded((session) => session.open(name, bytes, json));
+  resultOf(response, 'done');
+}
+
+/** Replaces each lone surrogate, which JSON would escape and Rust refuse, as encoding to UTF-8 does. */
+function wellFormed(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, '\uFFFD');
 }

@@ -2,41 +2,65 @@
 
 import { load } from '#load';
 import { BpmnError } from './error.js';
-import { createGlue } from './generated/glue.js';
-import type { Failure } from './generated/types.js';
+import { createGlue, type wasm_bindgen } from './generated/glue.js';
+import type { Request, Response } from './generated/types.js';
 
-export type Engine = ReturnType<typeof createGlue>;
+/** The Rust side's open diagrams and waiting turns. A trap replaces it with an empty one. */
+export type Session = wasm_bindgen.Session;
+
+/** The value that a response has under `Key`. */
+export type Result<Key extends string> = Extract<Response, Record<Key, unknown>>[Key];
 
 let compiled: WebAssembly.Module | undefined;
-let engine: Engine | undefined;
+let session: Session | undefined;
+let lastName = 0;
 
 /** Loads the wasm file. Await it once, before anything else. By default it is looked for beside this file. */
 export async function init(wasm: URL | BufferSource = new URL('./bpmn.wasm', import.meta.url)): Promise<void> {
   compiled ??= await WebAssembly.compile(wasm instanceof URL ? await load(wasm) : wasm);
 }
 
-/** Rust throws its errors as text. Anything else left it in mid-call, so its memory is given up for a new instance. */
-export function guarded<T>(call: (engine: Engine) => T): T {
+/** Runs a call into wasm. If it traps, Rust was left in mid-call, so its memory is given up for a new instance. */
+export function guarded<T>(call: (session: Session) => T): T {
   if (!compiled) throw new BpmnError('malformed', 'the wasm file is not loaded; call `await init()` first');
   try {
-    if (!engine) {
-      engine = createGlue();
-      engine.initSync({ module: compiled });
+    if (!session) {
+      const glue = createGlue();
+      glue.initSync({ module: compiled });
+      session = new glue.Session();
     }
-    return call(engine);
+    return call(session);
   } catch (thrown) {
     if (thrown instanceof BpmnError) throw thrown;
-    if (typeof thrown === 'string') {
-      const { kind, message, problems, position }: Failure = JSON.parse(thrown);
-      throw new BpmnError(kind, message, problems, position ?? undefined);
-    }
-    engine = undefined;
+    session = undefined;
     const message = `bpmn-wasm failed inside (${thrown}). Open diagrams lose only their undo history.`;
     throw new BpmnError('internal', message, [], undefined, { cause: thrown });
   }
 }
 
-/** JSON for an argument. This is done outside the guard, since a value that has none is the caller's fault. */
+/** Sends a request, and returns what its response has under `key`. */
+export function send<Key extends string>(request: Request, key: Key): Result<Key> {
+  const json = jsonOf(request);
+  return resultOf(
+    guarded((session) => session.call(json)),
+    key,
+  );
+}
+
+/** Returns what a response has under `key`, or throws its error. */
+export function resultOf<Key extends string>(json: string, key: Key): Result<Key> {
+  const response = JSON.parse(json);
+  if (!response.error) return response[key];
+  const { kind, message, problems, position }: Result<'error'> = response.error;
+  throw new BpmnError(kind, message, problems, position ?? undefined);
+}
+
+/** Returns a name for a diagram or a turn that no other has. */
+export function newName(): string {
+  return String(++lastName);
+}
+
+/** Serialises an argument. This is done outside the guard, since a value that has no JSON is the caller's fault. */
 export function jsonOf(value: unknown): string {
   try {
     return JSON.stringify(value) ?? 'null';

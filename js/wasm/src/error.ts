@@ -1,11 +1,14 @@
-import type { ErrorKind, Position, Problem } from './generated/types.js';
+import type { ErrorKind as AnyErrorKind, Position, Problem } from './generated/types.js';
+
+/** The kinds of cause that lie in a file, an argument, an edit or a language model's reply. */
+export type ErrorKind = Exclude<AnyErrorKind, 'provider' | 'stale'>;
 
 /** Why a call failed. The diagram is as it was before the call. */
 export class BpmnError extends Error {
   override readonly name = 'BpmnError';
 
   constructor(
-    /** `stale` is a proposal for a diagram that has changed since, and `internal` a fault of this package. */
+    /** The kind of cause. `stale` means that the diagram changed after a proposal, and `internal` a bug in this package. */
     readonly kind: ErrorKind | 'provider' | 'stale' | 'internal',
     message: string,
     /** The errors that an edit would add, each with its fixes. */

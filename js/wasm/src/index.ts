@@ -1,9 +1,9 @@
-import { guarded } from './engine.js';
+import { send } from './engine.js';
 
 export { Assistant, type AssistantOptions, type Provider, type RequestOptions } from './assistant.js';
 export { Diagram, type Profile } from './diagram.js';
 export { init } from './engine.js';
-export { BpmnError } from './error.js';
+export { BpmnError, type ErrorKind } from './error.js';
 export type {
   Answer,
   Branch,
@@ -12,7 +12,9 @@ export type {
   CompileOptions,
   Diff,
   Difference,
-  ErrorKind,
+  Field,
+  FieldChange,
+  FieldValue,
   Fix,
   Image,
   Marker,
@@ -48,12 +50,13 @@ export interface Schemas {
   outline: Schema;
   operations: Schema;
   agentic: Schema;
-  /** One for each operation, for a host that runs its own loop around a language model. */
+  /** A tool definition for each operation, for a host that runs its own loop around a language model. */
   tools: { name: string; description: string; parameters: Schema }[];
 }
 
-/** The JSON Schemas of an outline, a batch and an agentic profile, and the tool definitions. */
+/** Returns the JSON Schemas of an outline, a batch of operations and an agentic profile, and the tool definitions. */
 export function schemas(): Schemas {
-  const { outline, operations, agentic, tools } = JSON.parse(guarded((engine) => engine.schemas()));
-  return { outline, operations, agentic, tools };
+  type All = Omit<Schemas, 'agentic'> & { extensions: { agentic: Schema } };
+  const { outline, operations, extensions, tools } = send({ method: 'schemas' }, 'schemas') as All;
+  return { outline, operations, agentic: extensions.agentic, tools };
 }

@@ -67,7 +67,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
             }
         };
         report.fixed(job.input, &fixes)?;
-        let denies_warnings = *deny_warnings || job.settings.config.denies_warnings();
+        let denies_warnings = *deny_warnings || job.settings.denies_warnings;
         report.problems(job.output.unwrap_or(job.input), &model, &problems, denies_warnings)?;
         if let Some((path, format)) = picture
             && let Err(failure) = draw(&model, &problems, path, format)
@@ -98,11 +98,11 @@ impl<'j> Job<'j> {
     fn check(&self) -> Result<Checked, (&'j Path, &'static str, Failure)> {
         let (model, source) = document::open(self.input).map_err(|failure| (self.input, "unreadable", failure))?;
         let (model, fixes) = match self.output {
-            Some(output) => fixed(self.settings.editor(model), &source, self.input, output)
+            Some(output) => fixed(self.settings.options.editor(model), &source, self.input, output)
                 .map_err(|failure| (output, "unwritable", failure))?,
             None => (model, Vec::new()),
         };
-        let editor = self.settings.editor(model);
+        let editor = self.settings.options.editor(model);
         let mut problems = editor.check_with_fixes();
         problems.sort_by_key(|problem| (problem.position(), problem.culprit()));
         Ok(Checked { model: editor.into_model(), fixes, problems })
@@ -130,8 +130,8 @@ impl Arguments {
             None => return Ok(None),
             Some(_) if inputs.len() > 1 => "-o takes the picture of one file; check them one at a time",
             Some(path) => {
-                let way_out = "the problems are written as a picture; name a `.svg` or `.png` file, or add --fix";
-                return Ok(Some((path, picture::format_of(path, way_out)?)));
+                let usage = "the problems are written as a picture; name a `.svg` or `.png` file, or add --fix";
+                return Ok(Some((path, picture::format_of(path, usage)?)));
             }
         };
         Err(Failure::input(usage))

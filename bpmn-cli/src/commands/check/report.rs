@@ -13,7 +13,7 @@ use crate::files;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(super) enum Style {
-    /// Messages with the source line, the way out and the fixes
+    /// Messages with the source line, a hint and the fixes
     Text,
     /// One array with the findings of all files
     Json,
@@ -43,7 +43,9 @@ impl Report {
     pub(super) fn failure(&mut self, file: &Path, rule: &str, failure: &Failure) {
         self.failed += 1;
         failure.report();
-        self.json.iter_mut().for_each(|all| all.push(Finding::of_failure(file, rule, failure)));
+        if let Some(all) = &mut self.json {
+            all.push(Finding::of_failure(file, rule, failure));
+        }
     }
 
     pub(super) fn fixed(&mut self, file: &Path, titles: &[String]) -> Result<(), Failure> {

@@ -4,7 +4,7 @@ use bpmn::edit::Operation;
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::commands::document::extensions;
+use crate::limits::options;
 
 pub(super) const INSTRUCTIONS: &str = "Read a BPMN diagram before you edit it, and put all of one change into one batch. \
     Never edit its XML as text: these tools keep the rest of the file as it is, mend the drawing and refuse what would \
@@ -27,7 +27,7 @@ pub(super) fn tools() -> Vec<Tool> {
     let edit = format!(
         "Changes a diagram by one batch of operations, all or nothing, and answers with what changed and any new problem. \
          One that would add an error is refused.\n\n{}",
-        bpmn::assistant::vocabulary(&extensions())
+        bpmn::assistant::vocabulary(options().extensions())
     );
     let (reads, writes) = (ToolAnnotations::new().read_only(true), ToolAnnotations::new().read_only(false));
     let around = ("around", ids("Show only the neighbourhood of these elements."));

@@ -3,18 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use bpmn::edit::{Editor, Operation, ReplaceProcess};
+use bpmn::api::{Document, Options};
+use bpmn::edit::{Operation, ReplaceProcess};
 use bpmn::ir::outline::Outline;
-use bpmn::ir::{Brief, Model, Problem, json};
-use bpmn::layout::AutoLayout;
+use bpmn::ir::{Model, Problem, json};
 use bpmn::llm::Image;
-use bpmn::render::{Color, Highlight, Renderer};
 use rmcp::model::{ContentBlock, Tool};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::folders::Folders;
-use crate::commands::document::{self, Format, Source, extensions};
+use crate::commands::document::{self, Format, Source};
 use crate::commands::edited;
 use crate::commands::settings::SettingsOptions;
 use crate::failure::Failure;
@@ -26,7 +25,7 @@ const BUDGET: usize = 20_000;
 /// The longer side of a picture in pixels. Models scale larger ones down.
 const PICTURE: f64 = 1568.0;
 
-/// Those of all tools. Each tool's schema says which it takes.
+/// The arguments of all tools. Each tool's schema says which of them it takes.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Arguments {
@@ -47,7 +46,7 @@ pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Resu
     if tool.name == "create" {
         return with_folder_for(&path, || create(folders, &path, &arguments.outline)).map(ContentBlock::text);
     }
-    let mut file = Opened::at(path)?;
+    let mut file = Opened::at(path, arguments.allow_problems == Some(true))?;
     folders.note_if_new(&file.path, &file.bytes);
     let text = match &*tool.name {
         "read" => {
@@ -55,13 +54,13 @@ pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Resu
             folders.note(&file.path, &file.bytes);
             text
         }
-        "check" => problems(&file.editor.check_with_fixes()),
+        "check" => problems(&file.document.editor().check_with_fixes()),
         "diff" => {
             let path = folders.resolve(arguments.earlier.as_deref().unwrap_or_default())?;
             let bytes = files::read(&path)?;
             folders.note_if_new(&path, &bytes);
             let (earlier, _) = document::parse(&path, bytes)?;
-            bpmn::edit::diff(&earlier, file.editor.model()).to_string()
+            bpmn::edit::diff(&earlier, file.document.model()).to_string()
         }
         "see" => return file.see(arguments),
         "layout" => file.lay_out(folders)?,
@@ -88,21 +87,26 @@ fn create(folders: &mut Folders, path: &Path, outline: &Value) -> Result<String,
     if path.exists() {
         return Err(files::fault(path, "exists; give another path, or use `edit` with `replace_process`"));
     }
-    let outline = Outline::parse(&outline.to_string(), &extensions()).map_err(Failure::input)?;
-    let mut editor = SettingsOptions::default().for_file(path)?.editor(Model::new());
-    let outcome = editor.apply(&[ReplaceProcess::from(outline).into()])?;
-    let bytes = Source::default().encode(editor.model(), Format::named_by(path)?.unwrap_or(Format::Bpmn), path)?;
+    let options = options_for(path)?;
+    let outline = Outline::decode(outline.clone(), options.extensions()).map_err(Failure::input)?;
+    let mut document = Document::new(Model::new(), options);
+    let outcome = document.editor().apply(&[ReplaceProcess::from(outline).into()])?;
+    let bytes = Source::default().encode(document.model(), Format::named_by(path)?.unwrap_or(Format::Bpmn), path)?;
     files::write(path, &bytes)?;
     folders.note(path, &bytes);
-    let brief = Brief::of(editor.model(), editor.extensions()).map_err(Failure::input)?;
-    Ok(brief.excerpt(&[], BUDGET) + &problems(outcome.report().problems()))
+    let (brief, _) = document.brief(&[], Some(BUDGET))?;
+    Ok(brief + &problems(outcome.report().problems()))
+}
+
+fn options_for(path: &Path) -> Result<Options, Failure> {
+    Ok(SettingsOptions::default().for_file(path)?.options)
 }
 
 fn problems(problems: &[Problem]) -> String {
     let mut text = String::new();
-    for (problem, told) in problems.iter().zip(0..) {
+    for (problem, listed) in problems.iter().zip(0..) {
         if text.len() > BUDGET {
-            return format!("{text}and {} more", problems.len() - told);
+            return format!("{text}and {} more", problems.len() - listed);
         }
         text += &format!("{}\n", problem.clone().with_fixes(Vec::new()));
         text.extend(
@@ -115,46 +119,37 @@ fn problems(problems: &[Problem]) -> String {
 struct Opened {
     path: PathBuf,
     bytes: Vec<u8>,
-    editor: Editor,
+    document: Document,
     source: Source,
 }
 
 impl Opened {
-    fn at(path: PathBuf) -> Result<Self, Failure> {
+    fn at(path: PathBuf, allows_problems: bool) -> Result<Self, Failure> {
         let bytes = files::read(&path)?;
         let (model, source) = document::parse(&path, bytes.clone())?;
-        Ok(Self { editor: SettingsOptions::default().for_file(&path)?.editor(model), path, bytes, source })
-    }
-
-    fn find(&self, ids: &Option<Vec<String>>) -> Result<Vec<bpmn::ir::Element<'_>>, Failure> {
-        ids.iter().flatten().map(|id| self.editor.model().find(id).map_err(Failure::input)).collect()
+        let document = Document::new(model, options_for(&path)?.with_problems_allowed(allows_problems));
+        Ok(Self { path, bytes, document, source })
     }
 
     fn read(&self, arguments: &Arguments) -> Result<String, Failure> {
-        let model = self.editor.model();
         if arguments.outline == true {
-            let (outline, _) = Outline::of(model, &extensions()).map_err(Failure::input)?;
-            return serde_json::to_string(&outline).map_err(Failure::input);
+            return serde_json::to_string(&self.document.outline()?.0).map_err(Failure::input);
         }
-        let around: Vec<_> = self.find(&arguments.around)?.iter().map(|element| element.handle()).collect();
-        let brief = Brief::of(model, &extensions()).map_err(Failure::input)?;
-        Ok(brief.excerpt(&around, if around.is_empty() { BUDGET } else { BUDGET / 8 }))
+        let around = arguments.around.as_deref().unwrap_or_default();
+        Ok(self.document.brief(around, Some(if around.is_empty() { BUDGET } else { BUDGET / 8 }))?.0)
     }
 
-    fn see(&self, arguments: Arguments) -> Result<ContentBlock, Failure> {
-        let ids = |given| Ok::<Vec<_>, Failure>(self.find(given)?.iter().filter_map(|element| element.id()).collect());
-        let renderer = Renderer::new().with_extensions(extensions()).with_crop(ids(&arguments.around)?);
-        let renderer = renderer.with_highlight(ids(&arguments.highlight)?, Highlight::tint(Color::BLUE));
-        let picture = bpmn::picture(self.editor.model(), &renderer).map_err(Failure::input)?;
+    fn see(&self, Arguments { around, highlight, .. }: Arguments) -> Result<ContentBlock, Failure> {
+        let picture = self.document.picture(&around.unwrap_or_default(), &highlight.unwrap_or_default())?;
         let png = picture.png((PICTURE / picture.size().0.max(picture.size().1)).min(2.0)).map_err(Failure::input)?;
         Ok(ContentBlock::image(Image::new("image/png", png.bytes()).to_base64(), "image/png"))
     }
 
-    fn edit(mut self, folders: &mut Folders, arguments: &Arguments) -> Result<String, Failure> {
+    fn edit(&mut self, folders: &mut Folders, arguments: &Arguments) -> Result<String, Failure> {
         folders.require_unchanged(&self.path, &self.bytes)?;
-        let batch = Operation::decode_batch(&arguments.operations, &extensions()).map_err(Failure::input)?;
-        self.editor = self.editor.with_problems_allowed(arguments.allow_problems == Some(true));
-        let report = edited::apply(&mut self.editor, self.source.format(), &batch)?;
+        let editor = self.document.editor();
+        let batch = Operation::decode_batch(&arguments.operations, editor.extensions()).map_err(Failure::input)?;
+        let report = edited::apply(editor, self.source.format(), &batch)?;
         if arguments.dry_run == Some(true) {
             Ok(report + "Nothing was written.")
         } else {
@@ -167,12 +162,12 @@ impl Opened {
         if self.source.format() == Format::Json {
             return Err(files::fault(&self.path, "is an outline, which holds no drawing"));
         }
-        let report = self.editor.edit(|tx| AutoLayout::new().draw(tx))?.report().to_string();
+        let report = self.document.lay_out().map_err(Failure::refused)?.report().to_string();
         self.save(folders).map(|()| report)
     }
 
     fn save(&self, folders: &mut Folders) -> Result<(), Failure> {
-        let bytes = self.source.encode(self.editor.model(), self.source.format(), &self.path)?;
+        let bytes = self.source.encode(self.document.model(), self.source.format(), &self.path)?;
         // A long edit leaves others time to write.
         folders.require_unchanged(&self.path, &files::read(&self.path)?)?;
         files::write(&self.path, &bytes)?;

@@ -6,9 +6,8 @@ use std::error::Error;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use bpmn::agentic::Agentic;
+use bpmn::api::Options;
 use bpmn::assistant::{Conversation, Progress, Turn};
-use bpmn::ir::Extensions;
 use bpmn::llm::Image;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -44,8 +43,8 @@ async fn answer(
 ) -> Result<Value, Box<dyn Error + Send + Sync>> {
     let model =
         models.iter().find(|model| model.name == asked.model).ok_or("that model is not on offer; reload the page")?;
-    let mut editor =
-        bpmn::editor(bpmn::xml::read_str(&asked.xml)?).with_extensions(Extensions::new().with(Agentic::new()));
+    let options = Options::new();
+    let mut editor = options.editor(options.reader().read_str(&asked.xml)?);
     let mut conversation = asked.conversation.unwrap_or_default();
     let listener = |progress| {
         _ = lines.send(match progress {

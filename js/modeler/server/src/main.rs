@@ -20,7 +20,7 @@ use axum::routing::{get, post};
 use clap::Parser;
 use tokio::net::TcpListener;
 
-/// A diagram and a few photos.
+/// Room for a diagram and a few photos, in bytes.
 const LARGEST_REQUEST: usize = 64 << 20;
 
 const ASSETS: [(&str, &str, &str); 4] = [
@@ -72,7 +72,7 @@ async fn serve(Arguments { assets, port, models }: Arguments) -> Result<(), Box<
         );
         app = app.route(route, get(async move || ([(header::CONTENT_TYPE, media_type)], bytes)));
     }
-    let models = Arc::new(models::connect(&models)?);
+    let models = Arc::new(models.iter().map(|choice| models::connect(choice)).collect::<Result<Vec<_>, _>>()?);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
         .map_err(|error| format!("port {port}: {error}; give another --port"))?;
@@ -85,7 +85,8 @@ async fn serve(Arguments { assets, port, models }: Arguments) -> Result<(), Box<
     Ok(axum::serve(listener, app).await?)
 }
 
-/// Only this page may ask. Another site could else reach the port through the browser, or a name that it points here.
+/// Refuses requests from any other page. Another site could otherwise reach the port through the browser, directly or
+/// by DNS rebinding.
 async fn guard(State(port): State<u16>, request: Request, next: Next) -> Response {
     let [host, origin] =
         [header::HOST, header::ORIGIN].map(|name| request.headers().get(name).map(HeaderValue::as_bytes));

@@ -1,0 +1,92 @@
+//! The code of the `bpmn` command. It is a library only so that the modeler's server shares its build and its choice
+//! of language models, and is not a public API.
+#![doc(hidden)]
+
+mod commands;
+mod failure;
+mod files;
+mod limits;
+#[cfg(feature = "local")]
+mod local;
+mod parallel;
+mod provider;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{apply, convert, edit, schema, show};
+pub use provider::{MAX_OUTPUT_TOKENS, TIMEOUT, connect};
+
+/// Edit BPMN 2.0 files and get the same file back with only that changed.
+#[derive(Parser)]
+#[command(name = "bpmn", version, after_help = AFTER_HELP)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    limits: limits::Limits,
+}
+
+const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
+    Exit status: 0 done, 1 problems found or refused edit, 2 bad usage or unreadable input, 3 failed provider.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a diagram as compact text
+    Show(show::Arguments),
+    /// Draw a process that a text or an image describes, through a language model
+    New(commands::new::Arguments),
+    /// Change a diagram as a sentence says, through a language model
+    Edit(edit::Arguments),
+    /// Ask a language model a question about a diagram
+    Ask(commands::ask::Arguments),
+    /// Create, change and discuss a diagram in a conversation
+    Chat(commands::chat::Arguments),
+    /// Change a diagram as a JSON batch of operations says
+    Apply(apply::Arguments),
+    /// Find the problems of diagrams, and fix them
+    Check(commands::check::Arguments),
+    /// Print the JSON Schema of an outline, a batch or the tools
+    Schema(schema::Arguments),
+    /// Convert diagrams between BPMN XML and the JSON outline
+    Convert(convert::Arguments),
+    /// Give diagrams a new drawing, and change nothing else
+    Layout(commands::layout::Arguments),
+    /// Say how one diagram differs from another
+    Diff(commands::diff::Arguments),
+    /// Turn a diagram with AI agents into plain BPMN that an engine can run
+    Compile(commands::compile::Arguments),
+    /// Let the agents do one step of a compiled diagram, and print its new variables
+    Perform(commands::perform::Arguments),
+    /// Serve diagrams to an AI agent, over MCP on standard input and output
+    Mcp(commands::mcp::Arguments),
+    /// Score diagrams against each other, or a language model on a suite
+    Eval(commands::eval::Arguments),
+    /// Print the script with which a shell completes commands and flags
+    Completions(commands::completions::Arguments),
+}
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    let Arguments { command, limits } = Arguments::parse();
+    limits.choose();
+    let outcome = match command {
+        Command::Completions(arguments) => commands::completions::run(&arguments, Arguments::command()),
+        Command::Show(arguments) => show::run(&arguments),
+        Command::Schema(arguments) => schema::run(&arguments),
+        Command::Edit(arguments) => edit::run(&arguments),
+        Command::New(arguments) => commands::new::run(&arguments),
+        Command::Ask(arguments) => commands::ask::run(&arguments),
+        Command::Chat(arguments) => commands::chat::run(&arguments),
+        Command::Apply(arguments) => apply::run(&arguments),
+        Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+        Command::Layout(arguments) => commands::layout::run(&arguments),
+        Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Compile(arguments) => commands::compile::run(&arguments),
+        Command::Perform(arguments) => commands::perform::run(&arguments),
+        Command::Mcp(arguments) => commands::mcp::run(&arguments),
+        Command::Eval(arguments) => commands::eval::run(&arguments),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,99 @@
+//! The one shape of error.
+
+use std::fmt::Display;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::edit::EditError;
+use crate::ir::json::JsonError;
+use crate::ir::{ModelError, Position, Problem};
+use crate::xml::ReadError;
+
+/// Why a call failed. The diagram is as it was before the call.
+#[derive(Clone, Debug, thiserror::Error, Serialize, JsonSchema)]
+#[error("{message}")]
+#[schemars(rename = "Failure")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    problems: Vec<Problem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    position: Option<Position>,
+}
+
+/// The kind of cause for which a call failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not a BPMN file, or is past a limit on size or depth.
+    Unreadable,
+    /// A request, an argument or a setting does not have the required form.
+    Malformed,
+    /// The call cannot be carried out on this diagram, or would add errors to it.
+    Refused,
+    /// The diagram has changed since the proposed edit was made.
+    Stale,
+    /// The language model gave no reply that could be used.
+    Unusable,
+    /// The provider of the language model failed, for example on its key or its connection.
+    Provider,
+}
+
+impl Error {
+    pub(super) fn new(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string(), problems: Vec::new(), position: None }
+    }
+
+    pub(super) fn with_problems(self, problems: &[Problem]) -> Self {
+        Self { problems: problems.to_vec(), ..self }
+    }
+
+    /// Returns the kind of cause, for a program to act on. The error displays as a message for a person.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Returns the problems for which an edit or a compilation was refused, and none for any other error.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    /// Returns the line and column at which an unreadable file goes wrong.
+    pub fn position(&self) -> Option<Position> {
+        self.position
+    }
+}
+
+/// Converts errors that always have one kind.
+macro_rules! convert {
+    ($($error:ty => $kind:ident),*) => {$(
+        impl From<$error> for Error {
+            fn from(error: $error) -> Self {
+                Self::new(ErrorKind::$kind, error)
+            }
+        }
+    )*};
+}
+
+convert!(JsonError => Malformed, serde_json::Error => Malformed, ModelError => Refused);
+#[cfg(feature = "render")]
+convert!(crate::render::RenderError => Refused);
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
+        Self { position: Some(error.position()), ..Self::new(ErrorKind::Unreadable, error) }
+    }
+}
+
+impl From<EditError> for Error {
+    fn from(error: EditError) -> Self {
+        match &error {
+            EditError::Problems(problems) => Self::new(ErrorKind::Refused, &error).with_problems(problems),
+            EditError::Malformed(_) => Self::new(ErrorKind::Malformed, error),
+            EditError::Stale => Self::new(ErrorKind::Stale, error),
+            _ => Self::new(ErrorKind::Refused, error),
+        }
+    }
+}

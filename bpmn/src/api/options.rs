@@ -1,0 +1,228 @@
+//! What a host chooses, and the one place where an editor is put together.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::{Error, ErrorKind};
+use crate::edit::Editor;
+use crate::ir::{Check, Extension, Extensions, Model, Policy, Severity, json};
+use crate::layout::AutoLayout;
+use crate::validate::{Rules, Soundness};
+use crate::xml::Reader;
+
+/// The limits, the policy for rules, and the extensions with which diagrams are read, edited, checked and drawn.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Options {
+    reader: Reader,
+    max_operations: usize,
+    budget: Option<usize>,
+    policy: Policy,
+    allows_problems: bool,
+    extensions: Extensions,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Options {
+    /// Creates options with the default limits and severities, and with the agentic extension if its feature is on.
+    pub fn new() -> Self {
+        let extensions = Extensions::new();
+        #[cfg(feature = "agentic")]
+        let extensions = extensions.with(crate::agentic::Agentic::new());
+        let (reader, max_operations) = (Reader::new(), Editor::MAX_OPERATIONS);
+        Self { reader, max_operations, budget: None, policy: Policy::new(), allows_problems: false, extensions }
+    }
+
+    /// Sets the XML reader, which holds the limits on a file's size and depth.
+    pub fn with_reader(self, reader: Reader) -> Self {
+        Self { reader, ..self }
+    }
+
+    /// Sets the most operations that one batch may have. The default is [`Editor::MAX_OPERATIONS`].
+    pub fn with_max_operations(self, max_operations: usize) -> Self {
+        Self { max_operations, ..self }
+    }
+
+    /// Sets the most states that the soundness check visits before it reports a process as undecided.
+    pub fn with_budget(self, states: usize) -> Self {
+        Self { budget: Some(states), ..self }
+    }
+
+    /// Sets which rules are silenced or get another severity.
+    pub fn with_policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    /// Sets whether an edit that adds errors is kept and reported. By default it is refused.
+    pub fn with_problems_allowed(self, allows_problems: bool) -> Self {
+        Self { allows_problems, ..self }
+    }
+
+    /// Replaces the extensions. To add one to the defaults, start from [`Options::extensions`].
+    pub fn with_extensions(self, extensions: Extensions) -> Self {
+        Self { extensions, ..self }
+    }
+
+    /// Takes the policy, the soundness budget and the extensions' settings from a `bpmn.toml`. `path` is the diagram's,
+    /// relative to the folder of that file, or empty for a diagram that is in no file.
+    ///
+    /// # Errors
+    /// If the settings name a rule or an extension that does not exist, or give an extension a wrong value.
+    #[cfg(feature = "config")]
+    pub fn with_config(self, config: &crate::validate::Config, path: &std::path::Path) -> Result<Self, Error> {
+        let checks = self.checks();
+        let unknown = config.unknown_rules(checks.iter().flat_map(|check| check.rules()));
+        if !unknown.is_empty() {
+            let causes: Vec<_> = unknown.iter().map(ToString::to_string).collect();
+            return Err(Error::new(ErrorKind::Malformed, causes.join("\n  ")));
+        }
+        let options = Self { policy: config.policy_for(path), budget: config.budget().or(self.budget), ..self };
+        config.extensions().try_fold(options, |options, (key, settings)| options.with_settings(key, settings))
+    }
+
+    /// Returns the extensions that outlines, briefs, checks and pictures use.
+    pub fn extensions(&self) -> &Extensions {
+        &self.extensions
+    }
+
+    /// Returns the XML reader, with the limits on a file's size and depth.
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    /// Creates an editor for `model` that follows these options, with the rules, the soundness check and the layout.
+    pub fn editor(&self, model: Model) -> Editor {
+        let soundness = self.budget.map_or_else(Soundness::new, |states| Soundness::new().with_budget(states));
+        Editor::new(model)
+            .with_check(Rules::new())
+            .with_check(soundness)
+            .with_layout(AutoLayout::new())
+            .with_extensions(self.extensions.clone())
+            .with_policy(self.policy.clone())
+            .with_max_operations(self.max_operations)
+            .with_problems_allowed(self.allows_problems)
+    }
+
+    /// Creates a renderer that draws the extensions' markers.
+    #[cfg(feature = "render")]
+    pub fn renderer(&self) -> crate::render::Renderer {
+        crate::render::Renderer::new().with_extensions(self.extensions.clone())
+    }
+
+    /// Overrides the options that a request gives.
+    pub(super) fn with_given(mut self, given: OpenOptions) -> Result<Self, Error> {
+        if let Some(bytes) = given.max_bytes {
+            self.reader = self.reader.with_max_bytes(bytes);
+        }
+        if let Some(levels) = given.max_depth {
+            self.reader = self.reader.with_max_depth(levels);
+        }
+        if let Some(policy) = given.policy {
+            self.policy = policy.to_policy(&self.checks())?;
+        }
+        self.max_operations = given.max_operations.unwrap_or(self.max_operations);
+        self.budget = given.budget.or(self.budget);
+        self.allows_problems = given.allow_problems.unwrap_or(self.allows_problems);
+        given
+            .extensions
+            .iter()
+            .flatten()
+            .try_fold(self, |options, (key, settings)| options.with_settings(key, settings))
+    }
+
+    /// Configures the built-in extension with this key.
+    fn with_settings(self, key: &str, settings: &Map<String, Value>) -> Result<Self, Error> {
+        #[cfg(feature = "agentic")]
+        if key == "agentic" {
+            return Ok(Self { extensions: self.extensions.with(super::agentic::configured(settings)?), ..self });
+        }
+        let _ = settings;
+        let known = if cfg!(feature = "agentic") { "; the only one is `agentic`" } else { "" };
+        Err(Error::new(ErrorKind::Malformed, format_args!("there is no extension `{key}`{known}")))
+    }
+
+    fn checks(&self) -> Vec<Box<dyn Check>> {
+        let mut checks: Vec<Box<dyn Check>> = vec![Box::new(Rules::new()), Box::new(Soundness::new())];
+        checks.extend(self.extensions.iter().flat_map(Extension::checks));
+        checks
+    }
+}
+
+/// How a diagram is read, edited and checked.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(super) struct OpenOptions {
+    /// Keep an edit even if it adds errors. They are then only reported.
+    allow_problems: Option<bool>,
+    /// The most bytes that the file may have. It is 64 MiB if left out.
+    max_bytes: Option<usize>,
+    /// The most levels of XML elements. It is 256 if left out.
+    max_depth: Option<usize>,
+    /// The most operations in a batch. It is 10,000 if left out.
+    max_operations: Option<usize>,
+    /// The most states that a soundness search visits before it says "undecided". It is 100,000 if left out.
+    budget: Option<usize>,
+    policy: Option<RulePolicy>,
+    /// The settings of each extension under its key, as in the `[extensions]` table of a `bpmn.toml`.
+    extensions: Option<BTreeMap<String, Map<String, Value>>>,
+}
+
+/// Which rules are silenced or get another severity.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RulePolicy {
+    /// The level of each rule that should not have its default, under the rule's name.
+    rules: Option<BTreeMap<String, RuleLevel>>,
+    /// The elements at which a rule, or every rule, is silent.
+    ignore: Option<Vec<IgnoredElement>>,
+}
+
+/// Whether a rule is silent, warns, or reports errors.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum RuleLevel {
+    Off,
+    Warning,
+    Error,
+}
+
+/// An element whose problems are not reported, nor those of the elements inside it.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct IgnoredElement {
+    /// The element's id.
+    element: String,
+    /// The one rule to silence there. All rules are silenced if it is left out.
+    rule: Option<String>,
+}
+
+impl RulePolicy {
+    /// Refuses a rule that none of `checks` has, since its setting would silently do nothing.
+    fn to_policy(&self, checks: &[Box<dyn Check>]) -> Result<Policy, Error> {
+        let known = json!({"enum": checks.iter().flat_map(|check| check.rules()).collect::<Vec<_>>()});
+        let known = |rule: &str| json::decode::<String>(&rule.into(), &known);
+        let mut policy = Policy::new();
+        for (rule, level) in self.rules.iter().flatten() {
+            policy = match level {
+                RuleLevel::Off => policy.ignoring(known(rule)?),
+                RuleLevel::Warning => policy.with_severity(known(rule)?, Severity::Warning),
+                RuleLevel::Error => policy.with_severity(known(rule)?, Severity::Error),
+            };
+        }
+        for IgnoredElement { element, rule } in self.ignore.iter().flatten() {
+            policy = match rule {
+                Some(rule) => policy.ignoring_at(known(rule)?, element),
+                None => policy.ignoring_all_at(element),
+            };
+        }
+        Ok(policy)
+    }
+}

@@ -1,0 +1,84 @@
+//! The requests that a session takes.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::options::OpenOptions;
+
+/// A call to a session. `diagram` is the name under which the caller opened a diagram.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "method", deny_unknown_fields, rename_all = "camelCase")]
+pub(super) enum Request {
+    /// Reads BPMN XML, in place of any open diagram with that name. The response is `done`.
+    Open { diagram: String, xml: String, options: Option<OpenOptions> },
+    /// Opens a new diagram, built from an outline and drawn. The response is `done`.
+    Create { diagram: String, outline: OutlineJson, options: Option<OpenOptions> },
+    /// Drops a diagram and its undo history. The response is `done`, even if it was not open.
+    Close { diagram: String },
+    /// Returns the file as text, in the response `xml`.
+    Xml { diagram: String },
+    /// Returns whether the file has a drawing, in the response `hasDrawing`.
+    HasDrawing { diagram: String },
+    /// Returns the diagram as nested JSON, in the response `outline`.
+    Outline { diagram: String },
+    /// Returns the diagram as compact text, in the response `brief`: all of it, or an excerpt of `budget` bytes
+    /// around some elements.
+    Brief { diagram: String, around: Option<Vec<String>>, budget: Option<usize> },
+    /// Applies a batch of operations as one undo step, all or nothing. With a proposal's `basis`, it fails as stale
+    /// if the diagram has changed since. The response is `outcome`.
+    Apply { diagram: String, operations: BatchJson, basis: Option<String> },
+    /// Tries a batch of operations and keeps nothing. The response is `proposal`.
+    Propose { diagram: String, operations: BatchJson },
+    /// Takes back the last step. The response is `changes`, which is null if there was no step.
+    Undo { diagram: String },
+    /// Makes the last undone step again. The response is `changes`, which is null if there was no step.
+    Redo { diagram: String },
+    /// Returns all problems, in the response `problems`. Each has its fixes, unless `fixes` is false.
+    Check { diagram: String, fixes: Option<bool> },
+    /// Applies, as one undo step, each fix that has no alternative and needs no consent. The response is `outcome`.
+    FixAll { diagram: String },
+    /// Replaces the drawing with a new one, as one undo step. The response is `outcome`.
+    Layout { diagram: String },
+    /// Returns how the open diagram `later` differs from `diagram`, in the response `diff`.
+    Diff { diagram: String, later: String },
+    /// Returns the extensions' markers, for a host that draws on its own canvas, in the response `markers`.
+    Markers { diagram: String },
+    /// Returns the JSON Schemas and the tool definitions, in the response `schemas`.
+    Schemas {},
+    /// Draws the diagram, in the response `svg`: whole or around some elements, and with some highlighted.
+    #[cfg(feature = "render")]
+    Svg { diagram: String, around: Option<Vec<String>>, highlight: Option<Vec<String>> },
+    /// Draws `diagram` above the open diagram `later` with the differences marked, in the response `svg`.
+    #[cfg(feature = "render")]
+    DiffSvg { diagram: String, later: String },
+    /// Returns an element's agentic settings, in the response `profile`, which is null if it has none.
+    #[cfg(feature = "agentic")]
+    Profile { diagram: String, id: String },
+    /// Returns how far the work of agents can be trusted at each node, in the response `trust`.
+    #[cfg(feature = "agentic")]
+    Trust { diagram: String },
+    /// Turns an agentic diagram into plain executable BPMN, in the response `compiled`.
+    #[cfg(feature = "agentic")]
+    Compile { diagram: String, options: Option<super::agentic::CompileOptions> },
+    /// Starts a request to the assistant under the name `turn`, on a copy of the diagram. The response is `events`.
+    #[cfg(feature = "assistant")]
+    Ask { diagram: String, turn: String, question: super::assistant::Question },
+    /// Hands a waiting turn what its language model said. The response is `events`.
+    #[cfg(feature = "assistant")]
+    Resume { turn: String, input: super::assistant::ModelOutput },
+    /// Drops a turn. The response is `done`, even if the turn had ended.
+    #[cfg(feature = "assistant")]
+    Cancel { turn: String },
+}
+
+// The keys of these two depend on a diagram's extensions, so they are checked once the diagram is known. Only
+// `api::schema` has the definitions that they refer to.
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline, extend("anyOf" = [{"$ref": "#/$defs/Outline"}, {"$ref": "#/$defs/Steps"}]))]
+pub(super) struct OutlineJson(pub(super) Value);
+
+#[derive(Deserialize, JsonSchema)]
+#[schemars(inline, extend("$ref" = "#/$defs/Batch"))]
+pub(super) struct BatchJson(pub(super) Value);

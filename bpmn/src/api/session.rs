@@ -1,0 +1,184 @@
+//! Open diagrams by name, and the dispatch of requests to them.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde_json::{Value, json};
+
+use super::options::OpenOptions;
+use super::request::Request;
+use super::response::{Changes, Outcome, Proposal, Response};
+use super::{Document, Error, ErrorKind, Options, markers};
+use crate::edit::{self, EditError, Editor, Operation, SchemaStyle, Tool};
+use crate::ir::outline::Outline;
+use crate::ir::{self, Extensions, json};
+
+/// Holds open diagrams under names that the caller picks, and answers JSON requests about them.
+///
+/// It does no input or output, and each call returns at once or when its computation is done. The host calls the
+/// language model itself, and passes the replies in.
+#[derive(Debug, Default)]
+pub struct Session {
+    options: Options,
+    documents: HashMap<String, Document>,
+    #[cfg(feature = "assistant")]
+    turns: super::assistant::Turns,
+}
+
+impl Session {
+    /// Creates a session with no open diagram. The request that opens a diagram may override `options` for it.
+    pub fn new(options: Options) -> Self {
+        Self { options, ..Self::default() }
+    }
+
+    /// Answers one request. Both are JSON, as [`schema`](super::schema) describes them. A failure is a response too,
+    /// `{"error": …}` with the fields of an [`Error`], and leaves every diagram as it was.
+    pub fn call(&mut self, request: &str) -> String {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Request>);
+        let request = json::parse(request).and_then(|request| json::decode(&request, &SCHEMA));
+        to_json(request.map_err(Error::from).and_then(|request| self.respond(request)))
+    }
+
+    /// Answers an `open` request whose file is given as bytes, which JSON cannot carry. The file keeps its encoding.
+    /// `options` is the JSON of that request's `options`.
+    pub fn open(&mut self, diagram: &str, bytes: &[u8], options: &str) -> String {
+        let given = json::parse(options).and_then(|given| json::decode(&given, &json::schema_of::<OpenOptions>()));
+        let read = |options: &Options| Ok(options.reader().read(bytes)?);
+        to_json(given.map_err(Error::from).and_then(|given| self.insert(diagram, Some(given), read)))
+    }
+
+    /// Returns the open diagram with this name, for typed calls or to write its bytes.
+    ///
+    /// # Errors
+    /// If no open diagram has the name.
+    pub fn document(&mut self, diagram: &str) -> Result<&mut Document, Error> {
+        self.documents.get_mut(diagram).ok_or_else(|| not_open(diagram))
+    }
+
+    fn respond(&mut self, request: Request) -> Result<Response, Error> {
+        let get = |diagram: &str| self.documents.get(diagram).ok_or_else(|| not_open(diagram));
+        Ok(match request {
+            Request::Open { diagram, xml, options } => {
+                self.insert(&diagram, options, |options| Ok(options.reader().read_str(&xml)?))?
+            }
+            Request::Create { diagram, outline, options } => self.insert(&diagram, options, |options| {
+                let extensions = options.extensions();
+                Ok(crate::drawn(Outline::decode(outline.0, extensions)?.to_model(extensions)?, extensions)?)
+            })?,
+            Request::Close { diagram } => {
+                self.documents.remove(&diagram);
+                Response::Done {}
+            }
+            Request::Xml { diagram } => Response::Xml(crate::xml::write_string(get(&diagram)?.model())),
+            Request::HasDrawing { diagram } => Response::HasDrawing(get(&diagram)?.model().has_drawing()),
+            Request::Outline { diagram } => {
+                let (outline, notes) = get(&diagram)?.outline()?;
+                Response::Outline { outline: Box::new(outline), notes }
+            }
+            Request::Brief { diagram, around, budget } => {
+                let (text, notes) = get(&diagram)?.brief(&around.unwrap_or_default(), budget)?;
+                Response::Brief { text, notes }
+            }
+            Request::Apply { diagram, operations, basis } => self.edit(&diagram, |document| {
+                if basis.is_some_and(|basis| basis != document.fingerprint()) {
+                    return Err(EditError::Stale.into());
+                }
+                let batch = Operation::decode_batch(&operations.0, document.options.extensions())?;
+                Ok(document.editor().apply(&batch)?)
+            })?,
+            Request::Propose { diagram, operations } => {
+                let document = self.document(&diagram)?;
+                let batch = Operation::decode_batch(&operations.0, document.options.extensions())?;
+                Response::Proposal(Proposal::of(&document.editor().propose(batch)?, document.fingerprint()))
+            }
+            Request::Undo { diagram } => self.step(&diagram, Editor::undo)?,
+            Request::Redo { diagram } => self.step(&diagram, Editor::redo)?,
+            Request::Check { diagram, fixes } => {
+                let editor = self.document(&diagram)?.editor();
+                Response::Problems(if fixes == Some(false) { editor.check() } else { editor.check_with_fixes() })
+            }
+            Request::FixAll { diagram } => self.edit(&diagram, |document| Ok(document.editor().fix_all()?.1))?,
+            Request::Layout { diagram } => self.edit(&diagram, Document::lay_out)?,
+            Request::Diff { diagram, later } => {
+                Response::Diff(edit::diff(get(&diagram)?.model(), get(&later)?.model()))
+            }
+            Request::Markers { diagram } => Response::Markers(markers::of(get(&diagram)?)),
+            Request::Schemas {} => Response::Schemas(schemas(self.options.extensions())),
+            #[cfg(feature = "render")]
+            Request::Svg { diagram, around, highlight } => Response::Svg(
+                get(&diagram)?.picture(&around.unwrap_or_default(), &highlight.unwrap_or_default())?.svg(),
+            ),
+            #[cfg(feature = "render")]
+            Request::DiffSvg { diagram, later } => {
+                let (document, new) = (get(&diagram)?, get(&later)?.model());
+                let diff = edit::diff(document.model(), new);
+                Response::Svg(crate::diff_picture(document.model(), new, &diff, &document.options.renderer())?.svg())
+            }
+            #[cfg(feature = "agentic")]
+            Request::Profile { diagram, id } => {
+                Response::Profile(crate::agentic::AgenticElement::profile(&get(&diagram)?.model().find(&id)?))
+            }
+            #[cfg(feature = "agentic")]
+            Request::Trust { diagram } => Response::Trust(super::agentic::trust(get(&diagram)?.model())),
+            #[cfg(feature = "agentic")]
+            Request::Compile { diagram, options } => {
+                Response::Compiled(options.unwrap_or_default().compile(get(&diagram)?)?)
+            }
+            #[cfg(feature = "assistant")]
+            Request::Ask { diagram, turn, question } => {
+                Response::Events(self.turns.ask(turn, get(&diagram)?, question)?)
+            }
+            #[cfg(feature = "assistant")]
+            Request::Resume { turn, input } => Response::Events(self.turns.resume(&turn, Some(input))?),
+            #[cfg(feature = "assistant")]
+            Request::Cancel { turn } => {
+                self.turns.cancel(&turn);
+                Response::Done {}
+            }
+        })
+    }
+
+    fn insert(
+        &mut self,
+        diagram: &str,
+        given: Option<OpenOptions>,
+        read: impl FnOnce(&Options) -> Result<ir::Model, Error>,
+    ) -> Result<Response, Error> {
+        let options = self.options.clone().with_given(given.unwrap_or_default())?;
+        self.documents.insert(diagram.to_owned(), Document::new(read(&options)?, options));
+        Ok(Response::Done {})
+    }
+
+    fn edit(
+        &mut self,
+        diagram: &str,
+        edit: impl FnOnce(&mut Document) -> Result<edit::Outcome, Error>,
+    ) -> Result<Response, Error> {
+        let document = self.document(diagram)?;
+        Ok(Response::Outcome(Outcome::of(&edit(document)?, document.model())))
+    }
+
+    fn step(&mut self, diagram: &str, step: fn(&mut Editor) -> Option<ir::Changes>) -> Result<Response, Error> {
+        let editor = self.document(diagram)?.editor();
+        Ok(Response::Changes(step(editor).map(|changes| Changes::of(&changes, editor.model()))))
+    }
+}
+
+fn not_open(diagram: &str) -> Error {
+    Error::new(ErrorKind::Malformed, format_args!("no diagram is open under the name `{diagram}`"))
+}
+
+fn schemas(extensions: &Extensions) -> Value {
+    json!({
+        "api": super::schema(extensions),
+        "outline": Outline::schema(extensions),
+        "operations": Operation::batch_schema(extensions),
+        "extensions": extensions.iter().map(|extension| (extension.key(), extension.schema())).collect::<Value>(),
+        "tools": Tool::all(SchemaStyle::Recursive, extensions),
+    })
+}
+
+fn to_json(response: Result<Response, Error>) -> String {
+    // Straight to text, since a `Value` would lose the order of keys in the schema for a language model.
+    serde_json::to_string(&response.unwrap_or_else(Response::Error)).expect("a response has only strings as keys")
+}

@@ -13,8 +13,7 @@ use crate::{Element, FlowNode, Handle, Kind, Model, ModelError, Revision};
 pub enum Change {
     /// The element was added. Each new element inside it is reported separately.
     Added(Handle),
-    /// The element was removed, but can still be read through its handle. Each element inside it is reported
-    /// separately.
+    /// The element was removed, but [`Model::get`] can still read it. Each element inside it is reported separately.
     Removed(Handle),
     /// The element was moved to another parent, or to another position among its siblings.
     Moved(Handle),
@@ -37,7 +36,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// Returns the handle of the element that changed.
+    /// Returns the [`Handle`] (the stable key in the model) of the element that changed.
     pub fn handle(&self) -> Handle {
         let (Self::Added(handle)
         | Self::Removed(handle)

@@ -7,8 +7,8 @@ const GAP: f64 = 4.0;
 /// Where the name of a pool or lane ends, measured from its border.
 const NAME_STRIP: f64 = 26.0;
 
-/// A small marker that an [`Extension`](crate::Extension) adds to a shape or an edge in rendered pictures. It consists
-/// of SVG paths and an optional text, in a box of fixed size.
+/// A small icon or badge that an [`Extension`](crate::Extension) adds to a shape or an edge in rendered pictures. It
+/// consists of SVG paths and an optional text, in a box of fixed size.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Decoration {
@@ -18,24 +18,25 @@ pub struct Decoration {
     text: Option<(String, Point)>,
 }
 
-/// The position of a [`Decoration`] on its element. Decorations with the same anchor are placed side by side.
+/// The position of a [`Decoration`] (a small icon or badge) on its element. Decorations with the same anchor are placed
+/// side by side.
 ///
 /// Events and gateways have no room inside, so their decorations are placed outside the shape. On an edge, the top
 /// anchors mean above or left of the line, and the others below or right of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Anchor {
-    /// The decoration is placed in the top left corner of the shape.
+    /// Places a [`Decoration`] (a small icon or badge) in the top left corner of its element's shape.
     TopLeft,
-    /// The decoration is placed in the top right corner of the shape.
+    /// Places a [`Decoration`] (a small icon or badge) in the top right corner of its element's shape.
     TopRight,
-    /// The decoration is placed in the bottom left corner of the shape.
+    /// Places a [`Decoration`] (a small icon or badge) in the bottom left corner of its element's shape.
     BottomLeft,
-    /// The decoration is placed in the middle of the shape's bottom side.
+    /// Places a [`Decoration`] (a small icon or badge) in the middle of the bottom side of its element's shape.
     Bottom,
-    /// The decoration is placed in the bottom right corner of the shape.
+    /// Places a [`Decoration`] (a small icon or badge) in the bottom right corner of its element's shape.
     BottomRight,
-    /// The decoration is placed next to the name of a pool or lane.
+    /// Places a [`Decoration`] (a small icon or badge) next to the name of a pool or lane.
     Header,
 }
 
@@ -48,53 +49,55 @@ impl Anchor {
 }
 
 impl Decoration {
-    /// Creates an empty decoration with this anchor, and this width and height in pixels.
+    /// Creates a decoration (a small icon or badge drawn on an element) with no paths or text yet. `anchor` says where
+    /// on the element it goes, and `width` and `height` are in pixels.
     pub fn new(anchor: Anchor, width: f64, height: f64) -> Self {
         Self { anchor, size: (width, height), paths: Vec::new(), text: None }
     }
 
-    /// Adds a stroked path to the decoration, as SVG path data relative to the decoration's top left corner.
+    /// Adds a stroked path to this icon or badge, as SVG path data relative to its top left corner.
     pub fn with_path(mut self, path: impl Into<String>) -> Self {
         self.paths.push(path.into());
         self
     }
 
-    /// Sets the decoration's text, centred in its box.
+    /// Sets the text shown in this icon or badge, centred in its box.
     pub fn with_text(self, text: impl Into<String>) -> Self {
         let middle = Point::new(self.size.0 / 2.0, self.size.1 / 2.0);
         self.with_text_at(text, middle)
     }
 
-    /// Sets the decoration's text, centred on the point `middle`, which is relative to the decoration's top left
+    /// Sets the text shown in this icon or badge, centred on the point `middle`, which is relative to its top left
     /// corner.
     pub fn with_text_at(mut self, text: impl Into<String>, middle: Point) -> Self {
         self.text = Some((text.into(), middle));
         self
     }
 
-    /// Returns where on its element the decoration is placed.
+    /// Returns where on its element this icon or badge is drawn, such as the top left corner.
     pub fn anchor(&self) -> Anchor {
         self.anchor
     }
 
-    /// Returns the decoration's width and height in pixels.
+    /// Returns the width and height of this icon or badge in pixels.
     pub fn size(&self) -> (f64, f64) {
         self.size
     }
 
-    /// Returns the SVG path data of each of the decoration's paths.
+    /// Returns the SVG path data of each stroked path in this icon or badge, relative to its top left corner.
     pub fn paths(&self) -> &[String] {
         &self.paths
     }
 
-    /// Returns the decoration's text, if any, and the point on which it is centred, relative to the decoration's top
-    /// left corner.
+    /// Returns the text shown in this icon or badge, if any, and the point on which it is centred, relative to the
+    /// badge's top left corner.
     pub fn text(&self) -> Option<(&str, Point)> {
         self.text.as_ref().map(|(text, middle)| (text.as_str(), *middle))
     }
 
-    /// Places decorations on the shape of an element of this kind, and returns their bounds in the same order.
-    /// `is_horizontal` is the orientation of a pool or lane, and is ignored for other kinds.
+    /// Positions `decorations` (small icons or badges) on an element of this `kind` whose bounds are `shape`, and
+    /// returns their bounds in the same order. `is_horizontal` is the orientation of a pool or lane, and is ignored for
+    /// other kinds.
     pub fn on_shape(decorations: &[Self], kind: Kind, shape: Bounds, is_horizontal: bool) -> Vec<Bounds> {
         let is_outside = kind.is_event() || kind.is_gateway();
         let inset = match kind {
@@ -134,8 +137,8 @@ impl Decoration {
         decorations.iter().map(place).collect()
     }
 
-    /// Places decorations together beside an edge with the waypoints `line`, and returns their bounds in the same
-    /// order.
+    /// Positions `decorations` (small icons or badges) together beside an edge with the waypoints `line`, and returns
+    /// their bounds in the same order.
     ///
     /// `clashes` counts the obstacles that a rectangle would overlap. The position with the fewest wins, and among
     /// equals the one nearest to the middle of the edge.

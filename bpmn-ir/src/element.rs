@@ -8,7 +8,7 @@ use crate::syntax::{Content, Form, Namespace};
 use crate::{Handle, Kind, Model, Position, View};
 
 /// A read-only reference to any XML element of a [`Model`], including vendor and DI elements. [`Element::cast`]
-/// converts it to a typed view.
+/// converts it to a typed wrapper such as [`Task`](crate::Task).
 #[derive(Clone, Copy)]
 pub struct Element<'m> {
     model: &'m Model,
@@ -36,7 +36,8 @@ impl<'m> Element<'m> {
         self.content().kind
     }
 
-    /// Converts the element to the typed view `V`, or returns `None` if it is of another kind.
+    /// Converts the element to `V`, a typed wrapper such as [`Task`](crate::Task), or returns `None` if it is of
+    /// another kind.
     pub fn cast<V: View<'m>>(self) -> Option<V> {
         V::cast(self)
     }
@@ -48,7 +49,7 @@ impl<'m> Element<'m> {
     }
 
     /// Returns the string by which edit operations and [`Model::find`] can refer to this element: its id or, if the id
-    /// is missing or not unique, a generated short name.
+    /// is missing or not unique, a short substitute generated for it.
     pub fn address(self) -> Option<Cow<'m, str>> {
         let is_its_own = |id: &&str| self.model.only_with_id(id) == Some(self);
         let short_name = || self.model.short_names().get(&self.handle).map(|name| Cow::Borrowed(name.as_str()));
@@ -98,7 +99,8 @@ impl<'m> Element<'m> {
         self.model.tree.children(self.handle).filter_map(move |handle| self.model.get(handle))
     }
 
-    /// Iterates over the child elements that can be cast to the typed view `V`.
+    /// Iterates over the child elements that fit `V`, a typed wrapper such as [`Task`](crate::Task), and yields them as
+    /// that type.
     pub fn children_as<V: View<'m>>(self) -> impl Iterator<Item = V> {
         self.children().filter_map(V::cast)
     }

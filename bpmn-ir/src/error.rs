@@ -74,7 +74,7 @@ pub enum ModelError {
         /// Why the change is not possible, worded to follow the element's description: "cannot have a label".
         reason: String,
     },
-    /// The handle belongs to another model, or its element was removed.
+    /// The given [`Handle`](crate::Handle) (an element's key) belongs to another model, or its element was removed.
     #[error("the element is not in this model; it may have been removed earlier")]
     Gone,
     /// The changes passed to [`Model::revert`](crate::Model::revert) are not the most recent ones made to this model.
@@ -84,7 +84,8 @@ pub enum ModelError {
     /// frees space.
     #[error("the model holds 4 GB of text and cannot grow; write it out and read it again")]
     Full,
-    /// Application code, such as a custom edit, layout or extension, failed with an error of its own.
+    /// Application code that ran during an edit, such as a custom layout or [`Extension`](crate::Extension), failed
+    /// with an error of its own.
     #[error(transparent)]
     Host(HostError),
 }
@@ -111,7 +112,8 @@ impl PartialEq for HostError {
 impl Eq for HostError {}
 
 impl ModelError {
-    /// Wraps an application's own error, so that a custom edit, layout or extension can fail with it.
+    /// Wraps an application's own error, so that a custom edit, layout or [`Extension`](crate::Extension) can fail with
+    /// it.
     pub fn host(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
         Self::Host(HostError(error.into().into()))
     }

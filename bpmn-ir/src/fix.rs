@@ -23,8 +23,8 @@ pub struct Fix {
 }
 
 impl Fix {
-    /// Creates a fix with no operations. The title tells the user what the fix does, such as "connect the task to an
-    /// end event".
+    /// Creates a fix (a suggested edit that solves a validation problem) with no edit operations yet. `title` tells the
+    /// user what it does, such as "connect the task to an end event".
     pub fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), operations: Vec::new(), needs_consent: false }
     }

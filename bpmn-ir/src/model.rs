@@ -62,15 +62,15 @@ impl Model {
         Element::new(self, self.root)
     }
 
-    /// Returns the element that a handle refers to, or `None` if the model has no such element. A removed element is
-    /// still returned: see [`Element::is_removed`].
+    /// Returns the element that `handle` (an element's stable key) refers to, or `None` if the model has no such
+    /// element. A removed element is still returned: see [`Element::is_removed`].
     #[inline]
     pub fn get(&self, handle: Handle) -> Option<Element<'_>> {
         let node = self.tree.nodes.get(handle.index())?;
         (node.content.form == Form::Element).then(|| Element::new(self, handle))
     }
 
-    /// Iterates, in document order, over all elements that the typed view `V` accepts, as in `model.all::<Task>()`.
+    /// Iterates, in document order, over all elements that fit the typed wrapper `V`, as in `model.all::<Task>()`.
     pub fn all<'m, V: View<'m>>(&'m self) -> impl Iterator<Item = V> + use<'m, V> {
         self.root().descendants().filter_map(V::cast)
     }
@@ -95,8 +95,8 @@ impl Model {
         self.diagrams().any(|diagram| diagram.shapes().next().is_some())
     }
 
-    /// Returns `false` if the model certainly does not use the XML namespace with this URI. The test does not walk the
-    /// document, so a check of vendor data can use it to return early.
+    /// Returns whether the model might use the XML namespace with this URI; `false` is certain, `true` is not. It does
+    /// not walk the document, so a validator of vendor data can use it to return early.
     pub fn may_use_namespace(&self, namespace: &str) -> bool {
         self.tree.knows(namespace)
     }
@@ -108,8 +108,8 @@ impl Model {
         candidates.filter(move |element| element.kind() != Kind::Foreign && element.id() == Some(id))
     }
 
-    /// Finds the element with this id, ignoring shapes, edges and other DI elements. Also accepts the short name that a
-    /// [`Brief`](crate::Brief) prints in place of an id.
+    /// Finds the element with this id, ignoring shapes, edges and other DI elements. Also accepts the short substitute
+    /// for an id that a [`Brief`](crate::Brief) (a text summary of the diagram) prints.
     ///
     /// # Errors
     /// [`ModelError::UnknownId`] if no element matches, and [`ModelError::Ambiguous`] if several do.

@@ -28,43 +28,44 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Creates a policy that changes nothing: every rule keeps its default severity.
+    /// Creates a policy (a set of overrides for validation rules) with no overrides yet, so that every rule reports its
+    /// problems with its default severity.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets the severity of all problems that the named rule reports.
+    /// Sets the severity of all problems reported by the validation rule named `rule`, such as `unreachable`.
     pub fn with_severity(mut self, rule: impl Into<String>, severity: Severity) -> Self {
         self.severities.insert(rule.into(), Some(severity));
         self
     }
 
-    /// Silences the named rule, so that its problems are not reported.
+    /// Silences the validation rule named `rule`, such as `label-required`, so that its problems are not reported.
     pub fn ignoring(mut self, rule: impl Into<String>) -> Self {
         self.severities.insert(rule.into(), None);
         self
     }
 
-    /// Silences the named rule for the element with this id and for its descendants.
+    /// Silences the validation rule named `rule` for the element with the id `element_id` and for its descendants.
     pub fn ignoring_at(mut self, rule: impl Into<String>, element_id: impl Into<String>) -> Self {
         self.excepted.entry(rule.into()).or_default().insert(element_id.into());
         self
     }
 
-    /// Silences every rule, regardless of the policy's other settings.
+    /// Silences every validation rule, so that no problem is reported, even by a rule whose severity was set.
     pub fn ignoring_all(mut self) -> Self {
         self.is_silent = true;
         self
     }
 
-    /// Silences every rule for the element with this id and for its descendants.
+    /// Silences every validation rule for the element with the id `element_id` and for its descendants.
     pub fn ignoring_all_at(mut self, element_id: impl Into<String>) -> Self {
         self.ignored.insert(element_id.into());
         self
     }
 
-    /// Applies the policy to `problems` found in `model`: drops those that are silenced, and overrides the severity of
-    /// the others where configured.
+    /// Applies these overrides to the validation `problems` found in `model`: drops those that are silenced, and
+    /// changes the severity of the others where configured.
     pub fn apply(&self, model: &Model, problems: Vec<Problem>) -> Vec<Problem> {
         let is_excepted = |problem: &Problem| {
             let excepted = self.excepted.get(problem.rule());

@@ -48,8 +48,8 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Creates a problem that the rule named `rule` found at the element `culprit`. The message should say what is
-    /// wrong.
+    /// Creates a validation problem (an error or a warning, according to `severity`) that the rule named `rule`, such
+    /// as `duplicate-id`, found at the element `culprit`. `message` should say what is wrong.
     pub fn new(rule: impl Into<String>, severity: Severity, culprit: Element<'_>, message: impl Into<String>) -> Self {
         let owner = std::iter::once(culprit).chain(culprit.ancestors()).find_map(Element::id);
         Self {
@@ -65,7 +65,7 @@ impl Problem {
         }
     }
 
-    /// Sets the hint, which suggests how to fix the problem.
+    /// Sets the hint: a sentence for the user that suggests how to fix this validation problem.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
@@ -77,7 +77,7 @@ impl Problem {
         self
     }
 
-    /// Replaces the problem's severity.
+    /// Sets whether this validation problem is an error or a warning.
     pub fn with_severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self
@@ -89,20 +89,20 @@ impl Problem {
         self
     }
 
-    /// Sets the fixes that have been verified to solve the problem. A check should instead offer its untested
-    /// candidates through [`Check::fixes`](crate::Check::fixes).
+    /// Sets the suggested edits that have been verified to solve this problem. A validator should instead offer its
+    /// untested candidates through [`Check::fixes`](crate::Check::fixes).
     pub fn with_fixes(mut self, fixes: Vec<Fix>) -> Self {
         self.fixes = fixes;
         self
     }
 
-    /// Returns whether both problems come from the same rule and concern the same element. They may have been found in
-    /// different states of one model.
+    /// Returns whether both problems come from the same validation rule and concern the same element. They may have
+    /// been found in different states of one model.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.culprit == other.culprit && self.rule == other.rule
     }
 
-    /// Returns the name of the rule that found the problem, such as `duplicate-id`.
+    /// Returns the name of the validation rule that found the problem, such as `duplicate-id`.
     pub fn rule(&self) -> &str {
         &self.rule
     }
@@ -112,7 +112,7 @@ impl Problem {
         self.severity
     }
 
-    /// Returns the handle of the element at which the problem was found.
+    /// Returns the [`Handle`] (the stable key in the model) of the element at which the problem was found.
     pub fn culprit(&self) -> Handle {
         self.culprit
     }
@@ -144,8 +144,8 @@ impl Problem {
         &self.run
     }
 
-    /// Returns alternative fixes, each of which solves this problem without adding another. The list is empty until an
-    /// editor has tested the candidates and filled it in.
+    /// Returns alternative edits, each of which solves this problem without adding another. The list is empty until an
+    /// editor has tested the candidates from [`Check::fixes`](crate::Check::fixes) and filled it in.
     pub fn fixes(&self) -> &[Fix] {
         &self.fixes
     }

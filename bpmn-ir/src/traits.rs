@@ -14,13 +14,14 @@ pub trait MaybeSend {}
 #[cfg(target_arch = "wasm32")]
 impl<T: ?Sized> MaybeSend for T {}
 
-/// A validator that finds [`Problem`]s in a model. An editor runs its checks after every edit.
+/// A validator that finds [`Problem`]s (errors and warnings) in a BPMN model. An editor runs its validators after every
+/// edit.
 pub trait Check: MaybeSend {
     /// Checks the whole model and returns all problems found.
     fn check(&self, model: &Model) -> Vec<Problem>;
 
-    /// Returns the names of the rules that this check can report, so that an application can detect misspelt rule names
-    /// in its configuration.
+    /// Returns the names of the validation rules whose problems this validator can report, such as `duplicate-id`, so
+    /// that an application can detect misspelt names in its configuration.
     fn rules(&self) -> Vec<&str> {
         Vec::new()
     }
@@ -52,8 +53,8 @@ pub trait Check: MaybeSend {
         false
     }
 
-    /// Returns candidate fixes for a problem that this check reported. An editor tries each on a copy of the model, and
-    /// offers those that remove the problem without adding another.
+    /// Returns edits that might solve `problem`, which this validator reported in `model`. An editor tries each on a
+    /// copy of the model, and offers those that remove the problem without adding another.
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
         let _ = (model, problem);
         Vec::new()

@@ -27,8 +27,8 @@ impl Reader {
     /// The default limit on the nesting depth of XML elements.
     pub const MAX_DEPTH: usize = 256;
 
-    /// Creates a reader with the default limits: [`Reader::MAX_BYTES`], [`Reader::MAX_DEPTH`], and 1,000 attributes on
-    /// one element.
+    /// Creates a BPMN XML reader that accepts files of up to 64 MiB ([`Reader::MAX_BYTES`]), with up to 256 levels of
+    /// nesting ([`Reader::MAX_DEPTH`]) and 1,000 attributes on one element.
     pub fn new() -> Self {
         Self { max_bytes: Self::MAX_BYTES, max_depth: Self::MAX_DEPTH, max_attributes: 1000 }
     }
@@ -45,13 +45,13 @@ impl Reader {
     }
 
     /// Sets the maximum number of attributes on one element, which is also the maximum number of namespaces in a file.
-    /// Both are searched linearly, so a high limit allows slow files.
+    /// Both are searched linearly, so with a high maximum some files are slow to read.
     pub fn with_max_attributes(self, count: usize) -> Self {
         Self { max_attributes: count, ..self }
     }
 
     /// Parses the bytes of a BPMN 2.0 XML file into a [`Model`], as [`read`](crate::read()) does, but with this
-    /// reader's limits.
+    /// reader's maximum file size, nesting depth and number of attributes.
     ///
     /// # Errors
     /// As for [`read`](crate::read()).
@@ -62,7 +62,7 @@ impl Reader {
     }
 
     /// Parses a string of BPMN 2.0 XML into a [`Model`], as [`read_str`](crate::read_str) does, but with this reader's
-    /// limits.
+    /// maximum file size, nesting depth and number of attributes.
     ///
     /// # Errors
     /// As for [`read_str`](crate::read_str).

@@ -8,8 +8,8 @@ use super::Brief;
 use crate::{Element, Handle, Kind};
 
 impl Brief<'_> {
-    /// Returns as much of the brief's text as fits in `budget` bytes, preferring the elements in `around`, then their
-    /// neighbours in the flow, and so on. If `around` is empty, the excerpt starts from the top.
+    /// Returns as much of this text summary of a diagram as fits in `budget` bytes, preferring the elements in
+    /// `around`, then their neighbours in the flow, and so on. If `around` is empty, the excerpt starts from the top.
     ///
     /// Each line comes with the lines that it is nested in, and each gap is marked with the number of elements left
     /// out. If the budget is too small for anything, that mark alone is returned and may exceed it.

@@ -36,7 +36,8 @@ pub struct Brief<'m> {
 }
 
 impl<'m> Brief<'m> {
-    /// Creates the brief (a compact text summary) of a whole model.
+    /// Creates the brief (a compact text summary, one line for each element) of a whole model. The lines include the
+    /// custom data that `extensions` can read.
     ///
     /// # Errors
     /// [`ModelError::Unsuitable`] if sub-processes or lanes are nested more than about 50 levels deep.
@@ -44,8 +45,9 @@ impl<'m> Brief<'m> {
         Self::read(model, extensions, false)
     }
 
-    /// Creates a brief that names elements by their labels instead of their ids, since small language models copy
-    /// labels more reliably. A missing label is generated, and a repeated one is numbered.
+    /// Creates a brief (a compact text summary) of `model`, with the custom data that `extensions` can read, that names
+    /// elements by label instead of id, since small language models copy labels more reliably. A missing label is
+    /// generated, and a repeated one is numbered.
     ///
     /// Edit operations do not accept these names; use [`Brief::names`] to map them back to elements.
     ///
@@ -72,13 +74,14 @@ impl<'m> Brief<'m> {
         Ok(Self { model, lines, names, notes: reader.notes })
     }
 
-    /// Iterates over the elements in the brief in line order, each with the name that the brief uses for it.
+    /// Iterates over the elements in this text summary in line order, as pairs of the name printed for the element and
+    /// its [`Handle`] (its key in the model).
     pub fn names(&self) -> impl Iterator<Item = (&str, Handle)> {
         self.names.iter().map(|(name, element)| (name.as_str(), *element))
     }
 
-    /// Returns messages about the parts of the model that the brief had to leave out or rename, such as a flow without
-    /// a target.
+    /// Returns messages about the parts of the model that this text summary had to leave out or rename, such as a flow
+    /// without a target.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

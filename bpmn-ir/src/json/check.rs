@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::{JsonError, suggestion};
 
-/// Validates `value` against a schema from [`schema_of`](super::schema_of), and returns all faults. A property that is
-/// `null` counts as absent.
+/// Validates `value` against a JSON Schema from [`schema_of`](super::schema_of), and returns all violations, which are
+/// none if it is valid. A property that is `null` counts as absent.
 pub fn check(value: &Value, schema: &Value) -> JsonError {
     let mut checker = Checker { root: schema, faults: JsonError::default() };
     checker.value(value, schema, "");

@@ -34,12 +34,12 @@ pub struct Fault {
 }
 
 impl JsonError {
-    /// Returns the individual faults, in the order in which they were found.
+    /// Returns the individual mistakes found in the JSON, each with its path and message, in the order of discovery.
     pub fn faults(&self) -> &[Fault] {
         &self.faults
     }
 
-    /// Adds a fault with this message at a JSON path such as `process[2].label`.
+    /// Records one more mistake in the JSON: `message` says what is wrong at `path`, such as `process[2].label`.
     pub fn push(&mut self, path: impl fmt::Display, message: impl Into<String>) {
         self.faults.push(Fault { path: path.to_string().trim_start_matches('.').to_owned(), message: message.into() });
     }
@@ -82,7 +82,7 @@ impl Fault {
         &self.path
     }
 
-    /// Returns the message that says what is wrong and what was expected.
+    /// Returns the message that says what is wrong at this place in the JSON, and what was expected.
     pub fn message(&self) -> &str {
         &self.message
     }

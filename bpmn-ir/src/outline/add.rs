@@ -6,7 +6,7 @@ use super::read::{Naming, Reader};
 use super::{Branch, Outline, Step};
 use crate::{Activity, FlowNode, Handle, Kind, ModelError, Transaction};
 
-/// The elements that a transaction created from outline steps.
+/// The BPMN elements that a transaction created from [`Step`]s (JSON descriptions of elements).
 #[derive(Clone, Debug)]
 pub struct Added {
     pub(super) entry: Option<Handle>,
@@ -14,13 +14,13 @@ pub struct Added {
 }
 
 impl Added {
-    /// Returns the new element at which an incoming sequence flow should end, or `None` if there is none, as when the
-    /// step is a start event.
+    /// Returns the newly added element at which an incoming sequence flow should end, or `None` if there is none, as
+    /// when a start event was added.
     pub fn entry(&self) -> Option<Handle> {
         self.entry
     }
 
-    /// Returns the new elements in the order of their steps, not including sequence flows.
+    /// Returns the newly added elements, without sequence flows, in the order of the [`Step`]s that describe them.
     pub fn elements(&self) -> &[Handle] {
         &self.elements
     }
@@ -91,9 +91,9 @@ impl Transaction<'_> {
         self.set_host(added.elements[0], host).map(|()| added)
     }
 
-    /// Edits the model to match `outline`, changing only what differs. Elements are matched by id or, if they have
-    /// none, by type and label. Matched elements keep their formatting, vendor data and position, and whatever an
-    /// outline cannot express is left as it is.
+    /// Edits the model to match `outline` (the whole diagram as nested JSON), changing only what differs. Elements are
+    /// matched by id or, if they have none, by type and label. Matched elements keep their formatting, vendor data and
+    /// position, and whatever an outline cannot express is left as it is.
     ///
     /// # Errors
     /// [`ModelError::Outline`], which lists all faults in the outline.

@@ -12,9 +12,12 @@ use crate::json::{self, JsonError};
 use crate::{Extensions, Model, ModelError};
 
 record! {
-    /// A whole diagram: the elements of one process, or a list of pools.
+    /// A whole BPMN diagram as nested JSON, for people and language models to read and write: the elements of one
+    /// process, or a list of pools.
     ///
     /// It carries no drawing and no vendor data, so edits act on a [`Model`].
+    #[schemars(description = "A whole diagram: the elements of one process, or a list of pools.\n\n\
+        It carries no drawing and no vendor data, so edits act on a [`Model`].")]
     Outline requires ["process"] {
         /// The id of the process, if there are no pools.
         process_id with_process_id "process_id": String,
@@ -34,13 +37,14 @@ record! {
 }
 
 impl Outline {
-    /// Creates an outline from its top-level steps: the elements of one process in flow order, or a list of pools.
+    /// Creates an outline (a diagram as nested JSON) from its top-level entries, `process`: the elements of one process
+    /// in flow order, or a list of pools.
     pub fn new(process: impl Into<Vec<Step>>) -> Self {
         Self::default().with_process(process)
     }
 
-    /// Parses and validates an outline from JSON text, which is either an object `{"process": [...]}` or just the array
-    /// of steps.
+    /// Parses and validates an outline (a diagram as nested JSON) from `text`: an object `{"process": [...]}`, or just
+    /// that array of elements. The keys for custom data that `extensions` define are accepted too.
     ///
     /// # Errors
     /// Lists all faults in the outline, each with its JSON path.
@@ -48,7 +52,8 @@ impl Outline {
         Self::decode(json::parse(text)?, extensions)
     }
 
-    /// Validates and converts a JSON value to an outline, as [`Outline::parse`] does for text.
+    /// Validates a parsed JSON value and converts it to an outline (a diagram as nested JSON). The keys for custom data
+    /// that `extensions` define are accepted too.
     ///
     /// # Errors
     /// As for [`Outline::parse`].
@@ -66,7 +71,8 @@ impl Outline {
         faults.into_result().map(|()| outline)
     }
 
-    /// Returns the JSON Schema of an outline, including the keys that these extensions add.
+    /// Returns the JSON Schema of an outline (a diagram as nested JSON), including the keys for custom data that
+    /// `extensions` define.
     pub fn schema(extensions: &Extensions) -> Value {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Outline>);
         let mut schema = SCHEMA.clone();
@@ -74,8 +80,8 @@ impl Outline {
         schema
     }
 
-    /// Converts a model to an outline. Also returns a message for each part of the model that had to be left out or
-    /// renamed, such as a flow without a target.
+    /// Converts a model to an outline (the diagram as nested JSON), with the custom data that `extensions` can read.
+    /// Also returns a message for each part that had to be left out or renamed, such as a flow without a target.
     ///
     /// # Errors
     /// [`ModelError::Unsuitable`] if sub-processes or lanes are nested more than about 50 levels deep, which JSON
@@ -85,7 +91,8 @@ impl Outline {
         Ok((reader.outline()?, reader.notes))
     }
 
-    /// Builds a new BPMN model from the outline. The model has no shapes or edges (DI) yet.
+    /// Builds a new BPMN model from this JSON form of a diagram, using `extensions` to write their custom data. The
+    /// model has no shapes or edges (DI) yet.
     ///
     /// # Errors
     /// [`ModelError::Outline`], which lists all faults in the outline.
@@ -97,7 +104,7 @@ impl Outline {
         Ok(model)
     }
 
-    /// Finds the step (element) with this id at any depth of the outline, for modification.
+    /// Finds the [`Step`] (the JSON description of one BPMN element) with this id, at any depth, for modification.
     pub fn step_mut(&mut self, id: &str) -> Option<&mut Step> {
         let mut lists: Vec<_> =
             [&mut self.process, &mut self.lanes, &mut self.message_flows].into_iter().flatten().collect();

@@ -44,8 +44,8 @@ impl Referent {
 }
 
 impl Transaction<'_> {
-    /// Updates an element from the fields that are set in `step`, and leaves its other properties as they are. The
-    /// step's type, id and lane are ignored, and so are its branches, contents and boundary events.
+    /// Updates `element` from the fields that are set in `step` (a JSON description of an element), and leaves its
+    /// other properties as they are. The type, id, lane, branches, contents and boundary events in `step` are ignored.
     ///
     /// # Errors
     /// If a field does not apply to this kind of element, or has a value that BPMN forbids there.

@@ -9,57 +9,62 @@ use super::{Direction, StepType, Triggers};
 use crate::{Kind, LoopKind, TimerKind};
 
 record! {
-    /// One element of a process. It flows on to the next one in its list.
+    /// One BPMN element in an [`Outline`](super::Outline) (a diagram as nested JSON). By default, a sequence flow leads
+    /// from it to the next element in its list.
     ///
     /// Every field is optional, so that a step can also describe an update. An empty text then clears a field.
+    #[schemars(description = "One element of a process. It flows on to the next one in its list.\n\n\
+        Every field is optional, so that a step can also describe an update. An empty text then clears a field.")]
     Step {
-        /// The kind of BPMN element that the step describes, such as a user task.
+        /// The BPMN type of the element, such as a user task.
         kind with_kind "type": StepType as "What it is.",
         /// The element's id. If it is left out, one is generated.
         id with_id "id": String as "Its id. One is made up if this is left out.",
         /// The element's name, as shown in the diagram.
         label with_label "label": String as "Its name.",
-        /// The id of the element's lane, or an empty string for none. Defaults to the lane of the previous step.
+        /// The id of the element's lane, or an empty string for none. Defaults to the lane of the element before it.
         lane_id with_lane_id "lane_id": String as "The lane that it is in. If left out, that of the element before it.",
         /// The text of the element's `documentation`.
         documentation with_documentation "documentation": String as "A longer description.",
-        /// What an event waits for or throws.
-        event_definition with_event_definition "eventDefinition": Triggers,
+        /// The event definitions of an event, which say what it waits for or throws, such as a timer or a message.
+        event_definition with_event_definition "eventDefinition": Triggers as "What an event waits for or throws.",
         /// When a timer event fires.
         timer with_timer "timer": Timer,
         /// The message, signal, error or escalation of an event, or the message of a send or receive task or a message flow.
         event_reference with_event_reference "event_reference": EventReference,
         /// The condition of a conditional event or a complex gateway.
         condition with_condition "condition": String,
-        /// The name that pairs two link events.
-        link_name with_link_name "link_name": String,
-        /// The activity that a compensation event undoes.
-        activity_ref with_activity_ref "activity_ref": String,
+        /// The name of a link event. A link throw event continues at the link catch event with the same name.
+        link_name with_link_name "link_name": String as "The name that pairs two link events.",
+        /// The id of the activity that a compensation event undoes.
+        activity_ref with_activity_ref "activity_ref": String as "The activity that a compensation event undoes.",
         /// Whether a throwing compensation event waits for the compensation to complete. Defaults to true.
         wait_for_completion with_wait_for_completion "wait_for_completion": bool
             as "Whether a compensation event waits until that is done. True if left out.",
         /// Whether a boundary event, or the start of an event sub-process, interrupts. True if left out.
         cancel_activity with_cancel_activity "cancel_activity": bool,
-        /// How an activity repeats.
-        repetition with_repetition "loop": Loop,
-        /// The process that a call activity calls.
-        called_element with_called_element "called_element": String,
+        /// The loop or multi-instance settings of an activity that repeats.
+        repetition with_repetition "loop": Loop as "How an activity repeats.",
+        /// The id of the process that a call activity calls.
+        called_element with_called_element "called_element": String as "The process that a call activity calls.",
         /// The script of a script task.
         script with_script "script": String,
         /// The language of a script task's script (`scriptFormat`).
         script_format with_script_format "script_format": String as "The language of that script.",
-        /// Whether an activity runs only to undo another. It then stands outside the flow.
-        for_compensation with_for_compensation "for_compensation": bool,
-        /// Whether a sub-process is started by an event. It then stands outside the flow.
-        triggered_by_event with_triggered_by_event "triggered_by_event": bool,
+        /// Whether an activity is a compensation handler, which runs only to undo another and has no sequence flows.
+        for_compensation with_for_compensation "for_compensation": bool
+            as "Whether an activity runs only to undo another. It then stands outside the flow.",
+        /// Whether a sub-process is an event sub-process, which is started by an event and has no sequence flows.
+        triggered_by_event with_triggered_by_event "triggered_by_event": bool
+            as "Whether a sub-process is started by an event. It then stands outside the flow.",
         /// The ids of the data objects and data stores that the element reads.
         reads with_reads "reads": Vec<String> as "The ids of the data objects and stores that it reads.",
         /// The ids of the data objects and data stores that the element writes.
         writes with_writes "writes": Vec<String> as "The ids of those that it writes.",
         /// The state of a data object or store, such as "approved".
         state with_state "state": String,
-        /// What an annotation says.
-        text with_text "text": String,
+        /// The text of a text annotation.
+        text with_text "text": String as "What an annotation says.",
         /// The id of the element at which a message flow or association starts.
         source_ref with_source_ref "source_ref": String as "Where a message flow or association starts.",
         /// The id of the element at which a message flow or association ends.
@@ -68,18 +73,20 @@ record! {
         direction with_direction "direction": Direction,
         /// The id of a pool's process.
         process_id with_process_id "process_id": String,
-        /// Whether an engine may run the process.
-        executable with_executable "executable": bool,
-        /// The lanes of a pool, or those nested in a lane. They need no `type`.
-        lanes with_lanes "lanes": Vec<Step>,
-        /// What a pool or sub-process holds. A pool without this is a black box.
-        process with_process "process": Vec<Step>,
-        /// The messages that a pool sends. They need no `type`.
-        message_flows with_message_flows "message_flows": Vec<Step>,
-        /// The events on an activity's border.
-        boundary_events with_boundary_events "boundary_events": Vec<Step>,
-        /// What happens after a boundary event.
-        path with_path "path": Vec<Step>,
+        /// Whether a process, or the process of a pool, is meant to run on an engine (`isExecutable`).
+        executable with_executable "executable": bool as "Whether an engine may run the process.",
+        /// The lanes of a pool, or those nested in a lane. In JSON, these entries may leave out their `type` key.
+        lanes with_lanes "lanes": Vec<Step> as "The lanes of a pool, or those nested in a lane. They need no `type`.",
+        /// The elements inside a pool or sub-process, in flow order. A pool without this field is a black box.
+        process with_process "process": Vec<Step>
+            as "What a pool or sub-process holds. A pool without this is a black box.",
+        /// The message flows that a pool sends. In JSON, these entries may leave out their `type` key.
+        message_flows with_message_flows "message_flows": Vec<Step>
+            as "The messages that a pool sends. They need no `type`.",
+        /// The boundary events attached to an activity.
+        boundary_events with_boundary_events "boundary_events": Vec<Step> as "The events on an activity's border.",
+        /// The elements that follow a boundary event when it fires, in flow order.
+        path with_path "path": Vec<Step> as "What happens after a boundary event.",
         /// Whether this gateway's branches meet in a joining gateway. By default, only those of a parallel gateway do.
         has_join with_has_join "has_join": bool
             as "Whether the branches meet in a gateway of their own. If left out, only parallel ones do.",
@@ -90,7 +97,7 @@ record! {
         join_lane_id with_join_lane_id "join_lane_id": String as "The lane of that gateway. If left out, this one's.",
         /// The element's outgoing branches, one for each sequence flow. Mostly used on gateways.
         branches with_branches "branches": Branches as "The ways out, mostly of a gateway.",
-        /// The id of the element that this step flows into, instead of the next step in its list.
+        /// The id of the element that this element's sequence flow leads to. Defaults to the next element in its list.
         next with_next "next": String as "The element that it flows on to, in place of the next one in its list.",
         /// Whether the element has no outgoing sequence flow, although it is not an end event.
         dead_end with_dead_end "dead_end": bool as "True if nothing follows it, though it is no end event.",
@@ -98,36 +105,41 @@ record! {
 }
 
 record! {
-    /// One outgoing branch of a gateway: a sequence flow, and the steps that follow it. After its `path`, the branch
-    /// leads to `next`, or else to whatever follows the gateway.
+    /// One outgoing branch of a gateway: a sequence flow, and the elements that follow it (`path`). After those, it
+    /// leads to the element whose id is in `next`, or else to whatever follows the gateway.
     #[schemars(description = "One way out of a gateway. \
         After its path it goes on to `next`, or else to what follows the gateway.")]
     Branch {
-        /// The label of the branch's sequence flow, such as "yes".
+        /// The label of the sequence flow that leaves the gateway on this branch, such as "yes".
         condition with_condition "condition": String as "The name on the flow.",
-        /// The formal condition, which an engine evaluates.
-        expression with_expression "expression": String,
+        /// The `conditionExpression` of the sequence flow that leaves the gateway on this branch, which an engine
+        /// evaluates.
+        expression with_expression "expression": String as "The formal condition, which an engine evaluates.",
         /// Whether this branch is the default flow, which is taken when no other branch's condition holds.
         is_default with_is_default "is_default": bool as "Whether it is taken when no other condition holds.",
-        /// The steps on this branch, in flow order. The list may be empty.
+        /// The BPMN elements on this branch of a gateway, in flow order. The list may be empty.
         path with_path "path": Vec<Step> as "The elements on it, perhaps none.",
-        /// The id of the element that the branch leads to after its path, such as an earlier element to form a loop.
+        /// The id of the element that this branch of a gateway leads to after its own elements, such as an earlier
+        /// element to form a loop. Defaults to whatever follows the gateway.
         next with_next "next": String as "The element that it ends at, such as an earlier one.",
     }
 }
 
 record! {
-    /// When a timer fires.
+    /// The time at which a timer event fires: a duration, a date or a cycle in ISO 8601.
+    #[schemars(description = "When a timer fires.")]
     Timer requires ["type", "value"] {
         /// Whether the timer's value is a duration, a date or a cycle.
         kind with_kind "type": TimerKind as "How the time is given.",
-        /// The time in ISO 8601, such as `P3D`.
-        value with_value "value": String,
+        /// The timer's duration, date or cycle in ISO 8601, such as `P3D` for three days.
+        value with_value "value": String as "The time in ISO 8601, such as `P3D`.",
     }
 }
 
 record! {
-    /// A message, signal, error or escalation. Events that give the same id or name share it.
+    /// The message, signal, error or escalation that an event refers to. Events that give the same id or name refer to
+    /// the same one.
+    #[schemars(description = "A message, signal, error or escalation. Events that give the same id or name share it.")]
     EventReference {
         /// The id of the message, signal, error or escalation.
         id with_id "id": String as "Its id.",
@@ -139,31 +151,33 @@ record! {
 }
 
 record! {
-    /// How an activity repeats.
+    /// The loop or multi-instance settings of an activity that repeats.
+    #[schemars(description = "How an activity repeats.")]
     Loop requires ["type"] {
-        /// `standard` is a loop; `sequential` and `parallel` are multi-instance.
-        kind with_kind "type": LoopKind,
+        /// Whether the activity is a standard loop, a sequential multi-instance or a parallel multi-instance.
+        kind with_kind "type": LoopKind as "`standard` is a loop; `sequential` and `parallel` are multi-instance.",
         /// The condition under which a standard loop goes on.
         condition with_condition "condition": String,
         /// Whether a standard loop tests its condition before each iteration instead of after it.
         test_before with_test_before "test_before": bool as "Whether that is tested before the first round.",
-        /// The most rounds of a standard loop. 0 means no limit.
-        maximum with_maximum "maximum": u64,
-        /// The expression for the number of instances.
-        cardinality with_cardinality "cardinality": String,
-        /// The condition that ends the remaining instances.
-        completion_condition with_completion_condition "completion_condition": String,
+        /// The maximum number of iterations of a standard loop, or 0 for no limit.
+        maximum with_maximum "maximum": u64 as "The most rounds of a standard loop. 0 means no limit.",
+        /// The expression for the number of instances of a multi-instance activity (`loopCardinality`).
+        cardinality with_cardinality "cardinality": String as "The expression for the number of instances.",
+        /// The condition that cancels the remaining instances of a multi-instance activity (`completionCondition`).
+        completion_condition with_completion_condition "completion_condition": String
+            as "The condition that ends the remaining instances.",
     }
 }
 
 impl Step {
-    /// Creates a step that describes a BPMN element of this kind, with no other field set.
+    /// Creates a step (the JSON description of one BPMN element) for an element of this kind, with no other field set.
     pub fn new(kind: Kind) -> Self {
         Self::default().with_kind(kind)
     }
 
-    /// Creates a step with only its id set, to describe an update to the existing element with that id. Set the fields
-    /// to change with the `with_*` methods.
+    /// Creates a step (the JSON description of one BPMN element) with only its id set, to describe an update to the
+    /// existing element with that id. Set the fields to change with the `with_*` methods.
     pub fn update(id: impl Into<String>) -> Self {
         Self::default().with_id(id)
     }
@@ -258,7 +272,7 @@ impl Loop {
 }
 
 impl Branch {
-    /// Creates a branch whose path consists of these steps, in flow order.
+    /// Creates an outgoing branch of a gateway that runs through the BPMN elements in `path`, in that order.
     pub fn new(path: impl Into<Vec<Step>>) -> Self {
         Self::default().with_path(path)
     }
@@ -279,8 +293,8 @@ impl Branch {
     }
 }
 
-/// The outgoing branches of a [`Step`], which is usually a gateway. If every branch has only a path, as at a parallel
-/// gateway, each is serialized as a plain array of steps.
+/// The outgoing branches of a gateway or other flow node, one for each sequence flow. If none has more than a list of
+/// elements, as at a parallel gateway, each is serialized as a plain JSON array of them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Branches(pub Vec<Branch>);
 

@@ -31,8 +31,8 @@ const TRIGGER_KINDS: [Kind; 10] = {
 
 const NO_TRIGGER: &str = "none";
 
-/// The kind of BPMN element that a [`Step`](super::Step) describes. It is serialized as the step's `type`, such as
-/// `"userTask"` or `"pool"`.
+/// The BPMN type of a [`Step`](super::Step) (the JSON description of one element). It is serialized under the key
+/// `type`, as a name such as `"userTask"` or `"pool"`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StepType(pub Kind);
 
@@ -86,7 +86,7 @@ impl JsonSchema for StepType {
     }
 }
 
-/// The event definitions of a [`Step`](super::Step) that describes an event. They are serialized as its
+/// The event definitions of an event in a diagram's [JSON form](super::Outline). They are serialized under the key
 /// `eventDefinition`: one name such as `"timerEventDefinition"`, an array of names, or `"none"`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Triggers(pub Vec<Kind>);

@@ -5,7 +5,7 @@ use super::naming::neighbours;
 use crate::{Bounds, Diagram, Edge, Element, Handle, Kind, ModelError, Point, Shape};
 
 impl Transaction<'_> {
-    /// Adds an empty `BPMNDiagram` for a process, collaboration or sub-process, and returns it.
+    /// Adds an empty `BPMNDiagram` that shows `subject`, a process, collaboration or sub-process, and returns it.
     pub fn add_diagram(&mut self, subject: Handle) -> Result<Handle, ModelError> {
         let diagram = self.add(self.model.root().handle(), Kind::Diagram)?;
         let plane = self.add(diagram, Kind::Plane)?;
@@ -54,8 +54,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Sets the bounds of the label of a shape or an edge. `None` removes the bounds, so that viewers choose the
-    /// position, and keeps the label's style.
+    /// Sets the bounds of the label of `drawn`, a `BPMNShape` or `BPMNEdge`. `None` removes the bounds, so that viewers
+    /// choose the position, but keeps the label's font.
     pub fn set_label_bounds(&mut self, drawn: Handle, bounds: Option<Bounds>) -> Result<(), ModelError> {
         match (bounds, self.element(drawn)?.child(Kind::Label).map(Element::handle)) {
             (Some(bounds), _) => self.part(drawn, Kind::Label).and_then(|label| self.set_bounds(label, bounds)),

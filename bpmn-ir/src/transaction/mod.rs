@@ -58,15 +58,15 @@ impl<'m> Transaction<'m> {
         Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles }
     }
 
-    /// Enables these extensions, so that the [outline](crate::outline) elements written by this transaction may contain
-    /// their keys.
+    /// Enables `extensions` (plug-ins for custom data on BPMN elements), so that this transaction can write their data
+    /// when it is given elements in [JSON form](crate::outline).
     #[must_use]
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.extensions = extensions;
         self
     }
 
-    /// Returns the extensions that were enabled with [`Transaction::with_extensions`].
+    /// Returns the plug-ins for custom data on BPMN elements that were enabled with [`Transaction::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
     }
@@ -76,7 +76,7 @@ impl<'m> Transaction<'m> {
         self.model
     }
 
-    /// Returns the element that a handle refers to.
+    /// Returns the element that `handle` (an element's stable key) refers to, with this transaction's changes so far.
     ///
     /// # Errors
     /// [`ModelError::Gone`] if the element was removed or is not in this model.
@@ -84,7 +84,8 @@ impl<'m> Transaction<'m> {
         self.model.get(handle).filter(|element| !element.is_removed()).ok_or(ModelError::Gone)
     }
 
-    /// Returns the element that a handle refers to, as the typed view `V`.
+    /// Returns the element that `handle` (an element's stable key) refers to as `V`, a typed wrapper such as
+    /// [`Task`](crate::Task).
     ///
     /// # Errors
     /// [`ModelError::Gone`] if the element was removed, and [`ModelError::Unsuitable`] if it is of another kind.

@@ -9,7 +9,7 @@ use crate::{Element, Handle, Kind, ModelError, is_legal_id};
 const SAMPLE: usize = 24;
 
 impl Transaction<'_> {
-    /// Returns an element's id. If it has none, one is first generated in the style of the file's other ids.
+    /// Returns an element's id. If it has none, it is first given one that follows the pattern of the file's other ids.
     pub fn ensure_id(&mut self, element: Handle) -> Result<String, ModelError> {
         let view = self.element(element)?;
         if let Some(id) = view.id() {

@@ -20,7 +20,8 @@ impl Transaction<'_> {
         Ok(element)
     }
 
-    /// Adds an empty element to `parent` as [`Transaction::add`] does, but with the given id.
+    /// Adds an empty element of this kind, with this `id`, to `parent` at the last position that the BPMN schema
+    /// allows, and returns it.
     ///
     /// # Errors
     /// If the schema does not allow this kind of element in `parent`, or the id is illegal or already in use.

@@ -19,8 +19,8 @@ impl Transaction<'_> {
         self.write_vendor_tree(holder, last.or(self.model.tree.node(holder).last), element)
     }
 
-    /// Replaces the vendor element `old` with `new`, and returns the handle of the result. If the two are equal,
-    /// nothing changes and `old` is returned.
+    /// Replaces the vendor element `old` (XML inside `extensionElements`) with `new`, and returns the element now in
+    /// its place. If the two are equal, nothing changes and `old` is returned.
     ///
     /// # Errors
     /// If `old` is not a vendor element, and otherwise as for [`Transaction::add_vendor_element`].

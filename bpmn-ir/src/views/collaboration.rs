@@ -3,7 +3,7 @@
 use crate::{Element, FlowNode, Kind, Process};
 
 view! {
-    /// A view of a `collaboration` element: a set of pools and the message flows between them.
+    /// Typed, read-only access to a `collaboration` element: a set of pools and the message flows between them.
     Collaboration: Element, "a collaboration", |kind| kind == Kind::Collaboration
 }
 
@@ -20,7 +20,7 @@ impl<'m> Collaboration<'m> {
 }
 
 view! {
-    /// A view of a `participant` element, which is drawn as a pool.
+    /// Typed, read-only access to a `participant` element, which is drawn as a pool.
     Pool: Element, "a pool", |kind| kind == Kind::Participant
 }
 
@@ -32,7 +32,8 @@ impl<'m> Pool<'m> {
 }
 
 view! {
-    /// A view of a `lane` element, which groups the flow nodes of a process, usually by who performs them.
+    /// Typed, read-only access to a `lane` element, which groups the flow nodes of a process, usually by who performs
+    /// them.
     Lane: Element, "a lane", |kind| kind == Kind::Lane
 }
 
@@ -55,7 +56,7 @@ impl<'m> Lane<'m> {
 }
 
 view! {
-    /// A view of a `messageFlow` element, which carries a message from one pool to another.
+    /// Typed, read-only access to a `messageFlow` element, which carries a message from one pool to another.
     MessageFlow: Element, "a message flow", |kind| kind == Kind::MessageFlow
 }
 

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use crate::{Element, FlowNode, Kind};
 
 view! {
-    /// A view of a data object reference or data store reference: one appearance of a piece of data in a process.
+    /// Typed, read-only access to a data object reference or data store reference: one appearance of a piece of data in
+    /// a process.
     DataReference: Element, "a data object or data store", Kind::is_data_reference
 }
 
@@ -22,7 +23,8 @@ impl<'m> DataReference<'m> {
 }
 
 view! {
-    /// A view of a data input or output association, which links a flow node to data that it reads or writes.
+    /// Typed, read-only access to a data input or output association, which links a flow node to data that it reads or
+    /// writes.
     DataAssociation: Element, "a data association", |kind| matches!(kind, Kind::DataInputAssociation | Kind::DataOutputAssociation)
 }
 
@@ -45,7 +47,7 @@ impl<'m> DataAssociation<'m> {
 }
 
 view! {
-    /// A view of a `textAnnotation` element: a note on the diagram.
+    /// Typed, read-only access to a `textAnnotation` element: a note on the diagram.
     Annotation: Element, "an annotation", |kind| kind == Kind::TextAnnotation
 }
 
@@ -57,8 +59,8 @@ impl<'m> Annotation<'m> {
 }
 
 view! {
-    /// A view of an `association` element: a dotted line to a text annotation, or from a compensation event to its
-    /// handler.
+    /// Typed, read-only access to an `association` element: a dotted line to a text annotation, or from a compensation
+    /// event to its handler.
     Association: Element, "an association", |kind| kind == Kind::Association
 }
 
@@ -75,7 +77,7 @@ impl<'m> Association<'m> {
 }
 
 view! {
-    /// A view of a `group` element: a frame drawn around other elements, with no effect on the flow.
+    /// Typed, read-only access to a `group` element: a frame drawn around other elements, with no effect on the flow.
     Group: Element, "a group", |kind| kind == Kind::Group
 }
 

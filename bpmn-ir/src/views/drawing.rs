@@ -3,8 +3,8 @@
 use crate::{Bounds, Element, Kind, Point};
 
 view! {
-    /// A view of a `BPMNDiagram` element: one drawing of a model. A file may have several, for example one for each
-    /// process or collapsed sub-process.
+    /// Typed, read-only access to a `BPMNDiagram` element: one drawing of a model. A file may have several, for example
+    /// one for each process or collapsed sub-process.
     Diagram: Element, "a diagram", |kind| kind == Kind::Diagram
 }
 
@@ -26,7 +26,7 @@ impl<'m> Diagram<'m> {
 }
 
 view! {
-    /// A view of a `BPMNShape` element, which says where a flow node, pool, lane or artifact is drawn.
+    /// Typed, read-only access to a `BPMNShape` element, which says where a flow node, pool, lane or artifact is drawn.
     Shape: Element, "a shape", |kind| kind == Kind::Shape
 }
 
@@ -63,7 +63,7 @@ impl<'m> Shape<'m> {
 }
 
 view! {
-    /// A view of a `BPMNEdge` element, which says how the line of a flow or association is drawn.
+    /// Typed, read-only access to a `BPMNEdge` element, which says how the line of a flow or association is drawn.
     Edge: Element, "an edge", |kind| kind == Kind::Edge
 }
 

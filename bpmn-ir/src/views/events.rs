@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::{Element, FlowNode, Kind};
 
 view! {
-    /// A view of an event. [`Element::kind`] says whether it is a start, intermediate, boundary or end event.
+    /// Typed, read-only access to an event. [`Element::kind`] says whether it is a start, intermediate, boundary or end
+    /// event.
     Event: FlowNode, "an event", Kind::is_event
 }
 
@@ -40,8 +41,8 @@ impl<'m> Event<'m> {
 }
 
 view! {
-    /// A view of an event definition, which says what triggers an event or what it throws. [`Element::kind`] gives the
-    /// type: timer, message, error and so on.
+    /// Typed, read-only access to an event definition, which says what triggers an event or what it throws.
+    /// [`Element::kind`] gives the type: timer, message, error and so on.
     Trigger: Element, "an event definition", Kind::is_trigger
 }
 

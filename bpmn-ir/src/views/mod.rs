@@ -19,7 +19,7 @@ macro_rules! view {
         }
 
         impl<'m> $name<'m> {
-            /// Returns the untyped [`Element`](crate::Element) that this view wraps.
+            /// Returns the untyped [`Element`](crate::Element) inside this typed wrapper.
             pub fn element(self) -> $crate::Element<'m> {
                 self.0.into()
             }
@@ -65,13 +65,13 @@ pub use process::{
 
 use crate::{Element, ModelError};
 
-/// A typed wrapper around an [`Element`] of a particular kind, such as [`Task`] or [`Pool`]. Extensions can implement
-/// this trait for their own views.
+/// A typed, read-only wrapper around an [`Element`] of a particular kind, such as [`Task`] or [`Pool`]. Other crates
+/// can implement this trait for wrappers of their own.
 pub trait View<'m>: Sized {
-    /// The kind of element that this view accepts, worded for error messages: for example "a gateway".
+    /// The kind of element that this typed wrapper accepts, worded for error messages: for example "a gateway".
     const DESCRIPTION: &'static str;
 
-    /// Wraps `element` in this view, or returns `None` if the element is of another kind.
+    /// Converts `element` to this typed wrapper, or returns `None` if the element is of another kind.
     fn cast(element: Element<'m>) -> Option<Self>;
 }
 
@@ -84,7 +84,7 @@ impl<'m> View<'m> for Element<'m> {
 }
 
 impl<'m> Element<'m> {
-    /// Casts this element to the typed view `V`, such as [`Task`], with an error if it is of another kind.
+    /// Converts this element to `V`, a typed wrapper such as [`Task`], with an error if it is of another kind.
     ///
     /// # Errors
     /// [`ModelError::Unsuitable`], which names the element and the kind that was expected.

@@ -11,8 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{Event, FlowNode};
 
 impl FlowNode<'_> {
-    /// Returns the nearest node that all branches of this split reach or, if there is none, the nearest that the most
-    /// branches reach. Returns `None` if no two branches meet.
+    /// Returns the nearest node that all paths leaving this node (usually a splitting gateway) reach or, if there is
+    /// none, the nearest that the most reach. Returns `None` if no two of these branches meet.
     ///
     /// A branch follows sequence flows and boundary events, and stops if it loops back to the split. If all branches
     /// meet, the search ends there and does not visit the rest of the process.
@@ -32,8 +32,8 @@ impl FlowNode<'_> {
     }
 }
 
-/// Follows one branch from each of `starts`, all at the same pace. Yields a node each time that another branch reaches
-/// it, with the number of branches that have reached it so far.
+/// Searches breadth-first from each of `starts` at the same pace, where `next` gives a node's successors. Yields a node
+/// each time that another of these searches reaches it, with the number that have reached it so far.
 pub fn arrivals<'m, I: IntoIterator<Item = FlowNode<'m>>>(
     starts: impl IntoIterator<Item = FlowNode<'m>>,
     mut next: impl FnMut(FlowNode<'m>) -> I,
@@ -66,7 +66,7 @@ pub fn successors(node: FlowNode<'_>) -> impl Iterator<Item = FlowNode<'_>> {
     node.outgoing().into_iter().filter_map(|flow| flow.target()).chain(node.boundary_events().map(|event| *event))
 }
 
-/// Returns the sources of a node's incoming flows, and then the host if the node is a boundary event.
+/// Returns the sources of a node's incoming flows and then, for a boundary event, the activity that it is attached to.
 pub fn predecessors(node: FlowNode<'_>) -> impl Iterator<Item = FlowNode<'_>> {
     node.incoming().into_iter().filter_map(|flow| flow.source()).chain(node.cast().and_then(Event::host))
 }

@@ -8,29 +8,29 @@ use serde::{Deserialize, Serialize};
 use crate::{DataAssociation, Element, Event, Kind, Lane, Pool};
 
 view! {
-    /// A view of an element that contains flow nodes: a process, a sub-process or a choreography.
+    /// Typed, read-only access to an element that contains flow nodes: a process, a sub-process or a choreography.
     Scope: Element, "a process or sub-process", Kind::is_scope
 }
 
 impl<'m> Scope<'m> {
-    /// Returns the flow nodes directly inside this scope, including boundary events.
+    /// Returns the flow nodes directly inside this process, sub-process or choreography, including boundary events.
     pub fn nodes(self) -> impl Iterator<Item = FlowNode<'m>> {
         self.0.children_as()
     }
 
-    /// Returns the sequence flows directly inside this scope.
+    /// Returns the sequence flows directly inside this process, sub-process or choreography.
     pub fn flows(self) -> impl Iterator<Item = SequenceFlow<'m>> {
         self.0.children_as()
     }
 
-    /// Returns the top-level lanes of this scope, without the lanes nested in them.
+    /// Returns the top-level lanes of this process or sub-process, without the lanes nested in them.
     pub fn lanes(self) -> impl Iterator<Item = Lane<'m>> {
         self.0.children_of(Kind::LaneSet).flat_map(Element::children_as)
     }
 }
 
 view! {
-    /// A view of a `process` element, which contains flow nodes, sequence flows and lanes.
+    /// Typed, read-only access to a `process` element, which contains flow nodes, sequence flows and lanes.
     Process: Scope, "a process", |kind| kind == Kind::Process
 }
 
@@ -47,7 +47,7 @@ impl<'m> Process<'m> {
 }
 
 view! {
-    /// A view of a flow node: an activity, event or gateway.
+    /// Typed, read-only access to a flow node: an activity, event or gateway.
     FlowNode: Element, "a task, event or gateway", Kind::is_flow_node
 }
 
@@ -111,7 +111,7 @@ impl<'m> FlowNode<'m> {
 }
 
 view! {
-    /// A view of an activity: a task, sub-process or call activity.
+    /// Typed, read-only access to an activity: a task, sub-process or call activity.
     Activity: FlowNode, "an activity", Kind::is_activity
 }
 
@@ -128,7 +128,7 @@ impl<'m> Activity<'m> {
 }
 
 view! {
-    /// A view of a task. [`Element::kind`] gives the type: plain, user, service, script and so on.
+    /// Typed, read-only access to a task. [`Element::kind`] gives the type: plain, user, service, script and so on.
     Task: Activity, "a task", Kind::is_task
 }
 
@@ -145,7 +145,7 @@ impl<'m> Task<'m> {
 }
 
 view! {
-    /// A view of a sub-process, which may also be a transaction or an ad-hoc sub-process.
+    /// Typed, read-only access to a sub-process, which may also be a transaction or an ad-hoc sub-process.
     SubProcess: Activity, "a sub-process", Kind::is_sub_process
 }
 
@@ -162,7 +162,7 @@ impl<'m> SubProcess<'m> {
 }
 
 view! {
-    /// A view of a call activity, which calls another process or a global task.
+    /// Typed, read-only access to a call activity, which calls another process or a global task.
     CallActivity: Activity, "a call activity", |kind| kind == Kind::CallActivity
 }
 
@@ -174,7 +174,8 @@ impl<'m> CallActivity<'m> {
 }
 
 view! {
-    /// A view of a gateway. [`Element::kind`] gives the type: exclusive, inclusive, parallel, event-based or complex.
+    /// Typed, read-only access to a gateway. [`Element::kind`] gives the type: exclusive, inclusive, parallel,
+    /// event-based or complex.
     Gateway: FlowNode, "a gateway", Kind::is_gateway
 }
 
@@ -186,7 +187,7 @@ impl<'m> Gateway<'m> {
 }
 
 view! {
-    /// A view of a `sequenceFlow` element, which connects two flow nodes in the order of execution.
+    /// Typed, read-only access to a `sequenceFlow` element, which connects two flow nodes in the order of execution.
     SequenceFlow: Element, "a sequence flow", |kind| kind == Kind::SequenceFlow
 }
 
@@ -213,7 +214,7 @@ impl<'m> SequenceFlow<'m> {
 }
 
 view! {
-    /// A view of an activity's standard loop or multi-instance characteristics.
+    /// Typed, read-only access to an activity's standard loop or multi-instance characteristics.
     Repetition: Element, "a loop", Kind::is_loop
 }
 

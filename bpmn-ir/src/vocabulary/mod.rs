@@ -21,7 +21,7 @@ macro_rules! kinds {
 
         impl Kind {
             /// Returns the XML name of this kind of element, such as `userTask`. For a flow node, this is also its
-            /// `type` in an [outline](crate::outline).
+            /// `type` in an [outline](crate::outline) (the diagram as nested JSON).
             pub fn name(self) -> &'static str {
                 match self {
                     $($(Self::$variant => $name,)*)*

@@ -4,8 +4,8 @@ use bpmn_edit::Proposal;
 use bpmn_llm::Usage;
 use serde::{Deserialize, Serialize};
 
-/// The assistant's response to a request: text for the user, and possibly a proposed change. The diagram does not
-/// change until the proposal is accepted.
+/// The assistant's response to a request: text for the user, and possibly a proposed change to the diagram. The change
+/// is applied only if the caller accepts it.
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub(crate) kind: AnswerKind,
@@ -38,7 +38,7 @@ impl Answer {
         self.kind
     }
 
-    /// Returns the assistant's message to the user. It may be empty if there is a proposal.
+    /// Returns the assistant's message to the user. It may be empty if the assistant proposes a change to the diagram.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -50,8 +50,8 @@ impl Answer {
         self.proposal.as_ref()
     }
 
-    /// Returns notes on what was repaired automatically in the language model's reply, such as ids that XML does not
-    /// allow.
+    /// Returns one message for each mistake in the language model's reply that was repaired automatically, such as an
+    /// id that XML does not allow.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -61,7 +61,8 @@ impl Answer {
         self.usage
     }
 
-    /// Returns how many times the language model was called for this request, including corrections.
+    /// Returns how many times the language model was called for this request, including calls that asked it to correct
+    /// an unusable reply.
     pub fn calls(&self) -> usize {
         self.calls
     }

@@ -15,7 +15,7 @@ const LONGEST_RECALLED: usize = 600;
 /// The history of requests and answers about one diagram. It can be saved with serde and resumed with any provider.
 ///
 /// It holds neither the diagram nor provider-specific data. Each request sends the current diagram, so the language
-/// model sees the user's own edits, and is told if its last proposal was not accepted.
+/// model sees the user's own edits, and is told if the change that it last proposed was not accepted.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conversation {
     version: Version,

@@ -7,15 +7,16 @@ use serde_json::Value;
 
 use crate::{AnswerKind, Rejection, compact, full, words};
 
-/// The format of the prompts that the assistant sends to a language model, and of the replies that it expects. Both
-/// styles produce the same kind of [`Answer`](crate::Answer).
+/// The format of the prompts that the assistant sends to a language model, and of the replies that it expects: a full
+/// one for capable models, or a compact one for small models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Style {
-    /// The style for capable language models: they may use every edit operation, and refer to elements by id.
+    /// The prompt and reply format for capable language models: they may use every edit operation, and refer to diagram
+    /// elements by id.
     Full,
-    /// The style for language models of a few billion parameters: they use a small set of flat commands, and refer to
-    /// elements by label. It needs a provider that enforces JSON schemas.
+    /// The prompt and reply format for language models of a few billion parameters: they edit with a few simple
+    /// commands, and refer to diagram elements by label. It needs a provider that enforces JSON schemas.
     Compact,
 }
 

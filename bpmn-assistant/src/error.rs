@@ -57,10 +57,12 @@ pub enum Rejection {
     /// The reply is not valid JSON, or does not have the required structure.
     #[error("the reply is not in the required form: {0}")]
     Malformed(#[from] JsonError),
-    /// The reply ignores this name, which the user's request puts in quotation marks.
+    /// The user's request has a name in quotation marks, such as the label of a task to add, that the language model's
+    /// edit does not use. The string is that name.
     #[error("the reply leaves out the part of the request about \"{0}\"")]
     Incomplete(String),
-    /// The editor refused the operations in the reply, or they would leave problems in the diagram.
+    /// The edits that the language model asked for cannot be applied to the diagram, or would leave validation problems
+    /// in it.
     #[error("the edit was refused: {0}")]
     Refused(#[from] EditError),
 }

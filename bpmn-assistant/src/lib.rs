@@ -64,8 +64,9 @@ pub struct Assistant {
 }
 
 impl Assistant {
-    /// Creates an assistant that uses this language model provider. The style is [`Style::Compact`] if the provider has
-    /// a small model and enforces JSON schemas, and [`Style::Full`] otherwise.
+    /// Creates an assistant that sends its requests to the language model behind `provider`. It uses prompts made for
+    /// small models ([`Style::Compact`]) if the provider has one and enforces JSON schemas, and [`Style::Full`]
+    /// otherwise.
     pub fn new(provider: impl Provider + 'static) -> Self {
         let capabilities = provider.capabilities();
         Self {
@@ -79,7 +80,8 @@ impl Assistant {
         }
     }
 
-    /// Sets the prompt and reply format, overriding the one chosen from the provider's capabilities.
+    /// Sets whether prompts and replies use the format for capable language models or the one for small models. By
+    /// default this is chosen from what the provider reports about its model.
     pub fn with_style(mut self, style: Style) -> Self {
         self.style = style;
         self
@@ -119,8 +121,8 @@ impl Assistant {
         self
     }
 
-    /// Prepares a request about the editor's diagram, which is sent when the returned [`Turn`] is awaited. `text` may
-    /// ask for a change, ask a question or, if the diagram is empty, describe a process to create.
+    /// Prepares a request to the language model about the diagram in `editor`; await the returned [`Turn`] to send it.
+    /// `text` may ask for a change, ask a question or, if the diagram is empty, describe a process to create.
     pub fn request<'a>(&'a self, editor: &'a mut Editor, text: impl Into<String>) -> Turn<'a> {
         Turn::new(self, editor, text.into())
     }

@@ -56,8 +56,8 @@ impl<'a> Turn<'a> {
         Self { assistant, editor, text, images, conversation: None, listener: None, is_read_only, signal: None }
     }
 
-    /// Makes this request part of a conversation. The recent history goes into the prompt, and the request and its
-    /// answer are appended to it.
+    /// Makes this request a follow-up to the earlier requests and answers in `conversation`. The recent ones go into
+    /// the prompt, and this request and its answer are appended to `conversation`.
     pub fn with_conversation(mut self, conversation: &'a mut Conversation) -> Self {
         self.conversation = Some(conversation);
         self

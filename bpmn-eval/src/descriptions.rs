@@ -14,8 +14,8 @@ use crate::{Comparison, EvalError, Record, Runner, Scores, Selection, Similarity
 
 const DESCRIPTION: &str = "description.txt";
 
-/// A test suite for creating diagrams from text. Each case is a description of a process, with reference diagrams to
-/// score the result against.
+/// A benchmark of how well a language model creates diagrams from text. Each test case is a description of a process,
+/// with reference diagrams to score the result against.
 #[derive(Debug)]
 pub struct DescriptionSuite {
     cases: Vec<Case>,
@@ -29,8 +29,8 @@ struct Case {
     references: Vec<Model>,
 }
 
-/// How similar the reference diagrams of each case in a [`DescriptionSuite`] are to one another. `Display` prints one
-/// line for each case, and one for their mean.
+/// How similar the reference diagrams for the same process description in a [`DescriptionSuite`] are to one another, as
+/// a baseline for a language model's scores. `Display` prints one line for each description, and one for the mean.
 #[derive(Clone, Debug, Serialize)]
 pub struct Agreement {
     cases: BTreeMap<String, Scores>,
@@ -38,8 +38,8 @@ pub struct Agreement {
 }
 
 impl DescriptionSuite {
-    /// Reads a suite from the folder `path`. Each subfolder that has a `description.txt` is a case, and the `.bpmn`
-    /// files in it are its reference diagrams. Cases are sorted by name.
+    /// Reads a benchmark of process descriptions from the folder `path`. Each subfolder that has a `description.txt` is
+    /// a test case, and the `.bpmn` files in it are its reference diagrams. Test cases are sorted by name.
     ///
     /// # Errors
     /// [`EvalError::File`] if `path` has no such subfolder, or a file cannot be read.
@@ -61,8 +61,8 @@ impl DescriptionSuite {
         Ok(Self { cases, fingerprint: reader.fingerprint() })
     }
 
-    /// Scores each reference diagram against the others of its case, matching labels by their word stems. This gives a
-    /// baseline for a language model's scores on the same suite.
+    /// Scores the reference diagrams of each process description in `selection` against one another, matching labels by
+    /// their word stems. This gives a baseline for a language model's scores on the same descriptions.
     ///
     /// # Errors
     /// [`EvalError::UnknownCase`] if the selection names a case that the suite does not have.
@@ -101,8 +101,8 @@ impl Case {
 }
 
 impl Runner {
-    /// Asks the language model for a diagram of each selected description, and scores it against the reference
-    /// diagrams. A case succeeds if its diagram is valid and sound.
+    /// Asks the language model for a diagram of each selected process description in `suite`, and scores it against
+    /// that description's reference diagrams. A test case succeeds if its diagram is valid and sound.
     ///
     /// Each result is appended to `results.jsonl` in `folder` and passed to `listener`. Cases that this file already
     /// has are not run again, but count in the summary.
@@ -166,8 +166,8 @@ fn judge(result: Option<&Model>, record: &mut Record) {
 }
 
 impl Agreement {
-    /// Returns the similarity among reference diagrams, averaged over the cases that have at least two. It is `None` if
-    /// no case has.
+    /// Returns how similar the reference diagrams for the same process description are to one another, averaged over
+    /// the descriptions that have at least two. It is `None` if none has.
     pub fn mean(&self) -> Option<Scores> {
         self.mean
     }

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use bpmn_llm::ProviderError;
 
-/// An error that stops an evaluation. The results of finished cases are kept, so running it again resumes after them.
+/// An error that stops the evaluation of a language model on a benchmark. The results of finished test cases are kept,
+/// so running it again resumes after them.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum EvalError {
-    /// The call to the language model failed, for example on the network. The case is not counted as a failure.
+    /// The call to the language model failed, for example on the network. The test case that was running is not counted
+    /// as failed.
     #[error(transparent)]
     Provider(#[from] ProviderError),
-    /// A file or folder of the suite or of the results cannot be read or written, or has invalid contents.
+    /// A file or folder that holds test cases or their results cannot be read or written, or has invalid contents.
     #[error("{}: {cause}", .path.display())]
     #[non_exhaustive]
     File {
@@ -21,7 +23,7 @@ pub enum EvalError {
         /// A description of what is wrong with the file or folder.
         cause: String,
     },
-    /// The [`Selection`](crate::Selection) names a case, by this id, that the suite does not have.
+    /// A test case was selected by an id that the benchmark does not have. The string is that id.
     #[error("the suite has no case `{0}`; a case goes by its `id`, or by the name of its folder")]
     UnknownCase(String),
     /// The language model that was asked to match the labels of two diagrams did not reply with a JSON list of pairs.

@@ -82,7 +82,8 @@ impl<P: Provider> Recorder<P> {
         Self { provider: Arc::new(provider), calls: Arc::default() }
     }
 
-    /// Returns a cassette of the calls that have ended so far, including failed ones.
+    /// Returns the requests and outcomes recorded so far, including failed calls, as a [`Cassette`] that can be saved
+    /// and replayed. Calls that are still running are left out.
     pub fn cassette(&self) -> Cassette {
         Cassette { version: VERSION, capabilities: self.capabilities(), calls: lock(&self.calls).clone() }
     }
@@ -126,7 +127,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Creates a provider that replays the calls in `cassette`, and reports the capabilities of the recorded provider.
+    /// Creates a provider that answers from the model calls recorded in `cassette`. It reports the same optional
+    /// features, such as tools and images, as the provider that was recorded.
     pub fn new(cassette: Cassette) -> Self {
         Self { capabilities: cassette.capabilities, unused: Arc::new(Mutex::new(cassette.calls)) }
     }

@@ -29,7 +29,8 @@ pub struct ProviderError {
 }
 
 impl ProviderError {
-    /// Creates an error. Its advice, and whether it is retryable, are the defaults for `kind`.
+    /// Creates the error of a failed call to the named `provider` and `model`. `kind` is the category of the failure,
+    /// and sets the default advice to the user and whether a retry might succeed.
     ///
     /// `detail` is the cause in the backend's own words, or empty. It is shown as given, so keep keys out of it.
     pub fn new(
@@ -107,7 +108,7 @@ fn bracketed(detail: &str) -> String {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A setting or the request cannot be used, so nothing was sent.
+    /// The request, or a setting of the provider such as its base URL, is invalid, so nothing was sent to the model.
     #[error("the set-up cannot be used")]
     Setup,
     /// No connection was made, or it broke before the reply was complete.
@@ -141,7 +142,7 @@ pub enum ErrorKind {
     /// The server's reply has more bytes than the provider's configured limit allows.
     #[error("the reply is too large")]
     TooLarge,
-    /// Any other failure, such as one of a model that runs in this process.
+    /// A failure that fits no other category, such as one of a language model that runs in this process.
     #[error("the call failed")]
     Other,
 }

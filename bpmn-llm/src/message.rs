@@ -22,8 +22,8 @@ struct Raw {
 }
 
 impl Message {
-    /// Creates a message from text, images, tool calls or tool results. Put the results of all of an assistant
-    /// message's tool calls together in one user message.
+    /// Creates a message whose author is `role` and whose content is `parts`: text, images, tool calls or tool results.
+    /// Put the results of all of an assistant message's tool calls together in one user message.
     pub fn new(role: Role, parts: Vec<Part>) -> Self {
         Self { role, parts, raw: None }
     }
@@ -50,8 +50,8 @@ impl Message {
         Self { raw: Some(Raw { origin: origin.into(), json: json.into() }), ..self }
     }
 
-    /// Returns the server's original JSON for this message, if [`with_raw`](Self::with_raw) stored it under the same
-    /// `origin`. Otherwise a provider rebuilds the message from its parts.
+    /// Returns the JSON in which the server sent this message, so that a provider can send it back unchanged. It is
+    /// `None` unless [`with_raw`](Self::with_raw) stored it under this `origin`, by convention `provider:model`.
     pub fn raw(&self, origin: &str) -> Option<&str> {
         self.raw.as_ref().filter(|raw| raw.origin == origin).map(|raw| raw.json.as_str())
     }
@@ -94,7 +94,8 @@ pub enum Role {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Part {
-    /// Plain text. A model's reasoning is never included: it is kept only in [`Message::raw`].
+    /// Plain text written by the user or the model. It never includes the model's reasoning, which is kept only in the
+    /// server's original JSON ([`Message::raw`]).
     Text(String),
     /// An image for the model to look at. It belongs in a user message.
     Image(Image),
@@ -166,8 +167,8 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// Creates a tool call, with `arguments` as JSON text. If the server gives the call no id, the provider must make
-    /// one up.
+    /// Creates a model's request to run the tool called `name`, with `arguments` as JSON text. `id` ties the call to
+    /// its result; if the server gives none, the provider must make one up.
     pub fn new(id: impl Into<String>, name: impl Into<String>, arguments: impl Into<String>) -> Self {
         Self { id: id.into(), name: name.into(), arguments: arguments.into() }
     }

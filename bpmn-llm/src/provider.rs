@@ -22,7 +22,8 @@ pub trait Provider: threads::SendSyncExceptOnWasm {
     /// [`Response::stop`] reports that.
     async fn complete(&self, request: &Request) -> Result<Response, ProviderError>;
 
-    /// Answers `request` like [`complete`](Self::complete), and also passes the reply's text to `sink` as it arrives.
+    /// Sends `request` to the model and returns the whole reply, while passing each piece of its text to `sink` as it
+    /// arrives.
     ///
     /// Joined together, the text events equal the response's text. The default implementation sends one event, when the
     /// reply is complete.

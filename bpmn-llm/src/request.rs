@@ -186,7 +186,8 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// Creates a tool definition. `parameters` is the JSON Schema of the object that holds the tool's arguments.
+    /// Defines a tool that the model may call by `name`. `description` tells the model when to use it, and `parameters`
+    /// is the JSON Schema of the object that holds its arguments.
     pub fn new(name: impl Into<String>, description: impl Into<String>, parameters: Value) -> Self {
         Self { description: description.into(), parameters: Schema::new(name, parameters) }
     }

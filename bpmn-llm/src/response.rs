@@ -15,7 +15,7 @@ pub struct Response {
 }
 
 impl Response {
-    /// Creates a complete reply of plain text, with all token counts zero.
+    /// Creates a model's reply that consists of `text` and ended normally, with all token counts zero.
     pub fn new(text: impl Into<String>) -> Self {
         Self::from_message(Message::assistant(text))
     }

@@ -41,13 +41,13 @@ impl Schema {
         Self { name: name.into(), value }
     }
 
-    /// Returns the schema's name.
+    /// Returns the name given to this JSON Schema, which some APIs require with a request for structured output.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Returns the JSON Schema as it was passed to [`new`](Self::new). Its properties are not reordered, so serialise
-    /// the `Schema` itself to send it to a model.
+    /// Returns the JSON Schema as a plain JSON value, for inspection. To send it to a model, serialise the `Schema`
+    /// instead, which lists the properties in the order in which the model should write them.
     pub fn value(&self) -> &Value {
         &self.value
     }

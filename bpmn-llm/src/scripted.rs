@@ -34,30 +34,31 @@ struct Script {
 }
 
 impl Scripted {
-    /// Creates a provider that has no replies yet and reports no capabilities.
+    /// Creates a mock provider for tests, with no prepared replies yet. It reports support for no optional feature,
+    /// such as tools or images.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Appends a complete reply of plain text to the replies that this provider will return.
+    /// Queues `text` as the next prepared reply of this mock provider. Each call takes one reply from the queue.
     pub fn with_text(self, text: impl Into<String>) -> Self {
         self.with_response(Response::new(text))
     }
 
-    /// Appends a response to the replies that this provider will return, such as a tool call or a reply that was cut
-    /// off.
+    /// Queues `response`, such as a tool call or a reply that was cut off, as the next prepared reply of this mock
+    /// provider. Each call takes one reply from the queue.
     pub fn with_response(self, response: Response) -> Self {
         lock(&self.script).outcomes.push_back(Ok(response));
         self
     }
 
-    /// Appends an error to the script, so that the corresponding call fails with it.
+    /// Queues `error` after the replies prepared so far, so that the call to this mock provider that reaches it fails.
     pub fn with_error(self, error: ProviderError) -> Self {
         lock(&self.script).outcomes.push_back(Err(error));
         self
     }
 
-    /// Sets the capabilities that this provider reports.
+    /// Sets which optional features, such as tools and images, this mock provider claims to support.
     pub fn with_capabilities(self, capabilities: Capabilities) -> Self {
         lock(&self.script).capabilities = capabilities;
         self
@@ -68,7 +69,7 @@ impl Scripted {
         lock(&self.script).requests.clone()
     }
 
-    /// Returns how many of the scripted replies and errors are still unused.
+    /// Returns how many of this mock provider's prepared replies and errors have not been returned by a call yet.
     pub fn remaining(&self) -> usize {
         lock(&self.script).outcomes.len()
     }

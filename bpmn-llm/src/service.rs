@@ -49,7 +49,8 @@ impl Service {
         service!("compatible", crate::Compatible, None, &["BPMN_API_KEY"]),
     ];
 
-    /// Returns the service with this name, such as `openai`, if its Cargo feature is enabled.
+    /// Looks up a language model API by name, such as `openai`. Returns `None` if the name is unknown or its Cargo
+    /// feature is not enabled.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|service| service.name == name)
     }
@@ -75,7 +76,8 @@ impl Service {
         self.key_variables.iter().filter_map(|name| std::env::var(name).ok()).find(|key| !key.trim().is_empty())
     }
 
-    /// Creates a provider of this service, with the model and settings in `connection`. The server is not contacted.
+    /// Creates a client for this language model API, with the model name, base URL, API key and other settings in
+    /// `connection`. The server is not contacted.
     ///
     /// # Errors
     ///
@@ -96,7 +98,7 @@ impl Service {
 }
 
 /// The settings from which [`Service::connect`] creates a provider: the model's name, and optionally a base URL, an API
-/// key and limits. A setting that is left out keeps the provider's default.
+/// key, a timeout, a retry count and a maximum reply size. A setting that is left out keeps the provider's default.
 #[derive(Clone)]
 #[must_use]
 pub struct Connection {

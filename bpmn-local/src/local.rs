@@ -41,8 +41,8 @@ impl Local {
     /// The Hugging Face repository of the default model.
     pub const DEFAULT_REPO: &str = "HuggingFaceTB/SmolLM3-3B";
 
-    /// Creates a provider for the default model that keeps all its files under the folder `cache`: the download, the
-    /// quantised weights and the cached prompt prefixes.
+    /// Creates a provider that runs the default language model, SmolLM3-3B, in this process. It keeps all its files
+    /// under the folder `cache`: the download, the quantised weights and the cached prompt prefixes.
     ///
     /// A download honours `HF_TOKEN`, `HF_ENDPOINT`, `HF_HUB_OFFLINE`, `HF_HUB_DOWNLOAD_TIMEOUT` and the proxy
     /// variables, as Hugging Face's clients do.
@@ -58,7 +58,8 @@ impl Local {
         }
     }
 
-    /// Creates a provider for the default model that keeps its files in the folders that environment variables name.
+    /// Creates a provider that runs the default language model, SmolLM3-3B, in this process. Environment variables say
+    /// in which folders it keeps its files.
     ///
     /// Downloads go to Hugging Face's cache (`HF_HUB_CACHE`, `HF_HOME`). Quantised weights and cached prompt prefixes
     /// go to `BPMN_CACHE`, or else to `bpmn` in the user's cache folder.

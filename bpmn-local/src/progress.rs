@@ -41,17 +41,19 @@ pub enum Progress {
     Waiting,
     /// The quantised weights are being read into memory.
     Loading,
-    /// The model is processing the prompt's fixed prefix (the system prompt and the fixed messages), to cache the
-    /// result on disk.
+    /// The model is processing the start of the prompt that many requests share (the system prompt and any few-shot
+    /// examples), to cache the result on disk.
     #[non_exhaustive]
     ComputingPrefix {
-        /// The number of the prompt prefix's tokens processed so far.
+        /// The number of tokens processed so far of the prompt prefix, the start of the prompt that many requests
+        /// share.
         done: u64,
-        /// The number of the prompt prefix's tokens to process, which excludes those that were already cached.
+        /// The number of tokens to process of the prompt prefix (the start of the prompt that many requests share),
+        /// without those that were already cached.
         total: u64,
     },
-    /// The processed prompt prefix could not be cached on disk, so the next process has to compute it again. The call
-    /// continues.
+    /// The model's state after the start of the prompt that many requests share could not be cached on disk, so the
+    /// next process has to compute it again. The call continues.
     #[non_exhaustive]
     PrefixNotKept {
         /// A message that names the cache folder and says why writing to it failed.

@@ -52,15 +52,16 @@ pub use pictures::{diff_picture, picture, problems_picture};
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_tokens as tokens, bpmn_validate as validate, bpmn_xml as xml};
 
-/// Creates an editor for `model` with the default rules, the soundness check and the layout, and with no extension.
+/// Creates an editor for `model` that validates each edit with the default rules, including for soundness, and lays out
+/// the changes automatically. It has no extensions (support for custom data on elements).
 ///
-/// [`api::Options::editor`] creates one with other limits, a policy or extensions.
+/// [`api::Options::editor`] creates one with extensions, other size limits or other rule severities.
 pub fn editor(model: ir::Model) -> edit::Editor {
     api::Options::new().with_extensions(ir::Extensions::new()).editor(model)
 }
 
-/// Returns `model` with a new drawing if it has none, and unchanged otherwise. The drawing leaves room for the
-/// markers of `extensions`.
+/// Returns `model` laid out automatically if it has no shapes and edges (BPMN DI), and unchanged otherwise. The layout
+/// leaves room for the icons and text that `extensions` draw for custom data on elements.
 ///
 /// # Errors
 /// If the model has reached its size limit and cannot hold the drawing.

@@ -7,7 +7,8 @@ use crate::edit::{Diff, DifferenceKind};
 use crate::ir::{Diagram, Element, Handle, Model, Problem, RunStep, Severity};
 use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 
-/// Draws a picture of `model`. If the model has no drawing, a copy is laid out first.
+/// Draws a picture of `model` with the settings of `renderer`. If the model has no shapes and edges (BPMN DI), a copy
+/// is laid out automatically first.
 ///
 /// ```
 /// let model = bpmn::xml::read_str(
@@ -26,8 +27,9 @@ pub fn picture(model: &Model, renderer: &Renderer) -> Result<Picture, RenderErro
     renderer.render(&with_drawing(model, renderer))
 }
 
-/// Draws `old` above `new`, marks the elements that `diff` lists as added, removed or changed, and adds a legend.
-/// If a model has several diagrams, it draws those with a mark in either model, or else the main one.
+/// Draws two versions of a model with `renderer`, `old` above `new`, with a legend, and marks the elements that `diff`
+/// lists as added, removed or changed. Of several diagrams in a model, it draws those with a marked element in either
+/// version, or else the main one.
 ///
 /// # Errors
 /// If the renderer asks for a diagram or a selection that a model does not have.
@@ -59,8 +61,9 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
     Ok(Picture::stack(parts))
 }
 
-/// Draws `model` with a legend, and marks for each problem the element at fault, the other elements involved and the
-/// trace that leads to it. If the model has several diagrams, it draws those with a mark, or else the main one.
+/// Draws `model` with `renderer` and a legend, and marks for each of the validation `problems` the element at fault,
+/// the other elements involved and the execution path that leads to it. Of several diagrams in the model, it draws
+/// those with a marked element, or else the main one.
 ///
 /// # Errors
 /// If the renderer asks for a diagram or a selection that the model does not have.

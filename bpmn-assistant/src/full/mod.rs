@@ -22,8 +22,9 @@ pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
     Prompt { system, examples: Vec::new(), schema: Schema::new("reply", schema(situation.is_read_only)) }
 }
 
-/// Returns a few kilobytes of prompt text that describe all edit operations and element types, including the keys that
-/// `extensions` add. Use it in a system prompt or tool description if you call a language model yourself.
+/// Returns a few kilobytes of prompt text that describe all edit operations and element types, including the JSON keys
+/// for custom element data that `extensions` add. Use it in a system prompt or tool description if you call a language
+/// model yourself.
 pub fn vocabulary(extensions: &Extensions) -> String {
     let line = |tool: Tool| {
         let required: Vec<_> =

@@ -10,7 +10,8 @@ use crate::files::Reader;
 use crate::run::{Record, editor, is_file_name};
 use crate::{EvalError, Runner, Summary};
 
-/// A test suite for editing diagrams. Each case is a diagram, a request in plain words, and the expected result.
+/// A benchmark of how well a language model edits diagrams. Each test case is a diagram, a request in plain words, and
+/// the expected result.
 #[derive(Debug)]
 pub struct EditSuite {
     cases: Vec<Case>,
@@ -45,9 +46,9 @@ enum Level {
 }
 
 impl EditSuite {
-    /// Reads a suite from a JSON Lines file. Each line is a case with the keys `id`, `level` (`simple` or `compound`),
-    /// `diagram` (a path relative to the file's folder), `request`, and `operations`: the edits that give the expected
-    /// result, or none if nothing may change.
+    /// Reads a benchmark of diagram edits from the JSON Lines file `path`. Each line is a test case with the keys `id`,
+    /// `level` (`simple` or `compound`), `diagram` (a path relative to the file's folder), `request`, and `operations`:
+    /// the edits that give the expected result, or none if nothing may change.
     ///
     /// # Errors
     /// [`EvalError::File`] if a line or a diagram cannot be read, an id is repeated, or a case's operations fail.
@@ -82,8 +83,8 @@ impl EditSuite {
 }
 
 impl Runner {
-    /// Sends each selected edit request to the language model. A case succeeds if the edited diagram behaves as the
-    /// expected one does.
+    /// Sends each selected request in `suite`, a benchmark of diagram edits, to the language model. A test case
+    /// succeeds if the edited diagram behaves as the expected one does.
     ///
     /// Each result is appended to `results.jsonl` in `folder` and passed to `listener`. Cases that this file already
     /// has are not run again, but count in the summary.

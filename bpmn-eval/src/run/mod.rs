@@ -23,7 +23,8 @@ pub use summary::{Row, Summary};
 
 use crate::EvalError;
 
-/// Evaluates one language model on test suites, one case at a time and in the suite's order.
+/// Evaluates how well one language model creates or edits diagrams, by running a benchmark's test cases one at a time
+/// and in order.
 #[derive(Clone)]
 #[must_use]
 pub struct Runner {
@@ -38,8 +39,8 @@ pub struct Runner {
 }
 
 impl Runner {
-    /// Creates a runner for the language model behind `provider`. The name `model` is stored with each result, so that
-    /// the results of two models are never mixed.
+    /// Creates a runner that benchmarks the language model behind `provider`. The name `model` is stored with each
+    /// result, so that the results of two models are never mixed.
     pub fn new(provider: impl Provider + 'static, model: impl Into<String>) -> Self {
         Self {
             provider: Arc::new(provider),
@@ -53,12 +54,13 @@ impl Runner {
         }
     }
 
-    /// Sets which cases of a suite are run. By default, all are.
+    /// Sets which of a benchmark's test cases are run. By default, all are.
     pub fn with_selection(self, selection: Selection) -> Self {
         Self { selection, ..self }
     }
 
-    /// Sets the style of the prompts and replies that the assistant uses with the language model.
+    /// Sets whether the language model under test gets the prompt and reply format for capable models, or the one for
+    /// small models.
     pub fn with_style(self, style: Style) -> Self {
         Self { style: Some(style), ..self }
     }
@@ -73,14 +75,15 @@ impl Runner {
         Self { max_output_tokens: Some(tokens), ..self }
     }
 
-    /// Sets whether the language model is asked for the whole BPMN XML file in one call, instead of working through the
-    /// assistant. This gives a baseline to compare the assistant with.
+    /// Sets whether the language model is asked to write the whole BPMN XML file in one call. This gives a baseline for
+    /// the default method, in which the [`Assistant`](bpmn_assistant::Assistant) builds the diagram from JSON replies.
     pub fn with_direct_xml(self, is_direct: bool) -> Self {
         Self { is_direct, ..self }
     }
 
-    /// Sets a language model that decides which labels of two diagrams mean the same, instead of comparing word stems.
-    /// `model` names it in the results. Its calls and tokens are not counted in them.
+    /// Sets a language model, behind `provider`, that decides which labels of a generated and a reference diagram mean
+    /// the same, instead of comparing word stems. `model` names it in the results, which do not count its calls or
+    /// tokens.
     pub fn with_matcher(self, provider: impl Provider + 'static, model: impl Into<String>) -> Self {
         Self { matcher: Some((Arc::new(provider), model.into())), ..self }
     }

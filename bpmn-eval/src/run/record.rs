@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Scores;
 
-/// The result of one case of a test suite. `Display` prints it as one line, and `Serialize` gives all its figures.
+/// The result of running a language model on one test case of a benchmark. `Display` prints it as one line, and
+/// `Serialize` gives all its figures.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     pub(crate) id: String,

@@ -2,7 +2,7 @@
 
 use crate::EvalError;
 
-/// A filter for the cases of a test suite. The default selects all of them.
+/// A filter that says which of a benchmark's test cases to run. The default selects all of them.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Selection {
@@ -11,13 +11,13 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// Selects the first case of the suite and every `n`th after it.
+    /// Selects the first test case and every `n`th after it, to run a sample of a benchmark.
     pub fn with_every(self, n: usize) -> Self {
         Self { every: n, ..self }
     }
 
-    /// Selects only the cases with these ids; an empty list selects all. [`with_every`](Self::with_every) then applies
-    /// to the cases that remain.
+    /// Selects only the test cases with these ids; an empty list selects all. Sampling with
+    /// [`with_every`](Self::with_every) applies after this filter.
     pub fn with_only(self, ids: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { only: ids.into_iter().map(Into::into).collect(), ..self }
     }

@@ -18,7 +18,8 @@ pub struct Summary {
     records: Vec<Record>,
 }
 
-/// One row of a [`Summary`]: the counts and mean costs of the simple cases, the compound cases, or all cases.
+/// One row of a benchmark's results table ([`Summary`]): how many test cases succeeded, and their mean calls, tokens
+/// and time. It covers all test cases, or those that the benchmark labels `simple` or `compound`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Row {
     name: String,
@@ -49,13 +50,13 @@ impl Summary {
         Self { model: model.to_owned(), method: method.to_owned(), rows, records }
     }
 
-    /// Returns the row that covers all selected cases of the suite.
+    /// Returns the row of the results table that sums up all selected test cases.
     pub fn total(&self) -> &Row {
         &self.rows[self.rows.len() - 1]
     }
 
-    /// Returns the result of each selected case in the suite's order, including those from before the evaluation was
-    /// resumed.
+    /// Returns the result of each selected test case in the benchmark's order, including those from before an
+    /// interrupted evaluation was resumed.
     pub fn records(&self) -> &[Record] {
         &self.records
     }
@@ -83,7 +84,7 @@ impl Row {
         }
     }
 
-    /// Returns the number of test cases that this row covers.
+    /// Returns the number of test cases that this row of a benchmark's results covers.
     pub fn cases(&self) -> usize {
         self.cases
     }
@@ -98,14 +99,14 @@ impl Row {
         self.wrongly_changed.unwrap_or(0)
     }
 
-    /// Returns how similar the generated diagrams are to the reference diagrams, averaged over the descriptions that
-    /// gave a diagram. It is `None` if there were none to compare, as in a suite of edits.
+    /// Returns how similar the diagrams that the language model generated from text are to their reference diagrams, on
+    /// average. It is `None` if there were none to compare, as in a benchmark of edits.
     pub fn scores(&self) -> Option<Scores> {
         self.scores
     }
 
-    /// Returns how similar the reference diagrams of a description are to one another, averaged over the descriptions
-    /// that have at least two. This is the baseline for [`Row::scores`].
+    /// Returns how similar the reference diagrams for the same process description are to one another, averaged over
+    /// the descriptions that have at least two. This is the baseline for the language model's [scores](Row::scores).
     pub fn references(&self) -> Option<Scores> {
         self.references
     }

@@ -51,22 +51,26 @@ impl Scores {
         Self { pairs: self.pairs / 2, exact: self.exact / 2, ..self }
     }
 
-    /// Returns the mean [structural similarity](Similarity::structural) to the reference diagrams, from 0 to 1.
+    /// Returns how alike a diagram and its reference diagrams are as graphs, from 0 to 1: the mean of its [structural
+    /// similarity](Similarity::structural) to each.
     pub fn structural_mean(&self) -> f64 {
         self.structural_mean
     }
 
-    /// Returns the highest [structural similarity](Similarity::structural) to any reference diagram, from 0 to 1.
+    /// Returns how alike a diagram and its closest reference diagram are as graphs, from 0 to 1: the highest
+    /// [structural similarity](Similarity::structural) to any of them.
     pub fn structural_best(&self) -> f64 {
         self.structural_best
     }
 
-    /// Returns the mean [behavioural similarity](Similarity::behavioural) to the reference diagrams, from 0 to 1.
+    /// Returns how alike a diagram and its reference diagrams are in their activities and the order of those, from 0 to
+    /// 1: the mean of its [behavioural similarity](Similarity::behavioural) to each.
     pub fn behavioural_mean(&self) -> f64 {
         self.behavioural_mean
     }
 
-    /// Returns the highest [behavioural similarity](Similarity::behavioural) to any reference diagram, from 0 to 1.
+    /// Returns how alike a diagram and its closest reference diagram are in their activities and the order of those,
+    /// from 0 to 1: the highest [behavioural similarity](Similarity::behavioural) to any of them.
     pub fn behavioural_best(&self) -> f64 {
         self.behavioural_best
     }

@@ -38,7 +38,8 @@ pub fn response(body: &str, origin: &str) -> Result<Response, Failure> {
     Ok(turn::response(text, calls, raw, stop).with_usage(usage(&reply["usage"])))
 }
 
-/// The content is a string, or typed blocks of which some are reasoning.
+/// Returns the text of a Chat Completions message's `content`, which is a string or an array of typed blocks. Blocks of
+/// other types, such as reasoning, are left out.
 pub fn text(content: &Value) -> String {
     let blocks = array(content).iter().filter(|block| block["type"] == "text").map(|block| &block["text"]);
     blocks.chain([content]).filter_map(Value::as_str).collect()

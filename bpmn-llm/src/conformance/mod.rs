@@ -20,7 +20,8 @@ use std::fmt;
 use self::checks::Checks;
 use crate::{Provider, ProviderError};
 
-/// A suite of conformance checks for a [`Provider`] implementation, with options for running them.
+/// A set of tests that send short requests to a [`Provider`] implementation, to check that it behaves as the trait
+/// documents.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Suite {
@@ -30,30 +31,32 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Creates a suite that runs every check, with no limit on output tokens.
+    /// Creates the full set of tests that a [`Provider`] behaves as the trait documents, with no limit on output
+    /// tokens.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Restricts the suite to the checks with these names, such as `text` or `tools`. An unknown name is reported as a
-    /// failed check.
+    /// Runs only the provider conformance tests with these names, such as `text` or `tools`. An unknown name is
+    /// reported as a failed test.
     pub fn with_only(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { only: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
-    /// Limits the tokens of every reply, to keep the checks short on a slow model. 64 is enough for a model that does
-    /// not reason before it answers.
+    /// Limits the tokens of every reply, to keep the provider conformance tests short on a slow model. 64 is enough for
+    /// a model that does not reason before it answers.
     pub fn with_max_output_tokens(self, tokens: u32) -> Self {
         Self { max_output_tokens: Some(tokens), ..self }
     }
 
-    /// Sets whether the provider gives equal replies to equal requests. If so, the suite also checks that
-    /// [`Provider::stream`] gives exactly the text that [`Provider::complete`] does.
+    /// Sets whether the provider under test gives equal replies to equal requests. If so, [`Provider::stream`] is also
+    /// required to give exactly the text that [`Provider::complete`] does.
     pub fn with_repeatable(self, repeatable: bool) -> Self {
         Self { repeatable, ..self }
     }
 
-    /// Runs the conformance checks against `provider`, one after another, and returns their outcomes.
+    /// Tests that `provider` behaves as the [`Provider`] trait documents, by sending it short requests one after
+    /// another. Returns the outcome of each test.
     pub async fn run(&self, provider: &dyn Provider) -> Report {
         let names = self.only.clone().unwrap_or_else(|| checks::NAMES.iter().map(|&name| name.into()).collect());
         let mut outcomes = Vec::new();
@@ -65,15 +68,16 @@ impl Suite {
     }
 }
 
-/// The result of one conformance check of a provider.
+/// The result of one test that a [`Provider`] implementation behaves as the trait documents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// The provider behaved as the check requires.
+    /// The provider behaved as this conformance test requires.
     Passed,
-    /// The provider failed the check. The text says what happened.
+    /// The provider failed this conformance test. The text says what happened.
     Failed(String),
-    /// The check does not apply to this provider. The text says why.
+    /// This conformance test does not apply to the provider, such as a test of tool calls if it supports none. The text
+    /// says why.
     Skipped(String),
 }
 
@@ -83,24 +87,25 @@ impl From<ProviderError> for Outcome {
     }
 }
 
-/// The outcomes of a run of the conformance [`Suite`]. It displays as one line for each check.
+/// The outcomes of testing a provider with the conformance [`Suite`]. It displays as one line for each test.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Report {
     outcomes: Vec<(String, Outcome)>,
 }
 
 impl Report {
-    /// Returns whether every check passed or was skipped.
+    /// Returns whether the provider failed none of the conformance tests: each one passed or was skipped.
     pub fn passed(&self) -> bool {
         !self.outcomes().any(|(_, outcome)| matches!(outcome, Outcome::Failed(_)))
     }
 
-    /// Returns the outcome of the check with this name, or `None` if the run did not include it.
+    /// Returns the outcome of the provider conformance test with this name, such as `tools`, or `None` if it was not
+    /// run.
     pub fn outcome(&self, name: &str) -> Option<&Outcome> {
         self.outcomes().find_map(|(check, outcome)| (check == name).then_some(outcome))
     }
 
-    /// Returns each check's name and outcome, in the order in which the checks ran.
+    /// Returns the name and outcome of each provider conformance test, in the order in which they ran.
     pub fn outcomes(&self) -> impl Iterator<Item = (&str, &Outcome)> {
         self.outcomes.iter().map(|(name, outcome)| (name.as_str(), outcome))
     }

@@ -9,14 +9,14 @@ use crate::wire::json::{array, count, string};
 
 #[derive(Default)]
 pub struct Census {
-    /// Levels of objects, without following references.
+    /// How many levels deep the JSON Schema nests objects, without following `$ref`.
     pub depth: usize,
     pub properties: usize,
     pub optional: usize,
-    /// Properties of a union type.
+    /// The number of properties in the JSON Schema that have `anyOf` or a list of types.
     pub unions: usize,
     pub enum_values: usize,
-    /// The length of all names and values.
+    /// The total length in bytes of the JSON Schema's property names, definition names, and `enum` and `const` strings.
     pub chars: usize,
 }
 
@@ -47,7 +47,8 @@ impl Census {
     }
 }
 
-/// Returns whether a definition contains itself. With `forced`, only required properties and non-empty arrays count.
+/// Returns whether the JSON Schema `root`, or one of its definitions, refers back to itself. With `forced`, only
+/// references through required properties and non-empty arrays count.
 pub fn recurses(root: &Value, forced: bool) -> bool {
     let definitions = entries(&root["$defs"]).map(|(name, definition)| (format!("#/$defs/{name}"), definition));
     definitions.chain([("#".into(), root)]).any(|(own, start)| {

@@ -30,7 +30,8 @@ impl NullFilter {
         Self { optional, ..Self::default() }
     }
 
-    /// Filters a whole reply. Its raw turn stays as it came.
+    /// Removes the optional properties that the model set to null from the JSON text of `response`. The server's
+    /// original message, stored under `origin`, is kept unchanged.
     pub fn apply(mut self, response: Response, origin: &str) -> Response {
         if self.optional.is_empty() {
             return response;
@@ -46,7 +47,8 @@ impl NullFilter {
         Response::from_message(message).with_stop(response.stop().clone()).with_usage(response.usage())
     }
 
-    /// Filters the next piece of text, and returns what can be passed on so far.
+    /// Takes the next piece of a streamed JSON reply, and returns the text that can be passed on so far, without the
+    /// optional properties that are null.
     pub fn push(&mut self, text: &str) -> String {
         let mut out = String::new();
         for c in text.chars() {

@@ -11,7 +11,8 @@ use crate::wire::json::array;
 
 pub struct Rules {
     pub bounds: &'static [&'static str],
-    /// Every value needs a type, and every object a closed list of properties.
+    /// Whether the server requires a JSON Schema to give every value a type, and every object a closed list of
+    /// properties.
     pub closed: bool,
     pub all_required: bool,
     pub has_const: bool,

@@ -53,7 +53,8 @@ impl Failure {
         }
     }
 
-    /// Reads a reply whose status is not a success.
+    /// Builds a failure from an HTTP error response: its cause from `status` and `body`, and hints on retrying from
+    /// `headers`.
     pub fn from_reply(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let header = |name: &str| headers.get(name)?.to_str().ok();
         let body = serde_json::from_str(body).unwrap_or_else(|_| Value::from(body));
@@ -67,7 +68,8 @@ impl Failure {
         Self { should_retry: should_retry.or(failure.should_retry), ..failure }
     }
 
-    /// Reads an error that came inside a success. A numeric code stands for the status that it should have had.
+    /// Builds a failure from a JSON `error` that the server sent with a successful HTTP status. A `code` in it from 400
+    /// to 599 is taken as the real status.
     pub fn from_error(error: &Value) -> Self {
         let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
         let status = code.and_then(|code| u16::try_from(code).ok()).filter(|code| (400..600).contains(code));

@@ -32,8 +32,8 @@ pub(crate) struct Limits {
 }
 
 impl Limits {
-    /// A model on a busy CPU can take five minutes to read a prompt, and as long again to answer. A stream spends some
-    /// hundred bytes on each token.
+    /// The default timeout, retry count and maximum reply size. They are generous, since a model on a busy CPU can take
+    /// ten minutes to answer, and a stream spends some hundred bytes on each token.
     pub const DEFAULT: Self = Self { timeout: Duration::from_secs(20 * 60), retries: 2, max_reply_bytes: 64 << 20 };
 }
 
@@ -61,8 +61,8 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    /// Creates the endpoint below `base_url`, which may already end with the path. The second path is for streamed
-    /// calls.
+    /// Creates the HTTP endpoint of `provider`'s `model`. `paths` are those for plain and for streamed calls, in that
+    /// order, below `base_url`, which may already end with the path.
     pub fn new(
         provider: &'static str,
         model: String,
@@ -83,7 +83,8 @@ impl Endpoint {
         Ok(Self { provider, model, key: None, limits: Limits::DEFAULT, url, stream_url, client })
     }
 
-    /// Returns the label of the raw messages that may be sent back to this endpoint.
+    /// Returns `provider:model`, the label under which a message keeps the server's original JSON, so that the JSON is
+    /// sent back only to the same model.
     pub fn origin(&self) -> String {
         format!("{}:{}", self.provider, self.model)
     }

@@ -27,7 +27,8 @@ impl Reply {
         Self { endpoint, response, size: 0 }
     }
 
-    /// Asked for a stream, a server may still send one document: an error, or all of its answer.
+    /// Returns whether this HTTP response is a stream of events in the format `framing`. Asked for a stream, a server
+    /// may still send one document: an error, or all of its answer.
     pub fn is_stream(&self, framing: Framing) -> bool {
         let media_type = self.response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         framing == Framing::Lines || media_type.is_some_and(|media_type| media_type.contains("event-stream"))
@@ -41,7 +42,8 @@ impl Reply {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// The data of each event. Bytes become text only once an event is whole, as a chunk may end inside a character.
+    /// Splits the HTTP response body into events in the format `framing`, and yields the data of each. Bytes become
+    /// text only once an event is whole, as a chunk may end inside a character.
     pub fn events(self, framing: Framing) -> BoxStream<'static, Result<String, Failure>> {
         if framing == Framing::Lines {
             return stream::try_unfold((self, Vec::new()), |(mut reply, mut buffer)| async move {

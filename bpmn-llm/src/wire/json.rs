@@ -82,7 +82,8 @@ impl<'a> Raw<'a> {
     }
 }
 
-/// Parses a reply or an event, which may be an error whatever the status was.
+/// Parses the JSON of a server's reply or streamed event. Fails if it is not JSON or has an `error` member, which can
+/// happen with any HTTP status.
 pub fn parse(body: &str) -> Result<Value, Failure> {
     let reply: Value = serde_json::from_str(body).map_err(|_| malformed("it is not JSON", body))?;
     match &reply.get(0).unwrap_or(&reply)["error"] {

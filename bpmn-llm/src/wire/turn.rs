@@ -3,7 +3,7 @@
 use super::json::Raw;
 use crate::{Image, Message, Part, Response, Role, StopReason, ToolCall, ToolResult};
 
-/// Stands for a turn that has no content, which some servers refuse.
+/// The text sent in place of a message that has no content, since some servers refuse an empty message.
 pub const EMPTY: &str = "(empty)";
 
 /// Builds a response from a decoded reply. Without a `stop`, the stop reason depends on whether there are calls. `raw`
@@ -20,7 +20,7 @@ pub fn response(text: String, calls: Vec<ToolCall>, raw: Option<(&str, Raw)>, st
     if let Some(stop) = stop { response.with_stop(stop) } else { response }
 }
 
-/// The tool results, which go before anything else in their turn.
+/// Returns the tool results in `message`, which are sent to the server before its other content.
 pub fn results(message: &Message) -> impl Iterator<Item = &ToolResult> {
     message.parts().iter().filter_map(|part| if let Part::ToolResult(result) = part { Some(result) } else { None })
 }

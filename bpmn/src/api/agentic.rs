@@ -9,8 +9,8 @@ use crate::agentic::{self, Agentic, CompileError, Compiler, Trust};
 use crate::ir::{FlowNode, Model, Problem, Severity};
 
 impl Document {
-    /// Compiles an agentic diagram into plain executable BPMN. Also returns the errors that the checks find in the
-    /// result, which may keep it from running.
+    /// Uses `compiler` to turn this diagram's annotations for AI agents into plain executable BPMN. Also returns the
+    /// validation errors of the result, which may keep it from running.
     ///
     /// # Errors
     /// As for [`Compiler::compile`].

@@ -8,7 +8,8 @@ use crate::ir::outline::Outline;
 use crate::ir::{Brief, Model};
 use crate::layout::AutoLayout;
 
-/// An open diagram: an [`Editor`], and the calls that combine several crates under one set of [`Options`].
+/// A BPMN diagram that is open for editing, exporting and drawing. It holds an [`Editor`] with the undo history, and
+/// the [`Options`] that all its calls follow.
 #[derive(Debug)]
 pub struct Document {
     editor: Editor,
@@ -16,7 +17,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// Opens a model for editing, with an empty undo history.
+    /// Opens `model` for editing, with an empty undo history. `options` say how it is edited, validated and drawn.
     pub fn new(model: Model, options: Options) -> Self {
         Self { editor: options.editor(model), options }
     }
@@ -26,25 +27,26 @@ impl Document {
         self.editor.model()
     }
 
-    /// Returns the editor, to apply operations, undo them, check the model or ask the assistant.
+    /// Returns this diagram's [`Editor`], with which to change it, undo changes and validate it.
     pub fn editor(&mut self) -> &mut Editor {
         &mut self.editor
     }
 
-    /// Returns the diagram as nested JSON (an [`Outline`]), and a note for each thing in a broken file that the outline
+    /// Returns the diagram as nested JSON (an [`Outline`]), and a warning for each thing in a broken file that the JSON
     /// cannot show.
     ///
     /// # Errors
-    /// If the diagram is nested too deep for an outline.
+    /// If the diagram is nested too deep to be written as JSON.
     pub fn outline(&self) -> Result<(Outline, Vec<String>), Error> {
         Ok(Outline::of(self.model(), self.options.extensions())?)
     }
 
-    /// Returns the diagram as compact text (a [`Brief`]), and a note for each thing in a broken file that the text
-    /// cannot show. With a `budget` in bytes, the text is an excerpt around the elements whose ids are in `around`.
+    /// Returns the diagram as compact text for a prompt (a [`Brief`]), and a warning for each thing in a broken file
+    /// that the text cannot show. Given element ids in `around` or a `budget` in bytes, the text is an excerpt around
+    /// those elements, of 2,000 bytes by default.
     ///
     /// # Errors
-    /// If an id names no element, or the diagram is nested too deep for a brief.
+    /// If an id names no element, or the diagram is nested too deep to be written as text.
     pub fn brief(&self, around: &[String], budget: Option<usize>) -> Result<(String, Vec<String>), Error> {
         /// About a screen of text.
         const EXCERPT: usize = 2000;
@@ -58,7 +60,8 @@ impl Document {
         Ok((text, brief.notes().to_vec()))
     }
 
-    /// Replaces the drawing with a new one, as one undo step, and changes nothing else.
+    /// Lays the diagram out automatically, replacing all its shapes and edges (BPMN DI) as one undo step. The process
+    /// itself does not change.
     ///
     /// # Errors
     /// As for [`Editor::edit`].
@@ -67,7 +70,7 @@ impl Document {
     }
 
     /// Draws the main diagram, cropped to the elements with the ids in `around` if there are any, and with those in
-    /// `highlight` tinted. An id may be a short name from the brief.
+    /// `highlight` tinted blue. The aliases that the diagram's text form ([`Brief`]) prints in place of ids work too.
     ///
     /// # Errors
     /// If an id names no element, or one that the diagram does not show.

@@ -55,12 +55,13 @@ impl Error {
         self.kind
     }
 
-    /// Returns the problems for which an edit or a compilation was refused, and none for any other error.
+    /// Returns the validation problems because of which an edit, or the compilation of a diagram with AI agents, was
+    /// refused. It is empty for any other error.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 
-    /// Returns the line and column at which an unreadable file goes wrong.
+    /// Returns the line and column of the fault if a BPMN file could not be read, and `None` for any other error.
     pub fn position(&self) -> Option<Position> {
         self.position
     }

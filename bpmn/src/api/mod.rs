@@ -36,7 +36,7 @@ use crate::ir::outline::Outline;
 use crate::ir::{Extensions, json};
 
 /// Returns the JSON Schema of all that [`Session::call`] takes and returns, as the definitions `Request` and
-/// `Response`. Outlines and operations in it may have the keys of `extensions`.
+/// `Response`. It includes the JSON keys for custom element data that `extensions` add.
 pub fn schema(extensions: &Extensions) -> Value {
     let responses = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let roots = [

@@ -13,7 +13,8 @@ use crate::layout::AutoLayout;
 use crate::validate::{Rules, Soundness};
 use crate::xml::Reader;
 
-/// The limits, the policy for rules, and the extensions with which diagrams are read, edited, checked and drawn.
+/// The settings with which diagrams are read, edited, validated and drawn: size limits, the severity of each validation
+/// rule, and extensions (support for custom data on elements).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Options {
@@ -32,7 +33,8 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Creates options with the default limits and severities, and with the agentic extension if its feature is on.
+    /// Creates options with the default size limits and the default severity of each validation rule. With the
+    /// `agentic` feature, they also support annotations for AI agents on BPMN elements.
     pub fn new() -> Self {
         let extensions = Extensions::new();
         #[cfg(feature = "agentic")]
@@ -41,38 +43,43 @@ impl Options {
         Self { reader, max_operations, budget: None, policy: Policy::new(), allows_problems: false, extensions }
     }
 
-    /// Sets the XML reader, which holds the limits on a file's size and depth.
+    /// Sets the reader that parses BPMN files, and with it the limits on a file's size and XML nesting depth.
     pub fn with_reader(self, reader: Reader) -> Self {
         Self { reader, ..self }
     }
 
-    /// Sets the most operations that one batch may have. The default is [`Editor::MAX_OPERATIONS`].
+    /// Sets the most edit operations, such as adding or deleting an element, that may be applied in one call. The
+    /// default is [`Editor::MAX_OPERATIONS`].
     pub fn with_max_operations(self, max_operations: usize) -> Self {
         Self { max_operations, ..self }
     }
 
-    /// Sets the most states that the soundness check visits before it reports a process as undecided.
+    /// Sets the most states that the soundness check (the search for deadlocks and similar faults) explores in a
+    /// process before it gives up and reports it as undecided.
     pub fn with_budget(self, states: usize) -> Self {
         Self { budget: Some(states), ..self }
     }
 
-    /// Sets which rules are silenced or get another severity.
+    /// Sets the [`Policy`] that says which validation rules are silenced or reported with another severity.
     pub fn with_policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }
 
-    /// Sets whether an edit that adds errors is kept and reported. By default it is refused.
+    /// Sets whether an edit that adds validation errors to the diagram is applied, with the errors reported. By default
+    /// it is refused.
     pub fn with_problems_allowed(self, allows_problems: bool) -> Self {
         Self { allows_problems, ..self }
     }
 
-    /// Replaces the extensions. To add one to the defaults, start from [`Options::extensions`].
+    /// Replaces the extensions, each of which supports one kind of custom data on BPMN elements. To add one to the
+    /// defaults, start from [`Options::extensions`].
     pub fn with_extensions(self, extensions: Extensions) -> Self {
         Self { extensions, ..self }
     }
 
-    /// Takes the policy, the soundness budget and the extensions' settings from a `bpmn.toml`. `path` is the diagram's,
-    /// relative to the folder of that file, or empty for a diagram that is in no file.
+    /// Applies `config`, a parsed `bpmn.toml`: the severities of validation rules, the most states that the soundness
+    /// check explores, and the settings for custom element data. `path` picks the severities for one diagram: it is the
+    /// diagram's path relative to the folder of `bpmn.toml`, or empty if it is in no file.
     ///
     /// # Errors
     /// If the settings name a rule or an extension that does not exist, or give an extension a wrong value.
@@ -88,17 +95,19 @@ impl Options {
         config.extensions().try_fold(options, |options, (key, settings)| options.with_settings(key, settings))
     }
 
-    /// Returns the extensions that outlines, briefs, checks and pictures use.
+    /// Returns the extensions in use. Each supports one kind of custom data on BPMN elements, so that the data is
+    /// exported, validated and drawn.
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
     }
 
-    /// Returns the XML reader, with the limits on a file's size and depth.
+    /// Returns the reader that parses BPMN files, which holds the limits on a file's size and XML nesting depth.
     pub fn reader(&self) -> &Reader {
         &self.reader
     }
 
-    /// Creates an editor for `model` that follows these options, with the rules, the soundness check and the layout.
+    /// Creates an editor for `model` that follows these options. It validates each edit, including for soundness, and
+    /// lays out the changes automatically.
     pub fn editor(&self, model: Model) -> Editor {
         let soundness = self.budget.map_or_else(Soundness::new, |states| Soundness::new().with_budget(states));
         Editor::new(model)
@@ -111,7 +120,8 @@ impl Options {
             .with_problems_allowed(self.allows_problems)
     }
 
-    /// Creates a renderer that draws the extensions' markers.
+    /// Creates a renderer for pictures of diagrams, which also draws the icons and text for the custom element data
+    /// that these options support, such as annotations for AI agents.
     #[cfg(feature = "render")]
     pub fn renderer(&self) -> crate::render::Renderer {
         crate::render::Renderer::new().with_extensions(self.extensions.clone())

@@ -26,28 +26,30 @@ pub struct Session {
 }
 
 impl Session {
-    /// Creates a session with no open diagram. The request that opens a diagram may override `options` for it.
+    /// Creates a handler of JSON requests, with no diagram open yet. `options` are the default settings for each
+    /// diagram, which the request that opens it may override.
     pub fn new(options: Options) -> Self {
         Self { options, ..Self::default() }
     }
 
-    /// Answers one request. Both are JSON, as [`schema`](super::schema) describes them. A failure is a response too,
-    /// `{"error": …}` with the fields of an [`Error`], and leaves every diagram as it was.
+    /// Carries out one JSON `request`, such as to open or edit a diagram, and returns the JSON response;
+    /// [`schema`](super::schema) describes both. A failure gives `{"error": …}` with the fields of an [`Error`], and
+    /// leaves every diagram as it was.
     pub fn call(&mut self, request: &str) -> String {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Request>);
         let request = json::parse(request).and_then(|request| json::decode(&request, &SCHEMA));
         to_json(request.map_err(Error::from).and_then(|request| self.respond(request)))
     }
 
-    /// Answers an `open` request whose file is given as bytes, which JSON cannot carry. The file keeps its encoding.
-    /// `options` is the JSON of that request's `options`.
+    /// Opens the BPMN file in `bytes` under the name `diagram`, keeping its encoding, and returns a JSON response.
+    /// `options` is a JSON object of settings for this diagram, as in the `open` request of [`call`](Self::call).
     pub fn open(&mut self, diagram: &str, bytes: &[u8], options: &str) -> String {
         let given = json::parse(options).and_then(|given| json::decode(&given, &json::schema_of::<OpenOptions>()));
         let read = |options: &Options| Ok(options.reader().read(bytes)?);
         to_json(given.map_err(Error::from).and_then(|given| self.insert(diagram, Some(given), read)))
     }
 
-    /// Returns the open diagram with this name, for typed calls or to write its bytes.
+    /// Returns the diagram that was opened under the name `diagram`, to work on it through Rust calls instead of JSON.
     ///
     /// # Errors
     /// If no open diagram has the name.

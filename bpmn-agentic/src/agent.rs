@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::paths::around;
 use crate::{Profile, Role, xml};
 
-/// An AI agent with a name, a role and a trust score. In a diagram, an agent is a lane.
+/// An AI agent with a name, a role and a trust score (the chance that its results are right). In a diagram, an agent is
+/// a lane.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Agent {
     name: String,
@@ -42,13 +43,15 @@ impl Agent {
     }
 }
 
-/// Adds methods that read the human-agentic extension's data to [`Element`] and its typed views. This trait is sealed.
+/// Adds methods that read the settings for AI agents to [`Element`] and its typed wrappers, such as a lane. This trait
+/// is sealed.
 pub trait AgenticElement: sealed::Sealed {
-    /// Returns this element's agentic settings, or `None` if it has no `agentic` extension element.
+    /// Returns this element's settings for AI agents, such as a role or a kind of review, or `None` if it has no
+    /// `agentic` extension element.
     fn profile(&self) -> Option<Profile>;
 
-    /// Returns the AI agent that this lane represents or that performs this task, if there is one. A task's own trust
-    /// score overrides that of its lane.
+    /// Returns the AI agent that this lane represents or that performs this task, if there is one. If the task has a
+    /// trust score (the chance of a right result) of its own, the agent has that score instead of its lane's.
     fn agent(&self) -> Option<Agent>;
 }
 

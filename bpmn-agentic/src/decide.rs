@@ -29,28 +29,31 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    /// Creates a proposal from the agent's name, the trust in its result (0 to 100) and the result's text.
+    /// Creates an agent's candidate result from the agent's name, the chance that the result is right (0 to 100) and
+    /// the result's text.
     pub fn new(agent: impl Into<String>, trust: u8, text: impl Into<String>) -> Self {
         Self { trust, text: Some(text.into()), ..Self::abstention(agent) }
     }
 
-    /// Creates an empty proposal for an agent that failed or gave no result. It can never win.
+    /// Creates a placeholder among the candidate results for the named agent, which failed or gave no result. It can
+    /// never win.
     pub fn abstention(agent: impl Into<String>) -> Self {
         Self { agent: agent.into(), trust: 0, text: None, finished: None, completeness: None }
     }
 
-    /// Sets the time at which this proposal was ready, which [`fastest`] compares. Use the same unit for all proposals.
+    /// Sets the time at which this candidate result was ready, which [`fastest`] compares. Use the same unit for all
+    /// candidates.
     pub fn with_finish(self, time: u64) -> Self {
         Self { finished: Some(time), ..self }
     }
 
-    /// Sets a completeness score for this proposal, which [`most_complete`] compares. Higher is more complete.
+    /// Sets a completeness score for this candidate result, which [`most_complete`] compares. Higher is more complete.
     pub fn with_completeness(self, completeness: u64) -> Self {
         Self { completeness: Some(completeness), ..self }
     }
 }
 
-/// One agent's vote for a proposal, or its abstention.
+/// One agent's vote for one of several candidate results ([`Proposal`]s), or its abstention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ballot {
     trust: u8,
@@ -58,14 +61,15 @@ pub struct Ballot {
 }
 
 impl Ballot {
-    /// Creates a ballot from the voter's trust score (0 to 100) and the index of the proposal that it votes for. A
-    /// `choice` of `None` is an abstention.
+    /// Creates a vote from the chance that the voter is right (0 to 100) and the index of the candidate result
+    /// ([`Proposal`]) that it votes for. A `choice` of `None` is an abstention.
     pub fn new(trust: u8, choice: Option<usize>) -> Self {
         Self { trust, choice }
     }
 }
 
-/// The settings for a vote among agents: quorum, tie-breaking, weighting, and the threshold of [`minority`].
+/// The settings for a vote among AI agents: quorum, tie-breaking, weighting, and the share of votes that wins under the
+/// [`minority`] strategy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[must_use]
@@ -76,24 +80,24 @@ pub struct Voting {
     minority_threshold: u8,
 }
 
-/// How a vote among agents is decided when several proposals share the most votes, and each has at least the required
-/// share.
+/// How a vote among agents is decided when several candidate results share the most votes, and each has enough to win.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Ties {
-    /// No tied proposal wins, so the vote has no result.
+    /// None of the candidate results that tie for the most votes wins, so the vote has no result.
     #[default]
     Undecided,
-    /// The tied proposal that comes first in the list wins.
+    /// Of the candidate results that tie for the most votes, the first in the list wins.
     First,
-    /// The tied proposal with the highest trust wins. If that ties too, the first in the list wins.
+    /// Of the candidate results that tie for the most votes, the one with the highest trust (chance of being right)
+    /// wins. If that ties too, the first in the list wins.
     MostTrusted,
 }
 
 impl Voting {
-    /// Creates the default voting rules: one vote for each agent, no quorum, no winner on a tie, and a threshold of 40%
-    /// for [`minority`].
+    /// Creates the default settings for a vote among agents: one vote each, no quorum, no winner on a tie, and more
+    /// than 40% of the votes to win under the [`minority`] strategy.
     pub fn new() -> Self {
         Self { quorum: 0, ties: Ties::Undecided, weighted: false, minority_threshold: 40 }
     }
@@ -103,17 +107,19 @@ impl Voting {
         Self { quorum: percent, ..self }
     }
 
-    /// Sets how the vote is decided when several proposals share the most votes.
+    /// Sets how a vote among agents is decided when several candidate results share the most votes.
     pub fn with_ties(self, ties: Ties) -> Self {
         Self { ties, ..self }
     }
 
-    /// Sets whether each vote is weighted by its voter's trust score, instead of counting as one.
+    /// Sets whether each vote is weighted by its voter's trust score (the chance that it is right), instead of counting
+    /// as one.
     pub fn with_weighted(self, weighted: bool) -> Self {
         Self { weighted, ..self }
     }
 
-    /// Sets the percentage of the votes cast that the leading proposal must exceed to win under [`minority`].
+    /// Sets the percentage of the votes cast that the leading candidate result must exceed to win under [`minority`],
+    /// the strategy that needs no majority.
     pub fn with_minority_threshold(self, percent: u8) -> Self {
         Self { minority_threshold: percent, ..self }
     }
@@ -125,58 +131,58 @@ impl Default for Voting {
     }
 }
 
-/// The outcome of merging several agents' proposals with a strategy such as [`majority`].
+/// The outcome of merging several agents' candidate results ([`Proposal`]s) with a strategy such as [`majority`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "outcome", rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Decision {
-    /// One of the agents' proposals was selected as the result.
+    /// One of the agents' candidate results was selected as the final result.
     #[non_exhaustive]
     Chosen {
-        /// The index of the winning proposal in the list of proposals.
+        /// The index of the winner in the list of candidate results ([`Proposal`]s) that were compared.
         proposal: usize,
-        /// The name of the agent that made the winning proposal.
+        /// The name of the agent whose candidate result won.
         agent: String,
-        /// The text of the winning proposal.
+        /// The text of the candidate result that won.
         text: String,
-        /// The trust in the winning proposal after the decision, from 0 to 100.
+        /// The chance, from 0 to 100, that the winning result is right, given how it was selected.
         trust: u8,
     },
-    /// All proposals were concatenated into one result by [`composed`].
+    /// The candidate results of all agents were concatenated into one result by [`composed`].
     #[non_exhaustive]
     Composed {
-        /// The texts of all proposals, each under its agent's name.
+        /// The combined result: the text of each agent's contribution, under the agent's name.
         text: String,
-        /// The trust in the combined result, from 0 to 100.
+        /// The chance, from 0 to 100, that the result combined from all agents' contributions is right.
         trust: u8,
     },
-    /// The strategy selected no proposal, so there is no result.
+    /// None of the agents' candidate results was selected, for example because of a tied vote.
     #[non_exhaustive]
     Undecided {
-        /// The reason why no proposal was selected.
+        /// The reason why none of the agents' candidate results was selected, such as a tied vote.
         reason: Reason,
     },
 }
 
-/// The reason why merging agents' proposals ended in [`Decision::Undecided`].
+/// The reason why none of several agents' candidate results was selected, as given in [`Decision::Undecided`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {
-    /// No agent made a proposal.
+    /// No agent produced a candidate result, so there was nothing to choose from.
     NoProposal,
-    /// No vote was cast, all votes had zero weight, or the leader picked no proposal.
+    /// No vote was cast, all votes had zero weight, or the leading agent picked none of the candidate results.
     NoVote,
     /// Fewer agents voted than the quorum requires.
     NoQuorum,
-    /// No proposal received the share of votes that the strategy requires.
+    /// No candidate result received the share of the agents' votes that is needed to win.
     NoMajority,
-    /// Several proposals share the most votes, and the voting rules do not break ties.
+    /// Several candidate results share the most votes, and the [`Voting`] settings do not break ties.
     Tie,
 }
 
 impl Decision {
-    /// Returns the text of the chosen or composed result, or `None` if there was no decision.
+    /// Returns the text that was selected or combined from the agents' results, or `None` if there was no decision.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Chosen { text, .. } | Self::Composed { text, .. } => Some(text),
@@ -184,7 +190,7 @@ impl Decision {
         }
     }
 
-    /// Returns the trust in the result, from 0 to 100, or 0 if there was no decision.
+    /// Returns the chance, from 0 to 100, that the result decided on is right, or 0 if there was no decision.
     pub fn trust(&self) -> u8 {
         match self {
             Self::Chosen { trust, .. } | Self::Composed { trust, .. } => *trust,
@@ -193,7 +199,8 @@ impl Decision {
     }
 }
 
-/// Selects the proposal with more than half of the votes cast. Abstentions are ignored.
+/// Selects the agent's candidate result that has more than half of the votes cast in `ballots`, ignoring abstentions.
+/// `voting` sets the quorum and the weighting.
 ///
 /// In this and the other voting strategies, the trust in the result is its share of the votes, times the chance that at
 /// least one of its voters is right.
@@ -201,19 +208,20 @@ pub fn majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> 
     vote(proposals, ballots, voting, 50, false)
 }
 
-/// Selects the proposal that more than half of all ballots are for, so abstentions count against every proposal.
+/// Selects the agent's candidate result that more than half of all `ballots` are for, so abstentions count against
+/// every candidate. `voting` sets the quorum and the weighting.
 pub fn absolute_majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
     vote(proposals, ballots, voting, 50, true)
 }
 
-/// Selects the proposal with the most votes, if its share of the votes cast exceeds the threshold set with
-/// [`Voting::with_minority_threshold`].
+/// Selects the agent's candidate result with the most votes in `ballots`, even without a majority, if its share of the
+/// votes cast exceeds the threshold in `voting` ([`Voting::with_minority_threshold`]).
 pub fn minority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
     vote(proposals, ballots, voting, voting.minority_threshold.into(), false)
 }
 
-/// Selects the proposal that the leader's ballot is for. The trust in the result is the chance that its author or the
-/// leader is right.
+/// Selects the agent's candidate result that one leading agent votes for. The trust in the result is the chance that
+/// its author or the leader is right.
 pub fn leader_driven(proposals: &[Proposal], leader: Ballot) -> Decision {
     match made(proposals).find(|&(at, _)| Some(at) == leader.choice) {
         Some((at, picked)) => chosen(proposals, at, any([picked.trust, leader.trust].map(chance))),
@@ -221,8 +229,8 @@ pub fn leader_driven(proposals: &[Proposal], leader: Ballot) -> Decision {
     }
 }
 
-/// Concatenates all proposals in order, each under its agent's name. The trust in the result is the chance that all
-/// parts are right, times the share of agents that made a proposal.
+/// Concatenates the agents' candidate results in order, each under its agent's name. The trust in the whole is the
+/// chance that all parts are right, times the share of agents that contributed.
 pub fn composed(proposals: &[Proposal]) -> Decision {
     let parts: Vec<_> =
         proposals.iter().filter_map(|it| Some(format!("{}:\n{}", it.agent, it.text.as_ref()?))).collect();
@@ -236,14 +244,14 @@ pub fn composed(proposals: &[Proposal]) -> Decision {
     }
 }
 
-/// Selects the proposal with the earliest time set by [`Proposal::with_finish`]. Proposals without a time come last,
-/// and on a tie the first in the list wins.
+/// Selects the agent's candidate result that was ready first, by the times set with [`Proposal::with_finish`].
+/// Candidates without a time come last, and on a tie the first in the list wins.
 pub fn fastest(proposals: &[Proposal]) -> Decision {
     best(proposals, |proposal| proposal.finished.unwrap_or(u64::MAX))
 }
 
-/// Selects the proposal with the highest score set by [`Proposal::with_completeness`] or, if none has one, with the
-/// most words. On a tie the most trusted wins, and then the first in the list.
+/// Selects the agent's candidate result with the highest score set by [`Proposal::with_completeness`] or, if none has
+/// one, with the most words. On a tie the one most likely to be right wins, and then the first in the list.
 pub fn most_complete(proposals: &[Proposal]) -> Decision {
     let words = |proposal: &Proposal| proposal.text.as_deref().unwrap_or_default().split_whitespace().count();
     best(proposals, |it| Reverse((it.completeness, it.completeness.map_or(words(it), |_| 0), it.trust)))

@@ -36,13 +36,14 @@ impl TryFrom<Settings> for Agentic {
 }
 
 impl Agentic {
-    /// Creates the human-agentic extension with the default trust threshold of 70.
+    /// Creates the plug-in that adds AI agents to BPMN models. By default its validation warns of results that no
+    /// person checks and that have less than a 70% chance of being right.
     pub fn new() -> Self {
         Self { trust_threshold: 70 }
     }
 
-    /// Sets the threshold, from 0 to 100, of the rule `agentic-low-trust`. The rule warns if agents' results reach an
-    /// end event with less trust than this and no human has checked them. 0 turns the warning off.
+    /// Sets the threshold, from 0 to 100, of the warning `agentic-low-trust`. It is given if agents' results reach an
+    /// end event with a lower chance of being right and no human has checked them. 0 turns the warning off.
     pub fn with_trust_threshold(mut self, threshold: u8) -> Self {
         self.trust_threshold = threshold;
         self

@@ -11,8 +11,8 @@ use crate::{Agent, Mode, Role, Strategy};
 /// The namespace of the element that holds a job.
 pub(crate) const JOB_NAMESPACE: &str = "urn:bpmn-rs:job";
 
-/// The description of what agents must do in one task of a compiled agentic model. `Crew::perform` carries it out,
-/// given the variables of the process instance.
+/// The work that AI agents must do in one BPMN task, which `Compiler` attaches to the task when it makes a model
+/// executable. `Crew::perform` carries it out, given the variables of the process instance.
 ///
 /// A worker for Camunda 8 deserialises it from the task header `job`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,8 @@ pub(crate) enum Duty {
 }
 
 impl Job {
-    /// Reads the job that the compiler stored in a task of a compiled model. Returns `None` if the element has no job.
+    /// Reads the description of the agents' work that `Compiler` attached to `step`, a task of an executable model.
+    /// Returns `None` if the element has none.
     ///
     /// # Errors
     /// A [`JsonError`] if the stored JSON is invalid, or was written in a newer version of the format.
@@ -75,7 +76,8 @@ impl Job {
         Ok(stored(step).map(|job| serde_json::from_str(&job.text())).transpose()?)
     }
 
-    /// Returns the job type that workers subscribe to: `agent-work`, `agent-review`, `agent-choose` or `agent-decide`.
+    /// Returns the kind of work, which is the job type that an engine's workers subscribe to: `agent-work`,
+    /// `agent-review`, `agent-choose` or `agent-decide`.
     pub fn kind(&self) -> &'static str {
         match self.duty {
             Duty::Work { .. } => "agent-work",
@@ -90,7 +92,7 @@ impl Job {
         &self.task
     }
 
-    /// Returns whether this job is a review that a person must do, rather than an agent.
+    /// Returns whether the work of this BPMN task is a review of an agent's result that a person must do.
     pub fn needs_human(&self) -> bool {
         matches!(self.duty, Duty::Review { reviewer: Reviewer::Human, .. })
     }
@@ -110,7 +112,8 @@ pub enum Reviewer {
     Human,
 }
 
-/// A group of agents that work on one task, with their collaboration mode and the strategy that merges their results.
+/// A group of AI agents that work on one task, with how they collaborate (such as by debate) and how their results are
+/// merged (such as by a majority vote).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[must_use]
 pub struct Panel {
@@ -122,7 +125,8 @@ pub struct Panel {
     pub(crate) leader: Option<Agent>,
 }
 
-/// The error from [`Panel::new`] when the merging strategy is not allowed for the collaboration mode.
+/// The error from [`Panel::new`] when the way of merging the agents' results does not suit the way they collaborate,
+/// such as "fastest wins" for agents that vote.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{strategy} does not fit a {mode} collaboration; use {}", either(mode.strategies()))]
 pub struct UnfitStrategy {
@@ -131,8 +135,9 @@ pub struct UnfitStrategy {
 }
 
 impl Panel {
-    /// Creates a panel in which each of `agents` makes a proposal and takes part in any vote. The first agent with the
-    /// role [`Role::Manager`] is the leader.
+    /// Creates a group of `agents` that each propose a result for one task, collaborating as `mode` says, and whose
+    /// results are merged by `strategy`. The first agent with the role [`Role::Manager`] is the leader, who picks the
+    /// winner if the strategy calls for that.
     ///
     /// # Errors
     /// [`UnfitStrategy`] if `strategy` is not among the mode's [`strategies`](Mode::strategies).
@@ -145,8 +150,8 @@ impl Panel {
             .ok_or(UnfitStrategy { mode, strategy })
     }
 
-    /// Sets the agent that picks the winner under the strategies `leader-driven` and `most-complete`. It does not have
-    /// to be one of the agents that make proposals.
+    /// Sets the agent that picks the winner among the group's results under [`Strategy::LeaderDriven`] and
+    /// [`Strategy::MostComplete`]. It does not have to be one of the agents that propose results.
     pub fn with_leader(self, leader: Agent) -> Self {
         Self { leader: Some(leader), ..self }
     }

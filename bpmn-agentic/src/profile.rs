@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Reflection, Role, Strategy, xml};
 
-/// The agentic settings of a lane, task, gateway or message flow, such as an agent's role or a trust score. In outlines
-/// and operations, its JSON is the value of the key `agentic`.
+/// The settings for AI agents on a lane, task, gateway or message flow, such as an agent's role or who reviews a
+/// result. Wherever an element is written as JSON, they are the value of its key `agentic`.
 ///
 /// A setting that is missing from the file, or has an illegal value there, is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,23 +33,25 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// Creates the profile that makes a lane an AI agent with this role.
+    /// Creates the settings that, written to a lane, make the lane an AI agent with this role.
     pub fn agent(role: Role) -> Self {
         Self { role: Some(role), ..Self::default() }
     }
 
-    /// Creates the profile of an agent's task whose result is reviewed. For a task without a review, use
-    /// [`Profile::default`].
+    /// Creates the settings for an AI agent's task whose result is reviewed by the agent itself, another agent or a
+    /// person, as `reflection` says. For a task without a review, use [`Profile::default`].
     pub fn reflecting(reflection: Reflection) -> Self {
         Self { reflection: Some(reflection), ..Self::default() }
     }
 
-    /// Creates the profile of a diverging gateway or an outgoing message flow at which agents start to collaborate.
+    /// Creates the settings for a diverging gateway or an outgoing message flow at which AI agents start to work on one
+    /// task together. `mode` says how, such as by voting or debate.
     pub fn collaborating(mode: Mode) -> Self {
         Self { mode: Some(mode), ..Self::default() }
     }
 
-    /// Creates the profile of a merging gateway or an incoming message flow at which the agents' results are merged.
+    /// Creates the settings for a merging gateway or an incoming message flow at which the results of several AI agents
+    /// become one. `strategy` says how, such as by a majority vote.
     pub fn merging(strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..Self::default() }
     }
@@ -66,7 +68,8 @@ impl Profile {
         Self { copies: Some(copies), ..self }
     }
 
-    /// Sets the governance policy of a merging gateway. This is free text that is stored but not interpreted.
+    /// Sets the governance text of a gateway that merges agents' results: a free description of how they decide, which
+    /// is stored but not interpreted.
     #[must_use]
     pub fn with_governance(self, text: impl Into<String>) -> Self {
         Self { governance: Some(text.into()), ..self }
@@ -77,8 +80,8 @@ impl Profile {
         self.role.as_ref()
     }
 
-    /// Returns the trust score, from 1 to 100. A score of 0 in a file is read as `None`, because tools write 0 when no
-    /// score was given.
+    /// Returns the trust score: the chance, from 1 to 100, that a result of this agent or element is right. A score of
+    /// 0 in a file is read as `None`, because tools write 0 when no score was given.
     pub fn trust(&self) -> Option<u8> {
         self.trust
     }
@@ -93,7 +96,7 @@ impl Profile {
         self.mode
     }
 
-    /// Returns the strategy by which a gateway or a message flow merges the agents' results.
+    /// Returns how a gateway or a message flow merges the results of several AI agents, such as by a majority vote.
     pub fn strategy(&self) -> Option<Strategy> {
         self.strategy
     }
@@ -114,13 +117,14 @@ impl Profile {
         self.agent_diagram.as_deref()
     }
 
-    /// Returns the governance policy of a merging gateway. This is free text that is stored but not interpreted.
+    /// Returns the governance text of a gateway that merges agents' results: a free description of how they decide,
+    /// which is stored but not interpreted.
     pub fn governance(&self) -> Option<&str> {
         self.governance.as_deref()
     }
 
-    /// Stores this profile in an element's extension data, replacing its previous profile. Attributes whose values do
-    /// not change keep their spelling in the XML.
+    /// Stores these settings for AI agents in the extension elements of `element`, replacing any that it had.
+    /// Attributes whose values do not change keep their spelling in the XML.
     ///
     /// # Errors
     /// [`ModelError::Arguments`] if the trust is above 100 or the number of copies is 0. [`ModelError::Unsuitable`] if

@@ -14,7 +14,7 @@ macro_rules! words {
         }
 
         impl $name {
-            /// All variants of this enum, in the order in which the extension's paper (Ait et al.) lists them.
+            /// All variants of this enum, in the order of the paper that defines human-agentic BPMN (Ait et al.).
             pub const ALL: &[Self] = &[$(Self::$variant),*];
             pub(crate) const WORDS: &[&str] = &[$($word),*];
 
@@ -23,7 +23,8 @@ macro_rules! words {
                 match self { $(Self::$variant => $word,)* }
             }
 
-            /// Returns the abbreviation of this value that is drawn next to its marker in a diagram.
+            /// Returns the abbreviation of this value, such as `v` for voting, that is drawn beside the icon on an
+            /// element that has this setting.
             pub fn code(self) -> &'static str {
                 match self { $(Self::$variant => $code,)* }
             }
@@ -56,11 +57,11 @@ words! {
 words! {
     /// The way in which several AI agents collaborate on one task.
     Mode {
-        /// Each agent makes a proposal independently, and then all agents vote.
+        /// Each agent proposes a result independently, and then all agents vote on the results.
         Voting "voting" "v",
         /// Each agent contributes to the task according to its role.
         Role "role" "r",
-        /// Each agent sees the proposals of the others and revises its own, over several rounds.
+        /// Each agent sees the results that the others propose and revises its own, over several rounds.
         Debate "debate" "d",
         /// The agents work independently, and the fastest or most complete result wins.
         Competition "competition" "c",
@@ -68,28 +69,31 @@ words! {
 }
 
 words! {
-    /// The rule by which the proposals of several agents are merged into one result. The module
-    /// [`decide`](crate::decide) implements each rule.
+    /// The method by which the results that several agents propose are merged into one, such as a majority vote. The
+    /// module [`decide`](crate::decide) implements each method.
     Strategy {
-        /// The proposal with more than half of the votes cast wins.
+        /// The agents vote on their candidate results, and the one with more than half of the votes cast wins.
         Majority "majority" "v-ma",
-        /// The proposal that more than half of all voters choose wins, counting voters that abstain.
+        /// The agents vote on their candidate results, and the one that more than half of all voters choose wins,
+        /// counting voters that abstain.
         AbsoluteMajority "absolute-majority" "v-a",
-        /// The proposal with the most votes wins if its share exceeds a threshold, 40% by default.
+        /// The agents vote on their candidate results, and the one with the most votes wins if its share exceeds a
+        /// threshold, 40% by default.
         Minority "minority" "v-mi",
-        /// The manager agent picks the winning proposal.
+        /// The agent with the manager role picks the winner among the agents' candidate results.
         LeaderDriven "leader-driven" "r-l",
-        /// All proposals are combined, each as one part of the result.
+        /// The contributions of all agents are combined, each as one part of the result.
         Composed "composed" "r-c",
-        /// The proposal that is ready first wins.
+        /// The result of the agent that finishes first wins.
         Fastest "fastest" "c-f",
-        /// The most complete proposal wins.
+        /// The most complete of the agents' candidate results wins.
         MostComplete "most-complete" "c-mc",
     }
 }
 
 impl Mode {
-    /// Returns the merging strategies that are allowed for this collaboration mode. The first is the default.
+    /// Returns the ways of merging the agents' results that suit this way of collaborating, such as a majority for
+    /// voting. The first is the default.
     pub fn strategies(self) -> &'static [Strategy] {
         match self {
             Self::Voting => &Strategy::ALL[..3],
@@ -115,7 +119,8 @@ pub enum Role {
     /// An agent that performs tasks. This is the default role.
     #[default]
     Worker,
-    /// An agent that performs tasks, and also picks the winning proposal under [`Strategy::LeaderDriven`].
+    /// An agent that performs tasks, and also picks the winner among several agents' results under
+    /// [`Strategy::LeaderDriven`].
     Manager,
     /// A user-defined role, such as "coder". An agent with it is treated as a worker.
     Custom(String),

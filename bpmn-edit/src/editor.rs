@@ -8,8 +8,8 @@ use bpmn_ir::{Changes, Check, Extensions, Fix, Layout, Model, ModelError, Policy
 use crate::pipeline::{Pipeline, apply_all};
 use crate::{EditError, Operation, Outcome, Proposal};
 
-/// Edits a BPMN model, with undo and redo. After each edit it adjusts the drawing and runs its checks, and it refuses
-/// an edit that adds an error.
+/// Edits a BPMN model, with undo and redo. After each edit it adjusts the drawing and runs the validators ([`Check`]s)
+/// that it was given, and it refuses an edit that adds a validation error.
 #[must_use]
 pub struct Editor {
     model: Model,
@@ -20,10 +20,11 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// The default limit on the number of operations in one batch.
+    /// The default for the most [`Operation`]s that an editor accepts in one call, such as [`Editor::apply`].
     pub const MAX_OPERATIONS: usize = 10_000;
 
-    /// Creates an editor for a model, with no checks and no layout.
+    /// Creates an editor for a model. It validates nothing and draws no new elements until it is given a validator with
+    /// [`Editor::with_check`] and a layout engine with [`Editor::with_layout`].
     pub fn new(mut model: Model) -> Self {
         // This builds the model's index, so that the first edit is as quick as any other.
         drop(model.transaction());
@@ -36,41 +37,44 @@ impl Editor {
         }
     }
 
-    /// Adds a check that runs after every edit. An edit is refused if the check finds a new error; errors that the
-    /// model had before never block an edit.
+    /// Adds a validator that runs after every edit. An edit is refused if the validator finds a new error; errors that
+    /// the model had before never block an edit.
     pub fn with_check(mut self, check: impl Check + 'static) -> Self {
         self.pipeline.checks.push(Box::new(check));
         self
     }
 
-    /// Sets the layout that adjusts the drawing after every edit. Without a layout, removed elements lose their shapes
-    /// and new elements get none.
+    /// Sets the layout engine that adjusts the drawing after every edit. Without one, removed elements lose their
+    /// shapes and new elements get none.
     pub fn with_layout(mut self, layout: impl Layout + 'static) -> Self {
         self.pipeline.layout = Some(Box::new(layout));
         self
     }
 
-    /// Sets the editor's extensions. Elements in operations may then have the extensions' JSON keys, and the extensions'
-    /// checks run after every edit.
+    /// Sets the editor's [`Extensions`]: plug-ins for custom data on BPMN elements, such as AI agents. Operations may
+    /// then set that data under each plug-in's JSON key, and the plug-ins' validators run after every edit.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.pipeline.extension_checks = extensions.iter().flat_map(|extension| extension.checks()).collect();
         self.pipeline.extensions = extensions;
         self
     }
 
-    /// Sets the policy that silences rules or changes their severity, for all of the editor's checks.
+    /// Sets which validation problems the editor ignores and which get another severity, whichever validator finds
+    /// them.
     pub fn with_policy(mut self, policy: Policy) -> Self {
         self.pipeline.policy = policy;
         self
     }
 
-    /// Sets whether an edit that adds errors is accepted, with the errors in its report. By default it is refused.
+    /// Sets whether an edit that adds validation errors is applied anyway, with the errors listed in its
+    /// [`Report`](crate::Report). By default it is refused.
     pub fn with_problems_allowed(mut self, allowed: bool) -> Self {
         self.pipeline.allows_problems = allowed;
         self
     }
 
-    /// Sets the limit on the number of operations in one batch. The default is [`Editor::MAX_OPERATIONS`].
+    /// Sets the most operations that the editor accepts in one call, such as [`Editor::apply`]; a longer list is
+    /// refused. The default is [`Editor::MAX_OPERATIONS`].
     pub fn with_max_operations(mut self, count: usize) -> Self {
         self.max_operations = count;
         self
@@ -81,13 +85,13 @@ impl Editor {
         &self.model
     }
 
-    /// Returns the extensions that were set with [`Editor::with_extensions`].
+    /// Returns the plug-ins for custom data on BPMN elements that were set with [`Editor::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.pipeline.extensions
     }
 
-    /// Parses a batch of operations from JSON text. Unlike [`Operation::parse_batch`], it also accepts the keys of the
-    /// editor's extensions.
+    /// Parses JSON text into a list of edit operations for [`Editor::apply`]. Unlike [`Operation::parse_batch`], it
+    /// also accepts custom data on elements, for the plug-ins set with [`Editor::with_extensions`].
     ///
     /// # Errors
     /// As for [`Operation::parse_batch`].
@@ -95,8 +99,8 @@ impl Editor {
         Operation::decode_batch(&json::parse(text)?, self.extensions())
     }
 
-    /// Applies a language model's call of a [`Tool`](crate::Tool) as one undo step. The outcome's report, or the error,
-    /// displays as text that can be sent back as the tool's result.
+    /// Applies a language model's call of a [`Tool`](crate::Tool), given by the tool's name and JSON arguments, as one
+    /// undo step. [`Outcome::report`], or the error, displays as text that can be sent back as the tool's result.
     ///
     /// # Errors
     /// [`EditError::Malformed`] if the name or the arguments do not fit a tool, and otherwise as for [`Editor::apply`].
@@ -110,20 +114,21 @@ impl Editor {
         self.model
     }
 
-    /// Runs the editor's checks on the whole model and returns all problems. They have no fixes attached: for those,
-    /// use [`Editor::check_with_fixes`].
+    /// Validates the whole model with the editor's validators ([`Check`]s) and returns all problems. They have no
+    /// suggested fixes attached: for those, use [`Editor::check_with_fixes`].
     pub fn check(&self) -> Vec<Problem> {
         self.pipeline.check(&self.model).into_iter().map(|(_, problem)| problem).collect()
     }
 
-    /// Runs the editor's checks and returns all problems, with fixes attached. A fix is attached only if, tried on a
+    /// Validates the whole model and returns all problems, with suggested fixes. A fix is attached only if, tried on a
     /// copy of the model, it removed its problem and added no other. Each try costs as much as an edit, so only the
-    /// first 100 problems of a rule get fixes, and fewer in a large model.
+    /// first 100 problems of each validation rule get fixes, and fewer in a large model.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
         self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
     }
 
-    /// Applies the fix for a problem, such as one from [`Editor::check_with_fixes`], as one undo step.
+    /// Applies a suggested fix for a validation problem, such as one from [`Editor::check_with_fixes`], as one undo
+    /// step.
     ///
     /// # Errors
     /// As for [`Editor::apply`], which can happen if the model has changed since the fix was offered.
@@ -132,8 +137,9 @@ impl Editor {
         self.apply(&self.pipeline.decode(fix)?)
     }
 
-    /// Fixes every problem that has exactly one working fix, except where that fix [needs consent](Fix::needs_consent).
-    /// All the fixes are one undo step. Returns the fixes that were applied, and what they changed.
+    /// Repairs every validation problem that has exactly one working fix, except where that fix
+    /// [needs the user's consent](Fix::needs_consent). All the fixes are one undo step. Returns the fixes that were
+    /// applied, and what they changed.
     ///
     /// # Errors
     /// As for [`Editor::apply`].
@@ -144,7 +150,8 @@ impl Editor {
         Ok((fixes, self.commit(|tx| apply_all(tx, &batch))?))
     }
 
-    /// Applies a batch of operations as one undo step. Only the state after the last operation is checked.
+    /// Applies a list of edit operations in order, all or none, as one undo step. The model is validated only after the
+    /// last operation.
     ///
     /// # Errors
     /// An [`EditError`] if the batch is too long, an operation or the layout fails, or the result has new errors. The
@@ -154,8 +161,8 @@ impl Editor {
         self.commit(|tx| apply_all(tx, batch))
     }
 
-    /// Runs a closure that edits the model through a transaction, as one undo step, with the same layout and checks as
-    /// a batch of operations. The closure can use the built-in operations through [`Operation::apply`].
+    /// Runs a closure that edits the model through a transaction, as one undo step, and then adjusts the drawing and
+    /// validates the result. The closure can use the built-in operations through [`Operation::apply`].
     ///
     /// # Errors
     /// An [`EditError`] if `edit` or the layout fails, or the result has new errors. The model is then unchanged.
@@ -166,8 +173,8 @@ impl Editor {
         self.commit(|tx| Ok(edit(tx)?))
     }
 
-    /// Tries a batch of operations and rolls it back. The returned proposal reports what the batch would change, and
-    /// [`Editor::accept`] applies it.
+    /// Does a dry run of a list of edit operations, and leaves the model unchanged. The returned [`Proposal`] reports
+    /// what they would change, and [`Editor::accept`] applies it.
     ///
     /// # Errors
     /// As for [`Editor::apply`].
@@ -179,7 +186,8 @@ impl Editor {
         Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, revision })
     }
 
-    /// Returns a copy of the model with a proposal applied, to draw or compare before the proposal is accepted.
+    /// Returns a copy of the model with a pending edit from [`Editor::propose`] applied, to draw or compare before that
+    /// edit is accepted.
     ///
     /// # Errors
     /// [`EditError::Stale`] if the model has changed since the proposal was made.
@@ -193,7 +201,7 @@ impl Editor {
         Ok(copy)
     }
 
-    /// Applies a proposal from [`Editor::propose`] as one undo step.
+    /// Applies a pending edit, which [`Editor::propose`] tried in a dry run, as one undo step.
     ///
     /// # Errors
     /// [`EditError::Stale`] if the model has changed since the proposal was made.

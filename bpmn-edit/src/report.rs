@@ -16,18 +16,18 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Returns the elements that the edit added, changed or removed, so that an application can update its own view.
+    /// Returns the elements that the edit added, changed or removed, so that an application can refresh its display.
     pub fn changes(&self) -> &Changes {
         &self.changes
     }
 
-    /// Returns the report that describes the edit in words.
+    /// Returns the description of the edit for a reader: what differs now, remarks, and new validation problems.
     pub fn report(&self) -> &Report {
         &self.report
     }
 }
 
-/// A batch of operations that was tried and rolled back, with a report of what it would change.
+/// A pending edit: a list of operations that was tried in a dry run, with a report of what it would change.
 /// [`Editor::accept`](crate::Editor::accept) applies it.
 #[derive(Clone, Debug)]
 pub struct Proposal {
@@ -37,12 +37,12 @@ pub struct Proposal {
 }
 
 impl Proposal {
-    /// Returns the proposed operations, in the order in which they would be applied.
+    /// Returns the edit operations that accepting this pending edit would apply, in order.
     pub fn operations(&self) -> &[Operation] {
         &self.operations
     }
 
-    /// Returns the report of what the proposed operations would change.
+    /// Returns the description of what this pending edit would change in the model if it were accepted.
     pub fn report(&self) -> &Report {
         &self.report
     }
@@ -62,8 +62,8 @@ impl Report {
         &self.differences
     }
 
-    /// Returns remarks from the operations and the layout, such as which settings were dropped when an element's type
-    /// was changed.
+    /// Returns remarks for the user on side effects of the edit, such as which settings were dropped when an element's
+    /// type was changed.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

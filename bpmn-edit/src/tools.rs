@@ -15,11 +15,11 @@ pub struct Tool {
     parameters: Value,
 }
 
-/// How the JSON Schema of a [`Tool`] describes nested BPMN elements, such as the steps on a gateway's branches.
+/// How the JSON Schema of a [`Tool`] describes nested BPMN elements, such as the tasks on a gateway's branches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SchemaStyle {
-    /// The schema uses `$ref`, so elements can be nested to any depth.
+    /// The tool's JSON Schema refers to itself with `$ref`, so BPMN elements can be nested to any depth.
     Recursive,
     /// The schema has no `$ref` and no unions, for LLM APIs that refuse them. Elements can be nested only one level
     /// deep.
@@ -27,7 +27,8 @@ pub enum SchemaStyle {
 }
 
 impl Tool {
-    /// Returns one tool definition for each operation. The schemas include the keys that `extensions` add to elements.
+    /// Returns one LLM tool definition for each edit operation. `style` says whether the JSON Schemas may use `$ref`,
+    /// and `extensions` (plug-ins) add the keys of their custom data on BPMN elements.
     pub fn all(style: SchemaStyle, extensions: &Extensions) -> Vec<Self> {
         let schema = Operation::batch_schema(extensions);
         let options = schema["$defs"]["Operation"]["anyOf"].as_array().into_iter().flatten();

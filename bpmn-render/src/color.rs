@@ -32,13 +32,13 @@ const NAMES: [(&str, u32); 18] = [
 ];
 
 impl Color {
-    /// A dark green that suits highlighted outlines on a white background.
+    /// A dark green for lines that make an element stand out on a white background.
     pub const GREEN: Self = Self::rgb(0x14, 0x80, 0x3c);
-    /// A dark red that suits highlighted outlines on a white background.
+    /// A dark red for lines that make an element stand out on a white background.
     pub const RED: Self = Self::rgb(0xc6, 0x28, 0x28);
-    /// A dark amber that suits highlighted outlines on a white background.
+    /// A dark amber for lines that make an element stand out on a white background.
     pub const AMBER: Self = Self::rgb(0xb8, 0x6e, 0x00);
-    /// A dark blue that suits highlighted outlines on a white background.
+    /// A dark blue for lines that make an element stand out on a white background.
     pub const BLUE: Self = Self::rgb(0x15, 0x65, 0xc0);
     pub(crate) const INK: Self = Self::rgb(0x20, 0x24, 0x2c);
     pub(crate) const PAPER: Self = Self::rgb(0xff, 0xff, 0xff);

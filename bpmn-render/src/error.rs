@@ -1,7 +1,7 @@
 //! The errors of rendering.
 
-/// An error that prevents rendering a picture. Faults in the model itself are not errors: they are reported as
-/// [`Note`](crate::Note)s.
+/// An error that prevents rendering a picture. Faults in the model itself are not errors: they are reported as warnings
+/// ([`Note`](crate::Note)s) with the picture.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RenderError {

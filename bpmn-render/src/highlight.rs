@@ -6,7 +6,7 @@ use crate::Color;
 use crate::geometry::grown;
 use crate::pen::{Colors, Pen, Style, Text};
 
-/// A style that makes elements stand out in a picture. Apply it with
+/// A coloured emphasis, such as a glow, that makes chosen elements stand out in a rendered diagram. Apply it with
 /// [`Renderer::with_highlight`](crate::Renderer::with_highlight).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
@@ -18,26 +18,25 @@ pub struct Highlight {
 }
 
 impl Highlight {
-    /// Creates a highlight that draws a coloured glow around an element, and leaves the element's own colours
-    /// unchanged.
+    /// Creates an emphasis for diagram elements: a glow in `color` around each, which leaves its own colours unchanged.
     pub fn glow(color: Color) -> Self {
         Self { color, tints: false, badge: None, legend: None }
     }
 
-    /// Creates a highlight that draws a glow around an element and also recolours it: its lines in `color`, and its
-    /// fill in a pale shade of `color`.
+    /// Creates an emphasis for diagram elements that draws a glow around each and also recolours it: its lines in
+    /// `color`, and its fill in a pale shade of `color`.
     pub fn tint(color: Color) -> Self {
         Self { tints: true, ..Self::glow(color) }
     }
 
-    /// Adds a round badge with this character to each highlighted shape, for readers who cannot distinguish the
-    /// colours.
+    /// Adds a round badge with this character to each shape that gets this coloured emphasis, for readers who cannot
+    /// distinguish the colours.
     pub fn with_badge(mut self, badge: char) -> Self {
         self.badge = Some(badge);
         self
     }
 
-    /// Sets the text that explains this highlight in a legend below the picture.
+    /// Sets the text that says what this coloured emphasis means, such as "added", in a legend below the picture.
     pub fn with_legend(mut self, meaning: impl Into<String>) -> Self {
         self.legend = Some(meaning.into());
         self

@@ -32,7 +32,8 @@ impl Renderer {
         self
     }
 
-    /// Highlights the elements with these ids in the given style. Call it again to add further highlights.
+    /// Makes the elements with these ids stand out in the picture, with the glow or tint that `highlight` describes.
+    /// Call it again to emphasise other elements differently.
     pub fn with_highlight(mut self, ids: impl IntoIterator<Item = impl Into<String>>, highlight: Highlight) -> Self {
         self.highlights.push((ids.into_iter().map(Into::into).collect(), highlight));
         self
@@ -45,13 +46,14 @@ impl Renderer {
         self
     }
 
-    /// Enables these extensions, so that their [markers](bpmn_ir::Decoration) are drawn on the elements.
+    /// Sets the plug-ins for custom data on BPMN elements, such as AI agents, so that their icons
+    /// ([`Decoration`](bpmn_ir::Decoration)s) are drawn on the elements.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
         self.extensions = extensions;
         self
     }
 
-    /// Returns the extensions that were enabled with [`Renderer::with_extensions`].
+    /// Returns the plug-ins whose icons are drawn on BPMN elements, as set with [`Renderer::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
     }

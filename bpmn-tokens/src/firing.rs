@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::net::{Net, Place, Role, Transition, TransitionsByPlace, reachable};
 
-/// A net with the indices that it takes to find its enabled transitions quickly.
+/// A Petri net with the lookup tables that it takes to find its enabled transitions quickly.
 #[derive(Debug)]
 pub struct IndexedNet {
     pub net: Net,
@@ -29,12 +29,13 @@ impl IndexedNet {
         marking
     }
 
-    /// Returns whether a marking holds nothing but messages that nobody received.
+    /// Returns whether a marking (the sorted places of the Petri net's tokens) holds nothing but unreceived messages.
     pub fn is_final(&self, marking: &[Place]) -> bool {
         marking.last().is_none_or(|&place| self.net.role(place) == Role::Message)
     }
 
-    /// Returns the indices of the enabled transitions, in ascending order.
+    /// Returns the indices of the Petri net's transitions that can fire in `marking` (the sorted places of its tokens),
+    /// in ascending order.
     pub fn enabled(&self, marking: &[Place]) -> Vec<usize> {
         let mut enabled: Vec<_> = marking.iter().flat_map(|&place| &self.consumers[place]).copied().collect();
         enabled.sort_unstable();
@@ -77,7 +78,8 @@ impl IndexedNet {
 }
 
 impl Transition {
-    /// Returns the marking after this enabled transition has fired and marked `outputs`.
+    /// Fires this enabled Petri net transition in `marking` (the sorted places of the tokens), putting a token on each
+    /// of `outputs`, and returns the new marking.
     pub fn fire(&self, marking: &[Place], outputs: impl Iterator<Item = Place>) -> Vec<Place> {
         let mut next = marking.to_vec();
         for input in &self.inputs {
@@ -96,7 +98,7 @@ pub(crate) fn is_marked(marking: &[Place], place: Place) -> bool {
     marking.binary_search(&place).is_ok()
 }
 
-/// Returns whether any place of a range holds a token.
+/// Returns whether any place in `range` holds a token in `marking`, the sorted places of a Petri net's tokens.
 #[inline]
 pub fn is_any_marked(marking: &[Place], range: &Range<Place>) -> bool {
     marking.get(marking.partition_point(|&place| place < range.start)).is_some_and(|place| range.contains(place))

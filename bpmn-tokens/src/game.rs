@@ -9,7 +9,8 @@ use crate::translate::{self, Group};
 /// A split with more optional flows than this has too many combinations to list.
 const MAX_COMBINED_FLOWS: usize = 8;
 
-/// Settings for building a [`Game`]. The defaults are those of the soundness check.
+/// Settings for how tokens move in a [`Game`], the token simulation of a BPMN model. The defaults are those with which
+/// `bpmn-validate` searches for deadlocks.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct Options {
@@ -17,12 +18,13 @@ pub struct Options {
 }
 
 impl Options {
-    /// Returns the default settings, under which an activity with a loop marker runs once.
+    /// Returns the default settings for simulating tokens, under which a BPMN loop activity runs only once.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Sets whether an activity with a standard loop marker may start again, any number of times, before it completes.
+    /// Sets whether, in the token simulation, an activity with BPMN's standard loop characteristics may start again,
+    /// any number of times, before it completes.
     pub fn with_repeating_loops(self, repeats_loops: bool) -> Self {
         Self { repeats_loops }
     }
@@ -39,7 +41,8 @@ pub struct Game(IndexedNet);
 pub struct Marking(Vec<Place>);
 
 impl Game {
-    /// Builds the game of all processes in a model, with their sub-processes and the message flows between them.
+    /// Builds the token simulation of all processes in a model, with their sub-processes and the message flows between
+    /// them. `options` says whether loop activities repeat.
     pub fn new(model: &Model, options: Options) -> Self {
         let (groups, connections) = translate::groups(model);
         let mut all = Group::default();
@@ -50,7 +53,8 @@ impl Game {
         Self(IndexedNet::new(translate::group(&all, &connections, options)))
     }
 
-    /// Builds the game of the nodes that lie directly in one process or sub-process.
+    /// Builds the token simulation of the nodes that lie directly in `scope`, a process or sub-process. `options` says
+    /// whether loop activities repeat.
     ///
     /// Its sub-processes count as tasks, its event sub-processes never start, and every message arrives whenever it is
     /// awaited. An error, or anything else that is thrown to an interrupting event, ends the scope.
@@ -58,12 +62,13 @@ impl Game {
         Self(IndexedNet::new(translate::scope(scope, options)))
     }
 
-    /// Returns the marking in which no process has started yet.
+    /// Returns the first state of the token simulation, in which no process has started yet.
     pub fn initial_marking(&self) -> Marking {
         Marking(self.0.initial_marking())
     }
 
-    /// Returns the moves that can fire in a marking, always in the same order.
+    /// Returns what can happen next in a state of the token simulation, such as a task running, always in the same
+    /// order.
     ///
     /// A node has one move for each choice of its outgoing flows. Of a split that can take any combination of more
     /// than eight flows, only the moves that take one of them or all of them are listed.
@@ -77,19 +82,19 @@ impl Game {
         moves
     }
 
-    /// Returns whether no process is running in a marking and none can still start by itself. Messages that were sent
-    /// and not received may remain.
+    /// Returns whether the token simulation has ended in this state: no process is running and none can still start by
+    /// itself. Messages that were sent and not received may remain.
     pub fn is_final(&self, marking: &Marking) -> bool {
         self.0.is_final(&marking.0)
     }
 
-    /// Returns the element that each token of a marking is on: a sequence flow, a message flow, or a node that the
-    /// token reached without a flow, such as a start event. An element with two tokens is listed twice.
+    /// Returns the element that each token is on in a state of the simulation: a sequence flow, a message flow, or a
+    /// node that the token reached without a flow, such as a start event. An element with two tokens is listed twice.
     pub fn tokens(&self, marking: &Marking) -> impl Iterator<Item = Handle> {
         self.token_elements(marking.0.iter())
     }
 
-    /// Returns the processes and activities that have started and not yet completed in a marking.
+    /// Returns the processes and activities that have started and not yet completed in a state of the token simulation.
     pub fn running(&self, marking: &Marking) -> impl Iterator<Item = Handle> {
         let places = marking.0.iter().map(|&place| self.0.net.places[place]);
         places.filter(|place| place.role == Role::Running).map(|place| place.element)
@@ -127,31 +132,31 @@ pub struct Move<'g> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MoveKind {
-    /// A task, event or gateway runs from start to end in this one move.
+    /// A task, event or gateway runs from start to end in a single step of the token simulation.
     Execute,
     /// A process starts, or an activity during which other things can happen: a sub-process with contents, an activity
     /// with boundary events, or a repeating loop, which starts once for each iteration.
     Start,
-    /// A process or an activity that was started by an earlier move completes.
+    /// A process or an activity that started earlier in the token simulation completes.
     Complete,
-    /// An inclusive gateway merges its incoming tokens into one. A later move of the gateway chooses its outgoing
-    /// flows.
+    /// An inclusive gateway merges its incoming tokens into one. It chooses its outgoing flows in a later [`Move`].
     Join,
 }
 
 impl Move<'_> {
-    /// Returns the marking after this move. The marking before it is left as it is.
+    /// Carries out this step of the token simulation and returns the state after it. The state before it is unchanged.
     #[must_use]
     pub fn fire(&self) -> Marking {
         Marking(self.transition.fire(&self.marking.0, self.outputs.iter().copied()))
     }
 
-    /// Returns the flow node or process that this move belongs to.
+    /// Returns the flow node or process that acts in this step of the token simulation.
     pub fn element(&self) -> Handle {
         self.transition.node
     }
 
-    /// Returns whether this move starts its element, completes it, runs it in one step, or joins tokens at it.
+    /// Returns whether this step of the token simulation starts its node or process, completes it, runs it from start
+    /// to end, or joins tokens at it.
     pub fn kind(&self) -> MoveKind {
         let is_own_running_place = |place: &Place| {
             let place = self.game.0.net.places[*place];
@@ -168,19 +173,19 @@ impl Move<'_> {
         }
     }
 
-    /// Returns the boundary event or event sub-process that catches the error, escalation or cancellation that this
-    /// move throws. Catching is part of the same move.
+    /// Returns the boundary event or event sub-process that catches the error, escalation or cancellation thrown in
+    /// this step of the token simulation, if there is one. Catching is part of the same step.
     pub fn catcher(&self) -> Option<Handle> {
         self.transition.catcher
     }
 
-    /// Returns the flows and nodes from which this move takes a token. Tokens that it discards by interrupting or
-    /// terminating a scope are not listed.
+    /// Returns the flows and nodes from which this step of the simulation takes a token. Tokens that it discards by
+    /// interrupting or terminating a process or sub-process are not listed.
     pub fn consumed(&self) -> impl Iterator<Item = Handle> {
         self.game.token_elements(self.transition.inputs.iter().filter(|&&place| is_marked(&self.marking.0, place)))
     }
 
-    /// Returns the flows and nodes on which this move puts a token.
+    /// Returns the flows and nodes on which this step of the simulation puts a token.
     pub fn produced(&self) -> impl Iterator<Item = Handle> {
         self.game.token_elements(self.outputs.iter())
     }

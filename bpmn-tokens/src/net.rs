@@ -7,10 +7,11 @@ use bpmn_ir::Handle;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-/// An index into [`Net::places`]. The places of a scope are consecutive, and those of messages come before all others.
+/// A place of a Petri net, as an index into [`Net::places`]. The places of a process or sub-process are consecutive,
+/// and those of messages come before all others.
 pub type Place = usize;
 
-/// What a token in a place stands for.
+/// What a token in a place of the Petri net stands for in the BPMN model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     /// A message that was sent along a message flow and not yet received.
@@ -25,7 +26,7 @@ pub enum Role {
     Armed,
 }
 
-/// The part of the diagram that a place stands for.
+/// The part of the BPMN diagram that a place of the Petri net stands for.
 #[derive(Clone, Copy, Debug)]
 pub struct PlaceInfo {
     pub role: Role,
@@ -34,11 +35,12 @@ pub struct PlaceInfo {
     pub scope: Option<Handle>,
 }
 
-/// An arc from a transition to a place.
+/// An arc of the Petri net from a transition to a place.
 #[derive(Clone, Copy, Debug)]
 pub struct Output {
     pub place: Place,
-    /// A transition marks any of its optional outputs, and at least one.
+    /// Whether the transition may fire without putting a token on this arc, as at an inclusive split. At least one of
+    /// its optional arcs gets a token.
     pub is_optional: bool,
 }
 
@@ -49,10 +51,10 @@ impl From<Place> for Output {
     }
 }
 
-/// Whether an enabled transition keeps a marking from being a deadlock.
+/// Whether a Petri net transition that can fire counts as a way out of a state when looking for deadlocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Priority {
-    /// The transition fires sooner or later, so the marking is no deadlock.
+    /// The transition fires sooner or later, so a state in which it can fire is no deadlock.
     Normal,
     /// An interruption from outside, such as a timer. It ends a wait for a message, but does not excuse a stuck join.
     Timeout,
@@ -60,23 +62,24 @@ pub enum Priority {
     Exceptional,
 }
 
-/// One way in which a node or a process can act.
+/// A Petri net transition: one way in which a BPMN flow node or process can act.
 #[derive(Clone, Debug)]
 pub struct Transition {
-    /// The flow node or process that acts.
+    /// The BPMN flow node or process whose action this Petri net transition stands for.
     pub node: Handle,
-    /// The boundary event or event sub-process that catches what `node` throws.
+    /// The boundary event or event sub-process that catches what this transition throws, such as an error.
     pub catcher: Option<Handle>,
     pub inputs: SmallVec<[Place; 2]>,
     pub outputs: SmallVec<[Output; 2]>,
-    /// An inclusive join consumes the inputs that are marked, once no token can still arrive at the others.
+    /// Whether this transition is an inclusive join, which consumes the tokens on its inputs once no token can still
+    /// arrive at the empty ones.
     pub is_inclusive_join: bool,
     /// The places that must be empty for the transition to be enabled.
     pub inhibitors: Vec<Range<Place>>,
-    /// The places that firing empties.
+    /// The places of the Petri net that lose all their tokens when this transition fires.
     pub resets: Range<Place>,
     pub priority: Priority,
-    /// Whether the description of a trace leaves the transition out.
+    /// Whether this transition is left out when a run that leads to a fault is described to the user.
     pub is_silent: bool,
 }
 
@@ -105,25 +108,27 @@ impl Transition {
         self
     }
 
-    /// Returns the places of all outputs, optional or not.
+    /// Returns all places on which this transition can put a token.
     #[inline]
     pub fn output_places(&self) -> impl Iterator<Item = Place> + Clone {
         self.outputs.iter().map(|output| output.place)
     }
 
-    /// Counts the optional outputs.
+    /// Returns how many of this transition's output arcs may or may not get a token, as at an inclusive split.
     #[inline]
     pub fn optional_outputs(&self) -> usize {
         self.outputs.iter().filter(|output| output.is_optional).count()
     }
 
-    /// Returns every choice of optional outputs, as a mask with one bit for each. There must be fewer than 32 of them.
+    /// Returns every combination of optional output arcs that this transition can put tokens on, as a mask with one bit
+    /// for each such arc. There must be fewer than 32 of them.
     #[inline]
     pub fn choices(&self) -> Range<u32> {
         1..2.max(1 << self.optional_outputs())
     }
 
-    /// Returns the positions in `outputs` of those that a choice marks.
+    /// Returns the indices of this transition's output arcs that get a token for `choice`, a bit mask from
+    /// [`Transition::choices`].
     #[inline]
     pub fn chosen_outputs(&self, mut choice: u32) -> impl Iterator<Item = usize> {
         (0..self.outputs.len()).filter(move |&at| {
@@ -134,23 +139,23 @@ impl Transition {
         })
     }
 
-    /// Returns the places that a choice marks.
+    /// Returns the places on which this transition puts a token for `choice`, a bit mask from [`Transition::choices`].
     #[inline]
     pub fn chosen_places(&self, choice: u32) -> impl Iterator<Item = Place> {
         self.chosen_outputs(choice).map(|at| self.outputs[at].place)
     }
 }
 
-/// The Petri net of some processes.
+/// The Petri net into which one or more BPMN processes are translated, to simulate their tokens.
 #[derive(Clone, Debug, Default)]
 pub struct Net {
     pub places: Vec<PlaceInfo>,
     pub transitions: Vec<Transition>,
-    /// The places that are marked at the start, in no order.
+    /// The places of the Petri net that hold a token at the start, in no order.
     pub initial: Vec<Place>,
 }
 
-/// A list of transition indices for each place.
+/// For each place of a Petri net, the indices of some transitions, such as those that take tokens from it.
 pub type TransitionsByPlace = Vec<SmallVec<[usize; 2]>>;
 
 impl Net {

@@ -10,8 +10,8 @@ use glob::{MatchOptions, Pattern};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-/// The settings of a `bpmn.toml` file: the severities of rules, which problems to ignore, and the budget of the
-/// soundness check.
+/// The validation settings of a `bpmn.toml` file: the severity of each lint rule, which problems to ignore, and how
+/// many states the search for deadlocks may visit.
 ///
 /// ```
 /// use bpmn_ir::{Policy, Severity};
@@ -59,8 +59,8 @@ impl ConfigError {
 }
 
 impl Config {
-    /// Parses the text of a `bpmn.toml`. Any rule name is accepted, since an application may have rules of its own;
-    /// [`Config::unknown_rules`] finds misspelt ones.
+    /// Parses the validation settings in the text of a `bpmn.toml`. Any name of a lint rule is accepted, since an
+    /// application may have rules of its own; [`Config::unknown_rules`] finds misspelt ones.
     ///
     /// # Errors
     /// Fails if the text is not TOML, or has an unknown key or an invalid value.
@@ -88,7 +88,8 @@ impl Config {
         Ok(Self { file, mentions })
     }
 
-    /// Turns a rule off for all files, overriding any severity that the `bpmn.toml` gave it.
+    /// Turns off the lint rule with this name, such as `unreachable`, for all files, overriding any severity that the
+    /// `bpmn.toml` gave it.
     #[must_use]
     pub fn ignoring(mut self, rule: impl Into<String>) -> Self {
         let rule = rule.into();
@@ -97,8 +98,8 @@ impl Config {
         self
     }
 
-    /// Returns an error for each rule name in the settings that is not among `known`, since such a setting would
-    /// silently do nothing.
+    /// Returns an error for each lint rule that the `bpmn.toml` names and that is not among the `known` names, since
+    /// such a setting would silently do nothing.
     pub fn unknown_rules<'n>(&self, known: impl IntoIterator<Item = &'n str>) -> Vec<ConfigError> {
         let known: Vec<_> = known.into_iter().collect();
         let error = |(line, name): &(Option<usize>, String)| {
@@ -113,14 +114,14 @@ impl Config {
         self.mentions.iter().filter(|(_, name)| !known.contains(&name.as_str())).map(error).collect()
     }
 
-    /// Returns the severities and ignored problems for a diagram that has no path, such as one from standard input.
-    /// `[[ignore]]` entries with a `files` pattern do not apply to it.
+    /// Returns which validation problems to ignore and which get another severity, for a diagram that has no path, such
+    /// as one from standard input. The `bpmn.toml`'s `[[ignore]]` entries with a `files` pattern are left out.
     pub fn policy(&self) -> Policy {
         self.policy_for("")
     }
 
-    /// Returns the severities and ignored problems for the diagram at a path, which is relative to the folder of the
-    /// `bpmn.toml`.
+    /// Returns which validation problems to ignore and which get another severity, for the diagram at a path, which is
+    /// relative to the folder of the `bpmn.toml`.
     pub fn policy_for(&self, relative_path: impl AsRef<Path>) -> Policy {
         let path = relative_path.as_ref();
         let path = path.strip_prefix(".").unwrap_or(path);
@@ -132,18 +133,19 @@ impl Config {
         ignores.filter(|ignore| ignore.covers(path)).fold(graded, |policy, ignore| ignore.silence(policy))
     }
 
-    /// Returns the maximum number of states that the soundness check may visit, if `[soundness] budget` is set.
+    /// Returns the maximum number of states that the search for deadlocks and similar faults may visit, if the
+    /// `bpmn.toml` sets `[soundness] budget`.
     pub fn budget(&self) -> Option<usize> {
         self.file.soundness.budget.map(|budget| budget.0.get())
     }
 
-    /// Returns the name and the contents of each `[extensions.NAME]` table. The contents are not validated here, but
-    /// left to the extension.
+    /// Returns the name and the contents of each `[extensions.NAME]` table of the `bpmn.toml`, which configures the
+    /// plug-in of that name, such as `agentic`. The contents are left to the plug-in to validate.
     pub fn extensions(&self) -> impl Iterator<Item = (&str, &serde_json::Map<String, serde_json::Value>)> {
         self.file.extensions.iter().map(|(key, settings)| (key.as_str(), settings))
     }
 
-    /// Returns whether `deny-warnings` is set, which makes warnings fail a check as errors do.
+    /// Returns whether the `bpmn.toml` sets `deny-warnings`, which makes warnings fail validation as errors do.
     pub fn denies_warnings(&self) -> bool {
         self.file.deny_warnings
     }

@@ -55,7 +55,7 @@ pub enum Target {
     Camunda8,
 }
 
-/// The output of [`Compiler::compile`]: the executable model, and notes on what is needed to run it.
+/// The output of [`Compiler::compile`]: the executable BPMN model, and remarks for the user on what it needs to run.
 #[derive(Clone, Debug)]
 pub struct Compiled {
     model: Model,
@@ -66,7 +66,7 @@ pub struct Compiled {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum CompileError {
-    /// The model violates the agentic validation rules. The list holds the errors that were found.
+    /// The model's use of AI agents is invalid, so it is not compiled. The list holds the validation errors.
     #[error("the model has agentic errors:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Problems(Vec<Problem>),
     /// An element cannot be compiled, for example because its condition cannot be translated to FEEL.
@@ -75,8 +75,8 @@ pub enum CompileError {
 }
 
 impl Compiler {
-    /// Creates a compiler for [`Target::Plain`], with at most 3 rounds in reviews and debates, and the default
-    /// [`Voting`] rules.
+    /// Creates a compiler that turns models with AI agents into engine-neutral BPMN ([`Target::Plain`]), with at most 3
+    /// rounds in the agents' reviews and debates, and the default [`Voting`] settings.
     pub fn new() -> Self {
         Self { target: Target::Plain, rounds: 3, voting: Voting::new() }
     }
@@ -86,7 +86,8 @@ impl Compiler {
         Self { target, ..self }
     }
 
-    /// Sets the maximum number of rounds in each review loop or debate of the compiled model, at least 1.
+    /// Sets how many rounds the agents of the compiled model may take, at least 1: attempts at a task whose result a
+    /// reviewer rejects, or rounds of a debate among agents.
     pub fn with_rounds(self, rounds: u32) -> Self {
         Self { rounds: rounds.max(1), ..self }
     }
@@ -141,13 +142,13 @@ impl Compiled {
         &self.model
     }
 
-    /// Returns the executable BPMN model by value, discarding the compiler's notes.
+    /// Returns the executable BPMN model by value, discarding the compiler's remarks ([`Compiled::notes`]).
     pub fn into_model(self) -> Model {
         self.model
     }
 
-    /// Returns the compiler's notes for the user: what people or other systems must provide for the model to run, and
-    /// which agentic settings have no effect.
+    /// Returns the compiler's remarks for the user: what people or other systems must provide for the model to run, and
+    /// which settings for AI agents have no effect.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

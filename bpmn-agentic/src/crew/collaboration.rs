@@ -10,8 +10,8 @@ use crate::decide::{self, Ballot, Proposal, Voting};
 use crate::{Agent, Mode, Panel, Strategy};
 
 impl Crew {
-    /// Asks all agents of a panel to do a task concurrently, and merges their proposals by the panel's strategy. With
-    /// [`Strategy::Fastest`], the other calls are cancelled when the first result arrives.
+    /// Asks a group of AI agents to do `task` concurrently, and merges their answers by the group's [`Strategy`], such
+    /// as a majority vote. With [`Strategy::Fastest`], the other calls are cancelled when the first answer arrives.
     pub async fn collaborate(&self, panel: &Panel, task: &str) -> Record {
         let (mut record, material) = (Record::default(), framed("task", task));
         let order = match (panel.mode, panel.strategy) {

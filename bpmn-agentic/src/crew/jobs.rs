@@ -16,8 +16,8 @@ const PROPOSAL_PARTS: [&str; 3] = ["result", "trust", "by"];
 pub type Variables = Map<String, Value>;
 
 impl Crew {
-    /// Carries out the job of one task of a compiled model, given the variables of the process instance. Returns the
-    /// variables to set when completing the task, and a record of what the agents did.
+    /// Has AI agents carry out a [`Job`] (the work that the compiler attached to a BPMN task), given the variables of
+    /// the process instance. Returns the variables to set when completing the task, and a log of what the agents did.
     pub async fn perform(&self, job: &Job, variables: &Variables) -> (Variables, Record) {
         let (mut record, mut set) = (Record::default(), Vec::new());
         let get = |key: &str, name: &str| variables.get(&format!("{key}_{name}")).unwrap_or(&Value::Null);

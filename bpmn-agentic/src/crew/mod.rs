@@ -53,8 +53,9 @@ impl ReviewRequest<'_> {
     }
 }
 
-/// Runs AI agents on language models: single tasks with a review, collaborations, and the jobs of compiled models. Its
-/// methods return no errors. If a provider fails, that agent abstains, and the [`Record`] says why.
+/// Runs AI agents on language models: one agent whose result is reviewed, several on one task, or the work attached to
+/// the tasks of a compiled BPMN model. Its methods return no errors. If a provider fails, that agent abstains, and the
+/// [`Record`] says why.
 ///
 /// ```
 /// use bpmn_agentic::{Agent, Crew, Mode, Panel, Role, Strategy};
@@ -81,8 +82,8 @@ pub struct Crew {
 }
 
 impl Crew {
-    /// Creates a crew in which all agents use `provider`. The defaults are at most 3 rounds, at most 1,024 tokens for
-    /// each reply, and no human reviewer.
+    /// Creates a runner for AI agents, which all use the language model `provider`. The defaults are at most 3 rounds
+    /// of review or debate, at most 1,024 tokens for each reply, and no human reviewer.
     pub fn new(provider: impl Provider + 'static) -> Self {
         let (providers, human, voting, temperature) = Default::default();
         Self { provider: Arc::new(provider), providers, human, rounds: 3, voting, max_output_tokens: 1024, temperature }
@@ -95,21 +96,22 @@ impl Crew {
         self
     }
 
-    /// Sets who reviews results under human reflection. Without a reviewer, such reviews count as abstentions.
+    /// Sets how to ask a person for a verdict when an agent's result needs a human review. Without this, such reviews
+    /// count as abstentions.
     pub fn with_human(mut self, human: impl Human + 'static) -> Self {
         self.human = Some(Arc::new(human));
         self
     }
 
-    /// Sets the maximum number of rounds in a review loop or a debate, at least 1. [`Crew::perform`] uses the number
-    /// stored in the job instead.
+    /// Sets the most attempts that an agent gets at a reviewed task, and the most rounds of a debate among agents, at
+    /// least 1. [`Crew::perform`] uses the number that was compiled into the BPMN task instead.
     pub fn with_rounds(mut self, rounds: u32) -> Self {
         self.rounds = rounds.max(1);
         self
     }
 
-    /// Sets the quorum, tie-breaking and weighting of votes among agents. [`Crew::perform`] uses the rules stored in
-    /// the job instead.
+    /// Sets the quorum, tie-breaking and weighting of votes among agents. [`Crew::perform`] uses the settings that were
+    /// compiled into the BPMN task instead.
     pub fn with_voting(mut self, voting: Voting) -> Self {
         self.voting = voting;
         self
@@ -121,7 +123,7 @@ impl Crew {
         self
     }
 
-    /// Sets the maximum number of tokens in one reply of an agent. A reply that is cut off counts as an abstention.
+    /// Sets the maximum number of tokens in one reply of an agent. A reply that is cut off counts as no answer.
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = tokens;
         self

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Strategy;
 use crate::decide::Decision;
 
-/// The log of what agents and people did for one task, with the final result and the trust in it.
+/// The log of what AI agents and people did for one task, with the final result and the chance that it is right.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
     pub(super) entries: Vec<Entry>,
@@ -14,7 +14,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// Returns the proposals, reviews, votes, abstentions and decisions, in the order in which they happened.
+    /// Returns the events of the task in order: the agents' answers, reviews, votes, abstentions and decisions.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }
@@ -51,11 +51,12 @@ pub enum Entry {
     /// An agent proposed a result for the task, or revised its earlier one.
     #[non_exhaustive]
     Proposed {
-        /// The name of the agent that made the proposal.
+        /// The name of the agent that proposed this result for the task.
         by: String,
-        /// The round of the review loop or debate in which the proposal was made, counted from 1.
+        /// The attempt at the task, or the round of the agents' debate, in which this result was proposed, counted from
+        /// 1.
         round: u32,
-        /// The text of the proposed result.
+        /// The text that the agent proposed as the result of the task.
         text: String,
     },
     /// An agent or a person reviewed a result, and approved or rejected it.
@@ -67,14 +68,14 @@ pub enum Entry {
         #[serde(flatten)]
         review: Review,
     },
-    /// An agent voted for a proposal, or a leader picked one.
+    /// An agent voted for one of the results that the agents proposed, or a leading agent picked one.
     #[non_exhaustive]
     Voted {
         /// The name of the agent that voted.
         by: String,
-        /// The index of the proposal that was voted for, counted from 0.
+        /// The index of the result that got the vote, among those that the agents proposed, counted from 0.
         proposal: usize,
-        /// The name of the agent whose proposal was voted for.
+        /// The name of the agent whose proposed result got the vote.
         of: String,
     },
     /// An agent or a person abstained, by giving no usable answer.
@@ -88,12 +89,12 @@ pub enum Entry {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         error: Option<bpmn_llm::ErrorKind>,
     },
-    /// The agents' proposals were merged by a strategy, such as a majority vote.
+    /// The results that several agents proposed were merged by a [`Strategy`], such as a majority vote.
     #[non_exhaustive]
     Decided {
-        /// The strategy that was used to merge the proposals.
+        /// The method by which the agents' proposed results were merged, such as a majority vote.
         strategy: Strategy,
-        /// The outcome of merging the proposals.
+        /// The outcome of merging the agents' proposed results: a winner, a combination of all, or no result.
         #[serde(flatten)]
         decision: Decision,
     },

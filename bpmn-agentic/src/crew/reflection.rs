@@ -6,8 +6,8 @@ use crate::trust::formulas::{any, catch_rate, chance, score};
 use crate::{Agent, Reflection, Reviewer};
 
 impl Crew {
-    /// Asks an agent to do a task and has the result reviewed. After a rejection the agent tries again, up to the limit
-    /// set with [`Crew::with_rounds`].
+    /// Asks `agent` to do `task` and has `reviewer` approve or reject the result. After a rejection the agent tries
+    /// again, up to the limit set with [`Crew::with_rounds`].
     ///
     /// Approval raises the result's trust and rejection lowers it. If the reviewer abstains, the result stands.
     pub async fn reflect(&self, agent: &Agent, reviewer: &Reviewer, task: &str) -> Record {

@@ -25,7 +25,8 @@ pub struct Trust<'m> {
 }
 
 impl<'m> Trust<'m> {
-    /// Computes the trust at every element of a model, by propagating the agents' trust scores along the flow.
+    /// Computes, for every element of a model, the chance that the AI agents' work up to it is right, by propagating
+    /// each agent's own chance (its trust score) along the flow.
     pub fn of(model: &'m Model) -> Self {
         Self::with_teams(model, &Team::all(model))
     }
@@ -49,8 +50,8 @@ impl<'m> Trust<'m> {
         Self { whole: propagate(false), since_human: propagate(true), graph, order }
     }
 
-    /// Returns the trust, from 0 to 100, in the work done up to and including a flow node, sequence flow or message
-    /// flow. For a lane it returns the score of the lane's agent, and for other elements `None`.
+    /// Returns the chance, from 0 to 100, that the agents' work up to and including a flow node, sequence flow or
+    /// message flow is right. For a lane it returns the trust score of the lane's agent, and for other elements `None`.
     pub fn at(&self, element: Element<'_>) -> Option<u8> {
         match element.kind() {
             Kind::Lane => element.agent().map(|agent| agent.trust()),
@@ -58,8 +59,8 @@ impl<'m> Trust<'m> {
         }
     }
 
-    /// Returns the trust, from 0 to 100, at a flow node, sequence flow or message flow, counting only the agents' work
-    /// since a human last took part. Returns `None` for other elements.
+    /// Returns the chance, from 0 to 100, that the agents' work is right at a flow node, sequence flow or message flow,
+    /// counting only the work since a human last took part. Returns `None` for other elements.
     pub fn since_human(&self, element: Element<'_>) -> Option<u8> {
         self.level(&self.since_human, element)
     }

@@ -81,14 +81,14 @@ impl Difference {
         self.new_id.as_deref()
     }
 
-    /// Returns the name of the element that differs, such as `user task "Pack" (pack)`. A removed, renamed or retyped
-    /// element has its old name. `None` if the difference concerns the drawing as a whole.
+    /// Returns the element that differs, in words, such as `user task "Pack" (pack)`. A removed, renamed or retyped
+    /// element is described as it was before. `None` if the difference concerns the drawing as a whole.
     pub fn element(&self) -> Option<&str> {
         self.element.as_deref()
     }
 
-    /// Returns the fields that differ, each with its old and new values: at least one, and mostly just one.
-    /// An added or removed element has its type, label, ends, host and lane.
+    /// Returns the properties of the element that differ, such as its label, each with its old and new values. For an
+    /// added or removed element these are its type, label, source and target, host activity and lane.
     pub fn fields(&self) -> &[FieldChange] {
         &self.fields
     }

@@ -142,8 +142,9 @@ impl FieldChange {
         self.field
     }
 
-    /// Returns the name of the changed setting, vendor data or colour, such as `timer time duration`: the words for
-    /// the nested XML elements and the attribute, joined by spaces. It is empty for all other fields.
+    /// Returns the name of the changed BPMN attribute, vendor data or colour, such as `timer time duration`: the words
+    /// for the nested XML elements and the attribute, joined by spaces. It is empty where [`FieldChange::field`] says
+    /// it all, as for a label.
     pub fn path(&self) -> &str {
         &self.path
     }

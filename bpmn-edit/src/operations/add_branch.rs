@@ -10,7 +10,7 @@ arguments! {
     AddBranch {
         /// The id of the splitting gateway that gets another branch.
         gateway_id: String => "The splitting gateway.",
-        /// The branch to add to the gateway, with its condition and its steps.
+        /// The branch to add to the gateway: the condition of its outgoing flow, and the flow nodes along it.
         branch: Branch => "The new branch.",
     } optional {}
 }

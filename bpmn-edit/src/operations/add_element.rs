@@ -13,21 +13,21 @@ arguments! {
     /// `process` is a black box, and one with the `process_id` of an existing process is put around that. The first lane
     /// of a pool or of a lane takes all its nodes.
     AddElement {
-        /// The element to add, written as a step of an outline.
+        /// The BPMN element to add: its type, label and other properties, and any elements nested in it.
         element: Step => "The new element.",
     } optional {
         /// The id of the element that the new element follows, or of the flow on which it is inserted.
         after_id after: String => "The element that it follows, or the flow that it goes on.",
-        /// The id of the element that the new element precedes. With `after_id`, the new element is inserted on the
-        /// flow between the two.
+        /// The id of the element in front of which the new element is inserted. If a predecessor (`after_id`) is given
+        /// too, the new element goes on the sequence flow between the two.
         before_id before: String
             => "The element that it precedes. With `after_id`, it goes on the flow between the two.",
-        /// The name of a gateway's branch, which may have no steps yet. The new element becomes its first step.
-        /// `after_id` may then name the gateway.
+        /// The label or condition of a gateway's outgoing flow, to insert the new element at the start of that branch.
+        /// If several gateways have such a flow, give the gateway's id as the argument `after_id`.
         branch_condition on_branch: String
             => "The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.",
-        /// The id of the pool, lane or sub-process in which to put the new element, unconnected, if no place in the
-        /// flow is given.
+        /// The id of the pool, lane or sub-process in which to put the new element, unconnected. Use it instead of
+        /// naming a predecessor or successor.
         parent_id inside: String
             => "The pool, lane or sub-process that it goes in, if it has no anchor. It is then connected to nothing.",
     }

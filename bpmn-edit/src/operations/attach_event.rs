@@ -9,7 +9,8 @@ arguments! {
     AttachEvent {
         /// The id of the activity to which the boundary event is attached.
         host_id: String => "The activity.",
-        /// The boundary event, written as a step of an outline. Its `type` may be left out.
+        /// The boundary event to attach: its trigger, its label and the flow nodes that handle it. Its `type` may be
+        /// left out.
         event: Step => "The event. It needs no `type`.",
     } optional {}
 }

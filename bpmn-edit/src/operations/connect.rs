@@ -12,10 +12,10 @@ arguments! {
         /// The id of the element at which the new flow or association ends.
         target_id: String => "Where it ends.",
     } optional {
-        /// The name on a sequence flow or message flow.
-        label with_label: String,
-        /// The formal condition of a sequence flow.
-        expression with_expression: String,
+        /// The label of the new sequence flow or message flow.
+        label with_label: String => "The name on a sequence flow or message flow.",
+        /// The condition expression of the new sequence flow, which an engine evaluates to decide whether to take it.
+        expression with_expression: String => "The formal condition of a sequence flow.",
     }
 }
 

@@ -6,15 +6,16 @@ use crate::graph::{Run, add_beside, lead};
 arguments! {
     /// Wraps a step, or a run of steps, in a new sub-process.
     ExtractSubprocess {
-        /// The id of the first step that goes into the new sub-process.
+        /// The id of the first of the consecutive flow nodes that go into the new sub-process.
         first_id: String => "The first step.",
-        /// The label of the sub-process.
-        label: String,
+        /// The label of the new sub-process that wraps the extracted flow nodes.
+        label: String => "The label of the sub-process.",
     } optional {
-        /// The id of the last step that goes into the new sub-process, if there are several steps.
+        /// The id of the last of the consecutive flow nodes that go into the new sub-process. Leave it out to wrap just
+        /// one.
         last_id until: String => "The last step, if there are several.",
-        /// The id of the sub-process.
-        id with_id: String,
+        /// The id to give the new sub-process. Without it, one is generated.
+        id with_id: String => "The id of the sub-process.",
     }
 }
 

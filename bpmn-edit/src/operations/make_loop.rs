@@ -6,10 +6,10 @@ use crate::graph::{Run, add_beside, lead};
 arguments! {
     /// Repeats a step, or a run of steps: a new decision after it either goes back to its start or carries on.
     MakeLoop {
-        /// The id of the first step to repeat, to which the loop goes back.
+        /// The id of the first flow node to repeat, to which the new loop goes back.
         first_id: String => "The first step, which the loop goes back to.",
     } optional {
-        /// The id of the last step to repeat, if there are several steps.
+        /// The id of the last flow node in the body of the new loop. Leave it out to repeat just one.
         last_id until: String => "The last step, if there are several.",
         /// The label of the new gateway that decides whether to repeat, usually a question.
         label with_label: String => "The question on the new gateway.",

@@ -5,19 +5,21 @@ use crate::graph::{Run, add_beside, lead};
 arguments! {
     /// Makes a step, or a run of steps, optional: a new decision either enters it or skips it.
     MakeOptional {
-        /// The id of the first step that becomes optional.
+        /// The id of the first of the consecutive flow nodes that a new gateway can skip.
         first_id: String => "The first step.",
     } optional {
-        /// The id of the last step that becomes optional, if there are several steps.
+        /// The id of the last of the consecutive flow nodes that a new gateway can skip. Leave it out to make just one
+        /// optional.
         last_id until: String => "The last step, if there are several.",
-        /// The label of the new gateway that decides whether to skip the steps, usually a question.
+        /// The label of the new gateway that decides whether to run or skip the optional flow nodes, usually a
+        /// question.
         label with_label: String => "The question on the new gateway.",
-        /// The label of the flow that leads to the optional steps.
+        /// The label of the sequence flow from the new gateway to the flow nodes that become optional.
         condition with_condition: String => "The name of the branch that does the steps.",
-        /// The label of the flow that skips the optional steps.
+        /// The label of the sequence flow by which the new gateway skips the flow nodes that become optional.
         else_condition with_else_condition: String => "The name of the branch that skips them.",
-        /// The condition expression for doing the optional steps. The flow that skips them then becomes the default
-        /// flow.
+        /// The condition expression under which the new gateway runs the optional flow nodes. The flow that skips them
+        /// then becomes its default flow.
         expression with_expression: String => "The formal condition for doing them. Skipping is then the default.",
     }
 }

@@ -5,9 +5,9 @@ use crate::graph::{Run, add_beside, lead_as_one};
 arguments! {
     /// Lets steps that follow one another run at the same time, each on a branch of its own.
     MakeParallel {
-        /// The id of the first of the consecutive steps that become parallel.
+        /// The id of the first of the consecutive flow nodes that are put on parallel branches.
         first_id: String => "The first step.",
-        /// The id of the last of the consecutive steps that become parallel.
+        /// The id of the last of the consecutive flow nodes that are put on parallel branches.
         last_id: String => "The last step.",
     } optional {}
 }

@@ -9,8 +9,8 @@ arguments! {
         /// The id of the parallel split whose branches are put in sequence.
         gateway_id: String => "The parallel gateway that splits.",
     } optional {
-        /// The branches to put first, in this order, each named by the id of an element on it. The other branches
-        /// follow in their present order.
+        /// The order in which the parallel gateway's branches will run, each named by the id of an element on it.
+        /// Branches that are not listed follow in their present order.
         order with_order: Vec<String>
             => "Ids of elements on the branches that come first, in that order. The others follow as they are listed.",
     }

@@ -29,7 +29,8 @@ macro_rules! arguments {
         }
 
         impl $name {
-            /// Creates the operation from its required arguments. The optional ones are unset.
+            /// Creates this edit operation from its required arguments, and leaves any optional ones unset. Convert it
+            /// into an `Operation` to apply it.
             pub fn new($($field: impl Into<$type>),*) -> Self {
                 Self { $($field: $field.into(),)* $($optional: None,)* }
             }
@@ -95,7 +96,8 @@ macro_rules! operations {
                 }
             }
 
-            /// Applies the operation inside a transaction, without adjusting the drawing or running any checks.
+            /// Applies this edit operation inside a transaction on a model, without adjusting the drawing or validating
+            /// the result.
             ///
             /// # Errors
             /// A [`ModelError`] if an id is unknown or ambiguous, or the operation does not suit the elements. The
@@ -169,8 +171,8 @@ operations! {
 }
 
 impl Operation {
-    /// Parses a batch of operations from JSON text: an array of operations, or a single one.
-    /// [`Editor::parse_batch`](crate::Editor::parse_batch) also accepts the keys of an editor's extensions.
+    /// Parses edit operations from JSON text: an array of operations, or a single one. To accept the custom data of
+    /// plug-ins on elements too, use [`Editor::parse_batch`](crate::Editor::parse_batch).
     ///
     /// # Errors
     /// A [`JsonError`] if the text is not JSON or does not fit the schema. It lists every mismatch with its path, what
@@ -179,7 +181,8 @@ impl Operation {
         Self::decode_batch(&json::parse(text)?, &Extensions::new())
     }
 
-    /// Decodes a batch of operations, or a single one, from a JSON value. Elements may have the keys of `extensions`.
+    /// Decodes edit operations from a JSON value: an array of operations, or a single one. Elements in them may carry
+    /// the custom data of `extensions` (plug-ins), each under its JSON key.
     ///
     /// # Errors
     /// As for [`Operation::parse_batch`].
@@ -191,7 +194,8 @@ impl Operation {
         }
     }
 
-    /// Returns the JSON Schema of a batch of operations, including the keys that `extensions` add to elements.
+    /// Returns the JSON Schema of an array of edit operations, including the keys for custom data that `extensions`
+    /// (plug-ins) add to BPMN elements.
     pub fn batch_schema(extensions: &Extensions) -> Value {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Vec<Operation>>);
         let mut schema = SCHEMA.clone();

@@ -13,12 +13,12 @@ arguments! {
     } optional {
         /// The id of the element that the moved element will follow, or of the flow on which it is inserted.
         after_id after: String => "The element that it then follows, or the flow that it goes on.",
-        /// The id of the element that the moved element will precede. With `after_id`, the moved element is inserted on
-        /// the flow between the two.
+        /// The id of the element in front of which the moved element is inserted. If a predecessor (`after_id`) is
+        /// given too, the moved element goes on the sequence flow between the two.
         before_id before: String
             => "The element that it then precedes. With `after_id`, it goes on the flow between the two.",
-        /// The name of a gateway's branch, which may have no steps yet. The moved element becomes its first step.
-        /// `after_id` may then name the gateway.
+        /// The label or condition of a gateway's outgoing flow, to move the element to the start of that branch. If
+        /// several gateways have such a flow, give the gateway's id as the argument `after_id`.
         branch_condition on_branch: String
             => "The name of the branch that it goes first on, also an empty one. `after_id` may then name the gateway.",
     }

@@ -11,14 +11,15 @@ arguments! {
     /// An end event that only this branch reached is removed. If `next_id` lies on the branch itself, the branch skips
     /// ahead to it. With the id of a flow that is no branch, just that flow is redirected.
     RedirectBranch {
-        /// Names the branch to redirect: by its label or condition expression, or by the id of its flow or of an
-        /// element on it.
+        /// Selects the gateway branch that will lead to another element: by the label, condition expression or id of
+        /// its sequence flow, or by the id of an element on it.
         branch_condition: String
             => "The name or expression on the branch, or the id of its flow or of an element on it.",
-        /// The id of the element to which the redirected branch will lead.
+        /// The id of the element to which the redirected gateway branch will lead, in place of where it ends now.
         next_id: String => "The element that the branch then leads to.",
     } optional {
-        /// The id of the gateway at which the branch starts, if `branch_condition` alone is ambiguous.
+        /// The id of the gateway whose outgoing branch is redirected. Needed only if several gateways have a branch
+        /// with the given label or condition.
         gateway_id at: String => "The gateway that it leaves, where that is unclear.",
     }
 }

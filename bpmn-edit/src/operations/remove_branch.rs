@@ -8,12 +8,13 @@ arguments! {
     ///
     /// The gateway stays, even with one way out. Deleting it then closes the gap.
     RemoveBranch {
-        /// Names the branch to remove: by its label or condition expression, or by the id of its flow or of an element
-        /// on it.
+        /// Selects the gateway branch to remove: by the label, condition expression or id of its sequence flow, or by
+        /// the id of an element on it.
         branch_condition: String
             => "The name or expression on the branch, or the id of its flow or of an element on it.",
     } optional {
-        /// The id of the gateway at which the branch starts, if `branch_condition` alone is ambiguous.
+        /// The id of the gateway whose outgoing branch is removed. Needed only if several gateways have a branch with
+        /// the given label or condition.
         gateway_id at: String => "The gateway that it leaves, where that is unclear.",
     }
 }

@@ -7,9 +7,9 @@ arguments! {
     /// are not touched. One of two elements that share an id is named by its short name. Of shapes and other
     /// parts that have none, the last is renamed.
     RenameId {
-        /// The id that the element has now.
+        /// The present id of the element that gets a new id.
         element_id: String => "The present id.",
-        /// The id that the element will have.
+        /// The id that replaces the element's present one, on the element and in the references to it.
         new_id: String => "The new one.",
     } optional {}
 }

@@ -7,20 +7,21 @@ arguments! {
     /// What stays keeps its bytes, vendor data and place. Elements are matched by id, and without one by type and
     /// label. The arguments are an outline. What they leave unsaid of the process itself, such as its label, stays.
     ReplaceProcess {
-        /// The new steps of the process in the order of the flow, or the pools if the diagram has any.
+        /// The whole new content of the diagram: the flow nodes in the order of the flow, with gateways' branches
+        /// nested in them, or the pools if the diagram has any.
         process: Vec<Step> => "The elements in the order of the flow, or the pools.",
     } optional {
-        /// The id of the process, if there are no pools.
-        process_id with_process_id: String,
-        /// The name of the process, if there are no pools.
+        /// The id that the replaced process will have. Used only for a diagram without pools.
+        process_id with_process_id: String => "The id of the process, if there are no pools.",
+        /// The name that the replaced process will have. Used only for a diagram without pools.
         label with_label: String => "The name of that process.",
-        /// The documentation text of the process.
+        /// The documentation text that the replaced process will have.
         documentation with_documentation: String => "A longer description of it.",
         /// Whether an engine may run the process: its `isExecutable` attribute.
         executable with_executable: bool => "Whether an engine may run it.",
-        /// The lanes of the process.
+        /// The lanes that the replaced process will have.
         lanes with_lanes: Vec<Step> => "Its lanes.",
-        /// The message flows that are not listed inside one of the pools in `process`.
+        /// The message flows of the new diagram, apart from any that are given inside the description of a pool.
         message_flows with_message_flows: Vec<Step> => "Message flows that no pool lists.",
     }
 }

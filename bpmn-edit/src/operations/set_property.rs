@@ -9,14 +9,16 @@ arguments! {
     /// the value, such as a Java class beside a topic, is dropped with a note. A property that the engine does not
     /// have on this type of element is refused.
     SetProperty {
-        /// The id of the element whose engine setting is changed.
+        /// The id of the element on which to change a process engine's setting, such as a user task's assignee.
         element_id: String => "The element to change.",
         /// The engine setting to change, such as the assignee.
         property: Property => "What to set.",
-        /// The new value of the engine setting. An empty value removes the setting.
+        /// The new value of a process engine's setting, such as the name of an assignee. An empty value removes the
+        /// setting.
         value: String => "Its value. An empty one removes it.",
     } optional {
-        /// The engine for which to write the setting. Needed only if the file shows no engine, or several.
+        /// The process engine, such as Camunda 8, in whose XML attributes the setting is written. Needed only if the
+        /// file shows no engine, or several.
         dialect with_dialect: Dialect => "The engine. Needed only if the file shows none, or several.",
     }
 }

@@ -21,8 +21,8 @@ arguments! {
         text with_text: String => "The text inside it.",
         /// The XML elements inside the extension element.
         children with_children: Vec<VendorElement> => "The elements inside it.",
-        /// Chooses among several extension elements with the same name, from 0. An index one past the last adds
-        /// another.
+        /// Which extension element to set or remove if the BPMN element has several with the same name, from 0. An
+        /// index one past the last adds another.
         index with_index: usize => "Which of several with this name, from 0. One past the last adds another.",
         /// Whether to remove the extension element instead of setting it.
         remove with_remove: bool => "Whether to remove it.",

@@ -5,9 +5,9 @@ use crate::graph::{Run, lead};
 arguments! {
     /// Lets two steps change places in the flow. Each keeps its lane.
     SwapElements {
-        /// The id of one of the two steps that change places.
+        /// The id of one of the two flow nodes that change places in the flow.
         first_id: String => "The one step.",
-        /// The id of the step that changes places with `first_id`.
+        /// The id of the second of the two flow nodes that change places in the flow.
         second_id: String => "The other.",
     } optional {}
 }

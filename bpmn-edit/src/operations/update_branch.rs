@@ -8,18 +8,20 @@ arguments! {
     ///
     /// It works on any sequence flow. An empty text clears the name or the expression.
     UpdateBranch {
-        /// Names the branch to change: by its present label or condition expression, or by the id of its flow or of an
-        /// element on it.
+        /// Selects the gateway branch to change: by the present label, condition expression or id of its sequence flow,
+        /// or by the id of an element on it.
         branch_condition: String
             => "The present name or expression on the branch, or the id of its flow or of an element on it.",
     } optional {
-        /// The id of the gateway at which the branch starts, if `branch_condition` alone is ambiguous.
+        /// The id of the gateway whose outgoing flow is changed. Needed only if several gateways have a flow with the
+        /// given label or condition.
         gateway_id at: String => "The gateway that it leaves, where that is unclear.",
-        /// The new label of the branch's flow. An empty text clears the label.
+        /// The new label of the sequence flow that starts a gateway's branch. An empty text clears the label.
         condition with_condition: String => "Its new name.",
-        /// The new condition expression of the branch's flow. An empty text clears the expression.
+        /// The new condition expression of the sequence flow that starts a gateway's branch. An empty text clears it.
         expression with_expression: String => "Its new formal condition.",
-        /// Whether the branch is the default flow, which is taken when no other condition holds.
+        /// Whether the updated sequence flow is its gateway's default flow, which is taken when no other condition
+        /// holds.
         is_default with_is_default: bool => "Whether it is taken when no other condition holds.",
     }
 }

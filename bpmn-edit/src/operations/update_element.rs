@@ -20,8 +20,9 @@ arguments! {
     /// what it dropped; it is refused while the element has flows or boundary events that the new type cannot have.
     /// Given `branches`, `process` or `boundary_events`, those replace what the outline shows there.
     UpdateElement {
-        /// The element's `id`, and the fields to change.
-        new_element: Step,
+        /// The `id` of the BPMN element to update, with new values for the properties to change, such as its label or
+        /// type. Properties that are left out keep their values.
+        new_element: Step => "The element's `id`, and the fields to change.",
     } optional {}
 }
 

@@ -11,11 +11,12 @@ use super::Connections;
 pub struct Group<'m> {
     pub processes: Vec<Process<'m>>,
     pub(crate) messages: Vec<MessageFlow<'m>>,
-    /// Whether a sequence flow of these processes lacks its source or its target.
+    /// Whether a sequence flow in any process of this group lacks its source or its target.
     pub has_broken_flow: bool,
 }
 
-/// Returns the groups of a model, and the connections of its nodes, which are found in the same pass.
+/// Splits a model's processes into groups that exchange messages. Also returns the flows and boundary events of every
+/// node, which are found in the same pass.
 pub fn groups(model: &Model) -> (Vec<Group<'_>>, Connections<'_>) {
     let processes: Vec<_> = model.processes().collect();
     let mut partition = Partition {

@@ -19,7 +19,8 @@ use rustc_hash::FxHashSet;
 use crate::Options;
 use crate::net::{Net, Output, Transition};
 
-/// Returns the net of a group of processes, with their sub-processes and messages.
+/// Translates a group of processes that exchange messages into a Petri net, with their sub-processes. `connections`
+/// holds each node's flows, and `options` says whether loop activities repeat.
 pub fn group<'m>(group: &Group<'m>, connections: &Connections<'m>, options: Options) -> Net {
     let roots: Vec<_> = group.processes.iter().map(|process| process.element()).collect();
     translate(&roots, Places::new(&roots, &group.messages, None, connections), connections, options)

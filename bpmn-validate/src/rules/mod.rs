@@ -94,12 +94,12 @@ const RULES: &[Rule] = &[
 pub struct Rules {}
 
 impl Rules {
-    /// Creates a check that applies all built-in rules, each with its default severity.
+    /// Creates a validator that applies all built-in BPMN lint rules, each with its default severity.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Returns the names of the built-in rules, such as `duplicate-id`. Those that report errors come first.
+    /// Returns the names of the built-in BPMN lint rules, such as `duplicate-id`. Those that report errors come first.
     pub fn names() -> impl Iterator<Item = &'static str> {
         RULES.iter().map(|rule| rule.name)
     }

@@ -51,24 +51,26 @@ pub struct Soundness {
 }
 
 impl Soundness {
-    /// Creates a soundness check that visits at most 100,000 states for each group of processes that exchange messages.
+    /// Creates a validator that searches a model's runs for deadlocks and similar faults. It visits at most 100,000
+    /// states for each group of processes that exchange messages.
     pub fn new() -> Self {
         Self { budget: 100_000 }
     }
 
-    /// Sets the maximum number of states to visit for each group of processes that exchange messages. A group that
-    /// needs more is reported as `undecided`.
+    /// Sets the maximum number of states that the search for deadlocks and similar faults visits for each group of
+    /// processes that exchange messages. A group that needs more is reported as `undecided`.
     pub fn with_budget(mut self, states: usize) -> Self {
         self.budget = states;
         self
     }
 
-    /// Returns the rule names under which the soundness check reports its problems, such as `deadlock`.
+    /// Returns the names of the kinds of problem that this validator reports, such as `deadlock`.
     pub fn names() -> impl Iterator<Item = &'static str> {
         ["deadlock", "unsafe", "livelock", "dead-element", "undecided"].into_iter()
     }
 
-    /// Checks all processes of a model, and returns the verdict, the problems and the number of states visited.
+    /// Searches all processes of a model for deadlocks and similar faults. Returns whether the model is sound, the
+    /// problems found and the number of states visited.
     pub fn analyze(&self, model: &Model) -> Analysis {
         self.analyze_groups(model, |_| true)
     }
@@ -174,7 +176,8 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// Returns whether the model as a whole is sound, unsound or undecided.
+    /// Returns whether the model as a whole is sound (free of deadlocks and similar faults), unsound, or undecided
+    /// because the search was incomplete.
     pub fn verdict(&self) -> Verdict {
         if self.problems.iter().any(|problem| problem.rule() != "undecided") {
             Verdict::Unsound
@@ -185,18 +188,18 @@ impl Analysis {
         }
     }
 
-    /// Returns the soundness problems that were found, one for each cause.
+    /// Returns the faults that the search of the model's runs found, such as deadlocks, one for each cause.
     pub fn problems(&self) -> &[Problem] {
         &self.problems
     }
 
-    /// Returns the activities that can never run, whatever the cause. This includes those after a deadlock, which are
-    /// not reported as a `dead-element` problem.
+    /// Returns the activities that can never run, whatever the cause. Unlike [`Analysis::problems`], it also lists each
+    /// activity that only a deadlock before it keeps from running.
     pub fn idle_activities(&self) -> &[Handle] {
         &self.idle_activities
     }
 
-    /// Returns how many states the search visited, summed over all processes.
+    /// Returns how many states (distributions of tokens) the soundness analysis visited, summed over all processes.
     pub fn states(&self) -> usize {
         self.states
     }
@@ -207,7 +210,7 @@ impl Analysis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The search was complete, and found no fault.
+    /// Every way in which the model can run was explored, and no deadlock or other fault was found.
     Sound,
     /// The search found a deadlock, a livelock, two tokens on one flow, or an element that never runs.
     Unsound,

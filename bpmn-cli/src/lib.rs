@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{apply, convert, edit, schema, show};
-pub use provider::{MAX_OUTPUT_TOKENS, TIMEOUT, connect};
+pub use provider::{MAX_OUTPUT_TOKENS, connect};
 
 /// Edit BPMN 2.0 files and get the same file back with only that changed.
 #[derive(Parser)]

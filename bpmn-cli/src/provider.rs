@@ -12,7 +12,7 @@ use crate::failure::Failure;
 /// The default for the tokens in one reply. It ends a reply that never would, and no batch of operations comes near it.
 pub const MAX_OUTPUT_TOKENS: u32 = 4096;
 /// The default for the longest wait for one reply, in seconds.
-pub const TIMEOUT: u64 = 1200;
+const TIMEOUT: u64 = 1200;
 const USAGE: &str =
     "give --model PROVIDER:NAME, with local, openai, anthropic, gemini, fireworks, ollama or compatible";
 
@@ -52,13 +52,18 @@ impl Choice {
             return Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")));
         }
         let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
-        connect(model, url, self.timeout, "--base-url URL")
+        connect(model, url, Some(self.timeout), "--base-url URL")
     }
 }
 
 /// Returns the provider for `model`, which is `local` or `PROVIDER:NAME`, with its key from the environment.
-/// `timeout` is in seconds, and `url_usage` says how the user gives a server's address.
-pub fn connect(model: &str, url: Option<&str>, timeout: u64, url_usage: &str) -> Result<Box<dyn Provider>, Failure> {
+/// `timeout` is the value of `--timeout`, if the program has that flag. `url_usage` says how to give a server's address.
+pub fn connect(
+    model: &str,
+    url: Option<&str>,
+    timeout: Option<u64>,
+    url_usage: &str,
+) -> Result<Box<dyn Provider>, Failure> {
     let (provider, name) = model.split_once(':').unwrap_or((model, ""));
     if provider == "local" {
         #[cfg(feature = "local")]
@@ -77,14 +82,15 @@ pub fn connect(model: &str, url: Option<&str>, timeout: u64, url_usage: &str) ->
     }
     let mut connection = Connection::new(if name.is_empty() { "default" } else { name })
         .with_api_key(service.key_from_env().unwrap_or_default())
-        .with_timeout(Duration::from_secs(timeout));
+        .with_timeout(Duration::from_secs(timeout.unwrap_or(TIMEOUT)));
     if let Some(url) = url {
         connection = connection.with_base_url(url);
     }
     let key_advice = format!("Set {} to a key that may use this model.", service.key_variables().join(" or "));
+    let has_timeout_flag = timeout.is_some();
     match service.connect(&connection) {
-        Ok(provider) => Ok(Box::new(Advised { provider, key_advice })),
-        Err(error) => Err(Advised { provider: (), key_advice }.advise(error).into()),
+        Ok(provider) => Ok(Box::new(Advised { provider, key_advice, has_timeout_flag })),
+        Err(error) => Err(Advised { provider: (), key_advice, has_timeout_flag }.advise(error).into()),
     }
 }
 
@@ -92,13 +98,16 @@ pub fn connect(model: &str, url: Option<&str>, timeout: u64, url_usage: &str) ->
 struct Advised<P> {
     provider: P,
     key_advice: String,
+    has_timeout_flag: bool,
 }
 
 impl<P> Advised<P> {
     fn advise(&self, error: ProviderError) -> ProviderError {
         match error.kind() {
             ErrorKind::Key => error.with_advice(&self.key_advice),
-            ErrorKind::Timeout => error.with_advice("Allow more time with --timeout, or use a faster model."),
+            ErrorKind::Timeout if self.has_timeout_flag => {
+                error.with_advice("Allow more time with --timeout, or use a faster model.")
+            }
             _ => error,
         }
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-/// A title, and a batch of operations in wire form, so that a check needs no editor to offer one.
+/// An edit that a check offers to solve a problem: a title for people, and a list of edit operations as JSON.
 ///
 /// ```
 /// use serde_json::json;

@@ -50,7 +50,10 @@ pub use bpmn_render as render;
 pub use pictures::{diff_picture, picture, problems_picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
-pub use {bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_tokens as tokens, bpmn_validate as validate, bpmn_xml as xml};
+pub use {
+    bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_tokens as tokens, bpmn_validate as validate,
+    bpmn_xml as xml,
+};
 
 /// Creates an editor for `model` that validates each edit with the default rules, including for soundness, and lays out
 /// the changes automatically. It has no extensions (support for custom data on elements).

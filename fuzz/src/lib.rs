@@ -2,7 +2,8 @@
 
 mod stream;
 
-use bpmn::agentic::{Agentic, Compiler, Trust};
+use bpmn::agentic::{Compiler, Trust};
+use bpmn::api::Options;
 use bpmn::assistant::{Assistant, Style};
 use bpmn::edit::Editor;
 use bpmn::ir::outline::Outline;
@@ -10,20 +11,19 @@ use bpmn::ir::{Brief, Extensions, Model};
 use bpmn::layout::AutoLayout;
 use bpmn::llm::Scripted;
 use bpmn::render::Renderer;
-use bpmn::validate::{Config, Rules, Soundness};
+use bpmn::validate::{Config, Rules};
 use bpmn::xml;
 pub use stream::stream;
 
 const ORDER: &[u8] = include_bytes!("../inputs/bpmn/order.bpmn");
 
 fn extensions() -> Extensions {
-    Extensions::new().with(Agentic::new())
+    Options::new().extensions().clone()
 }
 
 /// With few states, so that a run is quick.
 fn editor(model: Model) -> Editor {
-    let checked = Editor::new(model).with_check(Rules::new()).with_check(Soundness::new().with_budget(500));
-    checked.with_layout(AutoLayout::new()).with_extensions(extensions())
+    Options::new().with_budget(500).editor(model)
 }
 
 fn order() -> Editor {

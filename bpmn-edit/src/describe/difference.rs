@@ -21,6 +21,8 @@ pub struct Difference {
     text: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     element: Option<String>,
+    // Never empty. This keeps the key optional in TypeScript, where released programs may build a difference.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     fields: Vec<FieldChange>,
 }
 

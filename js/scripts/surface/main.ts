@@ -21,7 +21,9 @@ const facts = new Set([
 if (action === 'print') {
   console.log([...facts].sort().join('\n'));
 } else {
-  for (const release of readdirSync(RELEASED)) {
+  const releases = readdirSync(RELEASED);
+  if (releases.length === 0) throw new Error(`${RELEASED} records no release`);
+  for (const release of releases) {
     const promised = readFileSync(join(RELEASED, release), 'utf8').trimEnd().split('\n');
     const broken = promised.filter((fact) => !facts.has(fact));
     for (const fact of broken) console.error(`no longer true: ${fact}`);

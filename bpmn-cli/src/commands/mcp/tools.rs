@@ -88,7 +88,7 @@ fn create(folders: &mut Folders, path: &Path, outline: &Value) -> Result<String,
         return Err(files::fault(path, "exists; give another path, or use `edit` with `replace_process`"));
     }
     let options = options_for(path)?;
-    let outline = Outline::decode(outline.clone(), options.extensions()).map_err(Failure::input)?;
+    let outline = Outline::parse(&outline.to_string(), options.extensions()).map_err(Failure::input)?;
     let mut document = Document::new(Model::new(), options);
     let outcome = document.editor().apply(&[ReplaceProcess::from(outline).into()])?;
     let bytes = Source::default().encode(document.model(), Format::named_by(path)?.unwrap_or(Format::Bpmn), path)?;

@@ -23,7 +23,7 @@ pub(crate) fn connect(choice: &str) -> Result<Model, String> {
         None => (choice.trim(), None),
     };
     let name = if name.is_empty() { "local" } else { name };
-    let provider = bpmn_cli::connect(name, url, bpmn_cli::TIMEOUT, "compatible:NAME@http://localhost:8080/v1")
+    let provider = bpmn_cli::connect(name, url, None, "compatible:NAME@http://localhost:8080/v1")
         .map_err(|failure| format!("{name}: {}", failure.cause()))?;
     let sees_images = provider.capabilities().images();
     let assistant = Assistant::new(provider).with_max_output_tokens(bpmn_cli::MAX_OUTPUT_TOKENS);

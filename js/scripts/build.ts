@@ -16,6 +16,10 @@ function run(command: string, words: string[]): void {
 function buildWasm(): void {
   const wasm = join(cargoForWasm('build', '--profile', 'wasm'), 'wasm', 'bpmn_wasm.wasm');
   run('cargo', ['run', '--locked', '-q', '-p', 'bpmn-bindgen', '--', wasm, GENERATED]);
+  // In the order of their names, the copies of a generic function lie together, and so compress better.
+  const bound = `${GENERATED}/bpmn_wasm_bg.wasm`;
+  const passes = ['--reorder-functions-by-name', '--strip-debug'];
+  run(process.execPath, ['node_modules/binaryen/bin/wasm-opt', bound, ...passes, '-o', bound]);
 }
 
 /** Wraps the glue in a function, so that a fresh instance can replace one that has trapped. */

@@ -7,11 +7,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("give WASM and FOLDER".into());
     };
     let mut bindgen = Bindgen::new();
-    bindgen
-        .input_path(wasm)
-        .no_modules(true)?
-        .typescript(true)
-        .remove_name_section(true)
-        .remove_producers_section(true);
+    bindgen.input_path(wasm).no_modules(true)?.typescript(true).remove_producers_section(true);
     Ok(bindgen.generate(folder)?)
 }

@@ -36,7 +36,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// Returns the [`Handle`] (the stable key in the model) of the element that changed.
+    /// Returns the [`Handle`] (the stable key in the BPMN model) of the XML element that this change affected.
     pub fn handle(&self) -> Handle {
         let (Self::Added(handle)
         | Self::Removed(handle)
@@ -70,13 +70,15 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Iterates over the net changes, without duplicates. An element that was added and removed again does not appear.
+    /// Iterates over the net changes that a transaction made to a BPMN model's XML elements, without duplicates. An
+    /// element that was added and removed again does not appear.
     pub fn iter(&self) -> std::slice::Iter<'_, Change> {
         self.list.iter()
     }
 
-    /// Returns the elements that a viewer must redraw: every pool, lane, flow node, flow, data element and artifact
-    /// whose own XML, nested XML or DI changed. Removed elements are included: see [`Element::is_removed`].
+    /// Returns the elements of `model` that a viewer must redraw after these changes: every pool, lane, flow node,
+    /// flow, data element and artifact whose own XML, nested XML or DI changed. Removed elements are included: see
+    /// [`Element::is_removed`].
     pub fn subjects<'m>(&self, model: &'m Model) -> Vec<Element<'m>> {
         let subject = |element: Element<'m>| match element.kind() {
             Kind::Shape | Kind::Edge => element.target_of("bpmnElement"),
@@ -98,7 +100,7 @@ impl Changes {
         subjects
     }
 
-    /// Returns whether the transaction left the document unchanged.
+    /// Returns whether the transaction that these changes record left the BPMN document unchanged.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }
@@ -123,7 +125,8 @@ impl Changes {
         released
     }
 
-    /// Returns the messages for the user that the transaction recorded, such as that an attribute had to be dropped.
+    /// Returns the messages for the user that were recorded while these changes were made to a BPMN model, such as that
+    /// an attribute had to be dropped.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -20,7 +20,7 @@ impl<'m> Element<'m> {
         Self { model, handle }
     }
 
-    /// Returns the model that this element belongs to.
+    /// Returns the BPMN model (the whole document) that this element belongs to.
     pub fn model(self) -> &'m Model {
         self.model
     }

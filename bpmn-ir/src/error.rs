@@ -13,21 +13,23 @@ pub enum ModelError {
     #[error("no element has the id `{id}`{}", if nearest.is_empty() { String::new() } else { format!("; the nearest: {}", nearest.join(", ")) })]
     #[non_exhaustive]
     UnknownId {
-        /// The id that was asked for.
+        /// The element id that was looked up, but that no element of the BPMN model has.
         id: String,
-        /// Descriptions of the elements whose id or label is most similar to the requested id.
+        /// Descriptions of up to three elements whose id or label is spelt most like the id that was not found, closest
+        /// first (by Jaro-Winkler similarity).
         nearest: Vec<String>,
     },
-    /// The request is ambiguous, for example because several elements share an id.
+    /// An element lookup or an edit could mean several things, for example because several elements share an id.
     #[error("{cause}: {}", choices.join("; "))]
     #[non_exhaustive]
     Ambiguous {
-        /// An explanation of what is ambiguous, and of how to choose.
+        /// An explanation of why an element lookup or an edit is ambiguous, and of how to choose.
         cause: String,
-        /// A description of each candidate that the request could mean.
+        /// A description of each candidate that an ambiguous lookup or edit could mean, such as each element with a
+        /// shared id.
         choices: Vec<String>,
     },
-    /// The arguments of the call are invalid. The string says why.
+    /// An edit of a BPMN model was given invalid arguments. The string says why.
     #[error("{0}")]
     Arguments(String),
     /// An [outline](crate::outline) (the JSON form of a diagram), or a part of one, is invalid.
@@ -37,9 +39,9 @@ pub enum ModelError {
     #[error("the id `{id}` is taken by {owner}; choose another, or leave it out to have one made")]
     #[non_exhaustive]
     IdTaken {
-        /// The id that was asked for.
+        /// The id that was requested for a new or renamed element, but that another element already has.
         id: String,
-        /// A description of the element that already has the id.
+        /// A description of the existing element whose id was requested for a new or renamed one.
         owner: String,
     },
     /// The given id or XML name is not a legal XML name.
@@ -51,27 +53,29 @@ pub enum ModelError {
     #[error("the text {} contains U+{:04X}, which XML cannot hold; remove it", crate::text::quoted(text), u32::from(*character))]
     #[non_exhaustive]
     IllegalCharacter {
-        /// The text that was rejected.
+        /// The text, such as a label, that was rejected because it contains a character that XML does not allow.
         text: String,
-        /// The first character in the text that XML does not allow.
+        /// The first character that XML does not allow in a rejected text, such as a label.
         character: char,
     },
     /// The BPMN schema does not allow an element of this kind inside the given parent.
     #[error("{parent} cannot hold an element of type `{}`", child.name())]
     #[non_exhaustive]
     CannotHold {
-        /// A description of the intended parent element.
+        /// A description of the element into which an edit tried to put a child that the BPMN schema does not allow
+        /// there.
         parent: String,
-        /// The kind of element that the parent cannot contain.
+        /// The kind of element that an edit tried to put into a parent where the BPMN schema does not allow it.
         child: Kind,
     },
-    /// The element's kind or current state does not allow the requested change.
+    /// An edit or other call was refused because of the kind or current state of the BPMN element that it applies to.
     #[error("{element} {reason}")]
     #[non_exhaustive]
     Unsuitable {
-        /// A description of the element that does not allow the change.
+        /// A description of the BPMN element whose kind or state caused an edit or other call to be refused.
         element: String,
-        /// Why the change is not possible, worded to follow the element's description: "cannot have a label".
+        /// Why a BPMN element does not allow an edit or other call, worded to follow the element's description in the
+        /// error message: "cannot have a label".
         reason: String,
     },
     /// The given [`Handle`](crate::Handle) (an element's key) belongs to another model, or its element was removed.
@@ -80,8 +84,8 @@ pub enum ModelError {
     /// The changes passed to [`Model::revert`](crate::Model::revert) are not the most recent ones made to this model.
     #[error("these changes are not the last ones made to this model; revert the later ones first")]
     Stale,
-    /// The model has reached its limit of 4 GB of text. Edits only append, so writing the model and reading it again
-    /// frees space.
+    /// The BPMN model has reached its limit of 4 GB of text. Edits only append to that text, so writing the model as
+    /// XML and reading it again frees space.
     #[error("the model holds 4 GB of text and cannot grow; write it out and read it again")]
     Full,
     /// Application code that ran during an edit, such as a custom layout or [`Extension`](crate::Extension), failed
@@ -118,7 +122,8 @@ impl ModelError {
         Self::Host(HostError(error.into().into()))
     }
 
-    /// Creates a [`ModelError::Ambiguous`], whose message is `cause` followed by the `choices`.
+    /// Creates a [`ModelError::Ambiguous`], for an element lookup or an edit that could mean several things. `cause`
+    /// says what is ambiguous, and `choices` describes each candidate; the message contains both.
     pub fn ambiguous(cause: impl Into<String>, choices: impl IntoIterator<Item = String>) -> Self {
         Self::Ambiguous { cause: cause.into(), choices: choices.into_iter().collect() }
     }

@@ -161,7 +161,8 @@ impl Example {
         &self.request
     }
 
-    /// Returns the answer of this few-shot example: the JSON data that the [`Extension`] should store on the element.
+    /// Returns the answer of this few-shot example: the custom data, as JSON, that the [`Extension`] (a plug-in) should
+    /// store on the BPMN element that the example's user request is about.
     pub fn value(&self) -> &Value {
         &self.value
     }

@@ -29,31 +29,34 @@ impl Fix {
         Self { title: title.into(), operations: Vec::new(), needs_consent: false }
     }
 
-    /// Appends an edit operation, given its name (such as `rename_id`) and its JSON arguments. Use
-    /// [`Element::address`](crate::Element::address) to refer to elements in the arguments.
+    /// Appends an edit operation to this fix (a suggested edit that solves a validation problem). `function` is the
+    /// operation's name, such as `rename_id`. Use [`Element::address`](crate::Element::address) to refer to elements in
+    /// its JSON `arguments`.
     pub fn with_operation(mut self, function: &str, arguments: Value) -> Self {
         self.operations.push(json!({"function": function, "arguments": arguments}));
         self
     }
 
-    /// Sets whether the fix needs the user's approval, because it deletes content or guesses at the author's intent.
+    /// Sets whether this fix (a suggested edit that solves a validation problem) needs the user's approval, because it
+    /// deletes content or guesses at the diagram author's intent.
     pub fn with_consent_needed(mut self, is_needed: bool) -> Self {
         self.needs_consent = is_needed;
         self
     }
 
-    /// Returns whether the fix needs the user's approval, and so must not be applied automatically even if it is the
-    /// only fix.
+    /// Returns whether this fix (a suggested edit that solves a validation problem) needs the user's approval, and so
+    /// must not be applied automatically even if it is the problem's only fix.
     pub fn needs_consent(&self) -> bool {
         self.needs_consent
     }
 
-    /// Returns the short description of the fix that is shown to the user.
+    /// Returns the short description, for the user, of this fix (a suggested edit that solves a validation problem).
     pub fn title(&self) -> &str {
         &self.title
     }
 
-    /// Returns the edit operations that make up the fix, each a JSON object with the keys `function` and `arguments`.
+    /// Returns the edit operations that make up this fix (a suggested edit that solves a validation problem), each a
+    /// JSON object with the keys `function` (the operation's name) and `arguments`.
     pub fn operations(&self) -> &[Value] {
         &self.operations
     }

@@ -154,8 +154,8 @@ impl Model {
         Transaction::new(self)
     }
 
-    /// Returns a token that identifies the model's current state. Committing a change gives a new revision, and
-    /// reverting that change restores the previous revision.
+    /// Returns a token that identifies this BPMN model's current state. Committing a change gives a new token, and
+    /// reverting that change restores the previous one.
     pub fn revision(&self) -> Revision {
         self.revision
     }

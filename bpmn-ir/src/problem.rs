@@ -71,7 +71,8 @@ impl Problem {
         self
     }
 
-    /// Appends the id of another element that is involved in the problem to [`Problem::elements`].
+    /// Records that `element` is also involved in this validation problem, by appending its id to
+    /// [`Problem::elements`].
     pub fn with_related(mut self, element: Element<'_>) -> Self {
         self.elements.extend(element.id().map(str::to_owned));
         self
@@ -96,8 +97,8 @@ impl Problem {
         self
     }
 
-    /// Returns whether both problems come from the same validation rule and concern the same element. They may have
-    /// been found in different states of one model.
+    /// Returns whether this validation problem and `other` come from the same rule and concern the same element. They
+    /// may have been found before and after an edit of one BPMN model.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.culprit == other.culprit && self.rule == other.rule
     }
@@ -112,18 +113,19 @@ impl Problem {
         self.severity
     }
 
-    /// Returns the [`Handle`] (the stable key in the model) of the element at which the problem was found.
+    /// Returns the [`Handle`] (the stable key in the BPMN model) of the element at which this validation problem was
+    /// found.
     pub fn culprit(&self) -> Handle {
         self.culprit
     }
 
-    /// Returns the ids of the elements involved. The first is that of the faulty element, or of its nearest ancestor
-    /// with an id; those of related elements follow.
+    /// Returns the ids of the BPMN elements involved in this validation problem. The first is that of the faulty
+    /// element, or of its nearest ancestor with an id; those of related elements follow.
     pub fn elements(&self) -> &[String] {
         &self.elements
     }
 
-    /// Returns the message that says what is wrong.
+    /// Returns the message that tells the user what is wrong in the BPMN model.
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -133,7 +135,8 @@ impl Problem {
         self.hint.as_deref()
     }
 
-    /// Returns the line and column of the faulty element in the source XML, or `None` if it was added by an edit.
+    /// Returns the line and column, in the source XML, of the element at which this validation problem was found, or
+    /// `None` if that element was added by an edit.
     pub fn position(&self) -> Option<Position> {
         self.position
     }
@@ -180,12 +183,14 @@ impl RunStep {
         Self { text: text.into(), elements: elements.into_iter().filter_map(Element::id).map(str::to_owned).collect() }
     }
 
-    /// Returns the description of what happens in this step of the trace.
+    /// Returns the description of what happens in this step of an execution trace that demonstrates a validation
+    /// problem, such as a deadlock.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// Returns the ids of the flow nodes and sequence flows that this step of the trace passes through.
+    /// Returns the ids of the flow nodes and sequence flows passed in this step of an execution trace that demonstrates
+    /// a validation problem, such as a deadlock.
     pub fn elements(&self) -> &[String] {
         &self.elements
     }

@@ -32,13 +32,14 @@ pub(crate) enum OnRemoval {
 }
 
 impl<'m> Reference<'m> {
-    /// Returns the element that contains the reference, in an attribute or as its text.
+    /// Returns the XML element that contains this reference to an id, in an attribute (such as `sourceRef`) or as its
+    /// text.
     pub fn holder(&self) -> Element<'m> {
         self.holder
     }
 
-    /// Returns the name of the attribute that contains the reference, or `None` if the reference is the text of an
-    /// element.
+    /// Returns the name of the attribute that contains this reference to an id, such as `sourceRef`, or `None` if the
+    /// reference is the text of an element, such as `incoming`.
     pub fn attribute(&self) -> Option<&'m str> {
         self.attribute
     }
@@ -48,8 +49,8 @@ impl<'m> Reference<'m> {
         self.text
     }
 
-    /// Resolves the reference, or returns `None` if no element of a suitable kind has the id. Among duplicate ids, an
-    /// element in the same process or sub-process is preferred.
+    /// Returns the element whose id this reference names, or `None` if no element of a kind that it may point to has
+    /// that id. Among duplicate ids, one in the same process or sub-process as the reference is preferred.
     pub fn target(&self) -> Option<Element<'m>> {
         let model = self.holder.model();
         let named = |id| {

@@ -17,7 +17,7 @@ impl<T: ?Sized> MaybeSend for T {}
 /// A validator that finds [`Problem`]s (errors and warnings) in a BPMN model. An editor runs its validators after every
 /// edit.
 pub trait Check: MaybeSend {
-    /// Checks the whole model and returns all problems found.
+    /// Validates the whole BPMN `model`, and returns all errors and warnings found.
     fn check(&self, model: &Model) -> Vec<Problem>;
 
     /// Returns the names of the validation rules whose problems this validator can report, such as `duplicate-id`, so
@@ -26,8 +26,8 @@ pub trait Check: MaybeSend {
         Vec::new()
     }
 
-    /// Checks the model after an edit. The result must include every problem that `changes` may have caused, and may
-    /// include older ones.
+    /// Validates the BPMN `model` after the edit that `changes` records. The result must include every problem that the
+    /// edit may have caused, and may include older ones.
     ///
     /// The default checks the whole model. Override it so that the cost depends on the size of the edit, not of the
     /// file.
@@ -36,8 +36,8 @@ pub trait Check: MaybeSend {
         self.check(model)
     }
 
-    /// Checks whether `problems`, which were found in another state of the same model, also occur in `model`. The
-    /// result must include those that do, and may include others.
+    /// Checks whether the validation `problems`, which were found before or after an edit of the same BPMN model, also
+    /// occur in its state `model`. The result must include those that do, and may include others.
     ///
     /// An editor uses this to distinguish new problems from old ones, and to see whether a fix worked. The default
     /// checks the whole model; override it to do less work.
@@ -46,8 +46,8 @@ pub trait Check: MaybeSend {
         self.check(model)
     }
 
-    /// Returns whether an edit should be accepted although it introduced the error `problem`, because that part of the
-    /// model was already broken `before` the edit. The default is `false`.
+    /// Returns whether an edit should be accepted although it introduced the validation error `problem`, because the
+    /// part concerned was already broken in `before`, the BPMN model before the edit. The default is `false`.
     fn excuses(&self, before: &Model, problem: &Problem) -> bool {
         let _ = (before, problem);
         false

@@ -42,7 +42,8 @@ impl VendorElement {
         Self { namespace: namespace.into(), name: name.into(), attributes, text, children }
     }
 
-    /// Copies an element and its descendants out of a model. Use it on the results of [`Element::vendor_elements`].
+    /// Makes an owned copy of the vendor XML `element` and its descendants, independent of its BPMN model. Use it on
+    /// the results of [`Element::vendor_elements`].
     ///
     /// # Errors
     /// [`ModelError::Unsuitable`] if the element is more than 48 levels deep, since its JSON form would come near the

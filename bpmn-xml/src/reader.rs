@@ -33,7 +33,8 @@ impl Reader {
         Self { max_bytes: Self::MAX_BYTES, max_depth: Self::MAX_DEPTH, max_attributes: 1000 }
     }
 
-    /// Sets the maximum size of a file in bytes. Values above 1 GB are reduced to that, the most that a model can load.
+    /// Sets the maximum size in bytes of a file that this reader accepts. Values above 1 GB are reduced to that, the
+    /// largest file that a BPMN model can be loaded from.
     pub fn with_max_bytes(self, bytes: usize) -> Self {
         // The rest of a model's 4 GB of text is needed for decoded values and for edits.
         Self { max_bytes: bytes.min(MAX_TEXT / 4), ..self }

@@ -36,8 +36,8 @@ pub struct Brief<'m> {
 }
 
 impl<'m> Brief<'m> {
-    /// Creates the brief (a compact text summary, one line for each element) of a whole model. The lines include the
-    /// custom data that `extensions` can read.
+    /// Creates the brief (a compact text summary, one line for each element) of a whole BPMN model. The lines include
+    /// the custom data that the plug-ins in `extensions` can read.
     ///
     /// # Errors
     /// [`ModelError::Unsuitable`] if sub-processes or lanes are nested more than about 50 levels deep.
@@ -74,14 +74,15 @@ impl<'m> Brief<'m> {
         Ok(Self { model, lines, names, notes: reader.notes })
     }
 
-    /// Iterates over the elements in this text summary in line order, as pairs of the name printed for the element and
-    /// its [`Handle`] (its key in the model).
+    /// Iterates over the BPMN elements in this text summary of a diagram, in line order. Each pair is the string that
+    /// identifies an element in the text (its id, a short substitute for that or, after [`Brief::by_labels`], its
+    /// label) and the element's [`Handle`] (its key in the BPMN model).
     pub fn names(&self) -> impl Iterator<Item = (&str, Handle)> {
         self.names.iter().map(|(name, element)| (name.as_str(), *element))
     }
 
-    /// Returns messages about the parts of the model that this text summary had to leave out or rename, such as a flow
-    /// without a target.
+    /// Returns messages about the parts of the BPMN model that this text summary of it had to leave out or rename, such
+    /// as a flow without a target.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

@@ -14,13 +14,14 @@ pub struct Added {
 }
 
 impl Added {
-    /// Returns the newly added element at which an incoming sequence flow should end, or `None` if there is none, as
-    /// when a start event was added.
+    /// Returns the first in the flow of these newly added BPMN elements, to which the caller should connect an incoming
+    /// sequence flow. Returns `None` if there is no such element, as when a start event was added.
     pub fn entry(&self) -> Option<Handle> {
         self.entry
     }
 
-    /// Returns the newly added elements, without sequence flows, in the order of the [`Step`]s that describe them.
+    /// Returns the BPMN elements that were added, other than sequence flows, in the order of the [`Step`]s (JSON
+    /// descriptions of elements) that they were created from.
     pub fn elements(&self) -> &[Handle] {
         &self.elements
     }

@@ -21,17 +21,19 @@ record! {
     Outline requires ["process"] {
         /// The id of the process, if there are no pools.
         process_id with_process_id "process_id": String,
-        /// The name of the process, if the diagram has no pools.
+        /// The name of the diagram's single process. It applies only to a diagram without pools.
         label with_label "label": String as "The name of that process.",
-        /// The documentation of the process, if the diagram has no pools.
+        /// The documentation text of the diagram's single process. It applies only to a diagram without pools.
         documentation with_documentation "documentation": String as "A longer description of it.",
-        /// Whether the process is executable (`isExecutable`), if the diagram has no pools.
+        /// Whether the diagram's single process is meant to run on an engine (`isExecutable`). It applies only to a
+        /// diagram without pools.
         executable with_executable "executable": bool as "Whether an engine may run it.",
-        /// The lanes of the process, if the diagram has no pools.
+        /// The lanes of the diagram's single process. It applies only to a diagram without pools.
         lanes with_lanes "lanes": Vec<Step> as "Its lanes.",
-        /// The elements of the process in flow order or, for a collaboration, the diagram's pools.
+        /// The diagram's top-level entries: the elements of its single process in flow order or, for a collaboration,
+        /// its pools.
         process with_process "process": Vec<Step> as "Its elements in the order of the flow, or the pools.",
-        /// The message flows that are not listed under the pool that sends them.
+        /// Message flows listed at the top level of the diagram's JSON form, instead of under the pool that sends them.
         message_flows with_message_flows "message_flows": Vec<Step> as "Message flows that no pool lists.",
     }
 }

@@ -22,7 +22,8 @@ record! {
         id with_id "id": String as "Its id. One is made up if this is left out.",
         /// The element's name, as shown in the diagram.
         label with_label "label": String as "Its name.",
-        /// The id of the element's lane, or an empty string for none. Defaults to the lane of the element before it.
+        /// The id of the lane that this element is in, or an empty string for none. Defaults to the lane of the element
+        /// that precedes it in the diagram's JSON form.
         lane_id with_lane_id "lane_id": String as "The lane that it is in. If left out, that of the element before it.",
         /// The text of the element's `documentation`.
         documentation with_documentation "documentation": String as "A longer description.",
@@ -97,7 +98,8 @@ record! {
         join_lane_id with_join_lane_id "join_lane_id": String as "The lane of that gateway. If left out, this one's.",
         /// The element's outgoing branches, one for each sequence flow. Mostly used on gateways.
         branches with_branches "branches": Branches as "The ways out, mostly of a gateway.",
-        /// The id of the element that this element's sequence flow leads to. Defaults to the next element in its list.
+        /// The id of the element that this element's outgoing sequence flow leads to. Defaults to the element that
+        /// follows this one in the JSON array that lists it.
         next with_next "next": String as "The element that it flows on to, in place of the next one in its list.",
         /// Whether the element has no outgoing sequence flow, although it is not an end event.
         dead_end with_dead_end "dead_end": bool as "True if nothing follows it, though it is no end event.",
@@ -141,9 +143,9 @@ record! {
     /// the same one.
     #[schemars(description = "A message, signal, error or escalation. Events that give the same id or name share it.")]
     EventReference {
-        /// The id of the message, signal, error or escalation.
+        /// The id of the message, signal, error or escalation that an event refers to.
         id with_id "id": String as "Its id.",
-        /// The name of the message, signal, error or escalation.
+        /// The name of the message, signal, error or escalation that an event refers to.
         name with_name "name": String as "Its name.",
         /// The code of an error or escalation.
         code with_code "code": String,
@@ -154,7 +156,7 @@ record! {
     /// The loop or multi-instance settings of an activity that repeats.
     #[schemars(description = "How an activity repeats.")]
     Loop requires ["type"] {
-        /// Whether the activity is a standard loop, a sequential multi-instance or a parallel multi-instance.
+        /// Whether a repeating activity is a standard loop, a sequential multi-instance or a parallel multi-instance.
         kind with_kind "type": LoopKind as "`standard` is a loop; `sequential` and `parallel` are multi-instance.",
         /// The condition under which a standard loop goes on.
         condition with_condition "condition": String,
@@ -293,8 +295,8 @@ impl Branch {
     }
 }
 
-/// The outgoing branches of a gateway or other flow node, one for each sequence flow. If none has more than a list of
-/// elements, as at a parallel gateway, each is serialized as a plain JSON array of them.
+/// The outgoing branches of a gateway or other flow node, one for each sequence flow. Each is serialized as a JSON
+/// object or, if all consist only of their elements (no label, condition or other setting), as an array of those.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Branches(pub Vec<Branch>);
 

@@ -13,14 +13,16 @@ impl Transaction<'_> {
         Ok(diagram)
     }
 
-    /// Adds a `BPMNShape` for `element` to a diagram, after its existing shapes and edges, and returns the shape.
+    /// Adds a `BPMNShape` that draws `element` at `bounds` to the `BPMNDiagram` `diagram`, after its existing shapes
+    /// and edges, and returns the shape.
     pub fn add_shape(&mut self, diagram: Handle, element: Handle, bounds: Bounds) -> Result<Handle, ModelError> {
         let shape = self.add_drawn(diagram, Kind::Shape, element)?;
         self.set_bounds(shape, bounds)?;
         Ok(shape)
     }
 
-    /// Adds a `BPMNEdge` with these waypoints for a flow or an association to a diagram, and returns the edge.
+    /// Adds a `BPMNEdge` that draws `element`, a flow or an association, through the waypoints `points` to the
+    /// `BPMNDiagram` `diagram`, and returns the edge.
     ///
     /// # Errors
     /// As for [`Transaction::set_waypoints`].

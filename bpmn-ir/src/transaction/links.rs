@@ -68,8 +68,8 @@ impl Transaction<'_> {
         self.set_reference(link, "targetRef", target)
     }
 
-    /// Returns the pool of a process, creating it if there is none. A diagram that showed the process then shows the
-    /// collaboration, unless that already has a diagram.
+    /// Returns the pool of `process`, creating it if there is none. A diagram that showed the process then shows the
+    /// new pool's collaboration instead, unless that already has a diagram.
     pub fn ensure_pool(&mut self, process: Handle) -> Result<Handle, ModelError> {
         let view: Process<'_> = self.view(process)?;
         if let Some(pool) = view.pool() {

@@ -71,7 +71,7 @@ impl<'m> Transaction<'m> {
         &self.extensions
     }
 
-    /// Returns the model, including the changes that the transaction has made so far.
+    /// Returns the BPMN model being edited, including the changes that this transaction has made so far.
     pub fn model(&self) -> &Model {
         self.model
     }

@@ -11,8 +11,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{Event, FlowNode};
 
 impl FlowNode<'_> {
-    /// Returns the nearest node that all paths leaving this node (usually a splitting gateway) reach or, if there is
-    /// none, the nearest that the most reach. Returns `None` if no two of these branches meet.
+    /// Returns the node at which the branches leaving this node (usually a splitting gateway) meet: the first that a
+    /// breadth-first search reaches along all of them or, failing that, along the largest number of them. Returns
+    /// `None` if no two branches meet.
     ///
     /// A branch follows sequence flows and boundary events, and stops if it loops back to the split. If all branches
     /// meet, the search ends there and does not visit the rest of the process.

@@ -235,7 +235,8 @@ pub enum LoopKind {
 }
 
 impl<'m> Repetition<'m> {
-    /// Returns whether the activity is a standard loop, a sequential multi-instance or a parallel multi-instance.
+    /// Returns whether these loop characteristics make their activity a standard loop, a sequential multi-instance or a
+    /// parallel multi-instance.
     pub fn loop_kind(self) -> LoopKind {
         match self.kind() {
             Kind::StandardLoopCharacteristics => LoopKind::Standard,

@@ -50,8 +50,8 @@ pub trait AgenticElement: sealed::Sealed {
     /// `agentic` extension element.
     fn profile(&self) -> Option<Profile>;
 
-    /// Returns the AI agent that this lane represents or that performs this task, if there is one. If the task has a
-    /// trust score (the chance of a right result) of its own, the agent has that score instead of its lane's.
+    /// Returns the AI agent that this lane represents or that performs this task, if there is one. If the task sets its
+    /// own trust score (the chance of a right result), the returned agent has that score instead of the lane's.
     fn agent(&self) -> Option<Agent>;
 }
 

@@ -41,13 +41,14 @@ impl Proposal {
         Self { agent: agent.into(), trust: 0, text: None, finished: None, completeness: None }
     }
 
-    /// Sets the time at which this candidate result was ready, which [`fastest`] compares. Use the same unit for all
-    /// candidates.
+    /// Sets the time at which this candidate result was ready, in any unit that all candidates share. The [`fastest`]
+    /// strategy selects the candidate with the lowest.
     pub fn with_finish(self, time: u64) -> Self {
         Self { finished: Some(time), ..self }
     }
 
-    /// Sets a completeness score for this candidate result, which [`most_complete`] compares. Higher is more complete.
+    /// Sets how complete this candidate result is, on any scale that all candidates share. The [`most_complete`]
+    /// strategy selects the candidate with the highest number.
     pub fn with_completeness(self, completeness: u64) -> Self {
         Self { completeness: Some(completeness), ..self }
     }
@@ -80,7 +81,8 @@ pub struct Voting {
     minority_threshold: u8,
 }
 
-/// How a vote among agents is decided when several candidate results share the most votes, and each has enough to win.
+/// How a vote among agents is decided when several candidate results share the most votes, and each reaches the share
+/// that the strategy requires, such as half for [`majority`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -90,8 +92,8 @@ pub enum Ties {
     Undecided,
     /// Of the candidate results that tie for the most votes, the first in the list wins.
     First,
-    /// Of the candidate results that tie for the most votes, the one with the highest trust (chance of being right)
-    /// wins. If that ties too, the first in the list wins.
+    /// Of the candidate results that tie for the most votes, the one with the highest `trust` percentage, as given to
+    /// [`Proposal::new`], wins. If that ties too, the first in the list wins.
     MostTrusted,
 }
 
@@ -102,7 +104,8 @@ impl Voting {
         Self { quorum: 0, ties: Ties::Undecided, weighted: false, minority_threshold: 40 }
     }
 
-    /// Sets the percentage of voters that must cast a vote for the result to count. Voters are counted without weights.
+    /// Sets the percentage of agents that must vote, rather than abstain, for a vote to have a winner. Each agent
+    /// counts as one here, even if votes are weighted.
     pub fn with_quorum(self, percent: u8) -> Self {
         Self { quorum: percent, ..self }
     }
@@ -145,7 +148,8 @@ pub enum Decision {
         agent: String,
         /// The text of the candidate result that won.
         text: String,
-        /// The chance, from 0 to 100, that the winning result is right, given how it was selected.
+        /// An estimate, in percent, of the chance that the winning result is right. It is computed from the trust
+        /// scores of its author or of the agents that chose it, and in a vote also from its share of the votes.
         trust: u8,
     },
     /// The candidate results of all agents were concatenated into one result by [`composed`].
@@ -190,7 +194,8 @@ impl Decision {
         }
     }
 
-    /// Returns the chance, from 0 to 100, that the result decided on is right, or 0 if there was no decision.
+    /// Returns an estimate, in percent, of the chance that the selected or combined result is right, computed from the
+    /// agents' trust scores. It is 0 if there was no decision.
     pub fn trust(&self) -> u8 {
         match self {
             Self::Chosen { trust, .. } | Self::Composed { trust, .. } => *trust,
@@ -220,8 +225,8 @@ pub fn minority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> 
     vote(proposals, ballots, voting, voting.minority_threshold.into(), false)
 }
 
-/// Selects the agent's candidate result that one leading agent votes for. The trust in the result is the chance that
-/// its author or the leader is right.
+/// Selects the one of the agents' `proposals` that `leader`, the ballot of a single deciding agent, is for. The
+/// decision's trust score is the chance that at least one of the proposal's author and that agent is right.
 pub fn leader_driven(proposals: &[Proposal], leader: Ballot) -> Decision {
     match made(proposals).find(|&(at, _)| Some(at) == leader.choice) {
         Some((at, picked)) => chosen(proposals, at, any([picked.trust, leader.trust].map(chance))),
@@ -251,7 +256,7 @@ pub fn fastest(proposals: &[Proposal]) -> Decision {
 }
 
 /// Selects the agent's candidate result with the highest score set by [`Proposal::with_completeness`] or, if none has
-/// one, with the most words. On a tie the one most likely to be right wins, and then the first in the list.
+/// one, with the most words. Ties go to the highest `trust` given to [`Proposal::new`], then to the first in the list.
 pub fn most_complete(proposals: &[Proposal]) -> Decision {
     let words = |proposal: &Proposal| proposal.text.as_deref().unwrap_or_default().split_whitespace().count();
     best(proposals, |it| Reverse((it.completeness, it.completeness.map_or(words(it), |_| 0), it.trust)))

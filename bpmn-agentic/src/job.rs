@@ -11,7 +11,7 @@ use crate::{Agent, Mode, Role, Strategy};
 /// The namespace of the element that holds a job.
 pub(crate) const JOB_NAMESPACE: &str = "urn:bpmn-rs:job";
 
-/// The work that AI agents must do in one BPMN task, which `Compiler` attaches to the task when it makes a model
+/// The work that AI agents must do in one BPMN task, which `Compiler` attaches to the task when it makes a BPMN model
 /// executable. `Crew::perform` carries it out, given the variables of the process instance.
 ///
 /// A worker for Camunda 8 deserialises it from the task header `job`.
@@ -67,8 +67,8 @@ pub(crate) enum Duty {
 }
 
 impl Job {
-    /// Reads the description of the agents' work that `Compiler` attached to `step`, a task of an executable model.
-    /// Returns `None` if the element has none.
+    /// Reads the description of the AI agents' work that `Compiler` attached to `step`, a task of a compiled BPMN
+    /// model. Returns `None` if the task has none.
     ///
     /// # Errors
     /// A [`JsonError`] if the stored JSON is invalid, or was written in a newer version of the format.

@@ -62,7 +62,8 @@ impl Profile {
         Self { trust: Some(trust), ..self }
     }
 
-    /// Sets how many instances there are of the agent that a lane represents, at least 1.
+    /// Sets how many identical AI agents a lane stands for, at least 1. With more than one, they can review each
+    /// other's results.
     #[must_use]
     pub fn with_copies(self, copies: u32) -> Self {
         Self { copies: Some(copies), ..self }
@@ -106,13 +107,13 @@ impl Profile {
         self.merges == Some(true)
     }
 
-    /// Returns how many instances there are of the agent that a lane represents. The default is 1.
+    /// Returns how many identical AI agents a lane stands for: its `multiplicity` attribute, or 1 by default.
     pub fn copies(&self) -> u32 {
         self.copies.unwrap_or(1)
     }
 
-    /// Returns the `agentDiagramRef` attribute: the id of an external diagram that describes the agent. It is stored
-    /// but not interpreted.
+    /// Returns a lane's `agentDiagramRef` attribute: the id of an external diagram that describes the lane's AI agent.
+    /// It is stored but not interpreted.
     pub fn agent_diagram(&self) -> Option<&str> {
         self.agent_diagram.as_deref()
     }

@@ -18,13 +18,13 @@ macro_rules! words {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
             pub(crate) const WORDS: &[&str] = &[$($word),*];
 
-            /// Returns the name of this value as it is written in XML and JSON.
+            /// Returns the keyword for this setting in XML and JSON, such as `debate` or `leader-driven`.
             pub fn word(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }
             }
 
-            /// Returns the abbreviation of this value, such as `v` for voting, that is drawn beside the icon on an
-            /// element that has this setting.
+            /// Returns the abbreviation for this setting, such as `v` for voting. A rendered diagram shows it beside
+            /// the icon that marks an element as involving AI agents.
             pub fn code(self) -> &'static str {
                 match self { $(Self::$variant => $code,)* }
             }
@@ -59,11 +59,13 @@ words! {
     Mode {
         /// Each agent proposes a result independently, and then all agents vote on the results.
         Voting "voting" "v",
-        /// Each agent contributes to the task according to its role.
+        /// Each agent is asked to work on the shared task from the viewpoint of its own role, such as "coder", without
+        /// a debate or a vote.
         Role "role" "r",
         /// Each agent sees the results that the others propose and revises its own, over several rounds.
         Debate "debate" "d",
-        /// The agents work independently, and the fastest or most complete result wins.
+        /// The agents work on the same task independently, and one result wins: the first to arrive or the most
+        /// complete, as the [`Strategy`] says.
         Competition "competition" "c",
     }
 }
@@ -86,7 +88,8 @@ words! {
         Composed "composed" "r-c",
         /// The result of the agent that finishes first wins.
         Fastest "fastest" "c-f",
-        /// The most complete of the agents' candidate results wins.
+        /// The candidate result that the leading agent judges the most complete wins. Without such a judgement, the one
+        /// with the most words wins.
         MostComplete "most-complete" "c-mc",
     }
 }

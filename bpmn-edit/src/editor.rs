@@ -59,8 +59,8 @@ impl Editor {
         self
     }
 
-    /// Sets which validation problems the editor ignores and which get another severity, whichever validator finds
-    /// them.
+    /// Sets the editor's [`Policy`], which lists the validation problems to ignore and the rules whose severity is
+    /// overridden. It applies to all of the editor's validators.
     pub fn with_policy(mut self, policy: Policy) -> Self {
         self.pipeline.policy = policy;
         self

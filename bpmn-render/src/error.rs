@@ -10,13 +10,14 @@ pub enum RenderError {
     #[error("there is no diagram `{wanted}`; {}", offer(.choices))]
     #[non_exhaustive]
     UnknownDiagram {
-        /// The id, name or number of the diagram that was requested.
+        /// The id, name or number by which a diagram was requested for rendering, and which matches none in the BPMN
+        /// model.
         wanted: String,
         /// A description of each diagram in the model: its number, and the process or other element that it shows.
         choices: Vec<String>,
     },
-    /// The diagram shows none of the elements given to [`Renderer::with_crop`](crate::Renderer::with_crop). Contains
-    /// their ids.
+    /// The picture cannot be cropped, because the diagram shows none of the elements given to
+    /// [`Renderer::with_crop`](crate::Renderer::with_crop). Contains their ids.
     #[error("nothing to crop to: the diagram does not show `{}`; check the ids, or pick another diagram", .0.join("`, `"))]
     NothingSelected(Vec<String>),
     /// The given text cannot be parsed as a [`Color`](crate::Color).

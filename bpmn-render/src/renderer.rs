@@ -19,8 +19,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Creates a renderer that draws the whole of a model's main diagram: the first that has shapes and is not the
-    /// inside of a sub-process.
+    /// Creates a renderer that draws the whole of a BPMN model's main diagram: the first `BPMNDiagram` that has shapes
+    /// and does not show the inside of a sub-process.
     pub fn new() -> Self {
         Self::default()
     }

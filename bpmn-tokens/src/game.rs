@@ -30,13 +30,15 @@ impl Options {
     }
 }
 
-/// The rules by which tokens move through a model, as the model was when the game was built.
+/// A token simulation of a BPMN model: the rules by which tokens move through its processes. Later edits to the model
+/// do not affect it.
 ///
 /// A game has no state: its methods take a [`Marking`]. They may panic on a marking that came from another game.
 #[derive(Debug)]
 pub struct Game(IndexedNet);
 
-/// One state of a [`Game`]: where its tokens are, what is running, and which events can still happen.
+/// One state of a [`Game`], the token simulation of a BPMN model: where the tokens are, what is running, and which
+/// events can still happen.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Marking(Vec<Place>);
 
@@ -119,7 +121,8 @@ fn output_choices(transition: &Transition) -> Vec<Vec<Place>> {
     optional.map(|output| with_only(output.place)).chain([transition.output_places().collect()]).collect()
 }
 
-/// One step of a [`Game`] that is enabled in a given [`Marking`], such as a task running or a gateway taking a branch.
+/// One step that can happen in a given state ([`Marking`]) of a BPMN token simulation ([`Game`]), such as a task
+/// running or a gateway taking a branch.
 #[derive(Clone, Debug)]
 pub struct Move<'g> {
     game: &'g Game,
@@ -128,7 +131,8 @@ pub struct Move<'g> {
     outputs: Vec<Place>,
 }
 
-/// What a [`Move`] does to the node or process that it belongs to.
+/// What a [`Move`], one step of a token simulation, does to its flow node or process, such as starting or completing
+/// it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MoveKind {

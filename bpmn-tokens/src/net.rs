@@ -56,9 +56,11 @@ impl From<Place> for Output {
 pub enum Priority {
     /// The transition fires sooner or later, so a state in which it can fire is no deadlock.
     Normal,
-    /// An interruption from outside, such as a timer. It ends a wait for a message, but does not excuse a stuck join.
+    /// The transition is an interruption from outside, such as a timer. If it can fire, waiting for a message is no
+    /// deadlock, but a join that can never fire still is one.
     Timeout,
-    /// An event that may never happen, such as an error. It prevents no deadlock.
+    /// The transition is an event that may never happen, such as an error. A state in which only such transitions can
+    /// fire still counts as stuck.
     Exceptional,
 }
 

@@ -19,8 +19,8 @@ use crate::decide::Voting;
 use crate::job::JOB_NAMESPACE;
 use crate::{Agentic, Job, xml};
 
-/// Compiles a model with AI agents into standard executable BPMN with a new layout. Each task that agents perform
-/// carries a [`Job`] that tells a worker what to do.
+/// Compiles a BPMN model with AI agents into standard executable BPMN with a new layout. Each task that agents perform
+/// gets a [`Job`]: a description of their work, for the program that executes the task.
 ///
 /// ```
 /// use bpmn_agentic::{Agentic, Compiler, Job};
@@ -43,7 +43,7 @@ pub struct Compiler {
     voting: Voting,
 }
 
-/// The kind of workflow engine that an agentic model is compiled for.
+/// The kind of workflow engine for which a BPMN model with AI agents is compiled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Target {
@@ -62,11 +62,12 @@ pub struct Compiled {
     notes: Vec<String>,
 }
 
-/// The error from [`Compiler::compile`] when an agentic model cannot be made executable.
+/// The error from [`Compiler::compile`] when a BPMN model with AI agents cannot be made executable.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum CompileError {
-    /// The model's use of AI agents is invalid, so it is not compiled. The list holds the validation errors.
+    /// The BPMN model's settings for AI agents are invalid, so it is not compiled. The list holds the validation
+    /// errors.
     #[error("the model has agentic errors:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Problems(Vec<Problem>),
     /// An element cannot be compiled, for example because its condition cannot be translated to FEEL.
@@ -86,18 +87,18 @@ impl Compiler {
         Self { target, ..self }
     }
 
-    /// Sets how many rounds the agents of the compiled model may take, at least 1: attempts at a task whose result a
-    /// reviewer rejects, or rounds of a debate among agents.
+    /// Sets the most rounds that AI agents get in the compiled BPMN process, at least 1: attempts at a task whose
+    /// result a reviewer rejects, or rounds of a debate among agents.
     pub fn with_rounds(self, rounds: u32) -> Self {
         Self { rounds: rounds.max(1), ..self }
     }
 
-    /// Sets the quorum, tie-breaking and weighting for all votes among agents in the compiled model.
+    /// Sets the quorum, tie-breaking and weighting for all votes among AI agents in the compiled BPMN process.
     pub fn with_voting(self, voting: Voting) -> Self {
         Self { voting, ..self }
     }
 
-    /// Compiles a model with AI agents into a new, executable model.
+    /// Compiles a BPMN model with AI agents into a new model in standard BPMN, which a workflow engine can execute.
     ///
     /// # Errors
     /// [`CompileError::Problems`] if the model violates the agentic rules. [`CompileError::Model`] if it is already
@@ -147,8 +148,8 @@ impl Compiled {
         self.model
     }
 
-    /// Returns the compiler's remarks for the user: what people or other systems must provide for the model to run, and
-    /// which settings for AI agents have no effect.
+    /// Returns the compiler's remarks for the user: what people or other systems must provide for the compiled BPMN
+    /// process to run, and which settings for AI agents have no effect.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

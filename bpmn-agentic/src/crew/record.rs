@@ -24,7 +24,8 @@ impl Record {
         self.result.as_deref()
     }
 
-    /// Returns the trust in the final result: the chance, from 0 to 100, that it is right.
+    /// Returns an estimate, in percent, of the chance that the agents' final result is right. It is computed from the
+    /// trust scores that the agents were given ([`Agent::trust`](crate::Agent::trust)) and from their reviews or votes.
     pub fn trust(&self) -> u8 {
         self.trust
     }

@@ -13,8 +13,8 @@ use super::{Difference, DifferenceKind, geometry};
 use crate::Field;
 use crate::matching::Matching;
 
-/// How one model differs from another. It displays as one line for each difference, with the drawing's last,
-/// and only counts the rest where those of vendor data or the drawing are many.
+/// The differences between two BPMN models, as [`diff`] finds them. It displays as one line for each, with changes to
+/// the drawing last. Long runs of changes to vendor data or the drawing end in a count of those left out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Diff {
     differences: Vec<Difference>,
@@ -61,12 +61,14 @@ impl Diff {
         &self.differences
     }
 
-    /// Returns the differences that affect only the drawing, such as a moved shape, for the elements that both models have.
+    /// Returns the differences that affect only the drawing, such as a moved shape, for the elements that both compared
+    /// BPMN models have.
     pub fn drawing(&self) -> &[Difference] {
         &self.drawing
     }
 
-    /// Returns the old and the new id of each element that both models have under different ids.
+    /// Returns the old and the new id of each element that the two compared BPMN models have under different ids. An id
+    /// is `None` if the element has none in that model.
     pub fn changed_ids(&self) -> impl ExactSizeIterator<Item = (Option<&str>, Option<&str>)> {
         self.changed_ids.iter().map(|ids| (ids.old_id.as_deref(), ids.new_id.as_deref()))
     }

@@ -32,21 +32,22 @@ pub struct Difference {
 #[schemars(description = "The sorts of [`Difference`], in the order in which they are told.")]
 #[non_exhaustive]
 pub enum DifferenceKind {
-    /// An element is new.
+    /// An element is only in the newer of two compared BPMN models.
     Added,
-    /// An element is gone.
+    /// An element is only in the older of two compared BPMN models.
     Removed,
-    /// An element has another label or id.
+    /// An element has a different label or id in the newer of two compared BPMN models.
     Renamed,
-    /// An element is of another type.
+    /// An element has a different BPMN type in the newer of two compared models, such as a task that became a user
+    /// task.
     Retyped,
     /// An element is in another lane or sub-process, or at another place in the flow or among the lanes or pools.
     Moved,
-    /// A flow starts or ends somewhere else.
+    /// A flow has a different source or target in the newer of two compared BPMN models.
     Rewired,
     /// A condition, trigger, loop, documentation, vendor data or another setting differs.
     Changed,
-    /// Only the drawing differs.
+    /// Two compared BPMN models differ in how something is drawn, such as a shape's position, and not in its meaning.
     Drawing,
 }
 
@@ -73,12 +74,14 @@ impl Difference {
         self.id.as_deref()
     }
 
-    /// Returns the element's id in the old model, unless it was added or had no id.
+    /// Returns the id that the differing element has in the older of the two compared BPMN models. `None` if it was
+    /// added or had no id.
     pub fn old_id(&self) -> Option<&str> {
         self.old_id.as_deref()
     }
 
-    /// Returns the element's id in the new model, unless it was removed or has no id.
+    /// Returns the id that the differing element has in the newer of the two compared BPMN models. `None` if it was
+    /// removed or has no id.
     pub fn new_id(&self) -> Option<&str> {
         self.new_id.as_deref()
     }

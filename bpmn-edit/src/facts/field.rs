@@ -21,7 +21,8 @@ impl Eq for FieldChange {}
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Field {
-    /// The element's `id` attribute. Only an edit's report has this field; a diff lists changed ids separately.
+    /// An element's `id` attribute. A change to it appears in the [`Report`](crate::Report) of an edit, whereas a
+    /// comparison of two models lists it in [`Diff::changed_ids`](crate::Diff::changed_ids).
     Id,
     /// The element's label, which is its `name` attribute.
     Label,
@@ -39,20 +40,25 @@ pub enum Field {
     Lane,
     /// The kinds of an event's event definitions, such as `timer` or `message`.
     Trigger,
-    /// A standard BPMN attribute or text that has no field of its own, such as a condition. The change's path names it.
+    /// A standard BPMN attribute or text that no other variant covers, such as a condition. [`FieldChange::path`] says
+    /// which one changed.
     Setting,
-    /// An attribute or text of a vendor's extension, such as Camunda's `topic`. The change's path names it.
+    /// An attribute or text of a vendor's extension, such as Camunda's `topic`. [`FieldChange::path`] says which one
+    /// changed.
     Vendor,
-    /// The flow nodes that a moved node no longer follows (old) and now follows (new), named as in the new model.
+    /// What comes directly before a flow node that was moved. The old values are the nodes that it no longer follows,
+    /// and the new values are those that it now follows. All are named as they are after the change.
     Predecessors,
     /// How many consecutive flow nodes moved together, the first one included. Present only if there are several.
     MovedSteps,
-    /// The place of a lane or pool, from 1, among the siblings that both models have, in the order of the drawing.
-    /// Without a drawing, the order of the file counts.
+    /// The position of a lane or pool among its siblings, counted from 1 and skipping siblings that only one of the two
+    /// compared models has. The order is that of the drawing, or of the XML if there is no drawing.
     Order,
-    /// The place in the file of a lane or pool, from 1, when its place in the drawing is unchanged.
+    /// The position of a lane or pool among its siblings in the XML, counted from 1. A change to it is reported only if
+    /// the order in the drawing stayed the same.
     FileOrder,
-    /// How an element is written in XML, when an edit changed nothing else. This field has no values.
+    /// The way an element is written in XML, reported if an edit rewrote it without changing its meaning. Such a
+    /// [`FieldChange`] has no old or new values.
     Spelling,
     /// The top left corner of the element's shape.
     Position,
@@ -62,7 +68,8 @@ pub enum Field {
     LabelPosition,
     /// Whether a sub-process is drawn expanded.
     Expanded,
-    /// A colour of the element's shape or edge, in lower case. The change's path is `fill`, `stroke` or `text`.
+    /// A colour of an element's shape or edge, as lower-case text. [`FieldChange::path`] says which colour changed:
+    /// `fill`, `stroke` or `text`.
     Colour,
     /// The waypoints of the element's edge.
     Waypoints,
@@ -88,7 +95,7 @@ pub enum FieldValue {
     /// The value of a vendor's attribute, or the text of a vendor's element.
     #[non_exhaustive]
     Vendor {
-        /// The attribute's value or the element's text.
+        /// The value of the vendor-specific XML attribute, or the text inside the vendor-specific XML element.
         text: String,
         /// The URI of the vendor's XML namespace.
         namespace: String,
@@ -104,9 +111,10 @@ pub enum FieldValue {
         /// The label of the referenced element in quotes, or another short description if it has no label.
         short_name: String,
     },
-    /// A number of things, or a place in an order.
+    /// A whole number: how many shapes or flow nodes a change concerns, or the position of a lane or pool among its
+    /// siblings, counted from 1.
     Count(usize),
-    /// The value of a field that is either true or false.
+    /// The value of a yes-or-no property of an element, such as whether a sub-process is drawn expanded.
     Flag(bool),
     /// A point or a distance in the drawing.
     Point {
@@ -137,24 +145,26 @@ impl FieldChange {
         Self { path: path.to_owned(), ..self }
     }
 
-    /// Returns which field of the element changed.
+    /// Returns which property of a BPMN element this change is about, such as its label or its lane.
     pub fn field(&self) -> Field {
         self.field
     }
 
-    /// Returns the name of the changed BPMN attribute, vendor data or colour, such as `timer time duration`: the words
-    /// for the nested XML elements and the attribute, joined by spaces. It is empty where [`FieldChange::field`] says
-    /// it all, as for a label.
+    /// Returns which BPMN attribute, vendor data or colour changed, as the names of the nested XML elements and the
+    /// attribute in words, such as `timer time duration`. It is empty if [`FieldChange::field`] alone identifies the
+    /// property, as for a label.
     pub fn path(&self) -> &str {
         &self.path
     }
 
-    /// Returns the field's values in the old model: none if it was absent, and several if it is repeated.
+    /// Returns the values that an element's property had before this change: none if it was absent, and several if it
+    /// occurred more than once.
     pub fn old_values(&self) -> &[FieldValue] {
         &self.old
     }
 
-    /// Returns the field's values in the new model: none if it is absent, and several if it is repeated.
+    /// Returns the values that an element's property has after this change: none if it is absent, and several if it
+    /// occurs more than once.
     pub fn new_values(&self) -> &[FieldValue] {
         &self.new
     }

@@ -17,8 +17,8 @@ arguments! {
         condition with_condition: String => "The name of the branch that goes back.",
         /// The label of the flow that leaves the loop.
         else_condition with_else_condition: String => "The name of the branch that carries on.",
-        /// The condition expression for repeating the loop. The flow that leaves the loop then becomes the default
-        /// flow.
+        /// The condition expression under which the new loop's gateway goes back to repeat its flow nodes. The flow
+        /// that leaves the loop then becomes the gateway's default flow.
         expression with_expression: String => "The formal condition for going back. Carrying on is then the default.",
     }
 }

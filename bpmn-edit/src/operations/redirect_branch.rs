@@ -18,8 +18,8 @@ arguments! {
         /// The id of the element to which the redirected gateway branch will lead, in place of where it ends now.
         next_id: String => "The element that the branch then leads to.",
     } optional {
-        /// The id of the gateway whose outgoing branch is redirected. Needed only if several gateways have a branch
-        /// with the given label or condition.
+        /// The id of the gateway whose outgoing branch will lead to another element. Needed only if the label or
+        /// condition that selects the branch occurs at several gateways.
         gateway_id at: String => "The gateway that it leaves, where that is unclear.",
     }
 }

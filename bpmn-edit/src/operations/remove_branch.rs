@@ -13,8 +13,8 @@ arguments! {
         branch_condition: String
             => "The name or expression on the branch, or the id of its flow or of an element on it.",
     } optional {
-        /// The id of the gateway whose outgoing branch is removed. Needed only if several gateways have a branch with
-        /// the given label or condition.
+        /// The id of the gateway from which a branch is removed. Needed only if the label or condition that selects the
+        /// branch occurs at several gateways.
         gateway_id at: String => "The gateway that it leaves, where that is unclear.",
     }
 }

@@ -11,17 +11,20 @@ arguments! {
         /// nested in them, or the pools if the diagram has any.
         process: Vec<Step> => "The elements in the order of the flow, or the pools.",
     } optional {
-        /// The id that the replaced process will have. Used only for a diagram without pools.
+        /// The id that the diagram's process will have after its content is replaced. Used only for a diagram without
+        /// pools.
         process_id with_process_id: String => "The id of the process, if there are no pools.",
-        /// The name that the replaced process will have. Used only for a diagram without pools.
+        /// The name that the diagram's process will have after its content is replaced. Used only for a diagram without
+        /// pools.
         label with_label: String => "The name of that process.",
-        /// The documentation text that the replaced process will have.
+        /// The documentation text that the diagram's process will have after its content is replaced.
         documentation with_documentation: String => "A longer description of it.",
         /// Whether an engine may run the process: its `isExecutable` attribute.
         executable with_executable: bool => "Whether an engine may run it.",
-        /// The lanes that the replaced process will have.
+        /// The lanes that the diagram's process will have after its content is replaced.
         lanes with_lanes: Vec<Step> => "Its lanes.",
-        /// The message flows of the new diagram, apart from any that are given inside the description of a pool.
+        /// The message flows between pools that the diagram will have after its content is replaced, in addition to any
+        /// that the new pools list themselves.
         message_flows with_message_flows: Vec<Step> => "Message flows that no pool lists.",
     }
 }

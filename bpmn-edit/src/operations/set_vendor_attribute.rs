@@ -8,10 +8,10 @@ arguments! {
     SetVendorAttribute {
         /// The id of the element whose vendor attribute is set or removed.
         element_id: String => "The element to change.",
-        /// The URI of the vendor's namespace, not its prefix.
-        namespace: String,
-        /// The attribute's name, without a prefix.
-        name: String,
+        /// The XML namespace of the vendor attribute to set or remove, as a URI and not a prefix.
+        namespace: String => "The URI of the vendor's namespace, not its prefix.",
+        /// The name of the vendor attribute to set or remove, without a namespace prefix.
+        name: String => "The attribute's name, without a prefix.",
         /// The new value of the vendor attribute. An empty value removes the attribute.
         value: String => "Its value. An empty one removes it.",
     } optional {}

@@ -10,16 +10,16 @@ arguments! {
     SetVendorElement {
         /// The id of the BPMN element whose extension element is set or removed.
         element_id: String => "The element to change.",
-        /// The URI of the vendor's namespace, not its prefix.
-        namespace: String,
-        /// The extension element's name, without a prefix.
-        name: String,
+        /// The XML namespace of the vendor's extension element to set or remove, as a URI and not a prefix.
+        namespace: String => "The URI of the vendor's namespace, not its prefix.",
+        /// The tag name of the vendor's extension element to set or remove, without a namespace prefix.
+        name: String => "The extension element's name, without a prefix.",
     } optional {
-        /// The attributes of the extension element, by name.
+        /// The XML attributes, by name, of the vendor's extension element that this operation writes.
         attributes with_attributes: BTreeMap<String, String> => "Its attributes by name.",
-        /// The text inside the extension element.
+        /// The text content of the vendor's extension element that this operation writes.
         text with_text: String => "The text inside it.",
-        /// The XML elements inside the extension element.
+        /// The XML child elements of the vendor's extension element that this operation writes.
         children with_children: Vec<VendorElement> => "The elements inside it.",
         /// Which extension element to set or remove if the BPMN element has several with the same name, from 0. An
         /// index one past the last adds another.

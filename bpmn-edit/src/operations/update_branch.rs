@@ -13,8 +13,8 @@ arguments! {
         branch_condition: String
             => "The present name or expression on the branch, or the id of its flow or of an element on it.",
     } optional {
-        /// The id of the gateway whose outgoing flow is changed. Needed only if several gateways have a flow with the
-        /// given label or condition.
+        /// The id of the gateway whose outgoing flow gets a new label, condition or default status. Needed only if the
+        /// label or condition that selects the flow occurs at several gateways.
         gateway_id at: String => "The gateway that it leaves, where that is unclear.",
         /// The new label of the sequence flow that starts a gateway's branch. An empty text clears the label.
         condition with_condition: String => "Its new name.",

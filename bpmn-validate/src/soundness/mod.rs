@@ -57,8 +57,8 @@ impl Soundness {
         Self { budget: 100_000 }
     }
 
-    /// Sets the maximum number of states that the search for deadlocks and similar faults visits for each group of
-    /// processes that exchange messages. A group that needs more is reported as `undecided`.
+    /// Sets the maximum number of states (distributions of tokens) that the search for deadlocks and similar faults
+    /// visits for each group of processes that exchange messages. A group that needs more is reported as `undecided`.
     pub fn with_budget(mut self, states: usize) -> Self {
         self.budget = states;
         self
@@ -193,8 +193,8 @@ impl Analysis {
         &self.problems
     }
 
-    /// Returns the activities that can never run, whatever the cause. Unlike [`Analysis::problems`], it also lists each
-    /// activity that only a deadlock before it keeps from running.
+    /// Returns the activities that the search of a BPMN model's runs found can never run. This includes those that lie
+    /// behind a deadlock, for which [`Analysis::problems`] reports only the deadlock.
     pub fn idle_activities(&self) -> &[Handle] {
         &self.idle_activities
     }

@@ -31,7 +31,7 @@ pub enum AssistantError {
     #[error("the model's reply is larger than the limit of {limit} bytes; ask for less at once")]
     #[non_exhaustive]
     TooLarge {
-        /// The maximum size of a reply, in bytes.
+        /// The size limit that the language model's reply exceeded, in bytes.
         limit: usize,
     },
     /// The language model gave no usable reply within the allowed number of attempts.
@@ -42,7 +42,7 @@ pub enum AssistantError {
         calls: usize,
         /// The total token usage of all calls for the failed request.
         usage: Usage,
-        /// The reason why the last reply was rejected.
+        /// The reason why the language model's last reply could not be used.
         last: Rejection,
     },
 }
@@ -54,7 +54,7 @@ pub enum Rejection {
     /// The reply is incomplete, for example because it reached the output token limit.
     #[error("the reply was cut off before its end")]
     CutOff,
-    /// The reply is not valid JSON, or does not have the required structure.
+    /// The language model's reply is not valid JSON, or does not have the structure that the prompt asked for.
     #[error("the reply is not in the required form: {0}")]
     Malformed(#[from] JsonError),
     /// The user's request has a name in quotation marks, such as the label of a task to add, that the language model's

@@ -64,9 +64,9 @@ pub struct Assistant {
 }
 
 impl Assistant {
-    /// Creates an assistant that sends its requests to the language model behind `provider`. It uses prompts made for
-    /// small models ([`Style::Compact`]) if the provider has one and enforces JSON schemas, and [`Style::Full`]
-    /// otherwise.
+    /// Creates an assistant that sends its requests to the language model behind `provider`. If the provider reports a
+    /// model of only a few billion parameters and enforces JSON schemas, it uses simplified prompts
+    /// ([`Style::Compact`]), and otherwise [`Style::Full`].
     pub fn new(provider: impl Provider + 'static) -> Self {
         let capabilities = provider.capabilities();
         Self {
@@ -81,7 +81,8 @@ impl Assistant {
     }
 
     /// Sets whether prompts and replies use the format for capable language models or the one for small models. By
-    /// default this is chosen from what the provider reports about its model.
+    /// default the latter is used if the provider reports a model of only a few billion parameters and enforces JSON
+    /// schemas.
     pub fn with_style(mut self, style: Style) -> Self {
         self.style = style;
         self

@@ -30,7 +30,7 @@ pub enum Progress {
     Calling,
     /// The next streamed piece of the language model's message to the user.
     Text(String),
-    /// The reply was unusable, and the language model is asked to correct it. The string describes the problem.
+    /// The language model's reply was unusable, and it is asked to correct it. The string describes the problem.
     Correcting(String),
     /// The language model was shown an excerpt of a large diagram, and asked to see another part.
     Widening,
@@ -56,8 +56,8 @@ impl<'a> Turn<'a> {
         Self { assistant, editor, text, images, conversation: None, listener: None, is_read_only, signal: None }
     }
 
-    /// Makes this request a follow-up to the earlier requests and answers in `conversation`. The recent ones go into
-    /// the prompt, and this request and its answer are appended to `conversation`.
+    /// Makes this request a follow-up to the earlier requests and answers in `conversation`. The last eight go into the
+    /// prompt, and this request and its answer are appended to `conversation`.
     pub fn with_conversation(mut self, conversation: &'a mut Conversation) -> Self {
         self.conversation = Some(conversation);
         self
@@ -87,8 +87,9 @@ impl<'a> Turn<'a> {
         self
     }
 
-    /// Sends the request to the language model and returns the answer. A proposed edit is checked, but not applied. An
-    /// unusable reply is sent back for correction, with its problems and any suggested fixes.
+    /// Sends the request to the language model and returns the answer. A proposed edit is validated against the
+    /// diagram, but not applied. An unusable reply is sent back for correction, with its problems and any suggested
+    /// fixes.
     ///
     /// # Errors
     /// An [`AssistantError`] if the request is empty or cancelled, the provider fails or cannot take an attached image,

@@ -65,7 +65,7 @@ impl DescriptionSuite {
     /// their word stems. This gives a baseline for a language model's scores on the same descriptions.
     ///
     /// # Errors
-    /// [`EvalError::UnknownCase`] if the selection names a case that the suite does not have.
+    /// [`EvalError::UnknownCase`] if the selection names a test case that this benchmark does not have.
     pub fn agreement(&self, selection: &Selection) -> Result<Agreement, EvalError> {
         let scored = selection.of(&self.cases, |case| &case.id)?.into_iter().filter_map(|case| {
             let pairs = case
@@ -101,14 +101,16 @@ impl Case {
 }
 
 impl Runner {
-    /// Asks the language model for a diagram of each selected process description in `suite`, and scores it against
-    /// that description's reference diagrams. A test case succeeds if its diagram is valid and sound.
+    /// Asks the language model for a diagram of each process description in `suite` that the runner's [`Selection`]
+    /// includes, and scores it against that description's reference diagrams. A test case succeeds if its diagram has
+    /// no validation errors and is sound (free of deadlocks and similar faults).
     ///
     /// Each result is appended to `results.jsonl` in `folder` and passed to `listener`. Cases that this file already
     /// has are not run again, but count in the summary.
     ///
     /// # Errors
-    /// As for [`Runner::edits`], and [`EvalError::Matching`] if a model that matches labels gives an unusable reply.
+    /// As for [`Runner::edits`], and [`EvalError::Matching`] if a language model that matches labels gives an unusable
+    /// reply.
     pub async fn descriptions(
         &self,
         suite: &DescriptionSuite,

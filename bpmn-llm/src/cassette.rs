@@ -17,8 +17,8 @@ const QUOTED: usize = 80;
 /// How many of the quoted characters come before the first difference.
 const LEAD: usize = 20;
 
-/// The calls to a model that a [`Recorder`] recorded, for a [`Replay`] to answer from. Store a cassette with serde, in
-/// a self-describing format such as JSON.
+/// The calls to a language model that a [`Recorder`] recorded, for a [`Replay`] to answer from. Store a cassette with
+/// serde, in a self-describing format such as JSON.
 ///
 /// A cassette holds prompts, replies and errors in full. It holds no API keys or URLs, unless those texts mention them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,8 +116,8 @@ impl<P: Provider> Provider for Recorder<P> {
     }
 }
 
-/// A provider that answers from the recorded calls in a [`Cassette`], without a model. Each recorded call answers one
-/// equal request. Clones share the unused calls.
+/// A provider that answers from the recorded calls in a [`Cassette`], without a language model. Each recorded call is
+/// used once, to answer a request equal to the recorded one. Clones share the calls that are left.
 ///
 /// Any other request fails with an error that says how it differs from the next recorded one.
 #[derive(Clone, Debug)]
@@ -127,8 +127,8 @@ pub struct Replay {
 }
 
 impl Replay {
-    /// Creates a provider that answers from the model calls recorded in `cassette`. It reports the same optional
-    /// features, such as tools and images, as the provider that was recorded.
+    /// Creates a provider that answers from the language model calls recorded in `cassette`. It reports the same
+    /// optional features, such as tools and images, as the provider that was recorded.
     pub fn new(cassette: Cassette) -> Self {
         Self { capabilities: cassette.capabilities, unused: Arc::new(Mutex::new(cassette.calls)) }
     }

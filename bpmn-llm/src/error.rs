@@ -73,7 +73,7 @@ impl ProviderError {
         &self.provider
     }
 
-    /// Returns the name of the model that was called.
+    /// Returns the name of the language model that was called.
     pub fn model(&self) -> &str {
         &self.model
     }
@@ -83,7 +83,8 @@ impl ProviderError {
         self.kind
     }
 
-    /// Returns the cause of the failure as the backend described it. It may be empty.
+    /// Returns the cause of the failed call in the words of the server, or of whatever else runs the language model. It
+    /// may be empty.
     pub fn detail(&self) -> &str {
         &self.detail
     }
@@ -111,7 +112,7 @@ pub enum ErrorKind {
     /// The request, or a setting of the provider such as its base URL, is invalid, so nothing was sent to the model.
     #[error("the set-up cannot be used")]
     Setup,
-    /// No connection was made, or it broke before the reply was complete.
+    /// No connection to the language model's server was made, or it broke before the reply was complete.
     #[error("the server is unreachable")]
     Unreachable,
     /// The server's reply took longer than the timeout allows.
@@ -120,7 +121,7 @@ pub enum ErrorKind {
     /// The API key is missing or wrong, or lacks a permission.
     #[error("the API key was not accepted")]
     Key,
-    /// The provider has no model of the requested name.
+    /// The provider has no language model of the requested name.
     #[error("the model is unknown")]
     UnknownModel,
     /// The prompt does not fit the model's context window.
@@ -139,7 +140,7 @@ pub enum ErrorKind {
     /// wrote.
     #[error("the server's reply is malformed")]
     MalformedReply,
-    /// The server's reply has more bytes than the provider's configured limit allows.
+    /// The server's reply has more bytes than the provider's `with_max_reply_bytes` setting allows.
     #[error("the reply is too large")]
     TooLarge,
     /// A failure that fits no other category, such as one of a language model that runs in this process.

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// One message of a conversation with a model. Its serialised form has everything needed to resume the conversation
-/// later.
+/// One message of a conversation with a language model. Its serialised form has everything needed to resume the
+/// conversation later.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     role: Role,
@@ -83,9 +83,9 @@ impl Message {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
-    /// The user of the model: a person, or the program that runs the model's tools.
+    /// The message is from the language model's user: a person, or the program that runs its tools.
     User,
-    /// The language model.
+    /// The message is from the language model.
     Assistant,
 }
 
@@ -97,7 +97,7 @@ pub enum Part {
     /// Plain text written by the user or the model. It never includes the model's reasoning, which is kept only in the
     /// server's original JSON ([`Message::raw`]).
     Text(String),
-    /// An image for the model to look at. It belongs in a user message.
+    /// An image for the language model to look at. It belongs in a user message.
     Image(Image),
     /// The model's request to run a tool. It belongs in an assistant message.
     ToolCall(ToolCall),
@@ -105,7 +105,7 @@ pub enum Part {
     ToolResult(ToolResult),
 }
 
-/// An image file held in memory, to be sent to a model as part of a message.
+/// An image file held in memory, to be sent to a language model as part of a message.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
     media_type: String,

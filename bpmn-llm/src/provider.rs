@@ -14,7 +14,7 @@ use crate::{ProviderError, Request, Response};
 #[cfg_attr(not(target_arch = "wasm32"), async_trait)]
 #[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
 pub trait Provider: threads::SendSyncExceptOnWasm {
-    /// Sends `request` to the model, and returns the assistant's next message.
+    /// Sends `request` to the language model, and returns the assistant's next message.
     ///
     /// # Errors
     ///
@@ -22,8 +22,8 @@ pub trait Provider: threads::SendSyncExceptOnWasm {
     /// [`Response::stop`] reports that.
     async fn complete(&self, request: &Request) -> Result<Response, ProviderError>;
 
-    /// Sends `request` to the model and returns the whole reply, while passing each piece of its text to `sink` as it
-    /// arrives.
+    /// Sends `request` to the language model and returns the whole reply, while passing each piece of its text to
+    /// `sink` as it arrives.
     ///
     /// Joined together, the text events equal the response's text. The default implementation sends one event, when the
     /// reply is complete.
@@ -81,11 +81,13 @@ mod threads {
     impl<T: ?Sized> SendSyncExceptOnWasm for T {}
 }
 
-/// The closure that receives a streamed reply. It is `Send` except on wasm32.
+/// The closure that [`Provider::stream`] calls with each piece of a language model's reply. It is `Send` except on
+/// wasm32.
 #[cfg(not(target_arch = "wasm32"))]
 pub type StreamSink<'a> = dyn FnMut(StreamEvent) + Send + 'a;
 
-/// The closure that receives a streamed reply. It is `Send` except on wasm32.
+/// The closure that [`Provider::stream`] calls with each piece of a language model's reply. It is `Send` except on
+/// wasm32.
 #[cfg(target_arch = "wasm32")]
 pub type StreamSink<'a> = dyn FnMut(StreamEvent) + 'a;
 
@@ -109,7 +111,7 @@ pub struct Capabilities {
 }
 
 impl Capabilities {
-    /// Sets whether the provider tries to make replies match a request's JSON Schema.
+    /// Sets whether the provider supports structured output: it tries to make replies match a request's JSON Schema.
     pub fn with_schema(self, schema: bool) -> Self {
         Self { schema, ..self }
     }
@@ -124,13 +126,14 @@ impl Capabilities {
         Self { images, ..self }
     }
 
-    /// Sets whether the provider's model has only a few billion parameters, so that callers simplify their prompts.
+    /// Sets whether the provider's language model has only a few billion parameters, which tells callers to simplify
+    /// their prompts.
     pub fn with_small_model(self, small_model: bool) -> Self {
         Self { small_model, ..self }
     }
 
-    /// Returns whether the provider's model has only a few billion parameters. Such a model does better with examples
-    /// and a narrow schema.
+    /// Returns whether the provider's language model has only a few billion parameters. Such a model does better with
+    /// examples and a narrow schema.
     pub fn small_model(&self) -> bool {
         self.small_model
     }

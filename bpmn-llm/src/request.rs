@@ -6,8 +6,8 @@ use crate::{Message, Part, Role, Schema};
 
 /// A request to a language model: the conversation so far, and options for generating the next message.
 ///
-/// An option that is not set is not sent, because some models reject each of them. Within a conversation, only append
-/// messages: servers cache prompts by prefix, and some refuse a history that has changed.
+/// An option that is not set is not sent, because every option is rejected by some language model. Within a
+/// conversation, only append messages: servers cache prompts by prefix, and some refuse a history that has changed.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Request {

@@ -20,20 +20,20 @@ impl Response {
         Self::from_message(Message::assistant(text))
     }
 
-    /// Creates a complete reply from a message. The stop reason is [`StopReason::ToolCall`] if the message has a tool
-    /// call, and otherwise [`StopReason::Done`].
+    /// Creates a language model's reply that consists of `message` and was not cut off. The stop reason is
+    /// [`StopReason::ToolCall`] if the message has a tool call, and otherwise [`StopReason::Done`].
     pub fn from_message(message: Message) -> Self {
         let stop = if message.tool_calls().next().is_some() { StopReason::ToolCall } else { StopReason::Done };
         Self { message, stop, usage: Usage::default() }
     }
 
-    /// Sets the reason why the model stopped generating.
+    /// Sets the reason why the language model stopped generating.
     #[must_use]
     pub fn with_stop(self, stop: StopReason) -> Self {
         Self { stop, ..self }
     }
 
-    /// Sets the token counts of the request and its reply.
+    /// Sets the token counts of this reply and of the request that it answers.
     #[must_use]
     pub fn with_usage(self, usage: Usage) -> Self {
         Self { usage, ..self }
@@ -55,18 +55,18 @@ impl Response {
         &self.stop
     }
 
-    /// Returns the token counts of the request and its reply.
+    /// Returns the token counts of this reply and of the request that it answers.
     pub fn usage(&self) -> Usage {
         self.usage
     }
 }
 
-/// Why a model stopped generating.
+/// Why a language model stopped generating.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum StopReason {
-    /// The model finished its answer.
+    /// The language model finished its answer.
     Done,
     /// The model waits for the results of its tool calls.
     ToolCall,
@@ -74,7 +74,8 @@ pub enum StopReason {
     Truncated,
     /// The model declined to answer, or a content filter blocked the prompt or the reply.
     Refused,
-    /// Any other reason for stopping, as the server named it.
+    /// The language model stopped generating for a reason that has no variant of its own. The string is the server's
+    /// name for that reason.
     Other(String),
 }
 

@@ -7,11 +7,11 @@ use serde_json::{Map, Value};
 
 pub(crate) const ORDERING: &str = "propertyOrdering";
 
-/// A named JSON Schema that serialises its properties in the order a model should write them.
+/// A named JSON Schema that serialises its properties in the order a language model should write them.
 ///
-/// A constrained model writes keys in schema order. Sorted by name, `arguments` would come before `function`, and the
-/// model would have to give the arguments before choosing the function. So each `properties` map is written in this
-/// order:
+/// A model whose output is constrained to a schema writes keys in schema order. In a function call with keys sorted by
+/// name, `arguments` would come before `function`, and the model would have to give the arguments before choosing the
+/// function. So each `properties` map is written in this order:
 ///
 /// 1. the names in a `"propertyOrdering"` array beside it, a keyword that is itself left out;
 /// 2. discriminators, which are properties with a `const` or a one-value `enum`;

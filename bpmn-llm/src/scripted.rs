@@ -9,7 +9,8 @@ use crate::{Capabilities, ErrorKind, Provider, ProviderError, Request, Response}
 
 /// A provider for tests, which returns prepared replies and errors in order and records the requests that it receives.
 ///
-/// Clones share the script, so keep one and hand another to the code under test. A call after the last reply fails.
+/// Clones share the replies and the recorded requests, so keep one and hand another to the code under test. A call
+/// after the last reply fails.
 ///
 /// ```
 /// use bpmn_llm::{Message, Provider, Request, Scripted};

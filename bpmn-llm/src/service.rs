@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::http::Limits;
 use crate::{ErrorKind, Provider, ProviderError};
 
-/// Describes one of the HTTP providers in this build, such as OpenAI, so that a host can choose and create a provider
-/// by name at run time.
+/// Describes one of the language model APIs that this build can call, such as OpenAI's, so that an application can
+/// choose and create a provider by name at run time.
 #[derive(Clone, Copy, Debug)]
 pub struct Service {
     name: &'static str,
@@ -33,7 +33,7 @@ macro_rules! service {
 }
 
 impl Service {
-    /// Every HTTP provider whose Cargo feature is enabled in this build.
+    /// Every language model API, such as OpenAI's, whose Cargo feature is enabled in this build.
     pub const ALL: &[Self] = &[
         #[cfg(feature = "openai")]
         service!("openai", crate::OpenAi, Some(crate::OpenAi::BASE_URL), &["OPENAI_API_KEY"]),
@@ -55,7 +55,7 @@ impl Service {
         Self::ALL.iter().copied().find(|service| service.name == name)
     }
 
-    /// Returns the service's name, such as `openai`, which is also the name of its Cargo feature.
+    /// Returns the name of this language model API, such as `openai`, which is also the name of its Cargo feature.
     pub fn name(&self) -> &'static str {
         self.name
     }
@@ -109,12 +109,12 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// Creates the settings for calling the model with this name, at the default URL and without an API key.
+    /// Creates the settings for calling the language model with this name, at the default URL and without an API key.
     pub fn new(model: impl Into<String>) -> Self {
         Self { model: model.into(), base_url: None, key: String::new(), limits: Limits::DEFAULT }
     }
 
-    /// Sets the base URL of the server's API, in place of the service's default.
+    /// Sets the base URL of the server's API, in place of the provider's default, such as `https://api.openai.com/v1`.
     pub fn with_base_url(self, url: impl Into<String>) -> Self {
         Self { base_url: Some(url.into()), ..self }
     }

@@ -38,7 +38,7 @@ enum Event<T> {
 }
 
 impl Local {
-    /// The Hugging Face repository of the default model.
+    /// The Hugging Face repository of the language model that [`Local`] runs by default.
     pub const DEFAULT_REPO: &str = "HuggingFaceTB/SmolLM3-3B";
 
     /// Creates a provider that runs the default language model, SmolLM3-3B, in this process. It keeps all its files
@@ -76,7 +76,8 @@ impl Local {
         Ok(Self { downloads: Downloads { cache: hub::shared_cache(), endpoint: None }, ..Self::new(folder) })
     }
 
-    /// Uses the model in a Hugging Face repository, given as `OWNER/NAME`, instead of the default model.
+    /// Runs the language model in the Hugging Face repository `repo`, given as `OWNER/NAME`, instead of the default
+    /// SmolLM3-3B.
     pub fn with_repo(self, repo: impl Into<String>) -> Self {
         Self { source: Source::Repo(repo.into()), engine: Arc::default(), ..self }
     }
@@ -89,7 +90,7 @@ impl Local {
         Self { source: Source::Path(path.into()), engine: Arc::default(), ..self }
     }
 
-    /// Sets the URL of a Hugging Face mirror to download the model from. It overrides `HF_ENDPOINT`.
+    /// Sets the URL of a Hugging Face mirror to download the language model from. It overrides `HF_ENDPOINT`.
     pub fn with_endpoint(self, url: impl Into<String>) -> Self {
         Self { downloads: Downloads { endpoint: Some(url.into()), ..self.downloads }, ..self }
     }
@@ -106,8 +107,8 @@ impl Local {
         Self { listener: Arc::new(listener), ..self }
     }
 
-    /// Downloads, quantises and loads the model now, so that the first request need not wait. Steps that are already
-    /// done are skipped.
+    /// Downloads, quantises and loads the language model now, so that the first request need not wait. Steps that are
+    /// already done are skipped.
     ///
     /// # Errors
     ///

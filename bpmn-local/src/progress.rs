@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 
-/// A progress event from a slow step of preparing the local model, for showing to a user. In a step that has `done` and
-/// `total`, the last event has `done == total`.
+/// A progress event from a slow step of preparing the local language model, for showing to a user. In a step that has
+/// `done` and `total`, the last event has `done == total`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
-    /// The model's files are about to be downloaded from Hugging Face.
+    /// The language model's files are about to be downloaded from Hugging Face.
     #[non_exhaustive]
     WillDownload {
         /// The Hugging Face repository that is downloaded, as `OWNER/NAME`.
@@ -21,7 +21,7 @@ pub enum Progress {
         /// The cache folder in which the downloaded files are stored.
         folder: PathBuf,
     },
-    /// The model's files are being downloaded.
+    /// The language model's files are being downloaded.
     #[non_exhaustive]
     Downloading {
         /// The number of bytes downloaded so far.
@@ -37,23 +37,23 @@ pub enum Progress {
         /// The total number of model parameters to quantise.
         total: u64,
     },
-    /// Another process is downloading or quantising the same weights, and this process waits for it to finish.
+    /// Another process is downloading or quantising the same language model, and this process waits for it to finish.
     Waiting,
-    /// The quantised weights are being read into memory.
+    /// The language model's quantised weights are being read into memory.
     Loading,
     /// The model is processing the start of the prompt that many requests share (the system prompt and any few-shot
     /// examples), to cache the result on disk.
     #[non_exhaustive]
     ComputingPrefix {
-        /// The number of tokens processed so far of the prompt prefix, the start of the prompt that many requests
-        /// share.
+        /// How many tokens of the prompt prefix (the start of the prompt that many requests share) the language model
+        /// has processed so far.
         done: u64,
-        /// The number of tokens to process of the prompt prefix (the start of the prompt that many requests share),
-        /// without those that were already cached.
+        /// How many tokens of the prompt prefix (the start of the prompt that many requests share) the language model
+        /// has to process in all, not counting those that were already cached.
         total: u64,
     },
-    /// The model's state after the start of the prompt that many requests share could not be cached on disk, so the
-    /// next process has to compute it again. The call continues.
+    /// The language model's key-value cache for the prompt prefix (the start of the prompt that many requests share)
+    /// could not be saved to disk, so the next process has to compute it again. The current request still goes on.
     #[non_exhaustive]
     PrefixNotKept {
         /// A message that names the cache folder and says why writing to it failed.

@@ -67,7 +67,7 @@ pub fn editor(model: ir::Model) -> edit::Editor {
 /// leaves room for the icons and text that `extensions` draw for custom data on elements.
 ///
 /// # Errors
-/// If the model has reached its size limit and cannot hold the drawing.
+/// If `model` has reached its size limit and cannot hold the new shapes and edges.
 pub fn drawn(mut model: ir::Model, extensions: &ir::Extensions) -> Result<ir::Model, ir::ModelError> {
     if model.has_drawing() {
         return Ok(model);

@@ -22,17 +22,17 @@ use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 /// ```
 ///
 /// # Errors
-/// If the renderer asks for a diagram or a selection that the model does not have.
+/// If `renderer` is set to draw a diagram, or crop to elements, that `model` does not have.
 pub fn picture(model: &Model, renderer: &Renderer) -> Result<Picture, RenderError> {
     renderer.render(&with_drawing(model, renderer))
 }
 
 /// Draws two versions of a model with `renderer`, `old` above `new`, with a legend, and marks the elements that `diff`
 /// lists as added, removed or changed. Of several diagrams in a model, it draws those with a marked element in either
-/// version, or else the main one.
+/// version, or else the first top-level diagram that has shapes.
 ///
 /// # Errors
-/// If the renderer asks for a diagram or a selection that a model does not have.
+/// If `renderer` is set to draw a diagram, or crop to elements, that `old` or `new` does not have.
 pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) -> Result<Picture, RenderError> {
     let styles = [(Color::GREEN, '+', "Added"), (Color::RED, '−', "Removed"), (Color::AMBER, '~', "Changed")]
         .map(|(color, badge, meaning)| Highlight::tint(color).with_badge(badge).with_legend(meaning));
@@ -63,10 +63,10 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
 
 /// Draws `model` with `renderer` and a legend, and marks for each of the validation `problems` the element at fault,
 /// the other elements involved and the execution path that leads to it. Of several diagrams in the model, it draws
-/// those with a marked element, or else the main one.
+/// those with a marked element, or else the first top-level diagram that has shapes.
 ///
 /// # Errors
-/// If the renderer asks for a diagram or a selection that the model does not have.
+/// If `renderer` is set to draw a diagram, or crop to elements, that `model` does not have.
 pub fn problems_picture(model: &Model, problems: &[Problem], renderer: &Renderer) -> Result<Picture, RenderError> {
     let model = &*with_drawing(model, renderer);
     let culprits = |severity| {
@@ -102,7 +102,8 @@ fn is_drawn(element: Element<'_>) -> bool {
     diagrams_showing(element).next().is_some()
 }
 
-/// A caption and a picture for each diagram that holds a marked id or shows one of `subjects`, or else the main one.
+/// A caption and a picture for each diagram that holds a marked id or shows one of `subjects`, or else the first
+/// top-level diagram that has shapes.
 fn marked_diagrams(
     model: &Model,
     caption: &str,

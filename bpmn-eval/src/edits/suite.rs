@@ -83,15 +83,16 @@ impl EditSuite {
 }
 
 impl Runner {
-    /// Sends each selected request in `suite`, a benchmark of diagram edits, to the language model. A test case
-    /// succeeds if the edited diagram behaves as the expected one does.
+    /// Sends the edit request of each test case in `suite` that the runner's [`Selection`](crate::Selection) includes
+    /// to the language model. A test case succeeds if the edited diagram has the same execution traces, pools, lanes
+    /// and activity types as its expected result.
     ///
     /// Each result is appended to `results.jsonl` in `folder` and passed to `listener`. Cases that this file already
     /// has are not run again, but count in the summary.
     ///
     /// # Errors
-    /// [`EvalError::Provider`] if a call to the model fails, [`EvalError::UnknownCase`] if the selection names a
-    /// missing case, and [`EvalError::File`] if `folder` cannot be written or has results of another model or suite.
+    /// [`EvalError::Provider`] if a call to the language model fails, [`EvalError::UnknownCase`] if the selection names
+    /// a missing case, and [`EvalError::File`] if `folder` cannot be written or has results of another model or suite.
     pub async fn edits(
         &self,
         suite: &EditSuite,

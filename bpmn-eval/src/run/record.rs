@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Scores;
 
 /// The result of running a language model on one test case of a benchmark. `Display` prints it as one line, and
-/// `Serialize` gives all its figures.
+/// `Serialize` gives all its data, including success, token usage and time.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     pub(crate) id: String,

@@ -50,7 +50,8 @@ impl Summary {
         Self { model: model.to_owned(), method: method.to_owned(), rows, records }
     }
 
-    /// Returns the row of the results table that sums up all selected test cases.
+    /// Returns the figures for all test cases of this evaluation together: how many succeeded, and their mean calls,
+    /// tokens and time.
     pub fn total(&self) -> &Row {
         &self.rows[self.rows.len() - 1]
     }
@@ -94,7 +95,8 @@ impl Row {
         self.successes
     }
 
-    /// Returns the number of edit requests after which the diagram had changed, but not in the expected way.
+    /// Returns the number of test cases in this row of a benchmark's results in which the language model changed the
+    /// diagram, but not as the test case expects.
     pub fn wrongly_changed(&self) -> usize {
         self.wrongly_changed.unwrap_or(0)
     }

@@ -52,7 +52,8 @@ impl<'m> Comparison<'m> {
         Self { budget: steps, ..self }
     }
 
-    /// Computes the structural and the behavioural similarity of the two diagrams. The result is deterministic.
+    /// Computes how similar the two diagrams are in structure (by graph edit distance) and in behaviour (by their
+    /// activities and the order of those). The result is deterministic.
     pub fn score(&self) -> Similarity {
         let token = |side| move |element: bpmn_ir::Element<'_>| self.labels.token(side, element);
         let [one, other] = [0, 1].map(|side| Graph::of(self.models[side], token(side)));
@@ -86,8 +87,8 @@ impl Similarity {
         self.distance
     }
 
-    /// Returns whether the graph edit distance is proven to be minimal. Otherwise the search ran out of steps, and the
-    /// distance is an upper bound.
+    /// Returns whether the graph edit distance between the two compared diagrams is proven to be minimal. Otherwise the
+    /// search for it reached the limit set by [`Comparison::with_budget`], and the distance is an upper bound.
     pub fn is_exact(&self) -> bool {
         self.exact
     }
@@ -97,14 +98,15 @@ impl Similarity {
         self.relative_distance
     }
 
-    /// Returns the structural similarity, which is 1 minus the [relative distance](Self::relative_distance). Equal
-    /// graphs get 1, and unrelated diagrams of similar size about 0.7.
+    /// Returns how alike the two compared diagrams are as graphs: 1 minus their graph edit distance divided by their
+    /// total number of nodes and edges. Equal graphs get 1, and unrelated diagrams of similar size about 0.7.
     pub fn structural(&self) -> f64 {
         self.structural
     }
 
-    /// Returns the behavioural similarity, from 0 to 1: how far both diagrams have the same activities, and relate each
-    /// pair of them in the same way (in sequence, concurrent, exclusive or in a loop).
+    /// Returns how alike the two compared diagrams behave, from 0 to 1: the F1 score of their activity labels, times
+    /// the share of pairs of common activities that both relate in the same way (in sequence, concurrent, exclusive or
+    /// in a loop).
     pub fn behavioural(&self) -> f64 {
         self.behavioural
     }

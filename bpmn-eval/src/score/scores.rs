@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Similarity;
 
-/// The mean and the best [`Similarity`] of a diagram to its reference diagrams, both structural and behavioural. For
-/// several diagrams, each of the four figures is averaged over them.
+/// The mean and the best [`Similarity`] of a generated diagram to a benchmark's reference diagrams for the same
+/// process, both in graph structure and in the order of activities. For several diagrams, each of the four figures is
+/// averaged over them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Scores {
     structural_mean: f64,

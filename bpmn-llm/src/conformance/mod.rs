@@ -31,8 +31,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// Creates the full set of tests that a [`Provider`] behaves as the trait documents, with no limit on output
-    /// tokens.
+    /// Creates the full set of tests that check whether a [`Provider`] implementation behaves as the trait documents.
+    /// Their requests set no limit on output tokens.
     pub fn new() -> Self {
         Self::default()
     }
@@ -68,7 +68,7 @@ impl Suite {
     }
 }
 
-/// The result of one test that a [`Provider`] implementation behaves as the trait documents.
+/// The result of one test that checks whether a [`Provider`] implementation behaves as the trait documents.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {

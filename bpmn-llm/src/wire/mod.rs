@@ -121,7 +121,8 @@ macro_rules! provider {
         }
 
         impl $name {
-            /// Creates a provider for the model named `model` on the server at `base_url`. The server is not contacted.
+            /// Creates a provider for the language model named `model` on the server at `base_url`. The server is not
+            /// contacted.
             ///
             /// # Errors
             ///
@@ -176,7 +177,8 @@ macro_rules! provider {
                 $crate::wire::exchange(&self.endpoint, &self.format, request, true, sink).await
             }
 
-            /// Reports schemas, tools and images, since the API supports them. A server or model may still refuse some.
+            /// Reports support for JSON Schema replies, tool calls and images, since this provider's API has all three.
+            /// A particular server or language model may still refuse some.
             fn capabilities(&self) -> $crate::Capabilities {
                 $crate::Capabilities::default().with_schema(true).with_tools(true).with_images(true)
             }

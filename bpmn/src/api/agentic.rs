@@ -9,8 +9,8 @@ use crate::agentic::{self, Agentic, CompileError, Compiler, Trust};
 use crate::ir::{FlowNode, Model, Problem, Severity};
 
 impl Document {
-    /// Uses `compiler` to turn this diagram's annotations for AI agents into plain executable BPMN. Also returns the
-    /// validation errors of the result, which may keep it from running.
+    /// Uses `compiler` to make a copy of this diagram in which the annotations for AI agents are turned into plain
+    /// executable BPMN. Returns the copy and its validation errors, which may keep a process engine from running it.
     ///
     /// # Errors
     /// As for [`Compiler::compile`].

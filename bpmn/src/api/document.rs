@@ -22,7 +22,7 @@ impl Document {
         Self { editor: options.editor(model), options }
     }
 
-    /// Returns the model in its current state.
+    /// Returns this document's BPMN model, with all edits made so far.
     pub fn model(&self) -> &Model {
         self.editor.model()
     }
@@ -32,8 +32,8 @@ impl Document {
         &mut self.editor
     }
 
-    /// Returns the diagram as nested JSON (an [`Outline`]), and a warning for each thing in a broken file that the JSON
-    /// cannot show.
+    /// Returns the diagram as nested JSON (an [`Outline`]), and a warning for each invalid part of the BPMN file that
+    /// the JSON cannot show.
     ///
     /// # Errors
     /// If the diagram is nested too deep to be written as JSON.
@@ -41,9 +41,9 @@ impl Document {
         Ok(Outline::of(self.model(), self.options.extensions())?)
     }
 
-    /// Returns the diagram as compact text for a prompt (a [`Brief`]), and a warning for each thing in a broken file
-    /// that the text cannot show. Given element ids in `around` or a `budget` in bytes, the text is an excerpt around
-    /// those elements, of 2,000 bytes by default.
+    /// Returns the diagram as compact text for a prompt (a [`Brief`]), and a warning for each invalid part of the BPMN
+    /// file that the text cannot show. If `around` or `budget` is given, the text is cut to `budget` bytes (2,000 by
+    /// default), keeping what is nearest to the elements with the ids in `around`, or else the beginning.
     ///
     /// # Errors
     /// If an id names no element, or the diagram is nested too deep to be written as text.
@@ -69,8 +69,9 @@ impl Document {
         Ok(self.editor.edit(|tx| AutoLayout::new().draw(tx))?)
     }
 
-    /// Draws the main diagram, cropped to the elements with the ids in `around` if there are any, and with those in
-    /// `highlight` tinted blue. The aliases that the diagram's text form ([`Brief`]) prints in place of ids work too.
+    /// Draws this diagram, cropped to the elements with the ids in `around` if there are any, and with those in
+    /// `highlight` tinted blue. An id may also be the short alias that stands for it in the diagram's text summary for
+    /// prompts ([`Brief`]).
     ///
     /// # Errors
     /// If an id names no element, or one that the diagram does not show.

@@ -10,7 +10,7 @@ use crate::ir::json::JsonError;
 use crate::ir::{ModelError, Position, Problem};
 use crate::xml::ReadError;
 
-/// Why a call failed. The diagram is as it was before the call.
+/// The error of a failed call to read, edit, export or draw a BPMN diagram. The call leaves the diagram unchanged.
 #[derive(Clone, Debug, thiserror::Error, Serialize, JsonSchema)]
 #[error("{message}")]
 #[schemars(rename = "Failure")]
@@ -22,18 +22,18 @@ pub struct Error {
     position: Option<Position>,
 }
 
-/// The kind of cause for which a call failed.
+/// The category of an [`Error`], such as an unreadable file or a refused edit, for a program to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The input is not a BPMN file, or is past a limit on size or depth.
+    /// The input is not a BPMN file, or exceeds the limit on file size or XML nesting depth.
     Unreadable,
-    /// A request, an argument or a setting does not have the required form.
+    /// A request, an argument or a setting does not have the required form, such as JSON with an unknown key.
     Malformed,
-    /// The call cannot be carried out on this diagram, or would add errors to it.
+    /// The requested action, such as an edit, is not possible on this diagram, or would add validation errors to it.
     Refused,
-    /// The diagram has changed since the proposed edit was made.
+    /// A proposed edit cannot be applied, because the diagram has changed since it was proposed.
     Stale,
     /// The language model gave no reply that could be used.
     Unusable,
@@ -50,7 +50,8 @@ impl Error {
         Self { problems: problems.to_vec(), ..self }
     }
 
-    /// Returns the kind of cause, for a program to act on. The error displays as a message for a person.
+    /// Returns the category of this error, such as an unreadable file or a refused edit, for a program to act on. The
+    /// error displays as a message for a person.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }

@@ -55,7 +55,7 @@ impl Options {
     }
 
     /// Sets the most states that the soundness check (the search for deadlocks and similar faults) explores in a
-    /// process before it gives up and reports it as undecided.
+    /// process before it gives up and reports that it could not decide whether the process is sound.
     pub fn with_budget(self, states: usize) -> Self {
         Self { budget: Some(states), ..self }
     }
@@ -78,8 +78,9 @@ impl Options {
     }
 
     /// Applies `config`, a parsed `bpmn.toml`: the severities of validation rules, the most states that the soundness
-    /// check explores, and the settings for custom element data. `path` picks the severities for one diagram: it is the
-    /// diagram's path relative to the folder of `bpmn.toml`, or empty if it is in no file.
+    /// check explores, and the settings for custom element data. `config` can set severities per file, and `path` says
+    /// which apply: it is the BPMN file's path relative to the folder of `bpmn.toml`, or empty for a diagram that has
+    /// no file.
     ///
     /// # Errors
     /// If the settings name a rule or an extension that does not exist, or give an extension a wrong value.

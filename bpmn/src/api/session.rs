@@ -15,8 +15,8 @@ use crate::ir::{self, Extensions, json};
 
 /// Holds open diagrams under names that the caller picks, and answers JSON requests about them.
 ///
-/// It does no input or output, and each call returns at once or when its computation is done. The host calls the
-/// language model itself, and passes the replies in.
+/// It is synchronous and does no input or output. For requests that need a language model, the application calls that
+/// model itself and passes the replies in.
 #[derive(Debug, Default)]
 pub struct Session {
     options: Options,
@@ -41,8 +41,9 @@ impl Session {
         to_json(request.map_err(Error::from).and_then(|request| self.respond(request)))
     }
 
-    /// Opens the BPMN file in `bytes` under the name `diagram`, keeping its encoding, and returns a JSON response.
-    /// `options` is a JSON object of settings for this diagram, as in the `open` request of [`call`](Self::call).
+    /// Opens the BPMN file in `bytes` under the name `diagram`, keeping its character encoding for when it is saved,
+    /// and returns a JSON response. `options` is a JSON object of settings for this diagram, as in the `open` request
+    /// of [`call`](Self::call).
     pub fn open(&mut self, diagram: &str, bytes: &[u8], options: &str) -> String {
         let given = json::parse(options).and_then(|given| json::decode(&given, &json::schema_of::<OpenOptions>()));
         let read = |options: &Options| Ok(options.reader().read(bytes)?);

@@ -140,7 +140,7 @@ impl Config {
     }
 
     /// Returns the name and the contents of each `[extensions.NAME]` table of the `bpmn.toml`, which configures the
-    /// plug-in of that name, such as `agentic`. The contents are left to the plug-in to validate.
+    /// plug-in of that name. The contents are left to the plug-in to validate.
     pub fn extensions(&self) -> impl Iterator<Item = (&str, &serde_json::Map<String, serde_json::Value>)> {
         self.file.extensions.iter().map(|(key, settings)| (key.as_str(), settings))
     }

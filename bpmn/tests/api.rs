@@ -128,7 +128,8 @@ fn options_set_limits_and_configure_extensions() {
     assert_fails(&open(json!({"extensions": {"agentic": {"trust": 1}}})), "malformed", "unknown key `trust`");
 
     let lanes = json!([{"id": "bot", "label": "Bot", "agentic": {"role": "worker", "trust": 40}}]);
-    let steps = json!([{"type": "startEvent", "lane": "bot"}, {"type": "task", "agentic": {}}, {"type": "endEvent"}]);
+    let steps =
+        json!([{"type": "startEvent", "lane_id": "bot"}, {"type": "task", "agentic": {}}, {"type": "endEvent"}]);
     let warns_under = |threshold: u8| {
         let options = json!({"extensions": {"agentic": {"trust-threshold": threshold}}});
         let rules = Host::with(json!({"outline": {"lanes": lanes, "process": steps}, "options": options})).rules();

@@ -189,7 +189,7 @@ fn random_batches_on_random_models() {
     let mut accepted = BTreeMap::new();
     for seed in seeds(100) {
         let mut rng = Rng::with_seed(seed);
-        exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut accepted);
+        _ = exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut accepted);
     }
     for function in bpmn::edit::Operation::NAMES {
         assert!(accepted.get(function).is_some_and(|&count| count >= 3), "`{function}` is hardly tried: {accepted:?}");

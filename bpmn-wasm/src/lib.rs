@@ -1,6 +1,6 @@
 //! The WebAssembly side of the npm package in `js/wasm`, which is its only caller.
 //!
-//! It passes JSON to a [`bpmn::api::Session`]. Every call is synchronous, so that the package can guard each alike.
+//! It passes JSON to a `bpmn::api::Session`. Every call is synchronous, so that the package can guard each alike.
 #![cfg(target_arch = "wasm32")]
 
 use wasm_bindgen::prelude::wasm_bindgen;

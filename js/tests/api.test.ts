@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { Diagram, init } from 'bpmn-wasm';
 import { guarded } from '../wasm/dist/engine.js';
-import { BPMN, ORDER, ROOT } from './support.js';
+import { ORDER, ROOT } from './support.js';
 
 await init();
 
@@ -15,7 +15,9 @@ const requests = input.trimEnd().split('\n');
 const responses = requests.map((request) => JSON.parse(guarded((session) => session.call(request))));
 
 test('one file of requests gives the same JSON natively and in Node', () => {
-  const output = execFileSync(join(dirname(BPMN), 'examples/json_lines'), { input, encoding: 'utf8' });
+  // Built with the whole workspace, it would get serde_json's ordered maps, and so another order of keys in prompts.
+  const words = ['run', '--quiet', '-p', 'bpmn', '--example', 'json_lines'];
+  const output = execFileSync('cargo', words, { input, cwd: ROOT, encoding: 'utf8' });
   const native = output.trimEnd().split('\n');
   assert.equal(native.length, requests.length);
   native.forEach((line, at) => assert.deepEqual(responses[at], JSON.parse(line), requests[at]));

@@ -16,12 +16,15 @@ export function flagFacts(program: string, words: string[] = []): string[] {
   // An entry starts with its flags or its name, and goes on over the lines that are indented further.
   for (const [, head = '', text = ''] of help.matchAll(/^ {2,6}([-<[]\S*(?: \S+)*)((?:.*\n)(?:(?: {8}.*)?\n)*)/gm)) {
     const name = head.match(/--[\w-]+/)?.[0] ?? head;
+    const unwrapped = text.replace(/\s+/g, ' ');
     const details = [
       ...captures(head, /(?<![\w-])(-\w),/g).map((short) => `also ${short}`),
       ...captures(text, /^ +- ([\w-]+):/gm).map((value) => `value ${value}`),
-      ...captures(text, /\[possible values: (.*?)\]/g).flatMap((all) => all.split(', ').map((it) => `value ${it}`)),
-      ...captures(text, /\[env: (\w+)/g).map((variable) => `variable ${variable}`),
-      ...captures(text, /\[default: (\S+)\]/g).map((value) => `default ${value}`),
+      ...captures(unwrapped, /\[possible values: (.*?)\]/g).flatMap((all) =>
+        all.split(', ').map((it) => `value ${it}`),
+      ),
+      ...captures(unwrapped, /\[env: (\w+)/g).map((variable) => `variable ${variable}`),
+      ...captures(unwrapped, /\[default: (\S+)\]/g).map((value) => `default ${value}`),
     ];
     const takes = head.includes(' <') ? 'takes a value' : 'exists';
     facts.push(...[takes, ...details].map((detail) => `${command}: ${name} ${detail}`));

@@ -1,7 +1,7 @@
 //! The two prompt styles, and what they share.
 
 use bpmn_edit::{Editor, Operation};
-use bpmn_ir::{Brief, FlowNode, Handle, ModelError};
+use bpmn_ir::{Brief, Extension, Extensions, FlowNode, Handle, ModelError};
 use bpmn_llm::{Message, Schema};
 use serde_json::Value;
 
@@ -71,17 +71,24 @@ impl Style {
         }
     }
 
-    pub(crate) fn brief(self, editor: &Editor) -> Result<Brief<'_>, ModelError> {
+    fn brief<'e>(self, editor: &'e Editor, request: &str) -> Result<Brief<'e>, ModelError> {
+        let extensions = shown_extensions(editor, request);
         match self {
-            Self::Full => Brief::of(editor.model(), editor.extensions()),
-            Self::Compact => Brief::by_labels(editor.model(), editor.extensions()),
+            Self::Full => Brief::of(editor.model(), &extensions),
+            Self::Compact => Brief::by_labels(editor.model(), &extensions),
         }
     }
 
     /// Returns the brief or, if that exceeds the budget, an excerpt around the elements that `texts` mention. The flag
     /// is true for an excerpt.
-    pub(crate) fn diagram(self, editor: &Editor, texts: &[&str], budget: usize) -> Result<(String, bool), ModelError> {
-        let brief = self.brief(editor)?;
+    pub(crate) fn diagram(
+        self,
+        editor: &Editor,
+        request: &str,
+        texts: &[&str],
+        budget: usize,
+    ) -> Result<(String, bool), ModelError> {
+        let brief = self.brief(editor, request)?;
         let whole = brief.to_string();
         if whole.len() <= budget {
             return Ok((whole, false));
@@ -104,6 +111,19 @@ impl Style {
             _ => full::read(situation, value),
         }
     }
+}
+
+/// Returns the extensions whose data a request gets to see. Those that are shown only on request count if the file has
+/// their data and the request has one of their keywords.
+pub(crate) fn shown_extensions(editor: &Editor, request: &str) -> Extensions {
+    let request = words::padded(request);
+    let is_asked_about = |extension: &dyn Extension| {
+        extension.is_shown_on_request()
+            && extension.keywords().iter().any(|start| request.contains(&format!(" {start}")))
+            && editor.model().root().descendants().any(|element| extension.read(element).is_some())
+    };
+    let all = editor.extensions();
+    if all.iter().any(is_asked_about) { all.clone().showing_all() } else { all.shown() }
 }
 
 /// Builds the user message. What varies least comes first, so that servers can cache it.

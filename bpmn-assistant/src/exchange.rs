@@ -49,7 +49,7 @@ fn state_of(model: &Model, editor: &Editor) -> String {
 async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, AssistantError> {
     let assistant = turn.assistant;
     let (style, budget) = (assistant.style, assistant.diagram_budget.unwrap_or(assistant.style.diagram_budget()));
-    let (mut shown, is_excerpt) = style.diagram(turn.editor, &[&turn.text, earlier], budget)?;
+    let (mut shown, is_excerpt) = style.diagram(turn.editor, &turn.text, &[&turn.text, earlier], budget)?;
     let images = std::mem::take(&mut turn.images).into_iter().map(Part::Image);
     let opening = Message::new(Role::User, images.chain([Part::Text(message(&shown, earlier, &turn.text))]).collect());
     let (mut messages, mut usage, mut calls, mut widenings) = (vec![opening], Usage::default(), 0, 0);
@@ -75,7 +75,7 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
                 widenings += 1;
                 turn.report(Progress::Widening);
                 let wanted: Vec<_> = reply.show.iter().map(String::as_str).collect();
-                let (more, _) = style.diagram(turn.editor, &wanted, budget)?;
+                let (more, _) = style.diagram(turn.editor, &turn.text, &wanted, budget)?;
                 shown += &more;
                 message(&more, "", &turn.text)
             }

@@ -63,6 +63,27 @@ impl Desk {
     }
 }
 
+#[test]
+fn an_engine_is_named_by_the_flag_or_the_settings() {
+    let desk = Desk::new();
+    let outline = json!({"executable": true, "engine": {"platform": "camunda8"}, "process": [
+        {"type": "startEvent", "label": "Due"},
+        {"type": "serviceTask", "id": "pay", "label": "Pay"},
+        {"type": "endEvent", "label": "Paid"},
+    ]});
+    desk.write("pay.json", outline.to_string());
+    desk.run("convert pay.json -o pay.bpmn", 0);
+    has(&desk.run("check pay.bpmn", 0).0, "warning[engine-missing-setting]: Camunda 8 refuses");
+    has(&desk.run("check pay.bpmn --engine flowable", 1).0, "error[engine-missing-setting]: Flowable refuses");
+    desk.write("bpmn.toml", "engine = 'camunda8'");
+    desk.write("ops.json", desk.findings("check pay.bpmn", 1)[0]["fixes"][0]["operations"].to_string());
+    desk.run("apply pay.bpmn --ops ops.json --in-place", 0);
+    desk.run("check pay.bpmn --deny-warnings", 0);
+    has(&desk.run("show pay.bpmn --settings", 0).0, r#"[job_type="pay"]"#);
+    desk.write("bpmn.toml", "engine = 'zeebe'");
+    has(&desk.run("check pay.bpmn", 2).1, "camunda8");
+}
+
 #[track_caller]
 fn has(text: &str, phrase: &str) {
     assert!(text.contains(phrase), "no `{phrase}` in:\n{text}");

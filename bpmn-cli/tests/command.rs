@@ -194,6 +194,7 @@ fn edit_says_which_way_it_failed() {
     let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     desk.fails(&edit(format!("--model compatible:test --base-url http://{closed}/v1")), 3, "reach");
     desk.fails("edit order.bpmn notify -o out.bpmn --model other:x", 2, "--model");
+    #[cfg(feature = "local")]
     desk.fails("edit order.bpmn notify -o out.bpmn --model local:./absent", 3, "no such file or folder");
 }
 
@@ -258,6 +259,10 @@ fn an_outline_is_edited_as_json_and_drawn_as_bpmn() {
         "vendor.json",
         r#"{"function": "set_property", "arguments": {"element_id": "pack", "property": "assignee", "value": "a"}}"#,
     );
+    assert_eq!(desk.run("apply order.bpmn --ops vendor.json -o kept.json").status, 0);
+    assert!(desk.read("kept.json").contains(r#""assignee": "a""#));
+    let raw = json!({"element_id": "pack", "namespace": "urn:own", "name": "cost", "value": "3"});
+    desk.write("vendor.json", &json!({"function": "set_vendor_attribute", "arguments": raw}).to_string());
     desk.fails("apply order.bpmn --ops vendor.json -o lost.json", 1, "an outline cannot hold this change");
     desk.write("bad.json", r#"[{"type": "task", "next": "nowhere"}]"#);
     desk.fails("convert bad.json -o bad.bpmn", 2, "process[0].next: no element has the id `nowhere`");

@@ -158,6 +158,7 @@ fn a_picture() -> Outcome {
     Ok(())
 }
 
+#[cfg(feature = "local")]
 #[expect(dead_code, reason = "it needs a model")]
 fn the_built_in_model() {
     use bpmn::assistant::Assistant;

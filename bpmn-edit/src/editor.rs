@@ -196,7 +196,7 @@ impl Editor {
         let mut copy = self.model.clone();
         let mut tx = self.pipeline.begin(&mut copy);
         apply_all(&mut tx, &proposal.operations)?;
-        self.pipeline.lay_out(&mut tx)?;
+        self.pipeline.settle(&mut tx)?;
         tx.commit();
         Ok(copy)
     }

@@ -68,7 +68,7 @@ impl Pipeline {
         let mut tx = self.begin(model);
         let mut helps = || -> Result<bool, EditError> {
             apply_all(&mut tx, &self.decode(fix)?)?;
-            let changes = self.lay_out(&mut tx)?;
+            let changes = self.settle(&mut tx)?;
             Ok(is_cleared(tx.model(), finding) && self.new_problems(&mut tx, &changes).is_empty())
         };
         helps().unwrap_or(false).then_some(tx)

@@ -32,8 +32,18 @@ impl Pipeline {
     }
 
     pub(crate) fn check(&self, model: &Model) -> Vec<Finding<'_>> {
-        let found = |check: &dyn Check| self.policy.apply(model, check.check(model));
+        let found = |check: &dyn Check| self.judged(model, check.check(model));
         self.checks().flat_map(|check| found(check).into_iter().map(move |problem| (check, problem))).collect()
+    }
+
+    /// Drops the problems that an extension accepts, and applies the policy to the rest.
+    fn judged(&self, model: &Model, mut problems: Vec<Problem>) -> Vec<Problem> {
+        let is_accepted = |problem: &Problem| {
+            let culprit = model.get(problem.culprit());
+            culprit.is_some_and(|culprit| self.extensions.iter().any(|extension| extension.accepts(culprit, problem)))
+        };
+        problems.retain(|problem| !is_accepted(problem));
+        self.policy.apply(model, problems)
     }
 
     /// Opens the transaction for an edit.
@@ -43,7 +53,7 @@ impl Pipeline {
 
     /// Lays out and checks an edit, and returns its report or the reason to refuse it. The caller commits.
     pub(crate) fn finish(&self, tx: &mut Transaction<'_>) -> Result<Report, EditError> {
-        let changes = self.lay_out(tx)?;
+        let changes = self.settle(tx)?;
         let found = self.new_problems(tx, &changes);
         let mut blocks = |(check, problem): &&Finding<'_>| {
             !self.allows_problems
@@ -58,7 +68,11 @@ impl Pipeline {
         Ok(Report { differences: describe(tx, &changes), notes: changes.notes().to_vec(), problems })
     }
 
-    pub(crate) fn lay_out(&self, tx: &mut Transaction<'_>) -> Result<Changes, EditError> {
+    /// Lets the extensions and then the layout follow an edit, and returns all its changes.
+    pub(crate) fn settle(&self, tx: &mut Transaction<'_>) -> Result<Changes, EditError> {
+        for extension in self.extensions.iter() {
+            extension.follow_edit(tx, &tx.changes())?;
+        }
         if let Some(layout) = &self.layout {
             layout.adjust(tx, &tx.changes())?;
         }
@@ -68,7 +82,7 @@ impl Pipeline {
     pub(crate) fn new_problems(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Vec<Finding<'_>> {
         let mut new = Vec::new();
         for check in self.checks() {
-            let found = self.policy.apply(tx.model(), check.check_changes(tx.model(), changes));
+            let found = self.judged(tx.model(), check.check_changes(tx.model(), changes));
             // Most edits cause no problem, and then the earlier state need not be checked.
             if !found.is_empty() {
                 let earlier = tx.before(|model| check.recheck(model, &found));

@@ -248,10 +248,8 @@ fn compare(tree: &Tree, node: Handle, old: &Content, list: &mut Vec<Change>) {
     if old.kind != new.kind {
         list.push(Change::Retyped(node));
     }
-    let facts = |content| {
-        let attributes = tree.attributes_of(content).iter().filter(|a| a.namespace != Namespace::XMLNS);
-        attributes.map(|a| (a.namespace, tree.str(a.local), tree.str(a.value)))
-    };
+    let facts =
+        |content| tree.attributes_of(content).iter().map(|a| (a.namespace, tree.str(a.local), tree.str(a.value)));
     for (one, other) in [(new, old), (old, new)] {
         let differing = facts(one).filter(|fact| !facts(other).any(|known| known == *fact));
         list.extend(differing.map(|(namespace, name, _)| Change::Attribute {

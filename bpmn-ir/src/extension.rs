@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::json::{self, JsonError};
-use crate::{Check, Decoration, Element, Handle, Kind, MaybeSend, ModelError, Transaction};
+use crate::outline::Step;
+use crate::{Changes, Check, Decoration, Element, Handle, Kind, MaybeSend, ModelError, Problem, Transaction};
 
 /// A plug-in that supports custom data on BPMN elements. The data is stored in the file under its own XML namespace,
 /// and appears under one JSON key in an [outline](crate::outline) (the diagram as nested JSON).
@@ -66,6 +67,64 @@ pub trait Extension: MaybeSend {
     fn examples(&self) -> Vec<Example> {
         Vec::new()
     }
+
+    /// Returns whether this plug-in also has custom data on sequence flows and on the file as a whole. Its JSON key is
+    /// then accepted on the branches of an [outline](crate::outline) (the diagram as nested JSON) and at its top level.
+    /// The top level stands for the process if the file has one process and no pools, and else for the root element.
+    fn covers_flows_and_file(&self) -> bool {
+        false
+    }
+
+    /// Returns whether this plug-in's custom data stays when a diagram is replaced by an [outline](crate::outline) (the
+    /// diagram as nested JSON) that does not mention the data. By default, data that the outline lacks is removed.
+    fn keeps_unmentioned(&self) -> bool {
+        false
+    }
+
+    /// Returns whether this plug-in's custom data is left out of text summaries ([`Brief`](crate::Brief)) and of
+    /// prompts for language models, to keep them short, until [`Extensions::showing_all`] asks for it.
+    fn is_shown_on_request(&self) -> bool {
+        false
+    }
+
+    /// Corrects the built-in fields of `step`, the JSON description that was just read from `element`, for which this
+    /// plug-in's XML holds the real value. An example is a called process that an engine keeps in its own element.
+    fn show_fields(&self, element: Element<'_>, step: &mut Step) {
+        let _ = (element, step);
+    }
+
+    /// Moves the built-in fields that this plug-in stores in its own XML out of `step`, a JSON description about to be
+    /// written to `element`, and into the plug-in's key of that step. It is the inverse of [`Extension::show_fields`].
+    fn take_fields(&self, element: Element<'_>, step: &mut Step) {
+        let _ = (element, step);
+    }
+
+    /// Fits this plug-in's custom data to an `element` that an edit has just added or given another BPMN type: adds
+    /// defaults, and drops what the type cannot have. Data that the edit itself gives is written afterwards.
+    ///
+    /// # Errors
+    /// Any error from the transaction's methods. The edit then fails.
+    fn prepare(&self, tx: &mut Transaction<'_>, element: Handle) -> Result<(), ModelError> {
+        let _ = (tx, element);
+        Ok(())
+    }
+
+    /// Makes the follow-up changes that this plug-in needs after an edit, which `changes` records. An editor calls it
+    /// once for each edit, before it adjusts the drawing and validates the result.
+    ///
+    /// # Errors
+    /// Any error from the transaction's methods. The edit then fails.
+    fn follow_edit(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
+        let _ = (tx, changes);
+        Ok(())
+    }
+
+    /// Returns whether a validation `problem`, which some validator found at the element `culprit`, is no fault where
+    /// this plug-in applies, such as a timer in an engine's own syntax. An editor does not report such problems.
+    fn accepts(&self, culprit: Element<'_>, problem: &Problem) -> bool {
+        let _ = (culprit, problem);
+        false
+    }
 }
 
 /// The set of [`Extension`]s (plug-ins for custom data on BPMN elements) that an application has enabled. It is cheap
@@ -74,6 +133,7 @@ pub trait Extension: MaybeSend {
 #[must_use]
 pub struct Extensions {
     all: Vec<Arc<dyn Extension>>,
+    shows_all: bool,
 }
 
 impl Extensions {
@@ -96,21 +156,56 @@ impl Extensions {
         self.all.iter().map(|extension| &**extension)
     }
 
+    /// Makes text summaries ([`Brief`](crate::Brief)) and prompts that use this set include the custom data of every
+    /// plug-in, even of those that are [shown only on request](Extension::is_shown_on_request).
+    pub fn showing_all(self) -> Self {
+        Self { shows_all: true, ..self }
+    }
+
+    /// Returns the plug-ins of this set whose custom data appears in text summaries ([`Brief`](crate::Brief)) and in
+    /// prompts: those not [shown only on request](Extension::is_shown_on_request), or all after
+    /// [`Extensions::showing_all`].
+    pub fn shown(&self) -> Self {
+        self.only(|extension| self.shows_all || !extension.is_shown_on_request())
+    }
+
+    pub(crate) fn only(&self, keeps: impl Fn(&dyn Extension) -> bool) -> Self {
+        Self { all: self.all.iter().filter(|extension| keeps(&***extension)).cloned().collect(), ..*self }
+    }
+
+    /// Reads each extension's valid data from an element, under its key.
+    pub(crate) fn read(&self, element: Element<'_>) -> impl Iterator<Item = (String, Value)> {
+        self.iter().filter_map(move |by| Some((by.key().to_owned(), read_valid(by, element)?.0?)))
+    }
+
     /// Collects the small icons or badges that the [`Extension`]s in this set draw on `element` in rendered pictures.
     pub fn decorations(&self, element: Element<'_>) -> Vec<Decoration> {
         self.iter().flat_map(|extension| extension.decorations(element)).collect()
     }
 
-    /// Adds each extension's key to the definition of `Step` in a JSON Schema, such as the schema of edit operations.
+    /// Adds each extension's key to the definitions of `Step` and `Branch` in a JSON Schema, such as the schema of edit
+    /// operations.
     #[doc(hidden)]
     pub fn extend_schema(&self, schema: &mut Value) {
-        let Some(step) = schema.pointer_mut("/$defs/Step") else { return };
-        for extension in self.iter() {
-            step["properties"][extension.key()] = extension.schema();
-            if let Some(order) = step["propertyOrdering"].as_array_mut() {
-                order.push(extension.key().into());
-            }
+        if let Some(step) = schema.pointer_mut("/$defs/Step") {
+            self.iter().for_each(|extension| add_key(step, extension));
         }
+        if let Some(branch) = schema.pointer_mut("/$defs/Branch") {
+            self.extend_wide_schema(branch);
+        }
+    }
+
+    /// Adds the keys of the extensions that cover flows and the file to the JSON Schema of an object.
+    #[doc(hidden)]
+    pub fn extend_wide_schema(&self, object: &mut Value) {
+        self.iter().filter(|extension| extension.covers_flows_and_file()).for_each(|it| add_key(object, it));
+    }
+}
+
+fn add_key(object: &mut Value, extension: &dyn Extension) {
+    object["properties"][extension.key()] = extension.schema();
+    if let Some(order) = object["propertyOrdering"].as_array_mut() {
+        order.push(extension.key().into());
     }
 }
 

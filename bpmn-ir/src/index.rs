@@ -20,6 +20,7 @@ pub(crate) struct Index {
     /// Elements with a reference among their attributes, and the texts of elements that are references.
     mentions: OnceLock<Buckets>,
     counts: OnceLock<FxHashMap<Kind, isize>>,
+    namespaces: OnceLock<FxHashMap<Namespace, isize>>,
     /// Each short name depends on all the others, so any edit clears this cache.
     pub(crate) short_names: OnceLock<FxHashMap<Handle, String>>,
 }
@@ -40,6 +41,11 @@ impl Index {
         counts.get(&kind).is_some_and(|&count| count > 0)
     }
 
+    pub(crate) fn uses(&self, tree: &Tree, namespace: Namespace) -> usize {
+        let namespaces = self.namespaces.get_or_init(|| build(tree, FxHashMap::default(), update_namespaces));
+        namespaces.get(&namespace).map_or(0, |count| count.unsigned_abs())
+    }
+
     /// Adds one node to the index, or removes it, without its children.
     pub(crate) fn update(&mut self, tree: &Tree, handle: Handle, present: bool) {
         self.short_names.take();
@@ -51,6 +57,9 @@ impl Index {
         }
         if let Some(counts) = self.counts.get_mut() {
             update_counts(counts, tree, handle, present);
+        }
+        if let Some(namespaces) = self.namespaces.get_mut() {
+            update_namespaces(namespaces, tree, handle, present);
         }
     }
 }
@@ -87,6 +96,14 @@ fn update_mentions(mentions: &mut Buckets, tree: &Tree, handle: Handle, present:
 
 fn update_counts(counts: &mut FxHashMap<Kind, isize>, tree: &Tree, handle: Handle, present: bool) {
     *counts.entry(tree.node(handle).content.kind).or_default() += if present { 1 } else { -1 };
+}
+
+fn update_namespaces(counts: &mut FxHashMap<Namespace, isize>, tree: &Tree, handle: Handle, present: bool) {
+    let content = &tree.node(handle).content;
+    let used = tree.attributes_of(content).iter().map(|a| a.namespace).chain([content.namespace]);
+    for namespace in used.filter(|&namespace| namespace != Namespace::NONE) {
+        *counts.entry(namespace).or_default() += if present { 1 } else { -1 };
+    }
 }
 
 fn key(text: &str) -> u64 {

@@ -98,7 +98,13 @@ impl Model {
     /// Returns whether the model might use the XML namespace with this URI; `false` is certain, `true` is not. It does
     /// not walk the document, so a validator of vendor data can use it to return early.
     pub fn may_use_namespace(&self, namespace: &str) -> bool {
-        self.tree.knows(namespace)
+        self.tree.known_namespace(namespace).is_some()
+    }
+
+    /// Counts the elements and attributes of this model that are in the XML namespace with this URI. Only the first
+    /// call walks the document.
+    pub fn namespace_uses(&self, namespace: &str) -> usize {
+        self.tree.known_namespace(namespace).map_or(0, |namespace| self.index.uses(&self.tree, namespace))
     }
 
     /// Iterates over all BPMN elements that have this id, including shapes and edges. More than one result means that

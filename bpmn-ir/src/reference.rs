@@ -127,7 +127,9 @@ impl<'m> Element<'m> {
         self.mentions().filter(move |holder| holder.kind() == kind && holder.text_target() == Some(self))
     }
 
-    pub(crate) fn target_of(self, attribute: &'static str) -> Option<Element<'m>> {
+    /// Returns the element that the reference in `attribute` names, if there is one.
+    #[doc(hidden)]
+    pub fn target_of(self, attribute: &'static str) -> Option<Element<'m>> {
         self.reference(attribute)?.target()
     }
 

@@ -128,7 +128,7 @@ pub struct Node {
 /// How the source file was encoded.
 #[derive(Clone, Debug, Default)]
 pub struct Storage {
-    /// The encoding's name; UTF-8 if there is none.
+    /// The name of the character encoding in which the BPMN file was read, and is written again. `None` is UTF-8.
     pub encoding: Option<String>,
     pub byte_order_mark: bool,
 }
@@ -191,8 +191,8 @@ impl Tree {
         &self.namespaces[namespace.0 as usize]
     }
 
-    pub(crate) fn knows(&self, uri: &str) -> bool {
-        self.namespaces.iter().any(|known| **known == *uri)
+    pub(crate) fn known_namespace(&self, uri: &str) -> Option<Namespace> {
+        self.namespaces.iter().position(|known| **known == *uri).map(|index| Namespace(index as u32))
     }
 
     pub fn namespace(&mut self, uri: &str) -> Namespace {

@@ -56,8 +56,8 @@ impl From<Place> for Output {
 pub enum Priority {
     /// The transition fires sooner or later, so a state in which it can fire is no deadlock.
     Normal,
-    /// The transition is an interruption from outside, such as a timer. If it can fire, waiting for a message is no
-    /// deadlock, but a join that can never fire still is one.
+    /// The transition is an interruption from outside, such as a timer, and may fire whenever it is enabled. The search
+    /// for deadlocks counts it as a way out of waiting for a message, but not as a way out of a join that is stuck.
     Timeout,
     /// The transition is an event that may never happen, such as an error. A state in which only such transitions can
     /// fire still counts as stuck.

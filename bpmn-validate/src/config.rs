@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use bpmn_engines::{Engine, UnknownEngine};
 use bpmn_ir::text::composed;
 use bpmn_ir::{Policy, Severity};
 use glob::{MatchOptions, Pattern};
@@ -145,6 +146,11 @@ impl Config {
         self.file.extensions.iter().map(|(key, settings)| (key.as_str(), settings))
     }
 
+    /// Returns the process engine that the `bpmn.toml` names under `engine`, if it names one.
+    pub fn engine(&self) -> Option<Engine> {
+        self.file.engine.map(|name| name.0)
+    }
+
     /// Returns whether the `bpmn.toml` sets `deny-warnings`, which makes warnings fail validation as errors do.
     pub fn denies_warnings(&self) -> bool {
         self.file.deny_warnings
@@ -167,6 +173,7 @@ fn misshapen(key: &str, value: &Value) -> Option<&'static str> {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct File {
     deny_warnings: bool,
+    engine: Option<EngineName>,
     rules: BTreeMap<Spanned<String>, Level>,
     ignore: Vec<Spanned<Ignore>>,
     soundness: Soundness,
@@ -177,6 +184,18 @@ struct File {
 #[serde(deny_unknown_fields)]
 struct Soundness {
     budget: Option<Budget>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "String")]
+struct EngineName(Engine);
+
+impl TryFrom<String> for EngineName {
+    type Error = UnknownEngine;
+
+    fn try_from(name: String) -> Result<Self, UnknownEngine> {
+        name.parse().map(Self)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

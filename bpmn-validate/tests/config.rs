@@ -70,7 +70,11 @@ fn a_pattern_starts_at_the_folder_of_the_file_and_covers_what_is_below_a_match()
 #[test]
 fn a_fault_names_its_line_and_what_is_legal() {
     for (text, line, phrase) in [
-        ("\n[rule]", 2, "unknown key `rule`, expected one of `deny-warnings`, `rules`, `ignore`, `soundness`"),
+        (
+            "\n[rule]",
+            2,
+            "unknown key `rule`, expected one of `deny-warnings`, `engine`, `rules`, `ignore`, `soundness`",
+        ),
         ("[rules]\na = 'off'\nb = 'warn'", 3, r#""off", "warning" or "error""#),
         ("[rules]\na = false", 2, r#""off", "warning" or "error""#),
         ("[rules]\na = 'off'\na = 'off'", 3, "duplicate key"),

@@ -51,16 +51,16 @@ pub use pictures::{diff_picture, picture, problems_picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {
-    bpmn_edit as edit, bpmn_ir as ir, bpmn_layout as layout, bpmn_tokens as tokens, bpmn_validate as validate,
-    bpmn_xml as xml,
+    bpmn_edit as edit, bpmn_engines as engines, bpmn_ir as ir, bpmn_layout as layout, bpmn_tokens as tokens,
+    bpmn_validate as validate, bpmn_xml as xml,
 };
 
 /// Creates an editor for `model` that validates each edit with the default rules, including for soundness, and lays out
-/// the changes automatically. It has no extensions (support for custom data on elements).
+/// the changes automatically. Its only extension is [`engines::Engines`], for the settings of process engines.
 ///
-/// [`api::Options::editor`] creates one with extensions, other size limits or other rule severities.
+/// [`api::Options::editor`] creates one with other extensions, other size limits or other rule severities.
 pub fn editor(model: ir::Model) -> edit::Editor {
-    api::Options::new().with_extensions(ir::Extensions::new()).editor(model)
+    api::Options::new().with_extensions(ir::Extensions::new().with(engines::Engines::new())).editor(model)
 }
 
 /// Returns `model` laid out automatically if it has no shapes and edges (BPMN DI), and unchanged otherwise. The layout

@@ -26,8 +26,9 @@ test('the list of tools is short', async (context) => {
   const list = await client.listTools();
   assert.deepEqual(
     list.tools.map(({ name }) => name),
-    ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see'],
+    ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see', 'reference'],
   );
+  list.tools.forEach(({ name, description }) => assert.ok(description.length < 2000, name));
   context.diagnostic(`${Buffer.byteLength(JSON.stringify(list))} bytes`);
   assert.ok(Buffer.byteLength(JSON.stringify(list)) <= 16_000);
 });
@@ -48,6 +49,25 @@ test('a whole edit: list, read, try, edit, check, diff and see', async () => {
     ['image/png', 'PNG'],
   );
   assert.match(await call('layout', { path }), /^shapes and edges: \d+ adjusted/);
+});
+
+test('the reference has every operation, field and setting', async () => {
+  assert.match(await call('reference', {}), /make_optional\(/);
+  assert.match(await call('reference', { topic: 'make_optional' }), /else_condition[^]*Example/);
+  assert.match(await call('reference', { topic: 'elements' }), /wait_for_completion/);
+  assert.match(await call('reference', { topic: 'engine' }), /correlation_key/);
+});
+
+test('a new diagram for an engine is executable, and its settings are shown and patched', async () => {
+  const [path, engine] = ['engine/pay.bpmn', 'camunda8'];
+  const outline = { process: [{ type: 'startEvent' }, { type: 'serviceTask', id: 'pay' }, { type: 'endEvent' }] };
+  assert.match(await call('create', { path, outline, engine }), /note: .*job_type/);
+  assert.doesNotMatch(await call('check', { path, engine }), /error/);
+  const operations = [
+    { function: 'update_element', arguments: { new_element: { id: 'pay', engine: { retries: '5' } } } },
+  ];
+  await call('edit', { path, operations });
+  assert.match(await call('read', { path }), /job_type="pay" retries="5"/);
 });
 
 test('a new diagram is drawn, and a deadlock is refused, or kept and then fixed', async () => {

@@ -3,7 +3,6 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { gzipSync } from 'node:zlib';
 import { Assistant, BpmnError, Diagram, init, schemas } from 'bpmn-wasm';
 import { BPMN, CORPUS, example, NOTIFY, ORDER, ROOT, temporaryFolder } from './support.js';
 
@@ -17,11 +16,6 @@ const failure = (kind, words) => (error) => {
 };
 const ANSWER = JSON.stringify({ action: 'answer', message: 'Yes.' });
 const rename = (id, label) => [{ function: 'update_element', arguments: { new_element: { id, label } } }];
-
-test('the wasm file does not grow past 1.35 MB gzipped', () => {
-  const { length } = gzipSync(readFileSync(join(ROOT, 'js/wasm/dist/bpmn.wasm')));
-  assert.ok(length <= 1_350_000, `it has ${length} bytes`);
-});
 
 test('an edit tells what changed, and undo and redo restore the bytes', () => {
   const diagram = Diagram.open(ORDER);

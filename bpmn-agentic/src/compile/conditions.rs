@@ -1,10 +1,13 @@
 //! The conditions on flows, in the language of the target.
 
-use bpmn_ir::{Handle, Kind, ModelError, SequenceFlow};
+use bpmn_engines::Engine;
+use bpmn_ir::text::quoted;
+use bpmn_ir::{Element, Handle, Kind, ModelError};
 use serde_json::json;
 
 use super::plan::Choice;
-use super::{Done, Rewriter, Target, feel};
+use super::translate::{Language, string_literal, translate};
+use super::{Done, Rewriter};
 
 /// A condition that the compiler puts on a flow.
 pub(super) enum Test<'t> {
@@ -13,9 +16,33 @@ pub(super) enum Test<'t> {
     HasResult { keys: &'t [String] },
 }
 
+impl Test<'_> {
+    fn in_juel(&self) -> String {
+        // A bare name would fail the process if its variable is not set.
+        let get = |key: &str, name: &str| format!("execution.getVariable('{key}_{name}')");
+        let expression = match *self {
+            Self::Rejected { key, rounds } => format!("{} == false && {key}_round < {rounds}", get(key, "approved")),
+            Self::Chosen { key, option, several: false } => {
+                format!("{} == {}", get(key, "choice"), string_literal(option))
+            }
+            Self::Chosen { key, option, .. } => {
+                format!("{} != null && {key}_choice.contains({})", get(key, "choice"), string_literal(option))
+            }
+            Self::HasResult { keys } => {
+                keys.iter().map(|key| format!("{} != null", get(key, "result"))).collect::<Vec<_>>().join(" || ")
+            }
+        };
+        format!("${{{expression}}}")
+    }
+}
+
 impl Rewriter<'_> {
     pub(super) fn require(&mut self, flow: Handle, test: Test<'_>) -> Done {
-        let is_feel = self.target == Target::Camunda8;
+        let language = self.engine.map(Language::of);
+        if language == Some(Language::Juel) {
+            return self.tx.set_condition(flow, &test.in_juel());
+        }
+        let is_feel = language == Some(Language::Feel);
         let (start, equals, no, nothing) =
             if is_feel { ("=", "=", "false", "null") } else { ("", "==", "False", "None") };
         // Both languages read a JSON string.
@@ -43,20 +70,32 @@ impl Rewriter<'_> {
         self.assign(step, job)
     }
 
-    pub(super) fn translate_conditions(&mut self) -> Done {
-        for flow in self.all(|element| self.target == Target::Camunda8 && element.kind() == Kind::SequenceFlow) {
-            let view: SequenceFlow<'_> = self.tx.view(flow)?;
-            let Some(condition) = view.condition() else { continue };
-            let reason = format!(
-                "has the condition {}, which cannot be put into FEEL; write it in FEEL, starting with `=`",
-                bpmn_ir::text::quoted(condition.trim())
-            );
-            let translated = feel::from(&condition).ok_or_else(|| ModelError::unsuitable(view, reason))?;
-            let part = view.child(Kind::ConditionExpression).map(|part| part.handle());
-            self.tx.set_condition(flow, &translated)?;
-            if let Some(part) = part {
-                self.tx.set_attribute(part, "language", None)?;
+    /// Puts the model's own conditions, and its timers that are computed, into the engine's language.
+    pub(super) fn translate_expressions(&mut self, engine: Engine) -> Done {
+        use Kind::*;
+        let language = Language::of(engine);
+        let is_condition = |kind| matches!(kind, ConditionExpression | Condition | CompletionCondition);
+        let is_computed =
+            |part: Element<'_>| [Language::Feel, Language::Juel].iter().any(|it| it.is_expression(&part.text()));
+        let is_time =
+            |part: Element<'_>| matches!(part.kind(), TimeDate | TimeDuration | TimeCycle) && is_computed(part);
+        for part in self.all(|part| is_condition(part.kind()) || is_time(part)) {
+            let view = self.tx.element(part)?;
+            let (text, owner) =
+                (view.text(), view.ancestors().find(|it| it.kind().is_flow_node() || it.kind() == SequenceFlow));
+            let is_script = view.attribute("language").is_some_and(|name| ["groovy", "javascript"].contains(&name));
+            if text.trim().is_empty() || is_script && language == Language::Juel {
+                continue;
             }
+            let what = if is_time(view) { "timer" } else { "condition" };
+            let reason =
+                format!("has the {what} {}, which cannot be put into {}", quoted(text.trim()), language.advice());
+            let translated =
+                translate(&text, language).ok_or_else(|| ModelError::unsuitable(owner.unwrap_or(view), reason))?;
+            if translated != text.trim() {
+                self.tx.set_text(part, &translated)?;
+            }
+            self.tx.set_attribute(part, "language", None)?;
         }
         Ok(())
     }

@@ -116,6 +116,28 @@ impl Rewriter<'_> {
         ends.into_iter().try_for_each(|end| self.carry(end, message))
     }
 
+    /// Gives each further receiver of what `sender` throws an event and a message of its own.
+    pub(super) fn send_one_by_one(&mut self, sender: Handle) -> Done {
+        let view = self.tx.element(sender)?;
+        let is_sent =
+            |flow: &MessageFlow<'_>| flow.source() == Some(view) && flow.target().is_some_and(handles_messages);
+        let flows: Vec<_> = view.message_flows().filter(is_sent).skip(1).map(|flow| flow.handle()).collect();
+        let is_end = view.kind() == Kind::EndEvent;
+        for flow in flows {
+            let add = if is_end { Self::before } else { Self::after };
+            let event = add(self, sender, Kind::IntermediateThrowEvent, "throw", "Message sent")?;
+            let target = self.ends(flow)?.1;
+            let (is_shared, receiver) = (target.message_flows().nth(1).is_some(), target.handle());
+            // A receiver with other senders must keep the message that those send.
+            let kept = message_of(target).filter(|_| is_shared).map(Element::handle);
+            let message = kept.map_or_else(|| self.new_message(flow), Ok)?;
+            self.ensure_trigger(event)?;
+            self.tx.set_ends(flow, event, receiver)?;
+            [event, receiver].into_iter().try_for_each(|end| self.carry(end, message))?;
+        }
+        Ok(())
+    }
+
     /// Adds a message named after `namesake`. Engines match messages by name, so the name is made unique.
     pub(super) fn new_message(&mut self, namesake: Handle) -> Done<Handle> {
         let (root, stem) = (self.tx.model().root(), name(self.tx.element(namesake)?));

@@ -1,17 +1,21 @@
 //! Compiles an agentic model to plain executable BPMN. The plan is made from the original model, and then a copy is
 //! rewritten.
 
-mod camunda;
 mod conditions;
-mod feel;
 mod keys;
 mod merges;
 mod messages;
 mod plan;
+mod port;
 mod tasks;
+mod translate;
 mod wiring;
+mod workers;
 
-use bpmn_ir::{Check, Element, Handle, Kind, Model, ModelError, Problem, Severity, Transaction, VendorElement};
+use bpmn_engines::{Engine, Engines};
+use bpmn_ir::{
+    Check, Element, Extensions, Handle, Kind, Model, ModelError, Problem, Severity, Transaction, VendorElement,
+};
 use bpmn_layout::AutoLayout;
 use plan::Plan;
 
@@ -53,6 +57,25 @@ pub enum Target {
     Plain,
     /// BPMN for Camunda 8, with Zeebe job types and task headers, and all conditions in FEEL.
     Camunda8,
+    /// BPMN for Camunda 7, with external tasks, and all conditions as `${…}`.
+    Camunda7,
+    /// BPMN for Operaton, with external tasks, and all conditions as `${…}`.
+    Operaton,
+    /// BPMN for Flowable, with external worker tasks, and all conditions as `${…}`.
+    Flowable,
+}
+
+impl Target {
+    /// Returns the process engine that this compile target is for, or `None` for [`Target::Plain`].
+    pub fn engine(self) -> Option<Engine> {
+        match self {
+            Self::Plain => None,
+            Self::Camunda8 => Some(Engine::Camunda8),
+            Self::Camunda7 => Some(Engine::Camunda7),
+            Self::Operaton => Some(Engine::Operaton),
+            Self::Flowable => Some(Engine::Flowable),
+        }
+    }
 }
 
 /// The output of [`Compiler::compile`]: the executable BPMN model, and remarks for the user on what it needs to run.
@@ -70,6 +93,9 @@ pub enum CompileError {
     /// errors.
     #[error("the model has agentic errors:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
     Problems(Vec<Problem>),
+    /// The target engine would refuse the compiled BPMN model, or would not run it as it is drawn. The list says why.
+    #[error("the result would not run:\n{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
+    Undeployable(Vec<Problem>),
     /// An element cannot be compiled, for example because its condition cannot be translated to FEEL.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -102,8 +128,8 @@ impl Compiler {
     ///
     /// # Errors
     /// [`CompileError::Problems`] if the model violates the agentic rules. [`CompileError::Model`] if it is already
-    /// compiled, a condition cannot be translated to FEEL, or a review or a `fastest` merge cannot be expressed in
-    /// standard BPMN.
+    /// compiled, an expression or setting cannot be translated for the target, or a review or a `fastest` merge cannot
+    /// be expressed in standard BPMN. [`CompileError::Undeployable`] if the target engine would not run the result.
     pub fn compile(&self, model: &Model) -> Result<Compiled, CompileError> {
         let mut errors = Agentic::new().check(model);
         errors.retain(|problem| problem.severity() == Severity::Error);
@@ -115,11 +141,17 @@ impl Compiler {
             return Err(ModelError::unsuitable(step, reason).into());
         }
         let (plan, mut compiled) = (Plan::of(model, self), model.clone());
-        let mut rewriter = Rewriter { tx: compiled.transaction(), target: self.target };
+        let engine = self.target.engine();
+        let extensions = engine.map(|engine| Extensions::new().with(Engines::named(engine))).unwrap_or_default();
+        let mut rewriter = Rewriter { tx: compiled.transaction().with_extensions(extensions), engine };
         for note in &plan.notes {
             rewriter.tx.note(note);
         }
-        rewriter.translate_conditions()?;
+        if let Some(engine) = engine {
+            rewriter.port_settings(engine)?;
+            engine.mark(&mut rewriter.tx)?;
+            rewriter.translate_expressions(engine)?;
+        }
         plan.defaults.iter().try_for_each(|&flow| rewriter.tx.set_default(flow, true))?;
         plan.choices.iter().try_for_each(|choice| rewriter.choice(choice))?;
         let receivers = plan.merges.iter().map(|merge| rewriter.receiver(merge)).collect::<Result<Vec<_>, _>>()?;
@@ -127,7 +159,15 @@ impl Compiler {
         plan.tasks.iter().try_for_each(|task| rewriter.task(task))?;
         plan.merges.iter().zip(receivers).try_for_each(|(merge, receiver)| rewriter.merge(merge, receiver))?;
         let notes = rewriter.finish()?;
-        Ok(Compiled { model: compiled, notes })
+        let mut problems = engine.map(|engine| Engines::named(engine).check(&compiled)).unwrap_or_default();
+        // What the engine merely ignores does no harm, unless it is part of the flow.
+        let is_harmless = |rule: &str| ["engine-misplaced-setting", "engine-invalid-setting"].contains(&rule);
+        problems.retain(|problem| problem.severity() == Severity::Error || !is_harmless(problem.rule()));
+        if problems.is_empty() {
+            Ok(Compiled { model: compiled, notes })
+        } else {
+            Err(CompileError::Undeployable(problems))
+        }
     }
 }
 
@@ -157,7 +197,7 @@ impl Compiled {
 
 struct Rewriter<'m> {
     tx: Transaction<'m>,
-    target: Target,
+    engine: Option<Engine>,
 }
 
 type Done<T = ()> = Result<T, ModelError>;
@@ -170,7 +210,7 @@ impl Rewriter<'_> {
     fn assign(&mut self, step: Handle, job: &Job) -> Done {
         let text = serde_json::to_string(job).map_err(bpmn_ir::json::JsonError::from)?;
         self.tx.add_vendor_element(step, &VendorElement::new(JOB_NAMESPACE, "job").with_text(&text))?;
-        if self.target == Target::Camunda8 { self.assign_to_worker(step, job, &text) } else { Ok(()) }
+        self.engine.map_or(Ok(()), |engine| self.assign_to_worker(engine, step, job, &text))
     }
 
     /// Returns the notes.
@@ -181,8 +221,8 @@ impl Rewriter<'_> {
         {
             self.tx.set_attribute(process, "isExecutable", Some("true"))?;
         }
-        if self.target == Target::Camunda8 {
-            self.fit_camunda()?;
+        if let Some(engine) = self.engine {
+            self.fit_engine(engine)?;
         }
         AutoLayout::new().draw(&mut self.tx)?;
         Ok(self.tx.commit().notes().to_vec())

@@ -74,7 +74,7 @@ pub enum Entry {
     Voted {
         /// The name of the agent that voted.
         by: String,
-        /// The index of the result that got the vote, among those that the agents proposed, counted from 0.
+        /// Which of the agents' proposed results this one vote was cast for, as an index counted from 0.
         proposal: usize,
         /// The name of the agent whose proposed result got the vote.
         of: String,

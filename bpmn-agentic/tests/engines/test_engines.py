@@ -1,4 +1,4 @@
-"""Compiled models on SpiffWorkflow and under Camunda's lint rules, with agents played by a server on loopback.
+"""Compiled models on real engines and under Camunda's lint rules, with agents played by a server on loopback.
 
 BPMN names the command, and BPMNLINT a folder in which npm has installed bpmnlint and its Camunda plugin.
 """
@@ -16,6 +16,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE / "../../../examples/agentic"
+ENGINES = (HERE / "../../../engines").resolve()
 sys.path.insert(0, str(EXAMPLES))
 from spiff import Run
 
@@ -146,6 +147,25 @@ class Engines(unittest.TestCase):
         source.write_text(json.dumps([*steps, {"type": "exclusiveGateway", "branches": branches}]))
         subprocess.run([os.environ["BPMN"], "compile", source, "-o", output], check=True, capture_output=True)
         self.assertEqual(self.ran(output, ask=lambda *_: "", choose=lambda _, names: names[1:]).trace[-1], "drop")
+
+    def test_every_model_runs_on_the_java_engines(self):
+        models = [*TEAMS, *(("reflection", word) for word in ["self", "cross", "human"]), ("triage",)]
+        for engine in os.environ.get("BPMN_ENGINES", "camunda8 operaton").split():
+            scenarios = [Path(self.compiled(*model, target=engine)).with_suffix(".json") for model in models]
+            for scenario in scenarios:
+                compiled = str(scenario.with_suffix(".bpmn"))
+                command = [sys.executable, "-B", str(ENGINES / "worker.py"), compiled, *self.options]
+                variables = {"input": "A case", "correlation_key": "case-1"}
+                scenario.write_text(json.dumps({"files": [compiled], "variables": variables, "command": command}))
+            output = subprocess.run([ENGINES / "run", engine, *scenarios], stdout=subprocess.PIPE, check=True).stdout
+            for model, result in zip(models, map(json.loads, output.splitlines()), strict=True):
+                with self.subTest(engine=engine, model=model):
+                    self.assertEqual((result["ended"], result["message"]), (True, ""))
+                    self.assertIn("resolved" if model == ("triage",) else "accepted", result["trace"])
+                    if model in TEAMS and model[2] not in ["composed", "fastest"]:
+                        self.assertEqual(
+                            result["variables"]["merge_result"], "by Cy" if model[0] == "inclusive" else "by Bo"
+                        )
 
     def test_the_camunda_output_passes_its_lint_rules_and_the_plain_one_does_not(self):
         def lint(files):

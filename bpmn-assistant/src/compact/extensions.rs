@@ -10,7 +10,9 @@ use crate::dialect::{Situation, message};
 
 pub(super) fn called_for(situation: Situation<'_>) -> impl Iterator<Item = &dyn Extension> {
     let cues = Cues::of(situation.request);
-    situation.editor.extensions().iter().filter(move |extension| extension.keywords().iter().any(|word| cues.has(word)))
+    // The data of the others is too much for a small model to write.
+    let offered = situation.editor.extensions().iter().filter(|extension| !extension.is_shown_on_request());
+    offered.filter(move |extension| extension.keywords().iter().any(|word| cues.has(word)))
 }
 
 /// An extension's examples as earlier turns, on a diagram of just the elements that they name.

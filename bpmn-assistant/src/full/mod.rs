@@ -7,7 +7,7 @@ use bpmn_ir::outline::Outline;
 use bpmn_llm::Schema;
 use serde_json::{Value, json};
 
-use crate::dialect::{Prompt, Reply, Situation};
+use crate::dialect::{Prompt, Reply, Situation, shown_extensions};
 use crate::reply::{fit, legalize_ids, strip_controls};
 use crate::{AnswerKind, Rejection};
 
@@ -15,7 +15,8 @@ use crate::{AnswerKind, Rejection};
 const ASIDES: [&str; 4] = ["reasoning", "thought", "explanation", "stop"];
 
 pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
-    let mut system = include_str!("system.txt").replace("{vocabulary}", &vocabulary(situation.editor.extensions()));
+    let extensions = shown_extensions(situation.editor, situation.request);
+    let mut system = include_str!("system.txt").replace("{vocabulary}", &vocabulary(&extensions));
     if situation.is_read_only {
         system += "The diagram cannot be changed now, so neither edit nor create.\n";
     }
@@ -24,8 +25,9 @@ pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
 
 /// Returns a few kilobytes of prompt text that describe all edit operations and element types, including the JSON keys
 /// for custom element data that `extensions` add. Use it in a system prompt or tool description if you call a language
-/// model yourself.
+/// model yourself. It leaves out the extensions that are not [shown](Extensions::shown), such as the engines'.
 pub fn vocabulary(extensions: &Extensions) -> String {
+    let extensions = &extensions.shown();
     let line = |tool: Tool| {
         let required: Vec<_> =
             tool.parameters()["required"].as_array().into_iter().flatten().filter_map(|key| key.as_str()).collect();

@@ -41,6 +41,12 @@ enum TargetName {
     Plain,
     /// Job types and FEEL conditions
     Camunda8,
+    /// External tasks and `${…}` conditions
+    Camunda7,
+    /// The same, in Operaton's namespace
+    Operaton,
+    /// External worker tasks and `${…}` conditions
+    Flowable,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -58,6 +64,9 @@ impl Arguments {
         let target = match self.target {
             TargetName::Plain => Target::Plain,
             TargetName::Camunda8 => Target::Camunda8,
+            TargetName::Camunda7 => Target::Camunda7,
+            TargetName::Operaton => Target::Operaton,
+            TargetName::Flowable => Target::Flowable,
         };
         let ties = match self.ties {
             TiesName::Undecided => Ties::Undecided,

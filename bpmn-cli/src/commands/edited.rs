@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bpmn::edit::{Editor, Operation};
+use bpmn::engines::Engine;
 use bpmn::ir::outline::Outline;
 use clap::ArgGroup;
 
@@ -76,15 +77,17 @@ pub(super) fn apply(editor: &mut Editor, output: Format, batch: &[Operation]) ->
     };
     let before = outline(editor);
     let outcome = editor.apply(batch)?;
-    let is_vendors = |operation: &Operation| {
-        matches!(
-            operation,
-            Operation::SetProperty(_) | Operation::SetVendorAttribute(_) | Operation::SetVendorElement(_)
-        )
+    let is_raw = |operation: &Operation| {
+        let namespace = match operation {
+            Operation::SetVendorAttribute(operation) => &operation.namespace,
+            Operation::SetVendorElement(operation) => &operation.namespace,
+            _ => return false,
+        };
+        !Engine::of(editor.model()).is_some_and(|engine| engine.namespaces().contains(&namespace.as_str()))
     };
-    if is_json && !outcome.changes().is_empty() && (batch.iter().any(is_vendors) || outline(editor) == before) {
+    if is_json && !outcome.changes().is_empty() && (batch.iter().any(is_raw) || outline(editor) == before) {
         return Err(Failure::refused(
-            "an outline cannot hold this change, as it holds no vendor data; write a `.bpmn` file",
+            "an outline cannot hold this change, as it holds no vendor data but its engine's; write a `.bpmn` file",
         ));
     }
     Ok(outcome.report().to_string())

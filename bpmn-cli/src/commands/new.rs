@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bpmn::ir::{Brief, Model};
+use bpmn::api::Document;
 
 use super::asking::{self, Asking, Heard, Images};
 use super::document::{Format, Source};
@@ -30,17 +30,19 @@ pub(crate) fn run(Arguments { description, output, images, settings, asking }: &
     let format = Format::named_by(output)?.unwrap_or(Format::Bpmn);
     files::require_folder(output)?;
     let description = text_of(description.as_deref().unwrap_or("Draw the process that the image shows."), output)?;
-    let (mut editor, images) = (settings.for_file(output)?.options.editor(Model::new()), images.read()?);
+    let (mut document, images) = (Document::blank(settings.for_file(output)?.options), images.read()?);
     let assistant = asking.assistant()?;
     let Heard { answer, words } =
-        asking::send(assistant.request(&mut editor, description), images, std::future::pending())?;
+        asking::send(assistant.request(document.editor(), description), images, std::future::pending())?;
     let proposal =
         answer.proposal().ok_or_else(|| Failure::refused(format!("the model drew no process\n{words}").trim_end()))?;
-    let outcome = editor.accept(proposal)?;
-    Source::default().write(editor.model(), format, output)?;
-    let brief = Brief::of(editor.model(), editor.extensions()).map_err(|error| files::fault(output, error))?;
-    let problems: String = outcome.report().problems().iter().map(|problem| format!("{problem}\n")).collect();
-    files::print_beside(output, &format!("{words}{brief}{problems}"))
+    document.editor().accept(proposal)?;
+    let (notes, problems) = document.finish().map_err(|error| files::fault(output, error))?;
+    Source::default().write(document.model(), format, output)?;
+    let (brief, _) = document.brief(&[], None).map_err(|error| files::fault(output, error))?;
+    let notes = notes.iter().map(|note| format!("note: {note}\n"));
+    let remarks: String = notes.chain(problems.iter().map(|problem| format!("{problem}\n"))).collect();
+    files::print_beside(output, &format!("{words}{brief}{remarks}"))
 }
 
 /// A single word with an extension is a file's name even if there is no such file, since it describes no process.

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use bpmn::api::Options;
+use bpmn::engines::Engine;
 use bpmn::validate::Config;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::failure::Failure;
 use crate::files;
@@ -18,6 +20,13 @@ pub(super) struct SettingsOptions {
     /// Silence these rules for this run
     #[arg(long, value_name = "RULE,...", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// The engine that the diagram is for; what it would refuse is an error [default: `engine` in bpmn.toml]
+    #[arg(long, value_name = "NAME", value_parser = engine_parser())]
+    engine: Option<Engine>,
+}
+
+fn engine_parser() -> impl TypedValueParser<Value = Engine> {
+    PossibleValuesParser::new(Engine::CHECKED.iter().map(|engine| engine.name())).try_map(|name| name.parse())
 }
 
 /// The settings that hold for one diagram.
@@ -42,7 +51,8 @@ impl SettingsOptions {
         let config = self.ignore.iter().fold(config, Config::ignoring);
         let options = options().with_config(&config, &relative);
         let options = options.map_err(|error| Failure::input(format_args!("--ignore: {error}")))?;
-        Ok(Settings { options, denies_warnings: config.denies_warnings() })
+        let engine = self.engine.or(options.engine());
+        Ok(Settings { options: options.with_engine(engine), denies_warnings: config.denies_warnings() })
     }
 }
 

@@ -21,12 +21,15 @@ pub(crate) struct Arguments {
     /// The most bytes to print [default: 2000 with --around, else no limit]
     #[arg(long, value_name = "BYTES")]
     budget: Option<usize>,
+    /// Add each element's engine settings, such as its job type, mappings and form
+    #[arg(long, conflicts_with = "trust")]
+    settings: bool,
     /// Print how far the work of AI agents can be trusted at each node, from 0 to 100
     #[arg(long, conflicts_with_all = ["around", "budget"])]
     trust: bool,
 }
 
-pub(crate) fn run(Arguments { file, around, budget, trust }: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(Arguments { file, around, budget, settings, trust }: &Arguments) -> Result<(), Failure> {
     let model = document::read(file)?;
     if *trust {
         // An illegal score counts as none, which the table alone would hide.
@@ -35,8 +38,9 @@ pub(crate) fn run(Arguments { file, around, budget, trust }: &Arguments) -> Resu
         }
         return files::print(files::harmless_lines(&Trust::of(&model).to_string()));
     }
+    let brief = if *settings { Document::brief_with_settings } else { Document::brief };
     let (text, notes) =
-        Document::new(model, options()).brief(around, *budget).map_err(|error| files::fault(file, error))?;
+        brief(&Document::new(model, options()), around, *budget).map_err(|error| files::fault(file, error))?;
     files::tell_notes(file, notes);
     files::print(text)
 }

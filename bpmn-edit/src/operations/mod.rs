@@ -11,7 +11,9 @@ macro_rules! arguments {
             $($(#[$doc:meta])* $field:ident: $type:ty $(=> $description:literal)?,)*
         } optional {
             $($(#[$optional_doc:meta])* $optional:ident $with:ident: $optional_type:ty $(=> $optional_description:literal)?,)*
-        }
+        } $(rest {
+            $(#[$rest_doc:meta])* $rest:ident
+        })?
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -26,13 +28,17 @@ macro_rules! arguments {
                 #[serde(default, skip_serializing_if = "Option::is_none")]
                 pub $optional: Option<$optional_type>,
             )*
+            $(
+                $(#[$rest_doc])* #[serde(flatten)] #[schemars(skip)]
+                pub $rest: std::collections::BTreeMap<String, serde_json::Value>,
+            )?
         }
 
         impl $name {
             /// Creates this edit operation from its required arguments, and leaves any optional ones unset. Convert it
             /// into an `Operation` to apply it.
             pub fn new($($field: impl Into<$type>),*) -> Self {
-                Self { $($field: $field.into(),)* $($optional: None,)* }
+                Self { $($field: $field.into(),)* $($optional: None,)* $($rest: Default::default(),)? }
             }
 
             $(
@@ -200,6 +206,9 @@ impl Operation {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Vec<Operation>>);
         let mut schema = SCHEMA.clone();
         extensions.extend_schema(&mut schema);
+        // The arguments of `replace_process` are an outline's top level.
+        let at = Self::NAMES.iter().position(|name| *name == "replace_process").unwrap_or_default();
+        extensions.extend_wide_schema(&mut schema["$defs"]["Operation"]["anyOf"][at]["properties"]["arguments"]);
         schema
     }
 }

@@ -26,6 +26,9 @@ arguments! {
         /// The message flows between pools that the diagram will have after its content is replaced, in addition to any
         /// that the new pools list themselves.
         message_flows with_message_flows: Vec<Step> => "Message flows that no pool lists.",
+    } rest {
+        /// The custom data of plug-ins on the diagram as a whole, such as its engine, under each plug-in's JSON key.
+        extra
     }
 }
 
@@ -35,7 +38,10 @@ impl ReplaceProcess {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         // The fields of the process itself stay unless they are given, so that a list of elements changes only those.
         let (mut outline, _) = Outline::of(tx.model(), tx.extensions())?;
-        let Self { process, process_id, label, documentation, executable, lanes, message_flows } = self.clone();
+        let Self { process, process_id, label, documentation, executable, lanes, message_flows, extra } = self.clone();
+        // An extension's data on the whole diagram stays by itself, and may not fit the new content.
+        outline.extra.retain(|key, _| key.starts_with("x-"));
+        outline.extra.extend(extra);
         if !process.iter().any(|step| step.kind.is_some_and(|kind| kind.0.is_flow_node())) {
             let extra = std::mem::take(&mut outline.extra);
             outline = Outline::default();
@@ -52,8 +58,10 @@ impl ReplaceProcess {
 
 impl From<Outline> for ReplaceProcess {
     fn from(outline: Outline) -> Self {
-        let Outline { process, process_id, label, documentation, executable, lanes, message_flows, .. } = outline;
+        let Outline { process, process_id, label, documentation, executable, lanes, message_flows, mut extra, .. } =
+            outline;
+        extra.retain(|key, _| !key.starts_with("x-"));
         let process = process.unwrap_or_default();
-        Self { process, process_id, label, documentation, executable, lanes, message_flows }
+        Self { process, process_id, label, documentation, executable, lanes, message_flows, extra }
     }
 }

@@ -1,3 +1,4 @@
+use bpmn_engines::Engine;
 use bpmn_ir::{ModelError, Transaction};
 
 use crate::{Dialect, Property};
@@ -28,7 +29,14 @@ impl SetProperty {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let element = tx.model().find(&self.element_id)?.handle();
-        let dialect = self.dialect.map_or_else(|| Dialect::of(tx.model()), Ok)?;
-        self.property.write(tx, element, dialect, self.value.trim())
+        let engine = match (self.dialect, Engine::named_in(tx.extensions())) {
+            (Some(dialect), _) => dialect.engine(tx.model()),
+            (None, Some(engine)) => engine,
+            (None, None) => Dialect::of(tx.model())?.engine(tx.model()),
+        };
+        if self.dialect == Some(Dialect::Activiti) && !self.value.trim().is_empty() {
+            tx.declare_namespace("activiti", engine.namespaces()[1])?;
+        }
+        self.property.write(tx, element, engine, self.value.trim())
     }
 }

@@ -1,4 +1,6 @@
-use bpmn_ir::{ModelError, Transaction};
+use bpmn_ir::{Element, ModelError, Transaction};
+
+use crate::vendor::holder;
 
 arguments! {
     /// Sets or removes an attribute in a vendor's namespace.
@@ -6,7 +8,8 @@ arguments! {
     /// The file's own prefix for the namespace is used, and one is declared if it has none. The namespaces of BPMN
     /// and XML themselves are refused.
     SetVendorAttribute {
-        /// The id of the element whose vendor attribute is set or removed.
+        /// The id of the element whose vendor attribute is set or removed. `ID/loop`, `ID/event_definition` and
+        /// `ID/shape` name parts of an element that have no id.
         element_id: String => "The element to change.",
         /// The XML namespace of the vendor attribute to set or remove, as a URI and not a prefix.
         namespace: String => "The URI of the vendor's namespace, not its prefix.",
@@ -21,8 +24,10 @@ impl SetVendorAttribute {
     pub(super) const EXAMPLE: &str = r#"{"element_id": "check", "namespace": "http://camunda.org/schema/1.0/bpmn", "name": "asyncBefore", "value": "true"}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let element = tx.model().find(&self.element_id)?.handle();
         let value = Some(self.value.as_str()).filter(|value| !value.is_empty());
+        let is_removed_there =
+            |it: Element<'_>| value.is_none() && it.attribute_in(&self.namespace, &self.name).is_some();
+        let element = holder(tx.model(), &self.element_id, (&self.namespace, &self.name), is_removed_there)?.handle();
         tx.set_vendor_attribute(element, &self.namespace, &self.name, value)
     }
 }

@@ -2,13 +2,16 @@ use std::collections::BTreeMap;
 
 use bpmn_ir::{Element, ModelError, Transaction, VendorElement};
 
+use crate::vendor::holder;
+
 arguments! {
     /// Sets, replaces or removes one of an element's extension elements, by namespace and name.
     ///
     /// One that exists is replaced whole, in its place. `extensionElements` is made when it is missing, and removed
     /// with the last element in it. The namespaces of BPMN and XML themselves are refused.
     SetVendorElement {
-        /// The id of the BPMN element whose extension element is set or removed.
+        /// The id of the BPMN element whose extension element is set or removed. `ID/loop` and `ID/event_definition`
+        /// name parts of an element that have no id.
         element_id: String => "The element to change.",
         /// The XML namespace of the vendor's extension element to set or remove, as a URI and not a prefix.
         namespace: String => "The URI of the vendor's namespace, not its prefix.",
@@ -33,7 +36,8 @@ impl SetVendorElement {
     pub(super) const EXAMPLE: &str = r#"{"element_id": "check", "namespace": "http://camunda.org/schema/1.0/bpmn", "name": "executionListener", "attributes": {"event": "end", "delegateExpression": "${audit}"}}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let element = tx.model().find(&self.element_id)?;
+        let is_removed_there = |it| self.remove == Some(true) && !matches!(self.choose(it), Ok(None));
+        let element = holder(tx.model(), &self.element_id, (&self.namespace, &self.name), is_removed_there)?;
         let (old, element) = (self.choose(element)?.map(Element::handle), element.handle());
         if self.remove == Some(true) {
             if self.attributes.is_some() || self.text.is_some() || self.children.is_some() {

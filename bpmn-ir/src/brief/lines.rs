@@ -4,7 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
-use crate::outline::{Branch, Outline, Step};
+use crate::outline::{Branch, Outline, Step, is_host_key};
 use crate::{Extensions, Handle, Kind, LoopKind, Model};
 
 /// Expressions, annotation texts and other details are cut at this many characters. Labels never are.
@@ -45,6 +45,13 @@ pub(super) fn of(
     let mut printer = Printer { model, elements, labels, extensions, lines: Vec::new() };
     if let Some(label) = &outline.label {
         printer.extra_line(None, 0, format!("process {}", quoted(label)));
+    }
+    let whole = model.processes().next().filter(|_| outline.process_id.is_some() || model.pools().next().is_none());
+    let whole = whole.map_or(model.root(), Into::into);
+    for extension in extensions.iter().filter(|extension| outline.extra.contains_key(extension.key())) {
+        if let Some(text) = extension.brief(whole) {
+            printer.extra_line(None, 0, text.replace('\n', " "));
+        }
     }
     for steps in [&outline.lanes, &outline.process, &outline.message_flows] {
         printer.list(steps, 0);
@@ -137,6 +144,9 @@ impl Printer<'_> {
         let expression = branch.expression.as_deref().filter(|_| self.labels.is_none() || branch.condition.is_none());
         words.extend(expression.map(|expression| format!("if {}", clipped(expression))));
         words.extend(branch.is_default.filter(|&is| is).map(|_| "default".to_owned()));
+        words.extend(
+            branch.extra.iter().filter(|(key, _)| !is_host_key(key)).map(|(key, data)| format!("{key}={data}")),
+        );
         let jump = branch.next.as_ref().map(|next| format!("goto {}", self.name(next)));
         if branch.path.as_ref().is_none_or(Vec::is_empty) {
             return self.extra_line(source, depth, format!("{}: {}", words.join(" "), jump.unwrap_or_default()));

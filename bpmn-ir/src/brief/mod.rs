@@ -58,6 +58,7 @@ impl<'m> Brief<'m> {
     }
 
     fn read(model: &'m Model, extensions: &Extensions, by_labels: bool) -> Result<Self, ModelError> {
+        let extensions = &extensions.shown();
         let mut reader = Reader::new(model, extensions, Naming::Short);
         let outline = reader.outline()?;
         let print = |labels: Option<&_>| lines::of(&outline, model, &reader.elements, labels, extensions);

@@ -3,7 +3,7 @@
 use super::build::{Builder, Earlier, Site};
 use super::plan::{LooseEnd, Parent, Plan, Target};
 use super::read::{Naming, Reader};
-use super::{Branch, Outline, Step};
+use super::{Branch, Outline, Step, is_host_key};
 use crate::{Activity, FlowNode, Handle, Kind, ModelError, Transaction};
 
 /// The BPMN elements that a transaction created from [`Step`]s (JSON descriptions of elements).
@@ -122,7 +122,7 @@ impl Transaction<'_> {
         let root = self.model().root().handle();
         let site = Site { parent: root, lane: None, onward: None, source: None };
         Builder::run(self, Plan::of(outline), site, Some(earlier))?;
-        self.replace_host_keys(root, &outline.extra)
+        self.replace_host_keys(root, &outline.extra.clone().into_iter().filter(|(key, _)| is_host_key(key)).collect())
     }
 }
 

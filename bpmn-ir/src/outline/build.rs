@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::plan::{Flow, InLane, Node, Parent, Plan, Target, id_path};
 use super::read::{branch_of, fields_of};
 use super::reconcile::{match_nodes, patch};
-use super::{Added, Branch, Step};
+use super::{Added, Branch, Step, is_host_key};
 use crate::json::JsonError;
 use crate::{Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
@@ -78,6 +78,7 @@ impl<'b> Builder<'b, '_> {
             is_strict,
         };
         builder.place_nodes()?;
+        builder.describe_file()?;
         builder.describe_nodes()?;
         let entry = builder.connect()?;
         builder.remove_the_rest()?;
@@ -153,6 +154,12 @@ impl<'b> Builder<'b, '_> {
         Ok(set)
     }
 
+    /// Writes the extensions' data on the whole diagram. It comes first, since it can decide how the rest is stored.
+    fn describe_file(&mut self) -> Result<(), ModelError> {
+        let root = self.tx.model().root().handle();
+        self.tx.set_extra(self.plan.only_process.map_or(root, |at| self.handles[at]), &self.plan.file_data)
+    }
+
     /// Writes the fields of every node, and reports all failures together.
     fn describe_nodes(&mut self) -> Result<(), ModelError> {
         for &(pool, id) in &self.plan.shared_processes {
@@ -226,8 +233,8 @@ impl<'b> Builder<'b, '_> {
             let triggers =
                 wanted.implied_triggers().filter(|_| self.tx.element(handle).is_ok_and(|e| e.kind().is_event()));
             self.tx.write_fields(handle, &Step { event_definition: triggers, ..Step::default() })?;
-            let now =
-                fields_of(self.tx.element(handle)?, self.tx.extensions(), &|element| element.id().map(str::to_owned));
+            let cleared = self.tx.extensions().only(|extension| !extension.keeps_unmentioned());
+            let now = fields_of(self.tx.element(handle)?, &cleared, &|element| element.id().map(str::to_owned));
             let now = Step { event_definition: wanted.event_definition.clone(), ..now.own_fields() };
             wanted = patch(&now, &wanted).map_err(JsonError::from)?;
         }
@@ -238,6 +245,10 @@ impl<'b> Builder<'b, '_> {
     }
 
     fn write_extras(&mut self) -> Result<(), ModelError> {
+        // A model that is built from its outline gets no defaults, so that it says just what the outline says.
+        for at in (0..self.handles.len()).filter(|&at| self.is_strict && self.matches[at].is_none()) {
+            self.tx.prepare(self.handles[at])?;
+        }
         let mut faults = JsonError::default();
         for (at, extra) in &self.extras {
             if let Err(error) = self.tx.set_extra(self.handles[*at], extra) {
@@ -314,10 +325,12 @@ impl<'b> Builder<'b, '_> {
         let (now, wanted) = (branch_of(self.tx.view(flow)?), branch.own_fields());
         let changed = |now: Option<String>, wanted: Option<String>| (now != wanted).then(|| wanted.unwrap_or_default());
         self.tx.replace_host_keys(flow, &wanted.extra)?;
+        let data = branch.extra.clone().into_iter().filter(|(key, _)| !is_host_key(key));
         let update = Branch {
             condition: changed(now.condition, wanted.condition),
             expression: changed(now.expression, wanted.expression),
             is_default: (now.is_default != wanted.is_default).then_some(wanted.is_default.is_some()),
+            extra: data.collect(),
             ..Branch::default()
         };
         if self.is_strict { self.tx.describe_flow(flow, &update) } else { self.tx.write_branch(flow, &update) }

@@ -15,7 +15,8 @@ record! {
     /// A whole BPMN diagram as nested JSON, for people and language models to read and write: the elements of one
     /// process, or a list of pools.
     ///
-    /// It carries no drawing and no vendor data, so edits act on a [`Model`].
+    /// It carries no drawing, and only the vendor data that an [`Extension`](crate::Extension) reads, so edits act on
+    /// a [`Model`].
     #[schemars(description = "A whole diagram: the elements of one process, or a list of pools.\n\n\
         It carries no drawing and no vendor data, so edits act on a [`Model`].")]
     Outline requires ["process"] {
@@ -79,6 +80,7 @@ impl Outline {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Outline>);
         let mut schema = SCHEMA.clone();
         extensions.extend_schema(&mut schema);
+        extensions.extend_wide_schema(&mut schema);
         schema
     }
 

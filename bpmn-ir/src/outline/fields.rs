@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::read::host_keys;
-use super::{Branch, Direction, EventReference, Loop, Step, StepType, Timer};
+use super::{Branch, Direction, EventReference, Loop, Step, StepType, Timer, is_host_key};
 use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, Pool, SequenceFlow, TimerKind, Transaction, json};
 
 /// The namespace and name of the attribute that stores an application's `x-` keys as JSON.
@@ -52,7 +52,8 @@ impl Transaction<'_> {
     pub fn set_fields(&mut self, element: Handle, step: &Step) -> Result<(), ModelError> {
         self.write_fields(element, step)?;
         let view = self.element(element)?;
-        if let Some(called) = step.called_element.as_ref().filter(|id| !id.is_empty() && !crate::is_legal_id(id)) {
+        let called = self.as_stored(view, step).called_element;
+        if let Some(called) = called.filter(|id| !id.is_empty() && !crate::is_legal_id(id)) {
             let reason =
                 format!("needs the id of a process as its `called_element`, and `{called}` is not a legal one");
             return Err(ModelError::unsuitable(view, reason));
@@ -123,7 +124,7 @@ impl Transaction<'_> {
         element: Handle,
         keys: &BTreeMap<String, Value>,
     ) -> Result<(), ModelError> {
-        if let Some(key) = keys.keys().find(|key| !key.starts_with("x-")) {
+        if let Some(key) = keys.keys().find(|key| !is_host_key(key)) {
             let nearest = json::suggestion(key, Step::KEYS.iter().copied());
             return Err(ModelError::Arguments(format!("the key `{key}` is unknown, and no extension's{nearest}")));
         }
@@ -174,7 +175,20 @@ impl Transaction<'_> {
             let reason = format!("takes no `{key}`, since its type is `{}`{hint}", StepType(kind).word());
             return Err(ModelError::unsuitable(view, reason));
         }
-        self.set_extra(element, &step.extra)?;
+        let step = self.as_stored(view, step);
+        self.write_built_in_fields(element, kind, &step)?;
+        // Extensions come last, since their data may belong on a loop or an event definition that is new.
+        self.set_extra(element, &step.extra)
+    }
+
+    /// Returns a step's own fields, with those that an extension stores moved under that extension's key.
+    fn as_stored(&self, element: Element<'_>, step: &Step) -> Step {
+        let mut step = step.own_fields();
+        self.extensions().iter().for_each(|extension| extension.take_fields(element, &mut step));
+        step
+    }
+
+    fn write_built_in_fields(&mut self, element: Handle, kind: Kind, step: &Step) -> Result<(), ModelError> {
         self.set_other_fields(element, step)?;
         if let Some(label) = &step.label {
             self.set_label(element, label)?;

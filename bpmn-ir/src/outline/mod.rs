@@ -80,3 +80,8 @@ pub use add::Added;
 pub use document::Outline;
 pub use step::{Branch, Branches, EventReference, Loop, Step, Timer};
 pub use words::{Direction, StepType, Triggers};
+
+/// Returns whether a JSON key is an application's own, as opposed to a built-in one or an extension's.
+pub(crate) fn is_host_key(key: &str) -> bool {
+    key.starts_with("x-")
+}

@@ -64,7 +64,7 @@ pub(super) fn patch(was: &Step, wanted: &Step) -> Result<Step, serde_json::Error
             {
                 clear_missing(old, new);
             }
-            Some(Value::Object(new)) if !Step::KEYS.contains(&key.as_str()) && !key.starts_with("x-") => {
+            Some(Value::Object(new)) if !Step::KEYS.contains(&key.as_str()) && !super::is_host_key(key) => {
                 for key in old.as_object().into_iter().flat_map(Map::keys) {
                     new.entry(key).or_insert(Value::Null);
                 }

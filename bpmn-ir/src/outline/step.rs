@@ -285,7 +285,7 @@ impl Branch {
             condition: self.condition.clone().filter(|label| !label.trim().is_empty()),
             expression: self.expression.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_owned),
             is_default: self.is_default.filter(|&is| is),
-            extra: self.extra.clone(),
+            extra: self.extra.clone().into_iter().filter(|(key, _)| super::is_host_key(key)).collect(),
             ..Self::default()
         }
     }

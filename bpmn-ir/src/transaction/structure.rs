@@ -102,8 +102,9 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Changes the kind of a flow node, for example from a task to a user task. Vendor data is kept. Attributes and
-    /// children that the new kind does not allow are dropped, and listed in [`Changes::notes`](crate::Changes::notes).
+    /// Changes the kind of a flow node, for example from a task to a user task. Attributes and children that the new
+    /// kind does not allow are dropped, and listed in [`Changes::notes`](crate::Changes::notes). Vendor data is kept,
+    /// except what an enabled plug-in drops in [`Extension::prepare`](crate::Extension::prepare).
     ///
     /// # Errors
     /// If the old or the new kind is not an activity, event or gateway.
@@ -131,7 +132,13 @@ impl Transaction<'_> {
         if !lost.is_empty() {
             self.note(format!("{} cannot hold {}: dropped", self.element(node)?, lost.join(", ")));
         }
-        Ok(())
+        self.prepare(node)
+    }
+
+    /// Lets each enabled plug-in fit its custom data to a new or retyped element.
+    #[doc(hidden)]
+    pub fn prepare(&mut self, element: Handle) -> Result<(), ModelError> {
+        self.extensions.clone().iter().try_for_each(|extension| extension.prepare(self, element))
     }
 
     /// Adds an element without an id.

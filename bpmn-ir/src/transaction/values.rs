@@ -47,6 +47,24 @@ impl Transaction<'_> {
         self.write_attribute(element, namespace, name, value)
     }
 
+    /// Declares an XML namespace on the root element, unless that declares it already. A number is appended to
+    /// `prefix` if the root binds it to another namespace.
+    ///
+    /// # Errors
+    /// If `prefix` is not a legal XML name.
+    pub fn declare_namespace(&mut self, prefix: &str, uri: &str) -> Result<(), ModelError> {
+        let root = self.model.root();
+        if root.declared_namespaces().any(|(_, declared)| declared == uri) {
+            return Ok(());
+        }
+        let is_free = |name: &String| root.declared_namespaces().all(|(taken, _)| taken != name);
+        let numbered = (2..).map(|number| format!("{prefix}{number}"));
+        let prefix = std::iter::once(prefix.to_owned()).chain(numbered).find(is_free).unwrap_or_default();
+        let root = root.handle();
+        self.namespace(uri)?;
+        self.write_attribute(root, Namespace::XMLNS, &prefix, Some(uri))
+    }
+
     /// Replaces the text directly inside an element. Comments and child elements are kept.
     pub fn set_text(&mut self, element: Handle, text: &str) -> Result<(), ModelError> {
         if self.element(element)?.text() == text {

@@ -1,7 +1,7 @@
 //! Writing vendor data where the schema allows it, and never in a namespace that the schema checks.
 
 use super::Transaction;
-use crate::syntax::{Content, Form, Namespace};
+use crate::syntax::{Content, Form, Namespace, Vocabulary};
 use crate::{Element, Handle, Kind, ModelError, VendorElement};
 
 impl Transaction<'_> {
@@ -74,6 +74,25 @@ impl Transaction<'_> {
         self.set_attribute_in(element, namespace, name, value)
     }
 
+    /// Adds an empty element of any namespace to `parent`. Inside vendor data it follows `after`, or comes first if
+    /// that is `None`. Elsewhere it must be one of BPMN's own, and goes where the schema puts it.
+    #[doc(hidden)]
+    pub fn add_named(
+        &mut self,
+        parent: Handle,
+        after: Option<Handle>,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Handle, ModelError> {
+        let (namespace, value) = (self.namespace(namespace)?, self.store_name(name)?);
+        if !Vocabulary::is_opaque(self.element(parent)?.kind()) {
+            return self.add_part(parent, Vocabulary::kind(namespace, name));
+        }
+        let handle = self.model.tree.create(Content { namespace, value, ..Content::new(Form::Element) });
+        self.attach(handle, parent, after);
+        Ok(handle)
+    }
+
     fn vendor_holder(&self, element: Handle) -> Result<Handle, ModelError> {
         let element = self.element(element)?;
         let holder = element.parent().filter(|_| element.kind() == Kind::Foreign);
@@ -107,9 +126,7 @@ impl Transaction<'_> {
         if !element.namespace.is_empty() || self.element(parent)?.kind() != Kind::Foreign {
             self.require_vendor_namespace(&element.namespace)?;
         }
-        let (namespace, value) = (self.namespace(&element.namespace)?, self.store_name(&element.name)?);
-        let handle = self.model.tree.create(Content { namespace, value, ..Content::new(Form::Element) });
-        self.attach(handle, parent, after);
+        let handle = self.add_named(parent, after, &element.namespace, &element.name)?;
         for (name, value) in element.attributes() {
             match name.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
                 Some((namespace, name)) => self.set_vendor_attribute(handle, namespace, name, Some(value))?,

@@ -202,6 +202,18 @@ impl Kind {
         rank(self, child).is_some()
     }
 
+    /// Returns the position of `child` in the schema's order of this kind's children, if it is allowed there.
+    #[doc(hidden)]
+    pub fn rank_of(self, child: Kind) -> Option<usize> {
+        rank(self, child)
+    }
+
+    /// Returns whether the schema allows an attribute on this kind of flow node. Unknown attributes are allowed.
+    #[doc(hidden)]
+    pub fn holds_attribute(self, name: &str) -> bool {
+        holds_attribute(self, name)
+    }
+
     /// Returns whether BPMN allows this kind of event to have the event definition `trigger`. For a start event, this
     /// includes those that are allowed only in an event sub-process.
     pub fn takes_trigger(self, trigger: Kind) -> bool {

@@ -58,7 +58,11 @@ impl<'t> Writer<'t> {
         match head.filter(|head| !needs_prefix || self.prefixes.is_bound(prefix_of(head), namespace)) {
             Some(head) => self.out.push_str(head),
             None => {
-                let prefix = if needs_prefix { self.prefixes.for_attribute(namespace) } else { "".into() };
+                let prefix = match namespace {
+                    Namespace::NONE => "".into(),
+                    Namespace::XMLNS => "xmlns".into(),
+                    _ => self.prefixes.for_attribute(namespace),
+                };
                 self.out.push(' ');
                 self.name(&prefix, local);
                 self.out.extend(["=", quote]);

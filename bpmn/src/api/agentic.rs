@@ -24,7 +24,10 @@ impl Document {
 
 impl From<CompileError> for Error {
     fn from(error: CompileError) -> Self {
-        let problems = if let CompileError::Problems(problems) = &error { &problems[..] } else { &[] };
+        let problems = match &error {
+            CompileError::Problems(problems) | CompileError::Undeployable(problems) => &problems[..],
+            _ => &[],
+        };
         Self::new(ErrorKind::Refused, &error).with_problems(problems)
     }
 }
@@ -69,6 +72,9 @@ pub(super) struct CompileOptions {
 enum Target {
     Plain,
     Camunda8,
+    Camunda7,
+    Operaton,
+    Flowable,
 }
 
 /// An agentic diagram as plain executable BPMN.
@@ -85,6 +91,9 @@ impl CompileOptions {
     pub(super) fn compile(&self, document: &Document) -> Result<Compiled, Error> {
         let mut compiler = Compiler::new().with_target(match self.target {
             Some(Target::Camunda8) => agentic::Target::Camunda8,
+            Some(Target::Camunda7) => agentic::Target::Camunda7,
+            Some(Target::Operaton) => agentic::Target::Operaton,
+            Some(Target::Flowable) => agentic::Target::Flowable,
             Some(Target::Plain) | None => agentic::Target::Plain,
         });
         if let Some(rounds) = self.rounds {

@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hasher};
 use super::{Error, Options};
 use crate::edit::{Editor, Outcome};
 use crate::ir::outline::Outline;
-use crate::ir::{Brief, Model};
+use crate::ir::{Brief, Extensions, Model, Problem};
 use crate::layout::AutoLayout;
 
 /// A BPMN diagram that is open for editing, exporting and drawing. It holds an [`Editor`] with the undo history, and
@@ -20,6 +20,30 @@ impl Document {
     /// Opens `model` for editing, with an empty undo history. `options` say how it is edited, validated and drawn.
     pub fn new(model: Model, options: Options) -> Self {
         Self { editor: options.editor(model), options }
+    }
+
+    /// Opens an empty diagram, to be filled by edits and then completed by [`Document::finish`]. If `options` name a
+    /// process engine, the diagram is marked for it, and no edit is refused for a setting that the engine still needs.
+    pub fn blank(options: Options) -> Self {
+        let Some(engine) = options.engine() else { return Self::new(Model::new(), options) };
+        Self { editor: options.clone().with_engine(None).editor(engine.new_model()), options }
+    }
+
+    /// Completes a new diagram. If its options name a process engine, it is made executable there, with placeholders
+    /// for the settings that it lacks. Returns a note on each placeholder, and the diagram's validation problems.
+    /// The undo history is cleared.
+    ///
+    /// # Errors
+    /// If the diagram has reached its size limit.
+    pub fn finish(&mut self) -> Result<(Vec<String>, Vec<Problem>), Error> {
+        let (mut model, mut notes) = (self.model().clone(), Vec::new());
+        if let Some(engine) = self.options.engine() {
+            let mut tx = model.transaction().with_extensions(self.options.extensions().clone());
+            engine.make_executable(&mut tx)?;
+            notes = tx.commit().notes().to_vec();
+        }
+        self.editor = self.options.editor(model);
+        Ok((notes, self.editor.check()))
     }
 
     /// Returns this document's BPMN model, with all edits made so far.
@@ -48,9 +72,30 @@ impl Document {
     /// # Errors
     /// If an id names no element, or the diagram is nested too deep to be written as text.
     pub fn brief(&self, around: &[String], budget: Option<usize>) -> Result<(String, Vec<String>), Error> {
+        self.brief_with(self.options.extensions(), around, budget)
+    }
+
+    /// Returns the diagram as compact text, as [`Document::brief`] does, with each element's engine settings.
+    ///
+    /// # Errors
+    /// As for [`Document::brief`].
+    pub fn brief_with_settings(
+        &self,
+        around: &[String],
+        budget: Option<usize>,
+    ) -> Result<(String, Vec<String>), Error> {
+        self.brief_with(&self.options.extensions().clone().showing_all(), around, budget)
+    }
+
+    fn brief_with(
+        &self,
+        extensions: &Extensions,
+        around: &[String],
+        budget: Option<usize>,
+    ) -> Result<(String, Vec<String>), Error> {
         /// About a screen of text.
         const EXCERPT: usize = 2000;
-        let brief = Brief::of(self.model(), self.options.extensions())?;
+        let brief = Brief::of(self.model(), extensions)?;
         let elements = around.iter().map(|id| self.model().find(id).map(|element| element.handle()));
         let elements = elements.collect::<Result<Vec<_>, _>>()?;
         let text = match budget.or((!around.is_empty()).then_some(EXCERPT)) {

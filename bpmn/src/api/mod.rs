@@ -12,6 +12,7 @@
 //! assert_eq!(response, r#"{"brief":{"text":"pack task\n","notes":[]}}"#);
 //! ```
 
+mod advisory;
 #[cfg(feature = "agentic")]
 mod agentic;
 #[cfg(feature = "assistant")]

@@ -6,8 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::advisory::Advisory;
 use super::{Error, ErrorKind};
 use crate::edit::Editor;
+use crate::engines::{Engine, Engines};
 use crate::ir::{Check, Extension, Extensions, Model, Policy, Severity, json};
 use crate::layout::AutoLayout;
 use crate::validate::{Rules, Soundness};
@@ -33,12 +35,13 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Creates options with the default size limits and the default severity of each validation rule. With the
-    /// `agentic` feature, they also support annotations for AI agents on BPMN elements.
+    /// Creates options with the default size limits and the default severity of each validation rule. They support
+    /// the settings of process engines. With the `agentic` feature, they also support annotations for AI agents on BPMN elements.
     pub fn new() -> Self {
         let extensions = Extensions::new();
         #[cfg(feature = "agentic")]
         let extensions = extensions.with(crate::agentic::Agentic::new());
+        let extensions = extensions.with(Engines::new());
         let (reader, max_operations) = (Reader::new(), Editor::MAX_OPERATIONS);
         Self { reader, max_operations, budget: None, policy: Policy::new(), allows_problems: false, extensions }
     }
@@ -77,7 +80,19 @@ impl Options {
         Self { extensions, ..self }
     }
 
-    /// Applies `config`, a parsed `bpmn.toml`: the severities of validation rules, the most states that the soundness
+    /// Names the process engine that diagrams are for, or with `None` leaves it to be inferred from each file. What a
+    /// named engine would refuse is an error. Whatever else a check of the whole diagram finds is then a warning,
+    /// although an edit that adds such a fault, a deadlock for example, is still refused.
+    pub fn with_engine(self, engine: Option<Engine>) -> Self {
+        Self { extensions: self.extensions.with(engine.map_or_else(Engines::new, Engines::named)), ..self }
+    }
+
+    /// Returns the process engine that these options name, if they name one.
+    pub fn engine(&self) -> Option<Engine> {
+        Engine::named_in(&self.extensions)
+    }
+
+    /// Applies `config`, a parsed `bpmn.toml`: the engine, the severities of validation rules, the most states that the soundness
     /// check explores, and the settings for custom element data. `config` can set severities per file, and `path` says
     /// which apply: it is the BPMN file's path relative to the folder of `bpmn.toml`, or empty for a diagram that has
     /// no file.
@@ -93,6 +108,7 @@ impl Options {
             return Err(Error::new(ErrorKind::Malformed, causes.join("\n  ")));
         }
         let options = Self { policy: config.policy_for(path), budget: config.budget().or(self.budget), ..self };
+        let options = if config.engine().is_some() { options.with_engine(config.engine()) } else { options };
         config.extensions().try_fold(options, |options, (key, settings)| options.with_settings(key, settings))
     }
 
@@ -111,9 +127,11 @@ impl Options {
     /// lays out the changes automatically.
     pub fn editor(&self, model: Model) -> Editor {
         let soundness = self.budget.map_or_else(Soundness::new, |states| Soundness::new().with_budget(states));
-        Editor::new(model)
-            .with_check(Rules::new())
-            .with_check(soundness)
+        let editor = match self.engine() {
+            Some(_) => Editor::new(model).with_check(Advisory(Rules::new())).with_check(Advisory(soundness)),
+            None => Editor::new(model).with_check(Rules::new()).with_check(soundness),
+        };
+        editor
             .with_layout(AutoLayout::new())
             .with_extensions(self.extensions.clone())
             .with_policy(self.policy.clone())
@@ -135,6 +153,9 @@ impl Options {
         }
         if let Some(levels) = given.max_depth {
             self.reader = self.reader.with_max_depth(levels);
+        }
+        if let Some(name) = given.engine {
+            self = self.with_engine(Some(name.into()));
         }
         if let Some(policy) = given.policy {
             self.policy = policy.to_policy(&self.checks())?;
@@ -181,9 +202,31 @@ pub(super) struct OpenOptions {
     max_operations: Option<usize>,
     /// The most states that a soundness search visits before it says "undecided". It is 100,000 if left out.
     budget: Option<usize>,
+    engine: Option<EngineName>,
     policy: Option<RulePolicy>,
     /// The settings of each extension under its key, as in the `[extensions]` table of a `bpmn.toml`.
     extensions: Option<BTreeMap<String, Map<String, Value>>>,
+}
+
+/// The process engine that the diagram is for. What it would refuse is then an error.
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum EngineName {
+    Camunda7,
+    Camunda8,
+    Operaton,
+    Flowable,
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Self {
+        match name {
+            EngineName::Camunda7 => Self::Camunda7,
+            EngineName::Camunda8 => Self::Camunda8,
+            EngineName::Operaton => Self::Operaton,
+            EngineName::Flowable => Self::Flowable,
+        }
+    }
 }
 
 /// Which rules are silenced or get another severity.

@@ -12,7 +12,8 @@ use super::options::OpenOptions;
 pub(super) enum Request {
     /// Reads BPMN XML, in place of any open diagram with that name. The response is `done`.
     Open { diagram: String, xml: String, options: Option<OpenOptions> },
-    /// Opens a new diagram, built from an outline and drawn. The response is `done`.
+    /// Opens a new diagram, built from an outline and drawn. If the options name an engine, it is made executable there,
+    /// with placeholders for the settings that it lacks. The response is `done`.
     Create { diagram: String, outline: OutlineJson, options: Option<OpenOptions> },
     /// Drops a diagram and its undo history. The response is `done`, even if it was not open.
     Close { diagram: String },
@@ -23,8 +24,8 @@ pub(super) enum Request {
     /// Returns the diagram as nested JSON, in the response `outline`.
     Outline { diagram: String },
     /// Returns the diagram as compact text, in the response `brief`: all of it, or an excerpt of `budget` bytes
-    /// around some elements.
-    Brief { diagram: String, around: Option<Vec<String>>, budget: Option<usize> },
+    /// around some elements. With `settings`, it shows what the engine reads from each element.
+    Brief { diagram: String, around: Option<Vec<String>>, budget: Option<usize>, settings: Option<bool> },
     /// Applies a batch of operations as one undo step, all or nothing. With a proposal's `basis`, it fails as stale
     /// if the diagram has changed since. The response is `outcome`.
     Apply { diagram: String, operations: BatchJson, basis: Option<String> },

@@ -64,10 +64,17 @@ impl Session {
             Request::Open { diagram, xml, options } => {
                 self.insert(&diagram, options, |options| Ok(options.reader().read_str(&xml)?))?
             }
-            Request::Create { diagram, outline, options } => self.insert(&diagram, options, |options| {
-                let extensions = options.extensions();
-                Ok(crate::drawn(Outline::decode(outline.0, extensions)?.to_model(extensions)?, extensions)?)
-            })?,
+            Request::Create { diagram, outline, options } => {
+                let done = self.insert(&diagram, options, |options| {
+                    let extensions = options.extensions();
+                    Ok(crate::drawn(Outline::decode(outline.0, extensions)?.to_model(extensions)?, extensions)?)
+                })?;
+                let document = self.document(&diagram)?;
+                if document.options.engine().is_some() {
+                    document.finish()?;
+                }
+                done
+            }
             Request::Close { diagram } => {
                 self.documents.remove(&diagram);
                 Response::Done {}
@@ -78,8 +85,9 @@ impl Session {
                 let (outline, notes) = get(&diagram)?.outline()?;
                 Response::Outline { outline: Box::new(outline), notes }
             }
-            Request::Brief { diagram, around, budget } => {
-                let (text, notes) = get(&diagram)?.brief(&around.unwrap_or_default(), budget)?;
+            Request::Brief { diagram, around, budget, settings } => {
+                let brief = if settings == Some(true) { Document::brief_with_settings } else { Document::brief };
+                let (text, notes) = brief(get(&diagram)?, &around.unwrap_or_default(), budget)?;
                 Response::Brief { text, notes }
             }
             Request::Apply { diagram, operations, basis } => self.edit(&diagram, |document| {

@@ -91,6 +91,11 @@ export class Diagram {
     return send({ method: 'brief', diagram: this.#opened() }, 'brief').text;
   }
 
+  /** Returns the diagram as compact text, with each element's engine settings, such as its job type. */
+  briefWithSettings(): string {
+    return send({ method: 'brief', diagram: this.#opened(), settings: true }, 'brief').text;
+  }
+
   /** Applies a batch of operations as one undo step. If any of them fails, nothing changes. */
   apply(operations: Operation[]): Outcome {
     return this.#edit({ method: 'apply', diagram: this.#opened(), operations }, 'outcome');

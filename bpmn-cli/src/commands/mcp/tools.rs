@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use bpmn::api::{Document, Options};
 use bpmn::edit::{Operation, ReplaceProcess};
+use bpmn::engines::Engine;
 use bpmn::ir::outline::Outline;
-use bpmn::ir::{Model, Problem, json};
+use bpmn::ir::{Problem, json};
 use bpmn::llm::Image;
 use rmcp::model::{ContentBlock, Tool};
 use serde::Deserialize;
@@ -37,16 +38,21 @@ struct Arguments {
     operations: Value,
     dry_run: Option<bool>,
     allow_problems: Option<bool>,
+    engine: Option<Engine>,
+    topic: Option<String>,
 }
 
 pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Result<ContentBlock, Failure> {
     let arguments: Arguments = json::decode(&arguments, &tool.schema_as_json_value()).map_err(Failure::input)?;
+    if tool.name == "reference" {
+        return Ok(ContentBlock::text(super::catalogue::reference(arguments.topic.as_deref())));
+    }
     let Some(path) = arguments.path.as_deref() else { return Ok(ContentBlock::text(folders.list())) };
     let path = folders.resolve(path)?;
     if tool.name == "create" {
-        return with_folder_for(&path, || create(folders, &path, &arguments.outline)).map(ContentBlock::text);
+        return with_folder_for(&path, || create(folders, &path, &arguments)).map(ContentBlock::text);
     }
-    let mut file = Opened::at(path, arguments.allow_problems == Some(true))?;
+    let mut file = Opened::at(path, &arguments)?;
     folders.note_if_new(&file.path, &file.bytes);
     let text = match &*tool.name {
         "read" => {
@@ -83,23 +89,27 @@ fn with_folder_for(path: &Path, write: impl FnOnce() -> Result<String, Failure>)
     written
 }
 
-fn create(folders: &mut Folders, path: &Path, outline: &Value) -> Result<String, Failure> {
+fn create(folders: &mut Folders, path: &Path, arguments: &Arguments) -> Result<String, Failure> {
     if path.exists() {
         return Err(files::fault(path, "exists; give another path, or use `edit` with `replace_process`"));
     }
-    let options = options_for(path)?;
-    let outline = Outline::parse(&outline.to_string(), options.extensions()).map_err(Failure::input)?;
-    let mut document = Document::new(Model::new(), options);
-    let outcome = document.editor().apply(&[ReplaceProcess::from(outline).into()])?;
+    let options = options_for(path, arguments)?;
+    let outline = Outline::parse(&arguments.outline.to_string(), options.extensions()).map_err(Failure::input)?;
+    let mut document = Document::blank(options);
+    document.editor().apply(&[ReplaceProcess::from(outline).into()])?;
+    let (notes, found) = document.finish()?;
     let bytes = Source::default().encode(document.model(), Format::named_by(path)?.unwrap_or(Format::Bpmn), path)?;
     files::write(path, &bytes)?;
     folders.note(path, &bytes);
     let (brief, _) = document.brief(&[], Some(BUDGET))?;
-    Ok(brief + &problems(outcome.report().problems()))
+    let notes: String = notes.iter().map(|note| format!("note: {note}\n")).collect();
+    Ok(brief + &notes + &problems(&found))
 }
 
-fn options_for(path: &Path) -> Result<Options, Failure> {
-    Ok(SettingsOptions::default().for_file(path)?.options)
+fn options_for(path: &Path, arguments: &Arguments) -> Result<Options, Failure> {
+    let options = SettingsOptions::default().for_file(path)?.options;
+    let engine = arguments.engine.or(options.engine());
+    Ok(options.with_engine(engine).with_problems_allowed(arguments.allow_problems == Some(true)))
 }
 
 fn problems(problems: &[Problem]) -> String {
@@ -124,10 +134,10 @@ struct Opened {
 }
 
 impl Opened {
-    fn at(path: PathBuf, allows_problems: bool) -> Result<Self, Failure> {
+    fn at(path: PathBuf, arguments: &Arguments) -> Result<Self, Failure> {
         let bytes = files::read(&path)?;
         let (model, source) = document::parse(&path, bytes.clone())?;
-        let document = Document::new(model, options_for(&path)?.with_problems_allowed(allows_problems));
+        let document = Document::new(model, options_for(&path, arguments)?);
         Ok(Self { path, bytes, document, source })
     }
 
@@ -136,7 +146,7 @@ impl Opened {
             return serde_json::to_string(&self.document.outline()?.0).map_err(Failure::input);
         }
         let around = arguments.around.as_deref().unwrap_or_default();
-        Ok(self.document.brief(around, Some(if around.is_empty() { BUDGET } else { BUDGET / 8 }))?.0)
+        Ok(self.document.brief_with_settings(around, Some(if around.is_empty() { BUDGET } else { BUDGET / 8 }))?.0)
     }
 
     fn see(&self, Arguments { around, highlight, .. }: Arguments) -> Result<ContentBlock, Failure> {

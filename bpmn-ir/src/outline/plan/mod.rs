@@ -2,10 +2,13 @@
 
 mod faults;
 
+use std::collections::BTreeMap;
+
 use faults::{LANE, NODE, Name};
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 
-use super::{Branch, Outline, Step, StepType};
+use super::{Branch, Outline, Step, StepType, is_host_key};
 use crate::json::JsonError;
 use crate::{Kind, ModelError, is_legal_id};
 
@@ -18,6 +21,10 @@ pub(super) struct Plan<'s> {
     pub(super) ids: FxHashMap<String, usize>,
     /// Pools that show a process which another step describes.
     pub(super) shared_processes: Vec<(usize, &'s str)>,
+    /// The extensions' data on the diagram as a whole.
+    pub(super) file_data: BTreeMap<String, Value>,
+    /// The node of the process that the outline's top level describes, if it describes one.
+    pub(super) only_process: Option<usize>,
     /// The ids that steps refer to.
     names: Vec<Name<'s>>,
     pub(super) faults: JsonError,
@@ -103,11 +110,10 @@ impl<'s> Plan<'s> {
             || fields != Step::default()
             || is_any(|kind| kind.is_flow_node() || kind.is_data_reference())
             || is_any(Kind::is_artifact) && !is_any(is_top_level);
-        let mut parent = Parent::Collaboration;
-        if has_process {
-            parent =
-                Parent::Node(plan.push(Kind::Process, id.clone(), fields, Parent::Root.place(), None, "process_id"));
-        }
+        plan.file_data = outline.extra.clone().into_iter().filter(|(key, _)| !is_host_key(key)).collect();
+        plan.only_process =
+            has_process.then(|| plan.push(Kind::Process, id.clone(), fields, Parent::Root.place(), None, "process_id"));
+        let parent = plan.only_process.map_or(Parent::Collaboration, Parent::Node);
         plan.members(&outline.lanes, Kind::Lane, parent, "lanes");
         let open = plan.list(steps, Vec::new(), parent.place(), &|at| format!("process[{at}]"));
         plan.abandon(open);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::non_empty;
 use crate::outline::fields::{HOST_KEYS, Referent};
-use crate::outline::{Branch, Direction, EventReference, Loop, Step, Timer, Triggers};
+use crate::outline::{Branch, Direction, EventReference, Loop, Step, Timer, Triggers, is_host_key};
 use crate::{
     Activity, Annotation, CallActivity, DataReference, Element, Event, Extensions, FlowNode, Gateway, Kind, LoopKind,
 };
@@ -28,7 +28,7 @@ pub(crate) fn host_keys(element: Element<'_>) -> BTreeMap<String, Value> {
     let stored = element
         .attribute_in(HOST_KEYS.0, HOST_KEYS.1)
         .and_then(|json| serde_json::from_str::<BTreeMap<String, Value>>(json).ok());
-    stored.into_iter().flatten().filter(|(key, _)| key.starts_with("x-")).collect()
+    stored.into_iter().flatten().filter(|(key, _)| is_host_key(key)).collect()
 }
 
 pub(crate) fn branch_of(flow: SequenceFlow<'_>) -> Branch {
@@ -64,9 +64,7 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
         extra: host_keys(element),
         ..Step::new(kind)
     };
-    step.extra.extend(
-        extensions.iter().filter_map(|by| Some((by.key().to_owned(), crate::extension::read_valid(by, element)?.0?))),
-    );
+    step.extra.extend(extensions.read(element));
     match kind {
         Kind::ScriptTask => {
             (step.script, step.script_format) =
@@ -97,6 +95,7 @@ pub(crate) fn fields_of(element: Element<'_>, extensions: &Extensions, name: Nam
     if let Some(event) = element.cast() {
         read_event(event, &mut step, name);
     }
+    extensions.iter().for_each(|extension| extension.show_fields(element, &mut step));
     step
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Naming {
 pub(crate) struct Reader<'m> {
     model: &'m Model,
     extensions: &'m Extensions,
+    /// The extensions that also have data on flows and on the file.
+    wide: Extensions,
     naming: Naming,
     /// The name of each element that the outline shows.
     names: FxHashMap<Handle, String>,
@@ -35,7 +37,8 @@ pub(crate) struct Reader<'m> {
 impl<'m> Reader<'m> {
     pub(crate) fn new(model: &'m Model, extensions: &'m Extensions, naming: Naming) -> Self {
         let (names, elements, notes) = Default::default();
-        let mut reader = Self { model, extensions, naming, names, elements, notes };
+        let wide = extensions.only(|extension| extension.covers_flows_and_file());
+        let mut reader = Self { model, extensions, wide, naming, names, elements, notes };
         let mut shown = reader.shown();
         // Of a process and a task with one id, the task keeps it.
         shown.sort_by_key(|element| !element.kind().is_flow_node());
@@ -151,15 +154,18 @@ impl<'m> Reader<'m> {
         let mut outline = Outline { extra: host_keys(model.root()), ..Outline::default() };
         if let [only] = &mut steps[..]
             && only.kind == Some(Kind::Process.into())
-            && only.extra.is_empty()
+            && only.extra.keys().all(|key| self.wide.iter().any(|extension| extension.key() == key))
         {
-            let only = std::mem::take(only);
+            let mut only = std::mem::take(only);
+            outline.extra.append(&mut only.extra);
             let is_implied =
                 |id: &String| id == "Process_1" && only.process.as_ref().is_some_and(|steps| !steps.is_empty());
             outline.process_id = only.id.clone().filter(|id| !is_implied(id));
             (outline.label, outline.documentation, outline.executable, outline.lanes) =
                 (only.label, only.documentation, only.executable, only.lanes);
             steps = only.process.unwrap_or_default();
+        } else {
+            outline.extra.extend(self.wide.read(model.root()));
         }
         for collaboration in collaborations() {
             steps.extend(self.data_and_artifacts(collaboration));

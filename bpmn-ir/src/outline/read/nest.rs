@@ -61,7 +61,9 @@ impl<'m> Reader<'m> {
                     is_left(&steps[at], node.kind()) && is_entered(&steps[target], nodes[target].kind())
                 };
                 let implied = number.get(&target.handle()).copied().filter(is_implied);
-                Some(Flow { branch: branch_of(flow), name: self.name(target.element())?, target: implied })
+                let mut branch = branch_of(flow);
+                branch.extra.extend(self.wide.read(flow.element()));
+                Some(Flow { branch, name: self.name(target.element())?, target: implied })
             });
             flows.collect()
         };

@@ -1,23 +1,73 @@
-//! Puts a simple condition into FEEL: variables, literals, arithmetic, comparisons and logic, as Python or JUEL
-//! (`${…}`) writes them.
+//! Translates a simple expression into an engine's language: variables, literals, arithmetic, comparisons and logic, as
+//! Python, FEEL or JUEL (`${…}`) writes them.
 
-/// Translates a condition to FEEL. Returns `None` if it is not simple, such as a function call or prose.
-pub(super) fn from(condition: &str) -> Option<String> {
-    let condition = condition.trim();
-    if condition.starts_with('=') {
-        return Some(condition.to_owned());
+use bpmn_engines::Engine;
+use bpmn_engines::syntax::juel;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Language {
+    Feel,
+    Juel,
+}
+
+impl Language {
+    pub(super) fn of(engine: Engine) -> Self {
+        if engine == Engine::Camunda8 { Self::Feel } else { Self::Juel }
     }
-    let juel = condition.strip_prefix(['$', '#']).and_then(|rest| rest.strip_prefix('{')?.strip_suffix('}'));
-    let mut writer = Writer { feel: "=".into(), open: Vec::new(), needs_operand: true };
-    let mut rest = juel.unwrap_or(condition).trim();
+
+    pub(super) fn is_expression(self, text: &str) -> bool {
+        if self == Self::Feel { text.trim_start().starts_with('=') } else { juel::is_expression(text) }
+    }
+
+    /// Names the language, and says how to write in it.
+    pub(super) fn advice(self) -> &'static str {
+        match self {
+            Self::Feel => "FEEL; write it in FEEL, starting with `=`",
+            Self::Juel => "JUEL; write it as `${…}`",
+        }
+    }
+}
+
+/// Returns `None` if the expression is not simple, such as a function call or prose.
+pub(super) fn translate(expression: &str, language: Language) -> Option<String> {
+    let expression = expression.trim();
+    if language.is_expression(expression) {
+        return Some(expression.to_owned());
+    }
+    let juel = expression.strip_prefix(['$', '#']).and_then(|rest| rest.strip_prefix('{')?.strip_suffix('}'));
+    let marked = juel.or(expression.strip_prefix('='));
+    if marked.is_none() && is_answer(expression) {
+        return None;
+    }
+    let mut writer = Writer { language, text: String::new(), open: Vec::new(), needs_operand: true };
+    let mut rest = marked.unwrap_or(expression).trim();
     while !rest.is_empty() {
         let (token, after) = rest.split_at(token_length(rest)?);
-        // JUEL's `not` binds as tightly as `!`.
-        writer.take(if juel.is_some() && token == "not" { "!" } else { token })?;
+        // Only Python's `not` covers a whole comparison.
+        writer.take(if marked.is_some() && token == "not" { "!" } else { token })?;
         rest = after.trim_start();
     }
     writer.end_comparison();
-    (writer.open.is_empty() && !writer.needs_operand).then_some(writer.feel)
+    let text = Some(writer.text).filter(|_| writer.open.is_empty() && !writer.needs_operand)?;
+    Some(if language == Language::Feel { format!("={text}") } else { format!("${{{text}}}") })
+}
+
+/// Returns whether a text is one word that reads as a branch's name, such as "Yes", and not as a variable.
+fn is_answer(text: &str) -> bool {
+    let is_capitalised = text.starts_with(char::is_uppercase) && !["True", "False"].contains(&text);
+    text.chars().all(char::is_alphabetic) && (is_capitalised || ["yes", "no"].contains(&text))
+}
+
+/// Quotes a text as both languages do.
+pub(super) fn string_literal(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+/// Returns whether a token is a decimal number, or names separated by dots.
+fn is_number_or_path(token: &str) -> bool {
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_name = |part: &str| part.starts_with(|c: char| c.is_alphabetic() || c == '_');
+    token.splitn(2, '.').all(is_digits) || token.split('.').all(is_name)
 }
 
 fn token_length(text: &str) -> Option<usize> {
@@ -42,7 +92,8 @@ enum Open {
 }
 
 struct Writer {
-    feel: String,
+    language: Language,
+    text: String,
     open: Vec<Open>,
     needs_operand: bool,
 }
@@ -61,16 +112,16 @@ impl Writer {
             "False" => ("false", None),
             "None" => ("null", None),
             "-" => {
-                self.feel.push('-');
+                self.text.push('-');
                 return Some(());
             }
             _ if token.starts_with(['"', '\'']) && !token.contains('\\') => {
-                (&*serde_json::json!(token[1..token.len() - 1]).to_string(), None)
+                (&*string_literal(&token[1..token.len() - 1]), None)
             }
-            _ if token.starts_with(|c: char| c.is_alphanumeric() || c == '_') => (token, None),
+            _ if is_number_or_path(token) => (token, None),
             _ => return None,
         };
-        self.feel += text;
+        self.text += text;
         self.needs_operand = opened.is_some();
         match opened {
             Some(opened) => self.open.push(opened),
@@ -84,7 +135,7 @@ impl Writer {
             ")" => {
                 self.end_comparison();
                 self.open.pop().filter(|open| *open == Open::Bracket)?;
-                self.feel.push(')');
+                self.text.push(')');
                 self.close(Open::TightNot);
                 return Some(());
             }
@@ -105,7 +156,7 @@ impl Writer {
             _ if self.open.last() == Some(&Open::Comparison) => return None,
             _ => self.open.push(Open::Comparison),
         }
-        self.feel += &format!(" {word} ");
+        self.text += &format!(" {} ", if word == "=" && self.language == Language::Juel { "==" } else { word });
         self.needs_operand = true;
         Some(())
     }
@@ -117,14 +168,29 @@ impl Writer {
 
     fn close(&mut self, kind: Open) {
         while self.open.pop_if(|open| *open == kind).is_some() {
-            self.feel.push(')');
+            self.text.push(')');
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::from;
+    use super::{Language, translate};
+
+    fn from(condition: &str) -> Option<String> {
+        translate(condition, Language::Feel)
+    }
+
+    #[test]
+    fn python_and_feel_become_juel() {
+        for (condition, juel) in [
+            ("trust >= 80 and kind == 'a'", r#"${trust >= 80 and kind == "a"}"#),
+            ("=not(paid) or total = 1.5", "${not((paid)) or total == 1.5}"),
+            ("${bean.check(x)}", "${bean.check(x)}"),
+        ] {
+            assert_eq!(translate(condition, Language::Juel).as_deref(), Some(juel));
+        }
+    }
 
     #[test]
     fn python_and_juel_become_feel() {
@@ -157,6 +223,12 @@ mod tests {
             "a % 2",
             "${}",
             "x[0]",
+            "Yes",
+            "no",
+            "n > 1_000",
+            "n > 0x10",
+            "${n > 10L}",
+            "${a..b}",
         ] {
             assert_eq!(from(condition), None, "{condition}");
         }

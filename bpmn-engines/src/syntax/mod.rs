@@ -1,0 +1,6 @@
+//! The syntax of the engines' expressions and timers. Nothing here evaluates them.
+
+pub mod feel;
+pub mod juel;
+pub mod time;
+mod tokens;

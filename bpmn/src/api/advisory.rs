@@ -1,0 +1,32 @@
+//! The general checks, where an engine is named and so decides what is an error.
+
+use crate::ir::{Changes, Check, Fix, Model, Problem, Severity};
+
+/// A check whose errors are only warnings when the whole model is checked. They still block an edit that adds them.
+pub(super) struct Advisory<C>(pub(super) C);
+
+impl<C: Check> Check for Advisory<C> {
+    fn check(&self, model: &Model) -> Vec<Problem> {
+        self.0.check(model).into_iter().map(|problem| problem.with_severity(Severity::Warning)).collect()
+    }
+
+    fn rules(&self) -> Vec<&str> {
+        self.0.rules()
+    }
+
+    fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
+        self.0.check_changes(model, changes)
+    }
+
+    fn recheck(&self, model: &Model, problems: &[Problem]) -> Vec<Problem> {
+        self.0.recheck(model, problems)
+    }
+
+    fn excuses(&self, before: &Model, problem: &Problem) -> bool {
+        self.0.excuses(before, problem)
+    }
+
+    fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
+        self.0.fixes(model, problem)
+    }
+}

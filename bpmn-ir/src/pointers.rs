@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::outline::Step;
 use crate::{
     Changes, Check, Decoration, Element, Example, Extension, Fix, Handle, Layout, Model, ModelError, Problem,
     Transaction,
@@ -49,4 +50,12 @@ forward!(Extension {
     fn decorations(element: Element<'_>) -> Vec<Decoration>;
     fn keywords() -> Vec<String>;
     fn examples() -> Vec<Example>;
+    fn covers_flows_and_file() -> bool;
+    fn keeps_unmentioned() -> bool;
+    fn is_shown_on_request() -> bool;
+    fn show_fields(element: Element<'_>, step: &mut Step) -> ();
+    fn take_fields(element: Element<'_>, step: &mut Step) -> ();
+    fn prepare(tx: &mut Transaction<'_>, element: Handle) -> Result<(), ModelError>;
+    fn follow_edit(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError>;
+    fn accepts(culprit: Element<'_>, problem: &Problem) -> bool;
 });

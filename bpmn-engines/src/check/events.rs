@@ -73,7 +73,8 @@ fn check_event<'m>(event: Event<'m>, findings: &mut Findings<'m>) {
     if engine == Camunda8 && is_at_least(element.model(), [8, 9]) != Some(true) {
         supported = supported.replace(" conditional", "");
     }
-    if !supported.split(' ').any(|known| known == word) && !(engine == Flowable && is_own_kind) {
+    let is_supported = supported.split(' ').any(|known| known == word) || engine == Flowable && is_own_kind;
+    if !is_supported {
         let cause = if trigger.is_some() {
             format!("a `{word}` trigger is not supported here")
         } else {
@@ -112,10 +113,10 @@ fn check_event<'m>(event: Event<'m>, findings: &mut Findings<'m>) {
                 findings.refuse(Rule::Structure, element, "the activity that it compensates is not in its scope");
             }
         }
-        CancelEventDefinition => {
-            if event.host().map(Element::from).or(element.parent()).is_none_or(|owner| owner.kind() != Transaction) {
-                findings.refuse(Rule::Unsupported, element, "only a transaction can be cancelled");
-            }
+        CancelEventDefinition
+            if event.host().map(Element::from).or(element.parent()).is_none_or(|owner| owner.kind() != Transaction) =>
+        {
+            findings.refuse(Rule::Unsupported, element, "only a transaction can be cancelled");
         }
         _ => {}
     }

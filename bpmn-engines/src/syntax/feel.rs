@@ -1,4 +1,6 @@
 //! The syntax of FEEL as Camunda 8 reads it: names have no spaces, except those of functions, parameters and keys.
+//!
+//! `dsntk-feel-parser` would bring some 70 crates and a C library to every user of `bpmn-edit`, and to the wasm build.
 
 use super::tokens::{Cursor, Parsed, Token, first_token};
 

@@ -217,6 +217,28 @@ fn new_draws_what_a_text_file_describes_and_ask_only_answers() {
 }
 
 #[test]
+fn new_with_an_engine_makes_a_file_that_passes_its_checks() {
+    let desk = Desk::new();
+    let outline =
+        json!({"process": [{"type": "startEvent"}, {"type": "serviceTask", "label": "Boil"}, {"type": "endEvent"}]});
+    let run = desk.run(&format!("new tea -o tea.bpmn --engine operaton {}", server(200, &outline.to_string(), "stop")));
+    assert!(
+        run.out.contains("placeholder") && desk.read("tea.bpmn").contains(r#"operaton:topic="boil""#),
+        "{}",
+        run.err
+    );
+    assert!(desk.read("tea.bpmn").contains(r#"isExecutable="true""#));
+    assert_eq!(desk.run("check tea.bpmn --engine operaton").status, 0);
+}
+
+#[test]
+fn the_tools_describe_engine_settings_only_on_request() {
+    let desk = Desk::new();
+    let describes = |line| desk.run(line).out.contains("correlation_key");
+    assert_eq!(["schema tools", "schema tools --settings", "schema outline"].map(describes), [false, true, true]);
+}
+
+#[test]
 fn chat_edits_undoes_saves_and_resumes() {
     let desk = Desk::new();
     let chat = format!("chat order.bpmn -o out.bpmn --conversation talk.json {}", server(200, BATCH, "stop"));

@@ -28,9 +28,10 @@ pub enum SchemaStyle {
 
 impl Tool {
     /// Returns one LLM tool definition for each edit operation. `style` says whether the JSON Schemas may use `$ref`,
-    /// and `extensions` (plug-ins) add the keys of their custom data on BPMN elements.
+    /// and `extensions` (plug-ins) add the keys of their custom data on BPMN elements. Those that are not
+    /// [shown](Extensions::shown), such as the engines' settings, are left out, although a call may use them.
     pub fn all(style: SchemaStyle, extensions: &Extensions) -> Vec<Self> {
-        let schema = Operation::batch_schema(extensions);
+        let schema = Operation::batch_schema(&extensions.shown());
         let options = schema["$defs"]["Operation"]["anyOf"].as_array().into_iter().flatten();
         let tool = |(&name, option): (_, &Value)| {
             let mut parameters = match style {

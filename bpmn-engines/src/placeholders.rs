@@ -6,7 +6,7 @@ use bpmn_ir::{Element, Handle, Kind, Model, ModelError, Transaction};
 use serde::Deserialize;
 
 use crate::Engine;
-use crate::check::{Remedy, refusals};
+use crate::check::{Remedy, obstacles};
 use crate::engine::{platform_version, set_platform_version};
 use crate::extension::KEY;
 
@@ -54,7 +54,7 @@ impl Engine {
             self.add_defaults(tx, process)?;
         }
         for _ in 0..ROUNDS {
-            let found = refusals(self, tx.model()).into_iter();
+            let found = obstacles(self, tx.model()).into_iter();
             let remedies: Vec<_> = found.filter_map(|it| Some((it.culprit.handle(), it.remedy?))).collect();
             remedies.into_iter().try_for_each(|(element, remedy)| self.apply(tx, element, remedy))?;
         }
@@ -62,7 +62,11 @@ impl Engine {
     }
 
     fn apply(self, tx: &mut Transaction<'_>, element: Handle, remedy: Remedy) -> Result<(), ModelError> {
-        tx.note(format!("to deploy {} on {self}: {}", tx.element(element)?, remedy.in_words()));
+        tx.note(format!(
+            "{} got a placeholder to run on {self}, so check it: {}",
+            tx.element(element)?,
+            remedy.value()
+        ));
         let mut step = match remedy {
             Remedy::Condition(condition) => return tx.set_condition(element, &condition),
             Remedy::Fields(fields) => Step::deserialize(&fields).map_err(JsonError::from)?,

@@ -282,6 +282,10 @@ const ABOUT: &str = "What the engine reads from this element. Settings that are 
     Expressions are `=…` on Camunda 8, and `${…}` on other engines.";
 
 pub(crate) static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    let properties: Value = properties().into_iter().collect();
+    let mut properties: Value = properties().into_iter().collect();
+    for key in ["time_to_live", "retries", "version", "priority"] {
+        let description = properties[key]["description"].take();
+        properties[key] = json!({"anyOf": [String::schema(), {"type": "integer"}], "description": description});
+    }
     json!({"type": "object", "description": ABOUT, "properties": properties, "additionalProperties": false})
 });

@@ -9,12 +9,15 @@ use serde_json::{Value, json};
 use crate::engine::set_platform_version;
 use crate::patch::patched;
 use crate::read::Values;
-use crate::table::{Place, Row};
+use crate::table::{Place, Row, is_decision_field};
 use crate::xml::{STANDARD, items_of, sync};
 use crate::{Engine, Item, Part, Settings};
 
 /// The settings of the file as a whole.
 pub(crate) const FILE_KEYS: [&str; 3] = ["platform", "platform_version", "namespace"];
+
+/// Pairs of settings that serve a like purpose on different engines.
+const AKIN: [[&str; 2]; 3] = [["retries", "retry_cycle"], ["headers", "properties"], ["form", "form_key"]];
 
 type Done<T = ()> = Result<T, ModelError>;
 
@@ -49,7 +52,8 @@ impl Engine {
             return Ok(());
         }
         self.add_details(view, &old, &mut changes);
-        let (items, notes) = self.rewritten(view, &before, &old, &changes)?;
+        let (items, mut notes) = self.rewritten(view, &before, &old, &changes)?;
+        notes.extend(shared_change(view, &before, &items));
         notes.into_iter().for_each(|note| tx.note(note));
         sync(tx, self, element, &items)
     }
@@ -136,8 +140,13 @@ impl Engine {
             return Ok(());
         }
         hosts.dedup();
-        let others = if hosts.is_empty() { "no element".to_owned() } else { format!("only {}", hosts.join(" or ")) };
-        Err(ModelError::unsuitable(element, format!("has no {} in {self}; {others} has one", key.replace('_', " "))))
+        let akin = AKIN.iter().filter(|pair| pair.contains(&key)).flatten().find(|it| self.row(element, it).is_some());
+        let advice = match akin {
+            Some(akin) => format!("the nearest setting is `{akin}`"),
+            None if hosts.is_empty() => "no element has one".to_owned(),
+            None => format!("only {} has one", hosts.join(" or ")),
+        };
+        Err(ModelError::unsuitable(element, format!("has no {} in {self}; {advice}", key.replace('_', " "))))
     }
 
     /// Adds what a changed setting cannot be deployed without, and removes what means nothing without it.
@@ -172,7 +181,9 @@ impl Engine {
         if let Some(other) = changes.get("other") {
             items = Option::deserialize(other).map_err(JsonError::from)?.unwrap_or_default();
             for row in rows.iter().filter(|row| !changes.contains_key(row.key)) {
-                put(row, element, &mut items, old.get(row.key))?;
+                if row.place.take(&mut items.clone(), row.part(element)).is_none() {
+                    put(row, element, &mut items, old.get(row.key))?;
+                }
             }
         } else {
             changed().for_each(|row| _ = row.place.take(&mut items, row.part(element)));
@@ -222,6 +233,17 @@ fn add_external_condition(tx: &mut Transaction<'_>, flow: Handle, update: &Value
     Ok(())
 }
 
+/// Returns a note if an update replaces a setting on a message or error that other elements use too.
+fn shared_change(element: Element<'_>, before: &[Item], after: &[Item]) -> Option<String> {
+    before.iter().find(|item| item.on == Part::EventReference && !after.contains(item))?;
+    let subject = Part::EventReference.of(element)?;
+    let users = subject.referrers().map(|reference| reference.holder());
+    let users = users.filter_map(|user| if user.kind().is_trigger() { user.parent() } else { Some(user) });
+    let others: Vec<_> =
+        users.filter(|it| *it != element && it.kind().is_flow_node()).map(|it| it.to_string()).collect();
+    (!others.is_empty()).then(|| format!("the settings of {subject} change for {} too", others.join(" and ")))
+}
+
 fn put(row: &Row, element: Element<'_>, items: &mut Vec<Item>, value: Option<&Value>) -> Done {
     let Some(value) = value.filter(|value| !value.is_null()) else { return Ok(()) };
     let part = row.part(element);
@@ -236,6 +258,9 @@ fn put(row: &Row, element: Element<'_>, items: &mut Vec<Item>, value: Option<&Va
 fn drop_replaced(row: &Row, part: Part, before: &[Item], items: &mut Vec<Item>) -> Vec<String> {
     let is_replaced = |item: &mut Item| item.on == part && row.replaces.contains(&&*item.name) && before.contains(item);
     let mut dropped: Vec<_> = items.extract_if(.., is_replaced).collect();
+    if dropped.iter().any(|item| item.value.as_deref() == Some("dmn")) {
+        dropped.extend(items.extract_if(.., |item| is_decision_field(item)));
+    }
     if let Place::Topic(kind) = row.place {
         // These are only being written anew.
         let is_own =

@@ -51,7 +51,7 @@ fn settings(editor: &Editor, id: &str) -> Value {
 #[track_caller]
 fn update(editor: &mut Editor, mut fields: Value) -> String {
     fields["id"] = "it".into();
-    call(editor, "update_element", json!({"new_element": fields})).unwrap().report().to_string()
+    update_in(editor, fields)
 }
 
 #[track_caller]
@@ -119,6 +119,70 @@ fn an_error_that_only_a_setting_names_travels_through_an_outline() {
     let rebuilt = built(&outline(&model));
     assert_eq!(rebuilt.find("late").unwrap().attribute("errorCode"), Some("LATE"));
     assert!(rebuilt.find("stale").is_err());
+}
+
+fn order(engine: Engine) -> Editor {
+    bpmn::editor(built(
+        &serde_json::from_slice(&bytes(&format!("../examples/engines/{}.json", engine.name()))).unwrap(),
+    ))
+}
+
+fn update_in(editor: &mut Editor, fields: Value) -> String {
+    call(editor, "update_element", json!({"new_element": fields})).unwrap().report().to_string()
+}
+
+#[test]
+fn replace_process_takes_an_outline_with_settings_as_json() {
+    for &engine in Engine::CHECKED {
+        let mut editor = order(engine);
+        let (before, own) = (text(&editor), outline(editor.model()).to_string());
+        let changed = serde_json::from_str(&own.replace(r#""job_type":"charge""#, r#""job_type":"pay""#)).unwrap();
+        call(&mut editor, "replace_process", serde_json::from_str(&own).unwrap()).unwrap();
+        assert_eq!(text(&editor), before);
+        call(&mut editor, "replace_process", changed).unwrap();
+        assert_eq!(settings(&editor, "charge")["job_type"], "pay");
+        let misspelt = call(&mut editor, "replace_process", json!({"process": [], "enginee": {}}));
+        has(&misspelt.unwrap_err().to_string(), "enginee");
+    }
+}
+
+#[test]
+fn an_extracted_task_takes_the_link_to_its_compensation_along() {
+    let mut editor = order(Engine::Camunda8);
+    call(&mut editor, "extract_subprocess", json!({"first_id": "reserve", "label": "Stock", "id": "stock"})).unwrap();
+    assert!(editor.model().find("stock").unwrap().child(bpmn::ir::Kind::Association).is_some());
+    assert_eq!(engine_problems(&editor), []);
+}
+
+#[test]
+fn a_renamed_message_or_error_keeps_its_other_keys() {
+    let mut editor = order(Engine::Camunda8);
+    let before = text(&editor);
+    update_in(&mut editor, json!({"id": "declined", "event_reference": {"name": "Refused"}}));
+    assert_eq!(text(&editor), before.replace(r#""Declined""#, r#""Refused""#));
+
+    let twin = json!({"type": "receiveTask", "id": "twin", "event_reference": {"name": "parcel-delivered"}});
+    call(&mut editor, "add_element", json!({"element": twin, "after_id": "price"})).unwrap();
+    has(&update_in(&mut editor, json!({"id": "twin", "engine": {"correlation_key": "=id"}})), "(delivered) too");
+    update_in(&mut editor, json!({"id": "twin", "event_reference": {"name": "other"}}));
+    assert_eq!(settings(&editor, "twin"), json!({"correlation_key": "=id"}));
+    has(&text(&editor), "parcel-delivered");
+}
+
+#[test]
+fn a_setting_that_the_engine_would_pass_over_is_dropped_or_reported() {
+    let mut editor = order(Engine::Flowable);
+    has(&update_in(&mut editor, json!({"id": "price", "engine": {"result_variable": "r"}})), "only an expression");
+    update_in(&mut editor, json!({"id": "price", "engine": {"job_type": "price"}}));
+    update_in(&mut editor, json!({"id": "charge", "engine": {"class": "a.B"}}));
+    assert_eq!(
+        ["price", "charge"].map(|id| settings(&editor, id)),
+        [json!({"job_type": "price"}), json!({"class": "a.B"})]
+    );
+
+    let mut editor = order(Engine::Operaton);
+    has(&update_in(&mut editor, json!({"id": "price", "engine": {"version": 3}})), r#"{"binding":"version"}"#);
+    has(&update_in(&mut editor, json!({"id": "pack", "engine": {"job_type": "a", "class": "b"}})), "only one of");
 }
 
 #[test]
@@ -318,8 +382,11 @@ fn a_sketch_becomes_executable_with_a_note_on_each_placeholder() {
         has(&notes.concat(), r#"{"job_type":"pay-claim"}"#);
         assert!(problems.iter().all(|problem| problem.severity() != Severity::Error), "{problems:?}");
         assert!(document.model().processes().all(|process| process.is_executable()));
-        assert_eq!(Engine::of(document.model()), Some(engine));
+        assert_eq!((Engine::of(document.model()), engine_problems(document.editor())), (Some(engine), vec![]));
     }
+    let mut other =
+        Document::new(order(Engine::Camunda8).model().clone(), Options::new().with_engine(Some(Engine::Operaton)));
+    has(&other.finish().unwrap_err().to_string(), "`platform` is Camunda 8");
 }
 
 #[test]
@@ -328,4 +395,14 @@ fn the_manual_names_every_setting_and_rule() {
     let (engines, schema) = (Engines::new(), Engines::new().schema());
     let settings = schema["properties"].as_object().unwrap().keys().map(String::as_str);
     settings.chain(engines.rules()).for_each(|name| assert!(page.contains(&format!("`{name}`")), "{name}"));
+}
+
+#[tokio::test]
+async fn the_assistant_sees_settings_when_a_request_is_about_them() {
+    for (request, is_seen) in [("Which job type does it have?", true), ("What comes first?", false)] {
+        let model =
+            std::sync::Arc::new(bpmn::llm::Scripted::new().with_text(r#"{"action": "answer", "message": "Yes."}"#));
+        bpmn::assistant::Assistant::new(model.clone()).request(&mut file(ZEEBE, CHARGE), request).await.unwrap();
+        assert_eq!(format!("{:?}", model.requests()).contains("charge"), is_seen, "{request}");
+    }
 }

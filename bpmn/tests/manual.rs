@@ -33,6 +33,8 @@ step. `bpmn schema operations` prints its JSON Schema. Elements and branches are
 For an application that runs its own loop around a language model, `Tool::all` returns each operation as a tool
 definition, and `Editor::call_tool` applies a call and returns the report or the error. With `SchemaStyle::Flat` the
 schemas have no `$ref` and no unions, for APIs that refuse them. `bpmn schema tools [--flat]` prints the same definitions.
+They leave out the [engine settings](engines.md), which would triple their size, unless you pass `--settings` or
+`Extensions::showing_all`.
 "#;
 
 /// Our diagrams have no broken reference, so this replacement makes one for the example of `repair_reference`.

@@ -158,11 +158,15 @@ impl Compiler {
         plan.messages.iter().try_for_each(|&flow| rewriter.message(flow))?;
         plan.tasks.iter().try_for_each(|task| rewriter.task(task))?;
         plan.merges.iter().zip(receivers).try_for_each(|(merge, receiver)| rewriter.merge(merge, receiver))?;
-        let notes = rewriter.finish()?;
-        let mut problems = engine.map(|engine| Engines::named(engine).check(&compiled)).unwrap_or_default();
-        // What the engine merely ignores does no harm, unless it is part of the flow.
-        let is_harmless = |rule: &str| ["engine-misplaced-setting", "engine-invalid-setting"].contains(&rule);
-        problems.retain(|problem| problem.severity() == Severity::Error || !is_harmless(problem.rule()));
+        let mut notes = rewriter.finish()?;
+        let found = engine.map(|engine| Engines::named(engine).check(&compiled)).unwrap_or_default();
+        // A setting that the engine merely ignores does not change the flow.
+        let is_ignored = |problem: &Problem| {
+            problem.severity() == Severity::Warning
+                && ["engine-misplaced-setting", "engine-invalid-setting"].contains(&problem.rule())
+        };
+        let (ignored, problems): (Vec<_>, Vec<_>) = found.into_iter().partition(is_ignored);
+        notes.extend(ignored.iter().map(|problem| problem.message().to_owned()));
         if problems.is_empty() {
             Ok(Compiled { model: compiled, notes })
         } else {

@@ -32,6 +32,10 @@ impl Rewriter<'_> {
             self.tx.note(format!("{} has XML for {source} that {target} does not read", self.tx.element(element)?));
         }
         Engines::named(source).write(&mut self.tx, element, &kept.into())?;
+        if settings.contains_key("decision") {
+            self.tx
+                .retype(element, if target == Engine::Flowable { Kind::ServiceTask } else { Kind::BusinessRuleTask })?;
+        }
         for (key, value) in settings {
             let view = self.tx.element(element)?;
             let (name, what) = (view.to_string(), format!("`{key}` for {source}"));

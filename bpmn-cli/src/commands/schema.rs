@@ -15,6 +15,9 @@ pub(crate) struct Arguments {
     /// Write the tools without `$ref` or unions, for APIs that refuse those
     #[arg(long)]
     flat: bool,
+    /// Let the tools describe engine settings too, which triples their size
+    #[arg(long)]
+    settings: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -29,8 +32,9 @@ enum Which {
     Api,
 }
 
-pub(crate) fn run(Arguments { which, flat }: &Arguments) -> Result<(), Failure> {
+pub(crate) fn run(Arguments { which, flat, settings }: &Arguments) -> Result<(), Failure> {
     let extensions = options().extensions().clone();
+    let extensions = if *settings { extensions.showing_all() } else { extensions };
     let tools = Tool::all(if *flat { SchemaStyle::Flat } else { SchemaStyle::Recursive }, &extensions);
     let (outline, operations) = (Outline::schema(&extensions), Operation::batch_schema(&extensions));
     let schema = match which {

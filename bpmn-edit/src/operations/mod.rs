@@ -6,8 +6,15 @@
 /// Language models read the descriptions in the schema, and recorded conversations match on them, so they must not
 /// change. An operation's description is its doc comment. A field's is the text after `=>`, or else its doc comment.
 macro_rules! arguments {
+    ($(#[$meta:meta])* $name:ident $required:tt optional $optional:tt) => {
+        arguments! { @serde $(#[$meta])* $name $required optional $optional }
+    };
+    // Serde cannot both collect unknown keys and deny them, so here only the schema does the latter.
+    ($(#[$meta:meta])* $name:ident $required:tt optional $optional:tt rest $rest:tt) => {
+        arguments! { @schemars $(#[$meta])* $name $required optional $optional rest $rest }
+    };
     (
-        $(#[$meta:meta])* $name:ident {
+        @$denier:ident $(#[$meta:meta])* $name:ident {
             $($(#[$doc:meta])* $field:ident: $type:ty $(=> $description:literal)?,)*
         } optional {
             $($(#[$optional_doc:meta])* $optional:ident $with:ident: $optional_type:ty $(=> $optional_description:literal)?,)*
@@ -17,7 +24,7 @@ macro_rules! arguments {
     ) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        #[serde(deny_unknown_fields)]
+        #[$denier(deny_unknown_fields)]
         #[schemars(inline, extend("propertyOrdering" = [$(stringify!($field),)* $(stringify!($optional),)*]))]
         #[non_exhaustive]
         #[must_use]

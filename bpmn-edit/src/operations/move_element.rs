@@ -102,6 +102,12 @@ pub(super) fn move_to_scope(
             inner.extend(handles(node.descendants().skip(1).filter(|part| part.kind().is_flow_node())));
         }
         flows.extend(handles(node.outgoing()));
+        // An engine looks for the link to a compensation handler beside its ends.
+        let is_carried = |link: &Element<'_>| {
+            link.kind() == Kind::Association
+                && link.ends().is_some_and(|(source, target)| source == *node && nodes.contains(&target.handle()))
+        };
+        flows.extend(handles(node.referrers().map(|reference| reference.holder()).filter(is_carried)));
     }
     for &handle in nodes.iter().chain(&flows) {
         tx.relocate(handle, scope, None)?;

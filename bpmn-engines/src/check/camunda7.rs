@@ -14,6 +14,9 @@ use crate::syntax::juel;
 use crate::table::throws_message;
 use crate::upkeep::TIME_TO_LIVE;
 
+/// The extension elements that an element can have only once.
+const SINGLE: [&str; 4] = ["failedJobRetryTimeCycle", "inputOutput", "formData", "connector"];
+
 pub(super) fn check<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
     match element.kind() {
         Definitions => return check_definitions(element, findings),
@@ -42,8 +45,25 @@ fn check_nested<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
             if filled(part, "name").is_none() {
                 findings.refuse(Rule::MissingSetting, element, "one of its mappings has no name");
             }
+            if part.children().nth(1).is_some() {
+                findings.refuse(Rule::InvalidSetting, element, "one of its mappings has several values");
+            }
             check_syntax(element, "mapping", &part.text(), true, findings);
+        } else if engine.owns(part, "entry") || engine.owns(part, "value") && part.attribute("id").is_none() {
+            check_syntax(element, "mapping", &part.text(), true, findings);
+        } else if engine.owns(part, "script") {
+            check_attributes(element, part, "resource", true, findings);
         }
+    }
+    for holder in [Part::Element, Part::Loop, Part::EventDefinition].into_iter().filter_map(|part| part.of(element)) {
+        let is_repeated = |name: &&str| holder.vendor_elements().filter(|it| it.local_name() == *name).count() > 1;
+        if let Some(name) = SINGLE.into_iter().find(is_repeated) {
+            findings.refuse(Rule::InvalidSetting, element, format!("it has `{name}` twice"));
+        }
+    }
+    // Only an external task's properties are read.
+    if engine.text(element, "job_type").is_some() && engine.extensions(element, "properties").nth(1).is_some() {
+        findings.refuse(Rule::InvalidSetting, element, "it has `properties` twice");
     }
 }
 
@@ -81,6 +101,7 @@ fn check_process<'m>(process: Element<'m>, findings: &mut Findings<'m>) {
         let cause = "it does not say for how many days its history is kept";
         findings.refuse(Rule::TimeToLive, process, cause).set(json!({"engine": {"time_to_live": TIME_TO_LIVE}}));
     }
+    shared::check_lengths(process, findings);
     let is_plain = |start: &Element<'_>| matches!(trigger_kind(*start), None | Some(TimerEventDefinition));
     if starts_of(process).next().is_none() {
         findings.refuse(Rule::Structure, process, "it has no start event");
@@ -152,6 +173,10 @@ fn check_node<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
                 "create assignment complete update delete timeout",
                 findings,
             );
+        }
+        // A transaction without one fails only when it is reached.
+        Transaction if starts_of(element).next().is_none() => {
+            findings.warn(Rule::Structure, element, "it fails without a start event");
         }
         SubProcess | Transaction if starts_of(element).count() != 1 => {
             findings.refuse(Rule::Structure, element, "it needs exactly one start event");
@@ -275,7 +300,13 @@ fn check_work<'m>(element: Element<'m>, holder: Element<'m>, findings: &mut Find
             findings.report(!element.kind().is_event(), Rule::MissingSetting, element, cause).set(job_type);
         }
     }
-    check_attributes(element, holder, "expression delegateExpression topic decisionRef", true, findings);
+    check_attributes(
+        element,
+        holder,
+        "expression delegateExpression topic decisionRef decisionRefVersion",
+        true,
+        findings,
+    );
     for field in engine.extensions(holder, "field") {
         let is_value = |child: &Element<'_>| engine.owns(*child, "string") || engine.owns(*child, "expression");
         let attributes = ["stringValue", "expression"].iter().filter(|name| field.attribute(name).is_some()).count();
@@ -306,6 +337,8 @@ fn check_call<'m>(call: Element<'m>, findings: &mut Findings<'m>) {
         (called, _) => check_syntax(call, "called process", called.unwrap_or_default(), true, findings),
     }
     check_binding(call, findings);
+    let names = "calledElementVersion calledElementVersionTag calledElementTenantId caseRef caseVersion caseTenantId";
+    check_attributes(call, call, names, true, findings);
     for mapping in engine.extensions(call, "in").chain(engine.extensions(call, "out")) {
         let is_whole = mapping.attribute("variables") == Some("all") || filled(mapping, "businessKey").is_some();
         let has_source = filled(mapping, "source").or(filled(mapping, "sourceExpression")).is_some();

@@ -22,6 +22,9 @@ const EXPRESSIONS: &str = "script collection output_element correlation_key";
 const SINGLE: &str = "taskDefinition ioMapping taskHeaders calledElement calledDecision script formDefinition \
     assignmentDefinition taskSchedule userTask";
 
+/// The words that cannot be part of a mapping's target.
+const KEYWORDS: &str = "null true false function if then else for between instance of";
+
 pub(super) fn check<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
     match element.kind() {
         Definitions if !element.children_of(Process).any(|process| is_deployed(Camunda8, process)) => {
@@ -142,7 +145,7 @@ fn check_node<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
 
 fn check_wiring<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
     let (is_entered, is_left) = (node.child(Incoming).is_some(), node.child(Outgoing).is_some());
-    let is_handler = node.flag("isForCompensation") == Some(true);
+    let is_handler = node.kind().is_task() && node.flag("isForCompensation") == Some(true);
     let cause = match node.kind() {
         BoundaryEvent if is_entered => "no flow may lead to it",
         EndEvent if is_left => "no flow may leave it",
@@ -150,7 +153,10 @@ fn check_wiring<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
         _ if is_handler && node.boundary_events().next().is_some() => {
             "a compensation handler can have no boundary event"
         }
-        _ if node.kind().is_gateway() && node.attribute("default").is_some() && node.default_flow().is_none() => {
+        _ if node.kind().is_gateway()
+            && node.attribute("default").is_some()
+            && !node.outgoing().iter().any(|flow| flow.is_default()) =>
+        {
             "its default flow does not leave it"
         }
         _ => return,
@@ -176,10 +182,11 @@ fn check_event<'m>(event: Event<'m>, findings: &mut Findings<'m>) {
         (BoundaryEvent, CompensateEventDefinition) => {
             let handlers: Vec<_> = associated(element).filter(|it| it.kind() != TextAnnotation).collect();
             let is_wired = matches!(handlers[..], [only] if only.flag("isForCompensation") == Some(true));
-            if is_wired && event.child(Outgoing).is_none() {
+            let mut links = element.referrers().map(|it| it.holder()).filter(|it| it.kind() == Association);
+            if is_wired && links.any(|link| link.parent() == element.parent()) && event.child(Outgoing).is_none() {
                 ""
             } else {
-                "it needs one association, to an activity marked `for_compensation`"
+                "it needs one association in its own scope, to an activity marked `for_compensation`"
             }
         }
         (_, CompensateEventDefinition) if trigger.flag("waitForCompletion") == Some(false) => {
@@ -323,10 +330,16 @@ fn check_settings<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
             )
         }
     }
+    let mut keys = HashSet::new();
+    let mut headers = Camunda8.extensions(element, "taskHeaders").flat_map(Element::children);
+    if let Some(key) = headers.find_map(|header| filled(header, "key").filter(|key| !keys.insert(*key))) {
+        findings.refuse(Rule::InvalidSetting, element, format!("it has the header {} twice", quoted(key)));
+    }
     for mapping in Camunda8.extensions(element, "ioMapping").flat_map(Element::children) {
         let is_name = |name: &str| {
-            name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+            name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+                && !KEYWORDS.split(' ').any(|word| word == name)
         };
         let target = mapping.attribute("target").unwrap_or_default();
         if !target.split('.').all(is_name) {
@@ -335,6 +348,11 @@ fn check_settings<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
                 element,
                 format!("a mapping cannot set {}, which is no variable's name", quoted(target)),
             );
+        }
+        // The engine joins all mappings into one line of FEEL, of which a comment would hide the rest.
+        let last_line = mapping.attribute("source").and_then(|it| it.strip_prefix('=')?.rsplit('\n').next());
+        if last_line.is_some_and(|line| line.split('"').step_by(2).any(|code| code.contains("//"))) {
+            findings.refuse(Rule::Expression, element, "a mapping cannot end in a comment");
         }
         match (mapping.local_name(), mapping.attribute("source").unwrap_or_default()) {
             ("input", source) => check_syntax(element, "input mapping", source, true, findings),

@@ -88,7 +88,10 @@ fn check_event<'m>(event: Event<'m>, findings: &mut Findings<'m>) {
         }
     }
     if event.triggers().nth(1).is_some() {
-        findings.report(engine == Camunda8, Rule::Unsupported, element, "only one of its triggers can count");
+        let mut kinds = HashSet::new();
+        let has_twins = event.triggers().any(|trigger| !kinds.insert(trigger.kind()));
+        let is_refused = engine == Camunda8 || has_twins && engine != Flowable;
+        findings.report(is_refused, Rule::Unsupported, element, "only one of its triggers can count");
     }
     let Some(trigger) = trigger else { return };
     match trigger.kind() {
@@ -137,7 +140,11 @@ pub(super) fn require_named<'m>(
         if let Some(id) = subject.and_then(Element::id) {
             reference["id"] = id.into();
         }
-        let is_refused = findings.engine != Flowable || subject.is_none();
+        let is_refused = match findings.engine {
+            Camunda8 => true,
+            Flowable => subject.is_none(),
+            _ => subject.is_none_or(|subject| what == "message" || subject.attribute("name").is_none()),
+        };
         findings
             .report(is_refused, Rule::MissingSetting, element, format!("it has no {what} with a name"))
             .set(json!({"event_reference": reference}));
@@ -198,7 +205,9 @@ fn check_timer<'m>(event: Event<'m>, trigger: Trigger<'m>, findings: &mut Findin
     if is_computed {
         super::juel_engines::check_syntax(element, "timer", text, engine != Flowable || is_read, findings);
     } else if !is_valid && engine.attribute(*trigger, "businessCalendarName").is_none() {
-        findings.report(is_read, Rule::Timer, element, format!("{} is not a {example}", quoted(text)));
+        // These engines read a duration and a repeating interval with one parser.
+        let is_taken = engine != Camunda8 && kind == TimerKind::Duration && text.starts_with('R');
+        findings.report(is_read && !is_taken, Rule::Timer, element, format!("{} is not a {example}", quoted(text)));
     }
 }
 

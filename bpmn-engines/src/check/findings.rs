@@ -154,18 +154,23 @@ impl Finding<'_> {
 }
 
 impl Remedy {
-    pub(crate) fn in_words(&self) -> String {
+    /// Describes what the element has once the remedy is applied.
+    pub(crate) fn value(&self) -> String {
         match self {
-            Self::Fields(fields) => format!("set {}", fields.get("engine").unwrap_or(fields)),
-            Self::Condition(text) if text.is_empty() => "remove its condition".to_owned(),
-            Self::Condition(text) => format!("set the condition {}", bpmn_ir::text::quoted(text)),
+            Self::Fields(fields) => fields.get("engine").unwrap_or(fields).to_string(),
+            Self::Condition(text) if text.is_empty() => "no condition".to_owned(),
+            Self::Condition(text) => format!("the condition {}", bpmn_ir::text::quoted(text)),
         }
+    }
+
+    fn title(&self) -> String {
+        format!("give it {}", self.value())
     }
 }
 
 /// Makes one fix of the remedies of several findings at one element. Its values are guesses, so it needs consent.
 pub(super) fn fix_for(findings: &[Finding<'_>]) -> Option<Fix> {
-    let titles: Vec<_> = findings.iter().filter_map(|finding| finding.remedy.as_ref()).map(Remedy::in_words).collect();
+    let titles: Vec<_> = findings.iter().filter_map(|finding| finding.remedy.as_ref()).map(Remedy::title).collect();
     let mut fix = Fix::new(titles.join(", and ")).with_consent_needed(true);
     for (name, arguments) in findings.iter().filter_map(Finding::operation) {
         fix = fix.with_operation(name, arguments);

@@ -33,6 +33,9 @@ fn check_definitions<'m>(root: Element<'m>, findings: &mut Findings<'m>) {
     if !root.children_of(Process).any(|process| is_deployed(Flowable, process)) {
         findings.refuse(Rule::Structure, root, "it has no executable process").hint("set `executable` on one");
     }
+    for error in root.children_of(Error).filter(|error| error.attribute("errorCode") == Some("")) {
+        findings.refuse(Rule::InvalidSetting, root, format!("the code of {error} is empty"));
+    }
     let mut names = HashSet::new();
     for signal in root.children_of(Signal) {
         let scope = Flowable.attribute(signal, "scope").unwrap_or("global");
@@ -49,16 +52,7 @@ fn check_definitions<'m>(root: Element<'m>, findings: &mut Findings<'m>) {
 }
 
 fn check_process<'m>(process: Element<'m>, findings: &mut Findings<'m>) {
-    let texts = [
-        ("id", process.id().map(Into::into), 255),
-        ("name", process.label().map(Into::into), 255),
-        ("documentation", process.documentation(), 2000),
-    ];
-    for (what, text, most) in texts {
-        if text.is_some_and(|text| text.trim().encode_utf16().count() > most) {
-            findings.refuse(Rule::InvalidSetting, process, format!("its {what} has more than {most} characters"));
-        }
-    }
+    shared::check_lengths(process, findings);
     let is_plain =
         |start: &Element<'_>| trigger_of(*start).is_none() && Flowable.extensions(*start, "eventType").next().is_none();
     if starts_of(process).filter(is_plain).count() > 1 {
@@ -119,6 +113,9 @@ fn check_node<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
         }
         _ => {}
     }
+    if Flowable.extensions(element, "mapException").any(|mapping| filled(mapping, "errorCode").is_none()) {
+        findings.refuse(Rule::MissingSetting, element, "a `mapException` has no `errorCode`");
+    }
     shared::check_multi_instance(element, findings);
 }
 
@@ -165,6 +162,10 @@ fn check_work<'m>(task: Element<'m>, findings: &mut Findings<'m>) {
     }
     if (has("class") || has("delegateExpression")) && (has("resultVariable") || has("resultVariableName")) {
         let finding = findings.refuse(Rule::InvalidSetting, task, "a class or delegate has no result variable");
+        finding.set(json!({"engine": {"result_variable": null}}));
+    }
+    if has("type") && (has("resultVariable") || has("resultVariableName")) {
+        let finding = findings.warn(Rule::InvalidSetting, task, "only an expression sets a result variable");
         finding.set(json!({"engine": {"result_variable": null}}));
     }
     check_attributes(task, task, "expression delegateExpression skipExpression", true, findings);

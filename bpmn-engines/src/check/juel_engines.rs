@@ -47,6 +47,22 @@ pub(super) fn check_attributes<'m>(
     }
 }
 
+/// Refuses a process with a text that is too long for its column in the engine's database.
+pub(super) fn check_lengths<'m>(process: Element<'m>, findings: &mut Findings<'m>) {
+    let documentation = process.documentation().filter(|_| findings.engine == Engine::Flowable);
+    let texts = [
+        ("id", process.id(), 255),
+        ("name", process.label(), 255),
+        ("documentation", documentation.as_deref(), 2000),
+        ("version tag", findings.engine.text(process, "version_tag"), 64),
+    ];
+    for (what, text, most) in texts {
+        if text.is_some_and(|text| text.trim().encode_utf16().count() > most) {
+            findings.refuse(Rule::InvalidSetting, process, format!("its {what} has more than {most} characters"));
+        }
+    }
+}
+
 /// Makes up a condition that holds when a variable, named after the flow's source, has the flow's name.
 pub(super) fn made_up_condition(engine: Engine, flow: SequenceFlow<'_>) -> String {
     let variable = flow.source().map_or_else(String::new, |source| made_up_name(source.element(), "_"));
@@ -129,7 +145,8 @@ pub(super) fn check_listeners<'m>(element: Element<'m>, name: &str, events: &str
             findings.refuse(Rule::MissingSetting, element, "a listener for a timeout needs an id and a timer");
         }
         if element.kind() != Kind::SequenceFlow && !events.split(' ').any(|known| known == event) {
-            let is_refused = engine != Engine::Flowable || event.is_empty() && name == "taskListener";
+            let is_refused =
+                engine != Engine::Flowable || listener.attribute("event").is_none() && name == "taskListener";
             findings.report(
                 is_refused,
                 Rule::InvalidSetting,

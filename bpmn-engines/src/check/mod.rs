@@ -45,10 +45,10 @@ impl Engines {
     }
 }
 
-/// Returns what `engine` refuses in a model.
-pub(crate) fn refusals(engine: Engine, model: &Model) -> Vec<Finding<'_>> {
+/// Returns what `engine` refuses in a model, and the settings that it needs to run it.
+pub(crate) fn obstacles(engine: Engine, model: &Model) -> Vec<Finding<'_>> {
     let mut findings = Engines::named(engine).findings(model, model.root().descendants());
-    findings.retain(|finding| finding.is_refused);
+    findings.retain(|finding| finding.is_refused || finding.rule == Rule::MissingSetting);
     findings
 }
 
@@ -149,6 +149,24 @@ fn check_element<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
     }
     if kind.is_flow_node() {
         check_misplaced(element, findings);
+        check_overridden(element, findings);
+    }
+}
+
+/// Reports settings that the engine passes over because of another setting.
+fn check_overridden<'m>(node: Element<'m>, findings: &mut Findings<'m>) {
+    let engine = findings.engine;
+    let has = |key: &&str| engine.text(node, key).is_some();
+    let ways: Vec<_> = ["job_type", "class", "delegate", "expression"].into_iter().filter(has).collect();
+    if ways.len() > 1 {
+        findings.warn(Rule::InvalidSetting, node, format!("only one of its `{}` is used", ways.join("` and `")));
+    }
+    for (key, binding) in [("version", "version"), ("version_tag", "versionTag")] {
+        if has(&key) && engine.text(node, "binding") != Some(binding) {
+            let cause = format!("its `{key}` counts only with the binding `{binding}`");
+            let finding = findings.report(engine == Engine::Camunda8, Rule::InvalidSetting, node, cause);
+            finding.set(serde_json::json!({"engine": {"binding": binding}}));
+        }
     }
 }
 

@@ -21,9 +21,14 @@ macro_rules! implementations {
         ]
     };
 }
-pub(super) const IMPLEMENTATIONS: &[&str] = implementations!();
+const IMPLEMENTATIONS: &[&str] = implementations!();
 /// Only an expression or a decision has a result.
 pub(super) const IMPLEMENTATIONS_AND_RESULT: &[&str] = implementations!("resultVariable", "resultVariableName");
+/// On Flowable only a job has mappings.
+pub(super) const IMPLEMENTATIONS_AND_JOB: &[&str] =
+    implementations!("externalWorkerInParameter", "externalWorkerOutParameter");
+pub(super) const IMPLEMENTATIONS_JOB_AND_RESULT: &[&str] =
+    implementations!("externalWorkerInParameter", "externalWorkerOutParameter", "resultVariable", "resultVariableName");
 
 /// The settings that Flowable shares, since both descend from Activiti.
 pub(super) const SHARED: &[Row] = &[

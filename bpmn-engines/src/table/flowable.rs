@@ -1,6 +1,8 @@
 //! The settings that Flowable does not share with Camunda 7.
 
-use super::camunda7::{FIELD, IMPLEMENTATIONS, IMPLEMENTATIONS_AND_RESULT, PASSED};
+use super::camunda7::{
+    FIELD, IMPLEMENTATIONS_AND_JOB, IMPLEMENTATIONS_AND_RESULT, IMPLEMENTATIONS_JOB_AND_RESULT, PASSED,
+};
 use super::hosts::*;
 use super::place::{List, Place::*};
 use super::{Row, row, unnamed};
@@ -8,11 +10,11 @@ use crate::Part;
 
 pub(super) const ROWS: &[Row] = &[
     row("job_type", SERVICE_TASK, Topic("external-worker")).replacing(IMPLEMENTATIONS_AND_RESULT),
-    row("class", JAVA_TASK, Attribute("class")).replacing(IMPLEMENTATIONS_AND_RESULT),
-    row("delegate", SERVICE_TASK, Attribute("delegateExpression")).replacing(IMPLEMENTATIONS_AND_RESULT),
-    row("expression", SERVICE_TASK, Attribute("expression")).replacing(IMPLEMENTATIONS),
+    row("class", JAVA_TASK, Attribute("class")).replacing(IMPLEMENTATIONS_JOB_AND_RESULT),
+    row("delegate", SERVICE_TASK, Attribute("delegateExpression")).replacing(IMPLEMENTATIONS_JOB_AND_RESULT),
+    row("expression", SERVICE_TASK, Attribute("expression")).replacing(IMPLEMENTATIONS_AND_JOB),
     // It comes before `fields`, which would otherwise show the field that holds the decision.
-    row("decision", SERVICE_TASK, DecisionField).replacing(IMPLEMENTATIONS_AND_RESULT),
+    row("decision", SERVICE_TASK, DecisionField).replacing(IMPLEMENTATIONS_JOB_AND_RESULT),
     row("fields", JAVA_TASK, List::of("field", FIELD)),
     row("result_variable", SERVICE_TASK, Attribute("resultVariableName")).replacing(&["resultVariable"]),
     row("result_variable", SCRIPT_TASK, Attribute("resultVariable")),

@@ -9,7 +9,7 @@ mod place;
 use bpmn_ir::{Element, Kind};
 use hosts::Hosts;
 pub(crate) use hosts::{is_receiver, throws_message};
-pub(crate) use place::Place;
+pub(crate) use place::{Place, is_decision_field};
 
 use crate::{Engine, Part};
 

@@ -161,13 +161,17 @@ impl Place {
             }
             Self::DecisionField => {
                 items.set_attribute("type", "dmn");
-                items.all.retain(|item| item.attributes.get("name").is_none_or(|name| name != DECISION_FIELD));
+                items.all.retain(|item| !is_decision_field(item));
                 items.all.insert(0, decision_field(&text));
             }
             Self::Entries(list) => return list.put(items, value),
         }
         Ok(())
     }
+}
+
+pub(crate) fn is_decision_field(item: &Item) -> bool {
+    item.attributes.get("name").is_some_and(|name| name == DECISION_FIELD)
 }
 
 fn decision_field(key: &str) -> Item {

@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::read::host_keys;
 use super::{Branch, Direction, EventReference, Loop, Step, StepType, Timer, is_host_key};
-use crate::{Element, Event, Handle, Kind, LoopKind, ModelError, Pool, SequenceFlow, TimerKind, Transaction, json};
+use crate::{
+    Element, Event, Handle, Kind, LoopKind, ModelError, Pool, SequenceFlow, TimerKind, Transaction, VendorElement, json,
+};
 
 /// The namespace and name of the attribute that stores an application's `x-` keys as JSON.
 pub(super) const HOST_KEYS: (&str, &str) = ("urn:bpmn-rs:outline", "keys");
@@ -333,7 +335,7 @@ impl Transaction<'_> {
         let subject = match (known, &wanted.id) {
             (Some(known), _) => known,
             (None, Some(id)) => self.add_with_id(root.handle(), kind, id)?,
-            (None, None) => self.add(root.handle(), kind)?,
+            (None, None) => self.own_subject(holder, referent)?,
         };
         if let Some(name) = &wanted.name {
             self.set_label(subject, name)?;
@@ -345,6 +347,25 @@ impl Transaction<'_> {
         self.set_optional(subject, code, wanted.code.as_deref())?;
         self.set_extra(subject, &wanted.extra)?;
         self.set_reference(holder, reference, subject)
+    }
+
+    /// Returns a message, signal, error or escalation that only `holder` will use, with all that its present one has.
+    fn own_subject(&mut self, holder: Handle, referent: Referent) -> Result<Handle, ModelError> {
+        let root = self.model().root().handle();
+        let old = self.element(holder)?.target_of(referent.attribute).filter(|old| old.kind() == referent.kind);
+        let Some(old) = old else { return self.add(root, referent.kind) };
+        if old.referrers().all(|reference| reference.holder().handle() == holder) {
+            return Ok(old.handle());
+        }
+        let copied = old.attributes().filter(|it| it.namespace().is_some() || it.name() != "id");
+        let attributes: Vec<_> =
+            copied.map(|it| [it.namespace().unwrap_or_default(), it.name(), it.value()].map(str::to_owned)).collect();
+        let elements = old.vendor_elements().map(VendorElement::read).collect::<Result<Vec<_>, _>>()?;
+        let new = self.add(root, referent.kind)?;
+        for [namespace, name, value] in &attributes {
+            self.set_attribute_in(new, namespace, name, Some(value))?;
+        }
+        elements.iter().try_for_each(|element| self.add_vendor_element(new, element).map(drop)).map(|()| new)
     }
 
     fn set_repetition(&mut self, activity: Handle, wanted: &Loop) -> Result<(), ModelError> {

@@ -2,8 +2,9 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use super::{Error, Options};
+use super::{Error, ErrorKind, Options};
 use crate::edit::{Editor, Outcome};
+use crate::engines::Engine;
 use crate::ir::outline::Outline;
 use crate::ir::{Brief, Extensions, Model, Problem};
 use crate::layout::AutoLayout;
@@ -34,10 +35,15 @@ impl Document {
     /// The undo history is cleared.
     ///
     /// # Errors
-    /// If the diagram has reached its size limit.
+    /// If the diagram says that it is for another engine, or has reached its size limit.
     pub fn finish(&mut self) -> Result<(Vec<String>, Vec<Problem>), Error> {
         let (mut model, mut notes) = (self.model().clone(), Vec::new());
         if let Some(engine) = self.options.engine() {
+            let own = Engine::of(&model).filter(|own| !engine.namespaces().contains(&own.namespaces()[0]));
+            if let Some(own) = own {
+                let cause = format!("the diagram's `platform` is {own}, and the engine is set to {engine}");
+                return Err(Error::new(ErrorKind::Refused, cause));
+            }
             let mut tx = model.transaction().with_extensions(self.options.extensions().clone());
             engine.make_executable(&mut tx)?;
             notes = tx.commit().notes().to_vec();

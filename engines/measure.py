@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import tempfile
 from collections import Counter
@@ -18,6 +19,10 @@ from faults import MODEL, Seeder, is_engines
 
 # What these messages blame is not in the file.
 OUTSIDE = ("ClassNotFoundException", "NoClassDefFoundError", "Unknown property used in expression")
+# A file from elsewhere is run only if it has nothing that could do more than move tokens.
+RUNS_CODE = re.compile(
+    r'[sS]cript|[cC]onnector|class=|[eE]xpression=|language=|:type="(?!external|\w*:?t[A-Z])|[$#]\{[^}]*\('
+)
 TIME_TO_LIVE = "camunda:historyTimeToLive"
 
 
@@ -25,11 +30,15 @@ def bpmn(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run([os.environ["BPMN"], *arguments], capture_output=True, text=True, check=False)
 
 
+def ask(command: str, engine: str, files: list[Path]) -> list[dict[str, Any]]:
+    script = Path(__file__).with_name(command)
+    output = subprocess.run([script, engine, *files], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return [json.loads(line) for line in output.splitlines()]
+
+
 def refusals(engine: str, files: list[Path]) -> dict[Path, str]:
     """Returns the engine's reason for each file that it refuses."""
-    deploy = Path(__file__).with_name("deploy")
-    lines = subprocess.run([deploy, engine, *files], stdout=subprocess.PIPE, text=True, check=True).stdout.splitlines()
-    return {Path(verdict["file"]): verdict["message"] for verdict in map(json.loads, lines) if not verdict["deploys"]}
+    return {Path(it["file"]): it["message"] for it in ask("deploy", engine, files) if not it["deploys"]}
 
 
 def errors(engine: str, files: list[Path]) -> dict[Path, str]:
@@ -167,8 +176,42 @@ def measure_outline(engine: str, files: list[Path], folder: Path, _random: Rando
     print(f"{kept} of {len(readable)} have the same settings; {still} of the {len(outputs)} that deployed still do")
 
 
+def measure_borders(engine: str, files: list[Path], folder: Path, random: Random, rounds: int) -> None:
+    """Runs each file as it is, with some steps extracted, and with those inlined again."""
+    files = [file for file in copies(engine, files, folder) if not RUNS_CODE.search(file.read_text())]
+    versions = []
+    for file in files:
+        tasks = [it.get("id", "") for it in ElementTree.parse(file).iter() if it.tag.lower().endswith("task")]
+        extracted, inlined = folder / f"{file.stem}-extracted.bpmn", folder / f"{file.stem}-inlined.bpmn"
+        for _ in range(rounds if tasks else 0):
+            part = {"first_id": random.choice(tasks), "last_id": random.choice(tasks), "label": "Part", "id": "part"}
+            is_extracted = edit(file, "extract_subprocess", part, extracted)
+            if is_extracted and edit(extracted, "inline_subprocess", {"element_id": "part"}, inlined):
+                versions.append((tasks, [file, extracted, inlined]))
+                break
+    scenarios = {file: file.with_suffix(".scenario") for _, three in versions for file in three}
+    for file, scenario in scenarios.items():
+        scenario.write_text(json.dumps({"files": [str(file)]}))
+    results = dict(zip(scenarios, ask("run", engine, list(scenarios.values())), strict=True))
+    ran = [(tasks, three) for tasks, three in versions if results[three[0]]["ended"]]
+    same = 0
+    for tasks, three in ran:
+        traces = [(results[file]["ended"], [it for it in results[file]["trace"] if it in tasks]) for file in three]
+        if traces == [traces[0]] * 3:
+            same += 1
+        else:
+            print(f"  differs {three[0]}: {traces}")
+    print(f"{same} of the {len(ran)} files that run to their end do the same tasks in the same order")
+
+
+def edit(file: Path, function: str, arguments: dict[str, str], output: Path) -> bool:
+    batch = output.with_suffix(".json")
+    batch.write_text(json.dumps([{"function": function, "arguments": arguments}]))
+    return bpmn("apply", file, "--ops", batch, "-o", output).returncode == 0
+
+
 def main() -> None:
-    measures = {"check": measure_check, "edits": measure_edits, "outline": measure_outline}
+    measures = {"check": measure_check, "edits": measure_edits, "outline": measure_outline, "borders": measure_borders}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("engine")

@@ -2,6 +2,7 @@
 
 use bpmn_ir::paths::{successors, walk};
 use bpmn_ir::{Element, FlowNode, Kind, Lane, Process};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::paths::around;
@@ -130,30 +131,62 @@ pub(crate) fn is_human_task(node: FlowNode<'_>) -> bool {
     suits && !is_agent_task(node)
 }
 
-/// The lane that cross-reviews an agent's task: the manager, or else the most trusted other agent, or else the agent's
-/// own lane if it has copies.
-pub(crate) fn second_agent(task: FlowNode<'_>) -> Option<Lane<'_>> {
-    let own = agent_lane(task);
-    let others = agent_lanes(task.process()?).filter(|&other| Some(other) != own);
-    let best = others.min_by_key(|&other| (!is_manager(other), 100 - Agent::of_lane(other).trust));
-    best.or(own.filter(|own| own.profile().is_some_and(|profile| profile.copies() > 1)))
+/// Finds who reviews a task. It remembers the lanes of each process, since listing them takes a pass over the process.
+#[derive(Default)]
+pub(crate) struct Reviewers<'m> {
+    /// The agents of a process, with the preferred reviewers first.
+    agents: FxHashMap<Process<'m>, Vec<Lane<'m>>>,
+    humans: FxHashMap<Process<'m>, Humans<'m>>,
 }
 
-/// Finds the person who reviews a task, preferring the next human lane in the flow. `None` means that there is nobody,
-/// and `Some(None)` a user or manual task outside any lane.
-pub(crate) fn human_for(task: FlowNode<'_>) -> Option<Option<Lane<'_>>> {
-    let process = task.process()?;
-    // A lane of nothing but automated tasks is a system.
-    let is_human = |lane: &Lane<'_>| {
-        let mut tasks = lane.nodes().filter(|node| node.kind().is_task() && !is_agent_task(*node)).peekable();
-        agentic_lane(*lane).is_none()
-            && lane.lanes().next().is_none()
-            && (tasks.peek().is_none() || tasks.any(is_human_task))
-    };
-    let ahead =
-        around(task).flat_map(|node| walk([node], successors)).filter(|&node| is_human_task(node)).filter_map(lane);
-    match ahead.chain(lanes(process)).find(is_human) {
-        Some(lane) => Some(Some(lane)),
-        None => process.descendants().filter_map(Element::cast).find(|&node| is_human_task(node)).map(lane),
+/// The people of a process.
+struct Humans<'m> {
+    lanes: Vec<Lane<'m>>,
+    first_task: Option<FlowNode<'m>>,
+}
+
+impl<'m> Reviewers<'m> {
+    /// The lane that cross-reviews an agent's task: the manager, or else the most trusted other agent, or else the
+    /// agent's own lane if it has copies.
+    pub(crate) fn second_agent(&mut self, task: FlowNode<'m>) -> Option<Lane<'m>> {
+        let (own, process) = (agent_lane(task), task.process()?);
+        let agents = self.agents.entry(process).or_insert_with(|| {
+            let mut agents: Vec<_> = agent_lanes(process).collect();
+            agents.sort_by_cached_key(|&lane| (!is_manager(lane), 100 - Agent::of_lane(lane).trust));
+            agents
+        });
+        let best = agents.iter().copied().find(|&other| Some(other) != own);
+        best.or(own.filter(|own| own.profile().is_some_and(|profile| profile.copies() > 1)))
     }
+
+    /// Whether the process of a task has a person who could review it.
+    pub(crate) fn has_human(&mut self, task: FlowNode<'m>) -> bool {
+        self.humans(task).is_some_and(|humans| !humans.lanes.is_empty() || humans.first_task.is_some())
+    }
+
+    /// The lane of the person who reviews a task, preferring the next human lane in the flow.
+    pub(crate) fn human_lane(&mut self, task: FlowNode<'m>) -> Option<Lane<'m>> {
+        let humans = self.humans(task)?;
+        let ahead = around(task).flat_map(|node| walk([node], successors));
+        // Without a human task there is nothing to find ahead.
+        let ahead = ahead.take_while(|_| humans.first_task.is_some()).filter(|&node| is_human_task(node));
+        let next = ahead.filter_map(lane).find(|&lane| is_human_lane(lane));
+        next.or(humans.lanes.first().copied()).or_else(|| lane(humans.first_task?))
+    }
+
+    fn humans(&mut self, task: FlowNode<'m>) -> Option<&Humans<'m>> {
+        let process = task.process()?;
+        Some(self.humans.entry(process).or_insert_with(|| Humans {
+            lanes: lanes(process).filter(|&lane| is_human_lane(lane)).collect(),
+            first_task: process.descendants().filter_map(Element::cast).find(|&node| is_human_task(node)),
+        }))
+    }
+}
+
+/// A lane of nothing but automated tasks is a system.
+fn is_human_lane(lane: Lane<'_>) -> bool {
+    let mut tasks = lane.nodes().filter(|node| node.kind().is_task() && !is_agent_task(*node)).peekable();
+    agentic_lane(lane).is_none()
+        && lane.lanes().next().is_none()
+        && (tasks.peek().is_none() || tasks.any(is_human_task))
 }

@@ -1,7 +1,8 @@
 //! Finds the collaborations in a model: between a pair of gateways, or between messages to a pool and back.
 
 use bpmn_ir::paths::{predecessors, walk};
-use bpmn_ir::{Element, FlowNode, Lane, MessageFlow, Model, Pool};
+use bpmn_ir::{Element, FlowNode, Lane, MessageFlow, Model, Pool, Process};
+use rustc_hash::FxHashMap;
 
 use crate::agent::{agent_lane, agent_lanes, is_agent_task, is_manager, name};
 use crate::paths::{all_message_flows, all_nodes, can_collaborate, join_of, remoteness, splits_of};
@@ -21,6 +22,8 @@ pub(crate) struct Team<'m> {
     pub(crate) mode: Mode,
     pub(crate) strategy: Strategy,
     pub(crate) parts: Vec<Part<'m>>,
+    /// The manager: one that takes part, or else any in the pools concerned.
+    pub(crate) leader: Option<Lane<'m>>,
 }
 
 /// The work that leads to one proposal.
@@ -63,10 +66,14 @@ impl<'m> Team<'m> {
             (together, replies) = replies.into_iter().partition(|reply| reply.target() == first.target());
             teams.extend(Self::answered_by(together, &flows));
         }
+        let mut managers = FxHashMap::default();
+        for team in &mut teams {
+            team.leader = team.find_leader(&mut managers);
+        }
         teams
     }
 
-    pub(crate) fn opened_by(split: FlowNode<'m>) -> Option<Self> {
+    fn opened_by(split: FlowNode<'m>) -> Option<Self> {
         split.profile().filter(|profile| can_collaborate(split.kind()) && !profile.merges())?;
         let merge = join_of(split).filter(|join| join.profile().is_some_and(|profile| profile.merges()))?;
         let team = Self::between(split.element(), merge.element(), merge.element());
@@ -110,7 +117,17 @@ impl<'m> Team<'m> {
         let (first, last) = (opening.profile().unwrap_or_default(), closing.profile().unwrap_or_default());
         let mode = first.mode.or(last.mode).or(last.strategy.map(Strategy::mode)).unwrap_or(Mode::Voting);
         let strategy = last.strategy.unwrap_or(mode.strategies()[0]);
-        Self { opening, closing, end, replies: Vec::new(), block: None, mode, strategy, parts: Vec::new() }
+        Self {
+            opening,
+            closing,
+            end,
+            replies: Vec::new(),
+            block: None,
+            mode,
+            strategy,
+            parts: Vec::new(),
+            leader: None,
+        }
     }
 
     fn in_block(self, split: FlowNode<'m>, join: FlowNode<'m>) -> Self {
@@ -119,15 +136,17 @@ impl<'m> Team<'m> {
         Self { block: Some((split, join)), parts: parts.collect(), ..self }
     }
 
-    /// The manager: one that takes part, or else any in the pools concerned.
-    pub(crate) fn leader(&self) -> Option<Lane<'m>> {
+    /// `managers` remembers the first manager of each process, since finding it takes a pass over the process.
+    fn find_leader(&self, managers: &mut FxHashMap<Process<'m>, Option<Lane<'m>>>) -> Option<Lane<'m>> {
         let gateways = self.block.into_iter().flat_map(|(split, join)| [join, split]);
         let inner = self.parts.iter().flat_map(|part| part.nodes.iter().copied());
         let nodes: Vec<_> = self.end.cast().into_iter().chain(gateways).chain(inner).collect();
         let mut processes: Vec<_> = nodes.iter().filter_map(|node| node.process()).collect();
         processes.dedup();
-        let taking_part = nodes.iter().filter_map(|&node| agent_lane(node));
-        taking_part.chain(processes.into_iter().flat_map(agent_lanes)).find(|&lane| is_manager(lane))
+        let taking_part = nodes.iter().filter_map(|&node| agent_lane(node)).find(|&lane| is_manager(lane));
+        let manager =
+            |process| *managers.entry(process).or_insert_with(|| agent_lanes(process).find(|&lane| is_manager(lane)));
+        taking_part.or_else(|| processes.into_iter().find_map(manager))
     }
 
     /// Whether the agents are inside a black box pool, so that the model does not show them.

@@ -47,7 +47,10 @@ impl Field {
 }
 
 fn parts<'m>(element: Element<'m>, name: &'static str) -> impl Iterator<Item = Element<'m>> {
-    element.vendor_elements().filter(move |part| part.local_name() == name && part.namespace() == NAMESPACE)
+    // The search ends behind `extensionElements`, since a lane goes on with an entry for each of its nodes.
+    let is_holder = |child: &Element<'m>| child.kind() == Kind::ExtensionElements;
+    let holders = element.children().skip_while(move |child| !is_holder(child)).take_while(is_holder);
+    holders.flat_map(Element::children).filter(move |part| part.local_name() == name && part.namespace() == NAMESPACE)
 }
 
 fn part<'m>(element: Element<'m>, name: &'static str) -> Option<Element<'m>> {

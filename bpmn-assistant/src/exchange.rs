@@ -28,7 +28,7 @@ pub(crate) async fn exchange(mut turn: Turn<'_>) -> Result<Answer, AssistantErro
         let result = answer.proposal().and_then(|proposal| turn.editor.preview(proposal).ok());
         let after = result.map_or_else(|| before.clone(), |model| state_of(&model, turn.editor));
         let differences = answer.proposal().into_iter().flat_map(|proposal| proposal.report().differences());
-        let changes = differences.map(ToString::to_string).collect();
+        let changes = differences.map(|difference| difference.headline().to_owned()).collect();
         conversation.push(Exchange {
             request: turn.text,
             kind: answer.kind,

@@ -16,8 +16,10 @@ pub struct Failure {
     status: u8,
     /// Empty if the failure has been reported already.
     message: String,
-    file: Option<PathBuf>,
+    file: Option<Box<Path>>,
     position: Option<Position>,
+    /// Where a result went that could not be written to its own file.
+    kept: Option<Box<Path>>,
 }
 
 impl Failure {
@@ -28,11 +30,22 @@ impl Failure {
 
     /// An exit status with no message, for a failure that was reported already.
     pub(crate) fn reported(status: u8) -> Self {
-        Self { status, message: String::new(), file: None, position: None }
+        Self { status, message: String::new(), file: None, position: None, kept: None }
     }
 
     pub(crate) fn refused(cause: impl Display) -> Self {
         Self { message: format!("{cause}\nNothing was written."), ..Self::reported(1) }
+    }
+
+    /// A file was not overwritten, since someone else changed it. The result is in the file `kept`.
+    pub(crate) fn changed(kept: PathBuf) -> Self {
+        let message =
+            format!("has changed on disk meanwhile, and was not overwritten; the result is in {}", kept.display());
+        Self { message, kept: Some(kept.into()), ..Self::reported(1) }
+    }
+
+    pub(crate) fn kept(&self) -> Option<&Path> {
+        self.kept.as_deref()
     }
 
     /// Bad usage, or a file that cannot be read or written.
@@ -41,7 +54,7 @@ impl Failure {
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Self {
-        Self { file: Some(path.to_owned()), ..self }
+        Self { file: Some(path.into()), ..self }
     }
 
     pub(crate) fn at(self, position: Position) -> Self {

@@ -1,5 +1,10 @@
 //! The command as a user runs it: exit status, words and files.
 
+mod command {
+    mod terminal;
+    mod writes;
+}
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::path::Path;
@@ -69,6 +74,11 @@ impl Desk {
 
 /// Starts a Chat Completions server on loopback that always gives one reply, and returns the flags that choose it.
 fn server(status: u16, content: &str, finish_reason: &str) -> String {
+    server_that(|| {}, status, content, finish_reason)
+}
+
+/// As [`server`], and does `meanwhile` before each reply.
+fn server_that(meanwhile: impl Fn() + Send + 'static, status: u16, content: &str, finish_reason: &str) -> String {
     let body =
         json!({"choices": [{"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}]})
             .to_string();
@@ -81,6 +91,7 @@ fn server(status: u16, content: &str, finish_reason: &str) -> String {
                 stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
             let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap();
             stream.read_exact(&mut vec![0; length]).unwrap();
+            meanwhile();
             write!(
                 stream.get_mut(),
                 "HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}",
@@ -403,4 +414,25 @@ fn a_step_fails_on_a_wrong_key_and_abstains_on_a_bad_reply() {
     desk.write("run.bpmn", include_str!("../../testdata/formats/1/compiled.bpmn"));
     desk.fails(&format!("perform run.bpmn label {}", server(401, "", "stop")), 3, "BPMN_API_KEY");
     assert!(desk.run(&format!("perform run.bpmn label {}", server(200, "", "stop"))).out.contains("abstained"));
+}
+
+#[test]
+fn settings_can_ignore_an_unreadable_file() {
+    let desk = Desk::new();
+    desk.write("broken.bpmn", "<definitions");
+    for (settings, status) in [
+        ("[[ignore]]\nfiles = ['broken.bpmn']", 0),
+        ("[[ignore]]\nfiles = ['b*']\nrules = ['unreadable']", 0),
+        ("[rules]\nunreadable = 'off'", 0),
+        ("[rules]\nunreadable = 'warning'", 2),
+        ("[[ignore]]\nfiles = ['other.bpmn']", 2),
+        ("[[ignore]]\nfiles = ['broken.bpmn']\nrules = ['unreachable']", 2),
+        ("[[ignore]]\nfiles = ['broken.bpmn']\nelements = ['a']", 2),
+    ] {
+        desk.write("bpmn.toml", settings);
+        assert_eq!(desk.run("check broken.bpmn").status, status, "{settings}");
+    }
+    let run = desk.run("check order.bpmn broken.bpmn --ignore unreadable");
+    assert_eq!((run.status, run.out.as_str()), (0, "no problems in 1 file; 1 unreadable file ignored\n"));
+    assert_eq!(desk.run("check missing.bpmn --ignore unreadable").status, 2);
 }

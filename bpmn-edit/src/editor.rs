@@ -121,8 +121,8 @@ impl Editor {
     }
 
     /// Validates the whole model and returns all problems, with suggested fixes. A fix is attached only if, tried on a
-    /// copy of the model, it removed its problem and added no other. Each try costs as much as an edit, so only the
-    /// first 100 problems of each validation rule get fixes, and fewer in a large model.
+    /// copy of the model, it removed its problem and added no other. Each try costs as much as an edit, so tries
+    /// have a budget: where there are many problems, or the model is large, only the first few get fixes.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
         self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
     }

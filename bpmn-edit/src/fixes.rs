@@ -1,80 +1,251 @@
 //! Trying the fixes that checks offer, on a copy of the model.
+//!
+//! A try may cost a pass over the model, so tries have a budget. It counts work and not time, which keeps the results
+//! the same on every machine.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::slice;
+use std::sync::LazyLock;
 
-use bpmn_ir::json::JsonError;
-use bpmn_ir::{Fix, Model, Problem, Transaction};
+use bpmn_ir::json::{self, JsonError};
+use bpmn_ir::{Check, Extensions, Fix, Model, Problem, Transaction};
 use serde_json::Value;
 
 use crate::pipeline::{Finding, Pipeline, apply_all};
 use crate::{EditError, Operation};
 
-/// The most problems of one rule for which fixes are tried.
-const MOST_TRIED: usize = 100;
-/// A try may cost a pass over the model, so a rule gets at most this many tries times elements.
-const ELEMENTS_TRIED: usize = 200_000;
+/// The most problems of one rule that are offered fixes.
+const MOST_OFFERED: usize = 100;
+/// After this many problems of a rule without any candidate, the rule's others are not asked about.
+const MOST_WITHOUT_CANDIDATES: usize = 16;
+/// So many alternatives for one problem are all tried, even if that overdraws the budget.
+const ALTERNATIVES: usize = 4;
+/// The work of a try in an empty model. The unit is that of [`Check::effort`].
+const WORK_PER_TRY: usize = 100;
+/// The budget for the fixes that are offered with the problems of a model.
+const OFFERING: Budget = Budget { work: 20_000, passes: 10 };
+/// The budget for repairing the problems of one rule.
+const REPAIRING: Budget = Budget { work: 1_000_000, passes: 300 };
+/// The fixes of a rule with more problems than this are first tried together.
+const MOST_TRIED_SINGLY: usize = 16;
+
+/// A fixed amount of work, and some passes over the model on top, so that a large model gets tries too.
+struct Budget {
+    work: usize,
+    passes: usize,
+}
+
+/// Tries fixes on the states of one model.
+struct Trials<'p> {
+    pipeline: &'p Pipeline,
+    elements: usize,
+    /// The work of one try.
+    work: usize,
+}
 
 impl Pipeline {
     pub(crate) fn decode(&self, fix: &Fix) -> Result<Vec<Operation>, JsonError> {
-        Operation::decode_batch(&Value::from(fix.operations()), &self.extensions)
+        // Composing the extensions' schema takes longer than most fixes do, and few of them need it.
+        static PLAIN: LazyLock<Value> = LazyLock::new(|| Operation::batch_schema(&Extensions::new()));
+        let operations = Value::from(fix.operations());
+        json::decode(&operations, &PLAIN).or_else(|_| Operation::decode_batch(&operations, &self.extensions))
     }
 
-    /// Attaches to each problem the fixes that passed a trial.
-    pub(crate) fn with_fixes(&self, model: &Model, findings: Vec<Finding<'_>>) -> Vec<Problem> {
-        let (mut copy, mut tried) = (None, HashMap::<String, usize>::new());
-        let most = LazyCell::new(|| (ELEMENTS_TRIED / model.root().descendants().count()).clamp(1, MOST_TRIED));
-        let with_fixes = |finding: Finding<'_>| {
-            let count = tried.entry(finding.1.rule().to_owned()).or_default();
-            *count += 1;
-            if *count > *most {
-                return finding.1;
+    /// Attaches to each problem the fixes that passed a trial, as far as the budget goes.
+    pub(crate) fn with_fixes(&self, model: &Model, mut findings: Vec<Finding<'_>>) -> Vec<Problem> {
+        let trials = LazyCell::new(|| Trials::new(self, model));
+        let (mut copy, mut spent, mut barren) = (None, 0, HashMap::<String, usize>::new());
+        for at in in_turns(&findings) {
+            let (check, problem) = &findings[at];
+            let barren = barren.entry(problem.rule().to_owned()).or_default();
+            if *barren >= MOST_WITHOUT_CANDIDATES {
+                continue;
             }
-            let mut fixes = finding.0.fixes(model, &finding.1);
-            fixes.retain(|fix| self.trial(copy.get_or_insert_with(|| model.clone()), &finding, fix).is_some());
-            finding.1.with_fixes(fixes)
-        };
-        findings.into_iter().map(with_fixes).collect()
+            let mut fixes = check.fixes(model, problem);
+            if fixes.is_empty() {
+                *barren += 1;
+                continue;
+            }
+            let allowed = trials.allowed(&OFFERING);
+            if allowed == 0 {
+                break;
+            }
+            fixes.truncate((allowed - spent).max(ALTERNATIVES));
+            spent += fixes.len();
+            let copy = copy.get_or_insert_with(|| model.clone());
+            fixes.retain(|fix| trials.run(copy, *check, slice::from_ref(problem), slice::from_ref(fix)).is_some());
+            findings[at].1 = problem.clone().with_fixes(fixes);
+            if spent >= allowed {
+                break;
+            }
+        }
+        findings.into_iter().map(|(_, problem)| problem).collect()
     }
 
     /// The fixes that have no alternative and need no consent, in an order in which each works after those before it.
     pub(crate) fn sure_fixes(&self, model: &Model) -> Vec<Fix> {
-        let (mut copy, mut sure) = (model.clone(), Vec::new());
+        let trials = Trials::new(self, model);
+        let (mut copy, mut sure, mut tries_left) = (model.clone(), Vec::new(), HashMap::new());
+        let allowed = trials.allowed(&REPAIRING).max(MOST_TRIED_SINGLY);
         // Each fix leaves fewer problems, so this ends.
         loop {
             let known = sure.len();
-            for finding in self.check(&copy) {
-                let mut fixes = finding.0.fixes(&copy, &finding.1);
-                if fixes.is_empty() || is_cleared(&copy, &finding) {
-                    continue;
-                }
-                fixes.retain(|fix| self.trial(&mut copy, &finding, fix).is_some());
-                if let [only] = &fixes[..]
-                    && !only.needs_consent()
-                {
-                    self.trial(&mut copy, &finding, only).map(Transaction::commit);
-                    sure.append(&mut fixes);
-                }
+            for (check, problems) in by_rule(self.check(&copy)) {
+                let tries = tries_left.entry(problems[0].rule().to_owned()).or_insert(allowed);
+                let mut repair = Repair { trials: &trials, check, model: &mut copy, tries, done: &mut sure };
+                repair.all(problems);
             }
             if sure.len() == known {
                 return sure;
             }
         }
     }
+}
 
-    /// Applies a fix, and returns the open transaction if the problem is gone and no other has appeared.
-    fn trial<'m>(&self, model: &'m mut Model, finding: &Finding<'_>, fix: &Fix) -> Option<Transaction<'m>> {
-        let mut tx = self.begin(model);
+impl<'p> Trials<'p> {
+    fn new(pipeline: &'p Pipeline, model: &Model) -> Self {
+        let elements = model.root().descendants().count();
+        let efforts = pipeline.checks.iter().chain(&pipeline.extension_checks).map(|check| check.effort(model));
+        let work = efforts.fold(WORK_PER_TRY + elements, usize::saturating_add);
+        Self { pipeline, elements, work }
+    }
+
+    /// Returns how many tries a budget pays for. That is none if a try costs more than twice the budget.
+    fn allowed(&self, budget: &Budget) -> usize {
+        (budget.work + budget.passes * self.elements + self.work / 2) / self.work
+    }
+
+    /// Applies fixes, and returns the open transaction if the problems are gone and no other has appeared.
+    fn run<'m>(
+        &self,
+        model: &'m mut Model,
+        check: &dyn Check,
+        problems: &[Problem],
+        fixes: &[Fix],
+    ) -> Option<Transaction<'m>> {
+        let pipeline = self.pipeline;
+        let mut tx = pipeline.begin(model);
         let mut helps = || -> Result<bool, EditError> {
-            apply_all(&mut tx, &self.decode(fix)?)?;
-            let changes = self.settle(&mut tx)?;
-            Ok(is_cleared(tx.model(), finding) && self.new_problems(&mut tx, &changes).is_empty())
+            for fix in fixes {
+                apply_all(&mut tx, &pipeline.decode(fix)?)?;
+            }
+            let changes = pipeline.settle(&mut tx)?;
+            Ok(remaining(tx.model(), check, problems).is_empty() && pipeline.new_problems(&mut tx, &changes).is_empty())
         };
         helps().unwrap_or(false).then_some(tx)
     }
 }
 
-fn is_cleared(model: &Model, (check, problem): &Finding<'_>) -> bool {
-    !check.recheck(model, slice::from_ref(problem)).iter().any(|left| left.is_same_as(problem))
+/// The repair of one rule's problems.
+struct Repair<'r> {
+    trials: &'r Trials<'r>,
+    check: &'r dyn Check,
+    model: &'r mut Model,
+    /// How many tries are left.
+    tries: &'r mut usize,
+    done: &'r mut Vec<Fix>,
+}
+
+impl Repair<'_> {
+    fn all(&mut self, problems: Vec<Problem>) {
+        // Each list is a part of `problems`, and the first part is on top.
+        let mut open = vec![problems];
+        while let Some(problems) = open.pop().filter(|_| *self.tries > 0) {
+            let candidates = self.check.fixes_for_each(self.model, &problems);
+            let is_hopeful = |(_, fixes): &(Problem, Vec<Fix>)| fixes.iter().any(|fix| !fix.needs_consent());
+            let hopeful: Vec<_> = problems.into_iter().zip(candidates).filter(is_hopeful).collect();
+            let (plain, choices): (Vec<_>, Vec<_>) = hopeful.iter().partition(|(_, fixes)| fixes.len() == 1);
+            if plain.len() <= MOST_TRIED_SINGLY {
+                for (problem, _) in &hopeful {
+                    self.one(problem);
+                }
+                continue;
+            }
+            open.push(choices.into_iter().map(|(problem, _)| problem.clone()).collect());
+            let (mut problems, fixes): (Vec<_>, Vec<_>) =
+                plain.into_iter().map(|(problem, fixes)| (problem.clone(), fixes[0].clone())).unzip();
+            // A fix for a problem that an earlier one has cleared would be a needless change.
+            let left = remaining(self.model, self.check, &problems);
+            if left.len() < problems.len() {
+                *self.tries -= 1;
+                open.push(left);
+            } else if !self.keep(&problems, &fixes) {
+                let second_half = problems.split_off(problems.len() / 2);
+                open.extend([second_half, problems]);
+            }
+        }
+    }
+
+    /// Applies the fix of a problem if exactly one of its candidates works.
+    fn one(&mut self, problem: &Problem) {
+        let problems = slice::from_ref(problem);
+        if *self.tries == 0 || remaining(self.model, self.check, problems).is_empty() {
+            *self.tries = self.tries.saturating_sub(1);
+            return;
+        }
+        let mut candidates = self.check.fixes(self.model, problem);
+        if candidates.len() > 1 {
+            let mut working = Vec::new();
+            for fix in candidates {
+                if *self.tries == 0 || working.len() > 1 {
+                    return;
+                }
+                *self.tries -= 1;
+                if self.trials.run(self.model, self.check, problems, slice::from_ref(&fix)).is_some() {
+                    working.push(fix);
+                }
+            }
+            candidates = working;
+        }
+        if matches!(&candidates[..], [only] if !only.needs_consent()) {
+            self.keep(problems, &candidates);
+        }
+    }
+
+    /// Applies fixes for good if they work, and returns whether they did.
+    fn keep(&mut self, problems: &[Problem], fixes: &[Fix]) -> bool {
+        *self.tries = self.tries.saturating_sub(1);
+        let Some(tx) = self.trials.run(self.model, self.check, problems, fixes) else { return false };
+        tx.commit();
+        self.done.extend_from_slice(fixes);
+        true
+    }
+}
+
+/// Returns those of `problems` that a model still has.
+fn remaining(model: &Model, check: &dyn Check, problems: &[Problem]) -> Vec<Problem> {
+    let found = check.recheck(model, problems);
+    let found: HashSet<_> = found.iter().map(|problem| (problem.rule(), problem.culprit())).collect();
+    problems.iter().filter(|problem| found.contains(&(problem.rule(), problem.culprit()))).cloned().collect()
+}
+
+/// Returns the positions of the findings that may be offered fixes: the first of each rule, then the second of each,
+/// and so on, with errors first in each turn. No rule can then use up the budget before another has begun.
+fn in_turns(findings: &[Finding<'_>]) -> Vec<usize> {
+    let (mut counts, mut turns) = (HashMap::<&str, usize>::new(), Vec::new());
+    for (at, (_, problem)) in findings.iter().enumerate() {
+        let count = counts.entry(problem.rule()).or_default();
+        *count += 1;
+        if *count <= MOST_OFFERED {
+            turns.push((*count, std::cmp::Reverse(problem.severity()), at));
+        }
+    }
+    turns.sort_unstable();
+    turns.into_iter().map(|(_, _, at)| at).collect()
+}
+
+/// Groups findings by their rule, in the order in which the rules first occur.
+fn by_rule(findings: Vec<Finding<'_>>) -> Vec<(&dyn Check, Vec<Problem>)> {
+    let mut groups: Vec<(&dyn Check, Vec<Problem>)> = Vec::new();
+    for (check, problem) in findings {
+        let is_its_group = |(other, problems): &&mut (&dyn Check, Vec<Problem>)| {
+            std::ptr::addr_eq(*other, check) && problems[0].rule() == problem.rule()
+        };
+        match groups.iter_mut().find(is_its_group) {
+            Some((_, problems)) => problems.push(problem),
+            None => groups.push((check, vec![problem])),
+        }
+    }
+    groups
 }

@@ -22,8 +22,13 @@ pub(crate) type Finding<'p> = (&'p dyn Check, Problem);
 
 pub(crate) fn apply_all(tx: &mut Transaction<'_>, batch: &[Operation]) -> Result<(), EditError> {
     batch.iter().enumerate().try_for_each(|(index, operation)| {
+        // Sorted, since a host may have serde_json keep keys in their order.
+        let mut purpose = serde_json::json!(operation);
+        purpose.sort_all_objects();
+        tx.vary_ids(&purpose.to_string());
         operation.apply(tx).map_err(|cause| EditError::Operation { index, function: operation.name(), cause })
-    })
+    })?;
+    Ok(crate::operations::tidy(tx, batch)?)
 }
 
 impl Pipeline {
@@ -65,7 +70,8 @@ impl Pipeline {
             return Err(EditError::Problems(self.with_fixes(tx.model(), blocking)));
         }
         let problems = found.into_iter().map(|(_, problem)| problem).collect();
-        Ok(Report { differences: describe(tx, &changes), notes: changes.notes().to_vec(), problems })
+        let (differences, widened) = describe(tx, &changes);
+        Ok(Report { differences, notes: changes.notes().iter().cloned().chain(widened).collect(), problems })
     }
 
     /// Lets the extensions and then the layout follow an edit, and returns all its changes.

@@ -48,7 +48,7 @@ impl Proposal {
     }
 }
 
-/// What an edit does, in words. It displays as one line for each difference, note and problem.
+/// What an edit does, in words. It displays as a sentence for each difference, note and problem.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Report {
     pub(crate) differences: Vec<Difference>,
@@ -57,13 +57,14 @@ pub struct Report {
 }
 
 impl Report {
-    /// Returns the differences between the model before and after the edit. Empty if the edit changed nothing.
+    /// Returns the differences between the model before and after the edit. Empty if the edit changed nothing. They
+    /// name every setting, condition and text that the edit dropped, including those of the elements that it removed.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
 
-    /// Returns remarks for the user on side effects of the edit, such as which settings were dropped when an element's
-    /// type was changed.
+    /// Returns remarks for the user on side effects of the edit, such as that an event now catches all errors because
+    /// the one that it named was deleted.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }

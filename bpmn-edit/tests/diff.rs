@@ -67,7 +67,8 @@ fn spelling_is_no_difference_but_the_end_of_a_long_text_is() {
 #[test]
 fn new_ids_are_told_once() {
     let old = read(ORDER);
-    let ids: Vec<_> = old.root().descendants().filter_map(|element| element.id()).collect();
+    // The id of the process has a meaning, which another test covers.
+    let ids: Vec<_> = old.root().descendants().filter_map(|element| element.id()).filter(|id| *id != "order").collect();
     let renamed = ids.iter().rev().enumerate().fold(ORDER.to_owned(), |xml, (n, id)| {
         let xml = xml.replace(&format!(">{id}<"), &format!(">n{n}<"));
         let holders = [" id", "Ref", "default", "bpmnElement"];
@@ -164,13 +165,13 @@ fn the_drawing_is_told_apart() {
     tx.set_attribute(point, "x", Some("0")).unwrap();
     tx.set_attribute_in(shape, "http://bpmn.io/schema/bpmn/biocolor/1.0", "fill", Some("#f00")).unwrap();
     tx.commit();
-    let expected = r#"no differences in meaning
+    let expected = r##"no differences in meaning
 in the drawing only:
   moved manual task "Ship goods" (ship) 30 down
-  recoloured manual task "Ship goods" (ship)
+  recoloured manual task "Ship goods" (ship): fill set to "#f00"
   rerouted sequence flow (Flow_1)
   resized manual task "Ship goods" (ship) from 100×80 to 120×80
-"#;
+"##;
     assert_eq!(diff(&read(ORDER), &model).to_string(), expected);
 }
 

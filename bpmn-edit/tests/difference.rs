@@ -90,7 +90,11 @@ fn vendor_changes_that_share_a_sentence_keep_all_their_values() {
     let fields =
         ["p", "q", "r", "s"].map(|p| json!({"field": "vendor", "path": p, "old": value("1"), "new": value("2")}));
     let [old, new] = [1, 2].map(|n| format!("<task id='a' v:p='{n}' v:q='{n}' v:r='{n}' v:s='{n}'/>"));
-    let sentence = "changed the vendor data of task (a): `p`, `q`, `r` and 1 more";
+    let sentence = r#"changed the vendor data of task (a):
+  p: from "1" to "2"
+  q: from "1" to "2"
+  r: from "1" to "2"
+  s: from "1" to "2""#;
     assert_eq!(between(&old, &new), json!([[sentence, "task (a)", fields]]));
 }
 
@@ -135,7 +139,7 @@ fn the_drawing_has_points_sizes_and_colours() {
         one("moved sub-process (a) 30 right", a, "position", point(0.0, 0.0), point(30.0, 0.0)),
         one("resized sub-process (a) from 100×80 to 120×80", a, "size", size(100.0), size(120.0)),
         one("expanded sub-process (a)", a, "expanded", json!(false), json!(true)),
-        ["recoloured sub-process (a)", a, [{"field": "colour", "path": "fill", "old": [], "new": ["#f00"]}]],
+        ["recoloured sub-process (a): fill set to \"#f00\"", a, [{"field": "colour", "path": "fill", "old": [], "new": ["#f00"]}]],
         one("drew task (b)", "task (b)", "copies", json!(0), json!(1)),
         one("rerouted sequence flow (f)", "sequence flow (f)", "waypoints", point(100.0, 40.0), point(150.0, 40.0)),
     ]);

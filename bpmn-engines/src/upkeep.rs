@@ -1,6 +1,6 @@
 //! Keeps a file deployable through edits, as the engine's own modeler would.
 
-use bpmn_ir::{Change, Changes, Element, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
+use bpmn_ir::{Change, Changes, Element, FlowNode, Handle, Kind, Model, ModelError, SequenceFlow, Transaction};
 
 use crate::engine::is_at_least;
 use crate::syntax::juel;
@@ -55,6 +55,7 @@ impl Engine {
             let Ok(element) = tx.element(change.handle()) else { continue };
             let (is_text, owner) = (matches!(change, Change::Added(_) | Change::Text(_)), owner_of(element));
             match element.kind() {
+                Kind::Process if change.attribute() == Some("id") => self.follow_process_id(tx, change.handle())?,
                 Kind::Script if is_text && self.sets_only_text(changes, owner) => {
                     self.drop_items(tx, owner, "beside this script", |item| item.name == "resource")?;
                 }
@@ -73,6 +74,31 @@ impl Engine {
             self.keep_default_bare(tx, change)?;
         }
         Ok(())
+    }
+
+    /// Lets the calls of a process follow its new id, where the engine keeps them in its own element.
+    fn follow_process_id(self, tx: &mut Transaction<'_>, process: Handle) -> Done {
+        let id_in = |model: &Model| model.get(process)?.id().map(str::to_owned);
+        let (Some(old), Some(new)) = (tx.before(id_in), id_in(tx.model())) else { return Ok(()) };
+        if self != Self::Camunda8 || tx.model().processes().any(|other| other.id() == Some(&old)) {
+            return Ok(());
+        }
+        let calls = tx.model().root().descendants().filter(|call| self.text(*call, "called_process") == Some(&old));
+        let (calls, update): (Vec<_>, _) =
+            (calls.map(Element::handle).collect(), Settings::default().with_called_process(new));
+        calls.into_iter().try_for_each(|call| self.update(tx, call, &update))
+    }
+
+    /// Returns whether a setting uses a message, signal or error by its name or code, and not by its id.
+    pub(crate) fn uses_by_name(self, definition: Element<'_>) -> bool {
+        let (attribute, value) = match definition.kind() {
+            Kind::Message => ("messageName", definition.label()),
+            Kind::Signal => ("signalName", definition.label()),
+            _ => ("errorCode", definition.attribute("errorCode")),
+        };
+        let processes = definition.model().processes();
+        let mut listeners = processes.flat_map(|process| self.extensions(process.element(), "eventListener"));
+        value.is_some() && listeners.any(|listener| listener.attribute(attribute) == value)
     }
 
     /// Returns whether an edit left an element's attributes alone, so that they were not meant to go with its new text.

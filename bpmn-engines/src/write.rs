@@ -212,7 +212,8 @@ impl Engine {
         if dropped.is_empty() {
             return Ok(());
         }
-        let dropped: Vec<_> = dropped.iter().map(in_words).collect();
+        let mut dropped: Vec<_> = dropped.iter().map(in_words).collect();
+        dropped.dedup();
         tx.note(format!("{} cannot have {} {reason}: dropped", tx.element(element)?, dropped.join(", ")));
         sync(tx, self, element, &kept)
     }

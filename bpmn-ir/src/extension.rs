@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::json::{self, JsonError};
-use crate::outline::Step;
+use crate::outline::{Branch, Outline, Step, is_host_key};
 use crate::{Changes, Check, Decoration, Element, Handle, Kind, MaybeSend, ModelError, Problem, Transaction};
 
 /// A plug-in that supports custom data on BPMN elements. The data is stored in the file under its own XML namespace,
@@ -21,7 +21,9 @@ pub trait Extension: MaybeSend {
     fn key(&self) -> &str;
 
     /// Returns the JSON Schema of the custom data that this plug-in stores on one BPMN element. The schema must not use
-    /// `$ref`.
+    /// `$ref`. All other assertions of draft 2020-12 are enforced, except `unevaluatedProperties` and
+    /// `unevaluatedItems`; `format` is only an annotation. A `pattern` cannot use look-around, backreferences or
+    /// Unicode classes. [`Extensions::try_with`] refuses a schema that does not keep to this.
     fn schema(&self) -> Value;
 
     /// Reads this plug-in's custom data from `element` as JSON, or returns `None` if it has none. Parts that do not
@@ -144,11 +146,30 @@ impl Extensions {
     }
 
     /// Adds an [`Extension`] (a plug-in for custom data on BPMN elements) to the set, replacing any that has the same
-    /// [JSON key](Extension::key).
+    /// [JSON key](Extension::key). To have a clash of keys refused instead, use [`Extensions::try_with`].
     pub fn with(mut self, extension: impl Extension + 'static) -> Self {
         self.all.retain(|known| known.key() != extension.key());
         self.all.push(Arc::new(extension));
         self
+    }
+
+    /// Adds an [`Extension`] (a plug-in for custom data on BPMN elements) to the set, after checking that it can work
+    /// there.
+    ///
+    /// # Errors
+    /// If its [JSON key](Extension::key) already has a meaning, or its [schema](Extension::schema) cannot be enforced.
+    pub fn try_with(self, extension: impl Extension + 'static) -> Result<Self, ExtensionError> {
+        let key = extension.key().to_owned();
+        if is_host_key(&key) || [Step::KEYS, Branch::KEYS, Outline::KEYS].iter().any(|keys| keys.contains(&&*key)) {
+            return Err(ExtensionError::ReservedKey { key });
+        }
+        if let Some(known) = self.iter().find(|known| known.key() == key) {
+            return Err(ExtensionError::KeyTaken { key, namespace: known.namespace().to_owned() });
+        }
+        match json::unenforceable(&extension.schema()) {
+            Some(cause) => Err(ExtensionError::Schema { key, cause }),
+            None => Ok(self.with(extension)),
+        }
     }
 
     /// Iterates over the enabled [`Extension`]s (plug-ins for custom data) in the order in which they were added.
@@ -200,6 +221,38 @@ impl Extensions {
     pub fn extend_wide_schema(&self, object: &mut Value) {
         self.iter().filter(|extension| extension.covers_flows_and_file()).for_each(|it| add_key(object, it));
     }
+}
+
+/// The reason why [`Extensions::try_with`] refused an [`Extension`] (a plug-in for custom data on BPMN elements).
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ExtensionError {
+    /// The extension's JSON key is a built-in key of an [outline](crate::outline) (the diagram as nested JSON), or starts
+    /// with `x-`, as an application's own keys do.
+    #[error("the key `{key}` has a meaning in outlines already; choose another, such as one that starts with `x_`")]
+    #[non_exhaustive]
+    ReservedKey {
+        /// The JSON key of the extension that was refused.
+        key: String,
+    },
+    /// Another extension in the set has the same JSON key.
+    #[error("the key `{key}` is taken by the extension for {namespace}; choose another")]
+    #[non_exhaustive]
+    KeyTaken {
+        /// The JSON key of the extension that was refused.
+        key: String,
+        /// The XML namespace of the extension that already has the key.
+        namespace: String,
+    },
+    /// The extension's JSON Schema asks for something that would not be checked.
+    #[error("the schema of `{key}` cannot be enforced: {cause}")]
+    #[non_exhaustive]
+    Schema {
+        /// The JSON key of the extension that was refused.
+        key: String,
+        /// The part of the JSON Schema that cannot be enforced, in words.
+        cause: String,
+    },
 }
 
 fn add_key(object: &mut Value, extension: &dyn Extension) {

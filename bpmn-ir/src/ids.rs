@@ -120,8 +120,7 @@ impl Style {
         if let Some(at) = [36, 32].iter().filter_map(|&n| id.len().checked_sub(n)).find(|&at| is_hex(&id[at..])) {
             return if at > 0 { random(at) } else { Self::of(&format!("_{id}")) };
         }
-        // Eclipse's ids: an underscore and 22 characters of base 64.
-        if id.len() == 23 && id.starts_with('_') && id.contains(|c: char| c.is_ascii_uppercase()) {
+        if is_eclipse_id(id) {
             return style(1, Tail::Random("x".repeat(22), BASE_62));
         }
         let last_word = id.rfind(['_', '-', '.']).map_or(0, |at| at + 1);
@@ -158,6 +157,8 @@ impl Style {
             Tail::Random(example, alphabet) => {
                 let pick = |(at, c): (usize, char)| match c {
                     '-' => c,
+                    // By this first digit, bpmn.io's ids are known for generated ones even if no other digit follows.
+                    '0' | '1' if at == 0 && *alphabet == BASE_36 => c,
                     _ => char::from(alphabet.as_bytes()[(mix(seed, at as u64) % alphabet.len() as u64) as usize]),
                 };
                 example.chars().enumerate().map(pick).collect()
@@ -172,6 +173,27 @@ impl Style {
 pub(crate) fn mix(seed: u64, value: u64) -> u64 {
     let spread = |x: u64| (x ^ (x >> 31)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     spread(spread(spread(seed.wrapping_add(1)) ^ value)) >> 7
+}
+
+/// Mixes a text into a hash, as [`mix`] does a number.
+pub(crate) fn mix_text(seed: u64, text: &str) -> u64 {
+    text.bytes().fold(mix(seed, text.len() as u64), |hash, byte| mix(hash, byte.into()))
+}
+
+/// Returns whether an id looks made by a tool and so says nothing to a reader, as `Activity_0x4x2yv` or a UUID does.
+pub(crate) fn looks_generated(id: &str) -> bool {
+    let is_scrambled = |word: &str| {
+        let numbers = word.split(|c: char| !c.is_ascii_digit()).filter(|number| !number.is_empty());
+        let is_bpmn_io = word.len() == 7 && word.starts_with(['0', '1']) && !word.contains(char::is_uppercase);
+        let is_hex = word.len() >= 8 && word.chars().all(|c| c.is_ascii_hexdigit());
+        is_bpmn_io || is_hex || numbers.clone().count() >= 3 || numbers.map(str::len).sum::<usize>() >= 6
+    };
+    is_eclipse_id(id) || id.split(['_', '-', '.']).any(is_scrambled)
+}
+
+/// Eclipse's ids are an underscore and 22 characters of base 64.
+fn is_eclipse_id(id: &str) -> bool {
+    id.len() == 23 && id.starts_with('_') && id.contains(|c: char| c.is_ascii_uppercase())
 }
 
 fn type_word(kind: Kind) -> String {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::reference::{attribute_rule, is_text_reference, without_prefix};
+use crate::reference::{attribute_rule, has_text_reference, looks_like_reference, without_prefix};
 use crate::syntax::{Form, Namespace, Tree};
 use crate::{Handle, Kind};
 
@@ -84,11 +84,13 @@ fn update_ids(ids: &mut Buckets, tree: &Tree, handle: Handle, present: bool) {
 fn update_mentions(mentions: &mut Buckets, tree: &Tree, handle: Handle, present: bool) {
     let node = tree.node(handle);
     let content = &node.content;
-    if content.form == Form::Text && node.parent.is_some_and(|p| is_text_reference(tree.node(p).content.kind)) {
+    if content.form == Form::Text && node.parent.is_some_and(|p| has_text_reference(tree, &tree.node(p).content)) {
         update_bucket(mentions, tree.str(content.value), handle, present);
     }
-    for attribute in tree.attributes_of(content).iter().filter(|a| a.namespace == Namespace::NONE) {
-        if attribute_rule(content.kind, tree.str(attribute.local)).is_some() {
+    for attribute in tree.attributes_of(content) {
+        let (name, is_plain) = (tree.str(attribute.local), attribute.namespace == Namespace::NONE);
+        let is_vendors = !is_plain || content.kind == Kind::Foreign;
+        if is_plain && attribute_rule(content.kind, name).is_some() || is_vendors && looks_like_reference(name) {
             update_bucket(mentions, tree.str(attribute.value), handle, present);
         }
     }

@@ -1,7 +1,6 @@
 //! The BPMN document, and looking up elements in it.
 
 use std::fmt;
-use std::num::NonZeroU32;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -11,7 +10,7 @@ use serde::Serialize;
 use crate::index::Index;
 use crate::lines::Lines;
 use crate::syntax::{Attribute, Content, Form, Namespace, Span, Tree};
-use crate::{Diagram, Element, Kind, ModelError, Pool, Process, Transaction, View};
+use crate::{Diagram, Element, Handle, Kind, ModelError, Pool, Process, Transaction, View};
 
 /// A whole BPMN document: processes, drawings, vendor data and comments.
 ///
@@ -63,10 +62,10 @@ impl Model {
     }
 
     /// Returns the element that `handle` (an element's stable key) refers to, or `None` if the model has no such
-    /// element. A removed element is still returned: see [`Element::is_removed`].
+    /// element, as for a handle from another model. A removed element is still returned: see [`Element::is_removed`].
     #[inline]
     pub fn get(&self, handle: Handle) -> Option<Element<'_>> {
-        let node = self.tree.nodes.get(handle.index())?;
+        let node = self.tree.nodes.get(handle.index()).filter(|node| node.stamp == handle.stamp())?;
         (node.content.form == Form::Element).then(|| Element::new(self, handle))
     }
 
@@ -120,8 +119,7 @@ impl Model {
     /// # Errors
     /// [`ModelError::UnknownId`] if no element matches, and [`ModelError::Ambiguous`] if several do.
     pub fn find(&self, id: &str) -> Result<Element<'_>, ModelError> {
-        let found: Vec<_> = self.with_id(id.trim()).filter(|element| !element.kind().is_drawing()).collect();
-        let found = if found.is_empty() { crate::short_names::lookup(self, id.trim()) } else { found };
+        let found = self.named(id);
         match found[..] {
             [element] => Ok(element),
             [] => Err(ModelError::UnknownId { id: id.to_owned(), nearest: crate::ids::nearest(self, id) }),
@@ -135,6 +133,12 @@ impl Model {
                 Err(ModelError::ambiguous(cause, choices))
             }
         }
+    }
+
+    /// Returns the elements that [`Model::find`] chooses from.
+    pub(crate) fn named(&self, id: &str) -> Vec<Element<'_>> {
+        let found: Vec<_> = self.with_id(id.trim()).filter(|element| !element.kind().is_drawing()).collect();
+        if found.is_empty() { crate::short_names::lookup(self, id.trim()) } else { found }
     }
 
     /// Returns the first free id among `stem`, `stem_2`, `stem_3` and so on. An id is free if no element has it and no
@@ -198,21 +202,6 @@ impl Default for Model {
 impl fmt::Debug for Model {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Model").field("root", &self.root()).field("revision", &self.revision).finish_non_exhaustive()
-    }
-}
-
-/// A stable key for an element of a [`Model`]. It stays the same when the element's id, type or position changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Handle(NonZeroU32);
-
-impl Handle {
-    pub(crate) const fn at(index: usize) -> Self {
-        Self(NonZeroU32::MIN.saturating_add(index as u32))
-    }
-
-    #[inline]
-    pub(crate) fn index(self) -> usize {
-        self.0.get() as usize - 1
     }
 }
 

@@ -33,6 +33,8 @@ forward!(Check {
     fn recheck(model: &Model, problems: &[Problem]) -> Vec<Problem>;
     fn excuses(before: &Model, problem: &Problem) -> bool;
     fn fixes(model: &Model, problem: &Problem) -> Vec<Fix>;
+    fn fixes_for_each(model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>>;
+    fn effort(model: &Model) -> usize;
 });
 
 forward!(Layout {

@@ -1,6 +1,6 @@
 //! Which attributes and texts refer to another element, and what happens to them when that element is removed.
 
-use crate::syntax::Form;
+use crate::syntax::{Content, Form, Tree};
 use crate::{Element, Kind, Model};
 
 /// A reference from one element to another by id, written in an attribute (such as `sourceRef`) or as an element's text
@@ -72,11 +72,12 @@ impl<'m> Reference<'m> {
         named(self.text).or_else(|| named(Some(without_prefix(self.text)).filter(|id| *id != self.text)?))
     }
 
-    /// Returns whether the reference may point outside this file, as a `calledElement` or a name in an imported
-    /// namespace may.
+    /// Returns whether the reference may point outside this file, as a `calledElement`, one in vendor data or a name
+    /// in an imported namespace may.
     pub fn may_be_external(&self) -> bool {
         let imports = || self.holder.model().has(Kind::Import);
         self.rule.on_removal == OnRemoval::Keep
+            || self.holder.kind() == Kind::Foreign
             || self.text.contains(':') && (imports() || matches!(self.attribute, Some("itemSubjectRef" | "itemRef")))
     }
 
@@ -92,7 +93,7 @@ impl Model {
         references.filter(move |reference| reference.text == id && reference.target().is_none())
     }
 
-    fn mentions<'m>(&'m self, id: &str) -> impl Iterator<Item = Element<'m>> + use<'m> {
+    pub(crate) fn mentions<'m>(&'m self, id: &str) -> impl Iterator<Item = Element<'m>> + use<'m> {
         self.index.mentions(&self.tree, id).iter().filter_map(move |&handle| {
             let node = self.tree.node(handle);
             Some(Element::new(self, if node.content.form == Form::Text { node.parent? } else { handle }))
@@ -140,8 +141,8 @@ impl<'m> Element<'m> {
     fn is_named_by(self, reference: &Reference<'m>) -> bool {
         let Some(id) = self.id().filter(|id| reference.text.ends_with(id)) else { return false };
         // A reference to the wrong kind of element does not resolve, but must still be updated when that element is
-        // renamed or removed.
-        reference.target().map_or(reference.text == id, |target| target == self)
+        // renamed or removed, unless it may be a key of another file that is spelled the same.
+        reference.target().map_or(reference.text == id && !reference.may_be_external(), |target| target == self)
     }
 
     fn mentions(self) -> impl Iterator<Item = Element<'m>> {
@@ -159,7 +160,7 @@ impl<'m> Element<'m> {
     }
 
     fn text_reference(self) -> Option<Reference<'m>> {
-        if !is_text_reference(self.kind()) {
+        if !has_text_reference(&self.model().tree, self.content()) {
             return None;
         }
         let text = self.texts().map(str::trim).find(|text| !text.is_empty())?;
@@ -183,7 +184,7 @@ fn sequence_flow(kind: Kind) -> bool {
 
 pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
     let (accepts, on_removal): (fn(Kind) -> bool, _) = match attribute {
-        _ if holder == Kind::Foreign => return None,
+        _ if holder == Kind::Foreign => return vendor_rule(attribute),
         "sourceRef" | "targetRef" if holder == Kind::SequenceFlow => (Kind::is_flow_node, OnRemoval::RemoveHolder),
         "attachedToRef" => (Kind::is_flow_node, OnRemoval::RemoveHolder),
         "bpmnElement" if holder == Kind::Plane => (semantic, OnRemoval::RemoveParent),
@@ -230,6 +231,37 @@ pub(crate) fn attribute_rule(holder: Kind, attribute: &str) -> Option<Rule> {
     Some(Rule { accepts, on_removal })
 }
 
+/// Returns the rule for an attribute of a vendor's element. Vendors keep BPMN's meaning where they borrow its name.
+fn vendor_rule(attribute: &str) -> Option<Rule> {
+    let accepts: fn(Kind) -> bool = match attribute {
+        "errorRef" => |kind| kind == Kind::Error,
+        "escalationRef" => |kind| kind == Kind::Escalation,
+        "messageRef" => |kind| kind == Kind::Message,
+        "signalRef" => |kind| kind == Kind::Signal,
+        // BPSim, the standard for simulation data, names an element with this.
+        "elementRef" => |kind| semantic(kind) && kind != Kind::Foreign,
+        _ => return None,
+    };
+    Some(Rule { accepts, on_removal: OnRemoval::RemoveHolder })
+}
+
+/// Returns whether a vendor's attribute is named like a reference, whatever it may refer to.
+pub(crate) fn looks_like_reference(attribute: &str) -> bool {
+    attribute.ends_with("Ref") || attribute.ends_with("ref")
+}
+
+/// Returns whether a vendor's attribute has a name under which BPMN itself refers to an element.
+pub(crate) fn is_borrowed_name(attribute: &str) -> bool {
+    attribute.ends_with("Ref")
+        && (attribute_rule(Kind::Task, attribute).or(vendor_rule(attribute)).is_some()
+            || ["dataInputRef", "dataOutputRef", "flowNodeRef"].contains(&attribute))
+}
+
+/// Returns whether the text of an element is a reference. Some vendors list flow nodes as a lane does.
+pub(crate) fn has_text_reference(tree: &Tree, element: &Content) -> bool {
+    is_text_reference(element.kind) || element.kind == Kind::Foreign && tree.str(element.value) == "flowNodeRef"
+}
+
 /// Returns whether the text of this kind of element is a reference. This relies on `Kind` listing these variants
 /// together.
 pub(crate) fn is_text_reference(kind: Kind) -> bool {
@@ -240,7 +272,7 @@ fn text_rule(holder: Kind, parent: Kind) -> Rule {
     use Kind::*;
     let (accepts, on_removal): (fn(Kind) -> bool, _) = match (holder, parent) {
         (Incoming | Outgoing, _) => (sequence_flow, OnRemoval::RemoveHolder),
-        (FlowNodeRef, _) => (|kind| kind.is_flow_element() || kind.is_artifact(), OnRemoval::RemoveHolder),
+        (FlowNodeRef | Foreign, _) => (|kind| kind.is_flow_element() || kind.is_artifact(), OnRemoval::RemoveHolder),
         (SourceRef | TargetRef | InMessageRef | InnerParticipantRef | OuterParticipantRef, _)
         | (Source | Target, Relationship)
         | (MessageFlowRef, ChoreographyTask) => (|kind| kind == Diagram || semantic(kind), OnRemoval::RemoveParent),

@@ -4,6 +4,7 @@
 use std::num::NonZeroU32;
 use std::ops::Range;
 
+use crate::handle::Stamp;
 pub use crate::ids::{is_name_char, is_name_start, is_xml_char};
 pub use crate::vocabulary::Vocabulary;
 use crate::{Handle, Kind, Model, Position};
@@ -123,6 +124,7 @@ pub struct Node {
     pub first: Option<Handle>,
     pub last: Option<Handle>,
     pub attached: bool,
+    pub(crate) stamp: Stamp,
 }
 
 /// How the source file was encoded.
@@ -142,10 +144,12 @@ pub struct Tree {
     pub attributes: Vec<Attribute>,
     pub storage: Storage,
     pub namespaces: Vec<Box<str>>,
+    /// The stamp that new nodes get.
+    pub(crate) stamp: Stamp,
 }
 
 impl Tree {
-    pub const DOCUMENT: Handle = Handle::at(0);
+    pub const DOCUMENT: Handle = Handle::new(0, Stamp::DOCUMENT);
 
     /// Creates a tree that contains only the document node.
     pub fn new() -> Self {
@@ -156,8 +160,10 @@ impl Tree {
             attributes: Vec::new(),
             storage: Storage::default(),
             namespaces: Namespace::BUILT_IN.map(Box::from).to_vec(),
+            stamp: Stamp::DOCUMENT,
         };
         tree.create(Content::new(Form::Document));
+        tree.stamp = Stamp::fresh();
         tree
     }
 
@@ -213,8 +219,8 @@ impl Tree {
     #[inline]
     pub fn create(&mut self, content: Content) -> Handle {
         let (parent, previous, next, first, last) = (None, None, None, None, None);
-        self.nodes.push(Node { content, parent, previous, next, first, last, attached: true });
-        Handle::at(self.nodes.len() - 1)
+        self.nodes.push(Node { content, parent, previous, next, first, last, attached: true, stamp: self.stamp });
+        Handle::new(self.nodes.len() - 1, self.stamp)
     }
 
     /// Inserts `handle` among the children of `parent`: after the child `after`, or else as the first child.

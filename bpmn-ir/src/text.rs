@@ -7,6 +7,8 @@
 //! assert!(text::width("WWW", 12.0) > 4.0 * text::width("iii", 12.0));
 //! ```
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 
 /// The distance between two lines, as a multiple of the font size.
@@ -33,6 +35,27 @@ pub fn composed(text: &str) -> String {
 /// Quotes a text as a JSON string. Unlike `{:?}`, this does not escape combining accents and vowel signs.
 pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
+}
+
+/// Returns whether a character can control a terminal, or reorder the line that it is in. Tab and line feed do not count.
+pub fn is_terminal_control(c: char) -> bool {
+    c.is_control() && !matches!(c, '\t' | '\n') || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Writes each character that [can control a terminal](is_terminal_control) as JSON would escape it: `\u009b`.
+pub fn with_controls_escaped(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_terminal_control) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if is_terminal_control(c) {
+            escaped += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped.into()
 }
 
 /// Returns the width in pixels of one line of text, at a font size in pixels.

@@ -59,6 +59,20 @@ pub trait Check: MaybeSend {
         let _ = (model, problem);
         Vec::new()
     }
+
+    /// Returns what [`Check::fixes`] returns for each of `problems`, in their order. An editor calls this when it
+    /// repairs many problems of one rule at once. Override it if they can share work, or if their fixes could collide,
+    /// as two that choose the same new id do.
+    fn fixes_for_each(&self, model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>> {
+        problems.iter().map(|problem| self.fixes(model, problem)).collect()
+    }
+
+    /// Estimates how much work it is to validate an edit of `model`, beyond a pass over its elements. The unit is the
+    /// work for one element. An editor tries fewer fixes where this is high. The default is 0.
+    fn effort(&self, model: &Model) -> usize {
+        let _ = model;
+        0
+    }
 }
 
 /// A layout engine, which updates a model's shapes and edges (its DI) after the process has been edited.

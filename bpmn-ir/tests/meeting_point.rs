@@ -93,5 +93,5 @@ fn the_search_is_lazy_and_does_not_recurse() {
         successors(node)
     };
     let join = arrivals(successors(node(&model, "s")), counting).find(|&(_, count)| count == 2);
-    assert_eq!((join, visited), (Some((node(&model, "j"), 2)), 4));
+    assert_eq!((join, visited), (Some((node(&model, "j"), 2)), 3));
 }

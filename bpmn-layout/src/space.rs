@@ -142,32 +142,44 @@ fn is_broken(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], shap
             || shapes.near(&link.points).any(|node| newly_cuts(node, canvas.nodes[node].rect)))
 }
 
-/// The shapes that a flow must not cross, sorted along the drawing's longer side. One cut may stretch most flows, so
-/// testing each against every shape would be too slow.
-struct SortedShapes {
+/// The shapes that a flow must not cross, sorted along both axes. One cut may stretch most flows, so testing each
+/// against every shape would be too slow.
+struct SortedShapes([Axis; 2]);
+
+impl SortedShapes {
+    fn of(canvas: &Canvas) -> Self {
+        Self([Axis::of(canvas, |rect| (rect.left, rect.right)), Axis::of(canvas, |rect| (rect.top, rect.bottom))])
+    }
+
+    /// Returns nodes among which are all that a line passes through. Each segment asks the axis that has fewer.
+    fn near(&self, line: &[Point]) -> impl Iterator<Item = usize> {
+        segments(line).flat_map(|(a, b)| {
+            let [across, down] = self.0.each_ref().map(|axis| axis.near(Rect::spanning(a, b)));
+            if across.len() < down.len() { across } else { down }.iter().map(|&(_, node)| node)
+        })
+    }
+}
+
+/// Shapes in the order of where they start along one axis.
+struct Axis {
     span: fn(Rect) -> (f64, f64),
     starts: Vec<(f64, usize)>,
     longest: f64,
 }
 
-impl SortedShapes {
-    fn of(canvas: &Canvas) -> Self {
+impl Axis {
+    fn of(canvas: &Canvas, span: fn(Rect) -> (f64, f64)) -> Self {
         let shapes = || canvas.obstacles(&[]).filter(|(_, node)| !node.role.is_artifact());
-        let whole = shapes().map(|(_, node)| node.rect).reduce(Rect::union);
-        let span: fn(Rect) -> _ = match whole.is_some_and(|whole| whole.height() > whole.width()) {
-            true => |rect| (rect.top, rect.bottom),
-            false => |rect| (rect.left, rect.right),
-        };
         let mut starts: Vec<_> = shapes().map(|(at, node)| (span(node.rect).0, at)).collect();
         starts.sort_by(|a, b| a.0.total_cmp(&b.0));
         let longest = shapes().map(|(_, node)| span(node.rect)).map(|(from, to)| to - from).fold(0.0, f64::max);
         Self { span, starts, longest }
     }
 
-    /// Returns nodes among which are all that a line passes through.
-    fn near(&self, line: &[Point]) -> impl Iterator<Item = usize> {
-        let (from, to) = line.iter().copied().map(Rect::at).reduce(Rect::union).map(self.span).unwrap_or_default();
-        let first = self.starts.partition_point(|&(start, _)| start < from - self.longest);
-        self.starts[first..].iter().take_while(move |&&(start, _)| start <= to).map(|&(_, node)| node)
+    /// Returns shapes among which are all that overlap `area` along this axis.
+    fn near(&self, area: Rect) -> &[(f64, usize)] {
+        let (from, to) = (self.span)(area);
+        let rest = &self.starts[self.starts.partition_point(|&(start, _)| start < from - self.longest)..];
+        &rest[..rest.partition_point(|&(start, _)| start <= to)]
     }
 }

@@ -29,7 +29,7 @@ impl Highlight {
         Self { tints: true, ..Self::glow(color) }
     }
 
-    /// Adds a round badge with this character to each shape that gets this coloured emphasis, for readers who cannot
+    /// Adds a round badge with this character to each shape and edge that gets this coloured emphasis, for readers who cannot
     /// distinguish the colours.
     pub fn with_badge(mut self, badge: char) -> Self {
         self.badge = Some(badge);

@@ -5,6 +5,7 @@ use bpmn_ir::{Bounds, Diagram, Element, Extensions, Model};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geometry::{grown, union};
+use crate::pen::Colors;
 use crate::picture::MARGIN;
 use crate::{Highlight, Note, Picture, RenderError, draw, scene};
 
@@ -16,6 +17,7 @@ pub struct Renderer {
     highlights: Vec<(Vec<String>, Highlight)>,
     crop: Vec<String>,
     extensions: Extensions,
+    is_uncolored: bool,
 }
 
 impl Renderer {
@@ -36,6 +38,13 @@ impl Renderer {
     /// Call it again to emphasise other elements differently.
     pub fn with_highlight(mut self, ids: impl IntoIterator<Item = impl Into<String>>, highlight: Highlight) -> Self {
         self.highlights.push((ids.into_iter().map(Into::into).collect(), highlight));
+        self
+    }
+
+    /// Sets whether elements are drawn in the colours that the BPMN file gives them, which is the default. Without
+    /// those, the only colours in the picture are the ones of [`Renderer::with_highlight`].
+    pub fn with_model_colors(mut self, are_shown: bool) -> Self {
+        self.is_uncolored = !are_shown;
         self
     }
 
@@ -87,7 +96,9 @@ impl Renderer {
         for item in &items {
             let id = item.element.id().unwrap_or_default();
             let highlights = highlights.get(id).map_or(&[][..], Vec::as_slice);
-            parts.push((id, draw::item(item, highlights, &self.extensions, &mut obstacles, &mut picture.notes)));
+            let colors = if self.is_uncolored { Colors::PLAIN } else { draw::colors(item, &mut picture.notes) };
+            let drawn = draw::item(item, colors, highlights, &self.extensions, &mut obstacles, &mut picture.notes);
+            parts.push((id, drawn));
         }
 
         let framed = parts.iter().filter(|(id, _)| selection.is_empty() || selection.contains(id));

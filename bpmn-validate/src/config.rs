@@ -60,6 +60,9 @@ impl ConfigError {
 }
 
 impl Config {
+    /// The name by which a `bpmn.toml` ignores files that cannot be read, as if that were a lint rule.
+    pub const UNREADABLE: &str = "unreadable";
+
     /// Parses the validation settings in the text of a `bpmn.toml`. Any name of a lint rule is accepted, since an
     /// application may have rules of its own; [`Config::unknown_rules`] finds misspelt ones.
     ///
@@ -112,7 +115,27 @@ impl Config {
             };
             ConfigError { line: *line, cause: format!("there is no rule `{name}`; {hint}") }
         };
-        self.mentions.iter().filter(|(_, name)| !known.contains(&name.as_str())).map(error).collect()
+        // An unreadable file can be ignored, but has no severity to set.
+        let is_graded = |name: &str| self.level_of(name).is_some_and(|level| level.0.is_some());
+        let is_known = |name: &str| known.contains(&name) || name == Self::UNREADABLE && !is_graded(name);
+        self.mentions.iter().filter(|(_, name)| !is_known(name)).map(error).collect()
+    }
+
+    /// Returns whether it is no failure if the file at a path, which is relative to the folder of the `bpmn.toml`,
+    /// cannot be read as a diagram. That is so if the settings ignore the whole file, or [`Config::UNREADABLE`] for it.
+    pub fn ignores_unreadable(&self, relative_path: impl AsRef<Path>) -> bool {
+        let path = relative_path.as_ref();
+        let path = path.strip_prefix(".").unwrap_or(path);
+        let applies = |ignore: &Ignore| {
+            let names_it = |rules: &Vec<Spanned<String>>| rules.iter().any(|rule| rule.get_ref() == Self::UNREADABLE);
+            ignore.covers(path) && ignore.elements.is_none() && ignore.rules.as_ref().is_none_or(names_it)
+        };
+        self.level_of(Self::UNREADABLE).is_some_and(|level| level.0.is_none())
+            || self.file.ignore.iter().map(Spanned::get_ref).any(applies)
+    }
+
+    fn level_of(&self, rule: &str) -> Option<&Level> {
+        self.file.rules.iter().find(|(name, _)| name.get_ref() == rule).map(|(_, level)| level)
     }
 
     /// Returns which validation problems to ignore and which get another severity, for a diagram that has no path, such

@@ -120,7 +120,6 @@ fn one_cause_gives_one_finding() {
         ("unreachable", "[start end][pack pack]"),
         ("unresolved-reference", "[start nothing][pack end]"),
         ("unresolved-reference", "[start pack][nothing end]"),
-        ("unresolved-reference", &format!("{lane}[start pakc end]")),
         ("link-pair", &format!("{links}[start go][land pack end]")),
         ("sequence-flow", "[start pack end pack]"),
         ("duplicate-id", "<task id='pack' name='Wrap'/>[start pack end]"),
@@ -130,6 +129,8 @@ fn one_cause_gives_one_finding() {
         let found = Rules::new().check(&model(&format!("{nodes}{rest}")));
         assert_eq!(found.iter().map(Problem::rule).collect::<Vec<_>>(), [rule], "{rest}");
     }
+    let found = Rules::new().check(&model(&format!("{lane}{nodes}[start pakc end]")));
+    assert_eq!(found.iter().map(Problem::rule).collect::<Vec<_>>(), ["unresolved-reference"]);
 }
 
 #[test]

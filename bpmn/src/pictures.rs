@@ -29,7 +29,7 @@ pub fn picture(model: &Model, renderer: &Renderer) -> Result<Picture, RenderErro
 
 /// Draws two versions of a model with `renderer`, `old` above `new`, with a legend, and marks the elements that `diff`
 /// lists as added, removed or changed. Of several diagrams in a model, it draws those with a marked element in either
-/// version, or else the first top-level diagram that has shapes.
+/// version, or else the first top-level diagram that has shapes. The models' own colours are left out.
 ///
 /// # Errors
 /// If `renderer` is set to draw a diagram, or crop to elements, that `old` or `new` does not have.
@@ -63,7 +63,8 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
 
 /// Draws `model` with `renderer` and a legend, and marks for each of the validation `problems` the element at fault,
 /// the other elements involved and the execution path that leads to it. Of several diagrams in the model, it draws
-/// those with a marked element, or else the first top-level diagram that has shapes.
+/// those with a marked element, or else the first top-level diagram that has shapes. The model's own colours are left
+/// out.
 ///
 /// # Errors
 /// If `renderer` is set to draw a diagram, or crop to elements, that `model` does not have.
@@ -127,7 +128,9 @@ fn marked_diagrams(
         }
     }
     let marked = |ids: Vec<Vec<&str>>| {
-        ids.into_iter().zip(marks).fold(renderer.clone(), |it, (ids, (style, _))| it.with_highlight(ids, style.clone()))
+        // An element that the file colours green or red would look marked.
+        let plain = renderer.clone().with_model_colors(false);
+        ids.into_iter().zip(marks).fold(plain, |it, (ids, (style, _))| it.with_highlight(ids, style.clone()))
     };
     if shown.is_empty() {
         return Ok(vec![(caption.to_owned(), marked(unmarked).render(model)?)]);

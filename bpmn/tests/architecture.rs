@@ -10,7 +10,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-ir", &[]),
     ("bpmn-xml", &["bpmn-ir"]),
     ("bpmn-engines", &["bpmn-ir"]),
-    ("bpmn-edit", &["bpmn-ir", "bpmn-engines"]),
+    ("bpmn-edit", &["bpmn-ir", "bpmn-engines", "bpmn-tokens"]),
     ("bpmn-tokens", &["bpmn-ir"]),
     ("bpmn-validate", &["bpmn-ir", "bpmn-engines", "bpmn-tokens"]),
     ("bpmn-layout", &["bpmn-ir"]),
@@ -108,7 +108,7 @@ fn reading_and_editing_build_few_crates() {
     let tree = cargo("tree -p bpmn-xml -p bpmn-edit -e normal,build --prefix none");
     let crates: BTreeSet<_> =
         tree.lines().filter_map(|line| line.split(" (").next()).filter(|it| !it.is_empty()).collect();
-    assert!((10..=36).contains(&crates.len()) && !tree.contains("tokio") && !tree.contains("reqwest"), "{crates:?}");
+    assert!((10..40).contains(&crates.len()) && !tree.contains("tokio") && !tree.contains("reqwest"), "{crates:?}");
 }
 
 /// One feature more in any crate would make the server build that crate again, and all that depend on it.

@@ -2,8 +2,11 @@
 
 mod support;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use bpmn::edit::Editor;
-use bpmn::ir::{FlowNode, Kind};
+use bpmn::ir::{Check, Fix, FlowNode, Kind, Model, Problem, Severity, Task};
 use serde_json::json;
 use support::{call, case, flows, ids, text};
 
@@ -192,4 +195,106 @@ fn a_drawing_with_a_stale_subject_is_kept_and_what_would_drop_content_waits_for_
     let mut editor = bpmn::editor(bpmn::xml::read_str(related).unwrap());
     assert!(editor.check_with_fixes()[0].fixes()[0].needs_consent());
     assert!(editor.fix_all().unwrap().1.changes().is_empty());
+}
+
+fn document(body: &str) -> Editor {
+    let root = "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL' \
+        xmlns:di='http://www.omg.org/spec/BPMN/20100524/DI'>";
+    bpmn::editor(bpmn::xml::read_str(&format!("{root}{body}</definitions>")).unwrap())
+}
+
+fn severities(editor: &Editor, rule: &str) -> Vec<Severity> {
+    editor.check().iter().filter(|problem| problem.rule() == rule).map(|problem| problem.severity()).collect()
+}
+
+#[test]
+fn children_are_put_in_the_schemas_order_and_equals_keep_theirs() {
+    let (first, second) = (flow("f1", "start", "pack"), flow("f2", "pack", "end"));
+    let (note, other) = ("<textAnnotation id='note'/>", "<textAnnotation id='other'/>");
+    let (vendor, one, two) = ("<extensionElements/>", "<documentation>1</documentation>", "<documentation/>");
+    let (mended, _) = fixed(editor(&[note, vendor, STEPS, one, &first, other, two, &second]));
+    assert_eq!(text(&mended), text(&editor(&[one, two, vendor, STEPS, &first, &second, note, other])));
+
+    let (mended, _) = fixed(document("<process id='p'/><import/>"));
+    assert_eq!(text(&mended), text(&document("<import/><process id='p'/>")));
+}
+
+#[test]
+fn what_only_engines_refuse_is_an_error_only_where_one_is_to_run_it() {
+    let body = "<task id='a'><outgoing>gone</outgoing></task><documentation/><task id='b'/>\
+        <boundaryEvent id='c' attachedToRef='a'><compensateEventDefinition/></boundaryEvent>";
+    for (runs, severity) in [(true, Severity::Error), (false, Severity::Warning)] {
+        let editor =
+            document(&format!("<process id='p' isExecutable='{runs}'>{body}{}</process>", flow("f", "c", "b")));
+        for rule in ["schema-order", "compensation", "unresolved-reference"] {
+            assert_eq!(severities(&editor, rule), [severity], "{rule}");
+        }
+    }
+}
+
+#[test]
+fn a_stale_shape_is_a_warning_unless_a_flow_names_its_id_too() {
+    let drawing = "<di:BPMNDiagram><di:BPMNPlane bpmnElement='p'><di:BPMNShape bpmnElement='gone'/></di:BPMNPlane>\
+        </di:BPMNDiagram>";
+    for (rest, severity) in [(String::new(), Severity::Warning), (flow("f", "a", "gone"), Severity::Error)] {
+        let editor = document(&format!("<process id='p' isExecutable='true'><task id='a'/>{rest}</process>{drawing}"));
+        assert_eq!(severities(&editor, "unresolved-reference"), [severity]);
+    }
+}
+
+/// A decision with a branch to each of `count` tasks that lead nowhere, whose ids start with `stem`.
+fn fan(stem: &str, count: usize) -> Editor {
+    let branch = |at| {
+        format!("<task id='{stem}{at}' name='T'/><sequenceFlow name='{at}' sourceRef='which' targetRef='{stem}{at}'/>")
+    };
+    let head = "<startEvent id='start'/><exclusiveGateway id='which'/><endEvent id='end'/>";
+    editor(&[
+        head,
+        &flow("f1", "start", "which"),
+        &flow("f2", "which", "end"),
+        &(0..count).map(branch).collect::<String>(),
+    ])
+}
+
+#[test]
+fn each_rule_is_offered_fixes_before_the_budget_is_spent_and_all_are_repaired() {
+    let editor = fan("1t", 60);
+    let problems = editor.check_with_fixes();
+    let offered: Vec<_> = problems.iter().filter(|it| !it.fixes().is_empty()).map(|it| it.rule()).collect();
+    assert!(offered.contains(&"illegal-id") && offered.contains(&"dead-end") && offered.len() < 60, "{offered:?}");
+    assert_eq!(fixed(editor).1.len(), 120);
+}
+
+#[test]
+fn fixes_that_are_tried_together_do_not_choose_the_same_id() {
+    let (editor, titles) = fixed(editor(&[&"<property id='p'/>".repeat(30)]));
+    assert_eq!(titles.len(), 29);
+    assert_eq!(editor.model().with_id("p_30").count(), 1);
+}
+
+/// Offers to label each task that has no label, but for the task `t7` with a label that does not help.
+struct Labels(Arc<AtomicUsize>);
+
+impl Check for Labels {
+    fn check(&self, model: &Model) -> Vec<Problem> {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        let bare = model.all::<Task>().filter(|task| task.label() != Some("Done"));
+        bare.map(|task| Problem::new("bare", Severity::Warning, task.element(), "no label")).collect()
+    }
+
+    fn fixes(&self, _: &Model, problem: &Problem) -> Vec<Fix> {
+        let id = &problem.elements()[0];
+        let element = json!({"id": id, "label": if id == "t7" { "Other" } else { "Done" }});
+        vec![Fix::new("label it").with_operation("update_element", json!({"new_element": element}))]
+    }
+}
+
+#[test]
+fn one_fix_that_fails_holds_up_no_other_and_many_fixes_take_few_passes() {
+    let tasks: String = (0..500).map(|at| format!("<task id='t{at}'/>")).collect();
+    let passes = Arc::new(AtomicUsize::new(0));
+    let mut editor = Editor::new(editor(&[&tasks]).into_model()).with_check(Labels(passes.clone()));
+    assert_eq!(editor.fix_all().unwrap().0.len(), 499);
+    assert!(passes.load(Ordering::Relaxed) < 250, "{passes:?}");
+    assert_eq!(editor.model().find("t7").unwrap().label(), None);
 }

@@ -27,6 +27,15 @@ step. `bpmn schema operations` prints its JSON Schema. Elements and branches are
 - **Sequences.** `first_id` and `last_id` name a sequence of consecutive steps, which the descriptions below call a
   "run of steps". The sequence must have a single entry, and something must follow it. A gateway in it counts together
   with its branches.
+- **Fixes** may also use `sort_children`, which puts the XML inside `element_id`, or in the whole file, in the schema's
+  order. It is not offered as a tool.
+- **Borders.** Extracting and inlining keep the runs, or are refused with the run, the compensation or the data object
+  that would differ. An inlined end event that throws leads on, and inlined paths that end together get a join. A move
+  into another scope takes the data objects that it uses along, and notes each handler, loop and end that acts differently.
+- **After a batch.** A flow out of a compensation event becomes an association to a marked handler. A renamed link takes
+  its partners along. A parallel branch that a move emptied is dropped, with its gateways if they have no more to do.
+- **Parallel branches.** The path of a new interrupting event on a step in one rejoins it, through a merge before the
+  join, unless the path has an end event or another `next`. `"branch_condition": "empty"` names a parallel branch with no steps.
 
 ## As tools
 

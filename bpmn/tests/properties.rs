@@ -3,23 +3,55 @@
 mod support;
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
 
-use bpmn::edit::{Editor, ReplaceProcess};
+use bpmn::edit::{Editor, Operation, ReplaceProcess};
 use bpmn::ir::outline::Outline;
-use bpmn::ir::{Element, Event, Extensions, FlowNode, Handle, Kind, Model, SequenceFlow, Severity};
+use bpmn::ir::{Element, Event, Extensions, FlowNode, Handle, Kind, Model, Problem, SequenceFlow, Severity};
 use fastrand::Rng;
-use support::{random, schema_errors};
+use support::{files, random, schema_errors, vanished};
 
-/// Errors that arguments can ask for outright, such as a boundary event without a trigger. An editor refuses them.
-const ASKED_FOR: [&str; 4] = ["event-trigger", "event-based-gateway", "deadlock", "livelock"];
-/// The same, for errors that only some operations can ask for, such as deleting the start of an event sub-process.
-const ASKED_FOR_BY: [(&str, &str); 4] = [
-    ("event-sub-process", "delete_element"),
-    ("event-sub-process", "update_element"),
-    ("link-pair", "extract_subprocess"),
-    ("message-flow", "connect"),
+/// The operations whose arguments say where flows lead or what a node is, and so can ask for an error.
+const FREE: [&str; 13] = [
+    "add_element",
+    "add_branch",
+    "attach_event",
+    "connect",
+    "delete_element",
+    "disconnect",
+    "move_element",
+    "redirect_branch",
+    "remove_branch",
+    "repair_reference",
+    "replace_process",
+    "swap_elements",
+    "update_element",
 ];
+/// The errors that arguments can ask for, such as a task behind an event-based gateway. An editor refuses them.
+const ASKED_FOR: [&str; 6] =
+    ["ad-hoc-sub-process", "event-based-gateway", "event-sub-process", "event-trigger", "link-pair", "message-flow"];
+
+/// Returns whether the arguments of a batch asked for an error.
+fn is_asked_for(problem: &Problem, batch: &[Operation], [old, new]: [&Model; 2], was_sound: bool) -> bool {
+    let is_free = batch.iter().any(|operation| FREE.contains(&operation.name()));
+    if ["deadlock", "livelock"].contains(&problem.rule()) {
+        // These show far from their cause.
+        return is_free || !was_sound;
+    }
+    let arguments = serde_json::to_string(batch).unwrap();
+    let is_named = |element: &Element<'_>| element.id().is_some_and(|id| arguments.contains(&format!("\"{id}\"")));
+    // Naming a flow or a part of an element names what it joins or belongs to.
+    let named = old.root().descendants().filter(is_named).flat_map(|it| {
+        let neighbours =
+            it.cast().into_iter().flat_map(|node: FlowNode<'_>| [node.incoming(), node.outgoing()]).flatten();
+        let ends = neighbours.filter_map(|flow| flow.ends()).chain(it.ends()).flat_map(<[_; 2]>::from);
+        let partners = it.cast::<Event<'_>>().and(it.parent()).into_iter();
+        ends.chain(partners).chain([it]).collect::<Vec<_>>()
+    });
+    let named: HashSet<_> = named.map(Element::handle).collect();
+    let involved = problem.elements().iter().flat_map(|id| new.with_id(id)).map(Element::handle);
+    let is_given = |handle| named.contains(&handle) || is_free && old.get(handle).is_none_or(|it| it.is_removed());
+    ASKED_FOR.contains(&problem.rule()) && involved.chain([problem.culprit()]).any(is_given)
+}
 
 /// Faults of the wiring, found without the index that the product uses.
 fn faults(model: &Model) -> HashSet<(&'static str, Handle)> {
@@ -126,6 +158,7 @@ fn exercise(
         let batch = random::batch(rng, editor.model());
         let context = format!("{context}: {}", serde_json::to_string(&batch).unwrap());
         let (old_faults, old_problems) = (faults(editor.model()), editor.check());
+        let old = editor.model().clone();
         let outcome = editor.apply(&batch);
         let written = bpmn::xml::write(editor.model());
         let Some(outcome) = outcome.ok().filter(|outcome| !outcome.changes().is_empty()) else {
@@ -147,23 +180,22 @@ fn exercise(
             "reads back as something else: {context}"
         );
         assert!(!outcome.report().differences().is_empty(), "a change went untold: {context}");
+        assert_eq!(vanished::unsaid(&old, model, outcome.report()), [""; 0], "vanished unsaid: {context}");
 
         check_outline(model, &context);
 
-        let key = |problem: &bpmn::ir::Problem| (problem.rule().to_owned(), problem.culprit());
+        let key = |problem: &Problem| (problem.rule().to_owned(), problem.culprit());
         let known: HashSet<_> = old_problems.iter().chain(outcome.report().problems()).map(key).collect();
         // The finding for a missing id passes to the next reference when the first goes. New ones are faults above.
-        let is_stale = |problem: &bpmn::ir::Problem| problem.rule() == "unresolved-reference";
+        let is_stale = |problem: &Problem| problem.rule() == "unresolved-reference";
         let is_known =
             |problem: &_| known.contains(&key(problem)) || is_stale(problem) && old_problems.iter().any(is_stale);
         let missed: Vec<_> = editor.check().into_iter().filter(|problem| !is_known(problem)).collect();
         assert!(missed.is_empty(), "only a full check finds {missed:?} after {context}");
-        let names_an_end_event = serde_json::to_string(&batch).unwrap().contains(r#""endEvent""#);
-        let is_fair = |problem: &bpmn::ir::Problem| {
-            problem.severity() != Severity::Error
-                || ASKED_FOR.contains(&problem.rule())
-                || batch.iter().any(|operation| ASKED_FOR_BY.contains(&(problem.rule(), operation.name())))
-                || problem.rule() == "ad-hoc-sub-process" && names_an_end_event
+        let was_sound =
+            !old_problems.iter().any(|it| ["deadlock", "livelock", "unsafe", "undecided"].contains(&it.rule()));
+        let is_fair = |problem: &Problem| {
+            problem.severity() != Severity::Error || is_asked_for(problem, &batch, [&old, model], was_sound)
         };
         assert!(outcome.report().problems().iter().all(is_fair), "{}{context}", outcome.report());
         states.push(written);
@@ -191,7 +223,7 @@ fn random_batches_on_random_models() {
         let mut rng = Rng::with_seed(seed);
         _ = exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut accepted);
     }
-    for function in bpmn::edit::Operation::NAMES {
+    for function in Operation::NAMES {
         assert!(accepted.get(function).is_some_and(|&count| count >= 3), "`{function}` is hardly tried: {accepted:?}");
     }
 }
@@ -204,17 +236,6 @@ fn random_results_pass_the_schema() {
         let editor = exercise(random::model(&mut rng), &mut rng, 10, &format!("seed {seed}"), &mut BTreeMap::new());
         assert_eq!(schema_errors(&bpmn::xml::write(editor.model())), None, "seed {seed}");
     }
-}
-
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    entries.sort();
-    let is_model = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().contains(".bpmn");
-    entries
-        .into_iter()
-        .flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] })
-        .filter(is_model)
-        .collect()
 }
 
 #[test]

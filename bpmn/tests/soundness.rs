@@ -2,13 +2,11 @@
 
 mod support;
 
-use std::path::{Path, PathBuf};
-
 use bpmn::edit::{EditError, Editor};
 use bpmn::ir::{Check, Gateway, Kind, Problem};
 use bpmn::validate::{Soundness, Verdict};
 use serde_json::{Value, json};
-use support::{bytes, call, case, flows, text};
+use support::{bytes, call, case, files, flows, text};
 
 fn article() -> Editor {
     bpmn::editor(bpmn::xml::read(&bytes("../examples/article.bpmn")).unwrap())
@@ -132,12 +130,6 @@ fn an_edit_that_cannot_alter_behaviour_is_not_searched() {
     assert!(searched("delete_element", json!({"element_id": "tea"})));
 }
 
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
-}
-
 #[test]
 #[ignore = "needs BPMN_CORPUS to name a folder of BPMN files"]
 #[allow(clippy::print_stdout, reason = "the counts are the result")]
@@ -171,4 +163,58 @@ fn flipped_gateways_on_a_corpus_get_a_fix() {
     }
     println!("{mended} of {deadlocks} deadlocks have a fix that restores soundness");
     assert!(deadlocks > 0 && mended * 5 >= deadlocks * 4);
+}
+
+/// Returns the severities of a rule's findings in two pools, where `reply` in the second sends to `wait` in the first.
+fn severities_with_partner(rule: &str, runs: [bool; 2], ours: &str, theirs: &str) -> Vec<bpmn::ir::Severity> {
+    let flows = |chains: &str| -> String {
+        let pairs = chains.split(' ').filter_map(|pair| pair.split_once('>'));
+        pairs.map(|(from, to)| format!("<sequenceFlow sourceRef='{from}' targetRef='{to}'/>")).collect()
+    };
+    let xml = format!(
+        "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'>\
+         <collaboration><messageFlow sourceRef='reply' targetRef='wait'/></collaboration>\
+         <process id='us' isExecutable='{}'><startEvent id='s'/><receiveTask id='wait'/><eventBasedGateway id='race'/>\
+         <intermediateCatchEvent id='later'><timerEventDefinition/></intermediateCatchEvent>{}</process>\
+         <process id='them' isExecutable='{}'><startEvent id='s2'/><exclusiveGateway id='x'/><sendTask id='reply'/>\
+         <parallelGateway id='both'/><endEvent id='e2'/>{}</process></definitions>",
+        runs[0],
+        flows(ours),
+        runs[1],
+        flows(theirs),
+    );
+    let problems = Soundness::new().check(&bpmn::xml::read_str(&xml).unwrap());
+    problems.iter().filter(|problem| problem.rule() == rule).map(|problem| problem.severity()).collect()
+}
+
+#[test]
+fn a_wait_for_a_sketched_partner_is_only_a_warning() {
+    use bpmn::ir::Severity::{Error, Warning};
+    let (loose, sometimes, polls) = ("s2>e2", "s2>x x>reply x>e2", "s>race race>wait race>later later>race");
+    let cases = [
+        ("deadlock", [true, false], "s>wait", loose, Warning),
+        ("deadlock", [true, false], "s>wait", sometimes, Warning),
+        ("deadlock", [false, true], "s>wait", sometimes, Warning),
+        ("deadlock", [false, false], "s>wait", loose, Warning),
+        ("livelock", [true, false], polls, loose, Warning),
+        ("livelock", [true, true], polls, loose, Error),
+        ("deadlock", [true, true], "s>wait", loose, Error),
+        ("deadlock", [false, false], "s>wait", sometimes, Error),
+        ("deadlock", [true, false], "s>wait", "s2>reply reply>x x>both x>both", Error),
+    ];
+    for (rule, runs, ours, theirs, severity) in cases {
+        assert_eq!(severities_with_partner(rule, runs, ours, theirs), [severity], "{runs:?} {ours} {theirs}");
+    }
+}
+
+#[test]
+fn tokens_that_multiply_use_up_the_budget_in_few_states() {
+    let loops = "<sequenceFlow sourceRef='t' targetRef='t'/>".repeat(100);
+    let xml = format!(
+        "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'><process><startEvent id='s'/><task id='t'/>\
+         <sequenceFlow sourceRef='s' targetRef='t'/>{loops}</process></definitions>"
+    );
+    let analysis = Soundness::new().analyze(&bpmn::xml::read_str(&xml).unwrap());
+    assert_eq!(analysis.verdict(), Verdict::Unsound);
+    assert!(analysis.states() < 5_000, "{}", analysis.states());
 }

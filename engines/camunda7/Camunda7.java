@@ -97,8 +97,11 @@ final class Camunda7 implements Engine {
                 .execute()
                 .forEach(task -> locked.put(task.getId(), task));
         LockedExternalTask task = locked.remove(wanted.getId());
+        // The engine takes a property with no name, and JSON has no key for one.
+        Map<String, String> headers = new HashMap<>(task.getExtensionProperties());
+        headers.remove(null);
         return new Job(task.getId(), task.getActivityId(), Job.Kind.JOB, task.getTopicName(),
-                task.getExtensionProperties(), Json.plain(task.getVariables()), null);
+                headers, Json.plain(task.getVariables()), null);
     }
 
     private Job describe(Task task) {

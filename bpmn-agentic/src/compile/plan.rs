@@ -2,11 +2,11 @@
 
 use bpmn_ir::paths::{predecessors, walk};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
 use super::keys::Keys;
-use crate::agent::{agent_lane, human_for, is_agent_task, lane, name, second_agent};
+use crate::agent::{Reviewers, agent_lane, is_agent_task, lane, name};
 use crate::job::{Duty, VERSION};
 use crate::paths::all_nodes;
 use crate::team::{Part, Team, message_flows};
@@ -60,7 +60,11 @@ struct Planner<'p, 'm> {
     keys: FxHashMap<Handle, String>,
     /// For each node, the key of the part that it belongs to.
     proposes: FxHashMap<Handle, String>,
-    teams: &'p [Team<'m>],
+    /// The elements at which the results of a team come together.
+    ends: FxHashSet<Handle>,
+    /// The [`inputs`] of the nodes asked about so far. All branches of a split ask about it.
+    inputs: FxHashMap<FlowNode<'m>, Vec<FlowNode<'m>>>,
+    reviewers: Reviewers<'m>,
     plan: Plan,
 }
 
@@ -75,9 +79,12 @@ impl Plan {
         for team in &teams {
             let end = keys.get(&team.end.handle()).map_or("merge", String::as_str);
             let own: Vec<_> = (1..=team.parts.len()).map(|number| names.fresh(&format!("{end}_{number}"))).collect();
+            let mut parts_with = FxHashMap::<_, usize>::default();
+            for &node in team.parts.iter().flat_map(|part| &part.nodes) {
+                *parts_with.entry(node).or_default() += 1;
+            }
             for (part, key) in team.parts.iter().zip(&own) {
-                let is_its_own =
-                    |node: &&FlowNode<'_>| team.parts.iter().filter(|it| it.nodes.contains(node)).count() == 1;
+                let is_its_own = |node: &&FlowNode<'_>| parts_with[*node] == 1;
                 for inner in part.nodes.iter().filter(is_its_own).flat_map(|node| node.descendants()) {
                     // An inner team came first, and only its merge proposes to this one.
                     proposes.entry(inner.handle()).or_insert_with(|| key.clone());
@@ -85,7 +92,15 @@ impl Plan {
             }
             proposals.push(own);
         }
-        let mut planner = Planner { compiler, keys, proposes, teams: &teams, plan: Self { notes, ..Self::default() } };
+        let mut planner = Planner {
+            compiler,
+            keys,
+            proposes,
+            ends: teams.iter().map(|team| team.end.handle()).collect(),
+            inputs: FxHashMap::default(),
+            reviewers: Reviewers::default(),
+            plan: Self { notes, ..Self::default() },
+        };
         for node in nodes {
             planner.node(node);
         }
@@ -99,7 +114,7 @@ impl Plan {
 }
 
 impl<'m> Planner<'_, 'm> {
-    fn job(&self, node: FlowNode<'m>, duty: Duty) -> Job {
+    fn job(&mut self, node: FlowNode<'m>, duty: Duty) -> Job {
         let mut task = name(node.element());
         if let Some(documentation) = node.documentation() {
             task = format!("{task}\n{documentation}");
@@ -109,12 +124,13 @@ impl<'m> Planner<'_, 'm> {
     }
 
     /// The keys of the nearest tasks and merges before a node.
-    fn reads(&self, node: FlowNode<'m>) -> Vec<String> {
-        let has_result = |it: FlowNode<'m>| {
-            it != node && (it.kind().is_task() || self.teams.iter().any(|team| team.end == it.element()))
+    fn reads(&mut self, node: FlowNode<'m>) -> Vec<String> {
+        let has_result = |it: FlowNode<'m>| it != node && (it.kind().is_task() || self.ends.contains(&it.handle()));
+        let earlier = |it| match has_result(it) {
+            true => Vec::new(),
+            false => self.inputs.entry(it).or_insert_with(|| inputs(it)).clone(),
         };
-        let found =
-            walk([node], |it| if has_result(it) { Vec::new() } else { inputs(it) }).filter(|&it| has_result(it));
+        let found = walk([node], earlier).filter(|&it| has_result(it));
         found.take(MOST_READ).filter_map(|it| self.keys.get(&it.handle()).cloned()).collect()
     }
 
@@ -141,9 +157,11 @@ impl<'m> Planner<'_, 'm> {
     fn task(&mut self, node: FlowNode<'m>, agent: Agent) {
         let review = node.profile().and_then(|profile| profile.reflection).map(|reflection| match reflection {
             Reflection::Own => (Reviewer::Own, lane(node)),
-            Reflection::Cross => second_agent(node)
+            Reflection::Cross => self
+                .reviewers
+                .second_agent(node)
                 .map_or((Reviewer::Own, lane(node)), |it| (Reviewer::Agent(Agent::of_lane(it)), Some(it))),
-            Reflection::Human => (Reviewer::Human, human_for(node).flatten()),
+            Reflection::Human => (Reviewer::Human, self.reviewers.human_lane(node)),
         });
         let rounds = if review.is_some() { self.compiler.rounds } else { 1 };
         let work = self.job(node, Duty::Work { agent: agent.clone(), rounds });
@@ -230,7 +248,7 @@ impl<'m> Planner<'_, 'm> {
         job.task = if tasks.is_empty() { name(team.opening) } else { tasks.join("; ") };
         let opening = team.opening.cast().or_else(|| team.opening.ends()?.0.cast());
         job.reads = opening.map(|node| self.reads(node)).unwrap_or_default();
-        let leader = team.leader().filter(|it| team.strategy == Strategy::LeaderDriven && it.scope() == end.scope());
+        let leader = team.leader.filter(|it| team.strategy == Strategy::LeaderDriven && it.scope() == end.scope());
         self.plan.merges.push(Merge {
             end: end.handle(),
             replies: team.replies.iter().map(|reply| reply.handle()).collect(),
@@ -264,17 +282,22 @@ fn panel(team: &Team<'_>) -> Panel {
     };
     let agents: Vec<_> = team.parts.iter().map(member).collect();
     let hidden = agents.first().filter(|_| team.is_hidden()).map(|it| Agent::new(it.name(), Role::Manager, it.trust()));
-    Panel { mode: team.mode, strategy: team.strategy, agents, leader: team.leader().map(Agent::of_lane).or(hidden) }
+    Panel { mode: team.mode, strategy: team.strategy, agents, leader: team.leader.map(Agent::of_lane).or(hidden) }
 }
 
 fn finishes(team: &Team<'_>, proposals: &[String]) -> Vec<(Handle, Vec<String>)> {
     let Some((split, join)) = team.block else { return Vec::new() };
-    let keys_before = |last: FlowNode<'_>| {
-        let branch: Vec<_> = walk([last], |node| predecessors(node).filter(move |_| node != split)).collect();
-        let is_made = |part: &Part<'_>| {
-            part.nodes.first().is_some_and(|&end| branch.contains(&end) && has_agents_on_each_path(end, Some(split)))
-        };
-        team.parts.iter().zip(proposals).filter(|(part, _)| is_made(part)).map(|(_, key)| key.clone()).collect()
+    let mut parts_by_end = FxHashMap::<_, Vec<usize>>::default();
+    for (at, part) in team.parts.iter().enumerate() {
+        if let Some(&end) = part.nodes.first().filter(|&&end| has_agents_on_each_path(end, Some(split))) {
+            parts_by_end.entry(end).or_default().push(at);
+        }
+    }
+    let keys_before = |last| {
+        let branch = walk([last], |node| Some(node).filter(|&node| node != split).into_iter().flat_map(predecessors));
+        let mut parts: Vec<usize> = branch.filter_map(|node| parts_by_end.get(&node)).flatten().copied().collect();
+        parts.sort_unstable();
+        parts.into_iter().map(|at| proposals[at].clone()).collect()
     };
     join.incoming().into_iter().filter_map(|flow| Some((flow.handle(), keys_before(flow.source()?)))).collect()
 }

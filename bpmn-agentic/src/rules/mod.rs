@@ -5,8 +5,10 @@ mod teams;
 mod values;
 
 use bpmn_ir::{Check, Element, Fix, Kind, Model, Problem, Severity};
+use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 
+use crate::agent::Reviewers;
 use crate::team::Team;
 use crate::trust::Trust;
 use crate::{Agentic, NAMESPACE, xml};
@@ -39,8 +41,16 @@ impl Check for Agentic {
     }
 
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
-        let finding = self.findings(model).into_iter().find(|(found, _)| found.is_same_as(problem));
-        finding.map(|(_, fixes)| fixes).unwrap_or_default()
+        self.fixes_for_each(model, std::slice::from_ref(problem)).concat()
+    }
+
+    fn fixes_for_each(&self, model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>> {
+        let findings = self.findings(model);
+        // In reverse, so that the first finding of a rule at an element is the one that stays.
+        let known: FxHashMap<_, _> =
+            findings.iter().rev().map(|(found, fixes)| ((found.rule(), found.culprit()), fixes)).collect();
+        let fixes = |problem: &Problem| known.get(&(problem.rule(), problem.culprit())).map(|&fixes| fixes.clone());
+        problems.iter().map(|problem| fixes(problem).unwrap_or_default()).collect()
     }
 }
 
@@ -52,7 +62,8 @@ impl Agentic {
         let hosts: Vec<_> = model.all::<Element<'_>>().filter(|&element| xml::marker(element).is_some()).collect();
         let teams = Team::all(model);
         let mut findings: Vec<_> = hosts.iter().flat_map(|&host| values::check(host)).collect();
-        findings.extend(hosts.iter().filter_map(|host| reviewers::check(host.cast()?)));
+        let mut known = Reviewers::default();
+        findings.extend(hosts.iter().filter_map(|host| reviewers::check(host.cast()?, &mut known)));
         findings.extend(teams::unpaired(model, &hosts, &teams));
         findings.extend(teams.iter().flat_map(teams::check));
         // After an error the trust scores mean little, and a warning about them would be noise.

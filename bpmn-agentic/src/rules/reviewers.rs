@@ -4,16 +4,16 @@ use bpmn_ir::{Fix, Task};
 use serde_json::json;
 
 use super::{Finding, error, guess};
-use crate::agent::{human_for, second_agent};
+use crate::agent::Reviewers;
 use crate::{AgenticElement, Reflection};
 
-pub(super) fn check(task: Task<'_>) -> Option<Finding> {
+pub(super) fn check<'m>(task: Task<'m>, reviewers: &mut Reviewers<'m>) -> Option<Finding> {
     let (rule, who, hint, mut lane) = match task.profile()?.reflection? {
-        Reflection::Cross if second_agent(**task).is_none() => {
+        Reflection::Cross if reviewers.second_agent(**task).is_none() => {
             let lane = json!({"label": "Reviewing agent", "agentic": {}});
             ("agentic-second-agent", "a second agent", "add an agentic lane, or give this one `copies`", lane)
         }
-        Reflection::Human if human_for(**task).is_none() => {
+        Reflection::Human if !reviewers.has_human(**task) => {
             ("agentic-human", "a human", "add a lane that is no agent, or a user task", json!({"label": "Reviewer"}))
         }
         _ => return None,

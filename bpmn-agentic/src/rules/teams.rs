@@ -136,7 +136,7 @@ fn unfit(team: &Team<'_>) -> Option<Finding> {
 }
 
 fn leaderless(team: &Team<'_>) -> Option<Finding> {
-    if team.strategy != Strategy::LeaderDriven || team.leader().is_some() || team.is_hidden() {
+    if team.strategy != Strategy::LeaderDriven || team.leader.is_some() || team.is_hidden() {
         return None;
     }
     let process = team.parts.iter().find_map(|part| part.nodes.first()?.process());

@@ -36,13 +36,25 @@ pub(crate) fn merged(strategy: Strategy, parts: &[f64], leader: f64) -> f64 {
 }
 
 fn more_than_half(chances: &[f64]) -> f64 {
-    // `exactly[n]` is the chance that exactly `n` of the results so far are right.
+    /// Far too little to change a score. Leaving out such counts keeps a large vote from taking quadratic time.
+    const NEGLIGIBLE: f64 = 1e-18;
+    // `exactly[n]` is the chance that exactly `n` of the results so far are right. It is 0 outside `least..=most`.
     let mut exactly = vec![0.0; chances.len() + 1];
+    let (mut least, mut most) = (0, 0);
     exactly[0] = 1.0;
     for chance in chances {
-        for count in (0..exactly.len()).rev() {
+        most += 1;
+        for count in (least..=most).rev() {
             exactly[count] =
                 exactly[count] * (1.0 - chance) + if count > 0 { exactly[count - 1] * chance } else { 0.0 };
+        }
+        while least < most && exactly[least] < NEGLIGIBLE {
+            exactly[least] = 0.0;
+            least += 1;
+        }
+        while least < most && exactly[most] < NEGLIGIBLE {
+            exactly[most] = 0.0;
+            most -= 1;
         }
     }
     exactly[chances.len() / 2 + 1..].iter().sum()

@@ -4,7 +4,7 @@ use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, Model, SubPro
 use rustc_hash::FxHashMap;
 
 use super::formulas::{any, catch_rate, chance};
-use crate::agent::{is_human_task, second_agent};
+use crate::agent::{Reviewers, is_human_task};
 use crate::paths::{all_message_flows, all_nodes};
 use crate::team::Team;
 use crate::{Agent, AgenticElement, Reflection, Strategy};
@@ -48,12 +48,13 @@ impl<'m> Graph<'m> {
     pub(super) fn of(model: &'m Model, teams: &[Team<'m>]) -> Self {
         let mut graph = Self { vertices: Vec::new(), exits: FxHashMap::default() };
         let nodes = all_nodes(model);
+        let mut reviewers = Reviewers::default();
         for &node in &nodes {
             if has_entry(node.element()) {
-                graph.vertices.push(Vertex { factor: 1.0, is_human: false, ..vertex(node) });
+                graph.vertices.push(Vertex { factor: 1.0, is_human: false, ..vertex(node, &mut reviewers) });
             }
             graph.exits.insert(node.handle(), graph.vertices.len());
-            graph.vertices.push(vertex(node));
+            graph.vertices.push(vertex(node, &mut reviewers));
         }
         for node in nodes {
             graph.connect(node);
@@ -144,7 +145,7 @@ impl<'m> Graph<'m> {
         vertex.merge = Some(Merge {
             opening,
             strategy: team.strategy,
-            leader: team.leader().map_or(0.0, |lane| chance(Agent::of_lane(lane).trust())),
+            leader: team.leader.map_or(0.0, |lane| chance(Agent::of_lane(lane).trust())),
             is_inclusive: team.block.is_some_and(|(split, _)| split.kind() == Kind::InclusiveGateway),
         });
         Some(())
@@ -182,11 +183,11 @@ fn has_entry(element: Element<'_>) -> bool {
     element.kind().is_sub_process() || element.cast().is_some_and(is_host)
 }
 
-fn vertex(node: FlowNode<'_>) -> Vertex<'_> {
+fn vertex<'m>(node: FlowNode<'m>, reviewers: &mut Reviewers<'m>) -> Vertex<'m> {
     let reflection = node.profile().and_then(|profile| profile.reflection);
     let factor = match node.agent().map(|agent| chance(agent.trust())) {
         Some(own) => {
-            let second = || second_agent(node).map_or(0.0, |lane| chance(Agent::of_lane(lane).trust()));
+            let mut second = || reviewers.second_agent(node).map_or(0.0, |lane| chance(Agent::of_lane(lane).trust()));
             let caught = reflection.map(|it| catch_rate(it, if it == Reflection::Cross { second() } else { own }));
             any([own, caught.unwrap_or(0.0)])
         }

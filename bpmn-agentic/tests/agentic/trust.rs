@@ -75,3 +75,16 @@ fn a_boundary_event_has_not_been_through_the_review_or_the_person() {
     ));
     assert_eq!(["unreviewed", "unseen", "done"].map(|id| at(&model, id)), [(60, 60), (50, 50), (50, 100)]);
 }
+
+#[test]
+fn a_large_vote_keeps_its_exact_chance() {
+    let voters = [r#"[{"type": "task", "agentic": {"trust": 52}}]"#; 401].join(",");
+    let model = built(&format!(
+        r#"[{{"type": "startEvent"}},
+            {{"type": "parallelGateway", "agentic": {{"collaboration": "voting", "strategy": "majority"}},
+              "branches": [{voters}]}},
+            {{"type": "endEvent", "id": "accepted"}}]"#
+    ));
+    // The binomial distribution gives 0.7886 for at least 201 of 401.
+    assert_eq!(at(&model, "accepted").0, 79);
+}

@@ -19,8 +19,8 @@ pub(crate) fn run(Arguments { edited, ops }: &Arguments) -> Result<(), Failure> 
     if files::is_standard_stream(ops) && files::is_standard_stream(&edited.file) {
         return Err(Failure::input("the diagram and the operations cannot both come from standard input"));
     }
-    let (mut editor, source) = edited.open()?;
+    let (mut editor, mut source) = edited.open()?;
     let batch = editor.parse_batch(&files::read_text(ops)?).map_err(|error| files::fault(ops, error))?;
     let words = edited.apply(&mut editor, &source, &batch)?;
-    edited.finish(&editor, &source, &words)
+    edited.finish(&editor, &mut source, &words)
 }

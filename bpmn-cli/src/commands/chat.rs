@@ -104,9 +104,12 @@ impl<'a> Chat<'a> {
         if let Some(path) = written {
             files::tell(format_args!("going on from {}", path.display()));
         }
-        let (model, source) = written
+        let (model, mut source) = written
             .or(file.as_ref())
             .map_or_else(|| Ok((Model::new(), Source::default())), |path| document::open(path))?;
+        if let Some(output) = output {
+            source.seen.watch(output);
+        }
         let editor = arguments.settings.for_file(file.as_deref().unwrap_or(Path::new("-")))?.options.editor(model);
 
         let ((interrupt, interrupts), is_asking) = (async_channel::bounded(1), Arc::new(AtomicBool::new(false)));
@@ -140,7 +143,9 @@ impl<'a> Chat<'a> {
             "" => return Ok(()),
             "/undo" => self.editor.undo().map_or("there is nothing to undo\n", |_| "undone\n").to_owned(),
             "/redo" => self.editor.redo().map_or("there is nothing to redo\n", |_| "redone\n").to_owned(),
-            "/show" => Brief::of(self.editor.model(), self.editor.extensions()).map_err(Failure::input)?.to_string(),
+            "/show" => Brief::with_chosen_ids(self.editor.model(), self.editor.extensions())
+                .map_err(Failure::input)?
+                .to_string(),
             "/check" => match &self.editor.check_with_fixes()[..] {
                 [] => "no problems\n".to_owned(),
                 problems => problems.iter().map(|problem| format!("{problem}\n")).collect(),
@@ -177,7 +182,17 @@ impl<'a> Chat<'a> {
     fn save(&mut self, path: Option<&Path>) -> Result<(), Failure> {
         let path = path.or(self.destination.as_deref()).ok_or_else(|| Failure::input("say where: /save FILE"))?;
         let format = Format::named_by(path)?.unwrap_or(self.source.format());
-        self.source.write(self.editor.model(), format, path)?;
+        if let Err(failure) = self.source.write(self.editor.model(), format, path) {
+            if let Some(kept) = failure.kept() {
+                self.saved = self.editor.model().revision();
+                // Otherwise each further change would be refused too, and leave a file of its own.
+                if self.destination.as_deref() == Some(path) {
+                    files::tell(format_args!("from now on, changes are saved to {}", kept.display()));
+                    self.destination = Some(kept.to_owned());
+                }
+            }
+            return Err(failure);
+        }
         files::tell(format_args!("saved {}", path.display()));
         if !format.is_picture() {
             self.saved = self.editor.model().revision();

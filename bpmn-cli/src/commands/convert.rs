@@ -30,7 +30,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
                 format_args!("its extension names another format than --to {}", to.extension()),
             ));
         }
-        let (model, source) = document::open(input)?;
+        let (model, mut source) = document::open(input)?;
         let format = to.or(named).unwrap_or(batch.unnamed_format(&source));
         source.write_with(&model, format, output, &arguments.picture)
     })

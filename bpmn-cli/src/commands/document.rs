@@ -7,7 +7,7 @@ use bpmn::ir::outline::Outline;
 
 use super::picture::PictureOptions;
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Seen};
 use crate::limits::options;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -57,6 +57,8 @@ impl Format {
 #[derive(Default)]
 pub(super) struct Source {
     outline: Option<Outline>,
+    /// The input, and the outputs so far. None of them is overwritten once someone else has changed it.
+    pub(super) seen: Seen,
 }
 
 impl Source {
@@ -64,12 +66,12 @@ impl Source {
         if self.outline.is_some() { Format::Json } else { Format::Bpmn }
     }
 
-    pub(super) fn write(&self, model: &Model, format: Format, path: &Path) -> Result<(), Failure> {
+    pub(super) fn write(&mut self, model: &Model, format: Format, path: &Path) -> Result<(), Failure> {
         self.write_with(model, format, path, &PictureOptions::default())
     }
 
     pub(super) fn write_with(
-        &self,
+        &mut self,
         model: &Model,
         format: Format,
         path: &Path,
@@ -83,7 +85,8 @@ impl Source {
             let usage = "--diagram, --highlight, --crop and --scale are for pictures; write `.svg` or `.png`";
             return Err(files::fault(path, usage));
         }
-        files::write(path, &self.encode(model, format, path)?)
+        let bytes = self.encode(model, format, path)?;
+        self.seen.write(path, &bytes)
     }
 
     /// The bytes of an outline if `format` is that, and else of BPMN XML.
@@ -120,14 +123,16 @@ pub(super) fn parse(path: &Path, bytes: Vec<u8>) -> Result<(Model, Source), Fail
     if named.is_some_and(Format::is_picture) || bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"<svg") {
         return Err(files::fault(path, "a picture cannot be read; give the `.bpmn` or `.json` file that it shows"));
     }
+    let mut seen = Seen::default();
+    seen.note(path, &bytes);
     let starts_as_json = || encoding_rs::UTF_8.decode(&bytes).0.trim_start().starts_with(['{', '[']);
     if named.map_or_else(starts_as_json, |format| format == Format::Json) {
         let outline = Outline::parse(&files::text(path, &bytes)?, options().extensions())
             .map_err(|error| files::fault(path, error))?;
         let model = outline.to_model(options().extensions()).map_err(|error| files::fault(path, error))?;
-        return Ok((model, Source { outline: Some(outline) }));
+        return Ok((model, Source { outline: Some(outline), seen }));
     }
     let model =
         options().reader().read(&bytes).map_err(|error| files::fault(path, error.cause()).at(error.position()))?;
-    Ok((model, Source { outline: None }))
+    Ok((model, Source { outline: None, seen }))
 }

@@ -55,7 +55,7 @@ impl Edited {
     }
 
     /// Writes the result, and then prints `words`.
-    pub(super) fn finish(&self, editor: &Editor, source: &Source, words: &str) -> Result<(), Failure> {
+    pub(super) fn finish(&self, editor: &Editor, source: &mut Source, words: &str) -> Result<(), Failure> {
         let destination = self.destination();
         if self.dry_run {
             return files::print(words);
@@ -64,7 +64,11 @@ impl Edited {
         files::print_beside(destination, words)
     }
 
-    fn destination(&self) -> &Path {
+    pub(super) fn overwrites_input(&self) -> bool {
+        self.in_place && !files::is_standard_stream(&self.file)
+    }
+
+    pub(super) fn destination(&self) -> &Path {
         self.output.as_deref().unwrap_or(&self.file)
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), options().extensions().clone());
     let name = |input: &Path| kept_name(input, Format::Bpmn);
     arguments.batch.run(name, |input, output| {
-        let (mut model, source) = document::open(input)?;
+        let (mut model, mut source) = document::open(input)?;
         let format = Format::named_by(output)?.unwrap_or(arguments.batch.unnamed_format(&source));
         if format == Format::Json {
             return Err(files::fault(output, "an outline holds no drawing; write to a `.bpmn` file"));

@@ -31,6 +31,8 @@ pub(crate) fn run(Arguments { description, output, images, settings, asking }: &
     files::require_folder(output)?;
     let description = text_of(description.as_deref().unwrap_or("Draw the process that the image shows."), output)?;
     let (mut document, images) = (Document::blank(settings.for_file(output)?.options), images.read()?);
+    let mut source = Source::default();
+    source.seen.watch(output);
     let assistant = asking.assistant()?;
     let Heard { answer, words } =
         asking::send(assistant.request(document.editor(), description), images, std::future::pending())?;
@@ -38,7 +40,7 @@ pub(crate) fn run(Arguments { description, output, images, settings, asking }: &
         answer.proposal().ok_or_else(|| Failure::refused(format!("the model drew no process\n{words}").trim_end()))?;
     document.editor().accept(proposal)?;
     let (notes, problems) = document.finish().map_err(|error| files::fault(output, error))?;
-    Source::default().write(document.model(), format, output)?;
+    source.write(document.model(), format, output)?;
     let (brief, _) = document.brief(&[], None).map_err(|error| files::fault(output, error))?;
     let notes = notes.iter().map(|note| format!("note: {note}\n"));
     let remarks: String = notes.chain(problems.iter().map(|problem| format!("{problem}\n"))).collect();

@@ -33,6 +33,7 @@ fn engine_parser() -> impl TypedValueParser<Value = Engine> {
 pub(super) struct Settings {
     pub(super) options: Options,
     pub(super) denies_warnings: bool,
+    pub(super) ignores_unreadable: bool,
 }
 
 impl SettingsOptions {
@@ -52,7 +53,11 @@ impl SettingsOptions {
         let options = options().with_config(&config, &relative);
         let options = options.map_err(|error| Failure::input(format_args!("--ignore: {error}")))?;
         let engine = self.engine.or(options.engine());
-        Ok(Settings { options: options.with_engine(engine), denies_warnings: config.denies_warnings() })
+        Ok(Settings {
+            options: options.with_engine(engine),
+            denies_warnings: config.denies_warnings(),
+            ignores_unreadable: config.ignores_unreadable(&relative),
+        })
     }
 }
 

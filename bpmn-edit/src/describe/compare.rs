@@ -2,9 +2,12 @@
 
 use bpmn_ir::{Kind, Model};
 
-use super::sentence::{MOST_VENDOR_CHANGES, show};
+use super::sentence::show;
 use super::{Difference, DifferenceKind, order, places};
 use crate::facts::{Facts, Field, FieldChange, Forward, Pair, key};
+
+/// How many changes to one element's vendor data get a difference each. More are listed in one.
+const MOST_VENDOR_CHANGES: usize = 3;
 
 /// The differences of all pairs, ordered by kind. `model` is the new one.
 pub(super) fn compare_all(pairs: &[Pair], model: &Model, forward: Forward<'_>) -> Vec<Difference> {
@@ -22,17 +25,10 @@ pub(super) fn compare_all(pairs: &[Pair], model: &Model, forward: Forward<'_>) -
     differences
 }
 
-/// The difference for an added or removed element, with the fields that say what and where it is.
+/// The difference for an added or removed element, with all its fields.
 fn one_sided(kind: DifferenceKind, facts: &Facts) -> Difference {
     let is_added = kind == DifferenceKind::Added;
-    let mut fields = Vec::new();
-    for field in [Field::Label, Field::Type, Field::Source, Field::Target, Field::Host, Field::Lane] {
-        let values = facts.field_values(&key(field));
-        if values.is_empty() || field == Field::Lane && facts.inherits_lane {
-            continue;
-        }
-        fields.push(if is_added { FieldChange::new(field, [], values) } else { FieldChange::new(field, values, []) });
-    }
+    let fields = facts.one_sided(is_added);
     let ids = if is_added { [None, facts.id.as_deref()] } else { [facts.id.as_deref(), None] };
     Difference::new(kind, Some(name(facts)), ids, fields)
 }
@@ -42,8 +38,10 @@ fn compare(old: &Facts, new: &Facts, forward: Forward<'_>) -> Vec<Difference> {
     let difference = |mut fields: Vec<FieldChange>| {
         let field = fields[0].field();
         let kind = match field {
+            // Engines match a message or signal by its exact name.
+            Field::Label if matches!(new.kind, Kind::Message | Kind::Signal) => DifferenceKind::Renamed,
             Field::Label if old.wording() == new.wording() => DifferenceKind::Drawing,
-            Field::Id | Field::Label => DifferenceKind::Renamed,
+            Field::Id | Field::ProcessId | Field::Label => DifferenceKind::Renamed,
             Field::Type => DifferenceKind::Retyped,
             Field::Scope | Field::Host | Field::Lane => DifferenceKind::Moved,
             Field::Source | Field::Target => DifferenceKind::Rewired,
@@ -54,14 +52,35 @@ fn compare(old: &Facts, new: &Facts, forward: Forward<'_>) -> Vec<Difference> {
             fields.push(old.change(new, &new.wording_key()));
         }
         let named = if matches!(kind, DifferenceKind::Renamed | DifferenceKind::Retyped) { old } else { new };
-        Difference::new(kind, Some(name(named)), [old.id.as_deref(), new.id.as_deref()], fields)
+        let name = if kind == DifferenceKind::Changed { name(named) + &whereabouts(named) } else { name(named) };
+        Difference::new(kind, Some(name), [old.id.as_deref(), new.id.as_deref()], fields)
     };
-    let mut changes = old.changes(new, forward);
-    // Vendor data sorts last.
-    let first_vendor = changes.partition_point(|change| change.field() < Field::Vendor);
-    let grouped = (changes.len() - first_vendor > MOST_VENDOR_CHANGES).then(|| changes.split_off(first_vendor));
-    let groups = changes.into_iter().map(|change| vec![change]).chain(grouped);
-    groups.map(difference).chain(order::reordered(old, new, forward)).collect()
+    let groups = grouped(old.changes(new, forward));
+    groups.into_iter().map(difference).chain(order::reordered(old, new, forward)).collect()
+}
+
+/// Divides the changes to one element into differences. Changes to lists are read together, as are many to vendor data.
+fn grouped(changes: Vec<FieldChange>) -> Vec<Vec<FieldChange>> {
+    let (vendor, standard): (Vec<_>, Vec<_>) =
+        changes.into_iter().partition(|change| matches!(change.field(), Field::Vendor | Field::ListOrder));
+    let (entries, single): (Vec<_>, Vec<_>) = standard.into_iter().partition(FieldChange::is_in_entry);
+    let mut groups: Vec<_> = single.into_iter().map(|change| vec![change]).chain([entries]).collect();
+    if vendor.len() > MOST_VENDOR_CHANGES || vendor.iter().any(FieldChange::is_in_entry) {
+        groups.push(vendor);
+    } else {
+        groups.extend(vendor.into_iter().map(|change| vec![change]));
+    }
+    groups.retain(|group| !group.is_empty());
+    groups
+}
+
+/// The ends of a sequence flow without a label, since its id alone does not help a reader to find it.
+fn whereabouts(facts: &Facts) -> String {
+    if facts.kind != Kind::SequenceFlow || !facts.wording().is_empty() {
+        return String::new();
+    }
+    let [source, target] = [Field::Source, Field::Target].map(|field| show(&facts.field_values(&key(field))));
+    format!(" between {source} and {target}")
 }
 
 /// The name of an element in a difference. An annotation has no label, so its text is added.

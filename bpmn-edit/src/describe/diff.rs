@@ -1,20 +1,20 @@
 //! The differences between two models that share no history.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 
-use bpmn_ir::Model;
+use bpmn_ir::{Element, Kind, Model};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::compare::compare_all;
 use super::sentence::drawing_verb;
-use super::{Difference, DifferenceKind, geometry};
+use super::{Difference, DifferenceKind, conditions, geometry};
 use crate::Field;
 use crate::matching::Matching;
 
-/// The differences between two BPMN models, as [`diff`] finds them. It displays as one line for each, with changes to
-/// the drawing last. Long runs of changes to vendor data or the drawing end in a count of those left out.
+/// The differences between two BPMN models, as [`diff`] finds them. It displays as a sentence for each, with changes
+/// to the drawing last. Long runs of changes to the drawing end in a count of those left out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Diff {
     differences: Vec<Difference>,
@@ -42,21 +42,42 @@ struct ChangedId {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn diff(old: &Model, new: &Model) -> Diff {
-    let matching = Matching::of(old, new);
-    let all = compare_all(&matching.pairs, new, &|handle| matching.forward(handle));
+    let mut matching = Matching::of(old, new);
+    for pair in &mut matching.pairs {
+        if let (Some(old), Some(new)) = pair
+            && new.kind == Kind::Process
+        {
+            old.add_id_field(Field::ProcessId);
+            new.add_id_field(Field::ProcessId);
+        }
+    }
+    let forward = |handle| matching.forward(handle);
+    let mut all = compare_all(&matching.pairs, new, &forward);
+    let [was, now] = [old, new].map(|model| conditions::tests(model.root().descendants()));
+    all.extend(conditions::reordered(&was, &now, new, &forward));
+    // Added and removed flows are easier to follow once the nodes that they join have been named.
+    all.sort_by_key(|difference| {
+        let is_flow = difference.fields().iter().any(|change| change.field() == Field::Source);
+        (difference.kind(), is_flow && difference.kind() <= DifferenceKind::Removed)
+    });
     let (respaced, differences): (Vec<_>, _) = all.into_iter().partition(|d| d.kind() == DifferenceKind::Drawing);
-    let elements: Vec<_> =
-        matching.matched().filter_map(|(was, now)| old.get(was.handle).zip(new.get(now.handle))).collect();
-    let mut drawing = geometry::redrawn(&elements);
+    let subjects = matching.matched().filter_map(|(was, now)| old.get(was.handle).zip(new.get(now.handle)));
+    let mut drawing = geometry::redrawn(&subjects.chain(drawn_parts(old, new)).collect::<Vec<_>>());
     drawing.extend(respaced);
     let changed_ids = matching.matched().filter(|(old, new)| old.id != new.id);
     let changed_ids = changed_ids.map(|(old, new)| ChangedId { old_id: old.id.clone(), new_id: new.id.clone() });
     Diff { differences, drawing, changed_ids: changed_ids.collect() }
 }
 
+/// The data inputs and outputs that both models have under one id. They have shapes, but are not matched by themselves.
+fn drawn_parts<'m>(old: &'m Model, new: &'m Model) -> impl Iterator<Item = (Element<'m>, Element<'m>)> {
+    let parts = new.root().descendants().filter(|part| matches!(part.kind(), Kind::DataInput | Kind::DataOutput));
+    parts.filter_map(|now| Some((old.with_id(now.id()?).next().filter(|was| was.kind() == now.kind())?, now)))
+}
+
 impl Diff {
-    /// Returns the differences in meaning, ordered by [`DifferenceKind`]. Changed ids and changes to the drawing are
-    /// not among them.
+    /// Returns the differences in meaning, ordered by [`DifferenceKind`]. Changes to the drawing are not among them,
+    /// nor are changed ids other than that of a process.
     pub fn differences(&self) -> &[Difference] {
         &self.differences
     }
@@ -84,17 +105,23 @@ impl fmt::Display for Diff {
         if self.differences.is_empty() {
             writeln!(out, "{}", if self.is_empty() { "no differences" } else { "no differences in meaning" })?;
         }
-        // Another tool's export has other vendor data on every element, which would bury the rest.
+        // Another tool's export has other vendor data on every element, which must not bury the rest.
         let (vendor, others): (Vec<_>, Vec<_>) =
-            self.differences.iter().partition(|d| d.fields()[0].field() == Field::Vendor);
-        others.iter().try_for_each(|difference| writeln!(out, "{difference}"))?;
-        write_some(out, "", &vendor, 10, "changed the vendor data in", " places")?;
-        if let Some((old, new)) = self.changed_ids().next() {
-            let [old, new] = [old, new].map(|id| id.unwrap_or("none"));
-            match self.changed_ids.len() {
-                1 => writeln!(out, "1 element has another id: {new} for {old}")?,
-                count => writeln!(out, "{count} elements have other ids, such as {new} for {old}")?,
+            self.differences.iter().partition(|d| matches!(d.fields()[0].field(), Field::Vendor | Field::ListOrder));
+        others.iter().chain(&vendor).try_for_each(|difference| writeln!(out, "{difference}"))?;
+        let processes = others.iter().filter(|d| d.fields()[0].field() == Field::ProcessId);
+        let reported: HashSet<_> = processes.map(|d| (d.old_id(), d.new_id())).collect();
+        let ids: Vec<_> = self.changed_ids().filter(|ids| !reported.contains(ids)).collect();
+        let pair = |(old, new): &(Option<&str>, Option<&str>)| {
+            format!("{} for {}", new.unwrap_or("none"), old.unwrap_or("none"))
+        };
+        match ids.len() {
+            0 => {}
+            1 => writeln!(out, "1 element has another id: {}", pair(&ids[0]))?,
+            count @ 2..=5 => {
+                writeln!(out, "{count} elements have other ids: {}", Vec::from_iter(ids.iter().map(pair)).join(", "))?;
             }
+            count => writeln!(out, "{count} elements have other ids, such as {}", pair(&ids[0]))?,
         }
         let mut by_verb = BTreeMap::<_, Vec<_>>::new();
         for difference in &self.drawing {
@@ -103,20 +130,14 @@ impl fmt::Display for Diff {
         if !by_verb.is_empty() {
             writeln!(out, "in the drawing only:")?;
         }
-        by_verb.iter().try_for_each(|(verb, lines)| write_some(out, "  ", lines, 5, verb, ""))
+        by_verb.iter().try_for_each(|(verb, lines)| write_some(out, lines, verb))
     }
 }
 
-/// Writes at most `most` lines. If there are more differences, the last line counts the rest.
-fn write_some(
-    out: &mut fmt::Formatter<'_>,
-    indent: &str,
-    lines: &[&Difference],
-    most: usize,
-    verb: &str,
-    unit: &str,
-) -> fmt::Result {
-    let shown = if lines.len() > most { most - 1 } else { lines.len() };
-    lines[..shown].iter().try_for_each(|difference| writeln!(out, "{indent}{difference}"))?;
-    if shown < lines.len() { writeln!(out, "{indent}{verb} {} more{unit}", lines.len() - shown) } else { Ok(()) }
+/// Writes at most five lines of changes to the drawing. If there are more, the last line counts the rest.
+fn write_some(out: &mut fmt::Formatter<'_>, lines: &[&Difference], verb: &str) -> fmt::Result {
+    const MOST: usize = 5;
+    let shown = if lines.len() > MOST { MOST - 1 } else { lines.len() };
+    lines[..shown].iter().try_for_each(|difference| writeln!(out, "  {difference}"))?;
+    if shown < lines.len() { writeln!(out, "  {verb} {} more", lines.len() - shown) } else { Ok(()) }
 }

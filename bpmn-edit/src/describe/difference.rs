@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::sentence::sentence;
 use crate::FieldChange;
 
-/// One way in which a diagram differs from an earlier one. It displays as a sentence.
+/// One way in which a diagram differs from an earlier one. It displays as a sentence, which indented lines may
+/// follow: the settings of an added or removed element, or the lines of a long text that changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Difference {
     kind: DifferenceKind,
@@ -64,6 +65,12 @@ impl Difference {
         Self { kind, id, old_id, new_id, text, element, fields }
     }
 
+    /// Returns the first line of the description of this difference, without the settings or lines of text that are
+    /// listed below it.
+    pub fn headline(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
+    }
+
     /// Returns the kind of change, such as an added or a renamed element.
     pub fn kind(&self) -> DifferenceKind {
         self.kind
@@ -93,7 +100,8 @@ impl Difference {
     }
 
     /// Returns the properties of the element that differ, such as its label, each with its old and new values. For an
-    /// added or removed element these are its type, label, source and target, host activity and lane.
+    /// added or removed element these are its type, label, source and target, host activity and lane, followed by
+    /// all its settings and vendor data.
     pub fn fields(&self) -> &[FieldChange] {
         &self.fields
     }

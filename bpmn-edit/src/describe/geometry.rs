@@ -1,9 +1,8 @@
 //! How the drawing of matched elements differs.
 
-use std::collections::BTreeSet;
-
 use bpmn_ir::{Bounds, Edge, Element, Point, Shape};
 
+use super::style::{restyled, style};
 use super::{Difference, DifferenceKind};
 use crate::{Field, FieldChange, FieldValue};
 
@@ -29,18 +28,26 @@ pub(super) fn redrawn(pairs: &[Both<Element<'_>>]) -> Vec<Difference> {
             for change in compare_shapes((was, now), new.kind().is_sub_process(), shift) {
                 report(vec![change]);
             }
-            report(compare_colours((*was, *now)));
         }
         for (was, now) in old.edges().zip(new.edges()) {
             report(Vec::from_iter(compare_edges((was, now), shift)));
-            report(compare_colours((*was, *now)));
         }
-        let [was, now] = [old, new].map(|element| element.shapes().count() + element.edges().count());
+        for (was, now) in drawn(old).zip(drawn(new)) {
+            for fields in restyled(&style(was, new.kind()), &style(now, new.kind())) {
+                report(fields);
+            }
+        }
+        let [was, now] = [old, new].map(|element| drawn(element).count());
         if was != now {
             report(vec![change(Field::Copies, (was, now), FieldValue::Count)]);
         }
     }
     differences
+}
+
+/// The shapes and edges that show an element.
+pub(super) fn drawn(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    element.shapes().map(|shape| *shape).chain(element.edges().map(|edge| *edge))
 }
 
 /// The distance by which every shape has moved, if there are several and they agree.
@@ -64,6 +71,9 @@ fn compare_shapes((old, new): Both<Shape<'_>>, is_sub_process: bool, shift: Poin
         if !is_slight(Point::new(now.width - was.width, now.height - was.height)) {
             changes.push(change(Field::Size, (was, now), |b| FieldValue::Size { width: b.width, height: b.height }));
         }
+    } else if old.bounds().is_some() != new.bounds().is_some() {
+        let [was, now] = [old, new].map(|shape| shape.bounds().map(|bounds| point(corner(bounds))));
+        changes.push(FieldChange::new(Field::Position, was, now));
     }
     if is_sub_process && old.is_expanded() != new.is_expanded() {
         changes.push(change(Field::Expanded, (old.is_expanded(), new.is_expanded()), FieldValue::Flag));
@@ -82,27 +92,6 @@ fn compare_edges((old, new): Both<Edge<'_>>, shift: Point) -> Option<FieldChange
 fn compare_labels((old, new): Both<Option<Bounds>>, shift: Point) -> Option<FieldChange> {
     let centres = (old?.center(), new?.center());
     has_moved(centres, shift).then(|| change(Field::LabelPosition, centres, point))
-}
-
-/// Compares the colours of a shape or edge and its label, in the standard's attributes or those of bpmn.io.
-fn compare_colours((old, new): Both<Element<'_>>) -> Vec<FieldChange> {
-    let role = |name| match name {
-        "fill" | "background-color" => Some("fill"),
-        "stroke" | "border-color" => Some("stroke"),
-        "color" => Some("text"),
-        _ => None,
-    };
-    let [was, now] = [old, new].map(|drawn| -> BTreeSet<_> {
-        let attributes = drawn.descendants().flat_map(Element::attributes).filter(|a| a.namespace().is_some());
-        attributes.filter_map(|a| Some((role(a.name())?, a.value().to_lowercase()))).collect()
-    });
-    let roles: BTreeSet<_> = was.symmetric_difference(&now).map(|(role, _)| *role).collect();
-    let changes = roles.into_iter().map(|role| {
-        let [was, now] = [&was, &now]
-            .map(|all| all.iter().filter(|c| c.0 == role).map(|(_, colour)| FieldValue::Text(colour.clone())));
-        FieldChange::new(Field::Colour, was, now).at(role)
-    });
-    changes.collect()
 }
 
 fn change<T>(field: Field, (old, new): Both<T>, value: fn(T) -> FieldValue) -> FieldChange {

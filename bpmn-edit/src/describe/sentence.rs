@@ -3,32 +3,87 @@
 use bpmn_ir::text::quoted;
 
 use super::DifferenceKind;
+use super::lines::{LEAD, LONGEST, changed_lines, shared_ends, shorten};
 use crate::FieldValue::{Count, Flag, Point, Size};
 use crate::{Field, FieldChange, FieldValue};
-
-/// How many changes to one element's vendor data get a sentence each. More share one, which names this many.
-pub(super) const MOST_VENDOR_CHANGES: usize = 3;
-/// The most characters of a value that a sentence shows.
-const LONGEST: usize = 120;
-/// How many characters of two long values are shown before the first that differs.
-const LEAD: usize = 30;
 
 pub(super) fn sentence(kind: DifferenceKind, element: &str, fields: &[FieldChange]) -> String {
     let [first, rest @ ..] = fields else { return format!("changed {element}") };
     match (kind, first.field()) {
-        (DifferenceKind::Added, _) => format!("added {element}{}", location(fields, FieldChange::new_values)),
-        (DifferenceKind::Removed, _) => format!("removed {element}{}", location(fields, FieldChange::old_values)),
+        (DifferenceKind::Added, _) => format!("added {}", inventory(element, fields, FieldChange::new_values)),
+        (DifferenceKind::Removed, _) => format!("removed {}", inventory(element, fields, FieldChange::old_values)),
+        (_, Field::Colour | Field::Style) => {
+            let phrases: Vec<_> = fields.iter().map(|it| format!("{} {}", it.path(), transition(it))).collect();
+            format!("{} {element}: {}", drawing_verb(first), phrases.join(", "))
+        }
         (_, Field::AddedShapes | Field::RemovedShapes | Field::AdjustedShapes) => shape_counts(fields),
         (DifferenceKind::Drawing, _) => format!("{} {}", drawing_verb(first), drawing_object(element, first)),
         (_, Field::Label) => relabelled(element, first, rest.first().unwrap_or(first)),
         (_, Field::Predecessors) => moved_in_flow(element, first, !rest.is_empty()),
-        (_, Field::Vendor) if fields.len() > MOST_VENDOR_CHANGES => {
-            let (named, more) = fields.split_at(MOST_VENDOR_CHANGES);
-            let named: Vec<_> = named.iter().map(|change| format!("`{}`", change.path())).collect();
-            format!("changed the vendor data of {element}: {} and {} more", named.join(", "), more.len())
+        (_, Field::Setting | Field::Vendor | Field::ListOrder) if !rest.is_empty() => {
+            let what = if first.field() == Field::Setting { "settings" } else { "vendor data" };
+            let listed = fields.iter().filter(|change| !change.repeats_key);
+            let lines: String = listed.map(|change| detail(change, || transition(change))).collect();
+            format!("changed the {what} of {element}:{lines}")
         }
         _ => changed(element, first),
     }
+}
+
+/// An added or removed element, where it is, and a line for each of its settings.
+fn inventory(element: &str, fields: &[FieldChange], side: fn(&FieldChange) -> &[FieldValue]) -> String {
+    let (mut words, mut open_entry) = (format!("{element}{}", location(fields, side)), None);
+    for change in fields.iter().filter(|change| !change.repeats_key) {
+        let values = join(side(change), change.field() != Field::Trigger, false);
+        // The name of an annotation ends with its text, unless that is long.
+        let is_in_name = change.path() == "text" && element.ends_with(&values);
+        if is_in_name || !matches!(change.field(), Field::Trigger | Field::Setting | Field::Vendor) {
+            continue;
+        }
+        // The short values of one list entry share a line.
+        let in_entry = change.keyed_path().rsplit_once("] ").filter(|_| long_text(change, "").is_none());
+        match in_entry {
+            Some((entry, name)) if open_entry == Some(entry) => words += &format!(", {name}: {values}"),
+            _ => words += &detail(change, || values),
+        }
+        open_entry = in_entry.map(|(entry, _)| entry);
+    }
+    words
+}
+
+/// The indented line for one of several fields, with its values in `words` or, if they are long, on lines of their own.
+fn detail(change: &FieldChange, words: impl FnOnce() -> String) -> String {
+    let name = match change.field() {
+        Field::Trigger => "trigger".to_owned(),
+        Field::ListOrder => format!("order of {}", change.keyed_path()),
+        _ => change.keyed_path().to_owned(),
+    };
+    format!("\n  {name}:{}", long_text(change, "    ").unwrap_or_else(|| format!(" {}", words())))
+}
+
+/// What became of a field's values, such as `from "1" to "2"`.
+fn transition(change: &FieldChange) -> String {
+    let (was, now) = contrast(change);
+    match (change.old_values(), change.new_values()) {
+        ([], _) => format!("set to {now}"),
+        (_, []) => format!("removed, was {was}"),
+        _ => format!("from {was} to {now}"),
+    }
+}
+
+/// The changed lines of a text that has several, or that differs in more than a sentence can show.
+fn long_text(change: &FieldChange, indent: &str) -> Option<String> {
+    fn text(values: &[FieldValue]) -> Option<&str> {
+        match values {
+            [] => Some(""),
+            [FieldValue::Text(text) | FieldValue::Vendor { text, .. }] => Some(text),
+            _ => None,
+        }
+    }
+    let (was, now) = (text(change.old_values())?, text(change.new_values())?);
+    let is_long = was.contains('\n') || now.contains('\n') || excerpt_start(&quoted(was), &quoted(now)).is_none();
+    let lines = (is_long && was != now).then(|| changed_lines(was, now))?;
+    Some(lines.iter().map(|line| format!("\n{indent}{line}")).collect())
 }
 
 /// Where an added or removed element is, such as ` from "A" to "B"`.
@@ -65,9 +120,18 @@ fn moved_in_flow(element: &str, predecessors: &FieldChange, is_sequence: bool) -
 }
 
 fn changed(element: &str, change: &FieldChange) -> String {
-    let (path, (was, now)) = (change.path(), contrast(change));
+    let (path, (was, now)) = (change.keyed_path(), contrast(change));
+    let values = || match long_text(change, "  ") {
+        Some(lines) => format!(":{lines}"),
+        None => format!(" from {was} to {now}"),
+    };
     match change.field() {
         Field::Id => format!("changed the id of {element} to {now}"),
+        Field::ProcessId => format!("changed the id of {element} to {now}, which breaks callers that use the old id"),
+        Field::ConditionOrder => format!(
+            "changed the order of the conditions of {element} from {was} to {now}; the first that holds is taken"
+        ),
+        Field::ListOrder => format!("changed the order of the vendor data `{path}` of {element} from {was} to {now}"),
         Field::Type => format!("retyped {element} to {now}"),
         Field::Source => format!("rewired {element}: it starts at {now} instead of {was}"),
         Field::Target => format!("rewired {element}: it leads to {now} instead of {was}"),
@@ -81,8 +145,8 @@ fn changed(element: &str, change: &FieldChange) -> String {
         }
         Field::Spelling => format!("changed how {element} is written"),
         Field::Trigger => format!("changed the trigger of {element} from {was} to {now}"),
-        Field::Vendor => format!("changed the vendor data `{path}` of {element} from {was} to {now}"),
-        _ => format!("changed the {path} of {element} from {was} to {now}"),
+        Field::Vendor => format!("changed the vendor data `{path}` of {element}{}", values()),
+        _ => format!("changed the {path} of {element}{}", values()),
     }
 }
 
@@ -101,6 +165,7 @@ pub(super) fn drawing_verb(change: &FieldChange) -> &'static str {
         (Field::Expanded, _, [Flag(true)]) => "expanded",
         (Field::Expanded, ..) => "collapsed",
         (Field::Colour, ..) => "recoloured",
+        (Field::Style, ..) => "restyled",
         (Field::Waypoints, ..) => "rerouted",
         (Field::Copies, [Count(was)], [Count(now)]) if was < now => "drew",
         (Field::Copies, ..) => "erased",
@@ -142,12 +207,21 @@ pub(super) fn show(values: &[FieldValue]) -> String {
 
 /// The old and the new values in words, with enough detail that the words differ too.
 fn contrast(change: &FieldChange) -> (String, String) {
-    let is_quoted = !matches!(change.field(), Field::Id | Field::Type | Field::Trigger);
+    let is_quoted = !matches!(change.field(), Field::Id | Field::ProcessId | Field::Type | Field::Trigger);
     let both = |in_full| (join(change.old_values(), is_quoted, in_full), join(change.new_values(), is_quoted, in_full));
     let (was, now) = Some(both(false)).filter(|(was, now)| was != now).unwrap_or_else(|| both(true));
-    let shared = was.chars().zip(now.chars()).take_while(|(a, b)| a == b).count();
-    let skipped = if shared > LONGEST - LEAD { shared - LEAD } else { 0 };
-    (shorten(&was, skipped), shorten(&now, skipped))
+    match excerpt_start(&was, &now) {
+        Some(skipped) => (shorten(&was, skipped), shorten(&now, skipped)),
+        None => (was, now),
+    }
+}
+
+/// How many characters to skip so that shortened forms of two texts show all that differs. `None` if they cannot.
+fn excerpt_start(was: &str, now: &str) -> Option<usize> {
+    let [was, now] = [was, now].map(|text| text.chars().collect::<Vec<_>>());
+    let (start, end) = shared_ends(&was, &now);
+    let skipped = if start > LONGEST - LEAD { start - LEAD } else { 0 };
+    (was.len().max(now.len()) - end <= skipped + LONGEST).then_some(skipped)
 }
 
 fn join(values: &[FieldValue], is_quoted: bool, in_full: bool) -> String {
@@ -167,10 +241,4 @@ fn spell(value: &FieldValue, is_quoted: bool, in_full: bool) -> String {
         Point { x, y } => format!("{x:.0}, {y:.0}"),
         Size { width, height } => format!("{width:.0}×{height:.0}"),
     }
-}
-
-fn shorten(text: &str, skipped: usize) -> String {
-    let mut rest = text.chars().skip(skipped);
-    let kept: String = rest.by_ref().take(LONGEST).collect();
-    format!("{}{kept}{}", if skipped > 0 { "…" } else { "" }, if rest.next().is_some() { "…" } else { "" })
 }

@@ -9,8 +9,13 @@ pub struct FieldChange {
     field: Field,
     #[serde(skip_serializing_if = "String::is_empty")]
     path: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    keyed_path: String,
     old: Vec<FieldValue>,
     new: Vec<FieldValue>,
+    /// Whether this is the key of an added or removed entry, which the keyed paths of its other values show already.
+    #[serde(skip)]
+    pub(crate) repeats_key: bool,
 }
 
 // The model gives only finite coordinates, so no value is NaN.
@@ -83,6 +88,18 @@ pub enum Field {
     RemovedShapes,
     /// How many existing shapes and edges an edit moved or otherwise changed. This field has only a new value.
     AdjustedShapes,
+    /// The id of a process in a comparison of two models. Unlike other ids it has a meaning outside the file, since
+    /// call activities and applications start a process by its id.
+    ProcessId,
+    /// The sequence flows out of an exclusive gateway, in the order in which their conditions are tested. It leaves out
+    /// the default flow, and flows that only one of the two compared models has.
+    ConditionOrder,
+    /// The order of the entries in a vendor's list, such as input mappings or listeners. [`FieldChange::path`] says
+    /// which list. Each entry is given by a value that distinguishes it, or else by its old place from 1.
+    ListOrder,
+    /// An attribute of an element's shape or edge that no other variant covers, such as `isHorizontal`.
+    /// [`FieldChange::path`] says which one changed.
+    Style,
 }
 
 /// One value that a [`Field`] of a BPMN element has in the old or the new model.
@@ -138,11 +155,20 @@ impl FieldChange {
         old: impl IntoIterator<Item = FieldValue>,
         new: impl IntoIterator<Item = FieldValue>,
     ) -> Self {
-        Self { field, path: String::new(), old: Vec::from_iter(old), new: Vec::from_iter(new) }
+        let (old, new) = (Vec::from_iter(old), Vec::from_iter(new));
+        Self { field, path: String::new(), keyed_path: String::new(), old, new, repeats_key: false }
     }
 
     pub(crate) fn at(self, path: &str) -> Self {
         Self { path: path.to_owned(), ..self }
+    }
+
+    pub(crate) fn in_entry(self, keyed_path: String) -> Self {
+        Self { keyed_path, ..self }
+    }
+
+    pub(crate) fn is_in_entry(&self) -> bool {
+        !self.keyed_path.is_empty()
     }
 
     /// Returns which property of a BPMN element this change is about, such as its label or its lane.
@@ -155,6 +181,12 @@ impl FieldChange {
     /// property, as for a label.
     pub fn path(&self) -> &str {
         &self.path
+    }
+
+    /// Returns [`FieldChange::path`] with the key of each list entry on the way in brackets, such as
+    /// `ioMapping input[total] source`. An entry without a key has its place in the list, counted from 1.
+    pub fn keyed_path(&self) -> &str {
+        if self.is_in_entry() { &self.keyed_path } else { &self.path }
     }
 
     /// Returns the values that an element's property had before this change: none if it was absent, and several if it

@@ -2,14 +2,14 @@
 //! snapshots, and so ignore how the XML is spelled.
 
 mod field;
+mod parts;
 mod settings;
 mod value;
-
-use std::collections::{BTreeMap, BTreeSet};
 
 use bpmn_ir::text::one_line;
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Lane};
 pub use field::{Field, FieldChange, FieldValue};
+use parts::Part;
 pub(crate) use value::Value;
 
 /// Gives the new model's handle for an element of the old one, unless it is gone.
@@ -28,8 +28,8 @@ pub(crate) struct Facts {
     pub(crate) id: Option<String>,
     /// The element's type, label and id, as it displays.
     pub(crate) name: String,
-    /// Repeated parts give one key several values.
-    pub(crate) values: BTreeMap<Key, Vec<Value>>,
+    /// The element itself, followed by the XML elements inside it.
+    parts: Vec<Part>,
     /// The lanes or pools in the element, in the order of the file.
     pub(crate) members: Vec<Member>,
     /// Whether the element is in the lane of its host or sub-process, which tools may or may not write down.
@@ -53,9 +53,10 @@ pub(crate) fn is_subject(element: Element<'_>) -> bool {
         kind,
         SequenceFlow | MessageFlow | Participant | Lane | DataObject | DataInputAssociation | DataOutputAssociation
     );
+    let is_conversation = matches!(kind, Conversation | SubConversation | CallConversation | ConversationLink);
     let is_top =
         kind != Foreign && !kind.is_drawing() && element.parent().is_none_or(|parent| parent.kind() == Definitions);
-    is_listed || is_top || kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference()
+    is_listed || is_conversation || is_top || kind.is_flow_node() || kind.is_artifact() || kind.is_data_reference()
 }
 
 /// The subject that an element is, or is a part of.
@@ -82,13 +83,20 @@ impl Facts {
         let carrier_lane = carrier.and_then(FlowNode::lane);
         let lane = element.cast().and_then(FlowNode::lane).or_else(|| element.cast().and_then(Lane::outer_lane));
 
-        let mut values = settings::settings(element);
+        // An end that names no element is kept as its text.
+        let or_dangling = |end: Option<Element<'_>>, name| {
+            let text = || element.attribute(name).map(str::trim).filter(|text| !text.is_empty());
+            end.map(Value::reference).or_else(|| text().map(Value::plain))
+        };
+
+        let mut parts = settings::settings(element, [source, target]);
+        let values = &mut parts[0].values;
         let mut set = |field, value: Option<Value>| values.extend(value.map(|value| (key(field), vec![value])));
         set(Field::Type, Some(Value::plain(element.kind().to_string())));
         set(Field::Label, element.label().map(Value::plain));
-        set(Field::Source, source.map(Value::reference));
-        set(Field::Target, target.map(Value::reference));
-        set(Field::Host, host.map(Value::reference));
+        set(Field::Source, or_dangling(source, "sourceRef"));
+        set(Field::Target, or_dangling(target, "targetRef"));
+        set(Field::Host, or_dangling(host, "attachedToRef"));
         set(Field::Scope, scope.map(Value::reference));
         set(Field::Lane, lane.or(carrier_lane).map(|lane| Value::reference(lane.element())));
         Self {
@@ -96,15 +104,21 @@ impl Facts {
             kind: element.kind(),
             id: element.id().map(str::to_owned),
             name: element.to_string(),
-            values,
+            parts,
             members: members(element),
             inherits_lane: carrier.is_some() && (lane.is_none() || lane == carrier_lane),
         }
     }
 
-    /// Puts the id among the values, so that another id counts as a change.
-    pub(crate) fn add_id_field(&mut self) {
-        self.values.extend(self.id.as_ref().map(|id| (key(Field::Id), vec![Value::plain(id)])));
+    /// Puts the id among the values, so that another id counts as a change of `field`.
+    pub(crate) fn add_id_field(&mut self, field: Field) {
+        self.parts[0].values.extend(self.id.as_ref().map(|id| (key(field), vec![Value::plain(id)])));
+    }
+
+    /// The values of the element and of all its parts. A key occurs once for each entry of a list.
+    pub(crate) fn values(&self) -> impl Iterator<Item = (&Key, &Value)> {
+        let lists = self.parts.iter().flat_map(|part| &part.values);
+        lists.flat_map(|(key, values)| values.iter().map(move |value| (key, value)))
     }
 
     /// The key of the text that the drawing shows for the element: its label, or an annotation's text.
@@ -129,13 +143,23 @@ impl Facts {
 
     /// Each field that has other values in `new`, in the order of [`Field`].
     pub(crate) fn changes(&self, new: &Self, forward: Forward<'_>) -> Vec<FieldChange> {
-        let keys: BTreeSet<_> = self.values.keys().chain(new.values.keys()).collect();
-        let differs = |key: &&Key| {
-            let (was, now) = (self.get(key), new.get(key));
-            let is_implied = key.0 == Field::Lane && self.inherits_lane && new.inherits_lane;
-            !is_implied && (was.len() != now.len() || was.iter().zip(now).any(|(was, now)| !was.equals(now, forward)))
-        };
-        keys.into_iter().filter(differs).map(|key| self.change(new, key)).collect()
+        let mut changes = parts::changes([&self.parts, &new.parts], forward);
+        changes.retain(|change| !(change.field() == Field::Lane && self.inherits_lane && new.inherits_lane));
+        changes.sort_by_key(FieldChange::field);
+        changes
+    }
+
+    /// Each field of an element that only one of two models has, in the order of [`Field`].
+    pub(crate) fn one_sided(&self, is_added: bool) -> Vec<FieldChange> {
+        let trees = if is_added { [&[][..], &self.parts[..]] } else { [&self.parts[..], &[][..]] };
+        let mut changes = parts::changes(trees, &|_| None);
+        changes.retain(|change| match change.field() {
+            Field::Scope => false,
+            Field::Lane => !self.inherits_lane,
+            _ => true,
+        });
+        changes.sort_by_key(FieldChange::field);
+        changes
     }
 
     /// The values under a key here and in `new`.
@@ -144,7 +168,7 @@ impl Facts {
     }
 
     fn get(&self, key: &Key) -> &[Value] {
-        self.values.get(key).map_or(&[], Vec::as_slice)
+        self.parts[0].get(key)
     }
 }
 

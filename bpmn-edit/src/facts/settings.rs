@@ -1,34 +1,80 @@
 //! The attributes and parts of an element, without what is only a matter of spelling.
 
-use std::collections::BTreeMap;
-
 use bpmn_ir::{Element, Kind};
 
+use super::parts::{Part, below, hash_contents, joined};
 use super::{Field, Key, Value, is_subject, key};
 
-/// Collects the settings, vendor data and triggers of a subject, each under its path from the subject.
-pub(super) fn settings(subject: Element<'_>) -> BTreeMap<Key, Vec<Value>> {
-    let mut found = BTreeMap::<_, Vec<_>>::new();
-    let mut add = |key, value| found.entry(key).or_default().push(value);
-    let mut open = vec![(subject, String::new())];
-    while let Some((element, path)) = open.pop() {
-        add_own_values(element, element == subject, &path, &mut add);
-        let first = open.len();
-        for part in element.children().filter(|part| !is_subject(*part) && !part.kind().is_drawing()) {
-            let Some(word) = path_word(part) else { continue };
-            match part.kind() {
-                kind if kind.is_trigger() => add(key(Field::Trigger), Value::plain(&word)),
+/// The attributes that identify an entry of a vendor's list, best first: a mapping is known by the variable that it
+/// sets, and a listener by its event.
+const KEYS: [&str; 7] = ["target", "key", "metaKey", "id", "name", "event", "eventType"];
+/// The most bytes of a key, which is repeated in the path of all that is in its entry.
+const LONGEST_KEY: usize = 80;
+
+/// Collects the settings, vendor data and triggers of a subject, which is the first of the parts. `ends` are its source
+/// and target, which are not repeated as settings.
+pub(super) fn settings(subject: Element<'_>, ends: [Option<Element<'_>>; 2]) -> Vec<Part> {
+    let mut parts = vec![Part::default()];
+    let mut open = vec![(subject, 0, String::new())];
+    while let Some((element, at, path)) = open.pop() {
+        let values = &mut parts[at].values;
+        add_own_values(element, element == subject, &path, &mut |key, value| {
+            let values = values.entry(key).or_default();
+            values.push(value);
+            // The order of attributes has no meaning.
+            values.sort_by(|a, b| a.namespace.cmp(&b.namespace));
+        });
+        for child in element.children().filter(|child| !is_subject(*child) && !child.kind().is_drawing()) {
+            let Some(word) = path_word(child).filter(|_| !is_redundant(child, ends)) else { continue };
+            let summary = match child.kind() {
+                kind if kind.is_trigger() => Some(key(Field::Trigger)),
                 Kind::StandardLoopCharacteristics
                 | Kind::MultiInstanceLoopCharacteristics
-                | Kind::ParticipantMultiplicity => add((Field::Setting, "repetition".into()), Value::plain(&word)),
-                _ => {}
+                | Kind::ParticipantMultiplicity => Some((Field::Setting, "repetition".into())),
+                _ => None,
+            };
+            if let Some(key) = summary {
+                parts[0].values.entry(key).or_default().push(Value::plain(&word));
             }
-            open.push((part, below(&path, &word)));
+            let path = below(&path, &word);
+            // What a mere wrapper holds belongs to the part around it, as does the text of an annotation.
+            if word.is_empty() || child.kind() == Kind::Text {
+                open.push((child, at, path));
+                continue;
+            }
+            let (place, is_vendor) = (parts.len(), child.kind() == Kind::Foreign);
+            parts[at].children.push(place);
+            parts.push(Part { word, path: path.clone(), key: entry_key(child), is_vendor, ..Part::default() });
+            open.push((child, place, path));
         }
-        // The stack must give the parts back in the order of the file.
-        open[first..].reverse();
     }
-    found
+    hash_contents(&mut parts);
+    parts
+}
+
+/// The attribute that would distinguish a part from others of its name, and its value.
+fn entry_key(part: Element<'_>) -> Option<(&'static str, String)> {
+    let names: &[&'static str] = match part.kind() {
+        Kind::Foreign => &KEYS,
+        Kind::DataState | Kind::InputDataItem | Kind::OutputDataItem | Kind::LinkEventDefinition => &[],
+        Kind::LaneSet | Kind::ChildLaneSet | Kind::InputSet | Kind::OutputSet => &[],
+        Kind::Property => &["name", "id"],
+        _ => &["name"],
+    };
+    let is_fit = |value: &&str| (1..=LONGEST_KEY).contains(&value.len()) && !value.contains(char::is_control);
+    names.iter().find_map(|&name| Some((name, part.attribute(name).filter(is_fit)?.to_owned())))
+}
+
+/// Whether a part only repeats an end of a data association, or is the placeholder that bpmn-js writes as such an end.
+fn is_redundant(part: Element<'_>, ends: [Option<Element<'_>>; 2]) -> bool {
+    let is_placeholder = |part: Element<'_>| {
+        part.kind() == Kind::Property && part.label() == Some("__targetRef_placeholder") && part.children().count() == 0
+    };
+    let target = match part.kind() {
+        Kind::SourceRef | Kind::TargetRef => part.references().next().and_then(|reference| reference.target()),
+        _ => None,
+    };
+    is_placeholder(part) || target.is_some_and(|target| ends.contains(&Some(target)) || is_placeholder(target))
 }
 
 /// Adds the attributes and the text of the element at `path`, without those of its children.
@@ -41,15 +87,20 @@ fn add_own_values(element: Element<'_>, is_subject: bool, path: &str, add: &mut 
     for attribute in element.attributes() {
         let (name, value) = (attribute.name(), attribute.value());
         match attribute.namespace().or(is_vendor.then(|| element.namespace())) {
-            Some(namespace) if namespace.ends_with("XMLSchema-instance") => {}
-            Some(namespace) => add((Field::Vendor, below(path, name)), Value::vendor(element, namespace, value)),
+            Some(namespace) if namespace.ends_with("XMLSchema-instance") && !is_vendor => {}
+            Some(namespace) => add((Field::Vendor, joined(path, name)), Value::vendor(element, namespace, value)),
             None if is_subject && matches!(name, "name" | "sourceRef" | "targetRef" | "attachedToRef") => {}
+            None if name == "name" && matches!(element.kind(), Kind::InputSet | Kind::OutputSet) => {}
+            // jBPM names a variable by the id of its property.
+            None if name == "id" && element.kind() == Kind::Property && element.label().is_none() => {
+                add((Field::Setting, joined(path, name)), Value::plain(value));
+            }
             None if name == "id" || is_implied(name, value.trim()) => {}
             // The path of a message trigger's `messageRef` is `message`, not `message messageRef`.
             None if name.strip_suffix("Ref") == Some(path) => {
                 add((Field::Setting, path.to_owned()), standard(Some(name), value));
             }
-            None => add((Field::Setting, below(path, name)), standard(Some(name), value)),
+            None => add((Field::Setting, joined(path, name)), standard(Some(name), value)),
         }
     }
     let text = element.text();
@@ -58,25 +109,20 @@ fn add_own_values(element: Element<'_>, is_subject: bool, path: &str, add: &mut 
     if is_vendor && (!text.is_empty() || is_bare()) {
         add((Field::Vendor, path.to_owned()), Value::vendor(element, element.namespace(), text));
     } else if !text.is_empty() {
-        add((Field::Setting, path.to_owned()), standard(None, text));
+        add((Field::Setting, if path.is_empty() { "text" } else { path }.to_owned()), standard(None, text));
     }
 }
 
 /// The word that a part adds to a path. `None` for a part that is skipped, since it only repeats other facts.
 fn path_word(part: Element<'_>) -> Option<String> {
     match part.kind() {
-        Kind::Incoming | Kind::Outgoing | Kind::FlowNodeRef | Kind::SourceRef | Kind::TargetRef => None,
-        Kind::LaneSet | Kind::ChildLaneSet | Kind::InputSet | Kind::OutputSet => None,
+        Kind::Incoming | Kind::Outgoing | Kind::FlowNodeRef => None,
+        Kind::DataInputRefs | Kind::DataOutputRefs | Kind::InputSetRefs | Kind::OutputSetRefs => None,
         Kind::ExtensionElements | Kind::IoSpecification => Some(String::new()),
         Kind::ConditionExpression => Some("condition".to_owned()),
         Kind::Foreign => Some(part.local_name().to_owned()),
         kind => Some(kind.to_string().replace(" event definition", "").replace(" characteristics", "")),
     }
-}
-
-/// Appends a word to a path. Very deep parts share one path, so that paths take no more room than the file.
-fn below(path: &str, word: &str) -> String {
-    if path.len() > 200 { path.to_owned() } else { format!("{path} {word}").trim().to_owned() }
 }
 
 /// Whether an attribute says only what holds without it: the schema's default, or what the flows show.

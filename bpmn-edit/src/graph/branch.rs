@@ -3,7 +3,7 @@
 use bpmn_ir::text::folded;
 use bpmn_ir::{FlowNode, Kind, Model, ModelError, SequenceFlow};
 
-use super::choice;
+use super::{choice, is_empty_parallel_branch};
 
 /// Finds the flow with this id, label or condition, or the branch that the element with this id lies on. `gateway_id`
 /// limits the search to the outgoing flows of one node. An exact match wins over a loose one.
@@ -20,11 +20,13 @@ pub(crate) fn find_branch<'m>(
     };
     let texts = |flow: SequenceFlow<'m>| flow.label().map(Into::into).into_iter().chain(flow.condition());
     let leading = named.and_then(|named| named.cast()).map(|node| flows_leading_to(node, gateway)).unwrap_or_default();
-    let tests: [&dyn Fn(SequenceFlow<'m>) -> bool; 4] = [
+    let tests: [&dyn Fn(SequenceFlow<'m>) -> bool; 5] = [
         &|flow| Some(flow.element()) == named,
         &|flow| texts(flow).any(|text| text.trim() == wanted.trim()),
         &|flow| leading.contains(&flow),
         &|flow| texts(flow).any(|text| folded(&text) == folded(wanted)),
+        // An empty parallel branch has no name and no element to go by.
+        &|flow| ["", "empty"].contains(&wanted.trim()) && is_empty_parallel_branch(flow),
     ];
     let mut matches = tests.iter().map(|test| flows.iter().copied().filter(|&flow| test(flow)).collect::<Vec<_>>());
     match matches.find(|found| !found.is_empty()).unwrap_or_default()[..] {
@@ -57,6 +59,9 @@ fn flows_leading_to<'m>(node: FlowNode<'m>, gateway: Option<FlowNode<'m>>) -> Ve
     let is_branch = |flow: &SequenceFlow<'m>| {
         flow.source().is_some_and(|source| gateway.map_or_else(|| splits(source), |own| own == source))
     };
+    if node.kind() == Kind::BoundaryEvent {
+        return node.outgoing();
+    }
     let mut flows = node.incoming();
     while let [only] = flows[..]
         && let Some(previous) =

@@ -1,17 +1,21 @@
 //! Queries about the flow graph that operations share. None of them assumes that a process is block-structured.
 
 mod branch;
+mod endings;
 mod piece;
 mod run;
+mod scope;
 mod spot;
 
 use std::collections::HashSet;
 
 use bpmn_ir::paths::walk;
-use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, SequenceFlow};
+use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, Kind, SequenceFlow};
 pub(crate) use branch::find_branch;
+pub(crate) use endings::{Endings, run_in_words};
 pub(crate) use piece::Piece;
 pub(crate) use run::{Run, add_beside, lead, lead_as_one};
+pub(crate) use scope::{crossing_notes, data_clash, is_compensation_boundary, tie_between, widen_data_scopes};
 pub(crate) use spot::Spot;
 
 use crate::facts::brief_name;
@@ -92,6 +96,19 @@ fn short_of<'m>(mut nodes: Vec<FlowNode<'m>>, links: &[Link<'m>], sources: &[Flo
         nodes.retain(|&node| !downstream([node], &cut).iter().any(|reached| sources.contains(reached)));
     }
     nodes
+}
+
+/// Returns whether a flow leads straight from a parallel split to a parallel join.
+pub(crate) fn is_empty_parallel_branch(flow: SequenceFlow<'_>) -> bool {
+    let split = flow.source().filter(|split| split.outgoing().len() > 1);
+    let join = flow.target().filter(|join| join.incoming().len() > 1);
+    [split, join].iter().all(|end| end.is_some_and(|end| end.kind() == Kind::ParallelGateway))
+}
+
+/// Returns whether a node waits for a token on several of its incoming flows.
+pub(crate) fn synchronises(node: FlowNode<'_>) -> bool {
+    matches!(node.kind(), Kind::ParallelGateway | Kind::InclusiveGateway | Kind::ComplexGateway)
+        && node.incoming().len() > 1
 }
 
 /// Describes a flow for a list of choices in an error message: its id, its name and its ends.

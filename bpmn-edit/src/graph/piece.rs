@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bpmn_ir::paths::arrivals;
 use bpmn_ir::{FlowNode, Handle, ModelError, SequenceFlow, Transaction};
 
-use super::{choice, downstream, handles, only_behind, onward};
+use super::{choice, downstream, handles, lead, lead_as_one, only_behind, onward, synchronises};
 
 pub(crate) struct Piece {
     /// The piece's nodes, starting with its entry. The boundary events of a single node are not among them.
@@ -88,14 +88,16 @@ impl Piece {
     /// Redirects the flows that enter the piece to the node after it. A flow is removed instead if no node follows, or
     /// if it would become a self-loop.
     pub(crate) fn bypass(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
+        let mut kept = Vec::new();
         for &flow in &self.entering {
             let source = tx.view::<SequenceFlow<'_>>(flow)?.source().map(|source| source.handle());
             match self.next.filter(|&next| Some(next) != source) {
-                Some(next) => tx.set_target(flow, next)?,
+                Some(_) => kept.push(flow),
                 None => tx.remove(flow)?,
             }
         }
-        Ok(())
+        let Some(next) = self.next else { return Ok(()) };
+        if synchronises(tx.view(self.nodes[0])?) { lead(tx, &kept, next) } else { lead_as_one(tx, &kept, next) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use bpmn_ir::outline::Step;
 use bpmn_ir::{FlowNode, Handle, Kind, Model, ModelError, Transaction};
 
-use super::{Piece, choice, handlers};
+use super::{Piece, choice, handlers, synchronises};
 
 pub(crate) struct Run {
     pub(crate) pieces: Vec<Piece>,
@@ -36,6 +36,10 @@ impl Run {
                 nodes[0],
                 "cannot be entered by a flow; start with the element after it",
             ));
+        }
+        if synchronises(nodes[0]) {
+            let reason = "waits for branches that come before these steps; start with the element after it";
+            return Err(ModelError::unsuitable(nodes[0], reason));
         }
         let next = whole
             .next
@@ -96,10 +100,10 @@ pub(crate) fn lead(tx: &mut Transaction<'_>, flows: &[Handle], target: Handle) -
     flows.iter().try_for_each(|&flow| tx.set_target(flow, target))
 }
 
-/// Redirects flows into a parallel gateway. Several flows get an exclusive join first, or the gateway would wait for
-/// all of them.
+/// Redirects alternative flows into a node. Before a parallel gateway, several flows get an exclusive join first, or
+/// the gateway would wait for all of them.
 pub(crate) fn lead_as_one(tx: &mut Transaction<'_>, flows: &[Handle], gateway: Handle) -> Result<(), ModelError> {
-    if flows.len() < 2 {
+    if flows.len() < 2 || tx.element(gateway)?.kind() != Kind::ParallelGateway {
         return lead(tx, flows, gateway);
     }
     let merge = add_beside(tx, gateway, Kind::ExclusiveGateway, None)?;

@@ -52,9 +52,9 @@ pub(super) fn graph(all: &[Facts]) -> Vec<Node<'_>> {
     for (from, facts) in all.iter().enumerate() {
         let end = |field| places.get(&facts.referent(field)?).copied();
         nodes[from].ends = end(Field::Source).zip(end(Field::Target));
-        for (key, values) in &facts.values {
-            let referents = values.iter().filter_map(|value| value.referent.as_ref()).filter(|to| to.is_reference);
-            for &to in referents.filter_map(|referent| places.get(&referent.subject)) {
+        for (key, value) in facts.values() {
+            let referent = value.referent.as_ref().filter(|to| to.is_reference);
+            if let Some(&to) = referent.and_then(|referent| places.get(&referent.subject)) {
                 let is_downward = matches!(key.0, Field::Scope | Field::Lane);
                 nodes[from].links.push(Link { role: hash((key, true)), to, is_downward: false });
                 nodes[to].links.push(Link { role: hash((key, false)), to: from, is_downward });
@@ -67,11 +67,10 @@ pub(super) fn graph(all: &[Facts]) -> Vec<Node<'_>> {
 fn node(facts: &Facts) -> Node<'_> {
     let label = Some(facts.wording()).filter(|label| !label.is_empty()).map(hash);
     let hash_values = |of_vendor: bool| {
-        let fields = facts.values.iter().filter(|(key, _)| (key.0 == Field::Vendor) == of_vendor);
-        let values = fields.filter(|(key, _)| key.0 != Field::Label).flat_map(|(key, values)| {
-            values.iter().filter(|value| value.referent.is_none()).map(move |value| (key, &value.text))
-        });
-        values.fold(0, |sum, value| hash((sum, value)))
+        let values = facts.values().filter(|(key, _)| (key.0 == Field::Vendor) == of_vendor && key.0 != Field::Label);
+        let texts = values.filter(|(_, value)| value.referent.is_none()).map(|(key, value)| (key, &value.text));
+        // A sum, so that the order of the parts in the file does not count.
+        texts.map(hash).fold(0, u64::wrapping_add)
     };
     Node {
         family: if facts.kind.is_flow_node() { Kind::Task } else { facts.kind },

@@ -1,5 +1,9 @@
+use std::collections::HashSet;
+
 use bpmn_ir::outline::Step;
-use bpmn_ir::{Element, FlowNode, Kind, ModelError, Transaction};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Transaction};
+
+use crate::graph::{Piece, add_beside, lead, synchronises};
 
 arguments! {
     /// Attaches a boundary event, such as a timer or an error, to an activity, with the `path` that handles it.
@@ -23,7 +27,11 @@ impl AttachEvent {
         let existing = self.event.id.as_ref().and_then(|id| tx.model().find(id).ok());
         let existing = existing.filter(|event| event.kind() == Kind::BoundaryEvent && !self.event.has_structure());
         let Some(event) = existing.map(Element::handle) else {
-            return tx.add_boundary_event(host, &self.event).map(drop);
+            let mut event = self.event.clone();
+            if let Some(arriving) = self.flows_into_join(tx.view(host)?) {
+                event.next = Some(merge_before_join(tx, &arriving)?);
+            }
+            return tx.add_boundary_event(host, &event).map(drop);
         };
         let is_listed = tx.view::<FlowNode<'_>>(event)?.lane().is_some();
         let lane = tx.view::<FlowNode<'_>>(host)?.lane().filter(|_| is_listed).map(|lane| lane.handle());
@@ -31,4 +39,43 @@ impl AttachEvent {
         tx.set_lane(event, lane)?;
         tx.set_fields(event, &self.event)
     }
+
+    /// Finds the flows by which `host`'s branch reaches a parallel join, if the event's path must reach it in their
+    /// place: the event interrupts, and its path names that join as `next`, or does not say how it ends.
+    fn flows_into_join(&self, host: FlowNode<'_>) -> Option<Vec<Handle>> {
+        let event = &self.event;
+        let is_compensation = event.event_definition == Some(Kind::CompensateEventDefinition.into());
+        let last = event.path.as_ref().and_then(|path| path.last()).unwrap_or(event);
+        let is_open =
+            last.kind != Some(Kind::EndEvent.into()) && last.dead_end != Some(true) && last.branches.is_none();
+        let is_open = is_open && (std::ptr::eq(last, event) || last.next.is_none());
+        if event.cancel_activity == Some(false) || is_compensation || !is_open {
+            return None;
+        }
+        let (mut node, mut seen) = (host, HashSet::new());
+        while seen.insert(node) {
+            let piece = Piece::at(node).ok()?;
+            node = host.model().get(piece.next?)?.cast()?;
+            if node.kind() == Kind::ParallelGateway && synchronises(node) {
+                let is_meant = event.next.as_ref().is_none_or(|id| host.model().find(id).is_ok_and(|it| it == *node));
+                return is_meant.then_some(piece.leaving);
+            }
+        }
+        None
+    }
+}
+
+/// Leads `flows` into their join through an exclusive gateway, and returns its id.
+fn merge_before_join(tx: &mut Transaction<'_>, flows: &[Handle]) -> Result<String, ModelError> {
+    let (source, join) = tx.element(flows[0])?.ends().ok_or(ModelError::Gone)?;
+    let is_merge = source.kind() == Kind::ExclusiveGateway
+        && source.cast().is_some_and(|it: FlowNode<'_>| it.outgoing().len() == 1);
+    let (source, join) = (source.handle(), join.handle());
+    if is_merge && flows.len() == 1 {
+        return tx.ensure_id(source);
+    }
+    let merge = add_beside(tx, source, Kind::ExclusiveGateway, None)?;
+    lead(tx, flows, merge)?;
+    tx.connect(merge, join)?;
+    tx.ensure_id(merge)
 }

@@ -1,7 +1,7 @@
 use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction};
 
 use super::{find_whole, swimlanes};
-use crate::graph::{Piece, handlers, handles};
+use crate::graph::{Piece, find_branch, handlers, handles, only_behind};
 
 arguments! {
     /// Removes an element and closes the gap. A gateway goes with its branches, an activity with its boundary events.
@@ -13,7 +13,11 @@ arguments! {
     DeleteElement {
         /// The id of the element or flow to remove.
         element_id: String => "The element or flow to remove.",
-    } optional {}
+    } optional {
+        /// For a gateway that splits, the branch that stays in its place, by its label or condition, or by the id of its
+        /// flow or of an element on it. The other branches are removed.
+        keep_branch keeping: String => "Of a gateway: the name of the one branch that stays, or the id of an element on it.",
+    }
 }
 
 impl DeleteElement {
@@ -21,7 +25,9 @@ impl DeleteElement {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let element = find_whole(tx.model(), &self.element_id, "update or delete that")?;
-        if element.kind() == Kind::Lane {
+        if let Some(branch) = &self.keep_branch {
+            return keep_only(tx, element.handle(), find_branch(tx.model(), Some(&self.element_id), branch)?.handle());
+        } else if element.kind() == Kind::Lane {
             return swimlanes::remove_lane(tx, element.handle());
         }
         let Some(node) = element.cast::<FlowNode<'_>>() else {
@@ -44,6 +50,38 @@ impl DeleteElement {
         }
         discard(tx, &removed)
     }
+}
+
+/// Removes a split with all its branches but one, and the gateways that only joined those.
+fn keep_only(tx: &mut Transaction<'_>, gateway: Handle, kept: Handle) -> Result<(), ModelError> {
+    let split: FlowNode<'_> = tx.view(gateway)?;
+    if !split.kind().is_gateway() {
+        return Err(ModelError::unsuitable(split, "is not a gateway, so it has no `keep_branch`"));
+    }
+    let others: Vec<_> = split.outgoing().into_iter().filter(|flow| flow.handle() != kept).collect();
+    let behind = only_behind(others.iter().copied());
+    let leaving = behind.iter().flat_map(|node| node.outgoing()).chain(others.iter().copied());
+    let joins = handles(leaving.filter_map(|flow| flow.target()));
+    discard(tx, &[handles(others), handles(behind)].concat())?;
+    tx.set_default(kept, false)?;
+    tx.set_condition(kept, "")?;
+    Piece::at(tx.view(gateway)?)?.bypass(tx)?;
+    discard(tx, &[gateway])?;
+    joins.into_iter().try_for_each(|join| dissolve(tx, join))
+}
+
+/// Removes a node if it is a gateway that neither splits nor joins, and has no label or settings.
+pub(super) fn dissolve(tx: &mut Transaction<'_>, gateway: Handle) -> Result<(), ModelError> {
+    let is_idle = |node: &FlowNode<'_>| {
+        let has_settings =
+            node.vendor_elements().next().is_some() || node.attributes().any(|it| it.namespace().is_some());
+        let passes =
+            matches!((&node.incoming()[..], &node.outgoing()[..]), ([_], [only]) if only.condition().is_none());
+        node.kind().is_gateway() && passes && node.label().is_none() && node.documentation().is_none() && !has_settings
+    };
+    let Some(node) = tx.view(gateway).ok().filter(is_idle) else { return Ok(()) };
+    Piece::at(node)?.bypass(tx)?;
+    discard(tx, &[gateway])
 }
 
 /// Removes elements, and then what was there only for them: their own annotations and data object definitions.

@@ -1,7 +1,8 @@
-use bpmn_ir::{Kind, ModelError, Transaction};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, SubProcess, Transaction};
 
+use super::inline_subprocess::{SCOPE_ENDS, is_plain_end};
 use super::move_element::move_to_scope;
-use crate::graph::{Run, add_beside, lead};
+use crate::graph::{Endings, Run, add_beside, lead, run_in_words, synchronises};
 
 arguments! {
     /// Wraps a step, or a run of steps, in a new sub-process.
@@ -24,6 +25,7 @@ impl ExtractSubprocess {
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let run = Run::find(tx.model(), &self.first_id, self.last_id.as_deref())?;
+        let is_joined = run.whole.leaving.len() > 1 && synchronises(tx.view(run.next)?);
         let sub_process = add_beside(tx, run.first, Kind::SubProcess, Some(&self.label))?;
         if let Some(id) = &self.id {
             tx.rename_id(sub_process, id)?;
@@ -36,12 +38,38 @@ impl ExtractSubprocess {
         let end = tx.add(sub_process, Kind::EndEvent)?;
         tx.connect(start, run.first)?;
         lead(tx, &run.whole.leaving, end)?;
-        for &node in &run.carried {
-            let node = tx.element(node)?;
-            if node.kind() == Kind::EndEvent {
-                tx.note(format!("{node} now ends only a path of the sub-process, and the process goes on after that"));
+        match differing_run(tx.view(sub_process)?, end, tx.view(run.next)?, is_joined) {
+            Some(difference) => {
+                Err(ModelError::Arguments(format!("a sub-process would change the runs: {difference}")))
             }
+            None => Ok(()),
         }
-        Ok(())
     }
+}
+
+/// Describes a run that goes on differently now that the steps are in `sub_process`. `end` is its own end event, and
+/// `is_joined` says that `next` waited for all the flows that now lead there.
+fn differing_run(sub_process: SubProcess<'_>, end: Handle, next: FlowNode<'_>, is_joined: bool) -> Option<String> {
+    let (model, endings) = (next.model(), Endings::of(sub_process));
+    let words = |run: &[Handle]| {
+        run_in_words(
+            model,
+            &run.iter().copied().filter(|&it| it != end && it != sub_process.handle()).collect::<Vec<_>>(),
+        )
+    };
+    let terminates = |exit: Element<'_>| exit.children().any(|it| SCOPE_ENDS.contains(&it.kind()));
+    let exits = endings.exits.iter().filter(|&&exit| exit != end).filter_map(|&exit| model.get(exit));
+    if let Some(exit) = exits.into_iter().find(|exit| terminates(*exit) || !is_plain_end(next)) {
+        let run = endings.runs.get(&exit.handle()).map_or_else(|| exit.to_string(), |run| words(run));
+        let effect = if terminates(exit) {
+            "end only the sub-process".into()
+        } else {
+            format!("lead on to {next}, or hold that up")
+        };
+        return Some(format!(
+            "after {run} the path ends, and in a sub-process it would {effect}; choose steps whose paths all lead on"
+        ));
+    }
+    let run = endings.early.filter(|_| !is_joined && !is_plain_end(next))?;
+    Some(format!("after {}, {next} starts now while other steps still run, and it would wait for them", words(&run)))
 }

@@ -1,4 +1,4 @@
-use bpmn_ir::{Kind, ModelError, Transaction};
+use bpmn_ir::{FlowNode, Kind, Model, ModelError, Transaction};
 
 use crate::graph::{Run, add_beside, lead_as_one};
 
@@ -16,7 +16,7 @@ impl MakeParallel {
     pub(super) const EXAMPLE: &str = r#"{"first_id": "pack", "last_id": "ship"}"#;
 
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        let run = Run::find(tx.model(), &self.first_id, Some(&self.last_id))?;
+        let run = Run::find(tx.model(), &step_at(tx.model(), &self.first_id), Some(&self.last_id))?;
         if run.pieces.len() < 2 {
             return Err(ModelError::Arguments(
                 "this takes at least two steps; to add a parallel one, add it after the other first".into(),
@@ -38,4 +38,11 @@ impl MakeParallel {
         }
         tx.connect(join, run.next).map(drop)
     }
+}
+
+/// Returns `id`, or that of the step after it if it names a gateway that only merges paths from before the steps.
+fn step_at(model: &Model, id: &str) -> String {
+    let node = model.find(id).ok().and_then(|element| element.cast::<FlowNode<'_>>());
+    let merge = node.filter(|node| node.kind().is_gateway() && node.outgoing().len() == 1);
+    merge.and_then(|merge| merge.outgoing()[0].target()?.address()).as_deref().unwrap_or(id).to_owned()
 }

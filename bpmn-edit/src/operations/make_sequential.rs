@@ -1,7 +1,7 @@
 use bpmn_ir::{FlowNode, Kind, ModelError, Transaction};
 
 use super::delete_element::discard;
-use crate::graph::{Piece, handles, lead, only_behind};
+use crate::graph::{Piece, handles, lead_as_one, only_behind};
 
 arguments! {
     /// Puts the branches of a parallel gateway one after the other, and removes its split and join.
@@ -46,10 +46,10 @@ impl MakeSequential {
         }
         let (gateways, mut open) = (handles([split, join]), block.entering);
         for (first, exits) in chain {
-            lead(tx, &std::mem::replace(&mut open, exits), first)?;
+            lead_as_one(tx, &std::mem::replace(&mut open, exits), first)?;
         }
         if let Some(next) = block.next {
-            lead(tx, &open, next)?;
+            lead_as_one(tx, &open, next)?;
         }
         discard(tx, &gateways)
     }

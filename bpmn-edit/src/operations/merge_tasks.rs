@@ -1,7 +1,7 @@
-use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Repetition, SequenceFlow, Task, Transaction};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Repetition, Task, Transaction};
 
 use super::delete_element::discard;
-use crate::graph::{Piece, handles};
+use crate::graph::{Piece, handles, is_compensation_boundary, is_empty_parallel_branch};
 
 arguments! {
     /// Turns tasks that follow one another, or that run side by side in parallel, into one.
@@ -75,6 +75,13 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     let data: Vec<_> = shown.filter(is_new).filter_map(|link| relinked(link.element())).collect();
     let texts: Vec<_> = [survivor, task].iter().filter_map(|task| task.documentation()).collect();
     let (events, documentation, piece) = (handles(task.boundary_events()), texts.join("\n\n"), Piece::at(task)?);
+    if [survivor, task].iter().all(|it| it.boundary_events().any(|event| is_compensation_boundary(event.element()))) {
+        let reason =
+            format!("and {survivor} each have a compensation handler, and a task can have one; remove one first");
+        return Err(ModelError::unsuitable(task, reason));
+    }
+    let throws = task.referrers().filter(|reference| reference.attribute() == Some("activityRef"));
+    let throws = handles(throws.map(|reference| reference.holder()));
     let lost = lost_parts(task);
     if !lost.is_empty() {
         tx.note(format!("dropped with {task}: its {}", lost.join(", ")));
@@ -83,9 +90,14 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     links.into_iter().try_for_each(|(link, source, target)| tx.set_ends(link, source, target))?;
     data.into_iter().try_for_each(|(_, source, target)| tx.add_data_association(source, target).map(drop))?;
     events.into_iter().try_for_each(|event| tx.set_host(event, kept))?;
+    for throw in throws {
+        let id = tx.ensure_id(kept)?;
+        tx.set_attribute(throw, "activityRef", Some(&id))?;
+    }
     tx.set_documentation(kept, &documentation)?;
     piece.bypass(tx)?;
-    let empty: Vec<_> = piece.entering.into_iter().filter(|&flow| tx.view(flow).is_ok_and(is_empty_branch)).collect();
+    let empty: Vec<_> =
+        piece.entering.into_iter().filter(|&flow| tx.view(flow).is_ok_and(is_empty_parallel_branch)).collect();
     discard(tx, &[vec![other], empty].concat())
 }
 
@@ -99,11 +111,4 @@ fn lost_parts(task: FlowNode<'_>) -> Vec<String> {
         lost.push("vendor data".to_owned());
     }
     lost
-}
-
-/// Whether a flow leads straight from a parallel split to a parallel join, and so has no purpose.
-fn is_empty_branch(flow: SequenceFlow<'_>) -> bool {
-    let split = flow.source().filter(|split| split.outgoing().len() > 1);
-    let join = flow.target().filter(|join| join.incoming().len() > 1);
-    [split, join].iter().all(|end| end.is_some_and(|end| end.kind() == Kind::ParallelGateway))
 }

@@ -69,7 +69,10 @@ use serde_json::Value;
 use crate::facts::owner;
 
 macro_rules! operations {
-    ($($module:ident::$name:ident,)*) => {
+    ($($module:ident::$name:ident,)* @unlisted $($unlisted:ident::$unlisted_name:ident,)*) => {
+        operations! { @names [$($module)*] $($module::$name,)* $($unlisted::$unlisted_name,)* }
+    };
+    (@names [$($listed:ident)*] $($module:ident::$name:ident,)*) => {
         $(pub use $module::$name;)*
 
         /// One change to a diagram.
@@ -90,8 +93,9 @@ macro_rules! operations {
         })*
 
         impl Operation {
-            /// The `function` names of all operations in JSON, such as `add_element`.
-            pub const NAMES: &[&str] = &[$(stringify!($module)),*];
+            /// The `function` names in JSON, such as `add_element`, of the operations that are offered as tools. Only
+            /// `sort_children` is not among them, since a language model never sees the order of the XML.
+            pub const NAMES: &[&str] = &[$(stringify!($listed)),*];
 
             /// Returns example arguments, as JSON text, for the operation with this name. `None` if there is no
             /// such operation.
@@ -147,9 +151,11 @@ mod replace_process;
 mod set_property;
 mod set_vendor_attribute;
 mod set_vendor_element;
+mod sort_children;
 mod split_task;
 mod swap_elements;
 mod swimlanes;
+mod tidy;
 mod update_branch;
 mod update_element;
 
@@ -181,7 +187,10 @@ operations! {
     set_vendor_attribute::SetVendorAttribute,
     set_vendor_element::SetVendorElement,
     repair_reference::RepairReference,
+    @unlisted sort_children::SortChildren,
 }
+
+pub(crate) use tidy::tidy;
 
 impl Operation {
     /// Parses edit operations from JSON text: an array of operations, or a single one. To accept the custom data of

@@ -1,7 +1,7 @@
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
 use super::{find_optional, swimlanes};
-use crate::graph::{Piece, Spot, choice, handlers, handles};
+use crate::graph::{Piece, Spot, choice, crossing_notes, handlers, handles, tie_between, widen_data_scopes};
 
 arguments! {
     /// Moves an element to another place in the flow and closes the gap. A gateway moves with its branches.
@@ -67,6 +67,8 @@ impl MoveElement {
 
         piece.bypass(tx)?;
         if scope != Some(spot.scope) {
+            let nodes = carried.iter().map(|&node| tx.element(node)).collect::<Result<Vec<_>, _>>()?;
+            crossing_notes(&nodes, tx.element(spot.scope)?).into_iter().for_each(|note| tx.note(note));
             move_to_scope(tx, &carried, &piece.leaving, spot.scope, spot.lane)?;
         }
         spot.enter(tx, first)?;
@@ -88,6 +90,13 @@ pub(super) fn move_to_scope(
 ) -> Result<(), ModelError> {
     let destination = tx.element(scope)?;
     let process = [destination].into_iter().chain(destination.ancestors()).find(|e| e.kind() == Kind::Process);
+    let siblings =
+        nodes.first().and_then(|&node| tx.element(node).ok()?.parent()).into_iter().flat_map(Element::children);
+    let (moving, staying): (Vec<_>, Vec<_>) =
+        siblings.filter(|it| *it != destination).partition(|it| nodes.contains(&it.handle()));
+    if let Some(tie) = tie_between(&moving, &staying) {
+        return Err(ModelError::Arguments(format!("these steps cannot leave their process or sub-process: {tie}")));
+    }
     let (mut flows, mut inner) = (Vec::new(), Vec::new());
     for &handle in nodes {
         let node: FlowNode<'_> = tx.view(handle)?;
@@ -112,6 +121,7 @@ pub(super) fn move_to_scope(
     for &handle in nodes.iter().chain(&flows) {
         tx.relocate(handle, scope, None)?;
     }
+    widen_data_scopes(tx, nodes)?;
     // The contents of a sub-process cannot stay in the lanes of the process that it left.
     let lane_scope = |handle| tx.view::<FlowNode<'_>>(handle).ok()?.lane()?.scope();
     inner.retain(|&handle| lane_scope(handle).is_some_and(|scope| scope.kind() == Kind::Process));

@@ -34,7 +34,8 @@ impl RedirectBranch {
             return Err(ModelError::unsuitable(next, "cannot be entered by a flow; name the element after it"));
         }
         let own: HashSet<_> = only_behind([branch]).into_iter().collect();
-        let is_branch = branch.source().is_some_and(|source| source.outgoing().len() > 1);
+        let is_branch =
+            branch.source().is_some_and(|source| source.outgoing().len() > 1 || source.kind() == Kind::BoundaryEvent);
         // A target on the branch itself means skipping ahead to it.
         let tail = if is_branch && !own.contains(&next) { tail(branch, &own)? } else { Tail::Flows(vec![branch]) };
         let next = next.handle();

@@ -3,7 +3,7 @@ use bpmn_ir::{ModelError, Transaction};
 arguments! {
     /// Gives an element another id. Every reference to it follows.
     ///
-    /// That includes the drawing, and vendor attributes whose name ends in `Ref`. Ids inside expressions and scripts
+    /// That includes the drawing, and the known references in vendor data. Ids inside expressions and scripts
     /// are not touched. One of two elements that share an id is named by its short name. Of shapes and other
     /// parts that have none, the last is renamed.
     RenameId {

@@ -1,6 +1,6 @@
 use bpmn_ir::{ModelError, Transaction};
 
-use crate::graph::{Run, lead};
+use crate::graph::{Run, lead_as_one};
 
 arguments! {
     /// Lets two steps change places in the flow. Each keeps its lane.
@@ -26,8 +26,8 @@ impl SwapElements {
         for (this, that) in [(&one, &other), (&other, &one)] {
             let entering: Vec<_> =
                 this.whole.entering.iter().copied().filter(|flow| !that.whole.leaving.contains(flow)).collect();
-            lead(tx, &entering, that.first)?;
-            lead(tx, &this.whole.leaving, if that.next == this.first { that.first } else { that.next })?;
+            lead_as_one(tx, &entering, that.first)?;
+            lead_as_one(tx, &this.whole.leaving, if that.next == this.first { that.first } else { that.next })?;
         }
         Ok(())
     }

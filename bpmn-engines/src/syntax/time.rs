@@ -1,5 +1,6 @@
 //! The forms in which engines take a timer's date, duration or cycle.
 
+use super::cron;
 use crate::Engine;
 
 fn is_number(text: &str) -> bool {
@@ -56,7 +57,7 @@ fn date_parts(text: &str) -> (&str, Option<&str>, Option<&str>) {
 }
 
 /// Returns whether `text` has the form of a date in ISO 8601, with or without a time.
-pub fn is_date(text: &str) -> bool {
+fn has_date_form(text: &str) -> bool {
     let (day, time, offset) = date_parts(text);
     let time = time.unwrap_or("00");
     let (time, fraction) = time.split_once(['.', ',']).unwrap_or((time, "0"));
@@ -67,16 +68,39 @@ pub fn is_date(text: &str) -> bool {
         && is_number(fraction)
 }
 
-/// Returns whether `text` is a date that exists and that `engine` can read. Camunda 8 needs a time and an offset.
+/// Returns whether `text` is a date in ISO 8601, with or without a time, that the calendar and the clock have.
+pub fn is_date(text: &str) -> bool {
+    let (day, time, _) = date_parts(text);
+    let digits = day.replace('-', "");
+    let field = |range| digits.get(range).and_then(|field: &str| field.parse::<u32>().ok());
+    let day_exists = match (field(0..4), field(4..6), field(6..8)) {
+        (Some(year), Some(month), Some(day)) => {
+            day <= days_in(month, year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400)))
+        }
+        _ => true,
+    };
+    // The hour 24 has only its first instant, which is the end of the day.
+    let is_past_midnight = time.and_then(|time| time.strip_prefix("24")).is_some_and(|rest| rest.contains(is_nonzero));
+    has_date_form(text) && day_exists && !is_past_midnight
+}
+
+fn is_nonzero(digit: char) -> bool {
+    ('1'..='9').contains(&digit)
+}
+
+pub(super) fn days_in(month: u32, is_leap_year: bool) -> u32 {
+    match month {
+        2 => 28 + u32::from(is_leap_year),
+        4 | 6 | 9 | 11 => 30,
+        _ => 31,
+    }
+}
+
+/// Returns whether `text` is a date that `engine` can read. Camunda 8 needs a time and an offset.
 pub(crate) fn is_date_for(engine: Engine, text: &str) -> bool {
     let (day, time, offset) = date_parts(text);
     let is_full = day.len() == 10 && time.is_some_and(|time| time.contains(':')) && offset.is_some();
-    let exists = match day.split('-').map_while(|number| number.parse().ok()).collect::<Vec<u32>>()[..] {
-        [year, 2, day] => day <= 28 + u32::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
-        [_, 4 | 6 | 9 | 11, day] => day <= 30,
-        _ => true,
-    };
-    is_date(text) && exists && (is_full || engine != Engine::Camunda8)
+    is_date(text) && (is_full || engine != Engine::Camunda8)
 }
 
 /// Splits `R3/START/PERIOD` into its parts after the count, if it has that form.
@@ -87,11 +111,11 @@ fn repeated(text: &str) -> Option<Vec<String>> {
     (count.is_empty() || count == "-1" || is_number(count)).then(|| bare.split('/').map(str::to_owned).collect())
 }
 
-/// Returns the number of fields if `text` looks like a cron expression.
-fn cron_fields(text: &str) -> Option<usize> {
-    let fields: Vec<_> = text.split_whitespace().collect();
-    let is_numeric = |field: &&str| field.chars().all(|c| c.is_ascii_digit() || "*/,-?".contains(c));
-    Some(fields.len()).filter(|&count| count >= 5 && fields[..2].iter().all(is_numeric))
+/// Says why `text`, which no engine takes as a time, is wrong although it has the form of a date or a cron expression.
+pub fn impossibility(text: &str) -> Option<String> {
+    let parts = repeated(text).unwrap_or_else(|| vec![text.to_owned()]);
+    let date = parts.iter().any(|part| has_date_form(part) && !is_date(part));
+    date.then(|| "names a day or a time that does not exist".to_owned()).or_else(|| cron::fault(text))
 }
 
 /// Returns whether some engine takes `text` as a cycle. jBPM writes a delay and a period as `5s###1m`.
@@ -99,8 +123,8 @@ pub fn is_any_cycle(text: &str) -> bool {
     match repeated(text) {
         Some(parts) => parts.len() <= 3 && parts.iter().all(|part| is_any_duration(part) || is_date(part)),
         None => {
-            cron_fields(text).is_some_and(|count| count <= 7)
-                || text.starts_with('@')
+            cron::fields(text).is_some()
+                || cron::is_macro(text)
                 || text.split("###").all(|part| part.is_empty() || is_any_duration(part))
         }
     }
@@ -113,9 +137,9 @@ pub(crate) fn is_cycle_for(engine: Engine, text: &str) -> bool {
         Some([period]) => is_duration(period),
         Some([start, period]) if is_camunda8 => is_date_for(engine, start) && is_duration(period),
         Some(parts) => !is_camunda8 && parts.len() <= 3 && parts.iter().all(|it| is_duration(it) || is_date(it)),
-        None => match cron_fields(text) {
-            Some(count) => count == 6 || count == 7 && !is_camunda8,
-            None => text.starts_with('@') && engine != Engine::Flowable,
+        None => match cron::fields(text) {
+            Some(count) => count == 6 || !is_camunda8,
+            None => cron::is_macro(text) && engine != Engine::Flowable,
         },
     }
 }

@@ -29,6 +29,8 @@ pub(super) const ROWS: &[Row] = &[
     unnamed("in", JAVA_WORK_OR_SCRIPT),
     unnamed("out", JAVA_WORK_OR_SCRIPT),
     unnamed("resultVariable", JAVA_TASK),
+    unnamed("mapException", JAVA_TASK),
+    unnamed("mapException", CALL),
     unnamed("triggerable", SERVICE_TASK),
     unnamed("autoStoreVariables", SCRIPT_TASK),
     unnamed("owner", USER_TASK),

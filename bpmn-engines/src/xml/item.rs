@@ -1,7 +1,6 @@
 //! Copies an engine's attributes and elements out of a model.
 
-use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use bpmn_ir::{Element, Kind};
 use serde::{Deserialize, Serialize};
@@ -144,14 +143,13 @@ pub(super) fn attributes_of(engine: Engine, holder: Element<'_>) -> impl Iterato
 
 /// Iterates over the extension elements and standard children that engines read from `holder`.
 pub(super) fn elements_of(holder: Element<'_>) -> impl Iterator<Item = Element<'_>> {
-    let named_in_settings = LazyCell::new(move || references_in_settings(holder));
     let is_unshown = move |child: &Element<'_>| match child.kind() {
         Kind::CompletionCondition => holder.kind() == Kind::AdHocSubProcess,
         // One that has a reference is the outline's own. Flowable takes any other as a variable.
         Kind::DataObject => child.referrers().next().is_none(),
         Kind::Message | Kind::Signal | Kind::Error => {
-            child.referrers().next().is_none()
-                && (has_settings(*child) || child.id().is_some_and(|id| named_in_settings.contains(id)))
+            let users: Vec<_> = child.referrers().map(|reference| reference.holder().kind()).collect();
+            users.iter().all(|kind| *kind == Kind::Foreign) && (has_settings(*child) || !users.is_empty())
         }
         kind => STANDARD_ELEMENTS.contains(&kind),
     };
@@ -162,10 +160,4 @@ pub(super) fn elements_of(holder: Element<'_>) -> impl Iterator<Item = Element<'
 fn has_settings(element: Element<'_>) -> bool {
     let of_attributes = element.attributes().filter_map(|attribute| attribute.namespace());
     of_attributes.chain(element.vendor_elements().map(Element::namespace)).any(is_engine_namespace)
-}
-
-/// Collects the ids that engines' elements refer to, such as the error that an external task can throw.
-fn references_in_settings(root: Element<'_>) -> HashSet<&str> {
-    let settings = root.descendants().filter(|element| is_engine_namespace(element.namespace()));
-    settings.filter_map(|element| element.attribute("errorRef")).collect()
 }

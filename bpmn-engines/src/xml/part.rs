@@ -37,7 +37,7 @@ impl Part {
         Self::Definitions,
     ];
 
-    /// Finds this part of a BPMN element, if the element has one.
+    /// Finds the XML element that this variant names within a BPMN element, such as a task's loop characteristics.
     pub fn of(self, element: Element<'_>) -> Option<Element<'_>> {
         let definition = || element.cast::<Event<'_>>()?.triggers().next();
         match self {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+use crate::outline::read::Naming;
 use crate::outline::{Branch, Outline, Step, is_host_key};
 use crate::{Extensions, Handle, Kind, LoopKind, Model};
 
@@ -32,6 +33,7 @@ struct Printer<'p> {
     /// The names to print in place of ids, if any.
     labels: Option<&'p FxHashMap<Handle, String>>,
     extensions: &'p Extensions,
+    naming: Naming,
     lines: Vec<Line>,
 }
 
@@ -41,9 +43,12 @@ pub(super) fn of(
     elements: &FxHashMap<String, Handle>,
     labels: Option<&FxHashMap<Handle, String>>,
     extensions: &Extensions,
+    naming: Naming,
 ) -> Vec<Line> {
-    let mut printer = Printer { model, elements, labels, extensions, lines: Vec::new() };
-    if let Some(label) = &outline.label {
+    let mut printer = Printer { model, elements, labels, extensions, naming, lines: Vec::new() };
+    if let Some(id) = printer.only_process(outline).filter(|_| naming == Naming::Chosen) {
+        printer.extra_line(None, 0, printer.head(id, "process", outline.label.as_deref()).join(" "));
+    } else if let Some(label) = &outline.label {
         printer.extra_line(None, 0, format!("process {}", quoted(label)));
     }
     let whole = model.processes().next().filter(|_| outline.process_id.is_some() || model.pools().next().is_none());
@@ -68,7 +73,14 @@ fn clipped(text: &str) -> String {
     quoted(&text.char_indices().nth(LONGEST).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end])))
 }
 
-impl Printer<'_> {
+impl<'p> Printer<'p> {
+    /// Returns the name of the process that the outline as a whole stands for, if it does for one.
+    fn only_process(&self, outline: &Outline) -> Option<&'p str> {
+        let is_holder = |step: &Step| step.kind.is_some_and(|kind| matches!(kind.0, Kind::Process | Kind::Participant));
+        let process = self.model.processes().next().filter(|_| !outline.process.iter().flatten().any(is_holder))?;
+        self.elements.iter().find(|(_, element)| **element == process.handle()).map(|(name, _)| name.as_str())
+    }
+
     fn handle(&self, id: &Option<String>) -> Option<Handle> {
         self.elements.get(id.as_ref()?).copied()
     }
@@ -105,6 +117,9 @@ impl Printer<'_> {
         let mut words = self.head(id, crate::outline::StepType(kind).word(), step.label.as_deref());
         words.extend(details(step, |id| self.name(id)));
         words.extend((kind == Kind::Participant && step.process_id.is_none()).then(|| "black box".to_owned()));
+        words.extend(
+            step.process_id.as_ref().filter(|_| self.naming == Naming::Chosen).map(|id| format!("process {id}")),
+        );
         let lane = self.handle(&step.lane_id).filter(|_| kind.is_activity()).and_then(|lane| self.model.get(lane));
         if let Some(lane) = lane {
             let name = lane.label().map_or_else(|| step.lane_id.clone().unwrap_or_default(), quoted);

@@ -42,7 +42,21 @@ impl<'m> Brief<'m> {
     /// # Errors
     /// [`ModelError::Unsuitable`] if sub-processes or lanes are nested more than about 50 levels deep.
     pub fn of(model: &'m Model, extensions: &Extensions) -> Result<Self, ModelError> {
-        Self::read(model, extensions, false)
+        Self::read(model, extensions, Naming::Short, false)
+    }
+
+    /// Creates a brief (a compact text summary) of `model` for a reader who knows the file, with the custom data that
+    /// `extensions` can read. Unlike [`Brief::of`], it gives the id of each process, keeps every id that a person seems
+    /// to have chosen, however long, and escapes the characters that could control a terminal.
+    ///
+    /// # Errors
+    /// As for [`Brief::of`].
+    pub fn with_chosen_ids(model: &'m Model, extensions: &Extensions) -> Result<Self, ModelError> {
+        let mut brief = Self::read(model, extensions, Naming::Chosen, false)?;
+        for line in &mut brief.lines {
+            line.text = crate::text::with_controls_escaped(&line.text).into_owned();
+        }
+        Ok(brief)
     }
 
     /// Creates a brief (a compact text summary) of `model`, with the custom data that `extensions` can read, that names
@@ -54,14 +68,14 @@ impl<'m> Brief<'m> {
     /// # Errors
     /// As for [`Brief::of`].
     pub fn by_labels(model: &'m Model, extensions: &Extensions) -> Result<Self, ModelError> {
-        Self::read(model, extensions, true)
+        Self::read(model, extensions, Naming::Short, true)
     }
 
-    fn read(model: &'m Model, extensions: &Extensions, by_labels: bool) -> Result<Self, ModelError> {
+    fn read(model: &'m Model, extensions: &Extensions, naming: Naming, by_labels: bool) -> Result<Self, ModelError> {
         let extensions = &extensions.shown();
-        let mut reader = Reader::new(model, extensions, Naming::Short);
+        let mut reader = Reader::new(model, extensions, naming);
         let outline = reader.outline()?;
-        let print = |labels: Option<&_>| lines::of(&outline, model, &reader.elements, labels, extensions);
+        let print = |labels: Option<&_>| lines::of(&outline, model, &reader.elements, labels, extensions, naming);
         let mut lines = print(None);
         let shown = lines.iter().filter(|line| line.is_element).filter_map(|line| line.element);
         let names = if by_labels {

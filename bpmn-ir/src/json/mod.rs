@@ -1,8 +1,10 @@
 //! Strict JSON parsing, with errors that give the location of each fault and what was expected there.
 
+mod bounds;
 mod check;
 mod schema;
 mod strict;
+mod support;
 
 use std::fmt;
 
@@ -15,6 +17,7 @@ use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::error::Category;
+pub(crate) use support::unenforceable;
 
 /// The maximum nesting depth of arrays and objects that [`parse`] accepts.
 pub const MAX_DEPTH: usize = 120;

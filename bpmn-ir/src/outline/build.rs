@@ -82,6 +82,7 @@ impl<'b> Builder<'b, '_> {
         builder.describe_nodes()?;
         let entry = builder.connect()?;
         builder.remove_the_rest()?;
+        builder.link_handlers()?;
         builder.order_lanes_and_pools()?;
         builder.write_extras()?;
         Ok(Added { entry, elements: builder.handles })
@@ -334,6 +335,19 @@ impl<'b> Builder<'b, '_> {
             ..Branch::default()
         };
         if self.is_strict { self.tx.describe_flow(flow, &update) } else { self.tx.write_branch(flow, &update) }
+    }
+
+    fn link_handlers(&mut self) -> Result<(), ModelError> {
+        for &(event, handler) in &self.plan.handlers {
+            let (event, handler) = (self.handles[event], self.handles[handler]);
+            let mut targets = self.tx.element(event)?.associations().filter_map(|link| link.target());
+            if !targets.any(|target| target.handle() == handler) {
+                drop(targets);
+                let link = self.tx.add_association(event, handler)?;
+                self.tx.set_attribute(link, "associationDirection", Some("One"))?;
+            }
+        }
+        Ok(())
     }
 
     fn remove_the_rest(&mut self) -> Result<(), ModelError> {

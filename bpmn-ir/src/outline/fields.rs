@@ -111,7 +111,11 @@ impl Transaction<'_> {
                 }
                 let present =
                     crate::extension::read_valid(extension, self.element(element)?).and_then(|(value, _)| value);
-                extension.write(self, element, &updated(present, value))?;
+                let whole = updated(present, value);
+                if !whole.is_null() {
+                    json::check(&whole, &extension.schema()).into_result()?;
+                }
+                extension.write(self, element, &whole)?;
             } else if value.is_null() {
                 own.remove(key);
             } else {

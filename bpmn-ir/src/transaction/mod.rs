@@ -12,7 +12,8 @@ mod vendor;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::{Step, net_effect};
-use crate::ids::{Style, is_xml_char};
+use crate::handle::Stamp;
+use crate::ids::{Style, is_xml_char, mix_text};
 use crate::syntax::{Content, MAX_TEXT, Span};
 use crate::{Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
 
@@ -35,6 +36,8 @@ pub struct Transaction<'m> {
     /// would take the new element for the old one.
     retired: FxHashSet<String>,
     styles: FxHashMap<Kind, Style>,
+    /// A hash of what this transaction is for and of the texts that it has written, from which random-looking ids derive.
+    seed: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +57,9 @@ impl<'m> Transaction<'m> {
     pub(crate) fn new(model: &'m mut Model) -> Self {
         let lists_flows =
             [Kind::Outgoing, Kind::Incoming].map(|list| model.has(list) || !model.has(Kind::SequenceFlow));
+        model.tree.stamp = Stamp::fresh();
         let (extensions, steps, notes, retired, styles) = Default::default();
-        Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles }
+        Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles, seed: 0 }
     }
 
     /// Enables `extensions` (plug-ins for custom data on BPMN elements), so that this transaction can write their data
@@ -69,6 +73,13 @@ impl<'m> Transaction<'m> {
     /// Returns the plug-ins for custom data on BPMN elements that were enabled with [`Transaction::with_extensions`].
     pub fn extensions(&self) -> &Extensions {
         &self.extensions
+    }
+
+    /// Makes the random-looking ids that this transaction generates from now on depend on `purpose`, such as the label
+    /// of the element to be added, or an edit as JSON. Two copies of a file that get different edits then get different
+    /// ids, and can be merged. The same edit still gives the same ids on every run.
+    pub fn vary_ids(&mut self, purpose: &str) {
+        self.seed = mix_text(self.seed, purpose);
     }
 
     /// Returns the BPMN model being edited, including the changes that this transaction has made so far.
@@ -165,6 +176,7 @@ impl<'m> Transaction<'m> {
         if self.model.tree.text.len() + text.len() > MAX_TEXT {
             return Err(ModelError::Full);
         }
+        self.seed = mix_text(self.seed, text);
         Ok(self.model.tree.store(text))
     }
 }

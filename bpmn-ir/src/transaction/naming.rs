@@ -2,6 +2,7 @@
 
 use super::Transaction;
 use crate::ids::{Style, mix};
+use crate::reference::{is_borrowed_name, looks_like_reference};
 use crate::{Element, Handle, Kind, ModelError, is_legal_id};
 
 /// How many children at each end of a parent are sampled for their id style. Sampling all of them would make the cost
@@ -17,9 +18,11 @@ impl Transaction<'_> {
         }
         let kind = view.kind();
         let mut style = self.styles.get(&kind).cloned().unwrap_or_else(|| Style::among(kind, neighbours(view)));
-        // The ancestors' ids go into the seed, so that two files seldom get the same id.
+        // The ancestors' ids go into the seed, so that two files seldom get the same id. So does the edit so
+        // far, so that two branches of one file do not.
+        let start = mix(crate::ids::mix_text(self.seed, kind.name()), element.index() as u64);
         let around = view.ancestors().filter_map(Element::id).flat_map(str::bytes).take(80);
-        let mut seed = around.fold(element.index() as u64, |seed, byte| mix(seed, byte.into()));
+        let mut seed = around.fold(start, |seed, byte| mix(seed, byte.into()));
         let id = loop {
             let id = style.next(seed);
             if self.is_unused(&id) {
@@ -32,8 +35,8 @@ impl Transaction<'_> {
         Ok(id)
     }
 
-    /// Changes an element's id and updates every reference to it, including vendor attributes whose name ends in `Ref`.
-    /// Ids inside expressions and scripts are not updated.
+    /// Changes an element's id and updates every reference to it, including vendor attributes that have one of
+    /// BPMN's own names for references, such as `errorRef`. Ids inside expressions and scripts are not updated.
     ///
     /// # Errors
     /// [`ModelError::IllegalName`] if `id` is not a legal XML id, and [`ModelError::IdTaken`] if another element has
@@ -46,23 +49,30 @@ impl Transaction<'_> {
         }
         self.require_free(id)?;
         // Each update is an element, its attribute as namespace and name (or `None` for its text), and the new value.
-        let mut updates = Vec::new();
+        let (mut updates, mut notes) = (Vec::new(), Vec::new());
         for reference in view.referrers() {
             let prefix = reference.text().strip_suffix(&old).unwrap_or_default();
             let attribute = reference.attribute().map(|name| (String::new(), name.to_owned()));
             updates.push((reference.holder().handle(), attribute, format!("{prefix}{id}")));
         }
         if self.model.with_id(&old).count() == 1 {
-            for holder in self.model.root().descendants() {
+            for holder in self.model.mentions(&old) {
                 let vendors = holder.attributes().filter(|a| holder.kind() == Kind::Foreign || a.namespace().is_some());
-                for a in vendors.filter(|a| a.name().ends_with("Ref") && a.value() == old) {
-                    let attribute = (a.namespace().unwrap_or_default().to_owned(), a.name().to_owned());
-                    updates.push((holder.handle(), Some(attribute), id.to_owned()));
+                for a in vendors.filter(|a| looks_like_reference(a.name()) && a.value() == old) {
+                    if is_borrowed_name(a.name()) {
+                        let attribute = (a.namespace().unwrap_or_default().to_owned(), a.name().to_owned());
+                        updates.push((holder.handle(), Some(attribute), id.to_owned()));
+                    } else {
+                        let owner = std::iter::once(holder).chain(holder.ancestors()).find(|it| it.address().is_some());
+                        let (name, owner) = (a.name(), owner.unwrap_or(holder));
+                        notes.push(format!("`{name}` of {owner} stays `{old}`, since it may be a key of another file"));
+                    }
                 }
             }
         }
         self.set_attribute(element, "id", Some(id))?;
         self.retired.insert(old);
+        notes.into_iter().for_each(|note| self.note(note));
         updates.into_iter().try_for_each(|(holder, attribute, text)| match attribute {
             Some((namespace, name)) => self.set_attribute_in(holder, &namespace, &name, Some(&text)),
             None => self.set_text(holder, &text),

@@ -33,8 +33,8 @@ impl Transaction<'_> {
     }
 
     /// Removes an element and everything that cannot exist without it: its flows, boundary events, associations,
-    /// entries in lanes, shapes and edges. Optional references to it are cleared. Vendor data on other elements is not
-    /// changed.
+    /// entries in lanes, shapes and edges. Optional references to it are cleared. Of other elements' vendor data, only an
+    /// element that [refers](Element::references) to it is removed.
     ///
     /// # Errors
     /// If the element is the root, or has been removed already.

@@ -39,7 +39,12 @@ pub fn arrivals<'m, I: IntoIterator<Item = FlowNode<'m>>>(
     starts: impl IntoIterator<Item = FlowNode<'m>>,
     mut next: impl FnMut(FlowNode<'m>) -> I,
 ) -> impl Iterator<Item = (FlowNode<'m>, usize)> {
-    let onward = move |(node, branch): (_, usize)| next(node).into_iter().map(move |node| (node, branch));
+    // Every branch of a wide split passes its join, whose flows are dear to look up.
+    let mut known = FxHashMap::<_, Vec<_>>::default();
+    let onward = move |(node, branch): (_, usize)| {
+        let nodes = known.entry(node).or_insert_with(|| next(node).into_iter().collect());
+        nodes.iter().map(|&node| (node, branch)).collect::<Vec<_>>()
+    };
     let mut counts = FxHashMap::default();
     walk(starts.into_iter().zip(0..), onward).map(move |(node, _)| {
         let count = counts.entry(node).or_insert(0);

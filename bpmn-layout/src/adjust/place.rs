@@ -46,10 +46,15 @@ pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
 /// there is time to compare many arrangements.
 pub(super) type Placer = fn(&Canvas, &Fragment, &[Candidate], bool) -> Option<Canvas>;
 
+/// Whether there is time to compare many arrangements for each pending node.
+pub(super) fn is_small_job(canvas: &Canvas) -> bool {
+    let pending = canvas.nodes.iter().filter(|node| node.state == State::Pending).count();
+    pending.saturating_mul(canvas.nodes.len()) <= THOROUGH_UP_TO
+}
+
 /// Calls `placer` for each fragment, once the neighbour that it is placed next to has its position.
 pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer) {
-    let pending = canvas.nodes.iter().filter(|node| node.state == State::Pending).count();
-    let is_thorough = pending * canvas.nodes.len() <= THOROUGH_UP_TO;
+    let is_thorough = is_small_job(canvas);
     boundary::attach_pending(canvas);
     route_pending(canvas);
     let mut next = Some(Round::WithPredecessor);
@@ -58,17 +63,20 @@ pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer)
         for members in fragments(canvas) {
             let fragment = Fragment::new(canvas, members);
             let first = fragment.members[0];
-            let mut candidates = candidates(canvas, &fragment, origins);
             let is_ready = match round {
                 Round::WithPredecessor => {
                     fragment.entry.is_some() && !(has_placed && canvas.nodes[first].role.is_artifact())
                 }
                 _ => !has_placed,
             };
+            if !is_ready {
+                continue;
+            }
+            let mut candidates = candidates(canvas, &fragment, origins);
             if round == Round::Unconnected && candidates.is_empty() && is_wholly_new(canvas, &fragment) {
                 candidates.push(below_all(canvas, first));
             }
-            if let Some(best) = is_ready.then(|| placer(canvas, &fragment, &candidates, is_thorough)).flatten() {
+            if let Some(best) = placer(canvas, &fragment, &candidates, is_thorough) {
                 *canvas = best;
                 has_placed = true;
             }

@@ -105,3 +105,30 @@ fn a_full_lane_is_reported() {
     assert!(notes.iter().any(|note| note.starts_with("found no free place for")), "{notes:?}");
     assert_eq!(model.diagrams().next().unwrap().shapes().count(), 12);
 }
+
+#[test]
+fn many_loose_tasks_fill_rows_below_the_drawing_or_the_free_room_of_their_lane() {
+    let tasks: String = (0..200).map(|at| format!("<task id='t{at}'/>")).collect();
+    let old = bpmn_xml::write_string(&row());
+    let in_pool = old.replace("<startEvent", &format!("{tasks}<startEvent"));
+    // The second lane and its pool are made tall enough for all, and the other pool moves out of their way.
+    let entries: String = (0..200).map(|at| format!("<flowNodeRef>t{at}</flowNodeRef>")).collect();
+    let in_lane = in_pool
+        .replace(r#"<lane id="lower"/>"#, &format!("<lane id='lower'>{entries}</lane>"))
+        .replace(r#"height="290""#, r#"height="8150""#)
+        .replace(r#"height="140""#, r#"height="8000""#)
+        .replace(r#"y="350""#, r#"y="9000""#);
+    let outside = format!(
+        "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL' \
+         xmlns:d='http://www.omg.org/spec/BPMN/20100524/DI' \
+         xmlns:dc='http://www.omg.org/spec/DD/20100524/DC'><process id='p'><task id='a'/>{tasks}</process>\
+         <d:BPMNDiagram><d:BPMNPlane bpmnElement='p'><d:BPMNShape bpmnElement='a'>\
+         <dc:Bounds x='50' y='50' width='100' height='80'/></d:BPMNShape></d:BPMNPlane></d:BPMNDiagram></definitions>"
+    );
+    for xml in [in_lane, outside] {
+        let (model, notes) = complete(bpmn_xml::read_str(&xml).unwrap());
+        assert_sound(&model);
+        assert_eq!(notes, [""; 0]);
+        assert_eq!(bounds(&model, "t0").y, bounds(&model, "t1").y);
+    }
+}

@@ -30,12 +30,13 @@ pub(crate) struct Drawn {
 
 pub(crate) fn item(
     item: &Item<'_>,
+    own_colors: Colors,
     highlights: &[&Highlight],
     extensions: &Extensions,
     obstacles: &mut Obstacles<'_, '_>,
     notes: &mut Vec<Note>,
 ) -> Drawn {
-    let colors = highlights.iter().fold(colors(item, notes), |colors, highlight| highlight.recolor(colors));
+    let colors = highlights.iter().fold(own_colors, |colors, highlight| highlight.recolor(colors));
     let mut pen = Pen::new(colors);
     let decorations = markers::decorations(item.element, extensions, notes);
     match &item.place {
@@ -57,6 +58,11 @@ pub(crate) fn item(
             }
             lines::line(&mut pen, item, points);
             markers::on_line(&mut pen, points, &decorations, obstacles);
+            for (highlight, place) in highlights.iter().zip(0u32..) {
+                if let Some(at) = badge_place(points, 17.0 * f64::from(place)) {
+                    highlight.draw_badge(&mut pen, at);
+                }
+            }
         }
     }
     let id = Escaped(item.element.id().unwrap_or_default());
@@ -66,6 +72,14 @@ pub(crate) fn item(
     labels::beside(&mut pen, item);
     let label = if pen.svg.is_empty() { pen.svg } else { format!("<g data-label-for=\"{id}\">{}</g>\n", pen.svg) };
     Drawn { body, label, extent: pen.extent }
+}
+
+/// The point that lies `offset` past the middle of a line's longest segment, where a badge is clear of both its ends.
+fn badge_place(points: &[Point], offset: f64) -> Option<Point> {
+    let length = |leg: &[Point]| (leg[1].x - leg[0].x).hypot(leg[1].y - leg[0].y);
+    let leg = points.windows(2).max_by(|a, b| length(a).total_cmp(&length(b)))?;
+    let share = 0.5 + offset / length(leg).max(1.0);
+    Some(Point::new(leg[0].x + (leg[1].x - leg[0].x) * share, leg[0].y + (leg[1].y - leg[0].y) * share))
 }
 
 fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) -> markers::StandardMarkers {
@@ -98,7 +112,8 @@ fn halo(pen: &mut Pen, kind: Kind, bounds: Bounds, highlight: &Highlight) {
     }
 }
 
-fn colors(item: &Item<'_>, notes: &mut Vec<Note>) -> Colors {
+/// The colours that the file gives an element.
+pub(crate) fn colors(item: &Item<'_>, notes: &mut Vec<Note>) -> Colors {
     let mut read = |holder: Element<'_>, namespace, name| {
         let text = holder.attribute_in(namespace, name).filter(|text| !text.trim().is_empty())?;
         match text.parse::<Color>() {

@@ -1,7 +1,7 @@
 //! Partitions the processes of a model into groups that have no effect on one another.
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, MessageFlow, Model, Process, SequenceFlow};
-use petgraph::unionfind::UnionFind;
+use disjoint::DisjointSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Connections;
@@ -21,7 +21,7 @@ pub fn groups(model: &Model) -> (Vec<Group<'_>>, Connections<'_>) {
     let processes: Vec<_> = model.processes().collect();
     let mut partition = Partition {
         numbers: processes.iter().copied().zip(0..).collect(),
-        sets: UnionFind::new(processes.len()),
+        sets: DisjointSet::with_len(processes.len()),
         broken: FxHashSet::default(),
         connections: Connections::default(),
     };
@@ -33,13 +33,13 @@ pub fn groups(model: &Model) -> (Vec<Group<'_>>, Connections<'_>) {
 
     let (mut groups, mut positions) = (Vec::<Group<'_>>::new(), FxHashMap::default());
     for (number, &process) in processes.iter().enumerate() {
-        let position = *positions.entry(partition.sets.find(number)).or_insert(groups.len());
+        let position = *positions.entry(partition.sets.root_of(number)).or_insert(groups.len());
         groups.resize_with(groups.len().max(position + 1), Group::default);
         groups[position].processes.push(process);
         groups[position].has_broken_flow |= partition.broken.contains(&number);
     }
     for (flow, sender) in messages {
-        groups[positions[&partition.sets.find(sender)]].messages.push(flow);
+        groups[positions[&partition.sets.root_of(sender)]].messages.push(flow);
     }
     (groups, partition.connections)
 }
@@ -47,7 +47,7 @@ pub fn groups(model: &Model) -> (Vec<Group<'_>>, Connections<'_>) {
 /// Processes go by their number in document order.
 struct Partition<'m> {
     numbers: FxHashMap<Process<'m>, usize>,
-    sets: UnionFind<usize>,
+    sets: DisjointSet,
     broken: FxHashSet<usize>,
     connections: Connections<'m>,
 }
@@ -63,7 +63,7 @@ impl<'m> Partition<'m> {
         let (source, target) = modelled_ends(flow)?;
         let (sender, receiver) = (self.process_of(source)?, self.process_of(target)?);
         self.connections.entry(source).sent.push(flow);
-        self.sets.union(sender, receiver);
+        self.sets.join(sender, receiver);
         Some(sender)
     }
 
@@ -97,11 +97,11 @@ impl<'m> Partition<'m> {
         let applies = |&(_, process): &(FlowNode<'m>, usize)| !is_broken || process == number;
         if let Some((node, process)) = source.filter(applies) {
             self.connections.entry(node).outgoing.push(flow);
-            self.sets.union(number, process);
+            self.sets.join(number, process);
         }
         if let Some((node, process)) = target.filter(applies) {
             self.connections.entry(node).incoming.push(flow);
-            self.sets.union(number, process);
+            self.sets.join(number, process);
         }
     }
 }

@@ -1,11 +1,16 @@
 //! Where some paths stop at an end event, all should.
 
+use std::collections::HashMap;
+
 use bpmn_ir::{Element, Fix, Kind};
 use serde_json::json;
 
 use super::support::{Findings, Rule, Wiring, ending, scopes};
 
-pub(super) const RULE: Rule = Rule::warning("dead-end", check, scopes).with_fixes(fixes);
+pub(super) const RULE: Rule = Rule::warning("dead-end", check, scopes).with_fixes_for_each(fixes);
+
+/// How many nodes without an incoming flow are offered as the next step.
+const MOST_HEADS: usize = 3;
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(wiring) = Wiring::of(element).filter(|wiring| wiring.has(Kind::EndEvent)) else { return };
@@ -20,10 +25,18 @@ fn check(element: Element<'_>, findings: &mut Findings) {
 }
 
 /// Connecting to a node that has no incoming flow is as likely to be right as adding an end event.
-fn fixes(node: Element<'_>) -> Vec<Fix> {
-    let heads = node.parent().and_then(Wiring::of).into_iter().flat_map(Wiring::heads);
-    let onward = heads.map(Element::from).filter(|&head| head != node).take(3);
-    onward.filter_map(|head| connecting(node, head)).chain(ending(&[node])).collect()
+fn fixes(nodes: &[Element<'_>]) -> Vec<Vec<Fix>> {
+    let (mut heads_by_scope, mut fixes) = (HashMap::new(), Vec::new());
+    for &node in nodes {
+        // One more than is offered, since the node itself may be among them.
+        let heads: &Vec<_> = heads_by_scope.entry(node.parent()).or_insert_with(|| {
+            let heads = node.parent().and_then(Wiring::of).into_iter().flat_map(Wiring::heads);
+            heads.map(Element::from).take(MOST_HEADS + 1).collect()
+        });
+        let onward = heads.iter().filter(|&&head| head != node).take(MOST_HEADS);
+        fixes.push(onward.filter_map(|&head| connecting(node, head)).chain(ending(&[node])).collect());
+    }
+    fixes
 }
 
 fn connecting(source: Element<'_>, target: Element<'_>) -> Option<Fix> {

@@ -4,7 +4,7 @@ use bpmn_ir::Element;
 
 use super::support::{Edit, Findings, Rule, gives_id, renaming};
 
-pub(super) const RULE: Rule = Rule::error("duplicate-id", check, suspects).everywhere().with_fixes(renaming);
+pub(super) const RULE: Rule = Rule::error("duplicate-id", check, suspects).everywhere().with_fixes_for_each(renaming);
 
 fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     let named = edit.changes.iter().filter(|(_, change)| gives_id(change));

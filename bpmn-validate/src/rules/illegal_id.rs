@@ -4,7 +4,7 @@ use bpmn_ir::{Element, is_legal_id};
 
 use super::support::{Edit, Findings, Rule, gives_id, renaming};
 
-pub(super) const RULE: Rule = Rule::error("illegal-id", check, suspects).everywhere().with_fixes(renaming);
+pub(super) const RULE: Rule = Rule::error("illegal-id", check, suspects).everywhere().with_fixes_for_each(renaming);
 
 fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     edit.changes.iter().filter(|(_, change)| gives_id(change)).map(|&(element, _)| element).collect()

@@ -6,7 +6,7 @@ use bpmn_ir::{Element, FlowNode, Kind};
 
 use super::support::{Findings, Rule, has_twin, near};
 
-pub(super) const RULE: Rule = Rule::error("lane-member", check, near);
+pub(super) const RULE: Rule = Rule::forbidden("lane-member", check, near);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(node) = element.cast::<FlowNode<'_>>().filter(|_| !has_twin(element)) else { return };

@@ -4,7 +4,7 @@ use bpmn_ir::{Element, Event, FlowNode, Kind, MessageFlow};
 
 use super::support::{Findings, Rule, near};
 
-pub(super) const RULE: Rule = Rule::error("message-flow", check, near);
+pub(super) const RULE: Rule = Rule::forbidden("message-flow", check, near);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some((source, target)) = element.cast::<MessageFlow<'_>>().and_then(|flow| flow.ends()) else { return };

@@ -3,8 +3,10 @@
 
 mod ad_hoc_sub_process;
 mod boundary_event;
+mod compensation;
 mod complex_gateway;
 mod condition_on_default;
+mod data_scope;
 mod dead_end;
 mod default_flow;
 mod duplicate_flow;
@@ -29,6 +31,7 @@ mod mixed_gateway;
 mod no_lane;
 mod not_drawn;
 mod overlapping_shapes;
+mod schema_order;
 mod sequence_flow;
 mod single_plain_start;
 mod single_trigger;
@@ -43,7 +46,7 @@ mod unused_definition;
 
 use std::collections::BTreeSet;
 
-use bpmn_ir::{Changes, Check, Element, Fix, Kind, Model, Problem, SequenceFlow};
+use bpmn_ir::{Changes, Check, Element, Fix, Kind, Model, Problem, SequenceFlow, Severity};
 use support::{Edit, Findings, Rule};
 
 const RULES: &[Rule] = &[
@@ -52,7 +55,6 @@ const RULES: &[Rule] = &[
     unresolved_reference::RULE,
     event_trigger::RULE,
     sequence_flow::RULE,
-    message_flow::RULE,
     default_flow::RULE,
     flow_condition::RULE,
     event_based_gateway::RULE,
@@ -60,8 +62,12 @@ const RULES: &[Rule] = &[
     event_sub_process::RULE,
     ad_hoc_sub_process::RULE,
     link_pair::RULE,
-    lane_member::RULE,
     timer_syntax::RULE,
+    schema_order::RULE,
+    compensation::RULE,
+    message_flow::RULE,
+    lane_member::RULE,
+    data_scope::RULE,
     unreachable::RULE,
     dead_end::RULE,
     start_event_required::RULE,
@@ -87,8 +93,8 @@ const RULES: &[Rule] = &[
     overlapping_shapes::RULE,
 ];
 
-/// A [`Check`] that applies the built-in lint rules. It reports errors for what BPMN forbids or what cannot run, and
-/// warnings for what is legal but probably a mistake.
+/// A [`Check`] that applies the built-in lint rules. It reports errors for what cannot run or be opened, and warnings
+/// for what is probably a mistake.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Rules {}
@@ -122,7 +128,12 @@ impl Check for Rules {
 
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
         let edit = Edit::of(model, changes);
-        RULES.iter().flat_map(|rule| run(rule, rule.check, &subjects(model, rule, (rule.suspects)(&edit)))).collect()
+        let findings = |rule: &'static Rule| {
+            let problems = run(rule, rule.check, &subjects(model, rule, (rule.suspects)(&edit))).into_iter();
+            problems
+                .map(|problem| if rule.only_blocks_edits { problem.with_severity(Severity::Error) } else { problem })
+        };
+        RULES.iter().flat_map(findings).collect()
     }
 
     fn recheck(&self, model: &Model, problems: &[Problem]) -> Vec<Problem> {
@@ -135,10 +146,27 @@ impl Check for Rules {
         RULES.iter().flat_map(findings).collect()
     }
 
+    /// An edit of the flow has the connections of its scope followed by several rules, before and after.
+    fn effort(&self, model: &Model) -> usize {
+        let kinds = model.root().descendants().map(Element::kind);
+        4 * kinds.filter(|&kind| kind.is_flow_node() || kind == Kind::SequenceFlow).count()
+    }
+
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
-        let rule = RULES.iter().find(|rule| rule.name == problem.rule());
-        let culprit = model.get(problem.culprit()).filter(|culprit| !culprit.is_removed());
-        rule.zip(culprit).map(|(rule, culprit)| (rule.fixes)(culprit)).unwrap_or_default()
+        self.fixes_for_each(model, std::slice::from_ref(problem)).concat()
+    }
+
+    fn fixes_for_each(&self, model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>> {
+        let mut fixes = vec![Vec::new(); problems.len()];
+        for rule in RULES {
+            let own = problems.iter().enumerate().filter(|(_, problem)| problem.rule() == rule.name);
+            let culprits = own.filter_map(|(at, problem)| Some((at, model.get(problem.culprit())?)));
+            let (places, culprits): (Vec<_>, Vec<_>) = culprits.filter(|(_, culprit)| !culprit.is_removed()).unzip();
+            for (at, candidates) in places.into_iter().zip(rule.fixes(&culprits)) {
+                fixes[at] = candidates;
+            }
+        }
+        fixes
     }
 }
 

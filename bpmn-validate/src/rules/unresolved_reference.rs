@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use bpmn_ir::{Element, Fix, FlowNode, Kind, Reference};
+use bpmn_ir::{Element, Fix, FlowNode, Kind, Reference, Severity};
 use serde_json::json;
 
-use super::support::{Edit, Findings, Rule, Wiring, is_near, is_stale, list, listers, sets};
+use super::support::{Edit, Findings, Rule, Wiring, is_executable, is_near, is_stale, list, listers, sets};
 
 pub(super) const RULE: Rule = Rule::error("unresolved-reference", check, suspects)
     .everywhere()
@@ -60,7 +60,33 @@ fn report(culprit: Element<'_>, others: &[Element<'_>], findings: &mut Findings)
     if !faults.is_empty() {
         let also = if others.is_empty() { String::new() } else { format!(" (it is also named by {})", list(others)) };
         let cause = format!("{} {}{also}", owner(culprit), faults.join(", and "));
-        findings.report(culprit, others, cause, "name an element that exists, or remove the reference");
+        let hint = "name an element that exists, or remove the reference";
+        findings.report_as(severity(culprit), culprit, others, cause, hint);
+    }
+}
+
+/// A finding is only a warning if all the references that it stands for are harmless.
+fn severity(culprit: Element<'_>) -> Severity {
+    let model = culprit.model();
+    let is_harmless_everywhere = |reference: Reference<'_>| {
+        // References to an element of the wrong kind are findings of their own.
+        let is_missing = model.with_id(reference.text()).next().is_none();
+        is_harmless(reference)
+            && (!is_missing || model.stale_references(reference.text()).filter(is_stale).all(is_harmless))
+    };
+    let is_warning =
+        blank_ends(culprit).next().is_none() && culprit.references().filter(is_stale).all(is_harmless_everywhere);
+    if is_warning { Severity::Warning } else { Severity::Error }
+}
+
+/// Returns whether viewers open, and engines run, a file in which this reference is stale.
+fn is_harmless(reference: Reference<'_>) -> bool {
+    let holder = reference.holder();
+    match holder.kind() {
+        // These lists only repeat the flows, but some engines go by them.
+        Kind::Incoming | Kind::Outgoing => !is_executable(holder),
+        Kind::MessageFlow => reference.attribute() == Some("messageRef"),
+        kind => kind.is_drawing() || kind == Kind::Group,
     }
 }
 
@@ -134,7 +160,7 @@ fn choices(reference: Reference<'_>) -> Vec<Option<Element<'_>>> {
     let model = holder.model();
     let mut likely: Vec<_> = model.stale_references(stale).map(implied).find(|all| !all.is_empty()).unwrap_or_default();
     if likely.len() != 1 {
-        let is_alike = |other: &Element<'_>| other.id().is_some_and(|id| is_near(id, stale)) && fits(reference, *other);
+        let is_alike = |other: &Element<'_>| other.id().is_some_and(|id| fits(reference, *other) && is_near(id, stale));
         let alike: Vec<_> = model.root().descendants().filter(is_alike).collect();
         likely = if alike.is_empty() { likely } else { alike };
     }

@@ -1,15 +1,19 @@
 //! Ways to make a process sound: another type for a gateway, or a join that is missing.
 
+use std::cell::Cell;
+
 use bpmn_ir::{Element, Fix, FlowNode, Handle, Kind, Model, Problem, SequenceFlow, Transaction};
 use bpmn_tokens::net::reachable;
 use serde_json::json;
 
-use super::Soundness;
+use super::{Soundness, processes_of};
 
 /// How many gateways are tried with another type. Each candidate costs a search.
 const MAX_GATEWAYS: usize = 12;
 /// Repairing one fault may reveal another that it hid. One fix retypes up to this many gateways.
 const MAX_RETYPED: usize = 4;
+/// The effort that the searches for the fixes of one problem may take, after those of the first tier.
+const MAX_EFFORT: usize = 10_000;
 
 type Retype = (Handle, Kind);
 
@@ -18,11 +22,12 @@ pub(super) fn fixes(soundness: &Soundness, model: &Model, problem: &Problem) -> 
         return Vec::new();
     }
     let known = soundness.problems_around(model, [problem.culprit()]);
-    let (mut copy, trial) = (model.clone(), Trial { soundness, known });
+    let (mut copy, trial) = (model.clone(), Trial { soundness, known, spent: Cell::new(0) });
     let joins = missing_join(model, problem);
     // The first tier that helps is offered. A later one changes more of what the author has said.
     for (rank, tier) in candidates(model, problem).into_iter().enumerate() {
-        let plans = tier.into_iter().filter_map(|first| trial.plan(&mut copy.transaction(), problem, first));
+        let affordable = tier.into_iter().take_while(|_| rank == 0 || trial.spent.get() < MAX_EFFORT);
+        let plans = affordable.filter_map(|first| trial.plan(&mut copy.transaction(), problem, first));
         // Only the join of a known split can be retyped without a guess at what was meant.
         let is_guess = |plan: &[Retype]| rank > 0 || plan[0].0 != problem.culprit();
         let fixes: Vec<_> =
@@ -37,6 +42,8 @@ pub(super) fn fixes(soundness: &Soundness, model: &Model, problem: &Problem) -> 
 struct Trial<'s> {
     soundness: &'s Soundness,
     known: Vec<Problem>,
+    /// The effort of the searches so far.
+    spent: Cell<usize>,
 }
 
 impl Trial<'_> {
@@ -46,7 +53,9 @@ impl Trial<'_> {
         while plan.len() <= MAX_RETYPED {
             let &(gateway, kind) = plan.last()?;
             tx.retype(gateway, kind).ok()?;
-            let left = self.soundness.problems_around(tx.model(), [problem.culprit()]);
+            let analysis = self.soundness.analyze_processes(tx.model(), &processes_of(tx.model(), [problem.culprit()]));
+            self.spent.set(self.spent.get() + analysis.effort);
+            let left = analysis.problems;
             if left.iter().any(|other| other.is_same_as(problem)) {
                 return None;
             }

@@ -96,6 +96,7 @@ impl Soundness {
         let findings = Findings::new(model, net, &reduced, &search);
         let mut problems = findings.faults();
         analysis.states += search.states();
+        analysis.effort += net.transitions.len() + search.effort();
         if search.is_out_of_budget {
             analysis.is_incomplete = true;
             let doubt = if problems.is_empty() { "is not known to be sound" } else { "may have further faults" };
@@ -105,7 +106,7 @@ impl Soundness {
         } else {
             let live = findings.live_nodes();
             // Nodes that never run because of a deadlock or a livelock are not reported separately.
-            if problems.iter().all(|problem| problem.severity() < Severity::Error) {
+            if problems.iter().all(|problem| problem.rule() == "unsafe") {
                 problems.extend(findings.dead_parts(&live));
             }
             let is_activity = |node: &Handle| model.get(*node).is_some_and(|node| node.kind().is_activity());
@@ -164,6 +165,11 @@ impl Check for Soundness {
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
         fixes::fixes(self, model, problem)
     }
+
+    /// An edit is searched, and so is the state before it. A fix is searched once more, to see whether it helped.
+    fn effort(&self, model: &Model) -> usize {
+        self.analyze(model).effort.saturating_mul(3)
+    }
 }
 
 /// The result of [`Soundness::analyze`]: a verdict on the model, and the problems behind it.
@@ -172,6 +178,8 @@ pub struct Analysis {
     problems: Vec<Problem>,
     idle_activities: Vec<Handle>,
     states: usize,
+    /// The work that the analysis took, in the unit of [`Check::effort`].
+    effort: usize,
     is_incomplete: bool,
 }
 

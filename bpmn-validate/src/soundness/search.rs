@@ -17,6 +17,8 @@ use super::progress::{drainable_places, is_quiescent};
 const MAX_TOKENS_IN_PLACE: usize = 2;
 /// Time and memory grow with the tokens, so markings with more than these use up the budget sooner.
 const TOKENS_PER_STATE: usize = 32;
+/// In an unsafe net, the firings of all states together may copy this many tokens for each state of the budget.
+const COPIES_PER_STATE: usize = 64;
 /// An inclusive split with more branches has more choices than any search has states.
 const MAX_OPTIONAL_OUTPUTS: usize = 24;
 
@@ -42,6 +44,8 @@ pub(super) struct Search<'n> {
     drainable: OnceCell<Vec<bool>>,
     /// The number of tokens in all states together.
     tokens: usize,
+    /// About how many tokens the firings have copied since the net was found to be unsafe.
+    copies: usize,
     graph: DiGraph<Rc<[Place]>, Firing>,
     known: FxHashMap<Rc<[Place]>, State>,
     parents: Vec<Option<(State, Firing)>>,
@@ -62,6 +66,7 @@ impl<'n> Search<'n> {
             budget,
             drainable: OnceCell::new(),
             tokens: 0,
+            copies: 0,
             graph: DiGraph::default(),
             known: FxHashMap::default(),
             parents: Vec::new(),
@@ -87,6 +92,11 @@ impl<'n> Search<'n> {
 
     pub(super) fn states(&self) -> usize {
         self.graph.node_count()
+    }
+
+    /// Returns the work of the search, counted in ordinary states.
+    pub(super) fn effort(&self) -> usize {
+        self.states() + (self.tokens + self.copies) / TOKENS_PER_STATE
     }
 
     /// Returns every firing that occurs in the graph.
@@ -136,6 +146,13 @@ impl<'n> Search<'n> {
         }
         if enabled.iter().any(|&index| indexed.net.transitions[index].optional_outputs() > MAX_OPTIONAL_OUTPUTS) {
             return false;
+        }
+        // Tokens that multiply make each state dear, however few states there are.
+        if !self.unsafe_places.is_empty() {
+            self.copies = self.copies.saturating_add(enabled.len().saturating_mul(marking.len()));
+            if self.copies / COPIES_PER_STATE > self.budget {
+                return false;
+            }
         }
         let explored = self.persistent_set(state, &enabled).unwrap_or(enabled);
         successors(indexed, &marking, &explored).all(|(firing, next)| self.add_edge(state, firing, next))

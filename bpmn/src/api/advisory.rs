@@ -29,4 +29,12 @@ impl<C: Check> Check for Advisory<C> {
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
         self.0.fixes(model, problem)
     }
+
+    fn fixes_for_each(&self, model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>> {
+        self.0.fixes_for_each(model, problems)
+    }
+
+    fn effort(&self, model: &Model) -> usize {
+        self.0.effort(model)
+    }
 }

@@ -101,7 +101,7 @@ impl Document {
     ) -> Result<(String, Vec<String>), Error> {
         /// About a screen of text.
         const EXCERPT: usize = 2000;
-        let brief = Brief::of(self.model(), extensions)?;
+        let brief = Brief::with_chosen_ids(self.model(), extensions)?;
         let elements = around.iter().map(|id| self.model().find(id).map(|element| element.handle()));
         let elements = elements.collect::<Result<Vec<_>, _>>()?;
         let text = match budget.or((!around.is_empty()).then_some(EXCERPT)) {

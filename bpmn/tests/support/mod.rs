@@ -2,8 +2,10 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod random;
+pub mod vanished;
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use bpmn::edit::{EditError, Editor, Outcome};
@@ -48,4 +50,16 @@ pub fn schema_errors(document: &[u8]) -> Option<String> {
     lint.stdin.take().unwrap().write_all(document).unwrap();
     let output = lint.wait_with_output().unwrap();
     (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+/// The BPMN files in a folder and below it, in the order of their names.
+pub fn files(folder: &Path) -> Vec<PathBuf> {
+    let mut entries: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    entries.sort();
+    let is_model = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().contains(".bpmn");
+    entries
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] })
+        .filter(is_model)
+        .collect()
 }

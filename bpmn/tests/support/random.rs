@@ -240,7 +240,10 @@ impl Dice<'_> {
                 json!({"branch_condition": self.flow(), "condition": self.label(), "is_default": self.rng.bool()})
             }
             "make_optional" | "make_loop" => self.run(json!({"condition": "yes", "expression": "ok"})),
-            "make_parallel" => self.run(json!({})),
+            "make_parallel" => {
+                let [first, last] = self.pair(|kind| kind.is_activity() || kind.is_gateway());
+                json!({"first_id": first, "last_id": last})
+            }
             "extract_subprocess" => self.run(json!({"label": "Part"})),
             "make_sequential" => json!({"gateway_id": self.id(|kind| kind == Kind::ParallelGateway)}),
             "inline_subprocess" => json!({"element_id": self.id(Kind::is_sub_process)}),
@@ -271,6 +274,10 @@ impl Dice<'_> {
             "move_element" => {
                 let id = self.node();
                 self.anchored(json!({"element_id": id}))
+            }
+            "delete_element" if self.rng.u8(..6) == 0 => {
+                let [gateway, first] = self.pair(|kind| kind.is_gateway() || kind.is_task());
+                json!({"element_id": gateway, "keep_branch": first})
             }
             "delete_element" => {
                 json!({"element_id": if self.rng.u8(..4) == 0 { self.id(|_| true) } else { self.node() }})

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use bpmn::edit::Editor;
 use bpmn::ir::{Model, Problem};
+use bpmn::validate::Config;
 use report::{Report, Style};
 
 use super::batch::{Batch, kept_name};
@@ -61,6 +62,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     parallel::each(&jobs, Job::check, |job, checked| {
         let Checked { model, fixes, problems } = match checked {
             Ok(checked) => checked,
+            // A file that is not there is a mistake in the command, which no setting excuses.
+            Err((file, Config::UNREADABLE, _)) if job.settings.ignores_unreadable && file.is_file() => {
+                report.ignored();
+                return Ok(());
+            }
             Err((file, rule, failure)) => {
                 report.failure(file, rule, &failure);
                 return Ok(());
@@ -96,9 +102,10 @@ struct Checked {
 impl<'j> Job<'j> {
     /// A failure comes with its file, and the rule that it is reported under.
     fn check(&self) -> Result<Checked, (&'j Path, &'static str, Failure)> {
-        let (model, source) = document::open(self.input).map_err(|failure| (self.input, "unreadable", failure))?;
+        let (model, mut source) =
+            document::open(self.input).map_err(|failure| (self.input, Config::UNREADABLE, failure))?;
         let (model, fixes) = match self.output {
-            Some(output) => fixed(self.settings.options.editor(model), &source, self.input, output)
+            Some(output) => fixed(self.settings.options.editor(model), &mut source, self.input, output)
                 .map_err(|failure| (output, "unwritable", failure))?,
             None => (model, Vec::new()),
         };
@@ -153,14 +160,19 @@ fn output_name(input: &Path) -> PathBuf {
 }
 
 /// Fixes a diagram and writes it. Returns it as read back, so that positions are those in the output, and the titles.
-fn fixed(mut editor: Editor, source: &Source, input: &Path, output: &Path) -> Result<(Model, Vec<String>), Failure> {
+fn fixed(
+    mut editor: Editor,
+    source: &mut Source,
+    input: &Path,
+    output: &Path,
+) -> Result<(Model, Vec<String>), Failure> {
     let (fixes, _) = editor.fix_all().map_err(|error| files::fault(input, error))?;
     if fixes.is_empty() && input == output && !files::is_standard_stream(output) {
         return Ok((editor.into_model(), Vec::new()));
     }
     let bytes = source.encode(editor.model(), Format::named_by(output)?.unwrap_or(source.format()), output)?;
     let (model, _) = document::parse(output, bytes.clone())?;
-    files::write(output, &bytes)?;
+    source.seen.write(output, &bytes)?;
     Ok((model, fixes.iter().map(|fix| fix.title().to_owned()).collect()))
 }
 
@@ -198,8 +210,8 @@ mod tests {
             <task id='kept'/>
         </process></definitions>";
         std::fs::write(&path, xml).unwrap();
-        let (model, source) = document::open(&path).unwrap();
-        let (model, titles) = fixed(Editor::new(model).with_check(NoDraft), &source, &path, &path).unwrap();
+        let (model, mut source) = document::open(&path).unwrap();
+        let (model, titles) = fixed(Editor::new(model).with_check(NoDraft), &mut source, &path, &path).unwrap();
         assert_eq!(titles, ["delete it"]);
         assert_eq!(model.find("kept").unwrap().position().unwrap().line(), 2);
         assert_eq!(std::fs::read_to_string(&path).unwrap(), xml.replace("<task id='draft'/>\n            ", ""));

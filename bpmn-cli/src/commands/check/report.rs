@@ -27,6 +27,8 @@ pub(super) struct Report {
     is_aside: bool,
     checked: usize,
     failed: usize,
+    /// The files that cannot be read, and that the settings ignore.
+    ignored: usize,
     errors: usize,
     warnings: usize,
     denied: usize,
@@ -46,6 +48,10 @@ impl Report {
         if let Some(all) = &mut self.json {
             all.push(Finding::of_failure(file, rule, failure));
         }
+    }
+
+    pub(super) fn ignored(&mut self) {
+        self.ignored += 1;
     }
 
     pub(super) fn fixed(&mut self, file: &Path, titles: &[String]) -> Result<(), Failure> {
@@ -80,7 +86,7 @@ impl Report {
     pub(super) fn finish(self) -> Result<(), Failure> {
         match &self.json {
             Some(all) => files::print(serde_json::to_string_pretty(all).map_err(Failure::input)? + "\n")?,
-            None if self.checked == 0 => {}
+            None if self.checked + self.ignored == 0 => {}
             None => self.say(&self.summary())?,
         }
         match (self.failed, self.errors + self.denied) {
@@ -102,7 +108,8 @@ impl Report {
             (1, format!("{found} in {}", count(self.checked, "file"))),
             (self.denied, "warnings are denied".to_owned()),
             (self.fixed, format!("{} fixed", count(self.fixed, "problem"))),
-            (self.fixable, format!("--fix can clear {}", self.fixable)),
+            (self.fixable, format!("--fix can clear at least {}", self.fixable)),
+            (self.ignored, format!("{} ignored", count(self.ignored, "unreadable file"))),
             (self.failed, format!("{} could not be read or written", count(self.failed, "file"))),
         ];
         parts.into_iter().filter(|(count, _)| *count > 0).map(|(_, words)| words).collect::<Vec<_>>().join("; ")
@@ -110,9 +117,9 @@ impl Report {
 
     fn say(&self, words: &str) -> Result<(), Failure> {
         if self.is_aside {
-            files::tell(words);
+            files::tell_styled(words);
             return Ok(());
         }
-        files::print(format!("{words}\n"))
+        files::print_styled(&format!("{words}\n"))
     }
 }

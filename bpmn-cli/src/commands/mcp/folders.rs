@@ -1,11 +1,9 @@
 //! Keeps an agent inside its folders, and from overwriting what it has not seen.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Component, Path, PathBuf};
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Seen};
 
 const EXTENSIONS: [&str; 4] = ["bpmn", "bpmn2", "xml", "json"];
 
@@ -14,9 +12,8 @@ const MOST_LISTED: usize = 200;
 
 pub(super) struct Folders {
     roots: Vec<PathBuf>,
-    /// A hash of each file as the agent last saw it.
-    seen: HashMap<PathBuf, u64>,
-    hasher: RandomState,
+    /// Each file as the agent last saw it.
+    seen: Seen,
 }
 
 impl Folders {
@@ -28,11 +25,7 @@ impl Folders {
                 .filter(|root| root.is_dir())
                 .ok_or_else(|| files::fault(folder, "is not a folder"))
         };
-        Ok(Self {
-            roots: folders.iter().map(root).collect::<Result<_, _>>()?,
-            seen: HashMap::new(),
-            hasher: RandomState::new(),
-        })
+        Ok(Self { roots: folders.iter().map(root).collect::<Result<_, _>>()?, seen: Seen::default() })
     }
 
     /// The real path of a diagram, which need not exist. A relative one starts at the first folder.
@@ -53,22 +46,30 @@ impl Folders {
     }
 
     pub(super) fn note(&mut self, path: &Path, bytes: &[u8]) {
-        self.seen.insert(path.to_owned(), self.hasher.hash_one(bytes));
+        self.seen.note(path, bytes);
     }
 
     /// Notes a file unless it is known. A glance at a changed file must not allow overwriting it.
     pub(super) fn note_if_new(&mut self, path: &Path, bytes: &[u8]) {
-        self.seen.entry(path.to_owned()).or_insert_with(|| self.hasher.hash_one(bytes));
+        if !self.seen.knows(path) {
+            self.seen.note(path, bytes);
+        }
     }
 
     /// Refuses a file that is no longer as the agent saw it.
     pub(super) fn require_unchanged(&self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-        match self.seen.get(path) {
-            Some(&seen) if seen != self.hasher.hash_one(bytes) => {
-                Err(files::fault(path, "has changed on disk since it was read, and was not overwritten; read it again"))
-            }
-            _ => Ok(()),
-        }
+        if self.seen.has_changed(path, bytes) { Err(changed(path)) } else { Ok(()) }
+    }
+
+    /// Writes a file that is still as the agent saw it. A refused result is not kept, since the agent can make it again.
+    pub(super) fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        if self.seen.try_write(path, bytes)? { Ok(()) } else { Err(changed(path)) }
+    }
+
+    /// Writes a file that does not exist.
+    pub(super) fn create(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        self.seen.note_absent(path);
+        self.write(path, bytes)
     }
 
     /// The BPMN files in the folders, one a line. Links and hidden folders are not followed.
@@ -94,6 +95,10 @@ impl Folders {
             all => all,
         }
     }
+}
+
+fn changed(path: &Path) -> Failure {
+    files::fault(path, "has changed on disk since it was read, and was not overwritten; read it again")
 }
 
 /// Follows the links in the part of a path that exists. The rest may only lead down.

@@ -2,10 +2,13 @@
 
 mod catalogue;
 mod folders;
+mod incoming;
+mod outline;
 mod tools;
+mod transport;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Arc;
 
 use folders::Folders;
 use rmcp::model::{
@@ -14,8 +17,13 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::Mutex;
+use transport::StandardStreams;
 
 use crate::failure::Failure;
+
+/// As much as the main thread has, on which the other commands work.
+const STACK_BYTES: usize = 8 * 1024 * 1024;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -25,18 +33,22 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let server = Server(Mutex::new(Folders::new(&arguments.folders)?));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(Failure::input)?;
+    let server = Server(Arc::new(Mutex::new(Folders::new(&arguments.folders)?)));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .thread_stack_size(STACK_BYTES)
+        .build()
+        .map_err(Failure::input)?;
     runtime.block_on(async {
         let running = server
-            .serve(rmcp::transport::stdio())
+            .serve(StandardStreams::open())
             .await
             .map_err(|error| Failure::input(format_args!("no MCP client began a session: {error}")))?;
         running.waiting().await.map(drop).map_err(Failure::input)
     })
 }
 
-struct Server(Mutex<Folders>);
+struct Server(Arc<Mutex<Folders>>);
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -57,14 +69,21 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = catalogue::tools().into_iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
         };
-        let mut folders = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        // The lock is fair, so calls run in the order in which they came.
+        let mut folders = Arc::clone(&self.0).lock_owned().await;
+        if context.ct.is_cancelled() {
+            return Err(ErrorData::invalid_request("the call was cancelled", None));
+        }
+        // On a thread of its own, so that `ping` is answered meanwhile.
+        let work = move || tools::call(&mut folders, &tool, request.arguments.unwrap_or_default().into());
+        let outcome = tokio::task::spawn_blocking(work).await;
         // A refusal is a result, so that the model sees it and can mend its call.
-        let result = match tools::call(&mut folders, &tool, request.arguments.unwrap_or_default().into()) {
+        let result = match outcome.map_err(|error| ErrorData::internal_error(error.to_string(), None))? {
             Ok(content) => CallToolResult::success(vec![content]),
             Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
         };

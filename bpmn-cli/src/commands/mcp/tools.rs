@@ -99,8 +99,7 @@ fn create(folders: &mut Folders, path: &Path, arguments: &Arguments) -> Result<S
     document.editor().apply(&[ReplaceProcess::from(outline).into()])?;
     let (notes, found) = document.finish()?;
     let bytes = Source::default().encode(document.model(), Format::named_by(path)?.unwrap_or(Format::Bpmn), path)?;
-    files::write(path, &bytes)?;
-    folders.note(path, &bytes);
+    folders.create(path, &bytes)?;
     let (brief, _) = document.brief(&[], Some(BUDGET))?;
     let notes: String = notes.iter().map(|note| format!("note: {note}\n")).collect();
     Ok(brief + &notes + &problems(&found))
@@ -142,10 +141,10 @@ impl Opened {
     }
 
     fn read(&self, arguments: &Arguments) -> Result<String, Failure> {
-        if arguments.outline == true {
-            return serde_json::to_string(&self.document.outline()?.0).map_err(Failure::input);
-        }
         let around = arguments.around.as_deref().unwrap_or_default();
+        if arguments.outline == true {
+            return super::outline::within_budget(&self.document, around);
+        }
         Ok(self.document.brief_with_settings(around, Some(if around.is_empty() { BUDGET } else { BUDGET / 8 }))?.0)
     }
 
@@ -178,10 +177,6 @@ impl Opened {
 
     fn save(&self, folders: &mut Folders) -> Result<(), Failure> {
         let bytes = self.source.encode(self.document.model(), self.source.format(), &self.path)?;
-        // A long edit leaves others time to write.
-        folders.require_unchanged(&self.path, &files::read(&self.path)?)?;
-        files::write(&self.path, &bytes)?;
-        folders.note(&self.path, &bytes);
-        Ok(())
+        folders.write(&self.path, &bytes)
     }
 }

@@ -9,6 +9,9 @@ use crate::{Kind, Lane, Model, ModelError};
 /// The maximum number of keys in the JSON path of a step. It bounds the recursion of planning.
 const MOST_KEYS: usize = 100;
 
+/// Only so many unknown or ambiguous ids get suggestions, since each costs a search through all elements.
+const MOST_SUGGESTIONS: usize = 50;
+
 /// A reference by id from a step, to be resolved once all nodes are planned.
 pub(super) struct Name<'s> {
     id: &'s str,
@@ -28,7 +31,17 @@ impl<'s> Plan<'s> {
     /// Reports each id that a step refers to and that names no suitable element in the plan, or in the model that the
     /// plan is added to.
     pub(in crate::outline) fn check_names(&mut self, model: Option<&Model>) {
+        let mut unresolved = 0;
         for Name { id, path, expected: (fits, description) } in std::mem::take(&mut self.names) {
+            if !self.ids.contains_key(id) {
+                let matches = model.map_or(0, |model| model.named(id).len());
+                unresolved += usize::from(matches != 1);
+                if matches != 1 && unresolved > MOST_SUGGESTIONS {
+                    let who = if matches == 0 { "no element has" } else { "several elements have" };
+                    self.faults.push(path, format!("{who} the id `{id}`"));
+                    continue;
+                }
+            }
             let nearest = || {
                 suggestion(id, self.nodes.iter().filter(|node| fits(node.kind)).filter_map(|node| node.id.as_deref()))
             };

@@ -21,6 +21,8 @@ pub(super) struct Plan<'s> {
     pub(super) ids: FxHashMap<String, usize>,
     /// Pools that show a process which another step describes.
     pub(super) shared_processes: Vec<(usize, &'s str)>,
+    /// Each boundary event whose path starts with a compensation handler, and that handler.
+    pub(super) handlers: Vec<(usize, usize)>,
     /// The extensions' data on the diagram as a whole.
     pub(super) file_data: BTreeMap<String, Value>,
     /// The node of the process that the outline's top level describes, if it describes one.
@@ -228,6 +230,10 @@ impl<'s> Plan<'s> {
         let Some(kind) = self.kind_of(event, Some(Kind::BoundaryEvent), path) else { return Vec::new() };
         place.lane = self.lane(place.lane, &event.lane_id, path, "lane_id");
         let node = self.node(event, kind, place, host, path);
+        let handler = event.path.as_ref().and_then(|steps| steps.first()).filter(|_| event.branches.is_none());
+        if handler.is_some_and(|step| step.for_compensation == Some(true)) {
+            self.handlers.push((node, self.nodes.len()));
+        }
         self.outgoing(event, node, path)
     }
 

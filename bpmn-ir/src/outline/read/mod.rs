@@ -2,13 +2,17 @@
 
 mod fields;
 mod graph;
+mod links;
 mod nest;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use fields::{branch_of, fields_of, host_keys};
 
+use links::Links;
+
 use super::{Outline, Step};
+use crate::ids::looks_generated;
 use crate::{Element, Extensions, Handle, Kind, Model, ModelError, Process, Scope, is_legal_id};
 
 /// The JSON depth to which sub-processes and lanes may nest. It leaves a margin, since JSON parsers stop at 128 levels.
@@ -20,6 +24,8 @@ pub(crate) enum Naming {
     Ids,
     /// For the brief: long generated ids are replaced by short names, and every empty branch names its target.
     Short,
+    /// As `Short`, but an id of any length stays if a person chose it, and so does that of a process.
+    Chosen,
 }
 
 pub(crate) struct Reader<'m> {
@@ -28,6 +34,7 @@ pub(crate) struct Reader<'m> {
     /// The extensions that also have data on flows and on the file.
     wide: Extensions,
     naming: Naming,
+    links: Links<'m>,
     /// The name of each element that the outline shows.
     names: FxHashMap<Handle, String>,
     pub(crate) elements: FxHashMap<String, Handle>,
@@ -38,7 +45,7 @@ impl<'m> Reader<'m> {
     pub(crate) fn new(model: &'m Model, extensions: &'m Extensions, naming: Naming) -> Self {
         let (names, elements, notes) = Default::default();
         let wide = extensions.only(|extension| extension.covers_flows_and_file());
-        let mut reader = Self { model, extensions, wide, naming, names, elements, notes };
+        let mut reader = Self { model, extensions, wide, naming, links: Links::of(model), names, elements, notes };
         let mut shown = reader.shown();
         // Of a process and a task with one id, the task keeps it.
         shown.sort_by_key(|element| !element.kind().is_flow_node());
@@ -61,7 +68,9 @@ impl<'m> Reader<'m> {
     /// often each short name was tried, since identical elements share one and must be numbered.
     fn choose_name(&mut self, element: Element<'m>, uses: &mut FxHashMap<&'m str, usize>) -> String {
         let model = self.model;
-        let is_readable = |id: &str| id.len() <= 8 || id.len() <= 24 && !id.contains(|c: char| c.is_ascii_digit());
+        let is_short = |id: &str| id.len() <= 8 || id.len() <= 24 && !id.contains(|c: char| c.is_ascii_digit());
+        let is_chosen = |id: &str| element.kind() == Kind::Process || !looks_generated(id);
+        let is_readable = |id: &str| is_short(id) || self.naming == Naming::Chosen && is_chosen(id);
         let usable = element.id().filter(|id| is_legal_id(id) && !self.elements.contains_key(*id));
         if let Some(id) = usable
             && (self.naming == Naming::Ids || is_readable(id) && model.only_with_id(id).is_some())

@@ -46,7 +46,7 @@ impl<'m> Reader<'m> {
             scope.nodes().filter(|node| node.kind() != Kind::BoundaryEvent && self.is_shown(node.element())).collect();
         let mut events = vec![Vec::new(); nodes.len()];
         for host in 0..nodes.len() {
-            for event in nodes[host].boundary_events().filter(|event| self.is_shown(event.element())) {
+            for event in self.links.boundary_events(nodes[host]).filter(|event| self.is_shown(event.element())) {
                 events[host].push(nodes.len());
                 nodes.push(*event);
             }
@@ -55,7 +55,7 @@ impl<'m> Reader<'m> {
         let steps = self.steps_in_lanes(&nodes);
         let number: FxHashMap<_, _> = nodes.iter().enumerate().map(|(at, node)| (node.handle(), at)).collect();
         let flows_of = |(at, node): (usize, &FlowNode<'m>)| {
-            let flows = node.outgoing().into_iter().filter_map(|flow| {
+            let flows = self.links.outgoing(*node).filter_map(|flow| {
                 let target = flow.target()?;
                 let is_implied = |&target: &usize| {
                     is_left(&steps[at], node.kind()) && is_entered(&steps[target], nodes[target].kind())
@@ -99,7 +99,9 @@ impl<'m> Reader<'m> {
     /// they would inherit their predecessor's lane.
     fn steps_in_lanes(&self, nodes: &[FlowNode<'m>]) -> Vec<Step> {
         let lane = |node: &FlowNode<'m>| {
-            self.name(node.lane().filter(|lane| node.ancestors().any(|a| Some(a) == lane.scope()))?.element())
+            self.name(
+                self.links.lane(*node).filter(|lane| node.ancestors().any(|a| Some(a) == lane.scope()))?.element(),
+            )
         };
         let lanes: Vec<_> = nodes.iter().map(lane).collect();
         let none = lanes.iter().any(Option::is_some).then(String::new);
@@ -175,7 +177,7 @@ impl Nester<'_, '_> {
         branch.is_default = branch.is_default.or((self.nodes[split].kind() == Kind::InclusiveGateway).then_some(false));
         match flow.target {
             Some(next) if Some(next) == onward => {
-                branch.next = Some(flow.name).filter(|_| self.reader.naming == Naming::Short)
+                branch.next = Some(flow.name).filter(|_| self.reader.naming != Naming::Ids)
             }
             Some(next) if self.graph.is_only_entry(split, next) && depth <= NESTING => {
                 let mut path = self.list(&[next], onward, depth)?;

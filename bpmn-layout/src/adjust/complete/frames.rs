@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use bpmn_ir::{Model, Pool};
 
+use super::nearby::Nearby;
 use super::nodes::attachment_points;
 use crate::adjust::bands::around;
 use crate::adjust::place::place_pending;
@@ -20,11 +21,14 @@ pub(super) fn place(canvas: &mut Canvas, model: &Model) {
     let is_blank = canvas.placed().next().is_none();
     let mut activities = pending(canvas, Role::Activity);
     activities.sort_by_cached_key(|&node| Reverse(canvas.scopes(node).count()));
+    let nearby = Nearby::of(canvas);
     for node in activities {
-        if let Some(contents) = canvas.extent(|at| canvas.is_in(at, node)) {
+        if let Some(contents) = nearby.contents(canvas, node) {
             canvas.nodes[node].role = Role::Expanded;
-            let (held, padded) =
-                (attachment_points(canvas, node).into_iter().fold(contents, Rect::union), contents.grown(PADDING));
+            let (held, padded) = (
+                attachment_points(canvas, &nearby, node).into_iter().fold(contents, Rect::union),
+                contents.grown(PADDING),
+            );
             let side = |of: fn(Rect) -> f64| if of(held) == of(contents) { of(padded) } else { of(held) };
             let [left, top, right, bottom] = [side(|r| r.left), side(|r| r.top), side(|r| r.right), side(|r| r.bottom)];
             canvas.put(node, Rect { left, top, right, bottom });

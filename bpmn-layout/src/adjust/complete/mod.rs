@@ -2,13 +2,16 @@
 
 mod diagrams;
 mod frames;
+mod nearby;
 mod nodes;
+mod rows;
 
 use bpmn_ir::{Element, Handle, Kind, ModelError, Transaction};
 
 use crate::canvas::{Canvas, Line, Link, Role, State};
 use crate::sizes::Sizes;
 use crate::{labels, route};
+use nearby::Nearby;
 
 pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
     let wanted = diagrams::undrawn(tx.model());
@@ -69,15 +72,19 @@ fn blocked(canvas: &Canvas) -> impl Iterator<Item = Handle> {
 
 /// Returns the new shapes that lie on another, across an old flow, outside their frame, or away from their old edges.
 fn crowded(canvas: &Canvas) -> Vec<Handle> {
+    let nearby = Nearby::of(canvas);
     let is_crowded = |index: usize| {
         let node = &canvas.nodes[index];
         if node.role.is_solid() {
-            let flows = canvas.routed().filter(|(_, link)| link.edge.is_some() && link.line != Line::Association);
+            let flows = nearby.links(node.rect).into_iter().map(|at| &canvas.links[at]);
+            let flows = flows.filter(|link| link.edge.is_some() && link.line != Line::Association);
             let mut flows = flows.filter(|_| !node.role.is_frame() && !node.role.is_artifact());
             let depth = if node.role.is_event_or_gateway() { node.rect.width() * 0.3 } else { 4.0 };
-            return nodes::clashes(canvas, index, node.rect) > 0
-                || nodes::attachment_points(canvas, index).into_iter().any(|point| point.distance(node.rect) > 15.0)
-                || flows.any(|(_, link)| node.rect.grown(-depth).is_cut_by(&link.points));
+            return nodes::clashes(canvas, &nearby, index, node.rect) > 0
+                || nodes::attachment_points(canvas, &nearby, index)
+                    .into_iter()
+                    .any(|point| point.distance(node.rect) > 15.0)
+                || flows.any(|link| node.rect.grown(-depth).is_cut_by(&link.points));
         }
         canvas.placed().any(|(at, other)| {
             let is_peer = other.role == node.role && (other.scope, other.lane) == (node.scope, node.lane);

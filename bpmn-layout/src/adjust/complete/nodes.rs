@@ -2,11 +2,13 @@
 
 use bpmn_ir::Point;
 
+use super::nearby::Nearby;
+use super::rows;
 use crate::adjust::block::Block;
 use crate::adjust::boundary;
 use crate::adjust::candidates::{Candidate, below_all, candidates};
 use crate::adjust::fragment::{Fragment, fragments};
-use crate::adjust::place::place_each;
+use crate::adjust::place::{is_small_job, place_each};
 use crate::adjust::unplace::Origins;
 use crate::canvas::{Canvas, End, Line, State};
 use crate::geometry::{Heading, Rect, manhattan};
@@ -35,6 +37,7 @@ const CLEARANCE: f64 = 19.0;
 
 /// Places nodes where drawn edges still point. A sub-process with drawn contents is left to go around those instead.
 pub(super) fn dock(canvas: &mut Canvas) {
+    let mut nearby = Nearby::of(canvas);
     for index in 0..canvas.nodes.len() {
         let node = &canvas.nodes[index];
         if node.state == State::Pending
@@ -42,10 +45,10 @@ pub(super) fn dock(canvas: &mut Canvas) {
             && let Some(rect) = SCALES
                 .iter()
                 .filter_map(|&scale| at_edge_ends(canvas, index, scale))
-                .find(|&rect| clashes(canvas, index, rect) == 0)
-            && canvas.extent(|at| canvas.is_in(at, index)).is_none()
+                .find(|&rect| clashes(canvas, &nearby, index, rect) == 0)
+            && nearby.contents(canvas, index).is_none()
         {
-            canvas.put(index, rect);
+            nearby.put(canvas, index, rect);
         }
     }
 }
@@ -53,6 +56,9 @@ pub(super) fn dock(canvas: &mut Canvas) {
 pub(super) fn place(canvas: &mut Canvas) {
     // This second pass is for the boundary events whose hosts have been placed since the first.
     dock(canvas);
+    if !is_small_job(canvas) {
+        rows::place_loose(canvas);
+    }
     place_each(canvas, &Origins::default(), fit);
     // Nodes whose neighbours cannot be drawn still have to be shown.
     for members in fragments(canvas) {
@@ -64,10 +70,11 @@ pub(super) fn place(canvas: &mut Canvas) {
 }
 
 /// Counts the shapes that a node would overlap at `rect`, and one more if that is outside its frame.
-pub(super) fn clashes(canvas: &Canvas, index: usize, rect: Rect) -> usize {
+pub(super) fn clashes(canvas: &Canvas, nearby: &Nearby, index: usize, rect: Rect) -> usize {
     let node = &canvas.nodes[index];
     let around: Vec<_> = canvas.scopes(index).chain(node.host).chain([index]).collect();
-    let hits = canvas.obstacles(&around).filter(|&(at, other)| {
+    let others = nearby.shapes(rect).into_iter().filter(|at| !around.contains(at)).map(|at| (at, &canvas.nodes[at]));
+    let hits = others.filter(|&(at, other)| {
         let is_own = other.host == Some(index) || canvas.is_in(at, index);
         let lies_in = node.role.is_artifact() && other.role.is_frame() && other.rect.holds(rect);
         other.rect.grown(-1.0).overlaps(rect) && !is_own && !lies_in
@@ -80,12 +87,13 @@ pub(super) fn clashes(canvas: &Canvas, index: usize, rect: Rect) -> usize {
 }
 
 /// Returns the points that a node's outline has to meet: the ends of its drawn edges, and its drawn boundary events.
-pub(super) fn attachment_points(canvas: &Canvas, index: usize) -> Vec<Rect> {
+pub(super) fn attachment_points(canvas: &Canvas, nearby: &Nearby, index: usize) -> Vec<Rect> {
     let links = canvas.links_at(index).filter(|(_, link)| link.edge.is_some());
     let ends = links.flat_map(|(_, link)| link.ends.into_iter().zip([link.points.first(), link.points.last()]));
     let tips = ends.filter(|(end, _)| *end == End::Node(index)).filter_map(|(_, tip)| tip.copied());
-    let events = canvas.placed().filter(|(_, node)| node.host == Some(index) && node.shape.is_some());
-    tips.chain(events.map(|(_, node)| node.rect.center())).map(Rect::at).collect()
+    let events = nearby.boundary_events(index).iter().map(|&event| &canvas.nodes[event]);
+    let events = events.filter(|event| event.state == State::Placed && event.shape.is_some());
+    tips.chain(events.map(|node| node.rect.center())).map(Rect::at).collect()
 }
 
 /// Infers where a node was from the edges that still point at it.

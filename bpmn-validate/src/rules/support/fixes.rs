@@ -1,18 +1,33 @@
 //! Fixes that more than one rule offers.
 
+use std::collections::{HashMap, HashSet};
+
 use bpmn_ir::{Element, Fix, is_legal_id};
 use serde_json::json;
 
 use super::list;
 
-/// Returns a fix that gives an element the free and legal id that is closest to its own.
-pub(crate) fn renaming(element: Element<'_>) -> Vec<Fix> {
-    let Some(id) = element.id() else { return Vec::new() };
-    let address = element.address().unwrap_or(id.into());
-    let legal: String = id.chars().map(|c| if is_legal_id(&format!("_{c}")) { c } else { '_' }).collect();
-    let new = element.model().unused_id(&if is_legal_id(&legal) { legal } else { format!("_{legal}") });
-    let arguments = json!({"element_id": address, "new_id": new});
-    vec![Fix::new(format!("give {element} the id `{new}`")).with_operation("rename_id", arguments)]
+/// Returns for each element a fix that gives it the free and legal id that is closest to its own. No two get the same.
+pub(crate) fn renaming(elements: &[Element<'_>]) -> Vec<Vec<Fix>> {
+    let (mut numbers, mut given) = (HashMap::<String, usize>::new(), HashSet::new());
+    let mut rename = |element: Element<'_>| {
+        let id = element.id()?;
+        let legal: String = id.chars().map(|c| if is_legal_id(&format!("_{c}")) { c } else { '_' }).collect();
+        let stem = if is_legal_id(&legal) { legal } else { format!("_{legal}") };
+        let number = numbers.entry(stem.clone()).or_default();
+        let new = loop {
+            *number += 1;
+            let new = if *number == 1 { stem.clone() } else { format!("{stem}_{number}") };
+            let model = element.model();
+            let is_free = model.with_id(&new).next().is_none() && model.stale_references(&new).next().is_none();
+            if is_free && given.insert(new.clone()) {
+                break new;
+            }
+        };
+        let arguments = json!({"element_id": element.address().unwrap_or(id.into()), "new_id": new});
+        Some(Fix::new(format!("give {element} the id `{new}`")).with_operation("rename_id", arguments))
+    };
+    elements.iter().map(|&element| Vec::from_iter(rename(element))).collect()
 }
 
 /// Returns a fix that adds an end event after each of these nodes.

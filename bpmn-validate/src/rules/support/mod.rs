@@ -5,7 +5,7 @@ mod fixes;
 mod rule;
 mod wiring;
 
-use bpmn_ir::{Element, Event, Reference, SubProcess};
+use bpmn_ir::{Element, Event, Kind, Reference, Severity, SubProcess};
 pub(super) use edit::{Edit, gives_id, labelled, near, scopes, sets};
 pub(super) use fixes::{ending, renaming};
 pub(super) use rule::{Findings, Rule};
@@ -17,6 +17,17 @@ pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
 
 pub(super) fn is_true(element: Element<'_>, attribute: &str) -> bool {
     element.flag(attribute) == Some(true)
+}
+
+/// Returns whether an element is, or lies in, a process that is marked as executable.
+pub(super) fn is_executable(element: Element<'_>) -> bool {
+    let mut around = std::iter::once(element).chain(element.ancestors());
+    around.any(|outer| outer.kind() == Kind::Process && is_true(outer, "isExecutable"))
+}
+
+/// Returns the severity of a fault that viewers tolerate and engines refuse.
+pub(super) fn error_if_executable(element: Element<'_>) -> Severity {
+    if is_executable(element) { Severity::Error } else { Severity::Warning }
 }
 
 /// Returns whether an event has a trigger. A vendor's trigger counts, such as Flowable's `eventType`.

@@ -4,6 +4,7 @@ use bpmn_ir::{Element, Handle, Kind, Problem, RunStep, Severity};
 use bpmn_tokens::net::{Place, Role, reachable};
 use rustc_hash::FxHashSet;
 
+use super::sketch::is_sketched;
 use super::{Finding, Findings, problem};
 use crate::soundness::search::State;
 use crate::soundness::trace::{Trace, name};
@@ -40,7 +41,11 @@ impl<'a> Findings<'a> {
         steps.push(RunStep::new(format!("{} waits", name(culprit)), [culprit]));
         let (wanted, hint) = self.describe_missing(waiter);
         let message = format!("{culprit} waits for ever for {wanted}, {reason}");
-        (problem("deadlock", Severity::Error, &named, message, hint).with_run(steps), cause.map(Element::handle))
+        let (severity, hint) = match waiter.missing.iter().any(|&place| self.is_sketched_message(place)) {
+            true => (Severity::Warning, "complete the pool that is only sketched, or make it a black box"),
+            false => (Severity::Error, hint),
+        };
+        (problem("deadlock", severity, &named, message, hint).with_run(steps), cause.map(Element::handle))
     }
 
     /// Reports a deadlock in which no node waits, because a token has no consumer at all.
@@ -64,6 +69,10 @@ impl<'a> Findings<'a> {
             let hint = "send the message on every path, or wait at an event-based gateway that has another way out";
             (format!("a message from {}", names.join(" or ")), hint)
         }
+    }
+
+    fn is_sketched_message(&self, place: Place) -> bool {
+        self.net.role(place) == Role::Message && is_sketched(self.element_of(place))
     }
 
     fn is_join(&self, waiter: &Waiter) -> bool {

@@ -3,6 +3,7 @@
 use bpmn_ir::{FlowNode, RunStep, Severity};
 use rustc_hash::FxHashSet;
 
+use super::sketch::awaits_sketch;
 use super::{Finding, Findings, problem};
 use crate::soundness::search::{Firing, State};
 use crate::soundness::trace::name;
@@ -12,8 +13,11 @@ const MAX_NAMED: usize = 8;
 
 impl Findings<'_> {
     pub(super) fn livelock(&self, state: State, firings: Vec<Firing>) -> Finding {
-        let nodes: FxHashSet<_> = self.original_transitions(firings).map(|transition| transition.node).collect();
-        let mut nodes: Vec<_> = nodes.into_iter().map(|node| self.element(node)).collect();
+        let members: FxHashSet<_> = self.original_transitions(firings).map(|transition| transition.node).collect();
+        let mut nodes: Vec<_> = members.iter().map(|&node| self.element(node)).collect();
+        let is_exit_sketched = |node: FlowNode<'_>| awaits_sketch(node, &members);
+        let is_sketch = nodes.iter().filter_map(|node| node.cast()).any(is_exit_sketched);
+        let severity = if is_sketch { Severity::Warning } else { Severity::Error };
         // The node at which the loop is entered comes first.
         let is_entry = |node: FlowNode<'_>| node.incoming().len() > 1;
         nodes.sort_unstable_by_key(|node| (!node.cast().is_some_and(is_entry), node.handle()));
@@ -25,6 +29,6 @@ impl Findings<'_> {
         let trace = self.trace_to(state);
         let mut steps = trace.describe(0..trace.steps.len(), &nodes[..1]);
         steps.push(RunStep::new(format!("round again through {}", name(nodes[0])), nodes.iter().copied()));
-        (problem("livelock", Severity::Error, &nodes, message, hint).with_run(steps), None)
+        (problem("livelock", severity, &nodes, message, hint).with_run(steps), None)
     }
 }

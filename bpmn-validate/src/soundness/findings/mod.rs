@@ -3,6 +3,7 @@
 mod dead;
 mod deadlock;
 mod livelock;
+mod sketch;
 mod unsafe_flow;
 
 use bpmn_ir::{Element, Handle, Model, Problem, Severity};

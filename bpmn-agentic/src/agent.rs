@@ -165,6 +165,7 @@ impl<'m> Reviewers<'m> {
     }
 
     /// The lane of the person who reviews a task, preferring the next human lane in the flow.
+    #[cfg(feature = "compile")]
     pub(crate) fn human_lane(&mut self, task: FlowNode<'m>) -> Option<Lane<'m>> {
         let humans = self.humans(task)?;
         let ahead = around(task).flat_map(|node| walk([node], successors));

@@ -1,5 +1,6 @@
 //! Finds the agent or the person that performs or reviews a task.
 
+#[cfg(feature = "compile")]
 use bpmn_ir::paths::{successors, walk};
 use bpmn_ir::{Element, FlowNode, Kind, Lane, Process};
 use rustc_hash::FxHashMap;

@@ -322,7 +322,10 @@ fn a_file_that_is_not_executable_is_not_checked_for_an_inferred_engine() {
     let editor = file(ZEEBE, r#"<serviceTask id="it"/>"#);
     assert_eq!(engine_problems(&editor), [("engine-missing-setting".to_owned(), Severity::Warning)]);
     let sketch = bpmn::xml::read_str(&text(&editor).replace(r#" isExecutable="true""#, "")).unwrap();
+    let flowable =
+        bpmn::xml::write_string(&sketch).replace(Engine::Camunda8.namespaces()[0], Engine::Flowable.namespaces()[0]);
     assert_eq!(engine_problems(&bpmn::editor(sketch)), []);
+    assert_eq!(engine_problems(&bpmn::editor(bpmn::xml::read_str(&flowable).unwrap())).len(), 1);
 }
 
 fn decision(engine: Engine) -> Editor {

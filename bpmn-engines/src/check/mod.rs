@@ -18,9 +18,11 @@ use findings::{Findings, Rule};
 use crate::{Engine, Engines, Part};
 
 impl Engines {
-    /// Returns the engine to check a model for. An inferred one counts only if a process says that it is executable.
+    /// Returns the engine to check a model for. An inferred one counts only if it would deploy a process.
     fn checked_engine(self, model: &Model) -> Option<Engine> {
-        let inferred = || Engine::of(model).filter(|_| model.processes().any(|process| process.is_executable()));
+        let inferred = || {
+            Engine::of(model).filter(|&engine| model.processes().any(|it| support::is_deployed(engine, it.element())))
+        };
         self.named.or_else(inferred).filter(|engine| Engine::CHECKED.contains(engine))
     }
 

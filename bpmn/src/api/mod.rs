@@ -9,7 +9,7 @@
 //! let mut session = Session::new(Options::new());
 //! session.call(r#"{"method": "create", "diagram": "order", "outline": [{"type": "task", "id": "pack"}]}"#);
 //! let response = session.call(r#"{"method": "brief", "diagram": "order"}"#);
-//! assert_eq!(response, r#"{"brief":{"text":"pack task\n","notes":[]}}"#);
+//! assert_eq!(response, r#"{"brief":{"text":"Process_1 process\npack task\n","notes":[]}}"#);
 //! ```
 
 mod advisory;

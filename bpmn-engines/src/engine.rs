@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use bpmn_ir::{Model, ModelError, Transaction};
+use bpmn_ir::{Change, Changes, Element, Model, ModelError, Transaction};
 use serde::{Deserialize, Serialize};
 
 const ACTIVITI: &str = "http://activiti.org/bpmn";
@@ -79,6 +79,24 @@ impl Engine {
             found.retain(|engine| *engine != Self::Camunda7);
         }
         found
+    }
+
+    /// Returns whether the engine that a model is inferred to be for may have been another before some changes.
+    pub(crate) fn may_be_new(self, model: &Model, changes: &Changes) -> bool {
+        let settings_in = |element: Element<'_>| {
+            let namespaces = element.attributes().filter_map(|it| it.namespace()).chain([element.namespace()]);
+            namespaces.filter(|uri| is_engine_namespace(uri)).count()
+        };
+        let changed = changes.iter().map(|change| match (change, model.get(change.handle())) {
+            (Change::Added(_) | Change::Removed(_), Some(element)) => element.descendants().map(settings_in).sum(),
+            (Change::Attribute { namespace, .. }, _) => {
+                usize::from(namespace.as_deref().is_some_and(is_engine_namespace))
+            }
+            _ => 0,
+        });
+        let rival = Self::ALL.into_iter().filter(|other| *other != self).map(|other| other.uses(model)).max();
+        let changed: usize = changed.sum();
+        changed > 0 && self.uses(model) <= rival.unwrap_or(0) + changed
     }
 
     fn uses(self, model: &Model) -> usize {

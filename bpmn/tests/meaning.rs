@@ -347,6 +347,18 @@ fn an_interrupting_event_in_a_parallel_branch_rejoins_it_through_a_merge() {
 }
 
 #[test]
+fn a_step_whose_handler_ends_is_not_made_parallel() {
+    let both = json!({"first_id": "work", "last_id": "after"});
+    refuses(
+        &mut between_events(json!([reminded(true), task("after")])),
+        "make_parallel",
+        both.clone(),
+        "leaves them at end event",
+    );
+    edit(&mut between_events(json!([reminded(false), task("after")])), "make_parallel", both);
+}
+
+#[test]
 fn steps_behind_a_merge_become_parallel() {
     let branches = json!([[task("x")], [task("y")]]);
     let again = json!({"type": "exclusiveGateway", "branches": [{"next": "a"}, {"path": []}]});

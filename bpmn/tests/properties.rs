@@ -11,7 +11,7 @@ use fastrand::Rng;
 use support::{files, random, schema_errors, vanished};
 
 /// The operations whose arguments say where flows lead or what a node is, and so can ask for an error.
-const FREE: [&str; 13] = [
+const FREE: [&str; 14] = [
     "add_element",
     "add_branch",
     "attach_event",
@@ -24,6 +24,7 @@ const FREE: [&str; 13] = [
     "repair_reference",
     "replace_process",
     "swap_elements",
+    "update_branch",
     "update_element",
 ];
 /// The errors that arguments can ask for, such as a task behind an event-based gateway. An editor refuses them.
@@ -35,7 +36,9 @@ fn is_asked_for(problem: &Problem, batch: &[Operation], [old, new]: [&Model; 2],
     let is_free = batch.iter().any(|operation| FREE.contains(&operation.name()));
     if ["deadlock", "livelock"].contains(&problem.rule()) {
         // These show far from their cause.
-        return is_free || !was_sound;
+        let skips_a_message = batch.iter().any(|operation| operation.name() == "make_optional")
+            && problem.message().contains("for a message");
+        return is_free || skips_a_message || !was_sound;
     }
     let arguments = serde_json::to_string(batch).unwrap();
     let is_named = |element: &Element<'_>| element.id().is_some_and(|id| arguments.contains(&format!("\"{id}\"")));

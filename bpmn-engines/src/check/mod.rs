@@ -64,8 +64,9 @@ impl Check for Engines {
     }
 
     fn check_changes(&self, model: &Model, changes: &Changes) -> Vec<Problem> {
-        if self.checked_engine(model).is_none() {
-            return Vec::new();
+        let Some(engine) = self.checked_engine(model) else { return Vec::new() };
+        if self.named.is_none() && engine.may_be_new(model, changes) {
+            return self.check(model);
         }
         let changed = changes.iter().filter_map(|change| Some((change, model.get(change.handle())?)));
         let mut suspects = BTreeSet::new();

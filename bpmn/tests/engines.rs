@@ -186,6 +186,12 @@ fn a_setting_that_the_engine_would_pass_over_is_dropped_or_reported() {
 }
 
 #[test]
+fn an_empty_timer_with_a_language_has_an_outline() {
+    let timer = r#"<intermediateCatchEvent id="it"><timerEventDefinition><timeDate language="urn:x"/></timerEventDefinition></intermediateCatchEvent>"#;
+    assert!(built(&outline(file(CAMUNDA, timer).model())).find("it").is_ok());
+}
+
+#[test]
 fn an_outline_that_is_silent_on_settings_leaves_them_alone() {
     let mut editor = file(ZEEBE, CHARGE);
     let before = text(&editor);

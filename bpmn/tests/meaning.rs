@@ -347,14 +347,16 @@ fn an_interrupting_event_in_a_parallel_branch_rejoins_it_through_a_merge() {
 }
 
 #[test]
-fn a_step_whose_handler_ends_is_not_made_parallel() {
+fn a_path_that_would_miss_a_new_parallel_join_is_refused_or_noted() {
     let both = json!({"first_id": "work", "last_id": "after"});
     refuses(
         &mut between_events(json!([reminded(true), task("after")])),
         "make_parallel",
         both.clone(),
-        "leaves them at end event",
+        "error[deadlock]",
     );
+    let mut lenient = between_events(json!([reminded(true), task("after")])).with_problems_allowed(true);
+    has(&call(&mut lenient, "make_parallel", both.clone()).unwrap().report().to_string(), "must be led to their join");
     edit(&mut between_events(json!([reminded(false), task("after")])), "make_parallel", both);
 }
 

@@ -197,8 +197,10 @@ fn exercise(
         assert!(missed.is_empty(), "only a full check finds {missed:?} after {context}");
         let was_sound =
             !old_problems.iter().any(|it| ["deadlock", "livelock", "unsafe", "undecided"].contains(&it.rule()));
+        // Steps that have a way out of their own cannot be made parallel soundly, and the operation says where.
+        let is_torn = outcome.report().notes().iter().any(|note| note.starts_with("a path leaves the parallel steps"));
         let is_fair = |problem: &Problem| {
-            problem.severity() != Severity::Error || is_asked_for(problem, &batch, [&old, model], was_sound)
+            problem.severity() != Severity::Error || is_asked_for(problem, &batch, [&old, model], was_sound && !is_torn)
         };
         assert!(outcome.report().problems().iter().all(is_fair), "{}{context}", outcome.report());
         states.push(written);

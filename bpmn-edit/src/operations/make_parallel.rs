@@ -32,11 +32,9 @@ impl MakeParallel {
                 "a loop or a handler leads from one of these steps to another, so they depend on their order".into(),
             ));
         }
+        // A later operation of the batch may lead that path on, so refusing is left to the soundness check.
         if let Some(node) = run.pieces.iter().find_map(|piece| escape(tx.model(), piece)) {
-            return Err(ModelError::Arguments(format!(
-                "a path of these steps leaves them at {node}, and the join would then wait for ever; lead that path on \
-                to the step after its own first"
-            )));
+            tx.note(format!("a path leaves the parallel steps at {node}, and must be led to their join"));
         }
         let split = add_beside(tx, run.first, Kind::ParallelGateway, None)?;
         let join = add_beside(tx, run.first, Kind::ParallelGateway, None)?;

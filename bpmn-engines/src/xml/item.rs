@@ -131,6 +131,10 @@ pub(super) fn attributes_of(engine: Engine, holder: Element<'_>) -> impl Iterato
         let Some(namespace) = attribute.namespace() else {
             // A reference that resolves is the outline's own; one that does not is a bare code or name.
             let own = STANDARD_ATTRIBUTES.into_iter().find(|&own| own == name)?;
+            // An outline has no empty expression, so the language of one has no place there.
+            if own == "language" && holder.text().trim().is_empty() && !has_settings(holder) {
+                return None;
+            }
             return holder.target_of(own).is_none().then(|| (format!("{STANDARD}{name}"), "", value));
         };
         // Of two attributes with one name, the engine reads that in its first namespace.

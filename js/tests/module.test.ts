@@ -84,7 +84,7 @@ const BATCHES = {
       }),
     ],
   ],
-  'a sub-process': [ORDER, [operation('extract_subprocess', { first_id: 'pack', last_id: 'pack', label: 'Packing' })]],
+  'a sub-process': [ORDER, [operation('extract_subprocess', { first_id: 'pack', last_id: 'ship', label: 'Packing' })]],
   'a first pool': [example('article.bpmn'), [operation('add_element', { element: { type: 'pool', label: 'Reader' } })]],
   'a lane': [
     example('agentic/bug-triage.bpmn'),

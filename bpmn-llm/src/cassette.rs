@@ -171,6 +171,8 @@ fn describe(request: &Request) -> Value {
         "messages": request.messages(),
         "tools": tools.collect::<Value>(),
         "schema": request.schema().map(ToString::to_string),
+        "grammar": request.grammar().map(|grammar| [grammar.name(), grammar.lark()]),
+        "candidates": request.candidates(),
         "max_output_tokens": request.max_output_tokens(),
         "temperature": request.temperature().map(|temperature| temperature.to_string()),
         "effort": request.effort().map(Effort::word),

@@ -54,6 +54,7 @@
 mod cassette;
 pub mod conformance;
 mod error;
+mod grammar;
 mod message;
 mod provider;
 mod request;
@@ -100,6 +101,7 @@ pub use error::{ErrorKind, ProviderError};
 pub use fireworks::Fireworks;
 #[cfg(all(feature = "gemini", not(target_arch = "wasm32")))]
 pub use gemini::Gemini;
+pub use grammar::Grammar;
 pub use message::{Image, Message, Part, Role, ToolCall, ToolResult};
 #[cfg(all(feature = "ollama", not(target_arch = "wasm32")))]
 pub use ollama::Ollama;
@@ -107,7 +109,7 @@ pub use ollama::Ollama;
 pub use openai::OpenAi;
 pub use provider::{Capabilities, Provider, StreamEvent, StreamSink};
 pub use request::{Effort, Request, Tool};
-pub use response::{Response, StopReason, Usage};
+pub use response::{Candidate, Response, StopReason, Usage};
 pub use schema::Schema;
 pub use scripted::Scripted;
 /// The `serde_json` crate, re-exported because [`Schema`] and [`Tool`] take its `Value`.

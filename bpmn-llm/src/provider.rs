@@ -108,12 +108,19 @@ pub struct Capabilities {
     tools: bool,
     images: bool,
     small_model: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    grammar: bool,
 }
 
 impl Capabilities {
     /// Sets whether the provider supports structured output: it tries to make replies match a request's JSON Schema.
     pub fn with_schema(self, schema: bool) -> Self {
         Self { schema, ..self }
+    }
+
+    /// Sets whether the provider makes replies follow a request's [`Grammar`](crate::Grammar).
+    pub fn with_grammar(self, grammar: bool) -> Self {
+        Self { grammar, ..self }
     }
 
     /// Sets whether the provider supports tool calls.
@@ -142,6 +149,11 @@ impl Capabilities {
     /// each reply.
     pub fn schema(&self) -> bool {
         self.schema
+    }
+
+    /// Returns whether the provider makes replies follow a request's [`Grammar`](crate::Grammar).
+    pub fn grammar(&self) -> bool {
+        self.grammar
     }
 
     /// Returns whether the provider offers a request's tools to the model and reports the model's tool calls.

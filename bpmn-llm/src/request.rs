@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Message, Part, Role, Schema};
+use crate::{Grammar, Message, Part, Role, Schema};
 
 /// A request to a language model: the conversation so far, and options for generating the next message.
 ///
@@ -16,6 +16,8 @@ pub struct Request {
     fixed_messages: usize,
     tools: Vec<Tool>,
     schema: Option<Schema>,
+    grammar: Option<Grammar>,
+    candidates: Option<usize>,
     max_output_tokens: Option<u32>,
     temperature: Option<f32>,
     effort: Option<Effort>,
@@ -30,6 +32,8 @@ impl Request {
             fixed_messages: 0,
             tools: Vec::new(),
             schema: None,
+            grammar: None,
+            candidates: None,
             max_output_tokens: None,
             temperature: None,
             effort: None,
@@ -58,6 +62,18 @@ impl Request {
     /// validate the reply, since some servers do not enforce the schema.
     pub fn with_schema(self, schema: Schema) -> Self {
         Self { schema: Some(schema), ..self }
+    }
+
+    /// Asks for a reply in plain text that follows `grammar`, in place of any schema. Use it only with a provider that
+    /// reports [`Capabilities::grammar`](crate::Capabilities::grammar); others ignore it.
+    pub fn with_grammar(self, grammar: Grammar) -> Self {
+        Self { grammar: Some(grammar), ..self }
+    }
+
+    /// Asks for up to `count` of the likeliest replies with their probabilities, which the response lists as its
+    /// [`candidates`](crate::Response::candidates). A provider that cannot give them ignores this.
+    pub fn with_candidates(self, count: usize) -> Self {
+        Self { candidates: Some(count), ..self }
     }
 
     /// Limits the number of tokens in the reply. Reasoning counts towards the limit, so a small limit can leave no
@@ -100,6 +116,16 @@ impl Request {
     /// Returns the JSON Schema that the reply should match, if one is set.
     pub fn schema(&self) -> Option<&Schema> {
         self.schema.as_ref()
+    }
+
+    /// Returns the grammar that the reply should follow, if one is set.
+    pub fn grammar(&self) -> Option<&Grammar> {
+        self.grammar.as_ref()
+    }
+
+    /// Returns how many of the likeliest replies are wanted with their probabilities, if any are.
+    pub fn candidates(&self) -> Option<usize> {
+        self.candidates
     }
 
     /// Returns the limit on the number of tokens in the reply, if one is set.

@@ -12,6 +12,8 @@ pub struct Response {
     message: Message,
     stop: StopReason,
     usage: Usage,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    candidates: Vec<Candidate>,
 }
 
 impl Response {
@@ -24,7 +26,7 @@ impl Response {
     /// [`StopReason::ToolCall`] if the message has a tool call, and otherwise [`StopReason::Done`].
     pub fn from_message(message: Message) -> Self {
         let stop = if message.tool_calls().next().is_some() { StopReason::ToolCall } else { StopReason::Done };
-        Self { message, stop, usage: Usage::default() }
+        Self { message, stop, usage: Usage::default(), candidates: Vec::new() }
     }
 
     /// Sets the reason why the language model stopped generating.
@@ -37,6 +39,18 @@ impl Response {
     #[must_use]
     pub fn with_usage(self, usage: Usage) -> Self {
         Self { usage, ..self }
+    }
+
+    /// Sets the likeliest replies, for a request that [asked for them](crate::Request::with_candidates).
+    #[must_use]
+    pub fn with_candidates(self, candidates: Vec<Candidate>) -> Self {
+        Self { candidates, ..self }
+    }
+
+    /// Returns the likeliest replies, best first, if the request [asked for them](crate::Request::with_candidates) and
+    /// the provider can give them. This response's own text is among them, unless it was cut off.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
     }
 
     /// Returns the reply's text. If the model refused, the text is its explanation, or is empty.
@@ -58,6 +72,31 @@ impl Response {
     /// Returns the token counts of this reply and of the request that it answers.
     pub fn usage(&self) -> Usage {
         self.usage
+    }
+}
+
+/// One of several replies that a language model might give to a request, with its probability.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Candidate {
+    text: String,
+    /// A whole number, so that a stored response compares equal.
+    millionths: u32,
+}
+
+impl Candidate {
+    /// Creates a possible reply with the `probability`, from 0 to 1, that the language model gives it.
+    pub fn new(text: impl Into<String>, probability: f64) -> Self {
+        Self { text: text.into(), millionths: (probability.clamp(0.0, 1.0) * 1e6).round() as u32 }
+    }
+
+    /// Returns the whole text of this possible reply.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Returns the probability that the language model gives this reply, from 0 to 1, to six decimal places.
+    pub fn probability(&self) -> f64 {
+        f64::from(self.millionths) / 1e6
     }
 }
 

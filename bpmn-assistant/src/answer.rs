@@ -11,9 +11,36 @@ pub struct Answer {
     pub(crate) kind: AnswerKind,
     pub(crate) text: String,
     pub(crate) proposal: Option<Proposal>,
+    pub(crate) readings: Vec<Reading>,
     pub(crate) notes: Vec<String>,
     pub(crate) usage: Usage,
     pub(crate) calls: usize,
+}
+
+/// One thing that a request may mean. When the language model is unsure, the assistant asks the user to pick one.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub(crate) text: String,
+    pub(crate) probability: f64,
+    pub(crate) proposal: Option<Proposal>,
+}
+
+impl Reading {
+    /// Returns what this reading of the request would do, in short English sentences.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Returns how likely the language model holds this reading of the request to be, from 0 to 1.
+    pub fn probability(&self) -> f64 {
+        self.probability
+    }
+
+    /// Returns the edit to pass to [`Editor::accept`](bpmn_edit::Editor::accept) if the user picks this reading, or
+    /// `None` if it changes nothing.
+    pub fn proposal(&self) -> Option<&Proposal> {
+        self.proposal.as_ref()
+    }
 }
 
 /// The kind of response that the assistant gave to a request.
@@ -48,6 +75,12 @@ impl Answer {
     /// [`Editor::accept`](bpmn_edit::Editor::accept) to apply it.
     pub fn proposal(&self) -> Option<&Proposal> {
         self.proposal.as_ref()
+    }
+
+    /// Returns the one or two likeliest readings of a request that the language model is unsure about, in the order in
+    /// which the question's [`text`](Self::text) numbers them. It is empty for any other response.
+    pub fn readings(&self) -> &[Reading] {
+        &self.readings
     }
 
     /// Returns one message for each mistake in the language model's reply that was repaired automatically, such as an

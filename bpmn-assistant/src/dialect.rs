@@ -2,10 +2,10 @@
 
 use bpmn_edit::{Editor, Operation};
 use bpmn_ir::{Brief, Extension, Extensions, FlowNode, Handle, ModelError};
-use bpmn_llm::{Message, Schema};
+use bpmn_llm::{Grammar, Message, Schema};
 use serde_json::Value;
 
-use crate::{AnswerKind, Rejection, compact, full, words};
+use crate::{AnswerKind, Reading, Rejection, compact, full, words};
 
 /// The format of the prompts that the assistant sends to a language model, and of the replies that it expects: a full
 /// one for capable models, or a compact one for small models.
@@ -16,7 +16,8 @@ pub enum Style {
     /// elements by id.
     Full,
     /// The prompt and reply format for language models of a few billion parameters: they edit with a few simple
-    /// commands, and refer to diagram elements by label. It needs a provider that enforces JSON schemas.
+    /// commands, and refer to diagram elements by label. It needs a provider that enforces JSON schemas. If the
+    /// provider enforces grammars too, the commands are plain sentences.
     Compact,
 }
 
@@ -25,20 +26,28 @@ pub enum Style {
 pub(crate) struct Situation<'a> {
     pub(crate) editor: &'a Editor,
     pub(crate) request: &'a str,
-    /// The conversation so far.
-    pub(crate) earlier: &'a str,
     pub(crate) is_read_only: bool,
-    /// Whether an earlier reply to this request was sent back.
-    pub(crate) is_correction: bool,
     /// Whether the diagram is shown only in part.
     pub(crate) is_excerpt: bool,
+    /// Whether the language model has already been shown a further part.
+    pub(crate) is_widened: bool,
+    /// Whether the language model has said that the request is for a new process in place of the diagram.
+    pub(crate) starts_over: bool,
+    /// Whether the provider enforces grammars.
+    pub(crate) has_grammar: bool,
 }
 
 /// The fixed start of a prompt, and the form of the reply.
 pub(crate) struct Prompt {
     pub(crate) system: String,
     pub(crate) examples: Vec<Message>,
-    pub(crate) schema: Schema,
+    pub(crate) constraint: Constraint,
+}
+
+pub(crate) enum Constraint {
+    Schema(Schema),
+    /// For a reply in sentences.
+    Grammar(Grammar),
 }
 
 #[derive(Default)]
@@ -49,6 +58,13 @@ pub(crate) struct Reply {
     /// Words or ids of what the model wants to see before it decides.
     pub(crate) show: Vec<String>,
     pub(crate) notes: Vec<String>,
+    /// The names that the request quotes and the edit does not use.
+    pub(crate) left_out: Vec<String>,
+    pub(crate) outcome: compact::Outcome,
+    /// Whether the language model is to be asked for a new process.
+    pub(crate) starts_over: bool,
+    /// What a question offers to pick from.
+    pub(crate) readings: Vec<Reading>,
 }
 
 impl Reply {
@@ -59,7 +75,7 @@ impl Reply {
 
 impl Situation<'_> {
     pub(crate) fn is_blank(&self) -> bool {
-        self.editor.model().all::<FlowNode<'_>>().next().is_none()
+        self.starts_over || self.editor.model().all::<FlowNode<'_>>().next().is_none()
     }
 }
 
@@ -116,10 +132,9 @@ impl Style {
 /// Returns the extensions whose data a request gets to see. Those that are shown only on request count if the file has
 /// their data and the request has one of their keywords.
 pub(crate) fn shown_extensions(editor: &Editor, request: &str) -> Extensions {
-    let request = words::padded(request);
     let is_asked_about = |extension: &dyn Extension| {
         extension.is_shown_on_request()
-            && extension.keywords().iter().any(|start| request.contains(&format!(" {start}")))
+            && words::has_keyword(request, extension)
             && editor.model().root().descendants().any(|element| extension.read(element).is_some())
     };
     let all = editor.extensions();

@@ -2,11 +2,12 @@
 
 use bpmn_edit::{EditError, Editor, Proposal};
 use bpmn_ir::{Brief, Model, Problem, Severity};
-use bpmn_llm::{Message, Part, Request, Response, Role, StopReason, StreamEvent, ToolResult, Usage};
+use bpmn_llm::{Candidate, Message, Part, Request, Response, Role, StopReason, StreamEvent, ToolResult, Usage};
 use serde_json::Value;
 
 use crate::conversation::fingerprint;
-use crate::dialect::{Prompt, Reply, Situation, message};
+use crate::dialect::{Constraint, Prompt, Reply, Situation, message};
+use crate::readings::{self, Tried};
 use crate::reply::{Spoken, value_of};
 use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn, compact};
 
@@ -53,10 +54,10 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
     let images = std::mem::take(&mut turn.images).into_iter().map(Part::Image);
     let opening = Message::new(Role::User, images.chain([Part::Text(message(&shown, earlier, &turn.text))]).collect());
     let (mut messages, mut usage, mut calls, mut widenings) = (vec![opening], Usage::default(), 0, 0);
-    let mut incomplete = Value::Null;
+    let (mut stage, mut incomplete) = (Stage { is_excerpt, is_widened: false, starts_over: false }, Value::Null);
     loop {
-        let is_correction = calls > widenings;
-        let prompt = style.prompt(situation(turn, earlier, is_excerpt, is_correction), &shown)?;
+        let prompt = style.prompt(stage.situation(turn), &shown)?;
+        let is_in_sentences = matches!(prompt.constraint, Constraint::Grammar(_));
         let response = call(turn, prompt, &messages).await?;
         let arguments = response.message().tool_calls().map(|call| call.arguments().len());
         if response.text().len() + arguments.sum::<usize>() > assistant.max_reply_bytes {
@@ -64,30 +65,53 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         }
         usage += response.usage();
         calls += 1;
-        // A small model that repeats a reply will keep repeating it, and each call is slow.
+        if *response.stop() == StopReason::Refused {
+            return Err(AssistantError::Declined(response.text()));
+        }
+        // A small model that repeats a reply will keep repeating it, and each call is slow. Candidates are its second
+        // tries already.
+        let has_candidates = is_in_sentences && !turn.is_read_only && !response.candidates().is_empty();
         let is_repeated =
             style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
-        let is_last = calls - widenings >= assistant.attempts || is_repeated;
-        let reply = read(style, situation(turn, earlier, is_excerpt, is_correction), &response, &mut incomplete);
-        let feedback = match reply {
-            _ if *response.stop() == StopReason::Refused => return Err(AssistantError::Declined(response.text())),
-            Ok(reply) if !reply.show.is_empty() && widenings < MOST_WIDENINGS => {
+        let attempts = calls - widenings - usize::from(stage.starts_over);
+        let is_last = attempts >= assistant.attempts || is_repeated || has_candidates;
+        let result = if has_candidates {
+            readings::choose(try_candidates(turn, stage, &response), assistant.least_confidence)
+        } else {
+            let reply = read(style, stage.situation(turn), &response, is_in_sentences, &mut incomplete);
+            // A capable model that insists on a doubtful edit may have its reasons.
+            reply.and_then(|reply| try_out(turn.editor, reply, is_last && style == Style::Full))
+        };
+        let result = match result {
+            Ok((reply, _)) if !reply.show.is_empty() && widenings == MOST_WIDENINGS => {
+                Err(Rejection::malformed("no more of the diagram can be shown; decide with what you have"))
+            }
+            Ok((reply, _)) if reply.starts_over && stage.starts_over => {
+                Err(Rejection::malformed("it holds no process"))
+            }
+            other => other,
+        };
+        let feedback = match result {
+            Ok((reply, _)) if reply.starts_over => {
+                stage.starts_over = true;
+                messages = vec![Message::user(message("", earlier, &turn.text))];
+                continue;
+            }
+            Ok((reply, _)) if !reply.show.is_empty() => {
                 widenings += 1;
+                stage.is_widened = true;
                 turn.report(Progress::Widening);
                 let wanted: Vec<_> = reply.show.iter().map(String::as_str).collect();
                 let (more, _) = style.diagram(turn.editor, &turn.text, &wanted, budget)?;
                 shown += &more;
                 message(&more, "", &turn.text)
             }
-            // A capable model that insists on a doubtful edit may have its reasons.
-            reply => match try_out(turn.editor, reply, is_last && style == Style::Full) {
-                Ok((reply, proposal)) => return Ok(answer(reply, proposal, usage, calls)),
-                Err(last) if is_last => return Err(AssistantError::Unusable { calls, usage, last }),
-                Err(fault) => {
-                    turn.report(Progress::Correcting(fault.to_string()));
-                    correction(&fault, style)
-                }
-            },
+            Ok((reply, proposal)) => return Ok(answer(reply, proposal, usage, calls)),
+            Err(last) if is_last => return Err(AssistantError::Unusable { calls, usage, last }),
+            Err(fault) => {
+                turn.report(Progress::Correcting(fault.to_string()));
+                correction(&fault, style)
+            }
         };
         let results = response.message().tool_calls().map(|call| Part::ToolResult(ToolResult::error(call, "not run")));
         let parts = results.chain([Part::Text(feedback)]).collect();
@@ -95,21 +119,37 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
     }
 }
 
-fn situation<'s>(turn: &'s Turn<'_>, earlier: &'s str, is_excerpt: bool, is_correction: bool) -> Situation<'s> {
-    Situation {
-        editor: turn.editor,
-        request: &turn.text,
-        earlier,
-        is_read_only: turn.is_read_only,
-        is_correction,
-        is_excerpt,
+/// How far the exchange has come.
+#[derive(Clone, Copy)]
+struct Stage {
+    is_excerpt: bool,
+    is_widened: bool,
+    starts_over: bool,
+}
+
+impl Stage {
+    fn situation<'s>(self, turn: &'s Turn<'_>) -> Situation<'s> {
+        Situation {
+            editor: turn.editor,
+            request: &turn.text,
+            is_read_only: turn.is_read_only,
+            is_excerpt: self.is_excerpt,
+            is_widened: self.is_widened,
+            starts_over: self.starts_over,
+            has_grammar: turn.assistant.provider.capabilities().grammar(),
+        }
     }
 }
 
 async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Result<Response, AssistantError> {
     let (assistant, fixed) = (turn.assistant, prompt.examples.len());
     let request = Request::new([&prompt.examples, messages].concat()).with_fixed_messages(fixed);
-    let mut request = request.with_system(prompt.system).with_schema(prompt.schema);
+    let request = request.with_system(prompt.system);
+    let mut request = match prompt.constraint {
+        Constraint::Schema(schema) => request.with_schema(schema),
+        Constraint::Grammar(grammar) if turn.is_read_only => request.with_grammar(grammar),
+        Constraint::Grammar(grammar) => request.with_grammar(grammar).with_candidates(readings::CANDIDATES),
+    };
     if let Some(temperature) = assistant.temperature {
         request = request.with_temperature(temperature);
     }
@@ -133,31 +173,36 @@ fn read(
     style: Style,
     situation: Situation<'_>,
     response: &Response,
+    is_in_sentences: bool,
     incomplete: &mut Value,
 ) -> Result<Reply, Rejection> {
-    let said = value_of(response, situation.is_read_only)?;
+    let said = match is_in_sentences && *response.stop() == StopReason::Done {
+        true => compact::parse(situation, &response.text())?,
+        false => value_of(response, situation.is_read_only)?,
+    };
     let said = compact::completed(&std::mem::take(incomplete), &said).unwrap_or(said);
-    let reply = style.read(situation, said.clone());
-    if matches!(reply, Err(Rejection::Incomplete(_))) {
-        *incomplete = said;
-    }
-    let reply = reply?;
-    if situation.is_read_only && !reply.operations.is_empty() {
+    let reply = style.read(situation, said.clone())?;
+    if situation.is_read_only && (!reply.operations.is_empty() || reply.starts_over) {
         return Err(Rejection::malformed("this is a question, so answer it in words and change nothing"));
+    } else if let Some(name) = reply.left_out.first() {
+        *incomplete = said;
+        return Err(Rejection::Incomplete(name.clone()));
     }
     Ok(reply)
 }
 
+fn try_candidates(turn: &mut Turn<'_>, stage: Stage, response: &Response) -> Vec<Tried> {
+    let try_one = |candidate: &Candidate| {
+        let situation = stage.situation(turn);
+        let reply = compact::parse(situation, candidate.text()).and_then(|said| compact::read(situation, said));
+        let result = reply.and_then(|reply| try_out(turn.editor, reply, false));
+        Tried { text: candidate.text().to_owned(), probability: candidate.probability(), result }
+    };
+    response.candidates().iter().map(try_one).collect()
+}
+
 /// Tries a reply's operations on the editor. There is no proposal if they change nothing.
-fn try_out(
-    editor: &mut Editor,
-    reply: Result<Reply, Rejection>,
-    allows_doubts: bool,
-) -> Result<(Reply, Option<Proposal>), Rejection> {
-    let reply = reply?;
-    if !reply.show.is_empty() {
-        return Err(Rejection::malformed("no more of the diagram can be shown; decide with what you have"));
-    }
+fn try_out(editor: &mut Editor, reply: Reply, allows_doubts: bool) -> Result<(Reply, Option<Proposal>), Rejection> {
     let proposal = (!reply.operations.is_empty()).then(|| editor.propose(reply.operations.clone())).transpose()?;
     let proposal = proposal.filter(|proposal| !proposal.report().differences().is_empty());
     let doubts = proposal.as_ref().map(doubts).unwrap_or_default();
@@ -170,12 +215,12 @@ fn doubts(proposal: &Proposal) -> Vec<Problem> {
 }
 
 fn answer(reply: Reply, proposal: Option<Proposal>, usage: Usage, calls: usize) -> Answer {
-    let Reply { mut kind, mut text, notes, .. } = reply;
+    let Reply { mut kind, mut text, readings, notes, .. } = reply;
     // The model's text may claim a change although its operations change nothing.
     if proposal.is_none() && matches!(kind, AnswerKind::Edit | AnswerKind::Creation) {
         (kind, text) = (AnswerKind::Answer, "The diagram is like that already.".to_owned());
     }
-    Answer { kind, text, proposal, notes, usage, calls }
+    Answer { kind, text, proposal, readings, notes, usage, calls }
 }
 
 fn correction(fault: &Rejection, style: Style) -> String {

@@ -32,13 +32,14 @@ mod dialect;
 mod error;
 mod exchange;
 mod full;
+mod readings;
 mod reply;
 mod turn;
 mod words;
 
 use std::sync::Arc;
 
-pub use answer::{Answer, AnswerKind};
+pub use answer::{Answer, AnswerKind, Reading};
 pub use bpmn_edit as edit;
 use bpmn_edit::Editor;
 pub use bpmn_ir as ir;
@@ -57,6 +58,7 @@ pub struct Assistant {
     provider: Arc<dyn Provider>,
     style: Style,
     attempts: usize,
+    least_confidence: f64,
     diagram_budget: Option<usize>,
     temperature: Option<f32>,
     max_output_tokens: Option<u32>,
@@ -73,6 +75,7 @@ impl Assistant {
             style: if capabilities.small_model() && capabilities.schema() { Style::Compact } else { Style::Full },
             provider: Arc::new(provider),
             attempts: 3,
+            least_confidence: 0.5,
             diagram_budget: None,
             temperature: None,
             max_output_tokens: None,
@@ -92,6 +95,14 @@ impl Assistant {
     /// default is 3: the first reply and two corrections.
     pub fn with_attempts(mut self, attempts: usize) -> Self {
         self.attempts = attempts.max(1);
+        self
+    }
+
+    /// Sets how sure of an edit the language model must be, from 0 to 1, for the assistant to propose it. Below that,
+    /// the answer is a question with the likeliest [readings](Answer::readings). The default is 0.5, and 0 never asks.
+    /// It applies in [`Style::Compact`], with a provider that gives the probabilities of its replies.
+    pub fn with_least_confidence(mut self, confidence: f64) -> Self {
+        self.least_confidence = confidence;
         self
     }
 

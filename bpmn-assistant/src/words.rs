@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use bpmn_ir::{Brief, Handle, Model};
+use bpmn_ir::{Brief, Extension, Handle, Model};
 
 /// Words that share this many first letters count as the same: "pack" and "packing", "approve" and "approval".
 const STEM: usize = 4;
@@ -16,28 +16,26 @@ pub(crate) fn plain(text: &str) -> String {
 }
 
 /// A [`plain`] text with a space at each end, for matching whole words.
-pub(crate) fn padded(text: &str) -> String {
+fn padded(text: &str) -> String {
     format!(" {} ", plain(text))
 }
 
-/// The stems of a text's words, without filler words. In a script that has no spaces, each character is a stem.
+/// The stems of a text's words, without the shortest ones. In a script that has no spaces, each character is a stem.
 pub(crate) fn stems(text: &str) -> Vec<String> {
     let stems = |word: &str| -> Vec<String> {
         if word.chars().any(|letter| letter >= '\u{2e80}') {
             return word.chars().map(String::from).collect();
         }
-        let is_filler =
-            word.len() < 3 && word.parse::<u8>().is_err() || ["the", "and", "for", "with", "from"].contains(&word);
+        let is_filler = word.len() < 3 && word.parse::<u8>().is_err();
         Vec::from_iter((!is_filler).then(|| word.chars().take(STEM).collect()))
     };
     plain(text).split(' ').flat_map(stems).collect()
 }
 
-/// Whether a text has a word of the label. "pay" is a word of "Make payment".
-pub(crate) fn shares_word(text: &str, label: &str) -> bool {
-    let own = stems(label);
-    own.is_empty()
-        || stems(text).iter().any(|word| own.iter().any(|own| own.starts_with(word) || word.starts_with(own)))
+/// Whether a request has a word that starts with one of an extension's keywords.
+pub(crate) fn has_keyword(request: &str, extension: &dyn Extension) -> bool {
+    let request = padded(request);
+    extension.keywords().iter().any(|start| request.contains(&format!(" {start}")))
 }
 
 /// The elements whose labels match a text best, best first. Rare words count most.

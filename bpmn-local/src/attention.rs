@@ -5,7 +5,7 @@ use crate::config::Config;
 use crate::math::{Kernel, LANES, exponentiate, run_all};
 
 /// How many queries go through a head at once: their sums just fit the registers of AVX2.
-const ROWS: usize = 4;
+pub(crate) const ROWS: usize = 4;
 
 /// Replaces the queries of consecutive tokens, the first at `position`, by what they attend to.
 pub(crate) fn attend(queries: &mut [f32], position: usize, heads: &[Head], config: &Config) {
@@ -40,36 +40,51 @@ impl Kernel for Batch<'_, '_> {
     fn run(self) {
         let last = self.queries.len() - 1;
         let (size, longest) = (self.queries[last].numbers.len(), self.queries[last].sees);
-        let width = longest.next_multiple_of(LANES);
-        let scale = (size as f32).sqrt().recip();
-
-        let mut scores = vec![0.0; ROWS * width];
         let queries = std::array::from_fn(|row| &*self.queries[row.min(last)].numbers);
-        for (start, keys) in (0..width).step_by(LANES).zip(self.head.keys()) {
-            for (row, products) in multiply(queries, keys).iter().enumerate() {
-                for (score, product) in scores[row * width + start..][..LANES].iter_mut().zip(products) {
-                    *score = product * scale;
-                }
-            }
-        }
+        let mut scores = products(queries, self.head, longest, (size as f32).sqrt().recip());
 
-        let mut totals = [1.0; ROWS];
+        let (mut totals, width) = ([1.0; ROWS], scores.len() / ROWS);
         for ((query, scores), total) in self.queries.iter().zip(scores.chunks_exact_mut(width)).zip(&mut totals) {
             let (seen, future) = scores.split_at_mut(query.sees);
             *total = exponentiate(seen);
             future.fill(0.0);
         }
 
-        let weights = std::array::from_fn(|row| &scores[row * width..]);
-        for (start, values) in (0..size).step_by(LANES).zip(self.head.values()) {
-            let sums = multiply(weights, &values[..longest]);
-            for ((query, sums), total) in self.queries.iter_mut().zip(&sums).zip(totals) {
-                for (number, sum) in query.numbers[start..][..LANES].iter_mut().zip(sums) {
-                    *number = sum / total;
-                }
+        let sums = mixed(&scores, self.head, longest, size);
+        for ((query, sums), total) in self.queries.iter_mut().zip(sums.chunks_exact(size)).zip(totals) {
+            for (number, sum) in query.numbers.iter_mut().zip(sums) {
+                *number = sum / total;
             }
         }
     }
+}
+
+/// For each query, a row of its scaled products with at least the first `positions` keys.
+#[inline(always)]
+pub(crate) fn products(queries: [&[f32]; ROWS], head: &Head, positions: usize, scale: f32) -> Vec<f32> {
+    let width = positions.next_multiple_of(LANES);
+    let mut scores = vec![0.0; ROWS * width];
+    for (start, keys) in (0..width).step_by(LANES).zip(head.keys()) {
+        for (row, products) in multiply(queries, keys).iter().enumerate() {
+            for (score, product) in scores[row * width + start..][..LANES].iter_mut().zip(products) {
+                *score = product * scale;
+            }
+        }
+    }
+    scores
+}
+
+/// For each of the [`ROWS`] rows of `weights`, the weighted sum of the first `positions` values.
+#[inline(always)]
+pub(crate) fn mixed(weights: &[f32], head: &Head, positions: usize, size: usize) -> Vec<f32> {
+    let weights = std::array::from_fn(|row| &weights[row * (weights.len() / ROWS)..]);
+    let mut mixed = vec![0.0; ROWS * size];
+    for (start, values) in (0..size).step_by(LANES).zip(head.values()) {
+        for (row, sums) in multiply(weights, &values[..positions]).iter().enumerate() {
+            mixed[row * size + start..][..LANES].copy_from_slice(sums);
+        }
+    }
+    mixed
 }
 
 /// The product of [`ROWS`] rows and a strip. Spelt out, since a loop over the rows is not vectorised.

@@ -3,6 +3,7 @@
 use half::bf16;
 
 use crate::config::Config;
+use crate::error::{Error, Result};
 use crate::math::LANES;
 
 /// The KV cache, allocated once for the whole context. The system commits only the pages that get used.
@@ -19,6 +20,11 @@ impl Cache {
         let head = |_| Head { keys: vec![0; room * size], values: vec![0; room * size], size, room };
         let layers = (0..config.num_hidden_layers).map(|_| (0..config.num_key_value_heads).map(head).collect());
         Self { tokens: Vec::new(), layers: layers.collect(), context }
+    }
+
+    /// Fails unless there is room for one more after this many tokens.
+    pub(crate) fn check_room(&self, tokens: usize) -> Result<()> {
+        if tokens < self.context { Ok(()) } else { Err(Error::ContextFull { tokens, context: self.context }) }
     }
 
     /// The memory that holds the first `count` tokens, in an order that does not depend on the context's length.
@@ -48,12 +54,29 @@ pub(crate) type Strip = [[u16; LANES]];
 
 impl Head {
     pub(crate) fn put(&mut self, position: usize, key: &[f32], value: &[f32]) {
-        for (dimension, (&key, &value)) in key.iter().zip(value).enumerate() {
-            self.keys[(position / LANES * self.size + dimension) * LANES + position % LANES] =
-                bf16::from_f32(key).to_bits();
-            self.values[(dimension / LANES * self.room + position) * LANES + dimension % LANES] =
-                bf16::from_f32(value).to_bits();
+        let bits = |&number: &f32| bf16::from_f32(number).to_bits();
+        self.put_bits(position, key.iter().map(bits).zip(value.iter().map(bits)));
+    }
+
+    /// `bits` has the key and the value of each dimension.
+    pub(crate) fn put_bits(&mut self, position: usize, bits: impl Iterator<Item = (u16, u16)>) {
+        for (dimension, bits) in bits.enumerate() {
+            let (key, value) = self.indices(position, dimension);
+            (self.keys[key], self.values[value]) = bits;
         }
+    }
+
+    #[cfg(feature = "_training")]
+    pub(crate) fn bits(&self, position: usize) -> impl Iterator<Item = (u16, u16)> {
+        let indices = (0..self.size).map(move |dimension| self.indices(position, dimension));
+        indices.map(|(key, value)| (self.keys[key], self.values[value]))
+    }
+
+    fn indices(&self, position: usize, dimension: usize) -> (usize, usize) {
+        (
+            (position / LANES * self.size + dimension) * LANES + position % LANES,
+            (dimension / LANES * self.room + position) * LANES + dimension % LANES,
+        )
     }
 
     /// A strip for each [`LANES`] positions, with a row for each dimension.

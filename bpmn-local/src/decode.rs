@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use bpmn_llm::Schema;
+use bpmn_llm::{Grammar, Schema};
 use llguidance::api::TopLevelGrammar;
 use llguidance::toktrie::TokEnv;
 use llguidance::{Matcher, ParserFactory};
@@ -15,7 +15,7 @@ use crate::vocabulary::Vocabulary;
 pub(crate) enum Constraint {
     /// Free text, for which the same tokens are allowed at every position.
     Free(Vec<u32>),
-    Schema(Box<Matcher>),
+    Matched(Box<Matcher>),
 }
 
 pub(crate) fn grammars(vocabulary: &TokEnv) -> Result<ParserFactory> {
@@ -39,8 +39,24 @@ impl Constraint {
         if let Some(keywords) = json.as_object_mut() {
             keywords.insert("x-guidance".into(), json!({"whitespace_flexible": false, "coerce_one_of": true}));
         }
-        let parser = grammars.create_parser(TopLevelGrammar::from_json_schema(json));
-        Ok(Self::Schema(Box::new(Matcher::new(Ok(parser.map_err(|cause| Error::Schema(cause.to_string()))?)))))
+        Self::matched(TopLevelGrammar::from_json_schema(json), grammars)
+    }
+
+    pub(crate) fn grammar(grammar: &Grammar, grammars: &ParserFactory) -> Result<Self> {
+        Self::matched(TopLevelGrammar::from_lark(grammar.lark().to_owned()), grammars)
+    }
+
+    fn matched(grammar: TopLevelGrammar, grammars: &ParserFactory) -> Result<Self> {
+        let parser = grammars.create_parser(grammar).map_err(|cause| Error::Schema(cause.to_string()))?;
+        Ok(Self::Matched(Box::new(Matcher::new(Ok(parser)))))
+    }
+
+    /// A copy that advances by itself.
+    pub(crate) fn fork(&self) -> Self {
+        match self {
+            Self::Free(tokens) => Self::Free(tokens.clone()),
+            Self::Matched(matcher) => Self::Matched(Box::new(matcher.deep_clone())),
+        }
     }
 
     /// The candidates for the next token.
@@ -50,7 +66,7 @@ impl Constraint {
     pub(crate) fn candidates(&mut self, vocabulary: &Vocabulary) -> Result<Cow<'_, [u32]>> {
         let matcher = match self {
             Self::Free(tokens) => return Ok(Cow::Borrowed(tokens)),
-            Self::Schema(matcher) => matcher,
+            Self::Matched(matcher) => matcher,
         };
         if !matcher.is_stopped()
             && let Some(&forced) = matcher.compute_ff_tokens().first()
@@ -70,7 +86,7 @@ impl Constraint {
     pub(crate) fn advance(&mut self, token: u32) -> Result<()> {
         match self {
             Self::Free(_) => Ok(()),
-            Self::Schema(matcher) => matcher.consume_token(token).map_err(|cause| Error::Schema(cause.to_string())),
+            Self::Matched(matcher) => matcher.consume_token(token).map_err(|cause| Error::Schema(cause.to_string())),
         }
     }
 }

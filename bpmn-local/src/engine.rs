@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bpmn_llm::{Request, Response, StopReason, Usage};
+use bpmn_llm::{Request, Response, Usage};
 use llguidance::ParserFactory;
 
+use crate::adapter::{self, Adapter};
 use crate::cache::{Cache, shared};
 use crate::config::Config;
-use crate::decode::{Characters, Constraint, Sampler, grammars};
-use crate::error::{Error, Result};
-use crate::network::{BATCH, Network};
+use crate::decode::{Constraint, Sampler, grammars};
+use crate::error::Result;
+use crate::network::Network;
 use crate::prefixes::Prefixes;
 use crate::progress::{Caller, Progress};
+use crate::search::Search;
 use crate::template::{Prompt, render};
 use crate::vocabulary::Vocabulary;
 use crate::weights::{CONFIG, TOKENIZER, Weights};
@@ -21,15 +23,22 @@ use crate::weights::{CONFIG, TOKENIZER, Weights};
 const SHORTEST_KEPT: usize = 128;
 
 pub(crate) struct Engine {
-    network: Network,
-    vocabulary: Arc<Vocabulary>,
-    grammars: ParserFactory,
+    pub(crate) network: Network,
+    adapter: Option<Adapter>,
+    pub(crate) vocabulary: Arc<Vocabulary>,
+    pub(crate) grammars: ParserFactory,
     cache: Cache,
     prefixes: Prefixes,
 }
 
 impl Engine {
-    pub(crate) fn load(file: &Path, prefixes: PathBuf, context: usize, caller: &Caller) -> Result<Self> {
+    pub(crate) fn load(
+        file: &Path,
+        adapter: Option<&[u8]>,
+        prefixes: PathBuf,
+        context: usize,
+        caller: &Caller,
+    ) -> Result<Self> {
         caller.report(Progress::Loading);
         let weights = Weights::open(file)?;
         let config = Config::parse(weights.text(CONFIG)?)?;
@@ -43,55 +52,57 @@ impl Engine {
         );
         let ((grammars, vocabulary), network) = (language?, network?);
         let cache = Cache::new(&network.config, context.min(network.config.max_position_embeddings));
-        Ok(Self { network, vocabulary, grammars, cache, prefixes: Prefixes::new(prefixes, weights.fingerprint()) })
+        let adapter = adapter.map(|file| Adapter::parse(file, network.identity(), network.layers.len()));
+        let adapter = adapter.transpose()?.flatten();
+        Ok(Self {
+            network,
+            adapter,
+            vocabulary,
+            grammars,
+            cache,
+            prefixes: Prefixes::new(prefixes, weights.fingerprint()),
+        })
     }
 
     pub(crate) fn answer(&mut self, request: &Request, caller: &Caller, emit: impl Fn(String)) -> Result<Response> {
         let prompt = render(request, &self.vocabulary, self.network.config.thinks())?;
-        self.check_room(prompt.tokens.len())?;
-        let mut constraint = match request.schema() {
-            Some(schema) => Constraint::schema(schema, &self.grammars)?,
-            None => Constraint::Free(self.vocabulary.free()),
+        self.cache.check_room(prompt.tokens.len())?;
+        let constraint = match (request.grammar(), request.schema()) {
+            (Some(grammar), _) => Constraint::grammar(grammar, &self.grammars)?,
+            (None, Some(schema)) => Constraint::schema(schema, &self.grammars)?,
+            (None, None) => Constraint::Free(self.vocabulary.free()),
         };
         let (cached, written) = self.recall(&prompt, caller)?;
 
-        let cap = request.max_output_tokens().map_or(usize::MAX, |cap| cap as usize);
-        let mut sampler = Sampler::new(request.temperature());
-        let (mut text, mut characters) = (String::new(), Characters::default());
-        let mut tokens = prompt.tokens.clone();
-        let stop = loop {
-            caller.check_cancelled()?;
-            let at_cap = tokens.len() - prompt.tokens.len() >= cap;
-            let token = match *constraint.candidates(&self.vocabulary)? {
-                // The network is not run until there is a choice, and so reads forced tokens in one batch.
-                [only] if only == self.vocabulary.end() || !at_cap => only,
-                _ if at_cap => break StopReason::Truncated,
-                ref candidates => {
-                    self.check_room(tokens.len())?;
-                    let state = self.network.read(&tokens[self.cache.tokens.len()..], &mut self.cache, caller)?;
-                    sampler.pick(candidates, self.network.logits(&state, candidates)?)?
-                }
-            };
-            if token == self.vocabulary.end() {
-                break StopReason::Done;
-            }
-            self.check_room(tokens.len())?;
-            constraint.advance(token)?;
-            tokens.push(token);
-            let piece = characters.push(self.vocabulary.bytes(token));
-            if !piece.is_empty() {
-                text.push_str(&piece);
-                emit(piece);
-            }
+        let adapter =
+            self.adapter.as_ref().filter(|_| request.grammar().is_some_and(|it| it.name() == adapter::GRAMMAR));
+        let plain = prompt.tokens.len() - 1;
+        if adapter.is_some() {
+            self.network.read(&prompt.tokens[self.cache.tokens.len()..plain], &mut self.cache, None, caller)?;
+        }
+        let mut search = Search {
+            network: &self.network,
+            adapter,
+            vocabulary: &self.vocabulary,
+            cache: &mut self.cache,
+            caller,
+            prompt: &prompt.tokens,
+            cap: request.max_output_tokens().map_or(usize::MAX, |cap| cap as usize),
+            forks: request.candidates().map(|_| Vec::new()),
+            written: 0,
         };
-        let usage = Usage::new(prompt.tokens.len() as u64, (tokens.len() - prompt.tokens.len()) as u64);
+        let found = search.first(constraint, Sampler::new(request.temperature()), emit).and_then(|reply| {
+            let candidates = request.candidates().map(|count| search.candidates(&reply, count)).transpose()?;
+            Ok((reply, candidates.unwrap_or_default()))
+        });
+        let usage = Usage::new(prompt.tokens.len() as u64, search.written as u64);
+        if adapter.is_some() {
+            // A later prompt that repeats this reply must be read without the adapter.
+            self.cache.tokens.truncate(plain);
+        }
+        let (reply, candidates) = found?;
         let usage = usage.with_cached_tokens(cached as u64).with_cache_write_tokens(written as u64);
-        Ok(Response::new(text).with_stop(stop).with_usage(usage))
-    }
-
-    fn check_room(&self, tokens: usize) -> Result<()> {
-        let context = self.cache.context;
-        if tokens < context { Ok(()) } else { Err(Error::ContextFull { tokens, context }) }
+        Ok(Response::new(reply.text).with_stop(reply.stop).with_usage(usage).with_candidates(candidates))
     }
 
     /// Fills the KV cache with a prefix of the prompt. Returns how many tokens were reused, and how many were newly
@@ -111,8 +122,8 @@ impl Engine {
         if !missing.is_empty() {
             let total = missing.len() as u64;
             caller.report(Progress::ComputingPrefix { done: 0, total });
-            for batch in missing.chunks(BATCH) {
-                self.network.read(batch, &mut self.cache, caller)?;
+            for batch in missing.chunks(self.network.batch()) {
+                self.network.read(batch, &mut self.cache, None, caller)?;
                 caller.report(Progress::ComputingPrefix { done: (self.cache.tokens.len() - cached) as u64, total });
             }
         }

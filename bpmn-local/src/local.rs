@@ -1,5 +1,6 @@
 //! The provider: its settings, and the thread that each call runs on.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -28,6 +29,7 @@ pub struct Local {
     folder: PathBuf,
     downloads: Downloads,
     context: usize,
+    adapter: Option<Cow<'static, [u8]>>,
     listener: Listener,
     engine: Arc<Mutex<Option<Engine>>>,
 }
@@ -53,6 +55,7 @@ impl Local {
             downloads: Downloads { cache: folder.join("hub"), endpoint: None },
             folder,
             context: 8192,
+            adapter: Some(crate::adapter::BUILT_IN.into()),
             listener: Arc::new(|_| {}),
             engine: Arc::default(),
         }
@@ -118,6 +121,20 @@ impl Local {
         self.run(|_, _, _| Ok(()), &mut |_| {}).await
     }
 
+    /// Uses the adapter in this safetensors file, or none, in place of the built-in one.
+    #[cfg(feature = "_training")]
+    #[doc(hidden)]
+    pub fn with_adapter(self, file: Option<Vec<u8>>) -> Self {
+        Self { adapter: file.map(Cow::Owned), engine: Arc::default(), ..self }
+    }
+
+    /// Trains an adapter for this model.
+    #[cfg(feature = "_training")]
+    #[doc(hidden)]
+    pub async fn train(&self, training: crate::Training) -> Result<(), ProviderError> {
+        self.run(move |engine, caller, _| training.run(engine, caller), &mut |_| {}).await
+    }
+
     /// Does `job` on a new thread, which stops when it sees that this future was dropped.
     async fn run<T: Send + 'static>(
         &self,
@@ -151,7 +168,7 @@ impl Local {
             Some(engine) => engine,
             None => {
                 let file = self.source.quantised(&self.folder.join("weights"), &self.downloads, caller)?;
-                Engine::load(&file, self.folder.join("prefixes"), self.context, caller)?
+                Engine::load(&file, self.adapter.as_deref(), self.folder.join("prefixes"), self.context, caller)?
             }
         };
         let result = job(&mut engine);
@@ -183,6 +200,6 @@ impl Provider for Local {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities::default().with_schema(true).with_small_model(true)
+        Capabilities::default().with_schema(true).with_grammar(true).with_small_model(true)
     }
 }

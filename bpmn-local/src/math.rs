@@ -22,9 +22,10 @@ fn run(kernel: impl Kernel) {
     kernel.run();
 }
 
-/// Runs kernels on candle's threads: a second pool would compete with them.
+/// Runs kernels on candle's threads: a second pool would compete with them. In training, each of rayon's threads has
+/// an example of its own, and runs that one's kernels itself.
 pub(crate) fn run_all(kernels: impl ExactSizeIterator<Item = impl Kernel> + Send) {
-    let alone = kernels.len() == 1;
+    let alone = kernels.len() == 1 || rayon::current_thread_index().is_some();
     let queue = Mutex::new(kernels);
     let work = |_| {
         while let Some(kernel) = queue.lock().ok().and_then(|mut queue| queue.next()) {
@@ -87,7 +88,7 @@ impl Kernel for Gate<'_> {
 pub(crate) fn normalise(rows: &[f32], weights: &[f32], epsilon: f32) -> Vec<f32> {
     let mut out = Vec::with_capacity(rows.len());
     for row in rows.chunks_exact(weights.len()) {
-        let scale = (row.iter().map(|x| x * x).sum::<f32>() / row.len() as f32 + epsilon).sqrt().recip();
+        let scale = (dot(row, row) / row.len() as f32 + epsilon).sqrt().recip();
         out.extend(row.iter().zip(weights).map(|(x, weight)| x * scale * weight));
     }
     out
@@ -107,4 +108,23 @@ pub(crate) fn add(sums: &mut [f32], terms: &[f32]) {
     for (sum, term) in sums.iter_mut().zip(terms) {
         *sum += term;
     }
+}
+
+#[inline(always)]
+pub(crate) fn add_scaled(sums: &mut [f32], factor: f32, terms: &[f32]) {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += factor * term;
+    }
+}
+
+#[inline(always)]
+pub(crate) fn dot(one: &[f32], other: &[f32]) -> f32 {
+    let ((ones, one_rest), (others, other_rest)) = (one.as_chunks::<LANES>(), other.as_chunks::<LANES>());
+    let mut lanes = [0.0; LANES];
+    for (one, other) in ones.iter().zip(others) {
+        for lane in 0..LANES {
+            lanes[lane] += one[lane] * other[lane];
+        }
+    }
+    lanes.iter().sum::<f32>() + one_rest.iter().zip(other_rest).map(|(one, other)| one * other).sum::<f32>()
 }

@@ -16,7 +16,7 @@ use crate::files::files_in;
 const KEPT: usize = 6;
 
 /// Part of every file's name. Raise it when the cache's layout or the forward pass changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub(crate) struct Prefixes {
     folder: PathBuf,

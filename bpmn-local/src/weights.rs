@@ -1,14 +1,16 @@
 //! The quantised file: a GGUF that also holds the configuration, the tokenizer and a checksum of each part.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter};
+use std::io::{BufWriter, Cursor};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use candle_core::Device;
 use candle_core::quantized::QTensor;
 use candle_core::quantized::gguf_file::{self, Content, Value};
+use memmap2::Mmap;
 
 use crate::error::{Error, Result};
+use crate::matrix::Blocks;
 
 pub(crate) const CONFIG: &str = "config.json";
 pub(crate) const TOKENIZER: &str = "tokenizer.json";
@@ -20,6 +22,7 @@ fn checksum_key(part: &str) -> String {
 pub(crate) struct Weights {
     path: PathBuf,
     content: Content,
+    file: Arc<Mmap>,
 }
 
 impl Weights {
@@ -44,12 +47,15 @@ impl Weights {
     }
 
     pub(crate) fn open(path: &Path) -> Result<Self> {
-        let mut file = BufReader::new(File::open(path).map_err(Error::io(path))?);
-        let content = Content::read(&mut file).map_err(|cause| Error::damaged(path, cause))?;
+        let file = File::open(path).map_err(Error::io(path))?;
+        // SAFETY: the map is only read. Quantising replaces a file, and never changes one.
+        #[allow(unsafe_code)]
+        let file = Arc::new(unsafe { Mmap::map(&file) }.map_err(Error::io(path))?);
+        let content = Content::read(&mut Cursor::new(&file[..])).map_err(|cause| Error::damaged(path, cause))?;
         if content.metadata.contains_key("general.architecture") {
             return Err(Error::Unsupported(format!("{} was quantised by another program", path.display())));
         }
-        Ok(Self { path: path.to_owned(), content })
+        Ok(Self { path: path.to_owned(), content, file })
     }
 
     /// Returns a number that identifies the weights by their content, whatever the file's path.
@@ -66,16 +72,17 @@ impl Weights {
         Ok(text)
     }
 
-    pub(crate) fn tensor(&self, name: &str, shape: &[usize]) -> Result<QTensor> {
-        if self.content.tensor_infos.get(name).is_none_or(|info| info.shape.dims() != shape) {
+    /// The tensor stays in the mapped file, so loading copies nothing, and processes share it.
+    pub(crate) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Blocks> {
+        let Some(info) = self.content.tensor_infos.get(name).filter(|info| info.shape.dims() == shape) else {
             return Err(Error::Unsupported(format!("{} has no {name} of shape {shape:?}", self.path.display())));
-        }
-        // A handle for each tensor lets threads read side by side.
-        let mut file = File::open(&self.path).map_err(Error::io(&self.path))?;
-        let tensor =
-            self.content.tensor(&mut file, name, &Device::Cpu).map_err(|cause| Error::damaged(&self.path, cause))?;
-        self.verify(name, &tensor.data()?)?;
-        Ok(tensor)
+        };
+        let (dtype, columns) = (info.ggml_dtype, shape[shape.len() - 1]);
+        let start = self.content.tensor_data_offset.saturating_add(info.offset) as usize;
+        let range = start..start.saturating_add(info.shape.elem_count() / dtype.block_size() * dtype.type_size());
+        let bytes = self.file.get(range.clone()).filter(|_| columns.is_multiple_of(dtype.block_size()));
+        self.verify(name, bytes.ok_or_else(|| Error::damaged(&self.path, format_args!("{name} is cut off")))?)?;
+        Ok(Blocks { storage: self.file.clone(), range, dtype, columns })
     }
 
     fn verify(&self, name: &str, bytes: &[u8]) -> Result<()> {

@@ -55,6 +55,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-modeler", &["bpmn", "bpmn-cli"]),
     ("bpmn-bindgen", &[]),
     ("bpmn-benches", &[]),
+    ("bpmn-training", &["bpmn", "bpmn-local"]),
     ("bpmn-fuzz", &["bpmn"]),
 ];
 

@@ -1,27 +1,37 @@
 //! The edit commands of the compact style. They name each element as the brief does.
 
-use serde::{Deserialize, Serialize};
+use bpmn_ir::outline::StepType;
+use serde::Deserialize;
 
-#[derive(Debug, Deserialize, Serialize)]
-#[serde(tag = "op", rename_all = "snake_case")]
+use super::sketch::Sketch;
+
+#[derive(Debug, Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
 pub(super) enum Command {
     Add {
-        new: Vec<String>,
+        new: Vec<New>,
         #[serde(flatten)]
         place: Place,
+        /// For the steps that give no type of their own.
         #[serde(rename = "type")]
-        kind: Option<String>,
+        kind: Option<Type>,
+        /// For the steps that give no lane of their own.
         lane: Option<String>,
     },
     Delete {
         steps: Vec<String>,
+    },
+    KeepBranch {
+        gateway: String,
+        branch: String,
     },
     Rename {
         name: String,
         to: String,
     },
     Move {
-        step: String,
+        #[serde(alias = "step")]
+        steps: OneOrMore,
         #[serde(flatten)]
         place: Place,
     },
@@ -32,22 +42,27 @@ pub(super) enum Command {
     SetType {
         steps: Vec<String>,
         #[serde(rename = "type")]
-        kind: String,
+        kind: StepType,
     },
     SetLane {
         steps: Vec<String>,
+        #[serde(alias = "new_lane")]
         lane: String,
+    },
+    SetTime {
+        event: String,
+        duration: String,
     },
     AddLane {
         lane: String,
     },
     Replace {
         step: String,
-        with: Vec<String>,
+        with: Vec<New>,
     },
     Merge {
         steps: Vec<String>,
-        into: String,
+        into: New,
     },
     Parallel {
         steps: Vec<String>,
@@ -61,8 +76,9 @@ pub(super) enum Command {
         do_when: String,
         skip_when: String,
         #[serde(default)]
-        otherwise: Vec<String>,
+        otherwise: Vec<New>,
     },
+    /// Read but not offered, since a decision that leads back says the same.
     Repeat {
         steps: Vec<String>,
         question: String,
@@ -74,14 +90,16 @@ pub(super) enum Command {
         to: String,
     },
     AddDecision {
-        after: String,
         question: String,
+        #[serde(flatten)]
+        place: Place,
         branches: Vec<Way>,
     },
     AddBranch {
         gateway: String,
+        when: String,
         #[serde(flatten)]
-        way: Way,
+        path: Path,
     },
     DeleteBranch {
         gateway: String,
@@ -92,6 +110,15 @@ pub(super) enum Command {
         branch: String,
         to: String,
     },
+    SetCondition {
+        gateway: String,
+        branch: String,
+        expression: String,
+    },
+    SetDefault {
+        gateway: String,
+        branch: String,
+    },
     Redirect {
         gateway: String,
         branch: String,
@@ -101,13 +128,20 @@ pub(super) enum Command {
         on: String,
         duration: String,
         cancels_step: bool,
-        new: Vec<String>,
-        then: Then,
+        #[serde(flatten)]
+        path: Path,
     },
     AddError {
         on: String,
-        new: Vec<String>,
-        then: Then,
+        #[serde(flatten)]
+        path: Path,
+    },
+    AddMessageEvent {
+        on: String,
+        name: String,
+        cancels_step: bool,
+        #[serde(flatten)]
+        path: Path,
     },
     Subprocess {
         steps: Vec<String>,
@@ -131,80 +165,104 @@ pub(super) enum Command {
         #[serde(flatten)]
         keys: serde_json::Map<String, serde_json::Value>,
     },
+    /// Without a process, the language model is asked for one in a call of its own.
     StartOver {
-        process: super::create::Sketch,
+        process: Option<Sketch>,
     },
 }
 
-#[derive(Debug, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Place {
-    After(String),
-    Before(String),
-    ParallelTo(String),
-    OnBranch { gateway: String, branch: String },
+/// A step to create.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "WrittenStep")]
+pub(super) struct New {
+    pub(super) name: String,
+    pub(super) kind: Option<Type>,
+    pub(super) lane: Option<String>,
 }
 
-/// A new branch.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum WrittenStep {
+    Name(String),
+    Wait { wait: String },
+    Whole { name: String, r#type: Option<Type>, lane: Option<String> },
+}
+
+impl From<WrittenStep> for New {
+    fn from(written: WrittenStep) -> Self {
+        match written {
+            WrittenStep::Name(name) => Self { name, ..Self::default() },
+            WrittenStep::Wait { wait } => Self { name: wait, kind: Some(Type::TimerEvent), lane: None },
+            WrittenStep::Whole { name, r#type, lane } => Self { name, kind: r#type, lane },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Type {
+    TimerEvent,
+    MessageEvent,
+    #[serde(untagged)]
+    Step(StepType),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub(super) enum OneOrMore {
+    One(String),
+    More(Vec<String>),
+}
+
+impl OneOrMore {
+    pub(super) fn names(&self) -> &[String] {
+        match self {
+            Self::One(name) => std::slice::from_ref(name),
+            Self::More(names) => names,
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Place {
+    /// After one step, or where the paths of several meet.
+    After(OneOrMore),
+    /// Before one step, or where the paths to several part.
+    Before(OneOrMore),
+    Between([String; 2]),
+    ParallelTo(OneOrMore),
+    OnBranch {
+        gateway: String,
+        branch: String,
+    },
+    EndOfBranch {
+        gateway: String,
+        branch: String,
+    },
+}
+
+/// A branch of a new decision.
+#[derive(Clone, Debug, Deserialize)]
 pub(super) struct Way {
     pub(super) when: String,
-    pub(super) new: Vec<String>,
+    #[serde(flatten)]
+    pub(super) path: Path,
+}
+
+/// The steps of a new branch or handler, and where it then leads.
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Path {
+    #[serde(default)]
+    pub(super) new: Vec<New>,
     pub(super) then: Then,
 }
 
-/// Where a new branch or handler leads.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Then {
     Continue,
     End,
+    EndAs(String),
     Goto(String),
-}
-
-impl Command {
-    pub(super) fn makes_branches(&self) -> bool {
-        matches!(
-            self,
-            Self::Optional { .. }
-                | Self::Repeat { .. }
-                | Self::AddDecision { .. }
-                | Self::AddBranch { .. }
-                | Self::AddTimer { .. }
-                | Self::AddError { .. }
-        )
-    }
-
-    /// Whether an unknown name in this command may be that of a step or end event that the command creates.
-    pub(super) fn makes_what_it_names(&self) -> bool {
-        let leads_on = |then: &Then| matches!(then, Then::Goto(_));
-        match self {
-            Self::AddTimer { then, .. }
-            | Self::AddError { then, .. }
-            | Self::AddBranch { way: Way { then, .. }, .. } => leads_on(then),
-            Self::AddDecision { branches, .. } => branches.iter().any(|way| leads_on(&way.then)),
-            _ => false,
-        }
-    }
-
-    /// The elements that this command changes or removes, without those that only give a position.
-    pub(super) fn subjects(&self) -> &[String] {
-        match self {
-            Self::Delete { steps }
-            | Self::SetType { steps, .. }
-            | Self::Merge { steps, .. }
-            | Self::SetLane { steps, .. }
-            | Self::Optional { steps, .. }
-            | Self::Repeat { steps, .. }
-            | Self::Parallel { steps } => steps,
-            Self::Rename { name: step, .. }
-            | Self::Set { name: step, .. }
-            | Self::Move { step, .. }
-            | Self::Swap { step, .. }
-            | Self::Replace { step, .. }
-            | Self::AddTimer { on: step, .. }
-            | Self::AddError { on: step, .. } => std::slice::from_ref(step),
-            _ => &[],
-        }
-    }
 }

@@ -1,201 +1,61 @@
-//! A new process as a small model sketches it: nested blocks and no jumps, so that whatever it writes is sound.
+//! The prompt for a new process.
 
-use bpmn_ir::json::{JsonError, decode};
-use bpmn_ir::outline::Outline;
-use serde::{Deserialize, Serialize};
+use bpmn_ir::ModelError;
+use bpmn_llm::Schema;
 use serde_json::{Value, json};
 
-use super::command::Then;
-use crate::words::plain;
+use super::schema::{label, list, matching, message, object, reference, with_optional};
+use super::{duration, examples};
+use crate::dialect::{Constraint, Prompt, Situation};
 
-#[derive(Debug, Deserialize, Serialize)]
-pub(super) struct Sketch {
-    title: String,
-    start: String,
-    steps: Vec<Part>,
-    end: String,
-}
+/// A description seldom spends more words than these on one step or block.
+const WORDS_A_STEP: usize = 22;
 
-#[derive(Debug, PartialEq, Deserialize, Serialize)]
-#[serde(untagged)]
-enum Part {
-    Task { r#do: String, by: Option<String>, timeout: Option<Timeout> },
-    Wait { wait: String },
-    Send { send: String, to: String },
-    Receive { receive: String, from: String },
-    Decision { r#if: String, branches: Vec<Branch> },
-    Parallel { parallel: Vec<Vec<Part>> },
-    Loop { repeat: Vec<Part>, until: String },
-}
-
-#[derive(Debug, PartialEq, Deserialize, Serialize)]
-struct Timeout {
-    after: String,
-    r#do: String,
-}
-
-#[derive(Debug, PartialEq, Deserialize, Serialize)]
-struct Branch {
-    when: String,
-    steps: Vec<Part>,
-    then: Then,
-}
-
-#[derive(Default)]
-struct Builder {
-    count: usize,
-    roles: Vec<String>,
-    /// The task, the other party, and whether the task sends.
-    messages: Vec<(String, String, bool)>,
-}
-
-impl Sketch {
-    pub(super) fn outline(&self) -> Result<Outline, JsonError> {
-        let mut builder = Builder::default();
-        let mut process = vec![json!({"type": "startEvent", "id": "start", "label": self.start})];
-        process.extend(builder.parts(&self.steps, false));
-        process.push(json!({"type": "endEvent", "id": "end", "label": self.end}));
-
-        let Builder { roles, mut messages, .. } = builder;
-        let mut main = json!({"label": self.title, "process": process});
-        if roles.len() > 1 {
-            main["process"][0]["lane_id"] = json!("lane_1");
-            main["lanes"] =
-                roles.iter().zip(1..).map(|(role, at)| json!({"id": format!("lane_{at}"), "label": role})).collect();
-        } else {
-            without_lanes(&mut main);
+pub(super) fn prompt(situation: Situation<'_>) -> Result<Prompt, ModelError> {
+    let (mut options, mut definitions) = (vec![message("answer"), message("ask")], json!({}));
+    if !situation.is_read_only {
+        // Given a long description, a small model tends to answer that it is too hard, so only creating is offered.
+        let is_long = situation.request.split_whitespace().count() >= 2 * WORDS_A_STEP;
+        if is_long && !situation.request.trim_end().ends_with('?') {
+            options.clear();
         }
-        // A party that has a lane is inside the process, so it gets no message flows.
-        messages.retain(|(_, party, _)| position(&roles, party).is_none());
-        let outline = if messages.is_empty() { main } else { with_parties(main, messages) };
-        decode(&outline, &Outline::schema(&Default::default()))
+        options.push(object([("process", sketch(situation.request, &mut definitions))]));
     }
-}
-
-/// Makes a pool of the main process, and adds a black box pool for each party that it exchanges messages with.
-fn with_parties(mut main: Value, messages: Vec<(String, String, bool)>) -> Value {
-    let (mut parties, mut flows) = (Vec::new(), Vec::new());
-    for (task, party, sends) in messages {
-        let pool = format!("party_{}", number(&mut parties, &party));
-        let (source, target) = if sends { (task, pool) } else { (pool, task) };
-        flows.push(json!({"source_ref": source, "target_ref": target}));
-    }
-    main["type"] = json!("pool");
-    let pool = |(party, at)| json!({"type": "pool", "id": format!("party_{at}"), "label": party});
-    let pools: Vec<_> = std::iter::once(main).chain(parties.iter().zip(1..).map(pool)).collect();
-    json!({"process": pools, "message_flows": flows})
-}
-
-impl Builder {
-    /// On a parallel branch, an end event must terminate the whole process, or the join would wait for ever.
-    fn parts(&mut self, parts: &[Part], is_parallel: bool) -> Vec<Value> {
-        // A small model may get stuck and repeat itself.
-        let fresh = parts.iter().enumerate().filter(|&(at, part)| !parts[..at].contains(part));
-        fresh.flat_map(|(_, part)| self.part(part, is_parallel)).collect()
-    }
-
-    fn part(&mut self, part: &Part, is_parallel: bool) -> Vec<Value> {
-        let end = || json!({"type": "endEvent", "eventDefinition": is_parallel.then_some("terminateEventDefinition")});
-        let element = match part {
-            Part::Task { r#do: label, by, timeout } => {
-                let lane = by.as_ref().map(|role| format!("lane_{}", number(&mut self.roles, role)));
-                // A small model invents deadlines that name no time.
-                let is_time = |text: &str| duration(text).is_some() || text.contains(char::is_numeric);
-                let events = timeout.iter().filter(|timeout| is_time(&timeout.after)).map(|Timeout { after, r#do: handler }| {
-                    let path = json!([{"type": "task", "label": handler}, end()]);
-                    json!({"label": after, "eventDefinition": "timerEventDefinition", "timer": timer(after), "path": path})
-                });
-                json!({"type": "task", "label": label, "lane_id": lane, "boundary_events": events.collect::<Vec<_>>()})
-            }
-            Part::Wait { wait } => match timer(wait) {
-                Some(timer) => json!({"type": "intermediateCatchEvent", "label": wait, "timer": timer}),
-                None => json!({"type": "intermediateCatchEvent", "label": wait, "condition": wait}),
-            },
-            Part::Send { send: label, to: party } | Part::Receive { receive: label, from: party } => {
-                let (id, sends) = (self.id("task"), matches!(part, Part::Send { .. }));
-                self.messages.push((id.clone(), party.clone(), sends));
-                json!({"type": if sends { "sendTask" } else { "receiveTask" }, "id": id, "label": label})
-            }
-            Part::Decision { r#if: question, branches } => {
-                // If every branch ends, they all do so at the end that follows anyway.
-                let may_end = branches.iter().any(|branch| branch.then != Then::End);
-                let ends = |branch: &Branch| may_end && branch.then == Then::End;
-                let has_join = branches.iter().filter(|branch| !ends(branch)).count() > 1;
-                let branch = |branch: &Branch| {
-                    let mut path = self.parts(&branch.steps, is_parallel);
-                    path.extend(ends(branch).then(end));
-                    json!({"condition": branch.when, "path": path})
-                };
-                let branches: Vec<_> = branches.iter().map(branch).collect();
-                json!({"type": "exclusiveGateway", "label": question, "has_join": has_join, "branches": branches})
-            }
-            Part::Parallel { parallel } => {
-                let branches: Vec<_> = parallel.iter().map(|parts| self.parts(parts, true)).collect();
-                json!({"type": "parallelGateway", "branches": branches})
-            }
-            Part::Loop { repeat, until } => {
-                let id = self.id("again");
-                let branches = json!([{"condition": "yes", "path": []}, {"condition": "no", "path": [], "next": id}]);
-                let exit = json!({"type": "exclusiveGateway", "label": until, "branches": branches});
-                let body = self.parts(repeat, is_parallel);
-                return [json!({"type": "exclusiveGateway", "id": id})].into_iter().chain(body).chain([exit]).collect();
-            }
-        };
-        vec![element]
-    }
-
-    fn id(&mut self, stem: &str) -> String {
-        self.count += 1;
-        format!("{stem}_{}", self.count)
-    }
-}
-
-fn position(names: &[String], name: &str) -> Option<usize> {
-    names.iter().position(|known| plain(known) == plain(name))
-}
-
-/// The 1-based position of a name in `names`. A name that is not there is appended.
-fn number(names: &mut Vec<String>, name: &str) -> usize {
-    let at = position(names, name).unwrap_or(names.len());
-    if at == names.len() {
-        names.push(name.to_owned());
-    }
-    at + 1
-}
-
-fn without_lanes(value: &mut Value) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(without_lanes),
-        Value::Object(object) => {
-            object.remove("lane_id");
-            object.values_mut().for_each(without_lanes);
-        }
-        _ => {}
-    }
-}
-
-/// The outline's `timer` for the first length of time in an English text.
-pub(super) fn timer(text: &str) -> Option<Value> {
-    duration(text).map(|value| json!({"type": "duration", "value": value}))
-}
-
-/// The first length of time in an English text, such as "3 days", in ISO 8601.
-pub(super) fn duration(text: &str) -> Option<String> {
-    const NUMBERS: [&str; 10] = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
-    const UNITS: [(&str, &str, char); 7] = [
-        ("second", "PT", 'S'),
-        ("minute", "PT", 'M'),
-        ("hour", "PT", 'H'),
-        ("day", "P", 'D'),
-        ("week", "P", 'W'),
-        ("month", "P", 'M'),
-        ("year", "P", 'Y'),
-    ];
-    let text = plain(text);
-    text.split(' ').collect::<Vec<_>>().windows(2).find_map(|pair| {
-        let count =
-            pair[0].parse().ok().or_else(|| NUMBERS.iter().position(|word| *word == pair[0]).map(|at| at + 1))?;
-        let (_, prefix, unit) = UNITS.into_iter().find(|unit| pair[1].trim_end_matches('s') == unit.0)?;
-        Some(format!("{prefix}{count}{unit}"))
+    Ok(Prompt {
+        system: include_str!("create-system.txt").trim_end().to_owned(),
+        examples: examples::of_creation()?,
+        constraint: Constraint::Schema(Schema::new("reply", json!({"anyOf": options, "$defs": definitions}))),
     })
+}
+
+/// The schema of a new process. Blocks nest two deep and lists are short, since a small model that is free to go on may
+/// never stop.
+fn sketch(description: &str, definitions: &mut Value) -> Value {
+    let duration = || ("duration", matching(&format!("{}|none", duration::PATTERN)));
+    let timeout = object([("after", label()), duration(), ("do", label())]);
+    let task = with_optional(object([("do", label()), ("by", label())]), "timeout", timeout);
+    let simple = vec![
+        task,
+        object([("wait", label()), duration()]),
+        object([("send", label()), ("to", label())]),
+        object([("receive", label()), ("from", label())]),
+    ];
+    definitions["step0"] = json!({"anyOf": simple});
+    for depth in 1..=2 {
+        let inner = |least| list(reference(&format!("step{}", depth - 1)), least, 4);
+        let branch = object([("when", label()), ("steps", inner(0)), ("then", json!({"enum": ["continue", "end"]}))]);
+        let blocks = vec![
+            object([("if", label()), ("branches", list(branch, 2, 3))]),
+            object([("parallel", list(inner(1), 2, 3))]),
+            object([("repeat", inner(1)), ("until", label())]),
+        ];
+        definitions[format!("step{depth}")] = json!({"anyOf": ([simple.clone(), blocks].concat())});
+    }
+    // A small model also tends to stop after the first sentences, so the length of the text and its bullets set a
+    // minimum number of steps.
+    let bullets =
+        description.lines().filter(|line| ["* ", "- ", "• "].iter().any(|mark| line.starts_with(mark))).count();
+    let least = (description.split_whitespace().count() / WORDS_A_STEP).max(bullets).clamp(1, 8);
+    let steps = list(reference("step2"), least, 14);
+    object([("title", label()), ("start", label()), ("end", label()), ("steps", steps)])
 }

@@ -8,21 +8,22 @@ use bpmn_llm::Message;
 
 use crate::dialect::message;
 
-pub(super) fn of_edits() -> Result<Vec<Message>, ModelError> {
-    messages(include_str!("edit-examples.txt"))
+/// `written` puts a reply in sentences into the syntax in use.
+pub(super) fn of_edits(written: impl Fn(&str) -> String) -> Result<Vec<Message>, ModelError> {
+    messages(include_str!("edit-examples.txt"), written)
 }
 
 pub(super) fn of_creation() -> Result<Vec<Message>, ModelError> {
-    messages(include_str!("create-examples.txt"))
+    messages(include_str!("create-examples.txt"), str::to_owned)
 }
 
-fn messages(text: &str) -> Result<Vec<Message>, ModelError> {
+fn messages(text: &str, written: impl Fn(&str) -> String) -> Result<Vec<Message>, ModelError> {
     let (mut messages, mut diagram) = (Vec::new(), String::new());
     for (mark, rest) in entries(text) {
         match mark {
             "@" => diagram = Brief::by_labels(&model(rest)?, &Extensions::new())?.to_string(),
             ">" => messages.push(Message::user(message(&std::mem::take(&mut diagram), "", rest))),
-            _ => messages.push(Message::assistant(rest)),
+            _ => messages.push(Message::assistant(written(rest))),
         }
     }
     Ok(messages)
@@ -58,16 +59,20 @@ mod tests {
                         let situation = Situation {
                             editor: &editor,
                             request,
-                            earlier: "",
                             is_read_only: false,
-                            is_correction: false,
                             is_excerpt: false,
+                            is_widened: false,
+                            starts_over: false,
+                            has_grammar: true,
                         };
-                        let reply = crate::compact::read(situation, serde_json::from_str(rest).unwrap());
+                        let said = serde_json::from_str(rest).or_else(|_| crate::compact::parse(situation, rest));
+                        let reply = said.and_then(|said| crate::compact::read(situation, said));
                         let reply = reply.unwrap_or_else(|fault| panic!("{request}: {fault}"));
                         let outcome =
                             editor.apply(&reply.operations).unwrap_or_else(|fault| panic!("{request}: {fault}"));
-                        let is_words = rest.starts_with(r#"{"a"#);
+                        let is_words =
+                            rest.starts_with(r#"{"a"#) || rest.starts_with("Answer") || rest.contains("Missing");
+                        assert_eq!(reply.left_out, [""; 0], "{request}");
                         assert_eq!(outcome.changes().is_empty(), is_words, "{request}: {}", reply.text);
                         assert!(outcome.report().problems().iter().all(|it| it.rule() != "unreachable"), "{request}");
                         assert_eq!(Soundness::new().analyze(editor.model()).verdict(), Verdict::Sound, "{request}");

@@ -5,18 +5,21 @@ use bpmn_ir::{Brief, Example, Extension, Extensions, Kind, ModelError};
 use bpmn_llm::Message;
 use serde_json::json;
 
-use super::cues::Cues;
 use crate::dialect::{Situation, message};
+use crate::words::has_keyword;
 
-pub(super) fn called_for(situation: Situation<'_>) -> impl Iterator<Item = &dyn Extension> {
-    let cues = Cues::of(situation.request);
+pub(super) fn called_for(situation: Situation<'_>) -> Vec<&dyn Extension> {
     // The data of the others is too much for a small model to write.
     let offered = situation.editor.extensions().iter().filter(|extension| !extension.is_shown_on_request());
-    offered.filter(move |extension| extension.keywords().iter().any(|word| cues.has(word)))
+    offered.filter(|extension| has_keyword(situation.request, *extension)).collect()
 }
 
-/// An extension's examples as earlier turns, on a diagram of just the elements that they name.
-pub(super) fn examples(extension: &dyn Extension) -> Result<Vec<Message>, ModelError> {
+/// An extension's examples as earlier turns, on a diagram of just the elements that they name. `written` puts a
+/// reply in sentences into the syntax in use.
+pub(super) fn examples(
+    extension: &dyn Extension,
+    written: impl Fn(&str) -> String,
+) -> Result<Vec<Message>, ModelError> {
     let (examples, none) = (extension.examples(), Extensions::new());
     let step = |example: &Example| {
         let (kind, label) = (example.kind(), example.label());
@@ -28,10 +31,9 @@ pub(super) fn examples(extension: &dyn Extension) -> Result<Vec<Message>, ModelE
     let [lanes, nodes] = [lanes, nodes].map(|examples| examples.into_iter().map(step).collect::<Vec<_>>());
     let mut diagram = Brief::by_labels(&Outline::new(nodes).with_lanes(lanes).to_model(&none)?, &none)?.to_string();
     let turns = |example: &Example| {
-        // Written out, since the order of the keys is what the model copies.
-        let (name, key) = (json!(example.label()), json!(extension.key()));
+        // The model copies the order of the keys.
         let value = super::schema::in_order(example.value(), &extension.schema());
-        let reply = format!(r#"{{"edits":[{{"op":"set","name":{name},{key}:{value}}}]}}"#);
+        let reply = written(&format!("Set {} of {} to {value}.", extension.key(), json!(example.label())));
         [Message::user(message(&std::mem::take(&mut diagram), "", example.request())), Message::assistant(reply)]
     };
     Ok(examples.iter().flat_map(turns).collect())

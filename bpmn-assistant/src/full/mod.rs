@@ -7,7 +7,7 @@ use bpmn_ir::outline::Outline;
 use bpmn_llm::Schema;
 use serde_json::{Value, json};
 
-use crate::dialect::{Prompt, Reply, Situation, shown_extensions};
+use crate::dialect::{Constraint, Prompt, Reply, Situation, shown_extensions};
 use crate::reply::{fit, legalize_ids, strip_controls};
 use crate::{AnswerKind, Rejection};
 
@@ -20,7 +20,11 @@ pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
     if situation.is_read_only {
         system += "The diagram cannot be changed now, so neither edit nor create.\n";
     }
-    Prompt { system, examples: Vec::new(), schema: Schema::new("reply", schema(situation.is_read_only)) }
+    Prompt {
+        system,
+        examples: Vec::new(),
+        constraint: Constraint::Schema(Schema::new("reply", schema(situation.is_read_only))),
+    }
 }
 
 /// Returns a few kilobytes of prompt text that describe all edit operations and element types, including the JSON keys

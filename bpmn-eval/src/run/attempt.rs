@@ -73,12 +73,18 @@ impl Runner {
         if let Some(style) = self.style {
             assistant = assistant.with_style(style);
         }
+        if let Some(confidence) = self.least_confidence {
+            assistant = assistant.with_least_confidence(confidence);
+        }
         let mut editor = editor(original.clone());
         let answer = assistant.request(&mut editor, request).send().await.map_err(|error| match error {
             AssistantError::Provider(error) => error.into(),
             other => Miss::Model(other.to_string()),
         })?;
-        let Some(proposal) = answer.proposal() else { return Ok(None) };
+        let Some(proposal) = answer.proposal() else {
+            record.report = answer.text().lines().map(str::to_owned).collect();
+            return Ok(None);
+        };
         record.report = proposal.report().to_string().lines().map(str::to_owned).collect();
         editor.accept(proposal).map_err(|error| Miss::Model(error.to_string()))?;
         Ok(Some(editor.into_model()))

@@ -32,6 +32,7 @@ pub struct Runner {
     model: String,
     pub(crate) selection: Selection,
     style: Option<Style>,
+    least_confidence: Option<f64>,
     temperature: Option<f32>,
     max_output_tokens: Option<u32>,
     is_direct: bool,
@@ -47,6 +48,7 @@ impl Runner {
             model: model.into(),
             selection: Selection::default(),
             style: None,
+            least_confidence: None,
             temperature: None,
             max_output_tokens: None,
             is_direct: false,
@@ -63,6 +65,13 @@ impl Runner {
     /// small models.
     pub fn with_style(self, style: Style) -> Self {
         Self { style: Some(style), ..self }
+    }
+
+    /// Sets how sure of an edit the language model must be, as
+    /// [`Assistant::with_least_confidence`](bpmn_assistant::Assistant::with_least_confidence) does. A question fails its
+    /// case, and changes nothing.
+    pub fn with_least_confidence(self, confidence: f64) -> Self {
+        Self { least_confidence: Some(confidence), ..self }
     }
 
     /// Sets the sampling temperature of every request to the language model.
@@ -104,6 +113,9 @@ impl Runner {
             (false, None) => "assistant".to_owned(),
             (false, Some(style)) => format!("assistant, {style:?} style").to_lowercase(),
         };
+        if let Some(confidence) = self.least_confidence {
+            method += &format!(", least confidence {confidence}");
+        }
         if let Some((_, model)) = &self.matcher {
             method += &format!(", labels matched by {model}");
         }

@@ -1,9 +1,9 @@
 //! Queries about the order of the flow, which help to interpret a command.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use bpmn_ir::paths::{self, arrivals, walk};
-use bpmn_ir::{FlowNode, Kind};
+use bpmn_ir::{FlowNode, Kind, SequenceFlow};
 
 /// The targets of a node's outgoing flows. Boundary events are left out, since commands mean the normal flow.
 pub(super) fn successors(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
@@ -56,4 +56,61 @@ pub(super) fn sequence_around(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
     };
     let first = walk([node], |at| paths::predecessors(at).filter(move |&from| is_link(from, at))).last();
     walk(first, |at| successors(at).into_iter().filter(move |&to| is_link(at, to))).collect()
+}
+
+/// The node that `next` leads to from all of `nodes` in the fewest steps, which may be one of them.
+pub(super) fn nearest_common<'m>(
+    nodes: &[FlowNode<'m>],
+    next: impl Fn(FlowNode<'m>) -> Vec<FlowNode<'m>> + Copy,
+) -> Option<FlowNode<'m>> {
+    let distances = |&start: &FlowNode<'m>| -> HashMap<_, _> {
+        let rings = rings(start, next).into_iter().enumerate();
+        rings.flat_map(|(distance, ring)| ring.into_iter().map(move |node| (node, distance))).collect()
+    };
+    let distances: Vec<_> = nodes.iter().map(distances).collect();
+    let total = |node| distances.iter().map(|from| from.get(node)).sum::<Option<usize>>();
+    let common = distances.first()?.keys().filter_map(|node| Some((total(node)?, *node)));
+    common.min_by_key(|&(total, node)| (total, node.handle())).map(|(_, node)| node)
+}
+
+/// The flow that only the way from `from` to `to` takes, if nothing but gateways lies between them: the last one out of
+/// a split, or else the first.
+pub(super) fn link<'m>(from: FlowNode<'m>, to: FlowNode<'m>) -> Option<SequenceFlow<'m>> {
+    let (mut queue, mut seen) = (VecDeque::from([(from, None)]), HashSet::from([from]));
+    while let Some((node, own)) = queue.pop_front() {
+        let flows = node.outgoing();
+        for &flow in &flows {
+            let own = if flows.len() > 1 { flow } else { own.unwrap_or(flow) };
+            match flow.target() {
+                Some(target) if target == to => return Some(own),
+                Some(target) if target.kind().is_gateway() && seen.insert(target) => {
+                    queue.push_back((target, Some(own)))
+                }
+                _ => {}
+            }
+        }
+    }
+    None
+}
+
+/// The flow by which a branch ends, meets others or splits for good.
+pub(super) fn last_flow(branch: SequenceFlow<'_>) -> SequenceFlow<'_> {
+    fn onward(flow: SequenceFlow<'_>) -> Option<SequenceFlow<'_>> {
+        let node = flow.target().filter(|node| node.incoming().len() == 1)?;
+        let closes = |join: &FlowNode<'_>| join.kind().is_gateway() && join.incoming().len() == node.outgoing().len();
+        let last = if node.outgoing().len() > 1 { join_of_all(node).filter(closes)? } else { node };
+        <[_; 1]>::try_from(last.outgoing()).ok().map(|[next]| next)
+    }
+    let mut seen = HashSet::new();
+    let flows = std::iter::successors(Some(branch), |&flow| onward(flow));
+    flows.take_while(|flow| seen.insert(flow.handle())).last().unwrap_or(branch)
+}
+
+/// Whether a node lies on a branch between a parallel split and its join.
+pub(super) fn is_before_parallel_join(node: FlowNode<'_>) -> bool {
+    let splits = walk([node], predecessors).filter(|it| it.kind() == Kind::ParallelGateway && it.outgoing().len() > 1);
+    splits.filter_map(|split| Some((split, join_of_all(split)?))).any(|(split, join)| {
+        let onward = |at| successors(at).into_iter().filter(move |&next| next != join);
+        join.kind() == Kind::ParallelGateway && walk(onward(split), onward).any(|inside| inside == node)
+    })
 }

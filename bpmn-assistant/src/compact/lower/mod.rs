@@ -1,137 +1,179 @@
 //! Turns commands into operations. Each is carried out on a copy at once, so that the next can name what it made.
 
-mod details;
 mod flow;
+mod lanes;
+mod order;
+mod places;
 mod steps;
 mod ways;
 
-use bpmn_edit::{EditError, Operation, ReplaceProcess};
-use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, ModelError, Transaction};
-use serde_json::{Value, json};
+use std::collections::HashSet;
 
-use super::command::{Command, Place};
+use bpmn_edit::{
+    AddElement, Connect, DeleteElement, EditError, Editor, ExtractSubprocess, InlineSubprocess, MakeLoop, Operation,
+    RedirectBranch, RemoveBranch, ReplaceProcess, SwapElements, UpdateBranch, UpdateElement,
+};
+use bpmn_ir::json::JsonError;
+use bpmn_ir::outline::Step;
+use bpmn_ir::{Change, Element, FlowNode, Handle, Kind, Model, ModelError, Transaction};
+
+use super::command::{Command, New};
+use super::language::NEWEST;
 use super::names::Names;
 use crate::Rejection;
-use crate::dialect::Situation;
 
-type Lowered<T = ()> = Result<T, Rejection>;
+/// Why commands cannot be carried out.
+pub(super) enum Fault {
+    /// The diagram has nothing of this name.
+    Absent(String),
+    Rejected(Rejection),
+}
 
-pub(super) fn operations(situation: Situation<'_>, names: Names, commands: &[Command]) -> Lowered<Vec<Operation>> {
-    let mut copy = situation.editor.model().clone();
-    let tx = copy.transaction().with_extensions(situation.editor.extensions().clone());
-    let mut lowering = Lowering { tx, names, request: situation.request, operations: Vec::new() };
-    commands.iter().try_for_each(|command| lowering.command(command))?;
-    lowering.add_details()?;
-    Ok(lowering.operations)
+impl From<ModelError> for Fault {
+    fn from(error: ModelError) -> Self {
+        Self::Rejected(EditError::from(error).into())
+    }
+}
+
+impl From<JsonError> for Fault {
+    fn from(error: JsonError) -> Self {
+        Self::Rejected(error.into())
+    }
+}
+
+type Lowered<T = ()> = Result<T, Fault>;
+
+/// Returns the operations, and a copy of the model on which they were carried out.
+pub(super) fn lower(editor: &Editor, names: Names, commands: &[Command]) -> Lowered<(Vec<Operation>, Model)> {
+    let mut copy = editor.model().clone();
+    let operations = {
+        let tx = copy.transaction().with_extensions(editor.extensions().clone());
+        let mut lowering = Lowering { tx, names, added: HashSet::new(), operations: Vec::new() };
+        commands.iter().try_for_each(|command| lowering.command(command))?;
+        lowering.tx.commit();
+        lowering.operations
+    };
+    Ok((operations, copy))
 }
 
 struct Lowering<'a> {
     tx: Transaction<'a>,
     names: Names,
-    request: &'a str,
+    added: HashSet<Handle>,
     operations: Vec<Operation>,
 }
 
 impl Lowering<'_> {
     fn command(&mut self, command: &Command) -> Lowered {
         match command {
-            Command::Add { new, place, kind, lane } => self.add(new, place, kind.as_deref(), lane.as_deref()),
+            Command::Add { new, place, kind, lane } => {
+                let completed = |step: &New| New {
+                    name: step.name.clone(),
+                    kind: step.kind.or(*kind),
+                    lane: step.lane.clone().or_else(|| lane.clone()),
+                };
+                self.add(&new.iter().map(completed).collect::<Vec<_>>(), place)
+            }
             Command::Delete { steps } => self.delete(steps),
+            Command::KeepBranch { gateway, branch } => {
+                self.apply(DeleteElement::new(self.id(gateway)?).keeping(self.branch_id(gateway, branch)?))
+            }
             Command::Rename { name, to } => self.rename(name, to),
-            Command::Move { step, place } => self.move_step(step, place),
-            Command::Swap { step, with } => {
-                self.call("swap_elements", json!({"first_id": self.id(step)?, "second_id": self.id(with)?}))
-            }
-            Command::SetType { steps, kind } => steps.iter().try_for_each(|step| self.retype(step, kind)),
+            Command::Move { steps, place } => self.move_steps(steps.names(), place),
+            Command::Swap { step, with } => self.apply(SwapElements::new(self.id(step)?, self.id(with)?)),
+            Command::SetType { steps, kind } => steps.iter().try_for_each(|step| self.retype(step, *kind)),
             Command::SetLane { steps, lane } => self.set_lane(steps, lane),
+            Command::SetTime { event, duration } => self.set_time(event, duration),
             Command::AddLane { lane } => self.lane(lane, None).map(drop),
-            Command::Replace { step, with } => match &with[..] {
-                [only] => self.rename(step, only),
-                _ => self.call("split_task", json!({"element_id": self.id(step)?, "labels": with})),
-            },
-            Command::Merge { steps, into } => {
-                self.call("merge_tasks", json!({"element_ids": self.in_flow_order(steps)?, "label": into}))
-            }
+            Command::Replace { step, with } => self.replace(step, with),
+            Command::Merge { steps, into } => self.merge(steps, into),
             Command::Parallel { steps } => self.parallel(steps),
             Command::Sequence { steps } => self.sequence(steps),
             Command::Optional { steps, question, do_when, skip_when, otherwise } => {
-                let words = json!({"label": question, "condition": do_when, "else_condition": skip_when});
-                self.call_on_sequence("make_optional", steps, words)?;
-                let skipped = Place::OnBranch { gateway: question.clone(), branch: skip_when.clone() };
-                self.add(otherwise, &skipped, None, None)
+                self.make_optional(steps, question, [do_when, skip_when], otherwise)
             }
             Command::Repeat { steps, question, again_when, done_when } => {
-                let words = json!({"label": question, "condition": again_when, "else_condition": done_when});
-                self.call_on_sequence("make_loop", steps, words)
+                let (first, last) = self.first_and_last(steps)?;
+                let repeat = MakeLoop::new(first).until(last).with_label(question);
+                self.apply(repeat.with_condition(again_when).with_else_condition(done_when))
             }
             Command::Jump { after, to } => self.jump(after, to),
-            Command::AddDecision { after, question, branches } => self.add_decision(after, question, branches),
-            Command::AddBranch { gateway, way } => self.add_branch(gateway, way),
-            Command::DeleteBranch { gateway, branch } => self.delete_branch(gateway, branch),
+            Command::AddDecision { question, place, branches } => self.add_decision(question, place, branches),
+            Command::AddBranch { gateway, when, path } => self.add_branch(gateway, when, path),
+            Command::DeleteBranch { gateway, branch } => {
+                self.apply(RemoveBranch::new(self.branch_id(gateway, branch)?))
+            }
             Command::RenameBranch { gateway, branch, to } => {
-                self.call("update_branch", json!({"branch_condition": self.branch(gateway, branch)?, "condition": to}))
+                self.apply(UpdateBranch::new(self.branch_id(gateway, branch)?).with_condition(to))
             }
-            Command::Redirect { gateway, branch, to } => self.call(
-                "redirect_branch",
-                json!({"branch_condition": self.branch(gateway, branch)?, "next_id": self.id(to)?}),
-            ),
-            Command::AddTimer { on, duration, cancels_step, new, then } => {
-                // A small model mixes up the units.
-                let duration = super::create::duration(self.request)
-                    .filter(|said| digits(said) == digits(duration))
-                    .unwrap_or(duration.clone());
-                let timer = json!({"timer": {"type": "duration", "value": duration}, "cancel_activity": cancels_step});
-                self.attach(on, timer, new, then)
+            Command::SetCondition { gateway, branch, expression } => {
+                self.apply(UpdateBranch::new(self.branch_id(gateway, branch)?).with_expression(expression))
             }
-            Command::AddError { on, new, then } => {
-                self.attach(on, json!({"eventDefinition": "errorEventDefinition"}), new, then)
+            Command::SetDefault { gateway, branch } => {
+                self.apply(UpdateBranch::new(self.branch_id(gateway, branch)?).with_is_default(true))
+            }
+            Command::Redirect { gateway, branch, to } => {
+                self.apply(RedirectBranch::new(self.branch_id(gateway, branch)?, self.id(to)?))
+            }
+            Command::AddTimer { on, duration, cancels_step, path } => {
+                let event = Step::default().with_label(duration).with_timer(timer(duration)?);
+                self.attach(on, event.with_cancel_activity(*cancels_step), path)
+            }
+            Command::AddError { on, path } => {
+                self.attach(on, Step::default().with_event_definition(Kind::ErrorEventDefinition), path)
+            }
+            Command::AddMessageEvent { on, name, cancels_step, path } => {
+                let event = Step::default().with_label(name).with_event_definition(Kind::MessageEventDefinition);
+                self.attach(on, event.with_cancel_activity(*cancels_step), path)
             }
             Command::Subprocess { steps, name } => {
-                self.call_on_sequence("extract_subprocess", steps, json!({"label": name}))
+                let (first, last) = self.first_and_last(steps)?;
+                self.apply(ExtractSubprocess::new(first, name).until(last))
             }
-            Command::Unwrap { step } => self.call("inline_subprocess", json!({"element_id": self.id(step)?})),
+            Command::Unwrap { step } => self.apply(InlineSubprocess::new(self.id(step)?)),
             Command::Message { from, to, name } => {
-                self.call("connect", json!({"source_id": self.id(from)?, "target_id": self.id(to)?, "label": name}))
+                self.apply(Connect::new(self.id(from)?, self.id(to)?).with_label(name))
             }
-            Command::Note { on, text } => self.call(
-                "add_element",
-                json!({"element": {"type": "textAnnotation", "text": text}, "after_id": self.id(on)?}),
-            ),
+            Command::Note { on, text } => {
+                self.apply(AddElement::new(Step::new(Kind::TextAnnotation).with_text(text)).after(self.id(on)?))
+            }
             Command::Set { name, keys } => {
-                let mut fields = keys.clone();
-                fields.insert("id".into(), self.id(name)?.into());
-                self.update(fields.into())
+                let mut update = Step::update(self.id(name)?);
+                update.extra.extend(keys.clone());
+                self.apply(UpdateElement::new(update))
             }
-            Command::StartOver { process } => self.apply(ReplaceProcess::from(process.outline()?).into()),
+            Command::StartOver { process } => match process {
+                Some(process) => self.apply(ReplaceProcess::from(process.outline()?)),
+                None => Err(refusal("starting over needs a process")),
+            },
         }
     }
 
-    fn call(&mut self, function: &str, arguments: Value) -> Lowered {
-        let batch =
-            Operation::decode_batch(&json!({"function": function, "arguments": arguments}), self.tx.extensions())?;
-        batch.into_iter().try_for_each(|operation| self.apply(operation))
+    fn apply(&mut self, operation: impl Into<Operation>) -> Lowered {
+        self.apply_adding(operation).map(drop)
     }
 
-    fn update(&mut self, fields: Value) -> Lowered {
-        self.call("update_element", json!({"new_element": fields}))
-    }
-
-    fn apply(&mut self, operation: Operation) -> Lowered {
-        operation.apply(&mut self.tx).map_err(EditError::from)?;
+    /// Carries out an operation, and returns the elements that it added.
+    fn apply_adding(&mut self, operation: impl Into<Operation>) -> Lowered<Vec<Handle>> {
+        let operation = operation.into();
+        operation.apply(&mut self.tx)?;
         self.operations.push(operation);
-        // Later commands may refer to new and renamed elements by their new labels.
+        let mut added = Vec::new();
         for change in &self.tx.changes() {
-            let element = self.tx.model().get(change.handle()).filter(|element| !element.is_removed());
-            let named = element.filter(|it| it.kind().is_flow_node() || it.kind() == Kind::Lane);
-            if let Some((element, label)) = named.and_then(|element| Some((element, element.label()?))) {
-                let entry = (label.to_owned(), element.handle(), element.kind());
-                let is_known = |known: &(String, Handle, Kind)| known.1 == entry.1 && known.0.starts_with(label);
-                if !self.names.elements.iter().any(is_known) {
-                    self.names.elements.push(entry);
-                }
+            let Change::Added(handle) = *change else { continue };
+            let Ok(element) = self.tx.element(handle) else { continue };
+            if !self.added.insert(handle) {
+                continue;
+            }
+            added.push(handle);
+            if let Some(label) = element.label().filter(|_| element.kind().is_flow_node()) {
+                self.names.add(label, handle);
+            }
+            if element.kind().is_activity() || element.kind() == Kind::IntermediateCatchEvent {
+                self.names.add(NEWEST, handle);
             }
         }
-        Ok(())
+        Ok(added)
     }
 
     fn model(&self) -> &Model {
@@ -139,30 +181,38 @@ impl Lowering<'_> {
     }
 
     fn element(&self, name: &str) -> Lowered<Element<'_>> {
-        self.names.find(self.model(), name).ok_or_else(|| refusal(format!("the diagram has no \"{name}\"")))
+        self.names.find(self.model(), name).ok_or_else(|| Fault::Absent(name.to_owned()))
     }
 
     fn node(&self, name: &str) -> Lowered<FlowNode<'_>> {
-        Ok(self.element(name)?.expect().map_err(EditError::from)?)
+        Ok(self.element(name)?.expect()?)
+    }
+
+    fn nodes(&self, names: &[String]) -> Lowered<Vec<FlowNode<'_>>> {
+        let mut nodes = names.iter().map(|name| self.node(name)).collect::<Lowered<Vec<_>>>()?;
+        let mut seen = HashSet::new();
+        nodes.retain(|&node| seen.insert(node));
+        if nodes.is_empty() { Err(refusal("a command names no step")) } else { Ok(nodes) }
     }
 
     fn id(&self, name: &str) -> Lowered<String> {
         self.element(name).map(address)
     }
 
-    /// The ids of the named steps, without duplicates, sorted by their distance from the start.
-    fn in_flow_order(&self, names: &[String]) -> Lowered<Vec<String>> {
-        let mut nodes = names.iter().map(|name| self.node(name)).collect::<Lowered<Vec<_>>>()?;
-        nodes.sort_by_cached_key(|&node| (flow::depth(node), node.handle()));
-        nodes.dedup();
-        Ok(nodes.into_iter().map(address).collect())
+    fn id_of(&self, element: Handle) -> Lowered<String> {
+        Ok(address(self.tx.element(element)?))
     }
 
-    /// Calls an operation that takes the first and the last step of a sequence.
-    fn call_on_sequence(&mut self, function: &str, steps: &[String], mut arguments: Value) -> Lowered {
-        let ids = self.in_flow_order(steps)?;
-        (arguments["first_id"], arguments["last_id"]) = (json!(ids.first()), json!(ids.last()));
-        self.call(function, arguments)
+    /// The named steps, of which there is at least one, sorted by their distance from the start.
+    fn in_flow_order(&self, names: &[String]) -> Lowered<Vec<FlowNode<'_>>> {
+        let mut nodes = self.nodes(names)?;
+        nodes.sort_by_cached_key(|&node| (flow::depth(node), node.handle()));
+        Ok(nodes)
+    }
+
+    fn first_and_last(&self, names: &[String]) -> Lowered<(String, String)> {
+        let nodes = self.in_flow_order(names)?;
+        Ok((address(nodes[0]), address(nodes[nodes.len() - 1])))
     }
 }
 
@@ -170,10 +220,14 @@ fn address<'m>(element: impl Into<Element<'m>>) -> String {
     element.into().address().unwrap_or_default().into_owned()
 }
 
-fn digits(text: &str) -> String {
-    text.matches(char::is_numeric).collect()
+fn addresses(nodes: Vec<FlowNode<'_>>) -> Vec<String> {
+    nodes.into_iter().map(address).collect()
 }
 
-fn refusal(cause: String) -> Rejection {
-    EditError::from(ModelError::Arguments(cause)).into()
+fn timer(duration: &str) -> Lowered<bpmn_ir::outline::Timer> {
+    super::duration::timer(duration).ok_or_else(|| refusal(format!("\"{duration}\" is no length of time")))
+}
+
+fn refusal(cause: impl Into<String>) -> Fault {
+    ModelError::Arguments(cause.into()).into()
 }

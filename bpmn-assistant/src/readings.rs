@@ -1,0 +1,74 @@
+//! Chooses among the likeliest replies of a language model, or asks the user to.
+
+use bpmn_edit::Proposal;
+
+use crate::dialect::Reply;
+use crate::{AnswerKind, Reading, Rejection};
+
+/// How many replies the language model is asked for.
+pub(crate) const CANDIDATES: usize = 5;
+
+/// What is left of a reply's probability for each quoted name that it leaves out, or if its edits change nothing. People
+/// seldom quote a name for no purpose, or ask for what is so already.
+const UNLIKELY: f64 = 0.1;
+/// The share of a failed reply's probability that counts against the others. The request may really ask for something
+/// that cannot be done.
+const FAILED: f64 = 0.3;
+
+/// One of the likeliest replies, read and tried.
+pub(crate) struct Tried {
+    pub(crate) text: String,
+    pub(crate) probability: f64,
+    pub(crate) result: Result<(Reply, Option<Proposal>), Rejection>,
+}
+
+struct Choice {
+    text: String,
+    weight: f64,
+    reply: Reply,
+    proposal: Option<Proposal>,
+}
+
+/// Returns the likeliest reply that works if the language model is at least `least_confidence` sure of it, and otherwise
+/// a question. Replies that come to the same diagram count together.
+pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply, Option<Proposal>), Rejection> {
+    let (mut choices, mut first_fault) = (Vec::<Choice>::new(), None);
+    let mut against = (1.0 - tried.iter().map(|it| it.probability).sum::<f64>()).max(0.0);
+    for Tried { text, probability, result } in tried {
+        match result {
+            Ok((reply, proposal)) => {
+                let is_idle = reply.kind == AnswerKind::Edit && proposal.is_none();
+                let weight = probability * UNLIKELY.powi(reply.left_out.len() as i32 + i32::from(is_idle));
+                against += (probability - weight) * FAILED;
+                let is_same = |it: &&mut Choice| (it.reply.kind, &it.reply.outcome) == (reply.kind, &reply.outcome);
+                match choices.iter_mut().find(is_same) {
+                    Some(choice) => choice.weight += weight,
+                    None => choices.push(Choice { text, weight, reply, proposal }),
+                }
+            }
+            Err(fault) => {
+                against += probability * FAILED;
+                first_fault.get_or_insert(fault);
+            }
+        }
+    }
+    choices.sort_by(|one, other| other.weight.total_cmp(&one.weight));
+    let total = (against + choices.iter().map(|choice| choice.weight).sum::<f64>()).max(f64::MIN_POSITIVE);
+    let Some(best) = choices.first() else {
+        return Err(first_fault.unwrap_or_else(|| Rejection::malformed("it is empty")));
+    };
+    // Changing nothing does no harm, so there is nothing to ask unless a change is among the readings.
+    if best.weight / total >= least_confidence || choices.iter().take(2).all(|choice| choice.proposal.is_none()) {
+        let best = choices.swap_remove(0);
+        return Ok((best.reply, best.proposal));
+    }
+    let reading = |Choice { text, weight, proposal, .. }: Choice| Reading {
+        text: if proposal.is_some() { text } else { "Change nothing.".to_owned() },
+        probability: weight / total,
+        proposal,
+    };
+    let readings: Vec<_> = choices.into_iter().take(2).map(reading).collect();
+    let listed: String = readings.iter().zip(1..).map(|(it, number)| format!("\n{number}. {}", it.text)).collect();
+    let question = if readings.len() > 1 { "Which do you mean?" } else { "Do you mean this?" };
+    Ok((Reply { readings, ..Reply::words(AnswerKind::Question, format!("{question}{listed}")) }, None))
+}

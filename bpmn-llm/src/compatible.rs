@@ -1,6 +1,6 @@
 //! The provider for servers that speak the Chat Completions format.
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
 use crate::{Response, chat};

@@ -98,6 +98,19 @@ impl ProviderError {
     pub fn retry_after(&self) -> Option<Duration> {
         self.retry_after_ms.map(Duration::from_millis)
     }
+
+    /// Adds to the error of a fallback the `earlier` error that led to it. A retry helps if it helps either provider.
+    pub(crate) fn after(self, earlier: &Self) -> Self {
+        let separator = if self.detail.is_empty() { "" } else { "; " };
+        let Self { provider, model, kind, detail, .. } = earlier;
+        Self {
+            detail: format!("{}{separator}before that, {provider}:{model}: {kind}{}", self.detail, bracketed(detail))
+                .into(),
+            retryable: self.retryable || earlier.retryable,
+            retry_after_ms: if self.retryable { self.retry_after_ms } else { earlier.retry_after_ms },
+            ..self
+        }
+    }
 }
 
 fn bracketed(detail: &str) -> String {

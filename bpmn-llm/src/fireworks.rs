@@ -1,6 +1,6 @@
 //! The provider for Fireworks AI, which speaks Chat Completions.
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
 use crate::{Response, chat};

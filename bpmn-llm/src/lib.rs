@@ -30,6 +30,12 @@
 //! Each of `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` and `compatible` (any Chat Completions server) adds
 //! the provider of that name. They are not available on wasm32.
 //!
+//! # Writing a backend
+//!
+//! [`ErrorReply`] turns an HTTP error into a [`ProviderError`], and [`Dialect`] rewrites a schema for a vendor.
+//! [`Provider::wrap`] adds [`Retry`], [`Fallback`], [`Headroom`] or a [`Middleware`] of your own. None of these needs a
+//! feature.
+//!
 //! # Testing
 //!
 //! [`conformance`] checks an implementation of [`Provider`]. [`Scripted`] stands in for a model. [`Recorder`] records
@@ -53,14 +59,20 @@
 
 mod cassette;
 pub mod conformance;
+mod dialect;
 mod error;
+mod error_reply;
+mod failure;
 mod grammar;
 mod message;
+mod middleware;
 mod provider;
 mod request;
 mod response;
 mod schema;
 mod scripted;
+mod secret;
+mod value;
 
 #[cfg(all(feature = "anthropic", not(target_arch = "wasm32")))]
 mod anthropic;
@@ -68,8 +80,6 @@ mod anthropic;
 mod chat;
 #[cfg(all(feature = "compatible", not(target_arch = "wasm32")))]
 mod compatible;
-#[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
-mod dialect;
 #[cfg(all(feature = "fireworks", not(target_arch = "wasm32")))]
 mod fireworks;
 #[cfg(all(feature = "gemini", not(target_arch = "wasm32")))]
@@ -96,13 +106,16 @@ pub use async_trait::async_trait;
 pub use cassette::{Cassette, Recorder, Replay};
 #[cfg(all(feature = "compatible", not(target_arch = "wasm32")))]
 pub use compatible::Compatible;
+pub use dialect::{AdaptedSchema, Dialect, NullFilter};
 pub use error::{ErrorKind, ProviderError};
+pub use error_reply::ErrorReply;
 #[cfg(all(feature = "fireworks", not(target_arch = "wasm32")))]
 pub use fireworks::Fireworks;
 #[cfg(all(feature = "gemini", not(target_arch = "wasm32")))]
 pub use gemini::Gemini;
 pub use grammar::Grammar;
 pub use message::{Image, Message, Part, Role, ToolCall, ToolResult};
+pub use middleware::{Fallback, Headroom, Middleware, Next, Retry, Timer, Wrapped};
 #[cfg(all(feature = "ollama", not(target_arch = "wasm32")))]
 pub use ollama::Ollama;
 #[cfg(all(feature = "openai", not(target_arch = "wasm32")))]

@@ -71,6 +71,16 @@ impl Message {
         self.parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(&**text) } else { None }).collect()
     }
 
+    /// Replaces each text part by what `change` makes of it, and keeps the server's original JSON.
+    pub(crate) fn map_text(mut self, mut change: impl FnMut(&str) -> String) -> Self {
+        for part in &mut self.parts {
+            if let Part::Text(text) = part {
+                *text = change(text);
+            }
+        }
+        self
+    }
+
     /// Returns the tool calls in the message, in order.
     pub fn tool_calls(&self) -> impl Iterator<Item = &ToolCall> {
         self.parts.iter().filter_map(|part| if let Part::ToolCall(call) = part { Some(call) } else { None })

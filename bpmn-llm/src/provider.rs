@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
-use crate::{ProviderError, Request, Response};
+use crate::{Middleware, ProviderError, Request, Response, Wrapped};
 
 /// A language model that answers requests. An implementation needs only [`complete`](Self::complete).
 ///
@@ -25,8 +25,8 @@ pub trait Provider: threads::SendSyncExceptOnWasm {
     /// Sends `request` to the language model and returns the whole reply, while passing each piece of its text to
     /// `sink` as it arrives.
     ///
-    /// Joined together, the text events equal the response's text. The default implementation sends one event, when the
-    /// reply is complete.
+    /// Joined together, the text events since the last [`StreamEvent::Restart`] equal the response's text. The default
+    /// implementation sends one event, when the reply is complete.
     ///
     /// # Errors
     ///
@@ -43,6 +43,15 @@ pub trait Provider: threads::SendSyncExceptOnWasm {
     /// Returns the optional features that this provider supports, such as tools and images. The default is none.
     fn capabilities(&self) -> Capabilities {
         Capabilities::default()
+    }
+
+    /// Returns a provider that makes this one's calls through `middleware`, such as [`Retry`](crate::Retry) or
+    /// [`Fallback`](crate::Fallback). It streams as this one does.
+    fn wrap<M: Middleware>(self, middleware: M) -> Wrapped<Self, M>
+    where
+        Self: Sized,
+    {
+        Wrapped { provider: self, middleware }
     }
 }
 
@@ -69,7 +78,7 @@ macro_rules! forward_provider {
 forward_provider!(&P, Box<P>, Arc<P>);
 
 // A supertrait list cannot hold a `cfg`, so the bounds that depend on the target go through this trait.
-mod threads {
+pub(crate) mod threads {
     #[cfg(not(target_arch = "wasm32"))]
     pub trait SendSyncExceptOnWasm: Send + Sync {}
     #[cfg(not(target_arch = "wasm32"))]
@@ -97,6 +106,18 @@ pub type StreamSink<'a> = dyn FnMut(StreamEvent) + 'a;
 pub enum StreamEvent {
     /// The next piece of the reply's text. The model's reasoning is not included.
     Text(String),
+    /// The reply starts again, for example after a lost connection. Discard the text of all earlier events.
+    Restart,
+}
+
+impl StreamEvent {
+    /// Updates `text`, the reply as streamed so far, with this event: appends a piece, or clears it for a restart.
+    pub fn apply_to(&self, text: &mut String) {
+        match self {
+            Self::Text(piece) => text.push_str(piece),
+            Self::Restart => text.clear(),
+        }
+    }
 }
 
 /// The optional features that a [`Provider`] supports, so that a caller can adapt its requests. The default has none.
@@ -137,6 +158,17 @@ impl Capabilities {
     /// their prompts.
     pub fn with_small_model(self, small_model: bool) -> Self {
         Self { small_model, ..self }
+    }
+
+    /// Returns the optional features that are both in this set and in `other`.
+    pub fn intersection(self, other: Self) -> Self {
+        Self {
+            schema: self.schema && other.schema,
+            tools: self.tools && other.tools,
+            images: self.images && other.images,
+            small_model: self.small_model && other.small_model,
+            grammar: self.grammar && other.grammar,
+        }
     }
 
     /// Returns whether the provider's language model has only a few billion parameters. Such a model does better with

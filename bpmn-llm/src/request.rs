@@ -143,6 +143,18 @@ impl Request {
         self.effort
     }
 
+    /// Returns the system prompt followed by a request for JSON of the schema's shape, in a [short
+    /// notation](Schema::notation). Use it as the system prompt if the server cannot enforce the schema.
+    pub fn system_describing_schema(&self) -> Option<String> {
+        let Some(schema) = &self.schema else { return self.system.clone() };
+        let shape = schema.notation();
+        Some(
+            self.system_then(format!(
+                "Reply with nothing but JSON of this type, where ? marks an optional key:\n{shape}"
+            )),
+        )
+    }
+
     /// Returns the system prompt, the schema and the conversation as one string, for a backend that accepts only plain
     /// text.
     ///
@@ -156,11 +168,14 @@ impl Request {
     /// Returns the system prompt with the schema appended, for a backend that cannot enforce a schema.
     fn system_with_schema(&self) -> Option<String> {
         let Some(schema) = &self.schema else { return self.system.clone() };
-        let rule = format!("Reply with nothing but JSON that fits this JSON Schema:\n{schema}");
-        Some(match &self.system {
+        Some(self.system_then(format!("Reply with nothing but JSON that fits this JSON Schema:\n{schema}")))
+    }
+
+    fn system_then(&self, rule: String) -> String {
+        match &self.system {
             Some(system) => format!("{system}\n\n{rule}"),
             None => rule,
-        })
+        }
     }
 }
 
@@ -182,7 +197,7 @@ fn transcribe(message: &Message) -> String {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Effort {
-    /// The model answers without reasoning first.
+    /// The model answers without reasoning first. If it cannot, the HTTP providers ask for [`Effort::Low`].
     Off,
     /// The model reasons briefly, which favours speed.
     Low,

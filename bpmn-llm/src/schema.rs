@@ -18,8 +18,9 @@ pub(crate) const ORDERING: &str = "propertyOrdering";
 /// 3. the names in `required`, in that order;
 /// 4. the rest, by name.
 ///
-/// Serialise it straight to text, alone or as a field of a struct. Going through [`serde_json::Value`] or `json!`
-/// sorts the keys again. `Display` gives the compact JSON.
+/// Serialise it straight to text, alone or as a field of a struct. `Display` gives the compact JSON. Going through
+/// [`serde_json::Value`] or `json!` sorts the keys again, so for a client library that takes only a `Value`, use
+/// [`to_ordered_value`](Self::to_ordered_value).
 ///
 /// ```
 /// use bpmn_llm::Schema;
@@ -50,6 +51,28 @@ impl Schema {
     /// instead, which lists the properties in the order in which the model should write them.
     pub fn value(&self) -> &Value {
         &self.value
+    }
+
+    /// Returns the JSON Schema as a JSON value whose properties are in the order in which the model should write them,
+    /// for a client library that takes a `Value`.
+    ///
+    /// Returns `None` if a `Value` would lose that order. It sorts its keys unless the application turns on the
+    /// `preserve_order` feature of `serde_json`.
+    pub fn to_ordered_value(&self) -> Option<Value> {
+        let value = serde_json::to_value(self).ok()?;
+        (serde_json::to_string(&value).ok()? == self.to_string()).then_some(value)
+    }
+
+    /// Returns the shape of the JSON Schema in a short notation like TypeScript's, such as `{label?:string}`, for use in
+    /// a prompt. Descriptions and bounds are left out.
+    pub fn notation(&self) -> String {
+        crate::dialect::notation(self)
+    }
+
+    /// Returns whether OpenAI's strict mode accepts this JSON Schema as it is, so that a Chat Completions request may
+    /// send it with `strict: true`.
+    pub fn is_strict(&self) -> bool {
+        crate::dialect::is_strict(self)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::http::Limits;
+use crate::http::{ExtraHeaders, Limits};
 use crate::{ErrorKind, Provider, ProviderError};
 
 /// Describes one of the language model APIs that this build can call, such as OpenAI's, so that an application can
@@ -26,6 +26,7 @@ macro_rules! service {
             connect: |url, connection| {
                 let mut provider = <$provider>::new(url, &connection.model)?.with_api_key(&connection.key);
                 provider.endpoint.limits = connection.limits;
+                provider.endpoint.headers = connection.headers.clone();
                 Ok(Box::new(provider))
             },
         }
@@ -98,20 +99,28 @@ impl Service {
 }
 
 /// The settings from which [`Service::connect`] creates a provider: the model's name, and optionally a base URL, an API
-/// key, a timeout, a retry count and a maximum reply size. A setting that is left out keeps the provider's default.
+/// key, headers, a timeout, a retry count and a maximum reply size. A setting that is left out keeps the provider's
+/// default.
 #[derive(Clone)]
 #[must_use]
 pub struct Connection {
     model: String,
     base_url: Option<String>,
     key: String,
+    headers: ExtraHeaders,
     limits: Limits,
 }
 
 impl Connection {
     /// Creates the settings for calling the language model with this name, at the default URL and without an API key.
     pub fn new(model: impl Into<String>) -> Self {
-        Self { model: model.into(), base_url: None, key: String::new(), limits: Limits::DEFAULT }
+        Self {
+            model: model.into(),
+            base_url: None,
+            key: String::new(),
+            headers: ExtraHeaders::default(),
+            limits: Limits::DEFAULT,
+        }
     }
 
     /// Sets the base URL of the server's API, in place of the provider's default, such as `https://api.openai.com/v1`.
@@ -122,6 +131,13 @@ impl Connection {
     /// Sets the API key. A blank key counts as none.
     pub fn with_api_key(self, key: impl Into<String>) -> Self {
         Self { key: key.into(), ..self }
+    }
+
+    /// Adds an HTTP header to every request, such as `anthropic-workspace-id` or a gateway's token. It replaces any
+    /// header of the same name.
+    pub fn with_header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
+        self.headers.push(name.as_ref(), value.as_ref());
+        self
     }
 
     /// Sets the time limit for one attempt at a call, from connecting to the last byte of the reply.
@@ -140,7 +156,7 @@ impl Connection {
     }
 }
 
-/// Leaves out the API key, and also the base URL, whose query may hold a key.
+/// Leaves out the API key and the headers, and also the base URL, whose query may hold a key.
 impl std::fmt::Debug for Connection {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Connection").field("model", &self.model).finish_non_exhaustive()

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bpmn_llm::conformance::{Outcome, Report, Suite};
+use bpmn_llm::conformance::{Fault, Outcome, Report, Suite};
 use bpmn_llm::{
     Capabilities, Cassette, ErrorKind, Message, Part, Provider, ProviderError, Recorder, Replay, Request, Response,
     Role, Schema, Scripted, StopReason, StreamEvent, StreamSink, ToolCall, Usage, async_trait,
@@ -79,6 +79,30 @@ fn each_check_fails_a_provider_that_breaks_its_promise() {
             &replies.into_iter().fold(Scripted::new(), Scripted::with_response).with_capabilities(all),
             phrase,
         );
+    }
+}
+
+#[test]
+fn each_fault_fails_a_provider_that_misreports_it() {
+    let error = |kind, detail| Err(ProviderError::new("p", "m", kind, detail));
+    for (name, outcome, phrase) in [
+        ("rate_limit", error(ErrorKind::Other, "429"), "expected the kind RateLimit"),
+        ("quota", error(ErrorKind::RateLimit, "no credit"), "expected the kind Quota"),
+        ("overloaded", Err(limited().with_retryable(false)), "`is_retryable` should be true"),
+        ("bad_key", error(ErrorKind::Key, Fault::KEY), "shows the API key"),
+        ("broken_reply", Ok(Response::new("Pa")), "gave the reply"),
+        ("refusal", Ok(Response::new("No.")), "stopped with Done"),
+        ("refusal", error(ErrorKind::Other, "blocked"), "a response that stops with Refused"),
+        ("context_full", error(ErrorKind::ContextFull, ""), "but `stream` failed with Other"),
+        ("flood", Ok(Response::new("")), "no such fault"),
+    ] {
+        let provider = match outcome {
+            Ok(response) => Scripted::new().with_response(response),
+            Err(error) => Scripted::new().with_error(error),
+        };
+        let report = block_on(Suite::new().with_only([name]).run_faults(|_| Some(provider.clone())));
+        let shown = report.to_string();
+        assert!(!report.passed() && shown.contains(phrase) && !shown.contains(Fault::KEY), "{report}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Raw, count, malformed, non_empty, parse, string};
 use crate::wire::turn;
 use crate::{Response, StopReason, ToolCall, Usage};

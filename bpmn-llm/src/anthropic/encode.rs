@@ -2,12 +2,10 @@
 
 use serde_json::json;
 
-use crate::dialect::described;
+use crate::middleware::ROOM_TO_REASON;
 use crate::wire::json::{Json, filled, object, some, to_json};
 use crate::wire::{Call, turn};
 use crate::{Effort, Message, Part, Role, Tool};
-
-const DEFAULT_CAP: u32 = 8192;
 
 pub fn body(call: &Call) -> Json {
     let request = call.request;
@@ -20,16 +18,16 @@ pub fn body(call: &Call) -> Json {
     });
     let output = object! {
         "format": call.schema.map(|schema| object! {"type": "json_schema", "schema": schema}),
-        "effort": request.effort().filter(|effort| *effort != Effort::Off).map(Effort::word),
+        "effort": call.effort.filter(|effort| *effort != Effort::Off).map(Effort::word),
     };
     object! {
         "model": call.model,
-        "max_tokens": request.max_output_tokens().unwrap_or(DEFAULT_CAP),
+        "max_tokens": request.max_output_tokens().unwrap_or(ROOM_TO_REASON),
         "system": call.system.as_ref().map(|text| [text_block(text, true)]),
         "messages": turns.collect::<Vec<_>>(),
         "tools": some(request.tools().iter().map(tool)),
         "output_config": filled(output),
-        "thinking": (request.effort() == Some(Effort::Off)).then(|| object! {"type": "disabled"}),
+        "thinking": (call.effort == Some(Effort::Off)).then(|| object! {"type": "disabled"}),
         "temperature": request.temperature(),
         // Writing to the cache costs extra, which pays only in a conversation that goes on.
         "cache_control": cache_mark(messages.len() > fixed + 1),
@@ -90,7 +88,7 @@ fn tool(tool: &Tool) -> Json {
     let root = tool.parameters().value();
     // Only a plain object is taken as the root.
     if root["type"] != "object" || ["anyOf", "oneOf", "allOf"].iter().any(|union| root.get(union).is_some()) {
-        return object! {"name": tool.name(), "description": described(tool), "input_schema": json!({"type": "object"})};
+        return object! {"name": tool.name(), "description": turn::described(tool), "input_schema": json!({"type": "object"})};
     }
     object! {"name": tool.name(), "description": tool.description(), "input_schema": tool.parameters()}
 }

@@ -4,14 +4,13 @@ mod decode;
 mod encode;
 mod stream;
 
-use crate::dialect::{self, Derived};
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
-use crate::{Request, Response, Schema};
+use crate::{AdaptedSchema, Dialect, Request, Response, Schema};
 
 provider! {
-    /// A provider for Anthropic's Messages API. That API requires a limit on output tokens, so 8,192 is sent unless the
+    /// A provider for Anthropic's Messages API. That API requires a limit on output tokens, so 32,000 is sent unless the
     /// request sets one.
     Anthropic(Wire)
 }
@@ -39,8 +38,8 @@ impl Format for Wire {
         Some(("anthropic-version", if request.temperature().is_some() { "2023-06-01" } else { "2026-10-21" }))
     }
 
-    fn derive(schema: &Schema) -> Option<Derived> {
-        dialect::anthropic(schema)
+    fn adapt(schema: &Schema) -> Option<AdaptedSchema> {
+        Dialect::Anthropic.adapt(schema)
     }
 
     fn encode(&self, call: &Call) -> Json {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Json, Raw, count, members, object, parse, string, to_json};
 use crate::wire::{Assembler, Progress};
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Raw, array, count, malformed, non_empty, parse};
 use crate::wire::turn;
 use crate::{ErrorKind, Response, StopReason, ToolCall, Usage};

@@ -12,7 +12,9 @@ pub fn body(call: &Call, cache_key: Option<String>) -> Json {
     let system = call.system.iter().map(|text| object! {"role": "system", "content": text});
     let history = request.messages().iter().flat_map(|message| turns(message, call));
     let format = call.schema.map(|schema| {
-        object! {"type": "json_schema", "json_schema": object! {"name": schema.name(), "strict": true, "schema": schema}}
+        // Azure and OpenAI refuse a schema that is called strict and is not. Local servers enforce it either way.
+        let format = object! {"name": schema.name(), "strict": schema.is_strict(), "schema": schema};
+        object! {"type": "json_schema", "json_schema": format}
     });
     object! {
         "model": call.model,
@@ -22,7 +24,7 @@ pub fn body(call: &Call, cache_key: Option<String>) -> Json {
         "max_tokens": request.max_output_tokens().filter(|_| !call.renamed_cap),
         "max_completion_tokens": request.max_output_tokens().filter(|_| call.renamed_cap),
         "temperature": request.temperature(),
-        "reasoning_effort": request.effort().map(Effort::word),
+        "reasoning_effort": call.effort.map(Effort::word),
         "prompt_cache_key": cache_key,
         "stream": call.stream.then_some(true),
         "stream_options": call.stream.then(|| object! {"include_usage": true}),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use super::decode;
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{array, non_empty, parse, string, to_json};
 use crate::wire::{Assembler, Progress};
 

@@ -7,9 +7,7 @@ use std::task::Poll;
 use serde_json::{Value, json};
 
 use super::{Outcome, Suite};
-use crate::{
-    Image, Message, Part, Provider, Request, Response, Role, Schema, StopReason, StreamEvent, Tool, ToolResult,
-};
+use crate::{Image, Message, Part, Provider, Request, Response, Role, Schema, StopReason, Tool, ToolResult};
 
 pub const NAMES: &[&str] =
     &["text", "system", "history", "stream", "truncation", "usage", "schema", "tools", "images", "cancellation"];
@@ -20,7 +18,7 @@ const COUNT: &str = "Count from 1 to 40 in digits, with commas between them.";
 const TIGHT_CAP: u32 = 16;
 
 /// The result of a check. A failure or a skip is an `Err`, so that `?` ends the check.
-type Verdict<T = ()> = Result<T, Outcome>;
+pub type Verdict<T = ()> = Result<T, Outcome>;
 
 pub struct Checks<'a> {
     pub suite: &'a Suite,
@@ -65,7 +63,7 @@ impl Checks<'_> {
     async fn stream(&self) -> Verdict {
         let request = self.ask("Repeat exactly: un café noir");
         let mut joined = String::new();
-        let response = self.provider.stream(&request, &mut |StreamEvent::Text(text)| joined.push_str(&text)).await?;
+        let response = self.provider.stream(&request, &mut |event| event.apply_to(&mut joined)).await?;
         ensure(joined == response.text(), format!("it streamed {joined:?} but returned {:?}", response.text()))?;
         says(&response, "café")?;
         if self.suite.repeatable {
@@ -107,7 +105,8 @@ impl Checks<'_> {
         let record: Value = serde_json::from_str(&text).unwrap_or_default();
         let fits = record["amount"].is_number() && record == json!({"zone": "north", "amount": record["amount"]});
         ensure(fits, format!("{text:?} does not fit the schema"))?;
-        ensure(text.find("zone") < text.find("amount"), format!("the discriminator is not first in {text:?}"))
+        let advice = "if the schema is sent as a `Value`, turn on serde_json's `preserve_order`";
+        ensure(text.find("zone") < text.find("amount"), format!("the discriminator is not first in {text:?}; {advice}"))
     }
 
     async fn tools(&self) -> Verdict {
@@ -167,6 +166,6 @@ fn says(response: &Response, word: &str) -> Verdict {
     )
 }
 
-fn ensure(holds: bool, otherwise: String) -> Verdict {
+pub fn ensure(holds: bool, otherwise: String) -> Verdict {
     if holds { Ok(()) } else { Err(Outcome::Failed(otherwise)) }
 }

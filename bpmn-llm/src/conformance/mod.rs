@@ -1,7 +1,8 @@
 //! A conformance suite, which checks that an implementation of [`Provider`] behaves as the trait documents.
 //!
 //! The checks ask trivial questions, which any instruction-tuned model of a few billion parameters gets right. A whole
-//! run makes up to 14 short calls. It sets no time limit of its own.
+//! run makes up to 14 short calls. It sets no time limit of its own. [`Suite::run_faults`] checks how errors and
+//! refusals are reported.
 //!
 //! ```
 //! use bpmn_llm::Scripted;
@@ -14,10 +15,12 @@
 //! ```
 
 mod checks;
+mod faults;
 
 use std::fmt;
 
 use self::checks::Checks;
+pub use self::faults::Fault;
 use crate::{Provider, ProviderError};
 
 /// A set of tests that send short requests to a [`Provider`] implementation, to check that it behaves as the trait
@@ -62,6 +65,26 @@ impl Suite {
         let mut outcomes = Vec::new();
         for name in names {
             let outcome = Checks { suite: self, provider }.run(&name).await.err().unwrap_or(Outcome::Passed);
+            outcomes.push((name, outcome));
+        }
+        Report { outcomes }
+    }
+
+    /// Tests that a [`Provider`] implementation reports errors and refusals as callers expect, so that retries and
+    /// fallbacks work with it.
+    ///
+    /// For each [`Fault`], `stage` returns a provider whose every call meets that fault, usually through a mock server,
+    /// or `None` to skip it. [`with_only`](Self::with_only) chooses among the faults by their [names](Fault::name).
+    pub async fn run_faults<P: Provider>(&self, mut stage: impl FnMut(Fault) -> Option<P>) -> Report {
+        let known = Fault::ALL.map(Fault::name);
+        let mut outcomes = Vec::new();
+        for name in self.only.clone().unwrap_or_else(|| known.map(String::from).into()) {
+            let fault = Fault::ALL.into_iter().find(|fault| fault.name() == name);
+            let outcome = match fault.map(|fault| (fault, stage(fault))) {
+                Some((fault, Some(provider))) => fault.check(&provider).await.err().unwrap_or(Outcome::Passed),
+                Some((_, None)) => Outcome::Skipped("it was not staged".into()),
+                None => Outcome::Failed(format!("there is no such fault, only {}", known.join(", "))),
+            };
             outcomes.push((name, outcome));
         }
         Report { outcomes }

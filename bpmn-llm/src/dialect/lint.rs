@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::is_required;
-use crate::wire::json::{array, count, string};
+use super::{BOUNDS, is_required};
+use crate::schema::ORDERING;
+use crate::value::{array, count, string};
 
 #[derive(Default)]
 pub struct Census {
@@ -60,6 +61,23 @@ pub fn recurses(root: &Value, forced: bool) -> bool {
         }
         seen.contains(own.as_str())
     })
+}
+
+/// Returns whether a JSON Schema has only the keywords of OpenAI's strict mode, a type for every value, and objects that
+/// are closed and require all their properties.
+pub fn is_strict(schema: &Value) -> bool {
+    const STRUCTURE: &[&str] = &["type", "properties", "required", "additionalProperties", "items", "anyOf", "$defs"];
+    const OTHERS: &[&str] = &["$ref", "enum", "const", "title", "description", ORDERING];
+    let has = |keyword: &str| schema.get(keyword).is_some();
+    let is_known = |keyword: &str| [STRUCTURE, OTHERS, BOUNDS].iter().any(|known| known.contains(&keyword));
+    let is_typed = has("type") || has("anyOf") || has("$ref") && entries(schema).count() == 1;
+    let is_closed = schema["additionalProperties"] == false
+        && entries(&schema["properties"]).all(|(name, _)| is_required(schema, name));
+    let definitions = entries(&schema["$defs"]).map(|(_, definition)| definition);
+    is_typed
+        && entries(schema).all(|(keyword, _)| is_known(keyword))
+        && (is_closed || !has("properties"))
+        && children(schema, false).filter(|child| **child != false).chain(definitions).all(is_strict)
 }
 
 fn children(schema: &Value, forced: bool) -> impl Iterator<Item = &Value> {

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::is_required;
+use crate::Schema;
 use crate::schema::in_writing_order;
-use crate::wire::json::{array, string};
-use crate::{Schema, Tool};
+use crate::value::{array, string};
 
 /// The root type, then a line for each definition that it uses.
 pub(crate) fn notation(schema: &Schema) -> String {
@@ -16,11 +16,6 @@ pub(crate) fn notation(schema: &Schema) -> String {
         lines.push(format!("{}={}", name(reference), writer.write(definition.unwrap_or(&Value::Null))));
     }
     lines.join("\n")
-}
-
-/// A tool's description with the shape of its arguments, for a server that cannot take their schema.
-pub(crate) fn described(tool: &Tool) -> String {
-    format!("{}\nArguments: {}", tool.description(), notation(tool.parameters()))
 }
 
 struct Writer<'a> {

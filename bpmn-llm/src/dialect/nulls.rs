@@ -4,10 +4,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Message, Part, Response, Role};
+use crate::{Candidate, Response};
 
-#[derive(Clone, Default)]
-pub(crate) struct NullFilter {
+/// Removes from a streamed JSON reply the nulls that a model wrote in place of optional properties. Get one for each
+/// reply from [`AdaptedSchema::null_filter`](super::AdaptedSchema::null_filter). The default filter changes nothing.
+#[derive(Clone, Debug, Default)]
+pub struct NullFilter {
     /// The names of the properties whose nulls are removed. When it is empty, all further text passes unchanged.
     optional: BTreeSet<String>,
     open: Vec<Open>,
@@ -18,7 +20,7 @@ pub(crate) struct NullFilter {
     in_null: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Open {
     Array,
     EmptyObject,
@@ -26,25 +28,22 @@ enum Open {
 }
 
 impl NullFilter {
-    pub fn new(optional: BTreeSet<String>) -> Self {
+    pub(super) fn new(optional: BTreeSet<String>) -> Self {
         Self { optional, ..Self::default() }
     }
 
-    /// Removes the optional properties that the model set to null from the JSON text of `response`. The server's
-    /// original message, stored under `origin`, is kept unchanged.
-    pub fn apply(mut self, response: Response, origin: &str) -> Response {
+    /// Removes the optional properties that the model set to null from the JSON text of `response` and of its
+    /// candidates. The server's original message is kept unchanged.
+    pub(crate) fn apply(mut self, response: Response) -> Response {
         if self.optional.is_empty() {
             return response;
         }
-        let parts = response.message().parts().iter().map(|part| match part {
-            Part::Text(text) => Part::Text(self.push(text)),
-            other => other.clone(),
-        });
-        let mut message = Message::new(Role::Assistant, parts.collect());
-        if let Some(raw) = response.message().raw(origin) {
-            message = message.with_raw(origin, raw);
-        }
-        Response::from_message(message).with_stop(response.stop().clone()).with_usage(response.usage())
+        let filtered =
+            |candidate: &Candidate| Candidate::new(self.clone().push(candidate.text()), candidate.probability());
+        let candidates = response.candidates().iter().map(filtered).collect();
+        let message = response.message().clone().map_text(|text| self.push(text));
+        let restored = Response::from_message(message).with_candidates(candidates);
+        restored.with_stop(response.stop().clone()).with_usage(response.usage())
     }
 
     /// Takes the next piece of a streamed JSON reply, and returns the text that can be passed on so far, without the

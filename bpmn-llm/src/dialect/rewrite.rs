@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::{Derived, definition_name, is_required};
+use super::{AdaptedSchema, definition_name, is_required};
 use crate::Schema;
 use crate::schema::{ORDERING, in_writing_order};
-use crate::wire::json::array;
+use crate::value::array;
 
 pub struct Rules {
     pub bounds: &'static [&'static str],
@@ -27,7 +27,7 @@ struct Rewriter<'a> {
     nullable: BTreeSet<String>,
 }
 
-pub fn rewrite(schema: &Schema, rules: Rules) -> Option<Derived> {
+pub fn rewrite(schema: &Schema, rules: Rules) -> Option<AdaptedSchema> {
     let root = schema.value();
     let (optional, nullable) = Default::default();
     let mut rewriter = Rewriter { root, rules, definitions: Map::new(), optional, nullable };
@@ -37,7 +37,7 @@ pub fn rewrite(schema: &Schema, rules: Rules) -> Option<Derived> {
     }
     // Nulls are taken out of the reply by name, so no name may need its null kept.
     let unambiguous = rewriter.optional.is_disjoint(&rewriter.nullable);
-    unambiguous.then(|| Derived { schema: Schema::new(schema.name(), value), absent_as_null: rewriter.optional })
+    unambiguous.then(|| AdaptedSchema { schema: Schema::new(schema.name(), value), absent_as_null: rewriter.optional })
 }
 
 impl Rewriter<'_> {
@@ -118,8 +118,10 @@ impl Rewriter<'_> {
             new["type"] = "object".into();
         }
         let additional = &schema["additionalProperties"];
-        // A map cannot be expressed, since `additionalProperties: false` would forbid all its entries.
-        if self.rules.closed && (additional.is_object() || schema.get("properties").is_none() && *additional != false) {
+        // A map cannot be expressed. `additionalProperties: false` would forbid all its entries, and Gemini, which
+        // writes only listed properties, would leave it empty.
+        let lists_none = schema["properties"].as_object().is_none_or(Map::is_empty);
+        if lists_none && *additional != false || self.rules.closed && additional.is_object() {
             return None;
         }
         if additional.is_object() {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::MADE_UP_ID;
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Raw, array, count, malformed, non_empty, parse, string};
 use crate::wire::turn;
 use crate::{Response, StopReason, ToolCall, Usage};

@@ -15,7 +15,7 @@ pub fn body(call: &Call) -> Json {
         "responseJsonSchema": call.schema,
         "maxOutputTokens": request.max_output_tokens(),
         "temperature": request.temperature(),
-        "thinkingConfig": request.effort().map(|effort| match effort {
+        "thinkingConfig": call.effort.map(|effort| match effort {
             Effort::Off => object! {"thinkingBudget": 0},
             level => object! {"thinkingLevel": level.word().to_uppercase()},
         }),

@@ -4,11 +4,10 @@ mod decode;
 mod encode;
 mod stream;
 
-use crate::dialect::{self, Derived};
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
-use crate::{Response, Schema};
+use crate::{AdaptedSchema, Dialect, Response, Schema};
 
 /// The prefix of the id that is made up for a tool call that came without one. Such an id is never sent back.
 const MADE_UP_ID: &str = "unnamed_";
@@ -37,8 +36,8 @@ impl Format for Wire {
         format!("/models/{}:{method}", model.strip_prefix("models/").unwrap_or(model).replace('?', "%3F"))
     }
 
-    fn derive(schema: &Schema) -> Option<Derived> {
-        dialect::gemini(schema)
+    fn adapt(schema: &Schema) -> Option<AdaptedSchema> {
+        Dialect::Gemini.adapt(schema)
     }
 
     fn encode(&self, call: &Call) -> Json {

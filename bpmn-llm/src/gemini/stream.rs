@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::decode;
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Json, non_empty, object, parse, to_json};
 use crate::wire::{Assembler, Progress};
 

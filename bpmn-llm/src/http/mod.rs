@@ -1,28 +1,21 @@
-//! Sending, shared by every HTTP provider: the runtime, timeouts, retries, and keeping keys out of errors.
+//! Sending, shared by every HTTP provider: headers, timeouts, and keeping keys out of errors.
 
 mod client;
-mod failure;
+mod headers;
 mod reply;
-mod secret;
 
 use std::time::Duration;
 
-use async_compat::Compat;
-use backon::{BackoffBuilder, ExponentialBuilder, Sleeper, TokioSleeper};
-use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::header::HeaderMap;
 use reqwest::{Client, Url};
 
-pub(crate) use self::failure::Failure;
+pub(crate) use self::headers::{ExtraHeaders, key_value};
 pub(crate) use self::reply::{Framing, Reply};
-pub(crate) use self::secret::Secret;
+use crate::failure::Failure;
+use crate::secret::Secret;
 use crate::transport::root_cause;
-use crate::{ErrorKind, ProviderError};
-
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(8);
-/// If the server asks for a longer wait than this, the caller decides whether to retry.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const LONGEST_DETAIL: usize = 400;
+use crate::wire::Memory;
+use crate::{ErrorKind, ErrorReply, ProviderError};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -37,24 +30,15 @@ impl Limits {
     pub const DEFAULT: Self = Self { timeout: Duration::from_secs(20 * 60), retries: 2, max_reply_bytes: 64 << 20 };
 }
 
-/// Reads the reply to each attempt at a request.
-pub(crate) trait Reader: Send {
-    type Output: Send;
-
-    /// Decodes a reply. This runs inside the retry loop, since a reply with status 200 can hold an error.
-    fn read(&mut self, reply: Reply) -> impl Future<Output = Result<Self::Output, Failure>> + Send;
-
-    /// Returns whether part of a reply has reached the caller, so that another attempt would repeat it.
-    fn is_committed(&self) -> bool;
-}
-
 /// One model at one URL.
 #[derive(Clone)]
 pub(crate) struct Endpoint {
     provider: &'static str,
     pub model: String,
     pub key: Option<Secret>,
+    pub headers: ExtraHeaders,
     pub limits: Limits,
+    pub memory: Memory,
     url: Url,
     stream_url: Url,
     client: Client,
@@ -80,7 +64,8 @@ impl Endpoint {
         let client = client::build(&url).map_err(|error| {
             unusable(root_cause(&*error)).with_advice("Check that the system's CA certificates are installed.")
         })?;
-        Ok(Self { provider, model, key: None, limits: Limits::DEFAULT, url, stream_url, client })
+        let (headers, memory) = Default::default();
+        Ok(Self { provider, model, key: None, headers, limits: Limits::DEFAULT, memory, url, stream_url, client })
     }
 
     /// Returns `provider:model`, the label under which a message keeps the server's original JSON, so that the JSON is
@@ -94,52 +79,17 @@ impl Endpoint {
         format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
     }
 
-    /// Posts the JSON `body`, retrying after transient failures, and has `reader` read the reply.
-    pub async fn post<R: Reader>(
-        &self,
-        stream: bool,
-        headers: &HeaderMap,
-        body: &str,
-        reader: &mut R,
-    ) -> Result<R::Output, Failure> {
+    /// Posts the JSON `body` once, and returns the reply if its status is a success. This needs a Tokio runtime.
+    pub async fn post(&self, stream: bool, headers: &HeaderMap, body: &str) -> Result<Reply, Failure> {
         let url = if stream { &self.stream_url } else { &self.url };
-        let mut backoff = ExponentialBuilder::new()
-            .with_min_delay(FIRST_BACKOFF)
-            .with_max_delay(LONGEST_BACKOFF)
-            .with_max_times(self.limits.retries as usize)
-            .with_jitter()
-            .build();
-        let attempts = async {
-            loop {
-                let failure = match async { reader.read(self.send(url, headers, body).await?).await }.await {
-                    Ok(output) => return Ok(output),
-                    Err(failure) if reader.is_committed() => return Err(failure),
-                    Err(failure) => failure,
-                };
-                let wait = backoff.next().and_then(|backoff| self.wait(&failure, backoff)).ok_or(failure)?;
-                TokioSleeper.sleep(wait).await;
-            }
-        };
-        // reqwest and the timers panic outside Tokio. `Compat` enters the current runtime, or one of its own.
-        Compat::new(attempts).await
-    }
-
-    /// How long to wait before trying again, if that is worth doing.
-    fn wait(&self, failure: &Failure, backoff: Duration) -> Option<Duration> {
-        // A call that used up all its time would most likely do so again.
-        let worthwhile = failure.kind != ErrorKind::Timeout && self.error(failure).is_retryable();
-        Some(failure.retry_after.unwrap_or(backoff)).filter(|wait| worthwhile && *wait <= LONGEST_WAIT)
-    }
-
-    async fn send(&self, url: &Url, headers: &HeaderMap, body: &str) -> Result<Reply, Failure> {
         let request = self.client.post(url.clone()).timeout(self.limits.timeout).headers(headers.clone());
-        let request = request.header(CONTENT_TYPE, "application/json").body(body.to_owned());
-        let response = request.send().await.map_err(|error| self.transport_failure(error))?;
+        let response = request.body(body.to_owned()).send().await.map_err(|error| self.transport_failure(error))?;
         if response.status().is_success() {
             return Ok(Reply::new(self.clone(), response));
         }
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
-        Err(Failure::from_reply(status, &headers, &Reply::new(self.clone(), response).text().await?))
+        let body = Reply::new(self.clone(), response).text().await?;
+        Err(ErrorReply::new(status, body).with_headers(&headers).failure())
     }
 
     fn transport_failure(&self, error: reqwest::Error) -> Failure {
@@ -162,34 +112,12 @@ impl Endpoint {
 
     /// Converts a failure for the caller. Every failure goes through here, so that keys in a server's text are
     /// redacted.
-    pub fn error(&self, failure: &Failure) -> ProviderError {
+    pub fn error(&self, mut failure: Failure) -> ProviderError {
         let in_query = self.url.query_pairs().map(|(_, value)| Secret::new(&value));
-        let secrets = self.key.clone().into_iter().chain(in_query);
-        let detail = secrets.fold(failure.detail.clone(), |text, secret| secret.redact(&text));
-
-        let mut error = ProviderError::new(self.provider, &self.model, failure.kind, one_line(&detail));
+        let secrets: Vec<_> = self.key.clone().into_iter().chain(in_query).chain(self.headers.secrets()).collect();
         if failure.kind == ErrorKind::Key && self.key.is_none() {
-            error = error.with_advice("No key was given, and this server needs one.");
+            failure.advice = failure.advice.or(Some("No key was given, and this server needs one."));
         }
-        if let Some(advice) = failure.advice {
-            error = error.with_advice(advice);
-        }
-        if let Some(should_retry) = failure.should_retry {
-            error = error.with_retryable(should_retry);
-        }
-        if let Some(wait) = failure.retry_after {
-            error = error.with_retry_after(wait);
-        }
-        error
-    }
-}
-
-/// Makes a server's text, which may be a whole web page, fit to print on a terminal.
-fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    let line = words.collect::<Vec<_>>().join(" ");
-    match line.char_indices().nth(LONGEST_DETAIL) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None => line,
+        failure.to_error(self.provider, &self.model, &secrets)
     }
 }

@@ -6,8 +6,9 @@ use futures_util::stream::{self, BoxStream, StreamExt, TryStreamExt};
 use reqwest::header::CONTENT_TYPE;
 use sse_stream::SseByteStream;
 
-use super::{Endpoint, Failure};
+use super::Endpoint;
 use crate::ErrorKind;
+use crate::failure::Failure;
 
 /// How a stream is divided into events.
 #[derive(Clone, Copy, PartialEq, Eq)]

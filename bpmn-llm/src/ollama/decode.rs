@@ -1,6 +1,6 @@
 //! An `/api/chat` reply as a response.
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Raw, array, count, malformed, non_empty, parse, string};
 use crate::wire::turn;
 use crate::{Response, StopReason, ToolCall, Usage};

@@ -1,6 +1,5 @@
 //! A request as an `/api/chat` body.
 
-use crate::dialect::described;
 use crate::wire::json::{Json, object, some, to_json};
 use crate::wire::{Call, turn};
 use crate::{Effort, Image, Message, Part, Request, Tool};
@@ -29,7 +28,7 @@ pub fn body(call: &Call, context: Option<u32>) -> Json {
             "num_predict": request.max_output_tokens(),
             "temperature": request.temperature(),
         },
-        "think": request.effort().map(|effort| match effort {
+        "think": call.effort.map(|effort| match effort {
             Effort::Off => to_json(&false),
             level => to_json(&level.word()),
         }),
@@ -72,7 +71,7 @@ fn tool(tool: &Tool) -> Json {
     // The server drops these keywords before the model sees them.
     let schema = tool.parameters().to_string();
     let lossy = ["\"$ref\"", "\"const\"", "\"oneOf\""].iter().any(|keyword| schema.contains(keyword));
-    let description = if lossy { described(tool) } else { tool.description().into() };
+    let description = if lossy { turn::described(tool) } else { tool.description().into() };
     let function = object! {"name": tool.name(), "description": description, "parameters": tool.parameters()};
     object! {"type": "function", "function": function}
 }

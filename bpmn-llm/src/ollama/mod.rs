@@ -4,7 +4,8 @@ mod decode;
 mod encode;
 mod stream;
 
-use crate::http::{Failure, Framing};
+use crate::failure::Failure;
+use crate::http::Framing;
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
 use crate::{ErrorKind, Response};

@@ -1,6 +1,6 @@
 //! The lines of an `/api/chat` stream as one reply.
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Json, Raw, object, parse, some, string, to_json};
 use crate::wire::{Assembler, Progress};
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::{Raw, array, count, malformed, non_empty, parse, string};
 use crate::wire::turn;
 use crate::{ErrorKind, Response, StopReason, ToolCall, Usage};
@@ -14,7 +14,10 @@ pub fn response(body: &str, origin: &str) -> Result<Response, Failure> {
         if item["type"] == "message" {
             for part in array(&item["content"]) {
                 refused |= part["type"] == "refusal";
-                text.extend([string(&part["text"]), string(&part["refusal"])]);
+                if is_answer(item) {
+                    text += string(&part["text"]);
+                }
+                text += string(&part["refusal"]);
             }
         } else if item["type"] == "function_call" {
             let named = non_empty(&item["call_id"]).zip(non_empty(&item["name"]));
@@ -33,6 +36,11 @@ pub fn response(body: &str, origin: &str) -> Result<Response, Failure> {
     };
     let raw = (origin, Raw::new(body).get("output"));
     Ok(turn::response(text, calls, Some(raw), stop).with_usage(usage(&reply["usage"])))
+}
+
+/// Returns whether a message is part of the reply. One in another phase, such as `commentary`, is said on the way there.
+pub fn is_answer(message: &Value) -> bool {
+    matches!(string(&message["phase"]), "" | "final_answer")
 }
 
 fn usage(usage: &Value) -> Usage {

@@ -18,7 +18,7 @@ pub fn body(call: &Call) -> Json {
         "text": format.map(|format| object! {"format": format}),
         "max_output_tokens": request.max_output_tokens(),
         "temperature": request.temperature(),
-        "reasoning": request.effort().map(|effort| object! {"effort": effort.word()}),
+        "reasoning": call.effort.map(|effort| object! {"effort": effort.word()}),
         "prompt_cache_key": call.cache_key(),
         "stream": call.stream.then_some(true),
     }

@@ -4,11 +4,10 @@ mod decode;
 mod encode;
 mod stream;
 
-use crate::dialect::{self, Derived};
-use crate::http::Failure;
+use crate::failure::Failure;
 use crate::wire::json::Json;
 use crate::wire::{Call, Format, provider};
-use crate::{Response, Schema};
+use crate::{AdaptedSchema, Dialect, Response, Schema};
 
 provider! {
     /// A provider for OpenAI's Responses API. Every request sets `store: false`, which asks the server not to keep the
@@ -33,8 +32,8 @@ impl Format for Wire {
         "/responses".into()
     }
 
-    fn derive(schema: &Schema) -> Option<Derived> {
-        dialect::openai(schema)
+    fn adapt(schema: &Schema) -> Option<AdaptedSchema> {
+        Dialect::OpenAi.adapt(schema)
     }
 
     fn encode(&self, call: &Call) -> Json {

@@ -1,12 +1,15 @@
 //! Responses events as one reply.
 
-use crate::http::Failure;
+use super::decode::is_answer;
+use crate::failure::Failure;
 use crate::wire::json::{Json, Raw, object, parse, string, to_json};
 use crate::wire::{Assembler, Progress};
 
 #[derive(Default)]
 pub struct Events {
     items: Vec<Json>,
+    /// Whether the item that is being streamed is not part of the reply.
+    is_aside: bool,
 }
 
 impl Assembler for Events {
@@ -14,6 +17,8 @@ impl Assembler for Events {
         let event = parse(data)?;
         match string(&event["type"]) {
             "error" => return Err(Failure::from_error(&event)),
+            "response.output_item.added" => self.is_aside = !is_answer(&event["item"]),
+            "response.output_text.delta" if self.is_aside => {}
             "response.output_text.delta" | "response.refusal.delta" => {
                 return Ok(Progress::text(string(&event["delta"])));
             }

@@ -1,103 +1,137 @@
-//! Makes one call in any wire format. If the server rejects the schema or the name of the token limit, the call is
+//! Makes one call in any wire format. If the server refuses a part of the request that the call can do without, it is
 //! adapted and sent again.
 
-use std::marker::PhantomData;
+use std::sync::Mutex;
 
+use async_compat::Compat;
+use async_trait::async_trait;
 use futures_util::TryStreamExt;
-use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 
+use super::concessions::Concessions;
 use super::{Assembler, Call, Format};
-use crate::dialect::{Derived, NullFilter, notation};
-use crate::http::{Endpoint, Failure, Reader, Reply};
-use crate::{ErrorKind, ProviderError, Request, Response, StopReason, StreamEvent, StreamSink};
+use crate::failure::Failure;
+use crate::http::{Endpoint, Reply, key_value};
+use crate::scripted::lock;
+use crate::{
+    AdaptedSchema, ErrorKind, NullFilter, Provider, ProviderError, Request, Response, Retry, StopReason, StreamEvent,
+    StreamSink,
+};
 
-const ABOUT_SCHEMA: &[&str] = &["schema", "format", "grammar", "mime type", "too many states"];
-
-pub(crate) async fn exchange<F: Format>(
-    endpoint: &Endpoint,
-    format: &F,
+/// Returns a provider that makes one call for `request`, with its retries.
+pub(crate) fn exchange<'a, F: Format>(
+    endpoint: &'a Endpoint,
+    format: &'a F,
     request: &Request,
-    stream: bool,
-    sink: &mut StreamSink<'_>,
-) -> Result<Response, ProviderError> {
-    let error = |mut failure: Failure| {
-        failure.advice = F::advice(failure.kind).or(failure.advice);
-        endpoint.error(&failure)
-    };
-    let headers = headers::<F>(endpoint, request).map_err(error)?;
-    let origin = endpoint.origin();
-    let (mut derived, mut renamed_cap) = (request.schema().and_then(F::derive), false);
-    // Each of the two adaptations is made at most once, so the loop ends.
-    loop {
-        let schema = derived.as_ref().map(Derived::schema);
-        let system = system(request, schema.is_none() || F::STATES_SCHEMA);
-        let call = Call { request, model: &endpoint.model, origin: &origin, system, schema, stream, renamed_cap };
-        let body = format.encode(&call);
-        let nulls = derived.as_ref().map(Derived::null_filter).unwrap_or_default();
-        let mut reader =
-            Decoder { format: PhantomData::<fn() -> F>, origin: &origin, stream, nulls, sink, sent: String::new() };
-        let response = match endpoint.post(stream, &headers, body.get(), &mut reader).await {
-            Ok(response) => response,
-            Err(failure) if reader.is_committed() || !matches!(failure.kind, ErrorKind::Http(400 | 422)) => {
-                return Err(error(failure));
-            }
-            // Azure reports a filtered prompt as an error, where others give a finish reason.
-            Err(failure) if failure.mentions(&["content_filter"]) => {
-                Response::new(error(failure).detail()).with_stop(StopReason::Refused)
-            }
-            Err(failure) => {
-                if !renamed_cap && request.max_output_tokens().is_some() && failure.mentions(&["max_completion_tokens"])
-                {
-                    renamed_cap = true;
-                } else if !failure.mentions(ABOUT_SCHEMA) || derived.take().is_none() {
-                    return Err(error(failure));
-                }
-                continue;
-            }
-        };
-        let unsent = response.text().strip_prefix(&reader.sent).unwrap_or_default().to_owned();
-        reader.emit(unsent);
-        return Ok(response);
+) -> impl Provider + use<'a, F> {
+    // A caller that was written before `StreamEvent::Restart` existed would show a restarted stream's text twice.
+    let retry = Retry::new().with_retries(endpoint.limits.retries).with_restarts(false);
+    Exchange { endpoint, format, concessions: Mutex::new(endpoint.memory.recall(request)) }.wrap(retry)
+}
+
+struct Exchange<'a, F> {
+    endpoint: &'a Endpoint,
+    format: &'a F,
+    /// These last from one retry to the next.
+    concessions: Mutex<Concessions>,
+}
+
+#[async_trait]
+impl<F: Format> Provider for Exchange<'_, F> {
+    // reqwest panics outside Tokio. `Compat` enters the current runtime, or one of its own.
+    async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
+        Compat::new(self.attempt(request, false, &mut |_| {})).await.map_err(|failure| self.error(failure))
+    }
+
+    async fn stream(&self, request: &Request, sink: &mut StreamSink<'_>) -> Result<Response, ProviderError> {
+        Compat::new(self.attempt(request, true, sink)).await.map_err(|failure| self.error(failure))
     }
 }
 
-fn headers<F: Format>(endpoint: &Endpoint, request: &Request) -> Result<HeaderMap, Failure> {
-    let mut headers = HeaderMap::new();
-    if let Some(key) = &endpoint.key {
-        headers.insert(F::KEY_HEADER.0, key.header(F::KEY_HEADER.1)?);
+impl<F: Format> Exchange<'_, F> {
+    async fn attempt(&self, request: &Request, stream: bool, sink: &mut StreamSink<'_>) -> Result<Response, Failure> {
+        let (headers, origin) = (self.headers(request)?, self.endpoint.origin());
+        // Each concession is made at most once, so the loop ends.
+        loop {
+            let concessions = *lock(&self.concessions);
+            let adapted = request.schema().filter(|_| !concessions.described_schema).and_then(F::adapt);
+            let schema = adapted.as_ref().map(AdaptedSchema::schema);
+            let body = self.format.encode(&Call {
+                request,
+                model: &self.endpoint.model,
+                origin: &origin,
+                system: system(request, schema.is_none() || F::STATES_SCHEMA),
+                schema,
+                effort: concessions.effort(request),
+                stream,
+                renamed_cap: concessions.renamed_cap,
+            });
+            let nulls = adapted.as_ref().map(AdaptedSchema::null_filter).unwrap_or_default();
+            let mut decoder = Decoder { origin: &origin, stream, nulls, sink, has_streamed: false };
+            let outcome = match self.endpoint.post(stream, &headers, body.get()).await {
+                Ok(reply) => decoder.read::<F>(reply).await,
+                Err(failure) => Err(failure),
+            };
+            match outcome {
+                Ok(response) => {
+                    self.endpoint.memory.keep(request, concessions);
+                    return Ok(response);
+                }
+                Err(failure) if decoder.has_streamed || !matches!(failure.kind, ErrorKind::Http(400 | 422)) => {
+                    return Err(failure);
+                }
+                // Azure reports a filtered prompt as an error, where others give a finish reason.
+                Err(failure) if failure.mentions(&["content_filter"]) => {
+                    return Ok(Response::new(self.error(failure).detail()).with_stop(StopReason::Refused));
+                }
+                Err(failure) => {
+                    *lock(&self.concessions) = concessions.after(&failure, request, schema.is_some()).ok_or(failure)?;
+                }
+            }
+        }
     }
-    if let Some((name, version)) = F::version_header(request) {
-        headers.insert(name, HeaderValue::from_static(version));
+
+    fn headers(&self, request: &Request) -> Result<HeaderMap, Failure> {
+        let mut headers = HeaderMap::new();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        if let Some(key) = &self.endpoint.key {
+            headers.insert(F::KEY_HEADER.0, key_value(F::KEY_HEADER.1, key)?);
+        }
+        if let Some((name, version)) = F::version_header(request) {
+            headers.insert(name, HeaderValue::from_static(version));
+        }
+        self.endpoint.headers.insert_into(&mut headers)?;
+        Ok(headers)
     }
-    Ok(headers)
+
+    fn error(&self, mut failure: Failure) -> ProviderError {
+        failure.advice = F::advice(failure.kind).or(failure.advice);
+        self.endpoint.error(failure)
+    }
 }
 
 fn system(request: &Request, state_schema: bool) -> Option<String> {
-    let rule = request.schema().filter(|_| state_schema).map(|schema| {
-        format!("Reply with nothing but JSON of this type, where ? marks an optional key:\n{}", notation(schema))
-    });
-    let blocks: Vec<_> = request.system().into_iter().chain(rule.as_deref()).collect();
-    Some(blocks.join("\n\n")).filter(|text| !text.is_empty())
+    let system = if state_schema { request.system_describing_schema() } else { request.system().map(str::to_owned) };
+    system.filter(|text| !text.is_empty())
 }
 
-struct Decoder<'a, 's, F> {
-    format: PhantomData<fn() -> F>,
+struct Decoder<'a, 's> {
     origin: &'a str,
     stream: bool,
     nulls: NullFilter,
     sink: &'a mut StreamSink<'s>,
-    sent: String,
+    has_streamed: bool,
 }
 
-impl<F: Format> Decoder<'_, '_, F> {
-    fn emit(&mut self, text: String) {
-        if !text.is_empty() {
-            self.sent.push_str(&text);
-            (self.sink)(StreamEvent::Text(text));
-        }
+impl Decoder<'_, '_> {
+    /// Decodes a reply. Text that was not streamed on the way is left for the retry wrapper to send.
+    async fn read<F: Format>(&mut self, reply: Reply) -> Result<Response, Failure> {
+        let streamed = self.stream && reply.is_stream(F::FRAMING);
+        let body = if streamed { self.assemble::<F>(reply).await? } else { reply.text().await? };
+        Ok(self.nulls.clone().apply(F::decode(&body, self.origin)?))
     }
 
-    async fn assemble(&mut self, reply: Reply) -> Result<String, Failure> {
+    async fn assemble<F: Format>(&mut self, reply: Reply) -> Result<String, Failure> {
         let (mut assembler, mut nulls) = (F::Assembler::default(), self.nulls.clone());
         let mut events = reply.events(F::FRAMING);
         while let Some(data) = events.try_next().await? {
@@ -105,7 +139,11 @@ impl<F: Format> Decoder<'_, '_, F> {
                 continue;
             }
             let progress = assembler.push(data.trim())?;
-            self.emit(nulls.push(&progress.text));
+            let text = nulls.push(&progress.text);
+            if !text.is_empty() {
+                self.has_streamed = true;
+                (self.sink)(StreamEvent::Text(text));
+            }
             if let Some(body) = progress.body {
                 return Ok(body.get().to_owned());
             }
@@ -113,19 +151,5 @@ impl<F: Format> Decoder<'_, '_, F> {
         let mut failure = Failure::new(ErrorKind::Unreachable, "the stream ended before the reply did");
         failure.advice = Some("Try again.");
         Err(failure)
-    }
-}
-
-impl<F: Format> Reader for Decoder<'_, '_, F> {
-    type Output = Response;
-
-    async fn read(&mut self, reply: Reply) -> Result<Response, Failure> {
-        let streamed = self.stream && reply.is_stream(F::FRAMING);
-        let body = if streamed { self.assemble(reply).await? } else { reply.text().await? };
-        Ok(self.nulls.clone().apply(F::decode(&body, self.origin)?, self.origin))
-    }
-
-    fn is_committed(&self) -> bool {
-        !self.sent.is_empty()
     }
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::ErrorKind;
-use crate::http::Failure;
+use crate::failure::Failure;
+pub use crate::value::{array, count, string};
 
 pub type Json = Box<RawValue>;
 
@@ -97,18 +98,6 @@ pub fn malformed(why: &str, body: &str) -> Failure {
     Failure::new(ErrorKind::MalformedReply, detail)
 }
 
-pub fn array(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
 pub fn non_empty(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.is_empty())
-}
-
-pub fn count(value: &Value) -> u64 {
-    value.as_u64().unwrap_or_default()
 }

@@ -1,16 +1,18 @@
 //! The trait that each wire format implements, and the macro that makes a provider from one.
 
+mod concessions;
 mod exchange;
 pub mod json;
 pub mod turn;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+pub(crate) use self::concessions::Memory;
 pub(crate) use self::exchange::exchange;
 use self::json::{Json, Raw};
-use crate::dialect::Derived;
-use crate::http::{Failure, Framing};
-use crate::{ErrorKind, Message, Request, Response, Schema};
+use crate::failure::Failure;
+use crate::http::Framing;
+use crate::{AdaptedSchema, Effort, ErrorKind, Message, Request, Response, Schema};
 
 /// A vendor's wire format: pure mappings from a request to a body, and from a reply to a response.
 pub(crate) trait Format: Sync {
@@ -30,8 +32,8 @@ pub(crate) trait Format: Sync {
     }
 
     /// Returns the schema in the vendor's subset of JSON Schema, or `None` if the server cannot enforce it.
-    fn derive(schema: &Schema) -> Option<Derived> {
-        Some(Derived::from(schema.clone()))
+    fn adapt(schema: &Schema) -> Option<AdaptedSchema> {
+        Some(AdaptedSchema::from(schema.clone()))
     }
 
     fn encode(&self, call: &Call) -> Json;
@@ -78,6 +80,8 @@ pub(crate) struct Call<'a> {
     pub system: Option<String>,
     /// The schema to enforce, in the vendor's dialect.
     pub schema: Option<&'a Schema>,
+    /// The effort to send, which replaces the request's own.
+    pub effort: Option<Effort>,
     pub stream: bool,
     /// The server has asked for `max_completion_tokens` in place of `max_tokens`.
     pub renamed_cap: bool,
@@ -110,7 +114,8 @@ macro_rules! provider {
         /// closes its connection.
         ///
         /// If the server cannot enforce a request's schema, or rejects it, the schema is described in the system prompt
-        /// instead.
+        /// instead. If the model cannot turn its reasoning off, it is asked for the lowest effort. The provider and its
+        /// clones remember what the server refused, so that only the first call pays for it.
         ///
         /// No key is read from the environment. The usual proxy variables apply, except to a server on this machine.
         #[derive(Clone)]
@@ -138,7 +143,15 @@ macro_rules! provider {
 
             /// Sets the API key, which is sent in a header of every request. A blank key counts as none.
             pub fn with_api_key(mut self, key: impl Into<String>) -> Self {
-                self.endpoint.key = Some($crate::http::Secret::new(&key.into())).filter(|key| !key.is_empty());
+                self.endpoint.key = Some($crate::secret::Secret::new(&key.into())).filter(|key| !key.is_empty());
+                self
+            }
+
+            /// Adds an HTTP header to every request, such as `anthropic-workspace-id` or a gateway's token. It replaces
+            /// any header of the same name. Its value is kept out of errors, as a key is. If the name or the value is
+            /// not valid in HTTP, calls fail with [`ErrorKind::Setup`](crate::ErrorKind::Setup).
+            pub fn with_header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
+                self.endpoint.headers.push(name.as_ref(), value.as_ref());
                 self
             }
 
@@ -150,7 +163,8 @@ macro_rules! provider {
             }
 
             /// Sets how many times a call is retried after a transient failure, such as a rate limit or a lost
-            /// connection. The default is 2. A stream that has already delivered text is not retried.
+            /// connection. The default is 2. A stream that has already delivered text is not retried; for that,
+            /// set 0 here and wrap the provider in [`Retry`](crate::Retry).
             pub fn with_retries(mut self, retries: u32) -> Self {
                 self.endpoint.limits.retries = retries;
                 self
@@ -166,7 +180,7 @@ macro_rules! provider {
         #[$crate::async_trait]
         impl $crate::Provider for $name {
             async fn complete(&self, request: &$crate::Request) -> Result<$crate::Response, $crate::ProviderError> {
-                $crate::wire::exchange(&self.endpoint, &self.format, request, false, &mut |_| {}).await
+                $crate::wire::exchange(&self.endpoint, &self.format, request).complete(request).await
             }
 
             async fn stream(
@@ -174,7 +188,7 @@ macro_rules! provider {
                 request: &$crate::Request,
                 sink: &mut $crate::StreamSink<'_>,
             ) -> Result<$crate::Response, $crate::ProviderError> {
-                $crate::wire::exchange(&self.endpoint, &self.format, request, true, sink).await
+                $crate::wire::exchange(&self.endpoint, &self.format, request).stream(request, sink).await
             }
 
             /// Reports support for JSON Schema replies, tool calls and images, since this provider's API has all three.

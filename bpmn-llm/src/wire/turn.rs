@@ -1,7 +1,7 @@
 //! The parts of a turn, as every wire format takes and gives them.
 
 use super::json::Raw;
-use crate::{Image, Message, Part, Response, Role, StopReason, ToolCall, ToolResult};
+use crate::{Image, Message, Part, Response, Role, StopReason, Tool, ToolCall, ToolResult};
 
 /// The text sent in place of a message that has no content, since some servers refuse an empty message.
 pub const EMPTY: &str = "(empty)";
@@ -35,4 +35,9 @@ pub fn data_url(image: &Image) -> String {
 
 pub fn arguments(call: &ToolCall) -> Raw<'_> {
     Raw::new(call.arguments()).or_empty_object()
+}
+
+/// A tool's description with the shape of its arguments, for a server that cannot take their schema.
+pub fn described(tool: &Tool) -> String {
+    format!("{}\nArguments: {}", tool.description(), tool.parameters().notation())
 }

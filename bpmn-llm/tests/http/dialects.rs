@@ -69,7 +69,7 @@ fn each_documented_restriction_decides_whether_a_schema_is_enforced() {
         (endless, [true, false, false]),
         (json!({"anyOf": [nested(1), nested(2)]}), [false, false, true]),
         (object(json!({"any": true})), [false, false, true]),
-        (object(json!({"map": {"type": "object", "additionalProperties": {"type": "string"}}})), [false, false, true]),
+        (object(json!({"map": {"type": "object", "additionalProperties": {"type": "string"}}})), [false; 3]),
         (object(json!({"a": {"$ref": "#/$defs/Missing"}})), [false; 3]),
         (object(json!({"a": {"allOf": [nested(1), nested(2)]}})), [false; 3]),
     ] {

@@ -18,7 +18,7 @@ fn a_plain_request_has_its_path_its_key_and_nothing_optional() {
     for (vendor, path, header, body) in [
         (Fireworks, "chat/completions", bearer, json!({"model": "accounts/fireworks/models/m", "messages": chat})),
         (OpenAi, "responses", bearer, json!({"model": "m", "store": false, "input": input})),
-        (Anthropic, "messages", "x-api-key:", json!({"model": "m", "max_tokens": 8192, "messages": blocks})),
+        (Anthropic, "messages", "x-api-key:", json!({"model": "m", "max_tokens": 32_000, "messages": blocks})),
         (
             Gemini,
             "models/m:generateContent",

@@ -6,6 +6,7 @@ mod conformance;
 mod dialects;
 mod errors;
 mod formats;
+mod mismatches;
 mod mock;
 mod replies;
 mod requests;

@@ -60,7 +60,7 @@ fn a_key_is_trimmed_and_a_blank_one_is_not_sent() {
 fn schemas_keep_their_order_in_the_bytes_sent() {
     let request = hello().with_schema(Schema::new("call", schema())).with_tools(vec![Tool::new("t", "Does", schema())]);
     let body = sent(&request).body;
-    let expected = r#""tools":[{"type":"function","function":{"name":"t","description":"Does","parameters":@}}],"response_format":{"type":"json_schema","json_schema":{"name":"call","strict":true,"schema":@}}"#;
+    let expected = r#""tools":[{"type":"function","function":{"name":"t","description":"Does","parameters":@}}],"response_format":{"type":"json_schema","json_schema":{"name":"call","strict":false,"schema":@}}"#;
     assert!(body.contains(&expected.replace('@', ORDERED)), "{body}");
 }
 

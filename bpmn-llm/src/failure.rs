@@ -1,13 +1,14 @@
 //! Classifies a server's error. Gateways pass on their upstream's errors, so every vendor's format is understood.
 
 use std::fmt;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use crate::ErrorKind;
+use crate::secret::Secret;
+use crate::{ErrorKind, ProviderError};
 
+const LONGEST_DETAIL: usize = 400;
 const CONTEXT_FULL: &[&str] = &[
     "exceed_context_size_error",
     "context_length_exceeded",
@@ -22,7 +23,7 @@ const QUOTA: &[&str] =
 const BAD_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "api key not valid"];
 const NO_SUCH_MODEL: &[&str] = &["model_not_found", "deploymentnotfound", "not a valid model"];
 
-/// A failed attempt. It may quote a key, so it prints only its kind, and leaves the crate through `Endpoint::error`.
+/// A failed attempt. It may quote a key, so it prints only its kind, and leaves the crate through `to_error`.
 #[derive(thiserror::Error)]
 #[error("{kind}")]
 pub(crate) struct Failure {
@@ -54,9 +55,8 @@ impl Failure {
     }
 
     /// Builds a failure from an HTTP error response: its cause from `status` and `body`, and hints on retrying from
-    /// `headers`.
-    pub fn from_reply(status: u16, headers: &HeaderMap, body: &str) -> Self {
-        let header = |name: &str| headers.get(name)?.to_str().ok();
+    /// the headers, which `header` looks up by their names in lower case.
+    pub fn from_reply<'h>(status: u16, header: impl Fn(&str) -> Option<&'h str>, body: &str) -> Self {
         let body = serde_json::from_str(body).unwrap_or_else(|_| Value::from(body));
         let body = body.get(0).unwrap_or(&body);
         let error = body.get("error").filter(|error| error.is_object() || body.get("message").is_none());
@@ -64,16 +64,33 @@ impl Failure {
             .and_then(|milliseconds| Some(seconds(milliseconds)? / 1000))
             .or_else(|| header("retry-after").and_then(|text| seconds(text).or_else(|| time_until(text))));
         let should_retry = header("x-should-retry").and_then(|text| text.parse().ok());
-        let failure = Self::read(Some(status), error.unwrap_or(body), wait);
+        let error = error.unwrap_or(body);
+        let status = if (200..300).contains(&status) { status_in(error) } else { Some(status) };
+        let failure = Self::read(status, error, wait);
         Self { should_retry: should_retry.or(failure.should_retry), ..failure }
     }
 
     /// Builds a failure from a JSON `error` that the server sent with a successful HTTP status. A `code` in it from 400
     /// to 599 is taken as the real status.
+    #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
     pub fn from_error(error: &Value) -> Self {
-        let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
-        let status = code.and_then(|code| u16::try_from(code).ok()).filter(|code| (400..600).contains(code));
-        Self::read(status, error, None)
+        Self::read(status_in(error), error, None)
+    }
+
+    /// Converts this failure for the caller, with each of `secrets` redacted from the server's text.
+    pub fn to_error(&self, provider: &str, model: &str, secrets: &[Secret]) -> ProviderError {
+        let detail = secrets.iter().fold(self.detail.clone(), |text, secret| secret.redact(&text));
+        let mut error = ProviderError::new(provider, model, self.kind, one_line(&detail));
+        if let Some(advice) = self.advice {
+            error = error.with_advice(advice);
+        }
+        if let Some(should_retry) = self.should_retry {
+            error = error.with_retryable(should_retry);
+        }
+        if let Some(wait) = self.retry_after {
+            error = error.with_retry_after(wait);
+        }
+        error
     }
 
     /// Whether the server's error holds any of these lower-case phrases.
@@ -82,8 +99,11 @@ impl Failure {
     }
 
     fn read(status: Option<u16>, error: &Value, wait: Option<Duration>) -> Self {
-        let message = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
-        let mut failure = Self::new(ErrorKind::Other, message.map_or_else(|| error.to_string(), str::to_owned));
+        let detail = match upstream_cause(error) {
+            Some(cause) => format!("{}: {cause}", message(error)),
+            None => message(error),
+        };
+        let mut failure = Self::new(ErrorKind::Other, detail);
         failure.evidence = error.to_string().to_lowercase();
         failure.retry_after = wait.or_else(|| retry_delay(error));
         failure.kind = failure.classify(status);
@@ -91,6 +111,9 @@ impl Failure {
         if failure.kind == ErrorKind::Http(500) && failure.mentions(&["is not supported"]) {
             failure.should_retry = Some(false);
             failure.advice = Some("Use a model that supports it, or leave it out of the request.");
+        }
+        if failure.mentions(&["anthropic-workspace-id"]) {
+            failure.advice = Some("Send the id of a workspace in that header, or use a key that belongs to one.");
         }
         failure
     }
@@ -117,15 +140,51 @@ impl Failure {
     }
 }
 
+fn message(error: &Value) -> String {
+    let message = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
+    message.map_or_else(|| error.to_string(), str::to_owned)
+}
+
+/// OpenRouter says only "Provider returned error", and passes on the upstream's reply in `metadata.raw`.
+fn upstream_cause(error: &Value) -> Option<String> {
+    let raw = &error["metadata"]["raw"];
+    let parsed = raw.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let reply = parsed.as_ref().unwrap_or(raw);
+    let reply = reply.get(0).unwrap_or(reply);
+    (!reply.is_null()).then(|| message(reply.get("error").unwrap_or(reply))).filter(|cause| !cause.is_empty())
+}
+
+fn status_in(error: &Value) -> Option<u16> {
+    let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
+    code.and_then(|code| u16::try_from(code).ok()).filter(|code| (400..600).contains(code))
+}
+
 fn seconds(text: &str) -> Option<Duration> {
     Duration::try_from_secs_f64(text.trim().parse().ok()?).ok()
 }
 
+/// Reading the clock panics on wasm32.
+#[cfg(target_arch = "wasm32")]
+fn time_until(_date: &str) -> Option<Duration> {
+    None
+}
+
+#[cfg(not(target_arch = "wasm32"))]
 fn time_until(date: &str) -> Option<Duration> {
-    Some(httpdate::parse_http_date(date).ok()?.duration_since(SystemTime::now()).unwrap_or_default())
+    Some(httpdate::parse_http_date(date).ok()?.duration_since(std::time::SystemTime::now()).unwrap_or_default())
 }
 
 /// Google gives the wait in the body, as in `"37s"`.
 fn retry_delay(error: &Value) -> Option<Duration> {
     error["details"].as_array()?.iter().find_map(|detail| seconds(detail["retryDelay"].as_str()?.strip_suffix('s')?))
+}
+
+/// Makes a server's text, which may be a whole web page, fit to print on a terminal.
+fn one_line(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let line = words.collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(LONGEST_DETAIL) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
 }

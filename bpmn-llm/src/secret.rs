@@ -1,12 +1,7 @@
 //! A key that cannot be printed by accident.
 
-use reqwest::header::HeaderValue;
-
-use super::Failure;
-use crate::ErrorKind;
-
 /// Anything shorter is a placeholder such as `x`, which also occurs inside ordinary words.
-const SHORTEST_REAL_KEY: usize = 8;
+pub(crate) const SHORTEST_REAL_KEY: usize = 8;
 
 /// A key. It has neither `Debug` nor `Display`.
 #[derive(Clone)]
@@ -22,12 +17,9 @@ impl Secret {
         self.0.is_empty()
     }
 
-    /// The key after `prefix`, as a header value that is kept out of logs.
-    pub fn header(&self, prefix: &str) -> Result<HeaderValue, Failure> {
-        let mut value = HeaderValue::from_str(&format!("{prefix}{}", self.0))
-            .map_err(|_| Failure::new(ErrorKind::Key, "it holds a control character, so it was not sent"))?;
-        value.set_sensitive(true);
-        Ok(value)
+    #[cfg(all(feature = "_http", not(target_arch = "wasm32")))]
+    pub fn expose(&self) -> &str {
+        &self.0
     }
 
     /// Removes the key from a server's message, which may quote it.

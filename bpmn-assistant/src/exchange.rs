@@ -67,7 +67,9 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         // A small model that repeats a reply will keep repeating it, and each call is slow.
         let is_repeated =
             style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
-        let is_last = calls - widenings >= assistant.attempts || is_repeated;
+        // Another reply would meet the same limit on output tokens.
+        let is_cut_off = *response.stop() == StopReason::Truncated;
+        let is_last = calls - widenings >= assistant.attempts || is_repeated || is_cut_off;
         let reply = read(style, situation(turn, earlier, is_excerpt, is_correction), &response, &mut incomplete);
         let feedback = match reply {
             _ if *response.stop() == StopReason::Refused => return Err(AssistantError::Declined(response.text())),
@@ -113,6 +115,9 @@ async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Resu
     if let Some(temperature) = assistant.temperature {
         request = request.with_temperature(temperature);
     }
+    if let Some(effort) = assistant.effort {
+        request = request.with_effort(effort);
+    }
     if let Some(tokens) = assistant.max_output_tokens {
         request = request.with_max_output_tokens(tokens);
     }
@@ -120,6 +125,10 @@ async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Resu
     let Some(listener) = &mut turn.listener else { return Ok(assistant.provider.complete(&request).await?) };
     let mut spoken = Spoken::default();
     let mut sink = |event| {
+        if event == StreamEvent::Restart {
+            spoken = Spoken::default();
+            listener(Progress::Calling);
+        }
         let words = if let StreamEvent::Text(text) = event { spoken.feed(&text) } else { String::new() };
         if !words.is_empty() {
             listener(Progress::Text(words));

@@ -43,7 +43,7 @@ pub use bpmn_edit as edit;
 use bpmn_edit::Editor;
 pub use bpmn_ir as ir;
 pub use bpmn_llm as llm;
-use bpmn_llm::Provider;
+use bpmn_llm::{Effort, Provider};
 pub use conversation::{Conversation, Exchange};
 pub use dialect::Style;
 pub use error::{AssistantError, Rejection};
@@ -59,6 +59,7 @@ pub struct Assistant {
     attempts: usize,
     diagram_budget: Option<usize>,
     temperature: Option<f32>,
+    effort: Option<Effort>,
     max_output_tokens: Option<u32>,
     max_reply_bytes: usize,
 }
@@ -75,6 +76,7 @@ impl Assistant {
             attempts: 3,
             diagram_budget: None,
             temperature: None,
+            effort: None,
             max_output_tokens: None,
             max_reply_bytes: 1 << 20,
         }
@@ -109,7 +111,14 @@ impl Assistant {
         self
     }
 
-    /// Sets the maximum number of tokens that the language model may generate for each reply.
+    /// Sets how much the language model reasons before it replies. By default that is left to the model.
+    pub fn with_effort(mut self, effort: Effort) -> Self {
+        self.effort = Some(effort);
+        self
+    }
+
+    /// Sets the maximum number of tokens that the language model may generate for each reply, reasoning included. A reply
+    /// that reaches it fails the request, unless the provider is wrapped in [`Headroom`](bpmn_llm::Headroom).
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = Some(tokens);
         self

@@ -47,11 +47,14 @@ pub fn vocabulary(extensions: &Extensions) -> String {
 
 /// The schema of a reply's top level only. The schemas of all arguments would cost more tokens than the rest of the
 /// request, and the arguments are checked locally anyway.
+///
+/// Some servers sort a schema's keys, so the order in which they should be written is also their alphabetical order.
+/// That is why an operation has `parameters` here: `arguments` would have to be written before the `function` is chosen.
 fn schema(is_read_only: bool) -> Value {
     let operation = json!({
         "type": "object",
-        "properties": {"function": {"type": "string", "enum": Operation::NAMES}, "arguments": {"type": "object"}},
-        "required": ["function", "arguments"],
+        "properties": {"function": {"type": "string", "enum": Operation::NAMES}, "parameters": {"type": "object"}},
+        "required": ["function", "parameters"],
         "additionalProperties": false,
     });
     let actions = &["edit", "create", "answer", "ask", "show"][if is_read_only { 2 } else { 0 }..];
@@ -67,7 +70,7 @@ fn schema(is_read_only: bool) -> Value {
     json!({
         "type": "object",
         "properties": properties,
-        "propertyOrdering": ["action", "operations", "outline", "show", "message"],
+        "propertyOrdering": ["action", "message", "operations", "outline", "show"],
         "required": ["action"],
         "additionalProperties": false,
     })
@@ -112,6 +115,12 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
     if !reply.operations.is_empty() && ["answer", "ask", "show"].contains(&action) {
         return Err(Rejection::malformed(format!("its action is `{action}`, but it holds a change")));
     }
+    if action == "show" && reply.show.is_empty() {
+        return Err(Rejection::malformed("its action is `show`, but `show` names nothing"));
+    }
+    if reply.operations.is_empty() && reply.show.is_empty() && reply.text.trim().is_empty() {
+        return Err(Rejection::malformed("it is empty; give a change, or an answer or a question in `message`"));
+    }
     Ok(reply)
 }
 
@@ -135,7 +144,7 @@ fn wrapped(value: Value) -> Value {
             json!({"outline": {"process": items}})
         }
         Value::Array(_) => json!({"operations": value}),
-        Value::Object(mut call) if call.contains_key("arguments") => {
+        Value::Object(mut call) if call.contains_key("arguments") || call.contains_key("parameters") => {
             json!({"message": call.remove("message"), "operations": [call]})
         }
         Value::Object(mut outline) if outline.contains_key("process") => {
@@ -145,13 +154,16 @@ fn wrapped(value: Value) -> Value {
     }
 }
 
-/// Models that are used to calling tools say `name` for `function`.
+/// Gives an operation the keys that a batch has. The prompt asks for `parameters`, and models that are used to calling
+/// tools say `name` for `function`.
 fn in_wire_form(operation: &Value) -> Value {
     let mut operation = operation.clone();
-    if let Some(object) = operation.as_object_mut().filter(|object| !object.contains_key("function"))
-        && let Some(name) = object.remove("name")
-    {
-        object.insert("function".to_owned(), name);
+    for (other, key) in [("name", "function"), ("parameters", "arguments")] {
+        if let Some(object) = operation.as_object_mut().filter(|object| !object.contains_key(key))
+            && let Some(value) = object.remove(other)
+        {
+            object.insert(key.to_owned(), value);
+        }
     }
     operation
 }

@@ -1,10 +1,15 @@
 //! One call to one agent. Any failure becomes an abstention.
 
-use bpmn_llm::{ErrorKind, Message, Request, Schema, StopReason};
+use std::sync::Arc;
+
+use bpmn_llm::{ErrorKind, Headroom, Message, Provider, Request, Schema, StopReason};
 use serde_json::{Value, json};
 
 use super::{Crew, Review};
 use crate::Agent;
+
+/// The limit on output tokens with which a call starts, unless the host set one.
+const FIRST_LIMIT: u32 = 4096;
 
 pub(super) type Answer<T> = Result<T, Abstention>;
 
@@ -35,22 +40,24 @@ impl Crew {
         );
         let mut request = Request::new(vec![Message::user(prompt)])
             .with_system(system)
-            .with_max_output_tokens(self.max_output_tokens);
+            .with_max_output_tokens(self.max_output_tokens.unwrap_or(FIRST_LIMIT));
         if let Some(schema) = schema {
             request = request.with_schema(Schema::new("answer", schema));
         }
         if let Some(temperature) = self.temperature {
             request = request.with_temperature(temperature);
         }
+        if let Some(effort) = self.effort {
+            request = request.with_effort(effort);
+        }
         let provider = self.providers.get(&bpmn_ir::text::folded(agent.name())).unwrap_or(&self.provider);
-        let response = provider
+        let response = Arc::clone(provider)
+            .wrap(self.max_output_tokens.map_or_else(Headroom::default, Headroom::up_to))
             .complete(&request)
             .await
             .map_err(|error| Abstention { cause: error.to_string(), error: Some(error.kind()) })?;
         match (response.stop(), response.text().trim()) {
-            (StopReason::Truncated, _) => {
-                Err(format!("its reply was cut off at {} tokens", self.max_output_tokens).into())
-            }
+            (StopReason::Truncated, _) => Err("its reply was cut off at the limit on output tokens".into()),
             (StopReason::Done, "") => Err("its reply was empty".into()),
             (StopReason::Done, text) => Ok(text.to_owned()),
             (StopReason::Refused, _) => Err("it refused".into()),
@@ -58,7 +65,8 @@ impl Crew {
         }
     }
 
-    /// Asks for an object with these properties, all of which are required and are written in this order.
+    /// Asks for an object with these properties, all of which are required and are written in this order. Some
+    /// servers sort the keys, so give them in alphabetical order.
     async fn ask_for(&self, agent: &Agent, prompt: String, properties: &[(&str, Value)]) -> Answer<Value> {
         let keys: Vec<_> = properties.iter().map(|(key, _)| *key).collect();
         let properties: Value = properties.iter().cloned().collect();
@@ -77,10 +85,17 @@ impl Crew {
     }
 
     pub(super) async fn judge(&self, agent: &Agent, material: &str, result: &str) -> Answer<Review> {
-        let order = r#"Check whether the result does the task. Reply as JSON: {"feedback": "one sentence", "approved": true or false}"#;
+        let order = r#"Check whether the result does the task. Reply as JSON: {"analysis": "one sentence of feedback", "approved": true or false}"#;
         let properties =
-            [("feedback", json!({"type": "string", "maxLength": 400})), ("approved", json!({"type": "boolean"}))];
-        let value = self.ask_for(agent, format!("{material}{}{order}", framed("result", result)), &properties).await?;
+            [("analysis", json!({"type": "string", "maxLength": 400})), ("approved", json!({"type": "boolean"}))];
+        let mut value =
+            self.ask_for(agent, format!("{material}{}{order}", framed("result", result)), &properties).await?;
+        // The model calls its feedback `analysis`, so that it comes before the verdict also where keys are sorted.
+        if let Some(review) = value.as_object_mut()
+            && let Some(feedback) = review.remove("analysis")
+        {
+            review.insert("feedback".into(), feedback);
+        }
         serde_json::from_value(value).map_err(|error| format!("its reply was no review: {error}").into())
     }
 

@@ -11,7 +11,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use bpmn_ir::MaybeSend;
-use bpmn_llm::{Provider, async_trait};
+use bpmn_llm::{Effort, Provider, async_trait};
 pub use jobs::Variables;
 pub use record::{Entry, Record, Review};
 
@@ -77,16 +77,27 @@ pub struct Crew {
     human: Option<Arc<dyn Human>>,
     rounds: u32,
     voting: Voting,
-    max_output_tokens: u32,
+    max_output_tokens: Option<u32>,
+    effort: Option<Effort>,
     temperature: Option<f32>,
 }
 
 impl Crew {
     /// Creates a runner for AI agents, which all use the language model `provider`. The defaults are at most 3 rounds
-    /// of review or debate, at most 1,024 tokens for each reply, and no human reviewer.
+    /// of review or debate, and no human reviewer. A reply may have 4,096 tokens, and one that is cut off is asked for
+    /// again with [`Headroom`](bpmn_llm::Headroom).
     pub fn new(provider: impl Provider + 'static) -> Self {
-        let (providers, human, voting, temperature) = Default::default();
-        Self { provider: Arc::new(provider), providers, human, rounds: 3, voting, max_output_tokens: 1024, temperature }
+        let (providers, human, voting, max_output_tokens, effort, temperature) = Default::default();
+        Self {
+            provider: Arc::new(provider),
+            providers,
+            human,
+            rounds: 3,
+            voting,
+            max_output_tokens,
+            effort,
+            temperature,
+        }
     }
 
     /// Sets a separate language model provider for the agent with this name. Names are matched ignoring case and
@@ -123,9 +134,16 @@ impl Crew {
         self
     }
 
-    /// Sets the maximum number of tokens in one reply of an agent. A reply that is cut off counts as no answer.
+    /// Sets how much all agents reason before they reply. By default that is left to the language model.
+    pub fn with_effort(mut self, effort: Effort) -> Self {
+        self.effort = Some(effort);
+        self
+    }
+
+    /// Sets the maximum number of tokens in one reply of an agent, reasoning included. A reply that is cut off counts as
+    /// no answer.
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
-        self.max_output_tokens = tokens;
+        self.max_output_tokens = Some(tokens);
         self
     }
 }

@@ -1,5 +1,5 @@
 use bpmn_agentic::{Agent, Compiler, Crew, Entry, Human, Job, Panel, Record, Review, Reviewer, Role, Variables};
-use bpmn_llm::{Provider, ProviderError, Request, Response, Scripted, StopReason, async_trait};
+use bpmn_llm::{Effort, Provider, ProviderError, Request, Response, Scripted, StopReason, async_trait};
 use pollster::block_on;
 
 use crate::*;
@@ -39,6 +39,29 @@ fn reflection_heeds_feedback_and_is_bounded() {
     assert_eq!((record.result(), record.trust()), (Some("two"), 16));
 }
 
+#[test]
+fn a_cut_off_is_asked_for_again_with_more_room_unless_the_host_set_the_limit() {
+    let limits = |set_up: fn(Crew) -> Crew| {
+        let model = Scripted::new().with_response(Response::new("").with_stop(StopReason::Truncated)).with_text("one");
+        let crew = set_up(Crew::new(model.clone()).with_effort(Effort::Low));
+        let record = block_on(crew.reflect(&agent("Ada"), &Reviewer::Human, "Write"));
+        assert!(model.requests().iter().all(|request| request.effort() == Some(Effort::Low)));
+        (Vec::from_iter(model.requests().iter().filter_map(Request::max_output_tokens)), record.result().is_some())
+    };
+    assert_eq!(limits(|crew| crew), (vec![4096, 32_000], true));
+    assert_eq!(limits(|crew| crew.with_max_output_tokens(100)), (vec![100], false));
+}
+
+#[test]
+fn a_review_gives_its_reason_before_its_verdict_also_with_sorted_keys() {
+    let model = script(&["one", r#"{"analysis": "too short", "approved": false}"#, "two", YES]);
+    block_on(Crew::new(model.clone()).reflect(&agent("Ada"), &Reviewer::Own, "Write"));
+    let requests = model.requests();
+    let keys: Vec<String> = serde_json::from_value(requests[1].schema().unwrap().value()["required"].clone()).unwrap();
+    assert!(keys.is_sorted() && keys[1] == "approved", "{keys:?}");
+    assert!(requests[2].to_prompt().contains("<feedback>\ntoo short"));
+}
+
 struct Strict;
 
 #[async_trait]
@@ -61,6 +84,7 @@ fn a_human_answers_through_the_trait_or_abstains() {
 fn a_failed_agent_abstains_and_the_record_can_be_stored() {
     let cut_off = Scripted::new()
         .with_response(Response::new("half").with_stop(StopReason::Truncated))
+        .with_response(Response::new("half and more").with_stop(StopReason::Truncated))
         .with_text(r#"{"choice": 7}"#);
     let crew = Crew::new(script(&["x", "y", r#"{"choice": "2"}"#, r#"{"choice": 2}"#])).with_agent("Bo", cut_off);
     let record = block_on(crew.collaborate(&panel(Mode::Voting, Strategy::Majority), "Solve"));

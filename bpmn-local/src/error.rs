@@ -16,6 +16,8 @@ pub(crate) enum Error {
     Download(String),
     #[error("{0}")]
     UnknownRepo(String),
+    #[error("the repository is gated, and its terms have to be accepted")]
+    Gated,
     #[error("{0}")]
     Unsupported(String),
     #[error("{0} is damaged: {1}")]
@@ -54,6 +56,10 @@ impl Error {
             Self::UnknownRepo(_) => (
                 ErrorKind::UnknownModel,
                 "Give an existing path, or OWNER/NAME of a Hugging Face repository; a private one needs HF_TOKEN.",
+            ),
+            Self::Gated => (
+                ErrorKind::Key,
+                "Accept them on the repository's page on Hugging Face, and set HF_TOKEN to a token of that account.",
             ),
             Self::Unsupported(_) => {
                 (ErrorKind::Setup, "Use the safetensors of a SmolLM3 or SmolLM2 chat model, or run this one in Ollama.")

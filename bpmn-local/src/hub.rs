@@ -132,9 +132,11 @@ impl<'a> Hub<'a> {
             let (status, headers) = (response.status(), response.headers());
             // The redirect for a large file carries its metadata, which the other host does not repeat.
             let has_metadata = method == Method::HEAD && headers.contains_key("x-linked-size");
+            let is_gated = headers.get("x-error-code").is_some_and(|code| code == "GatedRepo");
             match (status.as_u16(), headers.get(LOCATION).and_then(|location| url.join(location.to_str().ok()?).ok())) {
                 (300..=399, _) if has_metadata => return Ok(response),
                 (300..=399, Some(location)) => url = location,
+                (401 | 403, _) if is_gated => return Err(Error::Gated),
                 (200..=299 | 401 | 403 | 404, _) => return Ok(response),
                 _ => return Err(Error::Download(format!("the server answered {status} for {file}"))),
             }

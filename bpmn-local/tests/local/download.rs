@@ -79,6 +79,13 @@ fn a_download_survives_a_broken_connection_and_then_needs_no_network() {
 }
 
 #[test]
+fn a_gated_repository_asks_for_its_terms_to_be_accepted() {
+    let tiny = narrow();
+    let local = Hub::mirror(&tiny).local().with_repo("test/gated");
+    fails(&local, &question("Hello"), ErrorKind::Key, "terms have to be accepted");
+}
+
+#[test]
 fn an_unknown_repository_or_architecture_is_refused_before_any_weights() {
     let (tiny, hello) = (Tiny::new(), question("Hello"));
     let (local, events) = watched(Hub::mirror(&tiny).local());

@@ -117,6 +117,7 @@ impl State {
         let name = path.rsplit('/').next().unwrap();
         let body = match fs::read(source.join(name)) {
             _ if self.mode == Mode::Busy => return (503, String::new(), Vec::new()),
+            _ if path.starts_with("/test/gated/") => return (401, "X-Error-Code: GatedRepo\r\n".into(), Vec::new()),
             _ if !path.starts_with("/test/tiny/") => return (401, String::new(), Vec::new()),
             Ok(body) => body,
             Err(_) => return (404, String::new(), Vec::new()),

@@ -4,15 +4,20 @@ use std::time::Duration;
 
 use bpmn::assistant::Assistant;
 use bpmn::llm::{
-    Capabilities, Connection, ErrorKind, Provider, ProviderError, Request, Response, Service, StreamSink, async_trait,
+    Connection, Effort, ErrorKind, Headroom, Middleware, Next, Provider, ProviderError, Request, Response, Retry,
+    Service, async_trait,
 };
+use clap::parser::ValueSource;
 
 use crate::failure::Failure;
 
-/// The default for the tokens in one reply. It ends a reply that never would, and no batch of operations comes near it.
+/// The tokens that a reply may have at first. No batch of operations comes near it, but a model's reasoning can.
 pub const MAX_OUTPUT_TOKENS: u32 = 4096;
 /// The default for the longest wait for one reply, in seconds.
 const TIMEOUT: u64 = 1200;
+/// An Anthropic key that belongs to no workspace has to name one in this header.
+const WORKSPACE_HEADER: &str = "anthropic-workspace-id";
+const WORKSPACE_VARIABLE: &str = "ANTHROPIC_WORKSPACE_ID";
 const USAGE: &str =
     "give --model PROVIDER:NAME, with local, openai, anthropic, gemini, fireworks, ollama or compatible";
 
@@ -31,13 +36,68 @@ pub(crate) struct Choice {
     /// The sampling temperature [default: the server's own]
     #[arg(long, env = "BPMN_TEMPERATURE", value_name = "NUMBER")]
     pub(crate) temperature: Option<f32>,
-    /// The most tokens in one reply
+    /// How much the model reasons before it replies [default: the model's own]
+    #[arg(long, env = "BPMN_EFFORT", value_name = "LEVEL")]
+    effort: Option<Level>,
+    // This must come before the flag's own field, which takes the flag out of the matches.
+    #[command(flatten)]
+    limit: LimitSource,
+    /// The most tokens in one reply, reasoning included. If this is not given, a server's reply that is cut off is asked
+    /// for once more with 32000
     #[arg(long, default_value_t = MAX_OUTPUT_TOKENS, env = "BPMN_MAX_OUTPUT_TOKENS", value_name = "COUNT")]
     pub(crate) max_output_tokens: u32,
     /// The longest that a server may take over one reply
     #[arg(long, default_value_t = TIMEOUT, env = "BPMN_TIMEOUT", value_name = "SECONDS")]
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     timeout: u64,
+    /// An HTTP header for the server, such as a gateway's token. Repeat the flag for several, or give one on each line
+    #[arg(long = "header", env = "BPMN_HEADERS", value_name = "NAME:VALUE", hide_env_values = true)]
+    headers: Vec<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Level {
+    Off,
+    Low,
+    Medium,
+    High,
+}
+
+impl From<Level> for Effort {
+    fn from(level: Level) -> Self {
+        match level {
+            Level::Off => Self::Off,
+            Level::Low => Self::Low,
+            Level::Medium => Self::Medium,
+            Level::High => Self::High,
+        }
+    }
+}
+
+/// Whether the user set `--max-output-tokens`. Only the default may be exceeded.
+struct LimitSource {
+    is_given: bool,
+}
+
+impl clap::FromArgMatches for LimitSource {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        Ok(Self { is_given: matches.value_source("max_output_tokens") != Some(ValueSource::DefaultValue) })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+impl clap::Args for LimitSource {
+    fn augment_args(command: clap::Command) -> clap::Command {
+        command
+    }
+
+    fn augment_args_for_update(command: clap::Command) -> clap::Command {
+        command
+    }
 }
 
 impl Choice {
@@ -52,17 +112,38 @@ impl Choice {
             return Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")));
         }
         let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
-        connect(model, url, Some(self.timeout), "--base-url URL")
+        let provider = open(model, url, Some(self.timeout), "--base-url URL", &self.headers()?)?;
+        let headroom = if self.limit.is_given { Headroom::up_to(self.max_output_tokens) } else { Headroom::default() };
+        // Set here, the effort reaches the assistant, agents and evaluations alike.
+        Ok(Box::new(provider.wrap(headroom).wrap(SetEffort(self.effort.map(Effort::from)))))
+    }
+
+    /// Splits the headers into names and values. This is not left to clap, whose error would quote a secret.
+    fn headers(&self) -> Result<Vec<(&str, &str)>, Failure> {
+        let lines = self.headers.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty());
+        let headers: Option<_> = lines.map(|line| line.split_once(':')).collect();
+        headers.ok_or_else(|| Failure::input("a header has no colon; give --header NAME:VALUE"))
     }
 }
 
 /// Returns the provider for `model`, which is `local` or `PROVIDER:NAME`, with its key from the environment.
 /// `timeout` is the value of `--timeout`, if the program has that flag. `url_usage` says how to give a server's address.
+/// A reply that is cut off at a request's limit on output tokens is asked for once more with a higher one.
 pub fn connect(
     model: &str,
     url: Option<&str>,
     timeout: Option<u64>,
     url_usage: &str,
+) -> Result<Box<dyn Provider>, Failure> {
+    Ok(Box::new(open(model, url, timeout, url_usage, &[])?.wrap(Headroom::default())))
+}
+
+fn open(
+    model: &str,
+    url: Option<&str>,
+    timeout: Option<u64>,
+    url_usage: &str,
+    headers: &[(&str, &str)],
 ) -> Result<Box<dyn Provider>, Failure> {
     let (provider, name) = model.split_once(':').unwrap_or((model, ""));
     if provider == "local" {
@@ -82,29 +163,40 @@ pub fn connect(
     }
     let mut connection = Connection::new(if name.is_empty() { "default" } else { name })
         .with_api_key(service.key_from_env().unwrap_or_default())
+        // `Retry` takes over below, since it also starts a broken stream again.
+        .with_retries(0)
         .with_timeout(Duration::from_secs(timeout.unwrap_or(TIMEOUT)));
     if let Some(url) = url {
         connection = connection.with_base_url(url);
     }
-    let key_advice = format!("Set {} to a key that may use this model.", service.key_variables().join(" or "));
-    let has_timeout_flag = timeout.is_some();
+    let workspace =
+        std::env::var(WORKSPACE_VARIABLE).ok().filter(|id| provider == "anthropic" && !id.trim().is_empty());
+    for (name, value) in workspace.as_deref().map(|id| (WORKSPACE_HEADER, id)).iter().chain(headers) {
+        connection = connection.with_header(name, value);
+    }
+    let advice = Advice { service, has_timeout_flag: timeout.is_some() };
     match service.connect(&connection) {
-        Ok(provider) => Ok(Box::new(Advised { provider, key_advice, has_timeout_flag })),
-        Err(error) => Err(Advised { provider: (), key_advice, has_timeout_flag }.advise(error).into()),
+        Ok(provider) => Ok(Box::new(provider.wrap(Retry::new()).wrap(advice))),
+        Err(error) => Err(advice.advise(error).into()),
     }
 }
 
-/// A provider whose errors name the variable or the flag that fixes them.
-struct Advised<P> {
-    provider: P,
-    key_advice: String,
+/// Makes errors name the variable or the flag that fixes them.
+struct Advice {
+    service: Service,
     has_timeout_flag: bool,
 }
 
-impl<P> Advised<P> {
+impl Advice {
     fn advise(&self, error: ProviderError) -> ProviderError {
         match error.kind() {
-            ErrorKind::Key => error.with_advice(&self.key_advice),
+            _ if self.service.name() == "anthropic" && error.detail().contains(WORKSPACE_HEADER) => {
+                error.with_advice(format!("Set {WORKSPACE_VARIABLE}, or use a key that belongs to a workspace."))
+            }
+            ErrorKind::Key => {
+                let variables = self.service.key_variables().join(" or ");
+                error.with_advice(format!("Set {variables} to a key that may use this model."))
+            }
             ErrorKind::Timeout if self.has_timeout_flag => {
                 error.with_advice("Allow more time with --timeout, or use a faster model.")
             }
@@ -114,16 +206,20 @@ impl<P> Advised<P> {
 }
 
 #[async_trait]
-impl<P: Provider> Provider for Advised<P> {
-    async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
-        self.provider.complete(request).await.map_err(|error| self.advise(error))
+impl Middleware for Advice {
+    async fn call(&self, request: &Request, next: &mut Next<'_>) -> Result<Response, ProviderError> {
+        next.send(request).await.map_err(|error| self.advise(error))
     }
+}
 
-    async fn stream(&self, request: &Request, sink: &mut StreamSink<'_>) -> Result<Response, ProviderError> {
-        self.provider.stream(request, sink).await.map_err(|error| self.advise(error))
-    }
+struct SetEffort(Option<Effort>);
 
-    fn capabilities(&self) -> Capabilities {
-        self.provider.capabilities()
+#[async_trait]
+impl Middleware for SetEffort {
+    async fn call(&self, request: &Request, next: &mut Next<'_>) -> Result<Response, ProviderError> {
+        match self.0 {
+            Some(effort) => next.send(&request.clone().with_effort(effort)).await,
+            None => next.send(request).await,
+        }
     }
 }

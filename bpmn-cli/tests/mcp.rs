@@ -102,3 +102,31 @@ fn a_large_outline_comes_as_an_excerpt_that_cannot_pass_for_the_whole() {
     assert_eq!((&top["total"], &top["elements"][0]["id"], top.get("process")), (&json!(2001), &json!("t0"), None));
     assert_eq!(named["elements"], json!([{"type": "task", "id": "t1999", "label": "Step 1999"}]));
 }
+
+#[test]
+fn a_model_that_writes_only_listed_properties_can_edit_and_create() {
+    fn lists_properties(schema: &Value) -> bool {
+        let properties = Vec::from_iter(schema["properties"].as_object().into_iter().flat_map(|all| all.values()));
+        (schema["type"] != "object" || !properties.is_empty())
+            && properties.into_iter().chain(schema.get("items")).all(lists_properties)
+    }
+    let rename = |arguments: Value| json!({"path": "chain.bpmn", "operations": [{"function": "update_element", "arguments": arguments}]});
+    let packed = json!({"new_element": {"id": "t0", "label": "Pack"}}).to_string();
+    let outline = json!({"process": [{"type": "startEvent"}, {"type": "task", "label": "Boil"}, {"type": "endEvent"}]});
+    let lines = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).to_string(),
+        call(2, "edit", rename(json!({"as_json": packed}))),
+        call(3, "create", json!({"path": "tea.bpmn", "outline": {"as_json": outline.to_string()}})),
+        call(4, "edit", rename(json!({"as_json": "[]"}))),
+        call(5, "edit", rename(json!({"as_json": packed, "new_element": {"id": "t0"}}))),
+    ];
+    let mut answers = exchange(&folder(1), &lines);
+    answers.sort_by_key(|answer| answer["id"].as_u64());
+    assert!(
+        answers[0]["result"]["tools"].as_array().unwrap().iter().all(|tool| lists_properties(&tool["inputSchema"]))
+    );
+    let phrases = ["to \"Pack\"", "task \"Boil\"", "must hold a JSON object", "another beside it"];
+    for (answer, phrase) in answers[1..].iter().zip(phrases) {
+        assert!(text(answer).contains(phrase), "{answer}");
+    }
+}

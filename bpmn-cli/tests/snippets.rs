@@ -4,7 +4,7 @@
 use bpmn::agentic::{Crew, Job, Variables};
 use bpmn::assistant::{Assistant, Conversation};
 use bpmn::ir::Model;
-use bpmn::llm::{Recorder, Replay, Scripted};
+use bpmn::llm::{Fallback, Headroom, Provider, Recorder, Replay, Retry, Scripted};
 use bpmn::{edit as bpmn_edit, layout as bpmn_layout};
 
 type Outcome = Result<(), Box<dyn std::error::Error>>;
@@ -67,11 +67,19 @@ fn a_request() -> Outcome {
 
 #[test]
 fn a_script() {
-    let model = Scripted::new().with_text("not JSON").with_text("[]");
+    let model = Scripted::new().with_text("not JSON").with_text(r#"{"message": "Nothing to do."}"#);
     let assistant = Assistant::new(model.clone());
     // After an edit, `model.requests()` has both calls and `model.remaining()` is 0.
     pollster::block_on(assistant.request(&mut bpmn::editor(order()), "Change nothing").send()).unwrap();
     assert_eq!((model.requests().len(), model.remaining()), (2, 0));
+}
+
+#[test]
+fn wrappers() {
+    let (mine, spare) = (Scripted::new(), Scripted::new().with_text(r#"{"message": "Nothing to do."}"#));
+    let provider = mine.wrap(Retry::new()).wrap(Fallback::to(spare)).wrap(Headroom::default());
+    let assistant = Assistant::new(provider).with_max_output_tokens(4096);
+    pollster::block_on(assistant.request(&mut bpmn::editor(order()), "Change nothing").send()).unwrap();
 }
 
 #[test]

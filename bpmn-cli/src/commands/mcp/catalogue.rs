@@ -7,6 +7,7 @@ use bpmn::ir::outline::Outline;
 use rmcp::model::{Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
+use super::open_object;
 use crate::limits::options;
 
 pub(super) const INSTRUCTIONS: &str = "Read a BPMN diagram before you edit it, and put all of one change into one batch. \
@@ -50,15 +51,17 @@ pub(super) fn tools() -> Vec<Tool> {
     let ids = |about: &str| json!({"type": "array", "items": {"type": "string"}, "description": about});
     let operation = json!({
         "type": "object",
-        "properties": {"function": {"type": "string", "enum": Operation::NAMES}, "arguments": {"type": "object"}},
+        "properties": {
+            "function": {"type": "string", "enum": Operation::NAMES},
+            "arguments": open_object::schema("The function's arguments, by name."),
+        },
         "required": ["function", "arguments"],
     });
     let flag = |about: &str| json!({"type": "boolean", "description": about});
     let read = "Shows a diagram as compact text: each line is an id, a type and a label, and flows on to the next line at its \
         depth unless it says goto. Engine settings stand in brackets. A large one comes as an excerpt. Without a path, lists the diagrams.";
     let create = "Makes a new diagram, checked and drawn, from an outline of elements as `edit` describes them.";
-    let outline =
-        json!({"type": "object", "description": r#"{"label"?, "lanes"?: [{"id", "label"}], "process": [elements]}"#});
+    let outline = open_object::schema(r#"{"label"?, "lanes"?: [{"id", "label"}], "process": [elements]}"#);
     let edit = format!(
         "Changes a diagram by one batch of operations, all or nothing, and answers with what changed and any new problem. \
          One that would add an error is refused. Flows, ids and the drawing are made for you.\n\n{EDITING}"

@@ -3,6 +3,7 @@
 mod catalogue;
 mod folders;
 mod incoming;
+mod open_object;
 mod outline;
 mod tools;
 mod transport;

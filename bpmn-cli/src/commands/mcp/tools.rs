@@ -14,6 +14,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::folders::Folders;
+use super::open_object;
 use crate::commands::document::{self, Format, Source};
 use crate::commands::edited;
 use crate::commands::settings::SettingsOptions;
@@ -43,7 +44,10 @@ struct Arguments {
 }
 
 pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Result<ContentBlock, Failure> {
-    let arguments: Arguments = json::decode(&arguments, &tool.schema_as_json_value()).map_err(Failure::input)?;
+    let mut arguments: Arguments = json::decode(&arguments, &tool.schema_as_json_value()).map_err(Failure::input)?;
+    open_object::unpack(&mut arguments.outline)?;
+    let operations = arguments.operations.as_array_mut().into_iter().flatten();
+    operations.filter_map(|operation| operation.get_mut("arguments")).try_for_each(open_object::unpack)?;
     if tool.name == "reference" {
         return Ok(ContentBlock::text(super::catalogue::reference(arguments.topic.as_deref())));
     }

@@ -17,11 +17,12 @@ pub(super) type Answer<T> = Result<T, Abstention>;
 pub(super) struct Abstention {
     pub(super) cause: String,
     pub(super) error: Option<ErrorKind>,
+    pub(super) is_cut_off: bool,
 }
 
 impl<T: Into<String>> From<T> for Abstention {
     fn from(cause: T) -> Self {
-        Self { cause: cause.into(), error: None }
+        Self { cause: cause.into(), error: None, is_cut_off: false }
     }
 }
 
@@ -55,9 +56,11 @@ impl Crew {
             .wrap(self.max_output_tokens.map_or_else(Headroom::default, Headroom::up_to))
             .complete(&request)
             .await
-            .map_err(|error| Abstention { cause: error.to_string(), error: Some(error.kind()) })?;
+            .map_err(|error| Abstention { cause: error.to_string(), error: Some(error.kind()), is_cut_off: false })?;
         match (response.stop(), response.text().trim()) {
-            (StopReason::Truncated, _) => Err("its reply was cut off at the limit on output tokens".into()),
+            (StopReason::Truncated, _) => {
+                Err(Abstention { is_cut_off: true, .."its reply was cut off at the limit on output tokens".into() })
+            }
             (StopReason::Done, "") => Err("its reply was empty".into()),
             (StopReason::Done, text) => Ok(text.to_owned()),
             (StopReason::Refused, _) => Err("it refused".into()),

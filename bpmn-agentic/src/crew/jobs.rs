@@ -34,7 +34,8 @@ impl Crew {
                     .and(text(own("result")))
                     .map(|result| (result, text(own("feedback")).unwrap_or_default()));
                 let round = sent_back.map_or(1, |round| round + 1);
-                self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await;
+                // The record has the outcome.
+                _ = self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await;
                 set.extend([("round", json!(round)), ("approved", Value::Null)]);
             }
             Duty::Review { agent, reviewer } => {

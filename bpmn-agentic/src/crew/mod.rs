@@ -157,7 +157,7 @@ impl fmt::Debug for Crew {
 impl Record {
     /// Returns an agent's answer. If it failed, records an abstention and returns `None`.
     fn heard<T>(&mut self, by: &str, answer: asking::Answer<T>) -> Option<T> {
-        let abstained = |asking::Abstention { cause, error }| Entry::Abstained { by: by.to_owned(), cause, error };
+        let abstained = |asking::Abstention { cause, error, .. }| Entry::Abstained { by: by.to_owned(), cause, error };
         answer.map_err(|why| self.entries.push(abstained(why))).ok()
     }
 

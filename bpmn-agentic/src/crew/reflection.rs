@@ -1,6 +1,6 @@
 //! An agent's result is reviewed, and redone until it is approved.
 
-use super::asking::framed;
+use super::asking::{Answer, framed};
 use super::{Crew, Entry, Record, Review, ReviewRequest};
 use crate::trust::formulas::{any, catch_rate, chance, score};
 use crate::{Agent, Reflection, Reviewer};
@@ -13,8 +13,11 @@ impl Crew {
     pub async fn reflect(&self, agent: &Agent, reviewer: &Reviewer, task: &str) -> Record {
         let (mut record, material, mut rejected) = (Record::default(), framed("task", task), None);
         for round in 1..=self.rounds {
-            let Some(result) = self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await else {
-                continue;
+            let result = match self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await {
+                Ok(result) => result,
+                // Another attempt would meet the same limit on output tokens.
+                Err(abstention) if abstention.is_cut_off => break,
+                Err(_) => continue,
             };
             match self.review(agent, reviewer, (task, &material), &result, &mut record).await {
                 Some(Review { approved: false, feedback }) => rejected = Some((result, feedback)),
@@ -32,7 +35,7 @@ impl Crew {
         rejected: Option<&(String, String)>,
         round: u32,
         record: &mut Record,
-    ) -> Option<String> {
+    ) -> Answer<String> {
         let (again, order) = match rejected {
             Some((result, feedback)) => (
                 framed("rejected", result) + &framed("feedback", feedback),
@@ -40,10 +43,11 @@ impl Crew {
             ),
             None => (String::new(), "Do the task."),
         };
-        let result =
-            record.proposed(agent.name(), round, self.work(agent, &format!("{material}{again}"), order).await)?;
-        (record.result, record.trust) = (Some(result.clone()), agent.trust());
-        Some(result)
+        let answer = self.work(agent, &format!("{material}{again}"), order).await;
+        if let Some(result) = record.proposed(agent.name(), round, answer.clone()) {
+            (record.result, record.trust) = (Some(result), agent.trust());
+        }
+        answer
     }
 
     pub(super) async fn review(

@@ -73,8 +73,10 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
         let has_candidates = is_in_sentences && !turn.is_read_only && !response.candidates().is_empty();
         let is_repeated =
             style == Style::Compact && messages.iter().any(|earlier| earlier.parts() == response.message().parts());
+        // Another reply would meet the same limit on output tokens.
+        let is_cut_off = *response.stop() == StopReason::Truncated;
         let attempts = calls - widenings - usize::from(stage.starts_over);
-        let is_last = attempts >= assistant.attempts || is_repeated || has_candidates;
+        let is_last = attempts >= assistant.attempts || is_repeated || is_cut_off || has_candidates;
         let result = if has_candidates {
             readings::choose(try_candidates(turn, stage, &response), assistant.least_confidence)
         } else {
@@ -153,6 +155,9 @@ async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Resu
     if let Some(temperature) = assistant.temperature {
         request = request.with_temperature(temperature);
     }
+    if let Some(effort) = assistant.effort {
+        request = request.with_effort(effort);
+    }
     if let Some(tokens) = assistant.max_output_tokens {
         request = request.with_max_output_tokens(tokens);
     }
@@ -160,6 +165,10 @@ async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Resu
     let Some(listener) = &mut turn.listener else { return Ok(assistant.provider.complete(&request).await?) };
     let mut spoken = Spoken::default();
     let mut sink = |event| {
+        if event == StreamEvent::Restart {
+            spoken = Spoken::default();
+            listener(Progress::Calling);
+        }
         let words = if let StreamEvent::Text(text) = event { spoken.feed(&text) } else { String::new() };
         if !words.is_empty() {
             listener(Progress::Text(words));

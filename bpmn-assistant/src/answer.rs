@@ -77,8 +77,10 @@ impl Answer {
         self.proposal.as_ref()
     }
 
-    /// Returns the one or two likeliest readings of a request that the language model is unsure about, in the order in
+    /// Returns the two likeliest readings of a request that the language model is unsure about, in the order in
     /// which the question's [`text`](Self::text) numbers them. It is empty for any other response.
+    ///
+    /// In a [`Conversation`](crate::Conversation), a next request that is just a number picks that reading.
     pub fn readings(&self) -> &[Reading] {
         &self.readings
     }

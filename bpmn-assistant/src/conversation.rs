@@ -51,6 +51,9 @@ pub struct Exchange {
     pub(crate) text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) changes: Vec<String>,
+    /// The commands of the readings that a question offered.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) readings: Vec<String>,
     /// Fingerprints of the diagram as it was asked about, and as the answer would leave it.
     pub(crate) before: String,
     pub(crate) after: String,
@@ -91,6 +94,14 @@ impl Conversation {
 
     pub(crate) fn push(&mut self, exchange: Exchange) {
         self.exchanges.push(exchange);
+    }
+
+    /// If `text` is the number of a reading that the last answer offered, returns the request that it answered and that
+    /// reading. `now` is the fingerprint of the current diagram, which must not have changed since.
+    pub(crate) fn picked(&self, text: &str, now: &str) -> Option<(String, String)> {
+        let last = self.exchanges.last().filter(|last| last.before == now)?;
+        let number: usize = text.trim().trim_end_matches('.').parse().ok()?;
+        Some((last.request.clone(), last.readings.get(number.checked_sub(1)?)?.clone()))
     }
 
     /// Formats the recent exchanges for the prompt. `now` is the fingerprint of the current diagram.

@@ -24,7 +24,10 @@ pub(crate) async fn exchange(mut turn: Turn<'_>) -> Result<Answer, AssistantErro
     }
     let before = if turn.conversation.is_some() { state_of(turn.editor.model(), turn.editor) } else { String::new() };
     let earlier = turn.conversation.as_ref().map(|conversation| conversation.recall(&before)).unwrap_or_default();
-    let answer = converse(&mut turn, &earlier).await?;
+    let answer = match turn.conversation.as_ref().and_then(|conversation| conversation.picked(&turn.text, &before)) {
+        Some((request, reading)) if !turn.is_read_only => pick(&mut turn, &request, &reading)?,
+        _ => converse(&mut turn, &earlier).await?,
+    };
     if let Some(conversation) = turn.conversation {
         let result = answer.proposal().and_then(|proposal| turn.editor.preview(proposal).ok());
         let after = result.map_or_else(|| before.clone(), |model| state_of(&model, turn.editor));
@@ -35,6 +38,7 @@ pub(crate) async fn exchange(mut turn: Turn<'_>) -> Result<Answer, AssistantErro
             kind: answer.kind,
             text: answer.text.clone(),
             changes,
+            readings: answer.readings.iter().map(|reading| reading.text.clone()).collect(),
             before,
             after,
         });
@@ -47,6 +51,20 @@ fn state_of(model: &Model, editor: &Editor) -> String {
     Brief::of(model, editor.extensions()).map(|brief| fingerprint(&brief.to_string())).unwrap_or_default()
 }
 
+/// Proposes the reading of an earlier `request` that the user picked. That takes no call.
+fn pick(turn: &mut Turn<'_>, request: &str, reading: &str) -> Result<Answer, AssistantError> {
+    let situation = Situation { request, ..Stage::default().situation(turn) };
+    let reply = match reading {
+        readings::NO_CHANGE => Ok(Reply::words(AnswerKind::Answer, "The diagram stays as it is.")),
+        _ => compact::read_sentences(situation, reading),
+    };
+    let (usage, calls) = (Usage::default(), 0);
+    match reply.and_then(|reply| try_out(turn.editor, reply, false)) {
+        Ok((reply, proposal)) => Ok(answer(reply, proposal, usage, calls)),
+        Err(last) => Err(AssistantError::Unusable { calls, usage, last }),
+    }
+}
+
 async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, AssistantError> {
     let assistant = turn.assistant;
     let (style, budget) = (assistant.style, assistant.diagram_budget.unwrap_or(assistant.style.diagram_budget()));
@@ -54,7 +72,7 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
     let images = std::mem::take(&mut turn.images).into_iter().map(Part::Image);
     let opening = Message::new(Role::User, images.chain([Part::Text(message(&shown, earlier, &turn.text))]).collect());
     let (mut messages, mut usage, mut calls, mut widenings) = (vec![opening], Usage::default(), 0, 0);
-    let (mut stage, mut incomplete) = (Stage { is_excerpt, is_widened: false, starts_over: false }, Value::Null);
+    let (mut stage, mut incomplete) = (Stage { is_excerpt, ..Stage::default() }, Value::Null);
     loop {
         let prompt = style.prompt(stage.situation(turn), &shown)?;
         let is_in_sentences = matches!(prompt.constraint, Constraint::Grammar(_));
@@ -122,7 +140,7 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
 }
 
 /// How far the exchange has come.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Stage {
     is_excerpt: bool,
     is_widened: bool,
@@ -202,8 +220,7 @@ fn read(
 
 fn try_candidates(turn: &mut Turn<'_>, stage: Stage, response: &Response) -> Vec<Tried> {
     let try_one = |candidate: &Candidate| {
-        let situation = stage.situation(turn);
-        let reply = compact::parse(situation, candidate.text()).and_then(|said| compact::read(situation, said));
+        let reply = compact::read_sentences(stage.situation(turn), candidate.text());
         let result = reply.and_then(|reply| try_out(turn.editor, reply, false));
         Tried { text: candidate.text().to_owned(), probability: candidate.probability(), result }
     };

@@ -8,6 +8,9 @@ use crate::{AnswerKind, Reading, Rejection};
 /// How many replies the language model is asked for.
 pub(crate) const CANDIDATES: usize = 5;
 
+/// The text of a reading that is no edit.
+pub(crate) const NO_CHANGE: &str = "Change nothing.";
+
 /// What is left of a reply's probability for each quoted name that it leaves out, or if its edits change nothing. People
 /// seldom quote a name for no purpose, or ask for what is so already.
 const UNLIKELY: f64 = 0.1;
@@ -63,12 +66,14 @@ pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply,
         return Ok((best.reply, best.proposal));
     }
     let reading = |Choice { text, weight, proposal, .. }: Choice| Reading {
-        text: if proposal.is_some() { text } else { "Change nothing.".to_owned() },
+        text: if proposal.is_some() { text } else { NO_CHANGE.to_owned() },
         probability: weight / total,
         proposal,
     };
-    let readings: Vec<_> = choices.into_iter().take(2).map(reading).collect();
+    let mut readings: Vec<_> = choices.into_iter().take(2).map(reading).collect();
+    if let [only] = &readings[..] {
+        readings.push(Reading { text: NO_CHANGE.to_owned(), probability: 1.0 - only.probability, proposal: None });
+    }
     let listed: String = readings.iter().zip(1..).map(|(it, number)| format!("\n{number}. {}", it.text)).collect();
-    let question = if readings.len() > 1 { "Which do you mean?" } else { "Do you mean this?" };
-    Ok((Reply { readings, ..Reply::words(AnswerKind::Question, format!("{question}{listed}")) }, None))
+    Ok((Reply { readings, ..Reply::words(AnswerKind::Question, format!("Which do you mean?{listed}")) }, None))
 }

@@ -67,12 +67,53 @@ fn before_a_merge_means_on_every_way_in() {
 }
 
 #[test]
-fn a_step_that_is_picked_in_place_of_one_that_is_not_there_stays() {
-    let delete = json!([{"op": "delete", "steps": ["Weigh"]}]);
-    let (_, quoted) = told(chain(), "Remove 'Send fax'", delete.clone());
-    assert_eq!((quoted.kind(), quoted.text()), (AnswerKind::Answer, "The diagram has no \"Send fax\"."));
-    assert_eq!(told(chain(), "we send no fax any more", delete.clone()).1.kind(), AnswerKind::Question);
-    assert_eq!(told(chain(), "no more weighing", delete).0, "Pick | Pack | Ship");
+fn a_reply_that_names_a_step_that_is_not_there_changes_nothing() {
+    for (request, name) in [("Remove 'Send fax'", "Send fax"), ("we send no fax any more", "Missing: Send fax")] {
+        let (flow, answer) = told(chain(), request, json!([{"action": "delete", "steps": ["Weigh", name]}]));
+        assert_eq!((answer.kind(), answer.text()), (AnswerKind::Answer, "The diagram has no \"Send fax\"."));
+        assert_eq!(flow, "Pick | Pack | Weigh | Ship");
+    }
+}
+
+#[test]
+fn a_step_that_is_picked_in_place_of_a_quoted_one_stays() {
+    let script = small(json!({"edits": [{"op": "delete", "steps": ["Weigh"]}]})).with_text(r#"{"answer": "No."}"#);
+    assert!(ask(&script, &mut chain(), "Remove 'Send fax'").unwrap().proposal().is_none());
+    assert!(support::told(&script, 1).contains("leaves out the part of the request about \"Send fax\""));
+}
+
+#[test]
+fn the_words_of_a_request_do_not_change_what_is_offered() {
+    let schema = |request| {
+        let script = small(json!({"answer": "Yes."}));
+        ask(&script, &mut chain(), request).unwrap();
+        script.requests()[0].schema().unwrap().to_string()
+    };
+    for request in ["Who packs?", "only pack if needed", "split it after the weighing", "Het wegen is na het inpakken"]
+    {
+        assert_eq!(schema(request), schema("x"), "{request}");
+    }
+}
+
+#[test]
+fn an_empty_reply_is_corrected() {
+    for empty in [json!({"edits": []}), json!({"answer": " "}), json!({"ask": ""})] {
+        let script = small(empty).with_text(r#"{"answer": "Yes."}"#);
+        assert_eq!(ask(&script, &mut chain(), "?").unwrap().calls(), 2);
+    }
+}
+
+#[test]
+fn a_sketch_keeps_equal_waits_and_gets_their_lengths_right() {
+    let wait = json!({"wait": "Teig ruht", "duration": "1.5 hours"});
+    let bake = json!({"do": "Backen", "timeout": {"after": "zu lange", "duration": "none", "do": "Prüfen"}});
+    let steps = json!([wait, {"do": "Kneten"}, wait, wait, bake, {"wait": "Kunde kommt", "duration": "none"}]);
+    let mut editor = checked(Model::new());
+    ask(&small(json!({"process": {"title": "T", "start": "S", "steps": steps, "end": "E"}})), &mut editor, "Brot")
+        .unwrap();
+    let expected = "startEvent S | intermediateCatchEvent Teig ruht timer PT1H30M | Kneten | \
+        intermediateCatchEvent Teig ruht 2 timer PT1H30M | Backen | intermediateCatchEvent Kunde kommt conditional | endEvent E";
+    assert!(flow(&editor).ends_with(expected), "{}", flow(&editor));
 }
 
 #[test]
@@ -84,8 +125,8 @@ fn the_schema_offers_the_elements_that_exist_and_the_prompt_starts_the_same_for_
     };
     let (one, other) = (request(chain()), request(editor(json!([{"type": "task", "label": "Bake"}]))));
     assert_eq!(
-        one.schema().unwrap().value()["$defs"]["activity"]["enum"],
-        json!(["Pack", "Pick", "Seal", "Ship", "Weigh"])
+        one.schema().unwrap().value()["$defs"]["activity"]["anyOf"][0]["enum"],
+        json!(["Pack", "Pick", "Seal", "Ship", "Weigh", "The new step"])
     );
     let fixed = one.fixed_messages();
     assert!(fixed > 0 && (one.system(), &one.messages()[..fixed]) == (other.system(), &other.messages()[..fixed]));
@@ -96,7 +137,7 @@ fn random_parts(rng: &mut Rng, depth: u8, least: usize) -> Value {
         let (label, who) = (format!("Step {}", rng.u8(..20)), ["Clerk", "clerk", "Bank"][rng.usize(..3)]);
         match rng.u8(..if depth == 0 { 5 } else { 9 }) {
             0 => json!({"do": label, "by": who}),
-            1 => json!({"do": label, "by": who, "timeout": {"after": "two days", "do": "Chase"}}),
+            1 => json!({"do": label, "by": who, "timeout": {"after": "2 days", "do": "Chase"}}),
             2 => json!({"wait": label}),
             3 => json!({"send": label, "to": who}),
             4 => json!({"receive": label, "from": who}),
@@ -154,18 +195,6 @@ fn no_step_is_pulled_across_a_decision_to_run_in_parallel() {
 }
 
 #[test]
-fn lane_type_and_duration_come_from_the_request() {
-    let mut editor =
-        editor(json!({"lanes": [{"id": "a", "label": "Store"}, {"id": "b", "label": "Sales"}], "process": [
-            {"type": "startEvent", "lane_id": "a"}, {"type": "task", "label": "Pack"}, {"type": "endEvent"}
-        ]}));
-    let timer = json!({"op": "add_timer", "on": "Pack", "duration": "PT2H", "cancels_step": true, "new": ["Stop packing", "Phone buyer"], "then": "end"});
-    let request = "If the store packs for 2 days, Sales does a manual task \"Phone buyer\" and it ends";
-    ask(&small(json!({"edits": [timer]})), &mut editor, request).unwrap();
-    assert!(flow(&editor).contains("timer P2D | manualTask Phone buyer in Sales | endEvent"), "{}", flow(&editor));
-}
-
-#[test]
 fn a_named_branch_narrows_the_place_and_an_emptied_decision_goes() {
     let decision = || {
         let branches =
@@ -176,7 +205,7 @@ fn a_named_branch_narrows_the_place_and_an_emptied_decision_goes() {
     let (flow, _) = told(
         decision(),
         "stamp light ones before shipping",
-        json!([{"op": "add", "new": ["Stamp"], "before": "Ship"}]),
+        json!([{"op": "add", "new": ["Stamp"], "end_of_branch": {"gateway": "gateway", "branch": "light"}}]),
     );
     assert!(flow.contains("branch light: | Stamp | join"), "{flow}");
     assert_eq!(told(decision(), "no weighing", json!([{"op": "delete", "steps": ["Weigh"]}])).0, "Ship");

@@ -9,7 +9,7 @@ use bpmn::edit::Editor;
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Brief, Extensions, Model};
 use bpmn::layout::AutoLayout;
-use bpmn::llm::Scripted;
+use bpmn::llm::{Capabilities, Scripted};
 use bpmn::render::Renderer;
 use bpmn::validate::{Config, Rules};
 use bpmn::xml;
@@ -83,11 +83,18 @@ pub fn operations(input: &[u8]) {
 /// Whatever a model replies, in either style, nothing changes until a proposal is accepted, and it can be.
 pub fn reply(input: &[u8]) {
     let Ok(text) = str::from_utf8(input) else { return };
-    for (style, mut editor) in
-        [(Style::Full, order()), (Style::Compact, order()), (Style::Compact, editor(Model::new()))]
-    {
+    for (style, has_grammar, mut editor) in [
+        (Style::Full, false, order()),
+        (Style::Compact, false, order()),
+        (Style::Compact, true, order()),
+        (Style::Compact, false, editor(Model::new())),
+    ] {
         let before = xml::write(editor.model());
-        let assistant = Assistant::new(Scripted::new().with_text(text)).with_style(style).with_attempts(1);
+        let assistant = Assistant::new(
+            Scripted::new().with_capabilities(Capabilities::default().with_grammar(has_grammar)).with_text(text),
+        )
+        .with_style(style)
+        .with_attempts(1);
         let answer = pollster::block_on(assistant.request(&mut editor, "Change it").with_listener(drop).send());
         assert!(xml::write(editor.model()) == before, "asking has changed the file");
         if let Some(proposal) = answer.as_ref().ok().and_then(|answer| answer.proposal()) {

@@ -66,17 +66,47 @@ impl Diagram {
 
 #[cfg(test)]
 mod tests {
+    use llguidance::api::TopLevelGrammar;
+    use llguidance::toktrie::ApproximateTokEnv;
+    use llguidance::{Matcher, ParserFactory};
+
     use super::*;
 
-    #[test]
-    fn every_reply_in_the_bank_can_be_carried_out() {
+    fn bank() -> Vec<Diagram> {
         let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/bank")).unwrap();
-        let diagrams: Vec<_> = files.flat_map(|file| read(&file.unwrap().path()).unwrap()).collect();
+        let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+        paths.sort();
+        paths.iter().flat_map(|path| read(path).unwrap()).collect()
+    }
+
+    #[test]
+    fn every_reply_in_the_bank_can_be_carried_out_and_the_first_of_each_diagram_fits_its_grammar() {
+        let (diagrams, grammars) =
+            (bank(), ParserFactory::new(&ApproximateTokEnv::single_byte_env(), Default::default(), &[]).unwrap());
         assert!(!diagrams.is_empty());
         for diagram in &diagrams {
-            for example in &diagram.examples {
-                diagram.play(example).unwrap_or_else(|fault| panic!("{}: {fault}", example.request));
+            for (index, example) in diagram.examples.iter().enumerate() {
+                let (request, _) = diagram.play(example).unwrap_or_else(|fault| panic!("{}: {fault}", example.request));
+                if index == 0 {
+                    let lark = TopLevelGrammar::from_lark(request.grammar().unwrap().lark().to_owned());
+                    let mut matcher = Matcher::new(grammars.create_parser(lark));
+                    let bytes: Vec<_> = example.reply.bytes().map(u32::from).collect();
+                    assert!(
+                        matcher.consume_tokens(&bytes).is_ok() && matcher.is_accepting().unwrap(),
+                        "{}",
+                        example.reply
+                    );
+                }
             }
         }
+    }
+
+    #[test]
+    fn the_prompt_is_the_one_that_the_adapter_was_trained_on() {
+        let diagram = bank().remove(0);
+        let (request, _) = diagram.play(&diagram.examples[0]).unwrap();
+        let fixed = request.messages()[..request.fixed_messages()].iter().map(|message| message.text());
+        let prompt: String = request.system().map(str::to_owned).into_iter().chain(fixed).collect();
+        assert_eq!(crc32fast::hash(prompt.as_bytes()), 0, "train the adapter again, and then put the new number here");
     }
 }

@@ -22,6 +22,7 @@ use bpmn_ir::ModelError;
 use bpmn_ir::json::JsonError;
 use bpmn_llm::{Grammar, Schema};
 use command::Command;
+pub(crate) use language::ANSWER;
 use language::{ACTION, Language, MISSING};
 use lower::Fault;
 use names::{Names, Offered};
@@ -80,6 +81,10 @@ fn reader(situation: Situation<'_>) -> Language {
 /// The JSON that says the same as a reply in sentences.
 pub(crate) fn parse(situation: Situation<'_>, sentences: &str) -> Result<Value, Rejection> {
     Ok(serde_json::from_str(&reader(situation).to_json(sentences)?).map_err(JsonError::from)?)
+}
+
+pub(crate) fn read_sentences(situation: Situation<'_>, sentences: &str) -> Result<Reply, Rejection> {
+    read(situation, parse(situation, sentences)?)
 }
 
 /// Whether a reply is in the compact style. If not, it is read as a reply in the full style.

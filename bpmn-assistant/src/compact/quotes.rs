@@ -7,26 +7,28 @@ use serde_json::Value;
 use super::language::ACTION;
 use crate::words::{plain, quoted, stems};
 
-/// Gives new names the spelling in which the request quotes them.
+/// Gives a new name the spelling in which the request quotes it, unless the edits have that spelling elsewhere.
 pub(super) fn respell(edits: &mut Value, request: &str, model: &Model) {
-    let (quotes, labels) = (quoted(request), labels(model));
-    for text in texts(edits) {
-        let is_meant = |quote: &&String| !stems(text).is_empty() && stems(quote) == stems(text);
+    let (quotes, labels, texts) = (quoted(request), labels(model), texts(edits));
+    let unused: Vec<_> = quotes.iter().filter(|&quote| texts.iter().all(|text| *text != quote)).collect();
+    for text in texts {
+        let is_meant = |quote: &&&String| !stems(text).is_empty() && stems(quote) == stems(text);
         let is_known = quotes.contains(text) || labels.contains(&plain(text));
-        if let Some(quote) = quotes.iter().find(is_meant).filter(|_| !is_known) {
+        if let Some(quote) = unused.iter().find(is_meant).filter(|_| !is_known) {
             // A comma before the closing mark belongs to the sentence.
             *text = quote.trim_end_matches([',', '.']).to_owned();
         }
     }
 }
 
-/// The names that the request quotes, and that neither the diagram nor the edits have.
+/// The names that the request quotes, and that neither the diagram nor the edits have. People misquote, so a name with
+/// most of a quote's words will do.
 pub(super) fn left_out(edits: &mut Value, request: &str, model: &Model) -> Vec<String> {
     let mut present = labels(model);
     present.extend(texts(edits).into_iter().map(|text| plain(text)));
     let has = |text: &String, quote: &str| {
         let (own, wanted) = (stems(text), stems(quote));
-        text.contains(&plain(quote)) || !wanted.is_empty() && wanted.iter().all(|stem| own.contains(stem))
+        text.contains(&plain(quote)) || 2 * wanted.iter().filter(|stem| own.contains(stem)).count() > wanted.len()
     };
     quoted(request).into_iter().filter(|quote| !present.iter().any(|text| has(text, quote))).collect()
 }

@@ -1,4 +1,6 @@
-//! Extracts the message for the user from a JSON reply while it is being streamed.
+//! Extracts the message for the user from a reply while it is being streamed.
+
+use crate::compact::ANSWER;
 
 /// The keys of a reply that hold a message for the user.
 const KEYS: [&str; 3] = ["message", "answer", "ask"];
@@ -7,6 +9,8 @@ const LONGEST_ESCAPE: usize = 12;
 
 #[derive(Default)]
 pub(crate) struct Spoken {
+    /// The first letters of the reply. After [`ANSWER`], all of it is the message.
+    start: String,
     depth: usize,
     /// The JSON string being read, with its escapes not yet decoded.
     string: Option<String>,
@@ -20,6 +24,12 @@ impl Spoken {
     pub(crate) fn feed(&mut self, piece: &str) -> String {
         let mut words = String::new();
         for letter in piece.chars() {
+            if self.start == ANSWER {
+                words.push(letter);
+                continue;
+            } else if self.start.len() < ANSWER.len() {
+                self.start.push(letter);
+            }
             match (&mut self.string, letter) {
                 (Some(string), '"') if !self.is_escaped => {
                     (self.last_string, self.string, self.is_wanted) = (std::mem::take(string), None, false);

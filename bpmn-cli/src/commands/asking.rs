@@ -18,6 +18,13 @@ pub(super) struct Asking {
     /// How the model is spoken to [default: compact for the built-in model, else full]
     #[arg(long, env = "BPMN_STYLE", value_enum)]
     style: Option<StyleName>,
+    /// How sure the built-in model must be of an edit, from 0 to 1. Below that, it asks what you mean [default: 0.5]
+    #[arg(long, env = "BPMN_LEAST_CONFIDENCE", value_name = "NUMBER", value_parser = probability)]
+    pub(super) least_confidence: Option<f64>,
+}
+
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("give a number from 0 to 1, such as 0.7")
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -30,7 +37,10 @@ enum StyleName {
 
 impl Asking {
     pub(super) fn assistant(&self) -> Result<Assistant, Failure> {
-        let assistant = self.model.assistant()?;
+        let mut assistant = self.model.assistant()?;
+        if let Some(confidence) = self.least_confidence {
+            assistant = assistant.with_least_confidence(confidence);
+        }
         Ok(if let Some(style) = self.style() { assistant.with_style(style) } else { assistant })
     }
 

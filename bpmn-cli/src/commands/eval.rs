@@ -145,6 +145,9 @@ impl Run {
         if let Some(temperature) = self.asking.model.temperature {
             runner = runner.with_temperature(temperature);
         }
+        if let Some(confidence) = self.asking.least_confidence {
+            runner = runner.with_least_confidence(confidence);
+        }
         if let Some(style) = self.asking.style() {
             runner = runner.with_style(style);
         }

@@ -50,6 +50,7 @@ pub(super) fn lower(editor: &Editor, names: Names, commands: &[Command]) -> Lowe
         let tx = copy.transaction().with_extensions(editor.extensions().clone());
         let mut lowering = Lowering { tx, names, added: HashSet::new(), operations: Vec::new() };
         commands.iter().try_for_each(|command| lowering.command(command))?;
+        lowering.delete_spent_gateways(editor.model())?;
         lowering.tx.commit();
         lowering.operations
     };

@@ -2,7 +2,7 @@
 
 use bpmn_edit::{DeleteElement, MergeTasks, RemoveBranch, SplitTask, UpdateBranch, UpdateElement};
 use bpmn_ir::outline::{Step, StepType};
-use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, SequenceFlow};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow};
 
 use super::places::{Gap, Subject};
 use super::{Lowered, Lowering, address, addresses, flow, refusal, timer};
@@ -91,6 +91,23 @@ impl Lowering<'_> {
         if is_idle { self.apply(DeleteElement::new(address(node))) } else { Ok(()) }
     }
 
+    /// Deletes the unnamed gateways that the commands left with nothing to split or join.
+    pub(super) fn delete_spent_gateways(&mut self, original: &Model) -> Lowered {
+        let is_spent = |gateway: FlowNode<'_>| match (&gateway.incoming()[..], &gateway.outgoing()[..]) {
+            ([_], [onward]) => {
+                gateway.label().or(onward.label()).is_none() && onward.child(Kind::ConditionExpression).is_none()
+            }
+            _ => false,
+        };
+        let busy = original.all::<FlowNode<'_>>().filter(|node| node.kind().is_gateway() && !is_spent(*node));
+        for id in addresses(busy.collect()) {
+            if self.model().find(&id).ok().and_then(Element::cast).is_some_and(is_spent) {
+                self.apply(DeleteElement::new(id))?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn rename(&mut self, name: &str, to: &str) -> Lowered {
         let is_on_flow =
             self.model().all::<SequenceFlow<'_>>().any(|flow| flow.label().map(plain) == Some(plain(name)));
@@ -111,7 +128,9 @@ impl Lowering<'_> {
             return Err(refusal(format!("{event} is no timer")));
         }
         let mut update = Step::update(address(event)).with_timer(timer(duration)?);
-        update.label = event.label().and_then(duration::timer).map(|_| duration.to_owned());
+        // A label that is a number and a unit, in any language, would now be wrong.
+        let is_time = |label: &&str| label.split_whitespace().count() <= 2 && label.contains(char::is_numeric);
+        update.label = event.label().filter(is_time).map(|_| duration.to_owned());
         self.apply(UpdateElement::new(update))
     }
 

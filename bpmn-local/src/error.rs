@@ -26,7 +26,7 @@ pub(crate) enum Error {
     Io(PathBuf, io::Error),
     #[error("{tokens} tokens leave no room in a context of {context}")]
     ContextFull { tokens: usize, context: usize },
-    #[error("the schema cannot be enforced: {0}")]
+    #[error("the schema or grammar cannot be enforced: {0}")]
     Schema(String),
     #[error("this model reads only text, and has no tools")]
     NotText,

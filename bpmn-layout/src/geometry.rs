@@ -136,8 +136,8 @@ impl Rect {
     pub fn is_cut_by(self, line: &[Point]) -> bool {
         segments(line).filter(|&(a, b)| self.overlaps(Self::spanning(a, b))).any(|(a, b)| {
             let side = |x: f64, y: f64| (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
-            let corners = [self.left, self.right].map(|x| [self.top, self.bottom].map(|y| side(x, y)));
-            let corners = corners.as_flattened();
+            let Self { left, top, right, bottom } = self;
+            let corners = [side(left, top), side(left, bottom), side(right, top), side(right, bottom)];
             corners.iter().any(|&s| s < 0.0) && corners.iter().any(|&s| s > 0.0)
         })
     }

@@ -13,7 +13,7 @@ pub(super) fn straight_route(job: &Job<'_>) -> Route {
     let (from, to) = (aim(source, source_role, target), aim(target, target_role, source));
     let points = vec![outline_point(source, source_role, from, to), outline_point(target, target_role, to, from)];
     let mut cost = cost::of_distance(job, points[0], points[1]);
-    if !job.is_over_budget() {
+    if job.settings.is_compared && !job.is_over_budget() {
         job.index.visit(Rect::spanning(points[0], points[1]).grown(1.0), |rect, obstacle| {
             if let Obstacle::Shape(node) | Obstacle::Border(node) = obstacle
                 && job.canvas.nodes[node].role.is_solid()

@@ -37,7 +37,7 @@ pub(super) fn of_length_and_bends(job: &Job<'_>, points: &[Point]) -> f64 {
 pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
     let segment = Rect::spanning(a, b);
     let mut cost = if job.room.holds(segment) { 0.0 } else { DEFECT };
-    job.index.visit(segment.grown(NEAR_DISTANCE), |rect, obstacle| {
+    let add = |rect, obstacle| {
         let contact = Contact::between(segment, rect);
         cost += match obstacle {
             Obstacle::Shape(node) => of_shape(job, node, contact),
@@ -51,7 +51,13 @@ pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
             Obstacle::Label if contact.enters() => OVER_LABEL,
             Obstacle::Diagonal(_) | Obstacle::Label => 0.0,
         };
-    });
+    };
+    // Crossing a lane is free unless the flow docks on it, and a long segment can cross thousands.
+    if (0..2).any(|side| job.node_at(side).is_some_and(|node| node.role == Role::Lane)) {
+        job.index.visit(segment.grown(NEAR_DISTANCE), add);
+    } else {
+        job.index.visit_along(segment, NEAR_DISTANCE, add);
+    }
     cost
 }
 

@@ -31,13 +31,17 @@ struct Settings {
     crossing_cost: f64,
     /// How hard to search for a route without a crossing.
     effort: Effort,
+    /// Whether the total cost is wanted, to compare arrangements.
+    is_compared: bool,
 }
 
 /// A new drawing has many flows to route, and its placer has left room for short routes.
-const NEW_DRAWING: Settings = Settings { pixel_cost: 1.0, crossing_cost: cost::CROSSING, effort: search::QUICK };
+const NEW_DRAWING: Settings =
+    Settings { pixel_cost: 1.0, crossing_cost: cost::CROSSING, effort: search::QUICK, is_compared: false };
 
 /// An edit has few flows to route, among shapes that stay where they are. Only a detour can avoid a crossing.
-const EXISTING_DRAWING: Settings = Settings { pixel_cost: 0.22, crossing_cost: 900.0, effort: search::THOROUGH };
+const EXISTING_DRAWING: Settings =
+    Settings { pixel_cost: 0.22, crossing_cost: 900.0, effort: search::THOROUGH, is_compared: true };
 
 struct Route {
     points: Vec<Point>,

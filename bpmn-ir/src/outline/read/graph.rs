@@ -27,27 +27,21 @@ impl FlowGraph {
             rank[node] = at;
         }
 
-        let (mut forward_in, mut is_loop_head) = (vec![0; root + 1], vec![false; root + 1]);
-        let mut dominator: Vec<Option<usize>> = vec![None; root + 1];
+        let (mut predecessors, mut is_loop_head) = (vec![Vec::new(); root + 1], vec![false; root + 1]);
         for &node in &order {
             for &next in successors.get(node).unwrap_or(&heads) {
                 if rank[next] <= rank[node] {
                     is_loop_head[next] = true;
-                    continue;
+                } else {
+                    predecessors[next].push(node);
                 }
-                forward_in[next] += 1;
-                // The immediate dominator is the nearest common dominator of all forward predecessors.
-                let (mut one, mut other) = (node, dominator[next].unwrap_or(node));
-                while one != other {
-                    let later = if rank[one] > rank[other] { &mut one } else { &mut other };
-                    *later = dominator[*later].unwrap_or(root);
-                }
-                dominator[next] = Some(one);
             }
         }
+        let forward_in: Vec<_> = predecessors.iter().map(Vec::len).collect();
+        let dominator = immediate_dominators(&order, &rank, &predecessors);
         let (mut joins, mut size, mut reach) = (vec![Vec::new(); root + 1], vec![1; root + 1], vec![0; root + 1]);
         for &node in order[1..].iter().rev() {
-            let above = dominator[node].unwrap_or(root);
+            let above = dominator[node];
             if forward_in[node] > 1 || above == root {
                 joins[above].push(node);
             }
@@ -68,6 +62,25 @@ impl FlowGraph {
     pub(super) fn rank(&self, node: usize) -> usize {
         self.rank[node]
     }
+}
+
+/// Returns for each node the nearest common dominator of its forward `predecessors`. `order` starts with the root.
+fn immediate_dominators(order: &[usize], rank: &[usize], predecessors: &[Vec<usize>]) -> Vec<usize> {
+    let mut dominator = vec![order[0]; rank.len()];
+    // The node for which each one was last passed. Stopping there keeps a join of many paths linear.
+    let mut passed_for = vec![None; rank.len()];
+    for &node in order {
+        let Some((&(mut common), others)) = predecessors[node].split_first() else { continue };
+        for &(mut other) in others {
+            while other != common && passed_for[other] != Some(node) {
+                let later = if rank[other] > rank[common] { &mut other } else { &mut common };
+                passed_for[*later] = Some(node);
+                *later = dominator[*later];
+            }
+        }
+        dominator[node] = common;
+    }
+    dominator
 }
 
 /// Returns the `candidates` that are needed to reach all nodes, and the reverse postorder that starts with the root.

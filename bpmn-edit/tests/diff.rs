@@ -198,3 +198,32 @@ fn a_repeated_label_is_told_apart_by_its_scope() {
     let diff = between(&file("old", "task"), &file("new", "userTask"));
     assert_eq!((ids_of(&diff, DifferenceKind::Retyped), diff.differences().len()), (vec!["newA", "newB"], 2));
 }
+
+#[test]
+fn a_pool_in_another_collaboration_has_moved() {
+    let file = |[one, other]: [&str; 2]| {
+        document(&format!(
+            "<collaboration id='{one}'><participant id='bank' name='Bank'/></collaboration>\
+             <collaboration id='{other}'><participant id='shop' name='Shop'/></collaboration>"
+        ))
+    };
+    let between = |old, new| diff(file(old).model(), file(new).model());
+    assert_eq!(ids_of(&between(["sale", "loan"], ["loan", "sale"]), DifferenceKind::Moved), ["bank", "shop"]);
+    let renumbered = between(["_1", "_2"], ["_2", "_1"]);
+    assert_eq!(Vec::from_iter(renumbered.changed_ids()), [(Some("_1"), Some("_2")), (Some("_2"), Some("_1"))]);
+}
+
+#[test]
+fn two_numbered_flows_that_exchange_an_end_are_rewired() {
+    for (common, exchanged) in [("sourceRef", "targetRef"), ("targetRef", "sourceRef")] {
+        let file = |one: &str, other: &str| {
+            format!(
+                "<parallelGateway id='gate'/><task id='a' name='A'/><task id='b' name='B'/>\
+                 <sequenceFlow id='f1' {common}='gate' {exchanged}='{one}'/>\
+                 <sequenceFlow id='f2' {common}='gate' {exchanged}='{other}'/>"
+            )
+        };
+        let found = between(&file("a", "b"), &file("b", "a"));
+        assert_eq!((ids_of(&found, DifferenceKind::Rewired), found.changed_ids().len()), (vec!["f1", "f2"], 0));
+    }
+}

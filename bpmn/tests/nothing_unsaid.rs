@@ -128,7 +128,13 @@ fn is_reordering(writes: &[Write<'_>]) -> bool {
         telling.map(|(it, value)| format!("{} {} {value}", it.element.local_name(), it.name)).collect::<BTreeSet<_>>()
     };
     let is_standard = one.element.kind() != Kind::Foreign && !one.is_in_drawing();
-    is_standard && one.element.parent() == other.element.parent() && rest(one) == rest(other)
+    // The list in docs/diff.md passes over which process or collaboration holds a note, a group or a data store.
+    let floats = |it: Element<'_>| {
+        (it.kind().is_artifact() || it.kind() == Kind::DataStoreReference)
+            && it.parent().is_some_and(|parent| matches!(parent.kind(), Kind::Process | Kind::Collaboration))
+    };
+    let are_siblings = one.element.parent() == other.element.parent() || floats(one.element) && floats(other.element);
+    is_standard && are_siblings && rest(one) == rest(other)
 }
 
 /// The lane of each node: its own, or else that of its host or sub-process.

@@ -97,7 +97,8 @@ impl Facts {
         set(Field::Source, or_dangling(source, "sourceRef"));
         set(Field::Target, or_dangling(target, "targetRef"));
         set(Field::Host, or_dangling(host, "attachedToRef"));
-        set(Field::Scope, scope.map(Value::reference));
+        let collaboration = element.parent().filter(|_| element.kind() == Kind::Participant);
+        set(Field::Scope, scope.or(collaboration).map(Value::reference));
         set(Field::Lane, lane.or(carrier_lane).map(|lane| Value::reference(lane.element())));
         Self {
             handle: element.handle(),

@@ -92,7 +92,26 @@ fn partners(old: &[Facts], new: &[Facts]) -> Vec<Option<usize>> {
     matcher.match_unique(&|node| content(node).filter(|_| is_outside_flow(node)));
     matcher.match_unique(&|node| is_root(node).then_some(0));
     matcher.match_by_ends();
-    matcher.sides[1].iter().map(|node| node.partner).collect()
+    let mut partners: Vec<_> = matcher.sides[1].iter().map(|node| node.partner).collect();
+    if let Some([one, other]) = crossed_flows(&matcher) {
+        partners.swap(one, other);
+    }
+    partners
+}
+
+/// The two new flows that have one end in common and each other's old id, if no other id has changed. No tool numbers
+/// only those anew, so they have exchanged their other ends.
+fn crossed_flows(matcher: &Matcher<'_>) -> Option<[usize; 2]> {
+    let [old, new] = &matcher.sides;
+    let mut renumbered = matcher.pairs();
+    renumbered.retain(|&(was, now)| old[was].id != new[now].id);
+    let [(one_was, one), (other_was, other)] = renumbered[..] else { return None };
+    let (ends, other_ends) = (new[one].ends?, new[other].ends?);
+    let are_crossed = (old[one_was].id?, old[other_was].id?) == (new[other].id?, new[one].id?)
+        && new[one].family == new[other].family
+        && new[one].content == new[other].content
+        && (ends.0 == other_ends.0) != (ends.1 == other_ends.1);
+    are_crossed.then_some([one, other])
 }
 
 /// What became of the old ids of some pairs, which shows how far ids can be trusted.

@@ -124,7 +124,8 @@ impl Editor {
     /// copy of the model, it removed its problem and added no other. Each try costs as much as an edit, so tries
     /// have a budget: where there are many problems, or the model is large, only the first few get fixes.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
-        self.pipeline.with_fixes(&self.model, self.pipeline.check(&self.model))
+        let (findings, effort) = self.pipeline.check_with_effort(&self.model);
+        self.pipeline.with_fixes(&self.model, findings, || effort)
     }
 
     /// Applies a suggested fix for a validation problem, such as one from [`Editor::check_with_fixes`], as one undo
@@ -145,8 +146,7 @@ impl Editor {
     /// As for [`Editor::apply`].
     pub fn fix_all(&mut self) -> Result<(Vec<Fix>, Outcome), EditError> {
         let fixes = self.pipeline.sure_fixes(&self.model);
-        let batches: Result<Vec<_>, _> = fixes.iter().map(|fix| self.pipeline.decode(fix)).collect();
-        let batch = batches?.concat();
+        let batch = self.pipeline.decode_all(&fixes)?;
         Ok((fixes, self.commit(|tx| apply_all(tx, &batch))?))
     }
 

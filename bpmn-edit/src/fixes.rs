@@ -52,9 +52,21 @@ impl Pipeline {
         json::decode(&operations, &PLAIN).or_else(|_| Operation::decode_batch(&operations, &self.extensions))
     }
 
-    /// Attaches to each problem the fixes that passed a trial, as far as the budget goes.
-    pub(crate) fn with_fixes(&self, model: &Model, mut findings: Vec<Finding<'_>>) -> Vec<Problem> {
-        let trials = LazyCell::new(|| Trials::new(self, model));
+    /// Returns the operations of several fixes as one batch.
+    pub(crate) fn decode_all(&self, fixes: &[Fix]) -> Result<Vec<Operation>, JsonError> {
+        let batches: Result<Vec<_>, _> = fixes.iter().map(|fix| self.decode(fix)).collect();
+        Ok(batches?.concat())
+    }
+
+    /// Attaches to each problem the fixes that passed a trial, as far as the budget goes. `effort` gives that of all
+    /// checks, and is called only if there is a fix to try.
+    pub(crate) fn with_fixes(
+        &self,
+        model: &Model,
+        mut findings: Vec<Finding<'_>>,
+        effort: impl FnOnce() -> usize,
+    ) -> Vec<Problem> {
+        let trials = LazyCell::new(|| Trials::new(self, model, effort()));
         let (mut copy, mut spent, mut barren) = (None, 0, HashMap::<String, usize>::new());
         for at in in_turns(&findings) {
             let (check, problem) = &findings[at];
@@ -85,13 +97,14 @@ impl Pipeline {
 
     /// The fixes that have no alternative and need no consent, in an order in which each works after those before it.
     pub(crate) fn sure_fixes(&self, model: &Model) -> Vec<Fix> {
-        let trials = Trials::new(self, model);
         let (mut copy, mut sure, mut tries_left) = (model.clone(), Vec::new(), HashMap::new());
+        let (mut findings, effort) = self.check_with_effort(&copy);
+        let trials = Trials::new(self, model, effort);
         let allowed = trials.allowed(&REPAIRING).max(MOST_TRIED_SINGLY);
         // Each fix leaves fewer problems, so this ends.
         loop {
             let known = sure.len();
-            for (check, problems) in by_rule(self.check(&copy)) {
+            for (check, problems) in by_rule(findings) {
                 let tries = tries_left.entry(problems[0].rule().to_owned()).or_insert(allowed);
                 let mut repair = Repair { trials: &trials, check, model: &mut copy, tries, done: &mut sure };
                 repair.all(problems);
@@ -99,16 +112,15 @@ impl Pipeline {
             if sure.len() == known {
                 return sure;
             }
+            findings = self.check(&copy);
         }
     }
 }
 
 impl<'p> Trials<'p> {
-    fn new(pipeline: &'p Pipeline, model: &Model) -> Self {
+    fn new(pipeline: &'p Pipeline, model: &Model, effort: usize) -> Self {
         let elements = model.root().descendants().count();
-        let efforts = pipeline.checks.iter().chain(&pipeline.extension_checks).map(|check| check.effort(model));
-        let work = efforts.fold(WORK_PER_TRY + elements, usize::saturating_add);
-        Self { pipeline, elements, work }
+        Self { pipeline, elements, work: effort.saturating_add(WORK_PER_TRY + elements) }
     }
 
     /// Returns how many tries a budget pays for. That is none if a try costs more than twice the budget.
@@ -127,9 +139,7 @@ impl<'p> Trials<'p> {
         let pipeline = self.pipeline;
         let mut tx = pipeline.begin(model);
         let mut helps = || -> Result<bool, EditError> {
-            for fix in fixes {
-                apply_all(&mut tx, &pipeline.decode(fix)?)?;
-            }
+            apply_all(&mut tx, &pipeline.decode_all(fixes)?)?;
             let changes = pipeline.settle(&mut tx)?;
             Ok(remaining(tx.model(), check, problems).is_empty() && pipeline.new_problems(&mut tx, &changes).is_empty())
         };

@@ -41,6 +41,22 @@ impl Pipeline {
         self.checks().flat_map(|check| found(check).into_iter().map(move |problem| (check, problem))).collect()
     }
 
+    /// Returns what [`Self::check`] and [`Self::effort`] do.
+    pub(crate) fn check_with_effort(&self, model: &Model) -> (Vec<Finding<'_>>, usize) {
+        let (mut findings, mut total) = (Vec::new(), 0_usize);
+        for check in self.checks() {
+            let (problems, effort) = check.check_with_effort(model);
+            findings.extend(self.judged(model, problems).into_iter().map(|problem| (check, problem)));
+            total = total.saturating_add(effort);
+        }
+        (findings, total)
+    }
+
+    /// Returns the work that all checks together expect from an edit of `model`.
+    fn effort(&self, model: &Model) -> usize {
+        self.checks().map(|check| check.effort(model)).fold(0, usize::saturating_add)
+    }
+
     /// Drops the problems that an extension accepts, and applies the policy to the rest.
     fn judged(&self, model: &Model, mut problems: Vec<Problem>) -> Vec<Problem> {
         let is_accepted = |problem: &Problem| {
@@ -67,7 +83,7 @@ impl Pipeline {
         };
         let blocking: Vec<_> = found.iter().filter(|finding| blocks(finding)).cloned().collect();
         if !blocking.is_empty() {
-            return Err(EditError::Problems(self.with_fixes(tx.model(), blocking)));
+            return Err(EditError::Problems(self.with_fixes(tx.model(), blocking, || self.effort(tx.model()))));
         }
         let problems = found.into_iter().map(|(_, problem)| problem).collect();
         let (differences, widened) = describe(tx, &changes);

@@ -294,7 +294,7 @@ fn regrouping_moves_no_bystander_and_a_merge_says_what_it_drops() {
     let mut editor = sketch(CHAIN);
     call(&mut editor, "update_element", json!({"new_element": {"id": "b", "loop": {"type": "parallel"}}})).unwrap();
     let report = call(&mut editor, "merge_tasks", json!({"element_ids": ["a", "b"], "label": "AB"})).unwrap();
-    assert!(report.contains("note: dropped with task (b): its multi instance"), "{report}");
+    assert!(report.contains("removed task (b)") && report.matches("multi instance").count() == 1, "{report}");
     let call = json!({"element": {"type": "callActivity", "called_element": "Order handling"}, "after_id": "a"});
     refuses(CHAIN, "add_element", call, &["`Order handling` is not a legal one"]);
 }

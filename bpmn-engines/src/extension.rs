@@ -171,6 +171,7 @@ impl Extension for Engines {
         match (problem.rule(), self.engine(culprit.model())) {
             // SpiffWorkflow evaluates a timer as Python, so a fixed time stands in quotes.
             ("timer-syntax", Some(Engine::Spiff)) => true,
+            ("timer-syntax", Some(_)) => self.reports_time(culprit),
             ("unused-definition", Some(engine)) => engine.uses_by_name(culprit),
             // These engines take an `errorRef` that names nothing as the error's code.
             ("unresolved-reference", Some(Engine::Camunda7 | Engine::Operaton | Engine::Flowable)) => {

@@ -41,4 +41,6 @@ pub use bpmn_ir as ir;
 pub use engine::{Engine, UnknownEngine};
 pub use extension::Engines;
 pub use settings::{Entry, Listener, Settings};
+#[doc(hidden)]
+pub use upkeep::TIME_TO_LIVE;
 pub use xml::{Item, Part};

@@ -2,6 +2,7 @@
 
 use bpmn_ir::{Change, Changes, Element, FlowNode, Handle, Kind, Model, ModelError, SequenceFlow, Transaction};
 
+use crate::check::owner;
 use crate::engine::is_at_least;
 use crate::syntax::juel;
 use crate::{Engine, Item, Part, Settings};
@@ -9,7 +10,7 @@ use crate::{Engine, Item, Part, Settings};
 type Done = Result<(), ModelError>;
 
 /// The days of history that a new process keeps. Camunda 7 and Operaton refuse a process that does not say.
-pub(crate) const TIME_TO_LIVE: &str = "180";
+pub const TIME_TO_LIVE: &str = "180";
 
 impl Engine {
     /// Drops the settings that a new or retyped element cannot have.
@@ -53,7 +54,7 @@ impl Engine {
     pub(crate) fn follow(self, tx: &mut Transaction<'_>, changes: &Changes) -> Done {
         for change in changes {
             let Ok(element) = tx.element(change.handle()) else { continue };
-            let (is_text, owner) = (matches!(change, Change::Added(_) | Change::Text(_)), owner_of(element));
+            let (is_text, owner) = (matches!(change, Change::Added(_) | Change::Text(_)), owner(element).handle());
             match element.kind() {
                 Kind::Process if change.attribute() == Some("id") => self.follow_process_id(tx, change.handle())?,
                 Kind::Script if is_text && self.sets_only_text(changes, owner) => {
@@ -127,12 +128,6 @@ impl Engine {
         }
         Ok(())
     }
-}
-
-/// Returns the flow node or flow that a script or condition belongs to.
-fn owner_of(element: Element<'_>) -> Handle {
-    let is_owner = |outer: &Element<'_>| outer.kind().is_flow_node() || outer.kind() == Kind::SequenceFlow;
-    element.ancestors().find(is_owner).unwrap_or(element).handle()
 }
 
 /// Sets the direction of each gateway that an edit added or rewired, in a file for jBPM, which refuses one without.

@@ -94,6 +94,11 @@ impl<'m> Element<'m> {
         self.ancestors().find(|element| element.kind().is_scope())
     }
 
+    /// Returns whether the element is an event sub-process, which is started by an event instead of a sequence flow.
+    pub fn is_event_sub_process(self) -> bool {
+        self.cast().is_some_and(crate::SubProcess::is_triggered_by_event)
+    }
+
     /// Iterates over the element's child elements in document order.
     pub fn children(self) -> impl Iterator<Item = Self> {
         self.model.tree.children(self.handle).filter_map(move |handle| self.model.get(handle))

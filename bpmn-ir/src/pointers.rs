@@ -35,6 +35,7 @@ forward!(Check {
     fn fixes(model: &Model, problem: &Problem) -> Vec<Fix>;
     fn fixes_for_each(model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>>;
     fn effort(model: &Model) -> usize;
+    fn check_with_effort(model: &Model) -> (Vec<Problem>, usize);
 });
 
 forward!(Layout {

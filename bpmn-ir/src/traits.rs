@@ -73,6 +73,12 @@ pub trait Check: MaybeSend {
         let _ = model;
         0
     }
+
+    /// Returns what [`Check::check`] and [`Check::effort`] return for `model`. An editor calls this before it tries
+    /// fixes. Override it if the check finds out its effort on the way.
+    fn check_with_effort(&self, model: &Model) -> (Vec<Problem>, usize) {
+        (self.check(model), self.effort(model))
+    }
 }
 
 /// A layout engine, which updates a model's shapes and edges (its DI) after the process has been edited.

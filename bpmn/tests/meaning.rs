@@ -2,7 +2,9 @@
 
 mod support;
 
+use bpmn::api::Options;
 use bpmn::edit::Editor;
+use bpmn::engines::Engine;
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Element, Extensions, Kind, Severity};
 use serde_json::{Value, json};
@@ -379,5 +381,75 @@ fn steps_behind_a_merge_become_parallel() {
             (split("a"), split("a").kind(), split("a").outgoing().len()),
             (split("b"), Kind::ParallelGateway, 2)
         );
+    }
+}
+
+#[test]
+fn a_kept_branch_keeps_the_listeners_on_its_flows() {
+    let branches = json!([{"condition": "yes", "path": [task("a")]}, {"condition": "no", "path": [task("b")]}]);
+    let mut editor = between_events(json!([gateway("exclusiveGateway", branches)]));
+    let flow_into = |editor: &Editor, id: &str| {
+        editor.model().find(id).unwrap().cast::<bpmn::ir::FlowNode>().unwrap().incoming()[0].handle()
+    };
+    let listener = bpmn::ir::VendorElement::new("http://camunda.org/schema/1.0/bpmn", "executionListener");
+    for id in ["a", "end"] {
+        let (flow, listener) = (flow_into(&editor, id), listener.clone().with_attribute("class", id));
+        editor.edit(|tx| tx.add_vendor_element(flow, &listener).map(drop)).unwrap();
+    }
+    edit(&mut editor, "delete_element", json!({"element_id": "split", "keep_branch": "yes"}));
+    assert_eq!(flows(editor.model()), "a>end start>a");
+    for id in ["a", "end"] {
+        let listeners = editor.model().get(flow_into(&editor, id)).unwrap().vendor_elements();
+        assert_eq!(Vec::from_iter(listeners.map(|it| it.attribute("class"))), [Some(id)]);
+    }
+}
+
+#[test]
+fn an_existing_handler_rejoins_its_parallel_branch_through_a_merge() {
+    let timer = json!({"type": "duration", "value": "P1D"});
+    let event = json!({"id": "late", "timer": timer, "cancel_activity": false, "path": [task("remind")]});
+    let interrupt =
+        json!({"function": "update_element", "arguments": {"new_element": {"id": "late", "cancel_activity": true}}});
+    let redirect =
+        json!({"function": "redirect_branch", "arguments": {"branch_condition": "late", "next_id": "split-join"}});
+    for batch in [json!([interrupt]), json!([interrupt, redirect]), json!([redirect, interrupt])] {
+        let mut editor = between_events(json!([gateway("parallelGateway", json!([[task("a")], [task("b")]]))]));
+        edit(&mut editor, "attach_event", json!({"host_id": "a", "event": event}));
+        editor.apply(&editor.parse_batch(&batch.to_string()).unwrap()).unwrap();
+        let merge = editor.model().all::<Element>().find(|it| it.kind() == Kind::ExclusiveGateway).unwrap();
+        for flow in [format!("a>{}", merge.id().unwrap()), format!("remind>{}", merge.id().unwrap())] {
+            has(&flows(editor.model()), &flow);
+        }
+        assert_eq!(editor.model().all::<Element>().filter(|it| it.kind() == Kind::EndEvent).count(), 1);
+    }
+}
+
+#[test]
+fn steps_with_too_many_runs_are_extracted_only_if_every_merge_waits() {
+    let long = |branch: usize| Vec::from_iter((0..12).map(|step| task(&format!("t{branch}_{step}"))));
+    let block = gateway("parallelGateway", Value::from_iter((0..8).map(long)));
+    let extract = json!({"first_id": "split", "label": "Part"});
+    edit(&mut between_events(json!([block, task("after")])), "extract_subprocess", extract.clone());
+    let mut editor = between_events(json!([block, task("after")]));
+    call(&mut editor, "update_element", json!({"new_element": {"id": "split-join", "type": "exclusiveGateway"}}))
+        .unwrap();
+    refuses(&mut editor, "extract_subprocess", extract, "too many runs");
+}
+
+#[test]
+fn a_time_that_does_not_exist_is_reported_once() {
+    let timer = json!({"type": "intermediateCatchEvent", "id": "wait", "timer": {"type": "date", "value": "2027-02-28T09:00:00Z"}});
+    let xml = text(&between_events(json!([timer]))).replace("02-28", "02-30").replace(r#" isExecutable="false""#, "");
+    let xml = xml.replace("process id=", r#"process isExecutable="true" xmlns:v="VENDOR" v:versionTag="1" id="#);
+    for (engine, namespace, named_rule) in [
+        (Engine::Camunda8, "http://camunda.org/schema/zeebe/1.0", "engine-timer"),
+        (Engine::Camunda7, "http://camunda.org/schema/1.0/bpmn", "timer-syntax"),
+    ] {
+        let rules = |options: Options| {
+            let problems = options.editor(bpmn::xml::read_str(&xml.replace("VENDOR", namespace)).unwrap()).check();
+            Vec::from_iter(problems.iter().map(|it| it.rule().to_owned()).filter(|rule| rule.contains("timer")))
+        };
+        assert_eq!(rules(Options::new()), ["timer-syntax"]);
+        assert_eq!(rules(Options::new().with_engine(Some(engine))), [named_rule]);
     }
 }

@@ -1,7 +1,7 @@
 //! Adds what an engine needs beyond plain BPMN: a worker or a person for each step, and a message for each exchange.
 //! Settings that the model already has are kept.
 
-use bpmn_engines::{Engine, Entry, Listener, Settings};
+use bpmn_engines::{Engine, Entry, Listener, Settings, TIME_TO_LIVE};
 use bpmn_ir::outline::{Step, Triggers};
 use bpmn_ir::{Element, FlowNode, Handle, Kind, MessageFlow, ModelError, SubProcess};
 
@@ -131,7 +131,7 @@ impl Rewriter<'_> {
         let format = view.attribute("scriptFormat").map(str::to_lowercase);
         let new = match view.kind() {
             Kind::Process if matches!(engine, Engine::Camunda7 | Engine::Operaton) && old.time_to_live.is_none() => {
-                new.with_time_to_live("180")
+                new.with_time_to_live(TIME_TO_LIVE)
             }
             // A form key is for a user task that is a job.
             Kind::UserTask if !is_camunda8 || old.form_key.is_some() => new,

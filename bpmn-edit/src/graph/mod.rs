@@ -3,6 +3,7 @@
 mod branch;
 mod endings;
 mod piece;
+mod rejoin;
 mod run;
 mod scope;
 mod spot;
@@ -14,6 +15,7 @@ use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, Kind, SequenceFlow};
 pub(crate) use branch::find_branch;
 pub(crate) use endings::{Endings, run_in_words};
 pub(crate) use piece::Piece;
+pub(crate) use rejoin::Rejoin;
 pub(crate) use run::{Run, add_beside, lead, lead_as_one};
 pub(crate) use scope::{crossing_notes, data_clash, is_compensation_boundary, tie_between, widen_data_scopes};
 pub(crate) use spot::Spot;
@@ -103,6 +105,15 @@ pub(crate) fn is_empty_parallel_branch(flow: SequenceFlow<'_>) -> bool {
     let split = flow.source().filter(|split| split.outgoing().len() > 1);
     let join = flow.target().filter(|join| join.incoming().len() > 1);
     [split, join].iter().all(|end| end.is_some_and(|end| end.kind() == Kind::ParallelGateway))
+}
+
+/// Returns whether an event neither throws nor catches anything.
+pub(crate) fn is_plain(event: Event<'_>) -> bool {
+    event.triggers().next().is_none() && event.message_flows().next().is_none()
+}
+
+pub(crate) fn is_plain_end(node: FlowNode<'_>) -> bool {
+    node.kind() == Kind::EndEvent && node.cast().is_some_and(is_plain)
 }
 
 /// Returns whether a node waits for a token on several of its incoming flows.

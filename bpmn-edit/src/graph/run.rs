@@ -106,7 +106,18 @@ pub(crate) fn lead_as_one(tx: &mut Transaction<'_>, flows: &[Handle], gateway: H
     if flows.len() < 2 || tx.element(gateway)?.kind() != Kind::ParallelGateway {
         return lead(tx, flows, gateway);
     }
-    let merge = add_beside(tx, gateway, Kind::ExclusiveGateway, None)?;
+    add_merge(tx, flows, gateway, gateway).map(drop)
+}
+
+/// Leads `flows` to `target` through a new exclusive gateway in the lane of `neighbour`, and returns that gateway.
+pub(super) fn add_merge(
+    tx: &mut Transaction<'_>,
+    flows: &[Handle],
+    target: Handle,
+    neighbour: Handle,
+) -> Result<Handle, ModelError> {
+    let merge = add_beside(tx, neighbour, Kind::ExclusiveGateway, None)?;
     lead(tx, flows, merge)?;
-    tx.connect(merge, gateway).map(drop)
+    tx.connect(merge, target)?;
+    Ok(merge)
 }

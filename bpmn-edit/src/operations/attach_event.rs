@@ -1,9 +1,7 @@
-use std::collections::HashSet;
-
 use bpmn_ir::outline::Step;
-use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Transaction};
+use bpmn_ir::{Element, FlowNode, Kind, ModelError, Transaction};
 
-use crate::graph::{Piece, add_beside, lead, synchronises};
+use crate::graph::Rejoin;
 
 arguments! {
     /// Attaches a boundary event, such as a timer or an error, to an activity, with the `path` that handles it.
@@ -28,8 +26,9 @@ impl AttachEvent {
         let existing = existing.filter(|event| event.kind() == Kind::BoundaryEvent && !self.event.has_structure());
         let Some(event) = existing.map(Element::handle) else {
             let mut event = self.event.clone();
-            if let Some(arriving) = self.flows_into_join(tx.view(host)?) {
-                event.next = Some(merge_before_join(tx, &arriving)?);
+            if let Some(rejoin) = self.rejoin(tx.view(host)?) {
+                let merge = rejoin.merge(tx)?;
+                event.next = Some(tx.ensure_id(merge)?);
             }
             return tx.add_boundary_event(host, &event).map(drop);
         };
@@ -40,9 +39,9 @@ impl AttachEvent {
         tx.set_fields(event, &self.event)
     }
 
-    /// Finds the flows by which `host`'s branch reaches a parallel join, if the event's path must reach it in their
-    /// place: the event interrupts, and its path names that join as `next`, or does not say how it ends.
-    fn flows_into_join(&self, host: FlowNode<'_>) -> Option<Vec<Handle>> {
+    /// Finds the parallel join after `host`, if the event's path must reach it in place of the host's branch: the event
+    /// interrupts, and its path names that join as `next`, or does not say how it ends.
+    fn rejoin(&self, host: FlowNode<'_>) -> Option<Rejoin> {
         let event = &self.event;
         let is_compensation = event.event_definition == Some(Kind::CompensateEventDefinition.into());
         let last = event.path.as_ref().and_then(|path| path.last()).unwrap_or(event);
@@ -52,30 +51,7 @@ impl AttachEvent {
         if event.cancel_activity == Some(false) || is_compensation || !is_open {
             return None;
         }
-        let (mut node, mut seen) = (host, HashSet::new());
-        while seen.insert(node) {
-            let piece = Piece::at(node).ok()?;
-            node = host.model().get(piece.next?)?.cast()?;
-            if node.kind() == Kind::ParallelGateway && synchronises(node) {
-                let is_meant = event.next.as_ref().is_none_or(|id| host.model().find(id).is_ok_and(|it| it == *node));
-                return is_meant.then_some(piece.leaving);
-            }
-        }
-        None
+        let names = |id: &String, join| host.model().find(id).is_ok_and(|it| it.handle() == join);
+        Rejoin::after(host).filter(|rejoin| event.next.as_ref().is_none_or(|id| names(id, rejoin.join)))
     }
-}
-
-/// Leads `flows` into their join through an exclusive gateway, and returns its id.
-fn merge_before_join(tx: &mut Transaction<'_>, flows: &[Handle]) -> Result<String, ModelError> {
-    let (source, join) = tx.element(flows[0])?.ends().ok_or(ModelError::Gone)?;
-    let is_merge = source.kind() == Kind::ExclusiveGateway
-        && source.cast().is_some_and(|it: FlowNode<'_>| it.outgoing().len() == 1);
-    let (source, join) = (source.handle(), join.handle());
-    if is_merge && flows.len() == 1 {
-        return tx.ensure_id(source);
-    }
-    let merge = add_beside(tx, source, Kind::ExclusiveGateway, None)?;
-    lead(tx, flows, merge)?;
-    tx.connect(merge, join)?;
-    tx.ensure_id(merge)
 }

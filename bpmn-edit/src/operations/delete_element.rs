@@ -1,7 +1,7 @@
-use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction};
+use bpmn_ir::{DataReference, Element, FlowNode, Handle, Kind, ModelError, Pool, Transaction, VendorElement};
 
 use super::{find_whole, swimlanes};
-use crate::graph::{Piece, find_branch, handlers, handles, only_behind};
+use crate::graph::{Piece, find_branch, handlers, handles, only_behind, synchronises};
 
 arguments! {
     /// Removes an element and closes the gap. A gateway goes with its branches, an activity with its boundary events.
@@ -65,8 +65,7 @@ fn keep_only(tx: &mut Transaction<'_>, gateway: Handle, kept: Handle) -> Result<
     discard(tx, &[handles(others), handles(behind)].concat())?;
     tx.set_default(kept, false)?;
     tx.set_condition(kept, "")?;
-    Piece::at(tx.view(gateway)?)?.bypass(tx)?;
-    discard(tx, &[gateway])?;
+    skip_gateway(tx, gateway)?;
     joins.into_iter().try_for_each(|join| dissolve(tx, join))
 }
 
@@ -79,8 +78,23 @@ pub(super) fn dissolve(tx: &mut Transaction<'_>, gateway: Handle) -> Result<(), 
             matches!((&node.incoming()[..], &node.outgoing()[..]), ([_], [only]) if only.condition().is_none());
         node.kind().is_gateway() && passes && node.label().is_none() && node.documentation().is_none() && !has_settings
     };
-    let Some(node) = tx.view(gateway).ok().filter(is_idle) else { return Ok(()) };
-    Piece::at(node)?.bypass(tx)?;
+    if tx.view(gateway).is_ok_and(|node| is_idle(&node)) { skip_gateway(tx, gateway) } else { Ok(()) }
+}
+
+/// Removes a gateway that has one way out. The flows into it take the place of that flow, and get its listeners.
+fn skip_gateway(tx: &mut Transaction<'_>, gateway: Handle) -> Result<(), ModelError> {
+    let node: FlowNode<'_> = tx.view(gateway)?;
+    let piece = Piece::at(node)?;
+    // On the flows into a parallel join, a listener would run once for each of them.
+    let leaving = node.outgoing().into_iter().filter(|_| !synchronises(node));
+    let listeners = leaving.flat_map(|flow| flow.vendor_elements()).filter(|it| it.local_name().ends_with("Listener"));
+    let listeners: Vec<_> = listeners.map(VendorElement::read).collect::<Result<_, _>>()?;
+    for &flow in &piece.entering {
+        for listener in &listeners {
+            tx.add_vendor_element(flow, listener)?;
+        }
+    }
+    piece.bypass(tx)?;
     discard(tx, &[gateway])
 }
 

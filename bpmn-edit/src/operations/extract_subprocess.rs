@@ -1,8 +1,8 @@
 use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, SubProcess, Transaction};
 
-use super::inline_subprocess::{SCOPE_ENDS, is_plain_end};
+use super::inline_subprocess::SCOPE_ENDS;
 use super::move_element::move_to_scope;
-use crate::graph::{Endings, Run, add_beside, lead, run_in_words, synchronises};
+use crate::graph::{Endings, Run, add_beside, is_plain_end, lead, run_in_words, synchronises};
 
 arguments! {
     /// Wraps a step, or a run of steps, in a new sub-process.
@@ -70,6 +70,16 @@ fn differing_run(sub_process: SubProcess<'_>, end: Handle, next: FlowNode<'_>, i
             "after {run} the path ends, and in a sub-process it would {effect}; choose steps whose paths all lead on"
         ));
     }
-    let run = endings.early.filter(|_| !is_joined && !is_plain_end(next))?;
-    Some(format!("after {}, {next} starts now while other steps still run, and it would wait for them", words(&run)))
+    if is_joined || is_plain_end(next) {
+        return None;
+    }
+    if let Some(run) = endings.early {
+        let run = words(&run);
+        return Some(format!("after {run}, {next} starts now while other steps still run, and it would wait for them"));
+    }
+    // All paths lead on, so one can end before another only by passing a merge that does not wait.
+    let is_merge = |node: &FlowNode<'_>| node.incoming().len() > 1 && !synchronises(*node);
+    let merge = sub_process.contents().nodes().find(is_merge).filter(|_| !endings.is_complete)?;
+    let merge = if merge.handle() == end { next } else { merge };
+    Some(format!("these steps have too many runs to tell whether paths can pass {merge} together; choose fewer steps"))
 }

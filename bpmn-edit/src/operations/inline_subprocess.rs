@@ -1,7 +1,9 @@
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, ModelError, SubProcess, Transaction};
 
 use super::delete_element::discard;
-use crate::graph::{Endings, Piece, add_beside, data_clash, handles, lead_as_one, run_in_words, tie_between};
+use crate::graph::{
+    Endings, Piece, add_beside, data_clash, handles, is_plain, is_plain_end, lead_as_one, run_in_words, tie_between,
+};
 
 arguments! {
     /// Replaces a sub-process by its contents.
@@ -64,14 +66,6 @@ impl InlineSubprocess {
 /// The triggers of end events that end all of their scope.
 pub(super) const SCOPE_ENDS: [Kind; 2] = [Kind::TerminateEventDefinition, Kind::CancelEventDefinition];
 
-fn is_plain(event: Event<'_>) -> bool {
-    event.triggers().next().is_none() && event.message_flows().next().is_none()
-}
-
-pub(super) fn is_plain_end(node: FlowNode<'_>) -> bool {
-    node.kind() == Kind::EndEvent && node.cast().is_some_and(is_plain)
-}
-
 /// Returns whether the paths of a sub-process need a parallel join, for `next` to run once, after all of them.
 fn needs_join(sub_process: SubProcess<'_>, endings: &Endings, next: FlowNode<'_>) -> Result<bool, ModelError> {
     let reason = match &endings.early {
@@ -128,9 +122,7 @@ fn obstacle(sub_process: SubProcess<'_>) -> Option<String> {
         return Some("no place in the flow".to_owned());
     }
     let ends_scope = |end: Event<'_>| SCOPE_ENDS.iter().any(|&kind| end.trigger(kind).is_some());
-    let is_scoped = |node: &Element<'_>| {
-        node.cast().is_some_and(SubProcess::is_triggered_by_event) || node.cast().is_some_and(ends_scope)
-    };
+    let is_scoped = |node: &Element<'_>| node.is_event_sub_process() || node.cast().is_some_and(ends_scope);
     let part = (sub_process.boundary_events().map(Element::from))
         .chain(sub_process.message_flows().map(Element::from))
         .chain(sub_process.data_associations().map(Element::from))

@@ -1,4 +1,4 @@
-use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Repetition, Task, Transaction};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, ModelError, Task, Transaction};
 
 use super::delete_element::discard;
 use crate::graph::{Piece, handles, is_compensation_boundary, is_empty_parallel_branch};
@@ -82,10 +82,6 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     }
     let throws = task.referrers().filter(|reference| reference.attribute() == Some("activityRef"));
     let throws = handles(throws.map(|reference| reference.holder()));
-    let lost = lost_parts(task);
-    if !lost.is_empty() {
-        tx.note(format!("dropped with {task}: its {}", lost.join(", ")));
-    }
 
     links.into_iter().try_for_each(|(link, source, target)| tx.set_ends(link, source, target))?;
     data.into_iter().try_for_each(|(_, source, target)| tx.add_data_association(source, target).map(drop))?;
@@ -99,16 +95,4 @@ fn absorb(tx: &mut Transaction<'_>, kept: Handle, other: Handle) -> Result<(), M
     let empty: Vec<_> =
         piece.entering.into_iter().filter(|&flow| tx.view(flow).is_ok_and(is_empty_parallel_branch)).collect();
     discard(tx, &[vec![other], empty].concat())
-}
-
-/// Names the parts of a task that a merge does not carry over.
-fn lost_parts(task: FlowNode<'_>) -> Vec<String> {
-    let is_lost = |part: &Element<'_>| {
-        part.cast::<Repetition<'_>>().is_some() || matches!(part.kind(), Kind::Script | Kind::IoSpecification)
-    };
-    let mut lost: Vec<_> = task.children().filter(is_lost).map(|part| part.kind().to_string()).collect();
-    if task.vendor_elements().next().is_some() || task.attributes().any(|attribute| attribute.namespace().is_some()) {
-        lost.push("vendor data".to_owned());
-    }
-    lost
 }

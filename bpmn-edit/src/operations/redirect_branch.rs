@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
-use bpmn_ir::{FlowNode, Kind, ModelError, SequenceFlow, Transaction};
+use bpmn_ir::{FlowNode, Handle, Kind, ModelError, SequenceFlow, Transaction};
 
 use super::delete_element::discard;
-use crate::graph::{Piece, choice, find_branch, handles, only_behind};
+use crate::graph::{Piece, Rejoin, choice, find_branch, handles, is_plain_end, lead, only_behind};
 
 arguments! {
     /// Lets a branch end at another element. The steps on the branch stay.
@@ -37,34 +37,63 @@ impl RedirectBranch {
         let is_branch =
             branch.source().is_some_and(|source| source.outgoing().len() > 1 || source.kind() == Kind::BoundaryEvent);
         // A target on the branch itself means skipping ahead to it.
-        let tail = if is_branch && !own.contains(&next) { tail(branch, &own)? } else { Tail::Flows(vec![branch]) };
+        let tail =
+            if is_branch && !own.contains(&next) { tail(branch, &own)? } else { Tail::Flows(vec![branch.handle()]) };
+        let rejoin = branch.source().and_then(|source| Rejoin::of_event(*source));
+        let rejoin = rejoin.filter(|rejoin| rejoin.join == next.handle() && !own.contains(&next));
         let next = next.handle();
-        match tail {
-            Tail::Node(last) => tx.connect(last.handle(), next).map(drop),
-            Tail::Flows(flows) => {
-                let is_obsolete = |end: &FlowNode<'_>| {
-                    end.kind() == Kind::EndEvent
-                        && end.handle() != next
-                        && end.incoming().iter().all(|flow| flows.contains(flow))
-                };
-                let obsolete = handles(flows[0].target().filter(is_obsolete));
-                handles(flows).into_iter().try_for_each(|flow| tx.set_target(flow, next))?;
-                discard(tx, &obsolete)
-            }
-        }
+        let next = rejoin.map_or(Ok(next), |rejoin| rejoin.merge(tx))?;
+        tail.lead_to(tx, next)
     }
 }
 
+/// Leads the handler of a boundary event that has come to interrupt back into its host's parallel branch, if it leads
+/// straight to that branch's join or does not say how it ends.
+pub(super) fn rejoin_handler(tx: &mut Transaction<'_>, event: Handle) -> Result<(), ModelError> {
+    let view: FlowNode<'_> = tx.view(event)?;
+    let (Some(rejoin), &[branch]) = (Rejoin::of_event(*view), &view.outgoing()[..]) else { return Ok(()) };
+    let Ok(tail) = tail(branch, &only_behind([branch]).into_iter().collect()) else { return Ok(()) };
+    if let Tail::Flows(flows) = &tail {
+        let is_open = |end: FlowNode<'_>| end.handle() == rejoin.join || is_plain_end(end) && end.label().is_none();
+        if !tx.view::<SequenceFlow<'_>>(flows[0])?.target().is_some_and(is_open) {
+            return Ok(());
+        }
+    }
+    let note =
+        format!("{view} interrupts now, so its path leads on to {}, which waits for it", tx.element(rejoin.join)?);
+    tx.note(note);
+    let merge = rejoin.merge(tx)?;
+    tail.lead_to(tx, merge)
+}
+
 /// Where a branch stops.
-enum Tail<'m> {
+enum Tail {
     /// The flows by which it rejoins the process, or reaches its end event.
-    Flows(Vec<SequenceFlow<'m>>),
+    Flows(Vec<Handle>),
     /// Its last node, which nothing follows.
-    Node(FlowNode<'m>),
+    Node(Handle),
+}
+
+impl Tail {
+    /// Lets the branch go on to `next`, and removes an end event that only it reached.
+    fn lead_to(self, tx: &mut Transaction<'_>, next: Handle) -> Result<(), ModelError> {
+        let flows = match self {
+            Self::Node(last) => return tx.connect(last, next).map(drop),
+            Self::Flows(flows) => flows,
+        };
+        let is_obsolete = |end: &FlowNode<'_>| {
+            end.kind() == Kind::EndEvent
+                && end.handle() != next
+                && end.incoming().iter().all(|flow| flows.contains(&flow.handle()))
+        };
+        let obsolete = handles(tx.view::<SequenceFlow<'_>>(flows[0])?.target().filter(is_obsolete));
+        lead(tx, &flows, next)?;
+        discard(tx, &obsolete)
+    }
 }
 
 /// Follows a branch through `own`, the nodes that only it leads to.
-fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tail<'m>, ModelError> {
+fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tail, ModelError> {
     let (mut flows, mut passed) = (vec![branch], HashSet::new());
     while let Some(node) =
         flows[0].target().filter(|node| own.contains(node) && node.kind() != Kind::EndEvent && passed.insert(*node))
@@ -73,7 +102,7 @@ fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tai
         if outgoing.is_empty() && !node.can_be_left() {
             return Err(ModelError::unsuitable(node, "ends the branch, and no flow can leave it; delete it first"));
         } else if outgoing.is_empty() {
-            return Ok(Tail::Node(node));
+            return Ok(Tail::Node(node.handle()));
         }
         outgoing.retain(|flow| flow.target().is_none_or(|target| !passed.contains(&target)));
         if outgoing.len() != 1 {
@@ -87,5 +116,5 @@ fn tail<'m>(branch: SequenceFlow<'m>, own: &HashSet<FlowNode<'m>>) -> Result<Tai
         }
         flows = outgoing;
     }
-    Ok(Tail::Flows(flows))
+    Ok(Tail::Flows(handles(flows)))
 }

@@ -1,4 +1,4 @@
-use bpmn_ir::outline::{Outline, Step};
+use bpmn_ir::outline::{Outline, Step, is_host_key};
 use bpmn_ir::{ModelError, Transaction};
 
 arguments! {
@@ -40,7 +40,7 @@ impl ReplaceProcess {
         let (mut outline, _) = Outline::of(tx.model(), tx.extensions())?;
         let Self { process, process_id, label, documentation, executable, lanes, message_flows, extra } = self.clone();
         // An extension's data on the whole diagram stays by itself, and may not fit the new content.
-        outline.extra.retain(|key, _| key.starts_with("x-"));
+        outline.extra.retain(|key, _| is_host_key(key));
         outline.extra.extend(extra);
         if !process.iter().any(|step| step.kind.is_some_and(|kind| kind.0.is_flow_node())) {
             let extra = std::mem::take(&mut outline.extra);
@@ -60,7 +60,7 @@ impl From<Outline> for ReplaceProcess {
     fn from(outline: Outline) -> Self {
         let Outline { process, process_id, label, documentation, executable, lanes, message_flows, mut extra, .. } =
             outline;
-        extra.retain(|key, _| !key.starts_with("x-"));
+        extra.retain(|key, _| !is_host_key(key));
         let process = process.unwrap_or_default();
         Self { process, process_id, label, documentation, executable, lanes, message_flows, extra }
     }

@@ -4,12 +4,15 @@ use bpmn_ir::{Change, Element, Event, FlowNode, Handle, Kind, Model, ModelError,
 
 use super::Operation;
 use super::delete_element::{discard, dissolve};
-use crate::graph::{handles, is_compensation_boundary, is_empty_parallel_branch};
+use super::redirect_branch::rejoin_handler;
+use crate::graph::{handles, is_compensation_boundary, is_empty_parallel_branch, is_plain_end};
 
 type Done = Result<(), ModelError>;
 
 pub(crate) fn tidy(tx: &mut Transaction<'_>, batch: &[Operation]) -> Done {
     let has_move = batch.iter().any(|operation| matches!(operation, Operation::MoveElement(_)));
+    // An outline says where each path ends.
+    let has_outline = batch.iter().any(|operation| matches!(operation, Operation::ReplaceProcess(_)));
     for change in &tx.changes() {
         if let Change::Removed(trigger) = change {
             unwire_compensation(tx, *trigger)?;
@@ -23,6 +26,13 @@ pub(crate) fn tidy(tx: &mut Transaction<'_>, batch: &[Operation]) -> Done {
             Kind::CompensateEventDefinition if is_new => {
                 let flows = element.parent().and_then(Element::cast).map(FlowNode::outgoing).unwrap_or_default();
                 handles(flows).into_iter().try_for_each(|flow| wire_compensation(tx, flow))?;
+            }
+            Kind::BoundaryEvent if !has_outline && change.attribute() == Some("cancelActivity") => {
+                let interrupted =
+                    |model: &Model| model.get(handle).and_then(Element::cast).is_some_and(Event::is_interrupting);
+                if !tx.before(interrupted) {
+                    rejoin_handler(tx, handle)?;
+                }
             }
             Kind::LinkEventDefinition if change.attribute() == Some("name") => rename_link(tx, handle)?,
             _ => {}
@@ -49,12 +59,9 @@ fn wire_compensation(tx: &mut Transaction<'_>, flow: Handle) -> Done {
     else {
         return Ok(());
     };
-    let is_bare_end = |node: &FlowNode<'_>| {
-        let is_plain = node.cast::<Event<'_>>().is_some_and(|end| end.triggers().next().is_none());
-        node.kind() == Kind::EndEvent && is_plain && node.incoming().len() == 1
-    };
+    let is_own_end = |node: &FlowNode<'_>| is_plain_end(*node) && node.incoming().len() == 1;
     let after: Vec<_> = handler.outgoing().into_iter().filter_map(|flow| flow.target()).collect();
-    let is_alone = event.outgoing().len() == 1 && handler.incoming().len() == 1 && after.iter().all(is_bare_end);
+    let is_alone = event.outgoing().len() == 1 && handler.incoming().len() == 1 && after.iter().all(is_own_end);
     if !handler.kind().is_activity() || !is_alone {
         let reason = format!(
             "needs a single activity with no other flows as its handler, which {handler} is not; several steps can go \

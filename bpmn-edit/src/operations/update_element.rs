@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use bpmn_ir::json::JsonError;
-use bpmn_ir::outline::{EventReference, Outline, Step};
+use bpmn_ir::outline::{EventReference, Outline, Step, is_host_key};
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, MessageFlow, ModelError, Task, Transaction};
 use serde::Deserialize;
 use serde_json::Value;
@@ -101,7 +101,7 @@ fn ids_in(outline: &Value) -> HashSet<String> {
 /// Removes from an outline the message flows, associations and data links to the elements in `gone`.
 fn drop_links(outline: &mut Value, gone: &HashSet<String>) {
     let is_gone = |id: &Value| id.as_str().is_some_and(|id| gone.contains(id));
-    for (key, value) in outline.as_object_mut().into_iter().flatten().filter(|(key, _)| !key.starts_with("x-")) {
+    for (key, value) in outline.as_object_mut().into_iter().flatten().filter(|(key, _)| !is_host_key(key)) {
         let names_data = matches!(key.as_str(), "reads" | "writes");
         if let Some(list) = value.as_array_mut() {
             list.retain(|item| {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::findings::{Findings, Rule};
 use super::juel_engines::{self as shared, check_attributes, check_syntax};
-use super::support::{associated, filled, is_event_sub_process, made_up_name, starts_of, trigger_kind, trigger_of};
+use super::support::{associated, filled, made_up_name, starts_of, trigger_kind, trigger_of};
 use crate::Part;
 use crate::syntax::juel;
 use crate::table::throws_message;
@@ -128,7 +128,7 @@ fn check_flow<'m>(flow: SequenceFlow<'m>, findings: &mut Findings<'m>) {
     if let Some(gateway) = flow.source().filter(|source| source.kind() == ExclusiveGateway) {
         shared::check_exclusive_flow(flow, gateway, findings);
     }
-    let is_outside = |end: &FlowNode<'_>| is_event_sub_process(**end) || end.flag("isForCompensation") == Some(true);
+    let is_outside = |end: &FlowNode<'_>| end.is_event_sub_process() || end.flag("isForCompensation") == Some(true);
     if let Some(end) = [flow.source(), flow.target()].into_iter().flatten().find(is_outside) {
         findings.refuse(Rule::Structure, *flow, format!("{end} can have no sequence flows"));
     }
@@ -386,7 +386,7 @@ fn check_mappings<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
     let Some(mappings) = engine.extensions(element, "inputOutput").next() else { return };
     let has_outputs = mappings.children().any(|mapping| engine.owns(mapping, "outputParameter"));
     let is_multi_instance = element.child(MultiInstanceLoopCharacteristics).is_some();
-    if engine.is_misplaced(element, "inputOutput") || is_event_sub_process(element) {
+    if engine.is_misplaced(element, "inputOutput") || element.is_event_sub_process() {
         findings.refuse(Rule::MisplacedSetting, element, "this type of element can have no mappings");
     } else if has_outputs && (is_multi_instance || element.kind() == EndEvent) {
         let cause = "an end event or a multi-instance activity can have no output mappings";

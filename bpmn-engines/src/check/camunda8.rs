@@ -149,7 +149,7 @@ fn check_wiring<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
     let cause = match node.kind() {
         BoundaryEvent if is_entered => "no flow may lead to it",
         EndEvent if is_left => "no flow may leave it",
-        _ if (is_handler || is_event_sub_process(*node)) && (is_entered || is_left) => "it can have no sequence flows",
+        _ if (is_handler || node.is_event_sub_process()) && (is_entered || is_left) => "it can have no sequence flows",
         _ if is_handler && node.boundary_events().next().is_some() => {
             "a compensation handler can have no boundary event"
         }

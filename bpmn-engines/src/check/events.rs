@@ -7,7 +7,7 @@ use bpmn_ir::{Element, Event, FlowNode, Kind::*, TimerKind, Trigger};
 use serde_json::json;
 
 use super::findings::{Findings, Rule};
-use super::support::{filled, is_deployed, is_event_sub_process, made_up_name, starts_of, trigger_kind, trigger_of};
+use super::support::{filled, is_deployed, made_up_name, starts_of, trigger_kind, trigger_of};
 use crate::Engine::{self, Camunda8, Flowable};
 use crate::engine::is_at_least;
 use crate::syntax::{juel, time};
@@ -33,7 +33,7 @@ fn supported(engine: Engine, event: Element<'_>) -> &'static str {
     match (event.kind(), engine) {
         (StartEvent, Flowable) if scope.is_none() => "none message timer signal",
         (StartEvent, _) if scope.is_none() => "none message timer signal conditional",
-        (StartEvent, _) if !scope.is_some_and(is_event_sub_process) => "none",
+        (StartEvent, _) if !scope.is_some_and(Element::is_event_sub_process) => "none",
         (StartEvent, Camunda8 | Flowable) => "message timer signal conditional error escalation",
         (StartEvent, _) => "message timer signal conditional error escalation compensate",
         (IntermediateCatchEvent, Flowable) => "message timer signal conditional",
@@ -56,7 +56,7 @@ fn is_ignored(engine: Engine, event: Element<'_>, word: &str) -> bool {
         (Camunda8, kind) => starts_process || kind == IntermediateThrowEvent,
         (Flowable, StartEvent | IntermediateThrowEvent) => ["none", "terminate", "link"].contains(&word),
         (Flowable, kind) => kind == EndEvent,
-        (_, StartEvent) if !event.parent().is_some_and(is_event_sub_process) => {
+        (_, StartEvent) if !event.parent().is_some_and(Element::is_event_sub_process) => {
             starts_process || ["cancel", "terminate", "link"].contains(&word)
         }
         (_, kind) => matches!(kind, EndEvent | IntermediateThrowEvent),
@@ -111,7 +111,7 @@ fn check_event<'m>(event: Event<'m>, findings: &mut Findings<'m>) {
         EscalationEventDefinition => check_code(element, trigger, "escalationRef", "escalationCode", findings),
         CompensateEventDefinition if trigger.attribute("activityRef").is_some() && !element.kind().is_catch_event() => {
             let scopes =
-                [element.parent(), element.parent().filter(|it| is_event_sub_process(*it)).and_then(Element::parent)];
+                [element.parent(), element.parent().filter(|it| it.is_event_sub_process()).and_then(Element::parent)];
             if !trigger.compensated_activity().is_some_and(|it| engine == Flowable || scopes.contains(&it.parent())) {
                 findings.refuse(Rule::Structure, element, "the activity that it compensates is not in its scope");
             }
@@ -192,7 +192,7 @@ fn check_timer<'m>(event: Event<'m>, trigger: Trigger<'m>, findings: &mut Findin
     } else if engine == Camunda8
         && kind == TimerKind::Cycle
         && event.is_interrupting()
-        && element.parent().is_some_and(is_event_sub_process)
+        && element.parent().is_some_and(Element::is_event_sub_process)
     {
         findings.refuse(Rule::Timer, element, "a timer that interrupts cannot repeat").hint("give a duration");
     }
@@ -207,7 +207,9 @@ fn check_timer<'m>(event: Event<'m>, trigger: Trigger<'m>, findings: &mut Findin
     } else if !is_valid && engine.attribute(*trigger, "businessCalendarName").is_none() {
         // These engines read a duration and a repeating interval with one parser.
         let is_taken = engine != Camunda8 && kind == TimerKind::Duration && text.starts_with('R');
-        findings.report(is_read && !is_taken, Rule::Timer, element, format!("{} is not a {example}", quoted(text)));
+        let fault = time::impossibility(text).unwrap_or_else(|| format!("is not a {example}"));
+        let finding = findings.report(is_read && !is_taken, Rule::Timer, element, format!("{} {fault}", quoted(text)));
+        finding.is_general = trigger.children().any(time::is_unreadable);
     }
 }
 
@@ -218,7 +220,7 @@ fn check_rivals<'m>(owner: Element<'m>, findings: &mut Findings<'m>) {
     let attached: Vec<_> = node.into_iter().flat_map(FlowNode::boundary_events).map(Element::from).collect();
     let following = node.filter(|_| owner.kind() == EventBasedGateway).map(FlowNode::outgoing).unwrap_or_default();
     let following = following.into_iter().filter_map(|flow| flow.target()).map(Element::from).collect();
-    let nested: Vec<_> = owner.children().filter(|child| is_event_sub_process(*child)).flat_map(starts_of).collect();
+    let nested: Vec<_> = owner.children().filter(|child| child.is_event_sub_process()).flat_map(starts_of).collect();
     let starts: Vec<_> = starts_of(owner).filter(|_| owner.kind() == Process).collect();
     for (group, events) in [attached, following, nested, starts].into_iter().enumerate() {
         let mut seen = HashSet::new();

@@ -60,6 +60,8 @@ pub(crate) struct Finding<'m> {
     pub(crate) culprit: Element<'m>,
     /// Whether the engine refuses the file, as opposed to deploying it and failing or ignoring something later.
     pub(super) is_refused: bool,
+    /// Whether a general rule reports the same fault.
+    pub(super) is_general: bool,
     message: String,
     hint: Option<String>,
     pub(crate) remedy: Option<Remedy>,
@@ -98,7 +100,7 @@ impl<'m> Findings<'m> {
             false => format!("{engine} deploys {culprit}, but {cause}"),
         };
         let at = self.list.len();
-        self.list.push(Finding { rule, culprit, is_refused, message, hint: None, remedy: None });
+        self.list.push(Finding { rule, culprit, is_refused, is_general: false, message, hint: None, remedy: None });
         &mut self.list[at]
     }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::findings::{Findings, Rule};
 use super::juel_engines::{self as shared, check_attributes, check_syntax};
-use super::support::{filled, is_deployed, is_event_sub_process, made_up_name, starts_of, trigger_of};
+use super::support::{filled, is_deployed, made_up_name, starts_of, trigger_of};
 use crate::Engine::Flowable;
 
 pub(super) fn check<'m>(element: Element<'m>, findings: &mut Findings<'m>) {
@@ -97,7 +97,7 @@ fn check_node<'m>(node: FlowNode<'m>, findings: &mut Findings<'m>) {
             );
             shared::check_listeners(element, "taskListener", "create assignment complete delete all", findings);
         }
-        SubProcess | Transaction if !is_event_sub_process(element) && starts_of(element).count() > 1 => {
+        SubProcess | Transaction if !element.is_event_sub_process() && starts_of(element).count() > 1 => {
             findings.refuse(Rule::Structure, element, "it has several start events");
         }
         SubProcess | Transaction if starts_of(element).next().is_none() => {

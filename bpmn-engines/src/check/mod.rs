@@ -43,7 +43,19 @@ impl Engines {
 
     fn problems<'m>(self, model: &'m Model, subjects: impl IntoIterator<Item = Element<'m>>) -> Vec<Problem> {
         let refusal = if self.named.is_some() { Severity::Error } else { Severity::Warning };
-        self.findings(model, subjects).iter().map(|finding| finding.to_problem(refusal)).collect()
+        let findings = self.findings(model, subjects);
+        let own = findings.iter().filter(|finding| !finding.is_general || self.takes_over(finding));
+        own.map(|finding| finding.to_problem(refusal)).collect()
+    }
+
+    /// Returns whether a finding stands in for that of a general rule. Only a named engine's refusal says more.
+    fn takes_over(self, finding: &Finding<'_>) -> bool {
+        finding.is_general && finding.is_refused && self.named.is_some()
+    }
+
+    /// Returns whether this check reports a timer's unreadable `time`, so that the general rule need not.
+    pub(crate) fn reports_time(self, time: Element<'_>) -> bool {
+        self.findings(time.model(), [owner(time)]).iter().any(|finding| self.takes_over(finding))
     }
 }
 
@@ -106,7 +118,7 @@ fn present(model: &Model, handles: BTreeSet<Handle>) -> impl Iterator<Item = Ele
 }
 
 /// Returns the flow node, flow or root element that an element is, or is a part of.
-fn owner(element: Element<'_>) -> Element<'_> {
+pub(crate) fn owner(element: Element<'_>) -> Element<'_> {
     let is_owner = |it: &Element<'_>| {
         let is_top = it.parent().is_none_or(|parent| parent.kind() == Kind::Definitions);
         is_top || it.kind().is_flow_node() || matches!(it.kind(), Kind::SequenceFlow | Kind::Association)

@@ -1,7 +1,7 @@
 //! Questions that the checks of several engines ask.
 
 use bpmn_ir::text::folded;
-use bpmn_ir::{Element, Event, FlowNode, Kind, SubProcess, Trigger};
+use bpmn_ir::{Element, Event, FlowNode, Kind, Trigger};
 
 use crate::Engine;
 
@@ -18,10 +18,6 @@ pub(super) fn trigger_of(element: Element<'_>) -> Option<Trigger<'_>> {
 
 pub(super) fn trigger_kind(element: Element<'_>) -> Option<Kind> {
     trigger_of(element).map(|trigger| trigger.kind())
-}
-
-pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
-    element.cast().is_some_and(SubProcess::is_triggered_by_event)
 }
 
 /// Returns an attribute that is not blank.

@@ -1,7 +1,28 @@
 //! The forms in which engines take a timer's date, duration or cycle.
 
+use bpmn_ir::{Element, Kind};
+
 use super::cron;
 use crate::Engine;
+
+const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
+
+/// Returns whether an element is a timer's date, duration or cycle that is meant for an engine, and that none can read.
+pub fn is_unreadable(time: Element<'_>) -> bool {
+    let is_valid = match time.kind() {
+        Kind::TimeDate => is_date,
+        Kind::TimeDuration => is_any_duration,
+        Kind::TimeCycle => is_any_cycle,
+        _ => return false,
+    };
+    let text = time.text();
+    let text = text.trim();
+    // BPMN lets an informal expression be prose, as long as nothing is to run it.
+    let is_formal = time.attribute_in(SCHEMA_INSTANCE, "type").is_some_and(|name| name.ends_with("FormalExpression"))
+        || time.ancestors().any(|outer| outer.flag("isExecutable") == Some(true));
+    let is_computed = text.starts_with('=') || ["${", "#{", "{{"].iter().any(|opening| text.contains(opening));
+    is_formal && !text.is_empty() && !is_computed && !is_valid(text)
+}
 
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())

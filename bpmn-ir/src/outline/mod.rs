@@ -82,6 +82,7 @@ pub use step::{Branch, Branches, EventReference, Loop, Step, Timer};
 pub use words::{Direction, StepType, Triggers};
 
 /// Returns whether a JSON key is an application's own, as opposed to a built-in one or an extension's.
-pub(crate) fn is_host_key(key: &str) -> bool {
+#[doc(hidden)]
+pub fn is_host_key(key: &str) -> bool {
     key.starts_with("x-")
 }

@@ -9,13 +9,15 @@ mod structure;
 mod values;
 mod vendor;
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::{Step, net_effect};
 use crate::handle::Stamp;
 use crate::ids::{Style, is_xml_char, mix_text};
 use crate::syntax::{Content, MAX_TEXT, Span};
-use crate::{Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
+use crate::{Change, Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
 
 /// An edit of a [`Model`] that is in progress. Dropping it rolls everything back; [`Transaction::commit`] keeps it.
 ///
@@ -27,6 +29,8 @@ pub struct Transaction<'m> {
     model: &'m mut Model,
     extensions: Extensions,
     steps: Vec<Step>,
+    /// The net effect of `steps`. Each stage after an edit asks for it, and most stages add no step.
+    effect: OnceLock<Vec<Change>>,
     notes: Vec<String>,
     /// The sizes of the model's storage at the start.
     sizes: Sizes,
@@ -58,8 +62,8 @@ impl<'m> Transaction<'m> {
         let lists_flows =
             [Kind::Outgoing, Kind::Incoming].map(|list| model.has(list) || !model.has(Kind::SequenceFlow));
         model.tree.stamp = Stamp::fresh();
-        let (extensions, steps, notes, retired, styles) = Default::default();
-        Self { sizes: Sizes::of(model), model, extensions, steps, notes, lists_flows, retired, styles, seed: 0 }
+        let (extensions, steps, effect, notes, retired, styles) = Default::default();
+        Self { sizes: Sizes::of(model), model, extensions, steps, effect, notes, lists_flows, retired, styles, seed: 0 }
     }
 
     /// Enables `extensions` (plug-ins for custom data on BPMN elements), so that this transaction can write their data
@@ -113,7 +117,7 @@ impl<'m> Transaction<'m> {
     /// Returns the changes that the transaction has made so far, without committing them.
     pub fn changes(&self) -> Changes {
         Changes {
-            list: net_effect(&self.model.tree, &self.steps, self.sizes.nodes),
+            list: self.effect.get_or_init(|| net_effect(&self.model.tree, &self.steps, self.sizes.nodes)).clone(),
             notes: self.notes.clone(),
             steps: self.steps.clone(),
             model: self.model.identity.0,
@@ -152,6 +156,7 @@ impl<'m> Transaction<'m> {
     fn perform(&mut self, step: Step) {
         self.model.perform(&step);
         self.steps.push(step);
+        self.effect.take();
     }
 
     fn replace(&mut self, node: Handle, new: Content) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, Trigger};
 
-use super::{Translator, interrupts, is_event_sub_process};
+use super::{Translator, interrupts};
 use crate::net::{Place, Priority, Transition, reachable};
 
 const THROWN: [Kind; 3] = [Kind::ErrorEventDefinition, Kind::CancelEventDefinition, Kind::EscalationEventDefinition];
@@ -58,7 +58,7 @@ impl<'m> Translator<'_, 'm> {
         match self.places.only_scope {
             Some(scope) => (is_error || terminates || catcher(*event).is_some_and(interrupts)).then_some(scope),
             None if is_error => event.process().map(Element::from),
-            None if terminates => event.ancestors().find(|scope| !is_event_sub_process(*scope)),
+            None if terminates => event.ancestors().find(|scope| !scope.is_event_sub_process()),
             None => None,
         }
     }
@@ -106,7 +106,7 @@ pub(super) fn catcher(node: FlowNode<'_>) -> Option<Event<'_>> {
     let mut inner = node.element();
     for scope in node.ancestors().filter(|scope| scope.kind().is_scope()) {
         // What an event sub-process throws is not caught by the event sub-processes beside it.
-        let handlers = scope.children().filter(|child| is_event_sub_process(*child) && !is_event_sub_process(inner));
+        let handlers = scope.children().filter(|child| child.is_event_sub_process() && !inner.is_event_sub_process());
         let starts = handlers.flat_map(|handler| handler.children_of(Kind::StartEvent)).filter_map(Element::cast);
         let events = scope.cast::<FlowNode<'_>>().into_iter().flat_map(FlowNode::boundary_events);
         let nearest = best_match(thrown, starts).or_else(|| best_match(thrown, events));

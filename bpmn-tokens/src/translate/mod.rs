@@ -10,7 +10,7 @@ mod nodes;
 mod places;
 mod scopes;
 
-use bpmn_ir::{Element, Event, Handle, Kind, Scope, SequenceFlow, SubProcess};
+use bpmn_ir::{Element, Event, Handle, Kind, Scope, SequenceFlow};
 pub use connections::Connections;
 pub use groups::{Group, groups};
 use places::Places;
@@ -62,10 +62,6 @@ impl<'m> Translator<'_, 'm> {
     fn add(&mut self, transition: Transition) {
         self.net.transitions.push(transition);
     }
-}
-
-fn is_event_sub_process(element: Element<'_>) -> bool {
-    element.cast().is_some_and(SubProcess::is_triggered_by_event)
 }
 
 /// Compensation comes after the work is done, so it interrupts nothing.

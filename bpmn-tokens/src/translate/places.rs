@@ -5,7 +5,7 @@ use std::ops::Range;
 use bpmn_ir::{Element, FlowNode, Handle, Kind, MessageFlow};
 use rustc_hash::FxHashMap;
 
-use super::{Connections, interrupts, is_event_sub_process};
+use super::{Connections, interrupts};
 use crate::net::{Place, PlaceInfo, Role};
 
 /// The places of one process or node, in this order: `entry`, `running`, its armed boundary events, its armed event
@@ -114,7 +114,7 @@ impl<'m> Places<'m> {
             self.add_single(Role::Armed, event.element());
         }
         let handlers = self.infos.len();
-        for handler in self.contents(element).filter(|child| is_event_sub_process(*child)) {
+        for handler in self.contents(element).filter(|child| child.is_event_sub_process()) {
             self.add_single(Role::Armed, handler);
         }
         let contents = self.infos.len();

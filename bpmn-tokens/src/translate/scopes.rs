@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Activity, Element, FlowNode, Kind, LoopKind};
 
-use super::{Translator, is_event_sub_process};
+use super::Translator;
 use crate::net::{Place, Transition};
 
 /// One of the alternative ways to start a scope.
@@ -33,7 +33,7 @@ impl<'m> Translator<'_, 'm> {
     /// Returns whether things can happen while a node runs, so that it starts and completes in two transitions.
     pub(super) fn has_duration(&self, node: FlowNode<'m>) -> bool {
         node.kind().is_activity()
-            && (is_event_sub_process(node.element())
+            && (node.is_event_sub_process()
                 || self.repeats(node)
                 || !self.connections.of(node).boundary_events.is_empty()
                 || self.places.contents(node.element()).any(|child| child.kind().is_flow_node()))
@@ -56,7 +56,7 @@ impl<'m> Translator<'_, 'm> {
         for event in node.boundary_events() {
             self.add_external_trigger(event);
         }
-        if is_event_sub_process(activity) {
+        if activity.is_event_sub_process() {
             let start_events = self.places.contents(activity).filter(|child| child.kind() == Kind::StartEvent);
             for event in start_events.filter_map(Element::cast) {
                 self.add_external_trigger(event);
@@ -117,7 +117,7 @@ impl<'m> Translator<'_, 'm> {
 
 /// Returns whether a node's trigger starts the scope around it, so that its message is consumed before its token comes.
 pub(super) fn starts_its_scope(node: FlowNode<'_>) -> bool {
-    let is_triggered = |scope: Element<'_>| scope.kind() == Kind::Process || is_event_sub_process(scope);
+    let is_triggered = |scope: Element<'_>| scope.kind() == Kind::Process || scope.is_event_sub_process();
     (node.kind() == Kind::StartEvent || instantiates(node)) && node.parent().is_some_and(is_triggered)
 }
 

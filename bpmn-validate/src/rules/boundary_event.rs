@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, Event, Kind};
 
-use super::support::{Findings, Rule, is_event_sub_process, near};
+use super::support::{Findings, Rule, near};
 
 pub(super) const RULE: Rule = Rule::error("boundary-event", check, near);
 
@@ -14,7 +14,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
         ("is not an activity", "attach it to a task or a sub-process")
     } else if host.parent() != element.parent() {
         ("is in another process or sub-process", "move the event beside its host")
-    } else if is_event_sub_process(*host) {
+    } else if host.is_event_sub_process() {
         ("is an event sub-process", "attach it to an activity inside, or to the sub-process around")
     } else {
         return;

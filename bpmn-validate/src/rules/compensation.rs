@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, Trigger};
 
-use super::support::{Edit, Findings, Rule, error_if_executable, has_twin, is_event_sub_process, is_true, near};
+use super::support::{Edit, Findings, Rule, error_if_executable, has_twin, is_true, near};
 
 pub(super) const RULE: Rule = Rule::warning("compensation", check, suspects);
 
@@ -50,7 +50,7 @@ fn check_boundary(event: FlowNode<'_>, findings: &mut Findings) {
 fn check_throw(event: Element<'_>, trigger: Trigger<'_>, findings: &mut Findings) {
     let Some(activity) = trigger.compensated_activity() else { return };
     // An event sub-process may compensate the activities around it.
-    let outer = event.parent().filter(|scope| is_event_sub_process(*scope)).and_then(Element::parent);
+    let outer = event.parent().filter(|scope| scope.is_event_sub_process()).and_then(Element::parent);
     if ![event.parent(), outer].contains(&activity.parent()) {
         let cause = format!("{event} compensates {activity}, which is in another scope");
         findings.report(event, &[*activity], cause, "name the sub-process around it, or move one of them");
@@ -64,7 +64,7 @@ fn check_handler(activity: Element<'_>, findings: &mut Findings) {
             // A flow into a handler is another finding.
             || activity.cast::<FlowNode<'_>>().is_some_and(|node| !node.incoming().is_empty())
     };
-    if is_true(activity, "isForCompensation") && !is_event_sub_process(activity) && !has_twin(activity) && !is_linked()
+    if is_true(activity, "isForCompensation") && !activity.is_event_sub_process() && !has_twin(activity) && !is_linked()
     {
         let cause = format!("{activity} is marked for compensation, but no event has an association to it");
         findings.report(activity, &[], cause, "connect a compensation boundary event to it, or delete it");

@@ -2,13 +2,13 @@
 
 use bpmn_ir::{Element, FlowNode, Kind};
 
-use super::support::{Findings, Rule, has_trigger, is_event_sub_process, scopes};
+use super::support::{Findings, Rule, has_trigger, scopes};
 
 pub(super) const RULE: Rule = Rule::error("event-sub-process", check, scopes);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     // An event sub-process without contents is a collapsed placeholder.
-    if !is_event_sub_process(element) || element.children_as::<FlowNode<'_>>().next().is_none() {
+    if !element.is_event_sub_process() || element.children_as::<FlowNode<'_>>().next().is_none() {
         return;
     }
     let starts: Vec<_> = element.children_of(Kind::StartEvent).collect();

@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, Event, Kind};
 
-use super::support::{Findings, Rule, has_trigger, is_event_sub_process, near};
+use super::support::{Findings, Rule, has_trigger, near};
 
 pub(super) const RULE: Rule = Rule::error("event-trigger", check, near);
 
@@ -23,7 +23,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
 fn fault(event: Event<'_>, trigger: Kind) -> Option<(&'static str, &'static str)> {
     use Kind::*;
     let (kind, parent) = (event.kind(), event.parent()?);
-    let is_plain_start = kind == StartEvent && !is_event_sub_process(parent);
+    let is_plain_start = kind == StartEvent && !parent.is_event_sub_process();
     let is_inner = matches!(trigger, ErrorEventDefinition | EscalationEventDefinition | CompensateEventDefinition);
     let cancels = trigger == CancelEventDefinition;
     Some(if !kind.takes_trigger(trigger) {

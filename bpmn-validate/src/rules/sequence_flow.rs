@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, SequenceFlow};
 
-use super::support::{Findings, Rule, is_event_sub_process, near};
+use super::support::{Findings, Rule, near};
 
 pub(super) const RULE: Rule = Rule::error("sequence-flow", check, near);
 
@@ -37,7 +37,7 @@ fn role(node: FlowNode<'_>) -> &'static str {
         Kind::BoundaryEvent => "a boundary event",
         Kind::IntermediateThrowEvent => "the throwing end of a link",
         Kind::IntermediateCatchEvent => "the catching end of a link",
-        _ if is_event_sub_process(*node) => "an event sub-process",
+        _ if node.is_event_sub_process() => "an event sub-process",
         _ => "a compensation handler",
     }
 }

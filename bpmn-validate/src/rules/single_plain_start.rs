@@ -2,12 +2,12 @@
 
 use bpmn_ir::{Element, Kind};
 
-use super::support::{Findings, Rule, Wiring, has_trigger, is_event_sub_process, list, scopes};
+use super::support::{Findings, Rule, Wiring, has_trigger, list, scopes};
 
 pub(super) const RULE: Rule = Rule::warning("single-plain-start", check, scopes);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
-    if Wiring::of(element).is_none() || is_event_sub_process(element) {
+    if Wiring::of(element).is_none() || element.is_event_sub_process() {
         return;
     }
     let is_plain = |start: &Element<'_>| !has_trigger(*start);

@@ -2,7 +2,7 @@
 
 use bpmn_ir::{Element, Event, FlowNode, Kind};
 
-use super::support::{Findings, Rule, Wiring, is_event_sub_process, scopes};
+use super::support::{Findings, Rule, Wiring, scopes};
 
 pub(super) const RULE: Rule = Rule::warning("superfluous-termination", check, scopes);
 
@@ -13,7 +13,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
     };
     let ends: Vec<_> = element.children_of(Kind::EndEvent).filter(terminates).collect();
     // Without a start event all first steps begin at once, and an event sub-process may run beside its parent.
-    if ends.is_empty() || !wiring.has(Kind::StartEvent) || is_event_sub_process(element) || wiring.0.nodes().any(forks)
+    if ends.is_empty() || !wiring.has(Kind::StartEvent) || element.is_event_sub_process() || wiring.0.nodes().any(forks)
     {
         return;
     }
@@ -26,6 +26,6 @@ fn check(element: Element<'_>, findings: &mut Findings) {
 fn forks(node: FlowNode<'_>) -> bool {
     let chooses_one = matches!(node.kind(), Kind::ExclusiveGateway | Kind::EventBasedGateway);
     !chooses_one && node.outgoing().len() > 1
-        || is_event_sub_process(*node)
+        || node.is_event_sub_process()
         || node.cast::<Event<'_>>().is_some_and(|event| !event.is_interrupting())
 }

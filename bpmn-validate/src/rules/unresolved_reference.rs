@@ -1,6 +1,6 @@
 //! A reference must name an element of a fitting kind, and a flow must have both its ends.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use bpmn_ir::{Element, Fix, FlowNode, Kind, Reference, Severity};
 use serde_json::json;
@@ -10,7 +10,10 @@ use super::support::{Edit, Findings, Rule, Wiring, is_executable, is_near, is_st
 pub(super) const RULE: Rule = Rule::error("unresolved-reference", check, suspects)
     .everywhere()
     .with_recheck(|element, findings| report(element, &[], findings))
-    .with_fixes(fixes);
+    .with_fixes_for_each(fixes_for_each);
+
+/// How many targets are offered for one stale reference.
+const MOST_CHOICES: usize = 4;
 
 fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
     // Removing an element takes the references to it along, but setting its id by hand does not.
@@ -112,11 +115,16 @@ fn owner(holder: Element<'_>) -> Element<'_> {
         .unwrap_or(holder)
 }
 
+fn fixes_for_each(culprits: &[Element<'_>]) -> Vec<Vec<Fix>> {
+    let mut candidates = Candidates::default();
+    culprits.iter().map(|&culprit| fixes(culprit, &mut candidates)).collect()
+}
+
 /// Returns one fix for each way to repair all the culprit's references at once.
-fn fixes(culprit: Element<'_>) -> Vec<Fix> {
+fn fixes<'m>(culprit: Element<'m>, candidates: &mut Candidates<'m>) -> Vec<Fix> {
     let (mut ways, mut seen) = (vec![Vec::new()], HashSet::new());
     for reference in culprit.references().filter(|reference| is_stale(reference) && seen.insert(reference.text())) {
-        let (id, choices) = (reference.text(), choices(reference));
+        let (id, choices) = (reference.text(), choices(reference, candidates));
         let extended = ways.iter().flat_map(|way| choices.iter().map(move |&to| [&way[..], &[(id, to)]].concat()));
         ways = extended.collect();
     }
@@ -155,30 +163,79 @@ fn fixes(culprit: Element<'_>) -> Vec<Fix> {
 
 /// Returns the targets that a stale reference may have meant. `None` stands for removing it, and is offered only if
 /// there is no likely target.
-fn choices(reference: Reference<'_>) -> Vec<Option<Element<'_>>> {
-    let (holder, stale) = (reference.holder(), reference.text());
-    let model = holder.model();
+fn choices<'m>(reference: Reference<'m>, candidates: &mut Candidates<'m>) -> Vec<Option<Element<'m>>> {
+    let (model, stale) = (reference.holder().model(), reference.text());
     let mut likely: Vec<_> = model.stale_references(stale).map(implied).find(|all| !all.is_empty()).unwrap_or_default();
     if likely.len() != 1 {
-        let is_alike = |other: &Element<'_>| other.id().is_some_and(|id| fits(reference, *other) && is_near(id, stale));
-        let alike: Vec<_> = model.root().descendants().filter(is_alike).collect();
+        let alike = candidates.alike(reference);
         likely = if alike.is_empty() { likely } else { alike };
     }
     if !likely.is_empty() {
-        return likely.into_iter().take(4).map(Some).collect();
+        return likely.into_iter().take(MOST_CHOICES).map(Some).collect();
     }
     // Engines read some of these as a name or a code, and an error event without one catches every error.
     let subjects = ["messageRef", "signalRef", "errorRef", "escalationRef"];
     if model.stale_references(stale).any(|other| other.attribute().is_some_and(|name| subjects.contains(&name))) {
         return Vec::new();
     }
-    let wiring = holder.parent().and_then(Wiring::of).filter(|_| holder.kind() == Kind::SequenceFlow);
-    let loose: Vec<_> = match (wiring, reference.attribute()) {
-        (Some(wiring), Some("targetRef")) => wiring.heads().take(4).collect(),
-        (Some(wiring), _) => wiring.tails().take(4).collect(),
-        _ => Vec::new(),
+    candidates.loose(reference).iter().map(|&node| Some(node)).chain([None]).collect()
+}
+
+/// The elements that stale references may have meant. Like references share a list, since making one takes a pass over
+/// the model.
+#[derive(Default)]
+struct Candidates<'m> {
+    /// The elements that [fit](fits), each with the [`letters`] of its id.
+    fitting: HashMap<Place<'m>, Vec<(Element<'m>, u64)>>,
+    loose: HashMap<Place<'m>, Vec<Element<'m>>>,
+}
+
+/// What decides which elements fit a reference: its holder's kind, its name, and the element that they must belong to.
+type Place<'m> = (Kind, &'m str, Option<Element<'m>>);
+
+fn place(reference: Reference<'_>) -> Place<'_> {
+    let holder = reference.holder();
+    let name = reference.attribute().unwrap_or(holder.local_name());
+    let context = match (holder.kind(), name) {
+        (Kind::SequenceFlow, _) | (_, "attachedToRef") => holder.parent(),
+        (_, "default") => Some(holder),
+        _ => None,
     };
-    loose.into_iter().map(|node| Some(node.element())).chain([None]).collect()
+    (holder.kind(), name, context)
+}
+
+impl<'m> Candidates<'m> {
+    /// Returns the first fitting elements whose id the reference could be a typing mistake for.
+    fn alike(&mut self, reference: Reference<'m>) -> Vec<Element<'m>> {
+        let (stale, model) = (reference.text(), reference.holder().model());
+        let fitting = self.fitting.entry(place(reference)).or_insert_with(|| {
+            let all = model.root().descendants().filter(|&other| fits(reference, other));
+            all.filter_map(|other| Some((other, letters(other.id()?)))).collect()
+        });
+        // Each of at most two mistakes takes away one letter and brings in another.
+        let own = letters(stale);
+        let close = fitting.iter().filter(|(_, letters)| (letters ^ own).count_ones() <= 4).map(|&(other, _)| other);
+        close.filter(|other| other.id().is_some_and(|id| is_near(id, stale))).take(MOST_CHOICES).collect()
+    }
+
+    /// Returns, for an end of a sequence flow, the first nodes of its scope that lack such a flow.
+    fn loose(&mut self, reference: Reference<'m>) -> &[Element<'m>] {
+        self.loose.entry(place(reference)).or_insert_with(|| {
+            let holder = reference.holder();
+            let wiring = holder.parent().and_then(Wiring::of).filter(|_| holder.kind() == Kind::SequenceFlow);
+            match (wiring, reference.attribute()) {
+                (Some(wiring), Some("targetRef")) => wiring.heads().take(MOST_CHOICES).map(Element::from).collect(),
+                (Some(wiring), _) => wiring.tails().take(MOST_CHOICES).map(Element::from).collect(),
+                _ => Vec::new(),
+            }
+        })
+    }
+}
+
+/// Returns a bit for each letter in an id, whatever its case. Some letters share a bit.
+fn letters(id: &str) -> u64 {
+    let bit = |letter: char| letter.to_digit(36).unwrap_or(36 + u32::from(letter) % 28);
+    id.to_lowercase().chars().fold(0, |bits, letter| bits | 1 << bit(letter))
 }
 
 /// Returns the targets that the rest of the file implies, such as a node that lists the flow as `incoming`.

@@ -13,7 +13,7 @@ const MAX_GATEWAYS: usize = 12;
 /// Repairing one fault may reveal another that it hid. One fix retypes up to this many gateways.
 const MAX_RETYPED: usize = 4;
 /// The effort that the searches for the fixes of one problem may take, after those of the first tier.
-const MAX_EFFORT: usize = 10_000;
+const MAX_EFFORT: usize = 20_000;
 
 type Retype = (Handle, Kind);
 

@@ -166,9 +166,14 @@ impl Check for Soundness {
         fixes::fixes(self, model, problem)
     }
 
-    /// An edit is searched, and so is the state before it. A fix is searched once more, to see whether it helped.
     fn effort(&self, model: &Model) -> usize {
-        self.analyze(model).effort.saturating_mul(3)
+        self.check_with_effort(model).1
+    }
+
+    /// An edit is searched, and so is the state before it. A fix is searched once more, to see whether it helped.
+    fn check_with_effort(&self, model: &Model) -> (Vec<Problem>, usize) {
+        let analysis = self.analyze(model);
+        (analysis.problems, analysis.effort.saturating_mul(3))
     }
 }
 

@@ -3,52 +3,108 @@
 //! A set of enabled transitions is persistent if nothing that can fire before them makes any difference to them.
 //! Exploring only such a set spares the search the other interleavings of concurrent branches.
 
-use bpmn_tokens::firing::{IndexedNet, is_any_marked};
-use bpmn_tokens::net::{Net, Place, Priority, Role, Transition, reachable};
-use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 
-/// Returns the persistent sets that are smaller than `enabled`. Any one of them is enough to explore.
-pub(super) fn persistent_sets(
-    indexed: &IndexedNet,
-    marking: &[Place],
-    enabled: &[usize],
-) -> impl Iterator<Item = Vec<usize>> {
-    let transitions = &indexed.net.transitions;
-    let mut tried = FxHashSet::default();
-    let conflict_sets = enabled.iter().filter_map(move |&first| {
-        if tried.contains(&first) {
-            return None;
+use bpmn_tokens::firing::{IndexedNet, is_any_marked};
+use bpmn_tokens::net::{Net, Place, Priority, Role, Transition};
+
+/// Finds the persistent sets in the markings of one net.
+pub(super) struct PersistentSets<'n> {
+    indexed: &'n IndexedNet,
+    scratch: RefCell<Scratch>,
+}
+
+/// Sets that are kept between markings, since making them anew would take most of a search's time.
+struct Scratch {
+    places: Marks,
+    transitions: Marks,
+}
+
+/// A set of the numbers below a limit, which is cleared in constant time.
+struct Marks {
+    /// The round in which each number was last inserted.
+    rounds: Vec<u64>,
+    round: u64,
+}
+
+impl Marks {
+    fn new(limit: usize) -> Self {
+        Self { rounds: vec![0; limit], round: 1 }
+    }
+
+    /// Replaces the contents of the set.
+    fn reset(&mut self, numbers: &[usize]) {
+        self.round += 1;
+        for &number in numbers {
+            self.rounds[number] = self.round;
         }
-        let conflicting = reachable([first], |index| {
-            let sharing = transitions[index].inputs.iter().flat_map(|&input| &indexed.consumers[input]);
-            sharing.copied().filter(|other| enabled.binary_search(other).is_ok())
-        });
-        tried.extend(conflicting.iter().copied());
-        let mut conflicting: Vec<_> = conflicting.into_iter().collect();
-        conflicting.sort_unstable();
-        Some(conflicting)
-    });
-    conflict_sets.filter(move |set| {
-        set.len() < enabled.len()
-            && set.iter().all(|&index| !transitions[index].is_inclusive_join)
-            && set.iter().any(|&index| transitions[index].priority == Priority::Normal)
-            && is_persistent(indexed, marking, set)
-    })
+    }
+
+    fn contains(&self, number: usize) -> bool {
+        self.rounds[number] == self.round
+    }
+
+    /// Returns whether the number is new.
+    fn insert(&mut self, number: usize) -> bool {
+        std::mem::replace(&mut self.rounds[number], self.round) != self.round
+    }
+}
+
+impl<'n> PersistentSets<'n> {
+    pub(super) fn new(indexed: &'n IndexedNet) -> Self {
+        let net = &indexed.net;
+        let scratch = Scratch { places: Marks::new(net.places.len()), transitions: Marks::new(net.transitions.len()) };
+        Self { indexed, scratch: RefCell::new(scratch) }
+    }
+
+    /// Returns the persistent sets that are smaller than `enabled`. Any one of them is enough to explore.
+    pub(super) fn of(&self, marking: &[Place], enabled: &[usize]) -> impl Iterator<Item = Vec<usize>> {
+        let transitions = &self.indexed.net.transitions;
+        let mut is_taken = vec![false; enabled.len()];
+        let conflict_sets = (0..enabled.len()).map(move |first| self.conflict_set(enabled, first, &mut is_taken));
+        conflict_sets.filter(move |set| {
+            set.len() < enabled.len()
+                && set.iter().all(|&index| !transitions[index].is_inclusive_join)
+                && set.iter().any(|&index| transitions[index].priority == Priority::Normal)
+                && is_persistent(self.indexed, marking, set, &mut self.scratch.borrow_mut())
+        })
+    }
+
+    /// Takes the transition at position `first` of `enabled`, and those that share inputs with it, directly or through
+    /// others. The result is sorted, and is empty if the transition was taken before.
+    fn conflict_set(&self, enabled: &[usize], first: usize, is_taken: &mut [bool]) -> Vec<usize> {
+        let followed = &mut self.scratch.borrow_mut().places;
+        followed.reset(&[]);
+        let (mut set, mut open) = (Vec::new(), vec![first]);
+        while let Some(at) = open.pop() {
+            if std::mem::replace(&mut is_taken[at], true) {
+                continue;
+            }
+            set.push(enabled[at]);
+            // Following each place once keeps a decision with many branches linear.
+            let inputs = self.indexed.net.transitions[enabled[at]].inputs.iter().filter(|&&it| followed.insert(it));
+            let sharing = inputs.flat_map(|&input| &self.indexed.consumers[input]);
+            open.extend(sharing.filter_map(|other| enabled.binary_search(other).ok()));
+        }
+        set.sort_unstable();
+        set
+    }
 }
 
 /// Overestimates what can fire while `set` waits, as if no token were ever consumed, and looks for a dependency.
-fn is_persistent(indexed: &IndexedNet, marking: &[Place], set: &[usize]) -> bool {
+fn is_persistent(indexed: &IndexedNet, marking: &[Place], set: &[usize], scratch: &mut Scratch) -> bool {
     let net = &indexed.net;
     let waiting = || set.iter().map(|&index| &net.transitions[index]);
     let mut held: Vec<_> = waiting().flat_map(|transition| transition.inputs.iter().copied()).collect();
     held.sort_unstable();
-    let mut available: FxHashSet<_> = marking.iter().copied().collect();
-    let mut seen: FxHashSet<_> = set.iter().copied().collect();
+    let Scratch { places: available, transitions: seen } = scratch;
+    available.reset(marking);
+    seen.reset(set);
     let mut open = marking.to_vec();
     while let Some(place) = open.pop() {
         for &index in &indexed.consumers[place] {
             let other = &net.transitions[index];
-            let may_fire = (other.is_inclusive_join || other.inputs.iter().all(|input| available.contains(input)))
+            let may_fire = (other.is_inclusive_join || other.inputs.iter().all(|&input| available.contains(input)))
                 && !other.inhibitors.iter().any(|range| is_any_marked(&held, range));
             if !may_fire || !seen.insert(index) {
                 continue;

@@ -237,8 +237,11 @@ impl Reducer {
     fn remove_simple(&mut self, index: usize) -> Fragment {
         let transition = &self.net.transitions[index];
         let (from, to) = (transition.inputs[0], transition.outputs[0].place);
-        self.consumers[from].retain(|consumer| *consumer != index);
-        self.producers[to].retain(|producer| *producer != index);
+        for list in [&mut self.consumers[from], &mut self.producers[to]] {
+            if let Some(at) = list.iter().position(|&other| other == index) {
+                list.remove(at);
+            }
+        }
         self.is_removed[index] = true;
         self.enqueue([to]);
         let expansion = &self.expansions[index];

@@ -10,7 +10,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::persistent::persistent_sets;
+use super::persistent::PersistentSets;
 use super::progress::{drainable_places, is_quiescent};
 
 /// A place that can collect tokens or messages without bound is not explored past this many.
@@ -19,6 +19,8 @@ const MAX_TOKENS_IN_PLACE: usize = 2;
 const TOKENS_PER_STATE: usize = 32;
 /// In an unsafe net, the firings of all states together may copy this many tokens for each state of the budget.
 const COPIES_PER_STATE: usize = 64;
+/// A state takes at least as long as checking this many elements.
+const EFFORT_PER_STATE: usize = 2;
 /// An inclusive split with more branches has more choices than any search has states.
 const MAX_OPTIONAL_OUTPUTS: usize = 24;
 
@@ -41,6 +43,7 @@ pub(super) struct Search<'n> {
     indexed: &'n IndexedNet,
     interleavings: Interleavings,
     budget: usize,
+    persistent: PersistentSets<'n>,
     drainable: OnceCell<Vec<bool>>,
     /// The number of tokens in all states together.
     tokens: usize,
@@ -64,6 +67,7 @@ impl<'n> Search<'n> {
             indexed,
             interleavings,
             budget,
+            persistent: PersistentSets::new(indexed),
             drainable: OnceCell::new(),
             tokens: 0,
             copies: 0,
@@ -94,9 +98,9 @@ impl<'n> Search<'n> {
         self.graph.node_count()
     }
 
-    /// Returns the work of the search, counted in ordinary states.
+    /// Returns the work of the search, in the unit of [`bpmn_ir::Check::effort`].
     pub(super) fn effort(&self) -> usize {
-        self.states() + (self.tokens + self.copies) / TOKENS_PER_STATE
+        EFFORT_PER_STATE * (self.states() + (self.tokens + self.copies) / TOKENS_PER_STATE)
     }
 
     /// Returns every firing that occurs in the graph.
@@ -168,7 +172,8 @@ impl<'n> Search<'n> {
         let is_progress = |next: &[Place]| {
             self.known.get(next).is_none_or(|&known| known > state) && !self.grows_unbounded(state, next)
         };
-        persistent_sets(self.indexed, marking, enabled)
+        self.persistent
+            .of(marking, enabled)
             .find(|set| successors(self.indexed, marking, set).take(self.budget).all(|(_, next)| is_progress(&next)))
     }
 
@@ -206,8 +211,11 @@ impl<'n> Search<'n> {
             marking.partition_point(|&other| other <= place) - marking.partition_point(|&other| other < place)
         };
         let is_covered = |earlier: &[Place], grown: Place| {
-            count(earlier, grown) < count(next, grown)
-                && earlier.iter().all(|&place| count(earlier, place) <= count(next, place))
+            // Both markings are sorted, so one pass shows whether `next` has each token of the earlier one.
+            let mut rest = next.iter();
+            earlier.len() < next.len()
+                && earlier.iter().all(|place| rest.find(|&other| other >= place) == Some(place))
+                && count(earlier, grown) < count(next, grown)
         };
         let over_limit =
             next.windows(MAX_TOKENS_IN_PLACE + 1).filter(|tokens| tokens[0] == tokens[MAX_TOKENS_IN_PLACE]);

@@ -7,7 +7,7 @@ pub(super) struct Advisory<C>(pub(super) C);
 
 impl<C: Check> Check for Advisory<C> {
     fn check(&self, model: &Model) -> Vec<Problem> {
-        self.0.check(model).into_iter().map(|problem| problem.with_severity(Severity::Warning)).collect()
+        as_warnings(self.0.check(model))
     }
 
     fn rules(&self) -> Vec<&str> {
@@ -37,4 +37,13 @@ impl<C: Check> Check for Advisory<C> {
     fn effort(&self, model: &Model) -> usize {
         self.0.effort(model)
     }
+
+    fn check_with_effort(&self, model: &Model) -> (Vec<Problem>, usize) {
+        let (problems, effort) = self.0.check_with_effort(model);
+        (as_warnings(problems), effort)
+    }
+}
+
+fn as_warnings(problems: Vec<Problem>) -> Vec<Problem> {
+    problems.into_iter().map(|problem| problem.with_severity(Severity::Warning)).collect()
 }

@@ -5,15 +5,11 @@ mod fixes;
 mod rule;
 mod wiring;
 
-use bpmn_ir::{Element, Event, Kind, Reference, Severity, SubProcess};
+use bpmn_ir::{Element, Event, Kind, Reference, Severity};
 pub(super) use edit::{Edit, gives_id, labelled, near, scopes, sets};
 pub(super) use fixes::{ending, renaming};
 pub(super) use rule::{Findings, Rule};
 pub(super) use wiring::{Links, Wiring, listers};
-
-pub(super) fn is_event_sub_process(element: Element<'_>) -> bool {
-    element.cast().is_some_and(SubProcess::is_triggered_by_event)
-}
 
 pub(super) fn is_true(element: Element<'_>, attribute: &str) -> bool {
     element.flag(attribute) == Some(true)

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, Scope, SequenceFlow, Trigger};
 
-use super::{has_twin, is_event_sub_process, is_near, is_true};
+use super::{has_twin, is_near, is_true};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Wiring<'m>(pub(crate) Scope<'m>);
@@ -119,7 +119,7 @@ fn is_start(node: FlowNode<'_>, has_start: bool) -> bool {
     incoming.iter().any(|flow| flow.source().is_none_or(|source| source.parent() != node.parent()))
         || event.is_some_and(|event| event.host().is_none_or(|host| host.parent() != node.parent()))
         || node.kind() == Kind::StartEvent
-        || is_event_sub_process(*node)
+        || node.is_event_sub_process()
         || is_true(*node, "isForCompensation")
         || incoming.is_empty() && event.is_none() && (!has_start || is_true(*node, "instantiate") || has_twin(*node))
 }

@@ -124,8 +124,7 @@ impl Editor {
     /// copy of the model, it removed its problem and added no other. Each try costs as much as an edit, so tries
     /// have a budget: where there are many problems, or the model is large, only the first few get fixes.
     pub fn check_with_fixes(&self) -> Vec<Problem> {
-        let (findings, effort) = self.pipeline.check_with_effort(&self.model);
-        self.pipeline.with_fixes(&self.model, findings, || effort)
+        self.pipeline.check_with_fixes(&self.model)
     }
 
     /// Applies a suggested fix for a validation problem, such as one from [`Editor::check_with_fixes`], as one undo

@@ -58,6 +58,16 @@ impl Pipeline {
         Ok(batches?.concat())
     }
 
+    /// Checks a model, and attaches fixes to its problems.
+    pub(crate) fn check_with_fixes(&self, model: &Model) -> Vec<Problem> {
+        let (findings, effort) = self.check_with_effort(model);
+        // Where no try can be paid for, finding candidates may be as dear as one.
+        if Trials::new(self, model, effort).allowed(&OFFERING) == 0 {
+            return findings.into_iter().map(|(_, problem)| problem).collect();
+        }
+        self.with_fixes(model, findings, || effort)
+    }
+
     /// Attaches to each problem the fixes that passed a trial, as far as the budget goes. `effort` gives that of all
     /// checks, and is called only if there is a fix to try.
     pub(crate) fn with_fixes(

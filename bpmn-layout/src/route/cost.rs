@@ -36,7 +36,12 @@ pub(super) fn of_length_and_bends(job: &Job<'_>, points: &[Point]) -> f64 {
 /// Returns the cost of the obstacles that a horizontal or vertical segment meets.
 pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
     let segment = Rect::spanning(a, b);
-    let mut cost = if job.room.holds(segment) { 0.0 } else { DEFECT };
+    let outside = if job.room.holds(segment) { 0.0 } else { DEFECT };
+    outside + job.trunks.unshared(job.link, segment).into_iter().flatten().map(|part| of_part(job, part)).sum::<f64>()
+}
+
+fn of_part(job: &Job<'_>, segment: Rect) -> f64 {
+    let mut cost = 0.0;
     let add = |rect, obstacle| {
         let contact = Contact::between(segment, rect);
         cost += match obstacle {

@@ -8,6 +8,7 @@ pub(crate) mod cost;
 mod patterns;
 mod ports;
 mod search;
+mod trunks;
 
 use bpmn_ir::Point;
 
@@ -15,6 +16,7 @@ use crate::canvas::{Canvas, End, Line, Link, Node, State};
 use crate::geometry::{Rect, length};
 use crate::index::Index;
 use search::Effort;
+use trunks::Trunks;
 
 /// How far beyond its ends a route can go.
 const REACH: f64 = 360.0;
@@ -52,6 +54,7 @@ struct Route {
 struct Job<'a> {
     canvas: &'a Canvas,
     index: &'a Index,
+    trunks: &'a Trunks,
     settings: &'a Settings,
     link: &'a Link,
     /// The bounds of the source and the target.
@@ -82,14 +85,15 @@ fn route(canvas: &mut Canvas, settings: &Settings) -> f64 {
     pending.retain(|&(at, _)| canvas.is_flow(&canvas.links[at]));
     pending.sort_by_cached_key(|&(at, ends)| priority(canvas, &canvas.links[at], ends));
 
-    let (mut total, mut budget) = (0.0, BASE_BUDGET);
+    let (mut total, mut budget, mut trunks) = (0.0, BASE_BUDGET, Trunks::default());
     let mut has_changed = vec![false; canvas.links.len()];
     for (at, ends) in pending {
-        let route = Job::new(canvas, &index, settings, at, ends, budget).orthogonal_route();
+        let route = Job::new(canvas, &index, &trunks, settings, at, ends, budget).orthogonal_route();
         budget = budget.saturating_add(BUDGET_PER_FLOW);
         index.add_link(at, &route.points);
         has_changed[at] = canvas.links[at].points != route.points;
         total += assign(&mut canvas.links[at], route);
+        trunks.add(&canvas.links[at]);
     }
     // Associations come last, since they can end on a flow.
     for at in 0..canvas.links.len() {
@@ -97,7 +101,7 @@ fn route(canvas: &mut Canvas, settings: &Settings) -> f64 {
         let has_moved = |end: &End| matches!(*end, End::Link(flow) if has_changed[flow]);
         let is_pending = link.state == State::Pending || link.ends.iter().any(has_moved);
         if is_pending && let Some(ends) = end_rects(canvas, link) {
-            let route = associations::straight_route(&Job::new(canvas, &index, settings, at, ends, budget));
+            let route = associations::straight_route(&Job::new(canvas, &index, &trunks, settings, at, ends, budget));
             total += assign(&mut canvas.links[at], route);
         }
     }
@@ -148,6 +152,7 @@ impl<'a> Job<'a> {
     fn new(
         canvas: &'a Canvas,
         index: &'a Index,
+        trunks: &'a Trunks,
         settings: &'a Settings,
         at: usize,
         ends: [Rect; 2],
@@ -158,7 +163,7 @@ impl<'a> Job<'a> {
         let shared = source.filter(|_| source == target);
         let room = shared.map(|scope| canvas.nodes[scope].rect).filter(|room| ends.iter().all(|&e| room.overlaps(e)));
         let scopes = link.end_nodes().flat_map(|node| canvas.scopes(node)).collect();
-        Self { canvas, index, settings, link, ends, room: room.unwrap_or(Rect::EVERYWHERE), scopes, budget }
+        Self { canvas, index, trunks, settings, link, ends, room: room.unwrap_or(Rect::EVERYWHERE), scopes, budget }
     }
 
     fn orthogonal_route(&self) -> Route {

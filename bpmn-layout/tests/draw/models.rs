@@ -157,3 +157,22 @@ fn a_task_has_room_for_its_decorations() {
     let task = bounds(&model, "a");
     assert!(task.width > 120.0 && task.height > 2.0 * 40.0 + 14.0, "{task:?}");
 }
+
+#[test]
+fn the_branches_of_a_vast_split_share_one_line_on_each_side() {
+    let branch =
+        |at| format!(r#"<task id="t{at}"/>{}{}"#, flow("split", &format!("t{at}")), flow(&format!("t{at}"), "join"));
+    let branches: String = (0..201).map(branch).collect();
+    let model = draw(&format!(
+        r#"<process id="p"><parallelGateway id="split"/><parallelGateway id="join"/>{branches}</process>"#
+    ));
+    assert_sound(&model);
+    let (split, join) = (bounds(&model, "split").center(), bounds(&model, "join").center());
+    let far: Vec<_> = (0..201).filter(|at| (bounds(&model, &format!("t{at}")).y - split.y).abs() > 8000.0).collect();
+    assert!(!far.is_empty());
+    for at in far {
+        let y = bounds(&model, &format!("t{at}")).center().y;
+        assert_eq!(waypoints(&model, &format!("split_t{at}"))[1], (split.x, y));
+        assert_eq!(waypoints(&model, &format!("t{at}_join"))[1], (join.x, y));
+    }
+}

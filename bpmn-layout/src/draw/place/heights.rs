@@ -38,11 +38,13 @@ fn stack_side(band: &[Reservation], side: i32, stacked: &mut Vec<(Reservation, f
         first..first.max(((it.span.1 - left) / resolution).ceil() as usize)
     };
     let inner_and_outer = |it: &Reservation| if side < 0 { (it.down, it.up) } else { (it.up, it.down) };
+    // Unlike `f64::max`, this need not look out for NaN, which makes a pass over a wide skyline several times as fast.
+    let higher = |one: f64, other: f64| if other > one { other } else { one };
     let mut skyline = vec![0.0_f64; ((right - left) / resolution) as usize + 2];
     let (mut floor, mut extent) = (0.0, 0.0_f64);
     for row in band.chunk_by(|a, b| a.row == b.row).filter(|row| row[0].row.1 * side >= 0) {
         let number = row[0].row.1;
-        let least = |it: &Reservation| skyline[cells(it)].iter().copied().fold(floor, f64::max) + inner_and_outer(it).0;
+        let least = |it: &Reservation| skyline[cells(it)].iter().copied().fold(floor, higher) + inner_and_outer(it).0;
         let mut offsets: Vec<_> = row.iter().map(|it| least(it).max(floor + 30.0).ceil()).collect();
         // The flow nodes of a row share one offset, while each track and artifact finds its own.
         if number % PITCH == 0 {
@@ -51,7 +53,7 @@ fn stack_side(band: &[Reservation], side: i32, stacked: &mut Vec<(Reservation, f
         }
         for (reservation, offset) in row.iter().zip(offsets) {
             let outer = offset + inner_and_outer(reservation).1;
-            skyline[cells(reservation)].iter_mut().for_each(|height| *height = height.max(outer));
+            skyline[cells(reservation)].iter_mut().for_each(|height| *height = higher(*height, outer));
             extent = extent.max(outer.ceil());
             stacked.extend((number != 0 || side > 0).then_some((*reservation, offset * f64::from(side))));
         }

@@ -2,6 +2,7 @@
 //! does not grow with the drawing.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 
 use bpmn_ir::Point;
 
@@ -166,37 +167,53 @@ impl Index {
     }
 
     /// Calls `visit` once for each obstacle that overlaps `area`.
-    pub fn visit(&self, area: Rect, visit: impl FnMut(Rect, Obstacle)) {
-        self.visit_with(&self.dividers, area, visit);
+    pub fn visit(&self, area: Rect, mut visit: impl FnMut(Rect, Obstacle)) {
+        let _ = self.visit_with(&self.dividers, area, |rect, obstacle| {
+            visit(rect, obstacle);
+            ControlFlow::Continue(())
+        });
     }
 
-    /// Calls `visit` once for each obstacle within `distance` of a horizontal or vertical segment, except for the lines
-    /// between lanes that lie at right angles to it.
-    pub fn visit_along(&self, segment: Rect, distance: f64, visit: impl FnMut(Rect, Obstacle)) {
+    /// Calls `visit` once for each obstacle within `distance` of a horizontal or vertical segment, until it breaks off.
+    /// The lines between lanes that lie at right angles to the segment are left out, unless `with_crossed_lanes`.
+    pub fn visit_along(
+        &self,
+        segment: Rect,
+        distance: f64,
+        with_crossed_lanes: bool,
+        visit: impl FnMut(Rect, Obstacle) -> ControlFlow<()>,
+    ) {
         let parallel = usize::from(segment.top != segment.bottom);
-        self.visit_with(&self.dividers[parallel..=parallel], segment.grown(distance), visit);
+        let dividers = if with_crossed_lanes { &self.dividers[..] } else { &self.dividers[parallel..=parallel] };
+        let _ = self.visit_with(dividers, segment.grown(distance), visit);
     }
 
-    fn visit_with(&self, dividers: &[Dividers], area: Rect, mut visit: impl FnMut(Rect, Obstacle)) {
-        let ((left, top), mut lookups) = (self.locate(area.left, area.top), 0);
+    fn visit_with(
+        &self,
+        dividers: &[Dividers],
+        area: Rect,
+        mut visit: impl FnMut(Rect, Obstacle) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let count = |lookups: usize| self.lookups.set(self.lookups.get().saturating_add(lookups));
+        let (left, top) = self.locate(area.left, area.top);
         for (column, row) in self.cells_under(area) {
             let cell = &self.cells[row * self.counts.0 + column];
-            lookups += 1 + cell.entries.len();
+            count(1 + cell.entries.len());
             let met = if row > top { cell.from_above } else { 0 } | if column > left { cell.from_left } else { 0 };
             for (rect, obstacle) in cell.entries_except(met).filter(|(rect, _)| rect.overlaps(area)) {
                 // An obstacle can be in many cells. It is reported from the one where the overlap starts.
                 if self.locate(rect.left.max(area.left), rect.top.max(area.top)) == (column, row) {
-                    visit(rect, obstacle);
+                    visit(rect, obstacle)?;
                 }
             }
         }
         for &(line, lane) in dividers.iter().flat_map(|dividers| dividers.near(area)) {
-            lookups += 1;
+            count(1);
             if line.overlaps(area) {
-                visit(line, Obstacle::Border(lane));
+                visit(line, Obstacle::Border(lane))?;
             }
         }
-        self.lookups.set(self.lookups.get().saturating_add(lookups));
+        ControlFlow::Continue(())
     }
 
     /// Returns how many cells and entries all queries have covered.

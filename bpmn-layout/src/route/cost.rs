@@ -1,5 +1,7 @@
 //! The cost model. The unit is one pixel of length in a new drawing. Routes and whole arrangements share the scale.
 
+use std::ops::ControlFlow;
+
 use bpmn_ir::Point;
 
 use super::Job;
@@ -35,14 +37,24 @@ pub(super) fn of_length_and_bends(job: &Job<'_>, points: &[Point]) -> f64 {
 
 /// Returns the cost of the obstacles that a horizontal or vertical segment meets.
 pub(super) fn of_obstacles(job: &Job<'_>, a: Point, b: Point) -> f64 {
-    let segment = Rect::spanning(a, b);
-    let outside = if job.room.holds(segment) { 0.0 } else { DEFECT };
-    outside + job.trunks.unshared(job.link, segment).into_iter().flatten().map(|part| of_part(job, part)).sum::<f64>()
+    of_obstacles_up_to(job, a, b, f64::INFINITY)
 }
 
-fn of_part(job: &Job<'_>, segment: Rect) -> f64 {
+/// Returns what [`of_obstacles`] does if that is at most `limit`, and otherwise any greater cost.
+pub(super) fn of_obstacles_up_to(job: &Job<'_>, a: Point, b: Point, limit: f64) -> f64 {
+    let segment = Rect::spanning(a, b);
+    let mut cost = if job.room.holds(segment) { 0.0 } else { DEFECT };
+    for part in job.trunks.unshared(job.link, segment).into_iter().flatten() {
+        cost += of_part(job, part, limit - cost);
+    }
+    cost
+}
+
+fn of_part(job: &Job<'_>, segment: Rect, limit: f64) -> f64 {
+    // Crossing a lane is free unless the flow docks on it, and a long segment can cross thousands.
+    let docks_on_lane = (0..2).any(|side| job.node_at(side).is_some_and(|node| node.role == Role::Lane));
     let mut cost = 0.0;
-    let add = |rect, obstacle| {
+    job.index.visit_along(segment, NEAR_DISTANCE, docks_on_lane, |rect, obstacle| {
         let contact = Contact::between(segment, rect);
         cost += match obstacle {
             Obstacle::Shape(node) => of_shape(job, node, contact),
@@ -56,13 +68,8 @@ fn of_part(job: &Job<'_>, segment: Rect) -> f64 {
             Obstacle::Label if contact.enters() => OVER_LABEL,
             Obstacle::Diagonal(_) | Obstacle::Label => 0.0,
         };
-    };
-    // Crossing a lane is free unless the flow docks on it, and a long segment can cross thousands.
-    if (0..2).any(|side| job.node_at(side).is_some_and(|node| node.role == Role::Lane)) {
-        job.index.visit(segment.grown(NEAR_DISTANCE), add);
-    } else {
-        job.index.visit_along(segment, NEAR_DISTANCE, add);
-    }
+        if cost > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
     cost
 }
 

@@ -42,7 +42,7 @@ fn improve(job: &Job<'_>, a: &Port, b: &Port, best: &mut Route) {
     for_each_pattern(job, a, b, |points, penalty| {
         let mut cost = a.cost + b.cost + cost::of_length_and_bends(job, points) + penalty;
         for (from, to) in segments(points) {
-            cost += if cost < best.cost { cost::of_obstacles(job, from, to) } else { 0.0 };
+            cost += if cost < best.cost { cost::of_obstacles_up_to(job, from, to, best.cost - cost) } else { 0.0 };
         }
         if cost < best.cost {
             *best = Route { points: points.to_vec(), cost };

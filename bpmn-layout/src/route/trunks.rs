@@ -21,9 +21,10 @@ struct Key {
     offset: u64,
 }
 
-/// Where the longest routed segment on each line begins and ends, in the local coordinates of its heading.
+/// Where the routed stretches of each line begin and end, in the local coordinates of its heading. A split has two on
+/// one line: above the gateway and below it.
 #[derive(Default)]
-pub(super) struct Trunks(FxHashMap<Key, (f64, f64)>);
+pub(super) struct Trunks(FxHashMap<Key, Vec<(f64, f64)>>);
 
 impl Trunks {
     /// Records the long segments of a routed flow.
@@ -31,9 +32,10 @@ impl Trunks {
         for segment in segments(&link.points).map(|(a, b)| Rect::spanning(a, b)) {
             let Some((heading, line)) = long_line(segment) else { continue };
             for key in keys(link, heading, line) {
-                let known = self.0.entry(key).or_default();
-                if line.width() > known.1 - known.0 {
-                    *known = (line.left, line.right);
+                let stretches = self.0.entry(key).or_default();
+                match stretches.iter_mut().find(|stretch| overlaps(**stretch, line)) {
+                    Some((from, to)) => (*from, *to) = (from.min(line.left), to.max(line.right)),
+                    None => stretches.push((line.left, line.right)),
                 }
             }
         }
@@ -43,8 +45,8 @@ impl Trunks {
     pub fn unshared(&self, link: &Link, segment: Rect) -> [Option<Rect>; 2] {
         let whole = [Some(segment), None];
         let Some((heading, line)) = long_line(segment) else { return whole };
-        let mut trunks = keys(link, heading, line).filter_map(|key| self.0.get(&key));
-        let Some(&(from, to)) = trunks.find(|(from, to)| *from < line.right && line.left < *to) else { return whole };
+        let mut trunks = keys(link, heading, line).filter_map(|key| self.0.get(&key)).flatten();
+        let Some(&(from, to)) = trunks.find(|stretch| overlaps(**stretch, line)) else { return whole };
         let parts = [Rect { right: from, ..line }, Rect { left: to, ..line }];
         parts.map(|part| (part.width() > 0.0).then(|| heading.page_rect(part)))
     }
@@ -55,6 +57,10 @@ fn long_line(segment: Rect) -> Option<(Heading, Rect)> {
     let heading = if segment.top == segment.bottom { Heading::Right } else { Heading::Down };
     let line = heading.local_rect(segment);
     (line.width() >= LEAST_LENGTH && line.top == line.bottom).then_some((heading, line))
+}
+
+fn overlaps((from, to): (f64, f64), line: Rect) -> bool {
+    from < line.right && line.left < to
 }
 
 fn keys(link: &Link, heading: Heading, line: Rect) -> impl Iterator<Item = Key> {

@@ -235,7 +235,7 @@ impl<'m> Candidates<'m> {
 /// Returns a bit for each letter in an id, whatever its case. Some letters share a bit.
 fn letters(id: &str) -> u64 {
     let bit = |letter: char| letter.to_digit(36).unwrap_or(36 + u32::from(letter) % 28);
-    id.to_lowercase().chars().fold(0, |bits, letter| bits | 1 << bit(letter))
+    id.to_lowercase().chars().fold(0, |bits, letter| bits | (1 << bit(letter)))
 }
 
 /// Returns the targets that the rest of the file implies, such as a node that lists the flow as `incoming`.

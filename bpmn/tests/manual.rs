@@ -35,7 +35,8 @@ step. `bpmn schema operations` prints its JSON Schema. Elements and branches are
 - **After a batch.** A flow out of a compensation event becomes an association to a marked handler. A renamed link takes
   its partners along. A parallel branch that a move emptied is dropped, with its gateways if they have no more to do.
 - **Parallel branches.** The path of a new interrupting event on a step in one rejoins it, through a merge before the
-  join, unless the path has an end event or another `next`. `"branch_condition": "empty"` names a parallel branch with no steps.
+  join, unless the path has an end event or another `next`. So does the path of an existing event that is redirected to
+  the join, or made interrupting while it has no labelled or typed end. `"branch_condition": "empty"` names a parallel branch with no steps.
 
 ## As tools
 

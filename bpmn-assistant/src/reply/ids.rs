@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use bpmn_ir::outline::is_host_key;
 use bpmn_ir::{Model, is_legal_id};
 use serde_json::Value;
 
@@ -36,7 +37,7 @@ fn visit(value: &mut Value, key: &str, each: &mut impl FnMut(&str, &mut String))
         Value::String(text) => each(key, text),
         Value::Array(items) => items.iter_mut().for_each(|item| visit(item, key, each)),
         Value::Object(object) => {
-            let own = object.iter_mut().filter(|(key, _)| !key.starts_with("x-") && *key != "attributes");
+            let own = object.iter_mut().filter(|(key, _)| !is_host_key(key) && *key != "attributes");
             own.for_each(|(key, value)| visit(value, key, each));
         }
         _ => {}

@@ -43,7 +43,10 @@ pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply,
                 let is_idle = reply.kind == AnswerKind::Edit && proposal.is_none();
                 let weight = probability * UNLIKELY.powi(reply.left_out.len() as i32 + i32::from(is_idle));
                 against += (probability - weight) * FAILED;
-                let is_same = |it: &&mut Choice| (it.reply.kind, &it.reply.outcome) == (reply.kind, &reply.outcome);
+                let is_same = |it: &&mut Choice| {
+                    (it.reply.kind, &it.reply.outcome, it.proposal.is_some())
+                        == (reply.kind, &reply.outcome, proposal.is_some())
+                };
                 match choices.iter_mut().find(is_same) {
                     Some(choice) => choice.weight += weight,
                     None => choices.push(Choice { text, weight, reply, proposal }),
@@ -60,8 +63,16 @@ pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply,
     let Some(best) = choices.first() else {
         return Err(first_fault.unwrap_or_else(|| Rejection::malformed("it is empty")));
     };
+    let is_sure = best.weight / total >= least_confidence;
+    if !is_sure {
+        // A new process takes another call, so it cannot be offered to pick.
+        choices.retain(|choice| !choice.reply.starts_over);
+    }
+    if choices.is_empty() {
+        return Ok((Reply::words(AnswerKind::Question, "Do you want a new process in place of this diagram?"), None));
+    }
     // Changing nothing does no harm, so there is nothing to ask unless a change is among the readings.
-    if best.weight / total >= least_confidence || choices.iter().take(2).all(|choice| choice.proposal.is_none()) {
+    if is_sure || choices.iter().take(2).all(|choice| choice.proposal.is_none()) {
         let best = choices.swap_remove(0);
         return Ok((best.reply, best.proposal));
     }

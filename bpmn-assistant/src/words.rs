@@ -16,7 +16,7 @@ pub(crate) fn plain(text: &str) -> String {
 }
 
 /// A [`plain`] text with a space at each end, for matching whole words.
-fn padded(text: &str) -> String {
+pub(crate) fn padded(text: &str) -> String {
     format!(" {} ", plain(text))
 }
 

@@ -49,8 +49,7 @@ fn steps_are_brought_together_before_they_run_in_parallel() {
 
 #[test]
 fn a_decision_that_restates_what_follows_does_not_double_it() {
-    let branches =
-        json!([{"when": "yes", "new": ["Weigh"], "then": "end"}, {"when": "no", "new": ["Guess"], "then": "continue"}]);
+    let branches = json!([{"when": "yes", "new": ["Weigh"], "then": "continue"}, {"when": "no", "new": ["Guess"], "then": "continue"}]);
     let flow = after(json!([{"op": "add_decision", "after": "Pack", "question": "Scale?", "branches": branches}]));
     assert_eq!(flow, "Pick | Pack | exclusiveGateway Scale? | branch yes: | Weigh | branch no: | Guess | Ship");
 }

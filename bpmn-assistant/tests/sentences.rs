@@ -46,6 +46,20 @@ fn each_sentence_does_what_it_says() {
         (r#"Merge "Pack", "Bill" into "A"."#, "branch yes: | A | Weigh"),
         (r#"Run "Bill", "Pack" in sequence."#, "Bill | Pack | Weigh"),
         (r#"Run "Ship", "Weigh" in sequence."#, "join gateway 2 | Ship | Weigh | endEvent"),
+        (r#"Run "Pack", "Bill", "Weigh" in parallel."#, "Bill | parallel: | Weigh | join gateway 2 | Ship"),
+        (r#"Add "C" in parallel with "Pack". Run "Bill", "Pack" in sequence."#, "Bill | Pack | parallel: | C | join"),
+        (r#"Wrap "Pack", "Bill" in sub-process "S"."#, "subProcess S | startEvent start 2 | parallelGateway"),
+        (r#"Rename "Weigh" to "Ship". Rename "Ship" to "Post"."#, "Ship | Post"),
+        (r#"Redirect branch "no" of "Good?" to "start"."#, "Refuse | goto Check"),
+        (r#"Decide "Q?" after "Pack", "Bill": on "a" end as "Out"; on "b" carry on."#, "endEvent Out | branch b"),
+        (
+            r#"Make "Weigh" optional, asking "Q?": on "> 9" do it; on "<= 9" skip it and do "O". Rename branch "<= 9" of "Q?" to "few"."#,
+            "branch > 9: | Weigh | branch few: | O",
+        ),
+        (
+            r#"Make "Weigh" optional, asking "Q?": on "a" do it; on "b" skip it. Delete "Weigh". Add "N" at the start of branch "a" of "Q?"."#,
+            "branch a: | N",
+        ),
         (r#"Delete "Good?" but keep branch "yes"."#, "Check | parallelGateway"),
         (r#"Redirect branch "no" of "Good?" to "Check"."#, "Refuse | goto Check"),
         (
@@ -69,6 +83,21 @@ fn each_sentence_does_what_it_says() {
         let flow = after(shop(), sentences);
         assert!(flow.contains(expected), "{sentences}: {flow}");
     }
+}
+
+#[test]
+fn a_sentence_that_could_mean_several_changes_or_would_lose_a_part_is_refused() {
+    for (sentences, cause) in [
+        (r#"Delete branch "Ship" of "gateway"."#, "fits several branches"),
+        (r#"Delete branch "no" of "gateway"."#, "has no branch"),
+        (r#"Decide "Q?" after "Weigh": on "a" do "Ship", "Tell" and end; on "b" carry on."#, "can only go to it"),
+        (r#"Decide "Q?" after "Ship": on "bad" end; on "good" do "Bow" and end."#, "Done"),
+        (r#"Add a wait of 0 days after "Ship"."#, "no length of time"),
+    ] {
+        let error = ask(&weighing(&[(sentences, 1.0)]), &mut shop(), "x").unwrap_err().to_string();
+        assert!(error.contains(cause), "{sentences}: {error}");
+    }
+    assert_eq!(after(shop(), r#"Delete branch "no" of "Missing: Paid?"."#), flow(&shop()));
 }
 
 #[test]
@@ -125,6 +154,21 @@ fn replies_that_come_to_the_same_diagram_count_together() {
     let same = [r#"Add "A" after "Weigh"."#, r#"Add "A" before "Ship"."#, r#"Add "A" between "Weigh" and "Ship"."#];
     let (answer, flow) = choice("x", &[(r#"Delete "Ship"."#, 0.26), (same[0], 0.25), (same[1], 0.25), (same[2], 0.24)]);
     assert!(answer.kind() == AnswerKind::Edit && flow.contains("Weigh | A | Ship"), "{flow}");
+}
+
+#[test]
+fn replies_that_differ_in_a_detail_do_not() {
+    for [one, other] in [
+        [
+            r#"Decide "Q?" after "Weigh": on "a" end; on "b" carry on."#,
+            r#"Decide "Q?" after "Weigh": on "a" carry on; on "b" end."#,
+        ],
+        [r#"If "Ship" takes 2 days, stop it, then end."#, r#"If "Ship" takes 2 hours, stop it, then end."#],
+        [r#"Annotate "Ship" with "a"."#, r#"Annotate "Weigh" with "a"."#],
+        ["Start over.", r#"Delete "Ship"."#],
+    ] {
+        assert_eq!(choice("x", &[(one, 0.45), (other, 0.45)]).0.kind(), AnswerKind::Question, "{one}");
+    }
 }
 
 #[test]

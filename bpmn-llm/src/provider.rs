@@ -160,13 +160,14 @@ impl Capabilities {
         Self { small_model, ..self }
     }
 
-    /// Returns the optional features that are both in this set and in `other`.
+    /// Returns the optional features that are both in this set and in `other`. A small model is a limit and no feature,
+    /// so the result has one if either has.
     pub fn intersection(self, other: Self) -> Self {
         Self {
             schema: self.schema && other.schema,
             tools: self.tools && other.tools,
             images: self.images && other.images,
-            small_model: self.small_model && other.small_model,
+            small_model: self.small_model || other.small_model,
             grammar: self.grammar && other.grammar,
         }
     }

@@ -116,7 +116,7 @@ fn a_fallback_claims_only_what_both_can_do() {
     let all = some.with_grammar(true).with_tools(true).with_images(true).with_small_model(true);
     for (first, second) in [(all, some), (some, all)] {
         let [first, second] = [first, second].map(|can| Scripted::new().with_capabilities(can));
-        assert_eq!(first.wrap(Fallback::to(second)).capabilities(), some);
+        assert_eq!(first.wrap(Fallback::to(second)).capabilities(), some.with_small_model(true));
     }
 }
 

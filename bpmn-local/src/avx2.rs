@@ -39,7 +39,11 @@ struct Input {
 impl Avx2 {
     pub(crate) fn for_matrix(dtype: GgmlDType, rows: usize) -> Option<Self> {
         let fits = matches!(dtype, GgmlDType::Q4K | GgmlDType::Q6K) && rows.is_multiple_of(TILE);
-        (fits && pulp::x86::V3::is_available()).then_some(Self { is_q4k: dtype == GgmlDType::Q4K })
+        (fits
+            && is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("f16c"))
+        .then_some(Self { is_q4k: dtype == GgmlDType::Q4K })
     }
 
     /// The product of the matrix in `blocks` with each row of `input`, row after row.

@@ -24,7 +24,7 @@ const SHORTEST_KEPT: usize = 128;
 
 pub(crate) struct Engine {
     pub(crate) network: Network,
-    adapter: Option<Adapter>,
+    pub(crate) adapter: Option<Adapter>,
     pub(crate) vocabulary: Arc<Vocabulary>,
     pub(crate) grammars: ParserFactory,
     cache: Cache,

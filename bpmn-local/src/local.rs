@@ -128,7 +128,7 @@ impl Local {
         Self { adapter: file.map(Cow::Owned), engine: Arc::default(), ..self }
     }
 
-    /// Trains an adapter for this model.
+    /// Trains this model's adapter further, or a new one if it has none.
     #[cfg(feature = "_training")]
     #[doc(hidden)]
     pub async fn train(&self, training: crate::Training) -> Result<(), ProviderError> {

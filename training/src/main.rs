@@ -21,10 +21,13 @@ enum Command {
         files: Vec<PathBuf>,
         #[arg(long)]
         output: PathBuf,
+        /// An adapter to train further [default: a new one]
+        #[arg(long)]
+        start: Option<PathBuf>,
         /// Keeps the model's states for the prompts, several gigabytes of them
         #[arg(long)]
         states_dir: PathBuf,
-        #[arg(long, default_value_t = 2.0)]
+        #[arg(long, default_value_t = 1.0)]
         passes: f32,
         #[arg(long, default_value_t = 3e-4)]
         rate: f32,
@@ -36,9 +39,9 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check { files } => check(&files),
-        Command::Train { files, output, states_dir, passes, rate } => {
+        Command::Train { files, output, start, states_dir, passes, rate } => {
             let log = |line: &str| eprintln!("{line}");
-            train(&files, Training { groups: Vec::new(), passes, rate, folder: states_dir, output, log })
+            train(&files, start, Training { groups: Vec::new(), passes, rate, folder: states_dir, output, log })
         }
         Command::Measure(arguments) => measure::run(arguments).map(|summary| print!("{summary}")),
     };
@@ -62,12 +65,12 @@ fn check(files: &[PathBuf]) -> Fallible<()> {
     if faults == 0 { Ok(()) } else { Err(format!("{faults} replies cannot be carried out").into()) }
 }
 
-fn train(files: &[PathBuf], mut training: Training) -> Fallible<()> {
+fn train(files: &[PathBuf], start: Option<PathBuf>, mut training: Training) -> Fallible<()> {
     for file in files {
         for diagram in bank::read(file)? {
             let pair = |example: &bank::Example| Ok((diagram.play(example)?.0, example.reply.clone()));
             training.groups.push(diagram.examples.iter().map(pair).collect::<Fallible<_>>()?);
         }
     }
-    Ok(pollster::block_on(Local::from_env()?.train(training))?)
+    Ok(pollster::block_on(Local::from_env()?.with_adapter(start.map(std::fs::read).transpose()?).train(training))?)
 }

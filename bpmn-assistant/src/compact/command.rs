@@ -46,7 +46,10 @@ pub(super) enum Command {
     },
     SetLane {
         steps: Vec<String>,
-        #[serde(alias = "new_lane")]
+        lane: String,
+    },
+    SetNewLane {
+        steps: Vec<String>,
         lane: String,
     },
     SetTime {
@@ -169,6 +172,20 @@ pub(super) enum Command {
     StartOver {
         process: Option<Sketch>,
     },
+}
+
+impl Command {
+    /// Whether the command changes something that the steps and their order do not show.
+    pub(super) fn is_detail(&self) -> bool {
+        matches!(
+            self,
+            Self::SetCondition { .. }
+                | Self::SetDefault { .. }
+                | Self::Message { .. }
+                | Self::Note { .. }
+                | Self::Set { .. }
+        )
+    }
 }
 
 /// A step to create.

@@ -139,7 +139,7 @@ fn edit(situation: Situation<'_>, commands: &[Command], left_out: Vec<String>) -
     }
     match lower::lower(situation.editor, Names::of(situation.editor).map_err(EditError::from)?, commands) {
         Ok((operations, edited)) => {
-            let outcome = Outcome::of(&edited, situation.editor.model(), situation.request);
+            let outcome = Outcome::of(commands, &edited, situation.editor.model(), situation.request);
             Ok(Reply { kind: AnswerKind::Edit, operations, outcome, left_out, ..Reply::default() })
         }
         Err(Fault::Absent(name)) => {

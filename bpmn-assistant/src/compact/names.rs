@@ -5,6 +5,7 @@ use bpmn_ir::text::one_line;
 use bpmn_ir::{Brief, Element, FlowNode, Handle, Kind, Lane, Model, ModelError, SequenceFlow};
 use serde_json::json;
 
+use super::language::NEWEST;
 use crate::dialect::Situation;
 use crate::words::{plain, quoted};
 
@@ -33,14 +34,19 @@ impl Names {
         self.0.push((name.to_owned(), element));
     }
 
-    /// The newest element with this name or else, since a user's spelling may have crept in, the first with nearly this
-    /// name.
+    pub(super) fn of_element(&self, element: Handle) -> Option<&str> {
+        self.0.iter().find(|(_, known)| *known == element).map(|(name, _)| name.as_str())
+    }
+
+    /// The element with this name or else, since a user's spelling may have crept in, with nearly this name. The
+    /// diagram's names come before those that the reply has given.
     pub(super) fn find<'m>(&self, model: &'m Model, name: &str) -> Option<Element<'m>> {
         let present = || {
             let elements = self.0.iter().filter_map(|(name, handle)| Some((name, model.get(*handle)?)));
             elements.filter(|(_, element)| !element.is_removed())
         };
-        let exact = present().rfind(|(known, _)| *known == name);
+        let mut exact = present().filter(|(known, _)| *known == name);
+        let exact = if name == NEWEST { exact.next_back() } else { exact.next() };
         exact.or_else(|| present().find(|(known, _)| plain(known) == plain(name))).map(|(_, element)| element)
     }
 

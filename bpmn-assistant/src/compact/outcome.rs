@@ -5,47 +5,48 @@ use std::collections::BTreeSet;
 use bpmn_ir::paths::walk;
 use bpmn_ir::{Element, Event, FlowNode, Kind, Model};
 
+use super::command::Command;
 use crate::words::{plain, quoted};
 
-/// Facts about the steps and their order. Gateways only carry paths, and labels that the language model made up do not
-/// count.
+/// Facts about the steps and their order. Gateways only carry paths, and the names that the language model made up for
+/// new nodes do not count.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Outcome(BTreeSet<String>);
 
 impl Outcome {
-    pub(super) fn of(edited: &Model, original: &Model, request: &str) -> Self {
+    pub(super) fn of(commands: &[Command], edited: &Model, original: &Model, request: &str) -> Self {
         let quotes: Vec<_> = quoted(request).iter().map(|quote| plain(quote)).collect();
         let name = |element: Element<'_>| {
-            let label = plain(element.label().unwrap_or_default());
+            let label = element.label().unwrap_or_default();
             match element.address().filter(|id| original.find(id).is_ok()) {
                 Some(id) => format!("{id} {label}"),
-                None => {
-                    if quotes.contains(&label) {
-                        label
-                    } else {
-                        String::new()
-                    }
-                }
+                None if quotes.contains(&plain(label)) => label.to_owned(),
+                None => String::new(),
             }
         };
-        let mut facts = BTreeSet::new();
+        let mut facts: BTreeSet<_> = commands.iter().filter(|it| it.is_detail()).map(|it| format!("{it:?}")).collect();
         for node in edited.all::<FlowNode<'_>>().filter(|node| !node.kind().is_gateway()) {
             let own = name(node.element());
             let lane = node.lane().filter(|_| node.kind().is_activity()).and_then(|lane| lane.label());
-            let host = node.cast().and_then(|event: Event<'_>| {
-                let triggers: Vec<_> = event.triggers().map(|trigger| trigger.kind()).collect();
-                Some((name(event.host()?.into()), event.is_interrupting(), triggers))
-            });
-            facts.insert(format!("{own}: {:?} {lane:?} {host:?}", node.kind()));
-            for passed in walk([node], |at| next(at).filter(|next| next.kind().is_gateway())) {
-                if passed.kind() == Kind::ParallelGateway {
-                    facts.insert(format!("{own} is before a parallel gateway"));
+            facts.insert(format!("{own}: {:?} {lane:?}", node.kind()));
+            if let Some(event) = node.cast::<Event<'_>>() {
+                let trigger = event.triggers().map(|it| (it.kind(), it.timer())).collect::<Vec<_>>();
+                let host = event.host().map(|host| name(host.into()));
+                facts.insert(format!("{own}: {trigger:?} {host:?} {}", event.is_interrupting()));
+            }
+            for passed in through_gateways(node) {
+                if passed != node && passed.kind() != Kind::ExclusiveGateway {
+                    facts.insert(format!("{own} > {:?}", passed.kind()));
                 }
-                for flow in passed.outgoing() {
-                    let target = flow.target().filter(|target| !target.kind().is_gateway());
-                    facts.extend(target.map(|target| format!("{own} > {}", name(target.element()))));
-                    let label = flow.label().map(|_| name(flow.element())).filter(|label| !label.is_empty());
-                    facts.extend(label.map(|label| format!("{own} > [{label}]")));
+                for (flow, first) in passed.outgoing().into_iter().filter_map(|flow| Some((flow, flow.target()?))) {
+                    let reached: Vec<_> = match first.kind().is_gateway() {
+                        true => through_gateways(first).flat_map(next).filter(|it| !it.kind().is_gateway()).collect(),
+                        false => vec![first],
+                    };
+                    let label = flow.label().unwrap_or_default();
+                    for target in reached.into_iter().map(|target| name(target.element())) {
+                        facts.extend([format!("{own} > [] {target}"), format!("{own} > [{label}] {target}")]);
+                    }
                 }
             }
         }
@@ -53,6 +54,11 @@ impl Outcome {
         facts.extend(others.map(name));
         Self(facts)
     }
+}
+
+/// A node, and the gateways that follow it with no other node between.
+fn through_gateways(node: FlowNode<'_>) -> impl Iterator<Item = FlowNode<'_>> {
+    walk([node], |at| next(at).filter(|next| next.kind().is_gateway()))
 }
 
 fn next(node: FlowNode<'_>) -> impl Iterator<Item = FlowNode<'_>> {

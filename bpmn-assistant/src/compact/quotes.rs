@@ -5,7 +5,7 @@ use bpmn_ir::Model;
 use serde_json::Value;
 
 use super::language::ACTION;
-use crate::words::{plain, quoted, stems};
+use crate::words::{padded, plain, quoted, stems};
 
 /// Gives a new name the spelling in which the request quotes it, unless the edits have that spelling elsewhere.
 pub(super) fn respell(edits: &mut Value, request: &str, model: &Model) {
@@ -28,7 +28,8 @@ pub(super) fn left_out(edits: &mut Value, request: &str, model: &Model) -> Vec<S
     present.extend(texts(edits).into_iter().map(|text| plain(text)));
     let has = |text: &String, quote: &str| {
         let (own, wanted) = (stems(text), stems(quote));
-        text.contains(&plain(quote)) || 2 * wanted.iter().filter(|stem| own.contains(stem)).count() > wanted.len()
+        padded(text).contains(&padded(quote))
+            || 2 * wanted.iter().filter(|stem| own.contains(stem)).count() > wanted.len()
     };
     quoted(request).into_iter().filter(|quote| !present.iter().any(|text| has(text, quote))).collect()
 }

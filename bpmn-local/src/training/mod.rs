@@ -42,13 +42,13 @@ pub struct Training {
 }
 
 impl Training {
-    pub(crate) fn run(&self, engine: &mut Engine, caller: &Caller) -> Result<()> {
+    pub(crate) fn run(&self, engine: &Engine, caller: &Caller) -> Result<()> {
         std::fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
         let lessons = lesson::prepare(&self.groups, engine, self.log)?;
         let network = &engine.network;
         let trainee = Trainee::new(network)?;
         let mut random = fastrand::Rng::with_seed(0);
-        let mut adam = Adam::new(trainee.fresh_adapter(&mut random));
+        let mut adam = Adam::new(engine.adapter.clone().unwrap_or_else(|| trainee.fresh_adapter(&mut random)));
 
         let mut order = Vec::new();
         for _ in 0..self.passes.ceil() as usize {

@@ -39,7 +39,7 @@ const COMMANDS: [(&str, &str); 31] = [
     ),
     ("set_default", "Make branch {branch} of {gateway} the default."),
     ("set_lane", "Assign {steps:nodes} to {lane}."),
-    ("set_lane", "Assign {steps:nodes} to new lane {new_lane:text}."),
+    ("set_new_lane", "Assign {steps:nodes} to new lane {lane:text}."),
     ("replace", "Replace {step:activity} with {with:new_steps}."),
     ("merge", "Merge {steps:several} into {into:new_step}."),
     ("parallel", "Run {steps:several} in parallel."),

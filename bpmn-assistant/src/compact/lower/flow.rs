@@ -58,11 +58,18 @@ pub(super) fn sequence_around(node: FlowNode<'_>) -> Vec<FlowNode<'_>> {
     walk(first, |at| successors(at).into_iter().filter(move |&to| is_link(at, to))).collect()
 }
 
-/// The node that `next` leads to from all of `nodes` in the fewest steps, which may be one of them.
+/// The node that `next` leads to from all of `nodes` in the fewest steps, which may be one of them. Within one
+/// sequence, a way round a loop does not count.
 pub(super) fn nearest_common<'m>(
     nodes: &[FlowNode<'m>],
     next: impl Fn(FlowNode<'m>) -> Vec<FlowNode<'m>> + Copy,
 ) -> Option<FlowNode<'m>> {
+    let first = *nodes.first()?;
+    let sequence = sequence_around(first);
+    if nodes.iter().all(|node| sequence.contains(node)) {
+        let onward = |at| next(at).into_iter().filter(|it| sequence.contains(it));
+        return walk([first], onward).filter(|node| nodes.contains(node)).last();
+    }
     let distances = |&start: &FlowNode<'m>| -> HashMap<_, _> {
         let rings = rings(start, next).into_iter().enumerate();
         rings.flat_map(|(distance, ring)| ring.into_iter().map(move |node| (node, distance))).collect()
@@ -113,4 +120,24 @@ pub(super) fn is_before_parallel_join(node: FlowNode<'_>) -> bool {
         let onward = |at| successors(at).into_iter().filter(move |&next| next != join);
         join.kind() == Kind::ParallelGateway && walk(onward(split), onward).any(|inside| inside == node)
     })
+}
+
+/// Which of a split's branches a node lies on, before they meet.
+pub(super) fn branch_of(split: FlowNode<'_>, node: FlowNode<'_>) -> Option<usize> {
+    let join = join_of_all(split);
+    let is_inside =
+        |at: &FlowNode<'_>| Some(at.handle()) != join.map(|it| it.handle()) && at.handle() != split.handle();
+    let onward = |at| successors(at).into_iter().filter(is_inside);
+    let has_node = |first| walk(Some(first).filter(is_inside), onward).any(|at| at.handle() == node.handle());
+    successors(split).into_iter().position(has_node)
+}
+
+/// The parallel gateway at which the paths to these nodes part.
+pub(super) fn parallel_split<'m>(nodes: &[FlowNode<'m>]) -> Option<FlowNode<'m>> {
+    nearest_common(nodes, predecessors).filter(|split| split.kind() == Kind::ParallelGateway)
+}
+
+/// Whether each of a split's branches has one of these nodes.
+pub(super) fn covers(split: FlowNode<'_>, nodes: &[FlowNode<'_>]) -> bool {
+    nodes.iter().filter_map(|&node| branch_of(split, node)).collect::<HashSet<_>>().len() == split.outgoing().len()
 }

@@ -48,8 +48,9 @@ pub(super) fn lower(editor: &Editor, names: Names, commands: &[Command]) -> Lowe
     let mut copy = editor.model().clone();
     let operations = {
         let tx = copy.transaction().with_extensions(editor.extensions().clone());
-        let mut lowering = Lowering { tx, names, added: HashSet::new(), operations: Vec::new() };
+        let mut lowering = Lowering { tx, names, added: HashSet::new(), shortened: Vec::new(), operations: Vec::new() };
         commands.iter().try_for_each(|command| lowering.command(command))?;
+        std::mem::take(&mut lowering.shortened).into_iter().try_for_each(|node| lowering.delete_if_idle(node))?;
         lowering.delete_spent_gateways(editor.model())?;
         lowering.tx.commit();
         lowering.operations
@@ -61,6 +62,8 @@ struct Lowering<'a> {
     tx: Transaction<'a>,
     names: Names,
     added: HashSet<Handle>,
+    /// The nodes after which a step was deleted.
+    shortened: Vec<Handle>,
     operations: Vec<Operation>,
 }
 
@@ -84,6 +87,7 @@ impl Lowering<'_> {
             Command::Swap { step, with } => self.apply(SwapElements::new(self.id(step)?, self.id(with)?)),
             Command::SetType { steps, kind } => steps.iter().try_for_each(|step| self.retype(step, *kind)),
             Command::SetLane { steps, lane } => self.set_lane(steps, lane),
+            Command::SetNewLane { steps, lane } => self.set_new_lane(steps, lane),
             Command::SetTime { event, duration } => self.set_time(event, duration),
             Command::AddLane { lane } => self.lane(lane, None).map(drop),
             Command::Replace { step, with } => self.replace(step, with),
@@ -114,7 +118,7 @@ impl Lowering<'_> {
                 self.apply(UpdateBranch::new(self.branch_id(gateway, branch)?).with_is_default(true))
             }
             Command::Redirect { gateway, branch, to } => {
-                self.apply(RedirectBranch::new(self.branch_id(gateway, branch)?, self.id(to)?))
+                self.apply(RedirectBranch::new(self.branch_id(gateway, branch)?, self.target(to)?))
             }
             Command::AddTimer { on, duration, cancels_step, path } => {
                 let event = Step::default().with_label(duration).with_timer(timer(duration)?);
@@ -211,9 +215,16 @@ impl Lowering<'_> {
         Ok(nodes)
     }
 
+    /// The ids that bound a sequence with all the named steps. Steps on all branches of a parallel block stand for the
+    /// whole block.
     fn first_and_last(&self, names: &[String]) -> Lowered<(String, String)> {
         let nodes = self.in_flow_order(names)?;
-        Ok((address(nodes[0]), address(nodes[nodes.len() - 1])))
+        let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
+        let Some(split) = flow::parallel_split(&nodes) else { return Ok((address(first), address(last))) };
+        if !flow::covers(split, &nodes) {
+            return Err(refusal(format!("{first} and {last} are on some branches of {split}, and not on all")));
+        }
+        Ok((address(split), address(if flow::branch_of(split, last).is_some() { split } else { last })))
     }
 }
 

@@ -1,7 +1,9 @@
 //! Commands that change the order of existing steps.
 
+use std::collections::HashSet;
+
 use bpmn_edit::{MakeParallel, MakeSequential, MoveElement};
-use bpmn_ir::{Element, FlowNode, Handle, Kind};
+use bpmn_ir::{Element, FlowNode, Handle};
 
 use super::places::{Gap, Subject};
 use super::{Lowered, Lowering, address, addresses, flow, refusal};
@@ -11,16 +13,19 @@ impl Lowering<'_> {
     pub(super) fn move_steps(&mut self, steps: &[String], place: &Place) -> Lowered {
         let steps: Vec<Handle> = self.nodes(steps)?.iter().map(|node| node.handle()).collect();
         self.put(Subject::Existing(steps[0]), place)?;
-        for pair in steps.windows(2) {
-            self.put_in(Subject::Existing(pair[1]), Gap::after(self.tx.view(pair[0])?)?)?;
-        }
-        Ok(())
+        self.chain(&steps)
     }
 
     pub(super) fn parallel(&mut self, steps: &[String]) -> Lowered {
         let nodes = self.in_flow_order(steps)?;
-        if parallel_split(&nodes).is_some() {
-            return Ok(());
+        if let Some(split) = flow::parallel_split(&nodes) {
+            let mut taken = HashSet::new();
+            let has_own_branch = |node: &FlowNode<'_>| flow::branch_of(split, *node).is_some_and(|it| taken.insert(it));
+            let (_, others): (Vec<_>, Vec<_>) = nodes.into_iter().partition(has_own_branch);
+            let (split, others) = (address(split), others.iter().map(|node| node.handle()).collect::<Vec<_>>());
+            return others
+                .into_iter()
+                .try_for_each(|it| self.put_on_new_branch(Subject::Existing(it), &split, it).map(drop));
         }
         let ids = addresses(nodes);
         self.line_up(&ids)?;
@@ -28,20 +33,34 @@ impl Lowering<'_> {
     }
 
     pub(super) fn sequence(&mut self, steps: &[String]) -> Lowered {
-        let nodes = self.nodes(steps)?;
-        let (split, sorted) = (parallel_split(&nodes).map(address), addresses(self.in_flow_order(steps)?));
-        let ids = addresses(nodes);
-        if let Some(split) = split {
-            return self.apply(MakeSequential::new(split).with_order(ids));
+        let (nodes, earliest) = (self.nodes(steps)?, self.in_flow_order(steps)?[0]);
+        match flow::parallel_split(&nodes) {
+            Some(split) if flow::covers(split, &nodes) => {
+                let inside = nodes.into_iter().filter(|&node| flow::branch_of(split, node).is_some());
+                self.apply(MakeSequential::new(address(split)).with_order(addresses(inside.collect())))
+            }
+            // The branches that are not named go on running in parallel.
+            Some(_) => self.chain(&nodes.iter().map(|node| node.handle()).collect::<Vec<_>>()),
+            None => {
+                let (first, is_in_place, ids) = (nodes[0].handle(), nodes[0] == earliest, addresses(nodes));
+                // The steps stay where the earliest of them was.
+                if !is_in_place {
+                    self.put_in(Subject::Existing(first), Gap::before(earliest)?)?;
+                }
+                self.line_up(&ids)
+            }
         }
-        // The steps stay where the earliest of them was.
-        if ids[0] != sorted[0] {
-            self.apply(MoveElement::new(&ids[0]).before(&sorted[0]))?;
-        }
-        self.line_up(&ids)
     }
 
-    /// Moves steps so that each comes straight after the one before it.
+    /// Moves each step to straight after the one before it, wherever it is.
+    fn chain(&mut self, steps: &[Handle]) -> Lowered {
+        for pair in steps.windows(2) {
+            self.put_in(Subject::Existing(pair[1]), Gap::after(self.tx.view(pair[0])?)?)?;
+        }
+        Ok(())
+    }
+
+    /// Moves the steps of one sequence so that each comes straight after the one before it.
     fn line_up(&mut self, ids: &[String]) -> Lowered {
         for pair in ids.windows(2) {
             let node = |id: &str| self.model().find(id).ok().and_then(Element::cast::<FlowNode<'_>>);
@@ -55,9 +74,4 @@ impl Lowering<'_> {
         }
         Ok(())
     }
-}
-
-/// The parallel gateway at which the paths to these nodes part.
-fn parallel_split<'m>(nodes: &[FlowNode<'m>]) -> Option<FlowNode<'m>> {
-    flow::nearest_common(nodes, flow::predecessors).filter(|split| split.kind() == Kind::ParallelGateway)
 }

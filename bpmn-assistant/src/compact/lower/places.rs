@@ -42,7 +42,7 @@ impl Gap {
     }
 
     /// Every way into a node leads through this gap.
-    fn before(node: FlowNode<'_>) -> Lowered<Self> {
+    pub(super) fn before(node: FlowNode<'_>) -> Lowered<Self> {
         let (next, beside) = (Some(node.handle()), node.handle());
         match &node.incoming()[..] {
             [] if node.kind() == Kind::StartEvent => Self::after(node),
@@ -130,6 +130,13 @@ impl Lowering<'_> {
         Ok(handle)
     }
 
+    pub(super) fn put_on_new_branch(&mut self, subject: Subject, split: &str, beside: Handle) -> Lowered<Handle> {
+        let added = self.apply_adding(AddBranch::new(split, Branch::new([])))?;
+        let flow = added.iter().find_map(|&flow| self.tx.view::<SequenceFlow<'_>>(flow).ok());
+        let gap = Gap::on(flow.ok_or(ModelError::Gone)?)?;
+        self.put_in(subject, Gap { beside, ..gap })
+    }
+
     /// The subject gets a branch of its own: at the split that the named steps already run under, or at a new one.
     fn put_in_parallel(&mut self, subject: Subject, names: &[String]) -> Lowered<Handle> {
         let nodes = self.in_flow_order(names)?;
@@ -137,13 +144,10 @@ impl Lowering<'_> {
         let beside = first.handle();
         let split = match nodes[..] {
             [only] if flow::is_whole_parallel_branch(only) => flow::predecessors(only).first().copied(),
-            _ => flow::nearest_common(&nodes, flow::predecessors).filter(|it| it.kind() == Kind::ParallelGateway),
+            _ => flow::parallel_split(&nodes),
         };
         if let Some(split) = split.map(address) {
-            let added = self.apply_adding(AddBranch::new(split, Branch::new([])))?;
-            let flow = added.iter().find_map(|&flow| self.tx.view::<SequenceFlow<'_>>(flow).ok());
-            let gap = Gap::on(flow.ok_or(ModelError::Gone)?)?;
-            return self.put_in(subject, Gap { beside, ..gap });
+            return self.put_on_new_branch(subject, &split, beside);
         }
         let sequence = flow::sequence_around(first);
         if !sequence.contains(&last) {

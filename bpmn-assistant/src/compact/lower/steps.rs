@@ -17,9 +17,8 @@ impl Lowering<'_> {
         let catching = |trigger| Step::new(Kind::IntermediateCatchEvent).with_event_definition(trigger);
         let mut step = match new.kind {
             Some(Type::TimerEvent) => {
-                let mut event = catching(Kind::TimerEventDefinition);
-                event.timer = duration::timer(&new.name);
-                event
+                let none = || refusal(format!("\"{}\" gives no length of time", new.name));
+                catching(Kind::TimerEventDefinition).with_timer(duration::within(&new.name).ok_or_else(none)?)
             }
             Some(Type::MessageEvent) => catching(Kind::MessageEventDefinition),
             Some(Type::Step(kind)) => Step::default().with_kind(kind),
@@ -68,16 +67,14 @@ impl Lowering<'_> {
             } else {
                 self.apply(DeleteElement::new(address(element)))?;
             }
-            if let Some(before) = before {
-                self.delete_if_idle(before)?;
-            }
+            self.shortened.extend(before);
         }
         Ok(())
     }
 
     /// Deletes a decision whose branches have all become empty, or a non-interrupting boundary event that now leads
     /// straight to an end event.
-    fn delete_if_idle(&mut self, handle: Handle) -> Lowered {
+    pub(super) fn delete_if_idle(&mut self, handle: Handle) -> Lowered {
         let Ok(node) = self.tx.view::<FlowNode<'_>>(handle) else { return Ok(()) };
         let is_idle = match (node.cast::<Event<'_>>(), &flow::successors(node)[..]) {
             (Some(event), [next]) => {
@@ -117,7 +114,7 @@ impl Lowering<'_> {
         };
         let mut update = Step::update(address(element)).with_label(to);
         // A timer that is called "3 days" must not go on waiting for two.
-        update.timer = element.child(Kind::TimerEventDefinition).and_then(|_| duration::timer(to));
+        update.timer = time_of(element).and_then(|time| duration::renamed(element.label()?, &time, to));
         self.names.add(to, element.handle());
         self.apply(UpdateElement::new(update))
     }
@@ -128,9 +125,7 @@ impl Lowering<'_> {
             return Err(refusal(format!("{event} is no timer")));
         }
         let mut update = Step::update(address(event)).with_timer(timer(duration)?);
-        // A label that is a number and a unit, in any language, would now be wrong.
-        let is_time = |label: &&str| label.split_whitespace().count() <= 2 && label.contains(char::is_numeric);
-        update.label = event.label().filter(is_time).map(|_| duration.to_owned());
+        update.label = event.label().and_then(|label| duration::relabelled(label, &time_of(event)?, duration));
         self.apply(UpdateElement::new(update))
     }
 
@@ -153,7 +148,8 @@ impl Lowering<'_> {
         let (old, id, is_task) = (node.handle(), address(node), node.kind().is_task());
         let is_activity = |new: &New| new.kind.is_none_or(|it| matches!(it, Type::Step(kind) if kind.0.is_activity()));
         let Some((first, others)) = with.split_first() else { return Err(refusal("nothing replaces the step")) };
-        if !is_activity(first) {
+        // An event or a sub-process under a new name would still do what it did.
+        if !is_activity(first) || !node.kind().is_activity() || node.kind().is_sub_process() {
             self.add_after(with, old)?;
             return self.apply(DeleteElement::new(id));
         } else if others.is_empty() || !is_task || !others.iter().all(is_activity) {
@@ -193,4 +189,10 @@ impl Lowering<'_> {
             self.apply(UpdateElement::new(update))
         }
     }
+}
+
+/// What a timer event waits for, as the file says it. It is empty if the timer has no time yet.
+fn time_of(event: Element<'_>) -> Option<String> {
+    let trigger = event.cast::<Event<'_>>()?.trigger(Kind::TimerEventDefinition)?;
+    Some(trigger.timer().map(|(_, time)| time.trim().to_owned()).unwrap_or_default())
 }

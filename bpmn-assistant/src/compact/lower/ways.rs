@@ -2,6 +2,8 @@
 
 use bpmn_edit::{AddBranch, AttachEvent, MakeOptional, RedirectBranch};
 use bpmn_ir::outline::{Branch, Step};
+use bpmn_ir::paths::walk;
+use bpmn_ir::text::one_line;
 use bpmn_ir::{Event, FlowNode, Handle, Kind, ModelError, SequenceFlow};
 
 use super::places::{Gap, Subject};
@@ -11,24 +13,40 @@ use crate::compact::language::MISSING;
 use crate::words::plain;
 
 impl Lowering<'_> {
-    /// The flow with this label out of a gateway, or the one that leads soonest to the step with this name.
-    pub(super) fn branch(&self, gateway: &str, branch: &str) -> Lowered<SequenceFlow<'_>> {
-        let has_label = |flow: &SequenceFlow<'_>| flow.label().is_some_and(|label| plain(label) == plain(branch));
-        let own = self.node(gateway).map(FlowNode::outgoing).unwrap_or_default();
-        let anywhere: Vec<_> = self.model().all::<SequenceFlow<'_>>().filter(has_label).collect();
-        let by_step = || {
-            let step = self.node(branch).ok()?;
-            let distance = |flow: &SequenceFlow<'_>| {
-                flow::rings(flow.target()?, flow::successors).iter().position(|ring| ring.contains(&step))
-            };
-            own.iter().copied().filter(|flow| distance(flow).is_some()).min_by_key(distance)
+    /// The one flow out of a gateway that has this label, or that leads to the step with this name.
+    pub(super) fn branch<'s>(&'s self, gateway: &str, branch: &str) -> Lowered<SequenceFlow<'s>> {
+        let (split, step) = (self.node(gateway)?, self.node(branch).ok());
+        let leads_to_step = |flow: SequenceFlow<'s>, passes: fn(Kind) -> bool| {
+            let onward =
+                |at: FlowNode<'s>| if at != split && passes(at.kind()) { flow::successors(at) } else { Vec::new() };
+            walk(flow.target(), onward).any(|at| Some(at) == step)
         };
-        let found = own.iter().copied().find(has_label).or_else(by_step);
-        found.or_else(|| (anywhere.len() == 1).then(|| anywhere[0])).ok_or_else(|| match self.node(gateway) {
-            Err(absent) => absent,
-            Ok(_) if branch.starts_with(MISSING) => Fault::Absent(branch.to_owned()),
-            Ok(_) => refusal(format!("\"{gateway}\" has no branch \"{branch}\"")),
-        })
+        // "> 100" and "<= 100" differ only in their symbols, so the exact label comes first.
+        let ways: [&dyn Fn(SequenceFlow<'s>) -> bool; 4] = [
+            &|flow| flow.label().is_some_and(|label| one_line(label) == branch),
+            &|flow| flow.label().is_some_and(|label| plain(label) == plain(branch)),
+            &|flow| leads_to_step(flow, Kind::is_gateway),
+            &|flow| leads_to_step(flow, |_| true),
+        ];
+        for fits in ways {
+            match split.outgoing().into_iter().filter(|&flow| fits(flow)).collect::<Vec<_>>()[..] {
+                [] => {}
+                [only] => return Ok(only),
+                _ => return Err(refusal(format!("\"{branch}\" fits several branches of \"{gateway}\""))),
+            }
+        }
+        match branch.starts_with(MISSING) {
+            true => Err(Fault::Absent(branch.to_owned())),
+            false => Err(refusal(format!("\"{gateway}\" has no branch \"{branch}\""))),
+        }
+    }
+
+    /// The id of the node that a flow to `name` enters. No flow may enter a start event, so going back to the start means
+    /// going to what follows it.
+    pub(super) fn target(&self, name: &str) -> Lowered<String> {
+        let node = self.node(name)?;
+        let target = if node.kind() == Kind::StartEvent { flow::successors(node).pop() } else { None };
+        Ok(address(target.unwrap_or(node)))
     }
 
     pub(super) fn branch_id(&self, gateway: &str, branch: &str) -> Lowered<String> {
@@ -40,7 +58,7 @@ impl Lowering<'_> {
         let [flow] = self.node(after)?.outgoing()[..] else {
             return Err(refusal(format!("\"{after}\" has no single way on")));
         };
-        self.apply(RedirectBranch::new(address(flow), self.id(to)?))
+        self.apply(RedirectBranch::new(address(flow), self.target(to)?))
     }
 
     /// `labels` are those of the branch that does the steps, and of the one that skips them.
@@ -53,9 +71,10 @@ impl Lowering<'_> {
     ) -> Lowered {
         let (first, last) = self.first_and_last(steps)?;
         let optional = MakeOptional::new(first).until(last).with_label(question);
-        self.apply(optional.with_condition(labels[0]).with_else_condition(labels[1]))?;
+        let added = self.apply_adding(optional.with_condition(labels[0]).with_else_condition(labels[1]))?;
         let Some((first, others)) = otherwise.split_first() else { return Ok(()) };
-        let gap = Gap::on(self.branch(question, labels[1])?)?;
+        let mut flows = added.iter().filter_map(|&flow| self.tx.view::<SequenceFlow<'_>>(flow).ok());
+        let gap = Gap::on(flows.rfind(|flow| flow.label() == Some(labels[1].as_str())).ok_or(ModelError::Gone)?)?;
         let step = self.step(first, Some(gap.beside))?;
         let first = self.put_in(Subject::New(step.into()), gap)?;
         self.add_after(others, first)
@@ -64,61 +83,70 @@ impl Lowering<'_> {
     pub(super) fn add_branch(&mut self, gateway: &str, when: &str, path: &Path) -> Lowered {
         let split = self.node(gateway)?;
         let (handle, id) = (split.handle(), address(split));
+        let end = end(flow::is_before_parallel_join(split));
         let branch = match split.kind() {
-            Kind::ParallelGateway => self.path(&Path { then: Then::Continue, ..path.clone() }, handle)?,
-            _ => self.path(path, handle)?.with_condition(when),
+            Kind::ParallelGateway => self.path(&Path { then: Then::Continue, ..path.clone() }, handle, end)?,
+            _ => self.path(path, handle, end)?.with_condition(when),
         };
         self.apply(AddBranch::new(id, branch))
     }
 
     pub(super) fn add_decision(&mut self, question: &str, place: &Place, ways: &[Way]) -> Lowered {
-        let gap = self.gap(place)?;
-        let mut ways = ways.to_vec();
-        let beyond = self.settle(&mut ways, gap.next)?;
-        if beyond.is_none() && ways.iter().all(|way| way.path.new.is_empty() && way.path.then == Then::Continue) {
+        let (gap, mut ways) = (self.gap(place)?, ways.to_vec());
+        let next = gap.next.map(|next| self.tx.view::<FlowNode<'_>>(next)).transpose()?;
+        let is_join = |node: FlowNode<'_>| node.kind() == Kind::ParallelGateway && node.incoming().len() > 1;
+        let end = end(next.is_some_and(|next| is_join(next) || flow::is_before_parallel_join(next)));
+        if let Some(next) = next {
+            self.settle(&mut ways, next)?;
+        }
+        if ways.iter().all(|way| way.path.new.is_empty() && way.path.then == Then::Continue) {
             return Err(refusal("all branches do the same; to skip a step, make it optional"));
         }
-        let mut branches = Vec::new();
-        for (at, way) in ways.iter().enumerate() {
-            let mut branch = self.path(&way.path, gap.beside)?.with_condition(&way.when);
-            if let Some((_, beyond)) = beyond.as_ref().filter(|(own, _)| *own != at && carries_on(&branch)) {
-                branch.next = Some(beyond.clone());
-            }
-            branches.push(branch);
-        }
+        let branch = |way: &Way| Ok(self.path(&way.path, gap.beside, end.clone())?.with_condition(&way.when));
+        let branches = ways.iter().map(branch).collect::<Lowered<Vec<_>>>()?;
         let has_join = branches.iter().filter(|branch| carries_on(branch)).count() > 1;
         let decision = Step::new(Kind::ExclusiveGateway).with_label(question).with_has_join(has_join);
         self.put_in(Subject::New(decision.with_branches(branches).into()), gap).map(drop)
     }
 
-    /// Makes the branches of a new decision carry on where they only say what follows anyway.
+    /// Makes the branches of a new decision carry on where they only say what follows anyway, from `next` on.
     ///
-    /// One of them may repeat the steps from `next` on. Those stay where they are, and the other branches bypass them.
-    /// Returns the position of that branch, and the id of the node after its steps.
-    fn settle(&self, ways: &mut [Way], next: Option<Handle>) -> Lowered<Option<(usize, String)>> {
-        let Some(next) = next.map(|next| self.tx.view::<FlowNode<'_>>(next)).transpose()? else { return Ok(None) };
+    /// A branch may end in those steps. They stay where they are, and the branches that lack them go past them.
+    fn settle(&self, ways: &mut [Way], next: FlowNode<'_>) -> Lowered {
         let is_next = |name: &str| self.node(name).ok() == Some(next);
-        let is_plain_end =
-            next.kind() == Kind::EndEvent && next.cast().is_some_and(|end: Event<'_>| end.triggers().next().is_none());
-        let mut beyond = None;
-        for (at, Way { path: Path { new, then }, .. }) in ways.iter_mut().enumerate() {
-            if let Some(own) = new.iter().position(|step| is_next(&step.name)) {
-                let last = new[own..].iter().map_while(|step| self.node(&step.name).ok()).last();
-                beyond = last.and_then(|last| Some((at, address(*flow::successors(last).first()?))));
-                new.truncate(own);
-                *then = Then::Continue;
+        let following: Vec<_> = flow::sequence_around(next).into_iter().skip_while(|&node| node != next).collect();
+        let mut repeated = Vec::new();
+        for Way { path: Path { new, then }, .. } in ways.iter_mut() {
+            let tail = new.split_off(new.iter().position(|step| is_next(&step.name)).unwrap_or(new.len()));
+            let is_as_drawn =
+                tail.iter().enumerate().all(|(at, step)| self.node(&step.name).ok() == following.get(at).copied());
+            if !tail.is_empty() && (!is_as_drawn || *then != Then::Continue) {
+                return Err(refusal(format!("{next} exists; a branch can only go to it, or carry on")));
+            }
+            repeated.push(tail.len());
+        }
+        let most = repeated.iter().copied().max().unwrap_or_default();
+        let beyond = most.checked_sub(1).and_then(|last| flow::successors(following[last]).pop());
+        for (Way { path: Path { then, .. }, .. }, count) in ways.iter_mut().zip(repeated) {
+            if count > 0 && count < most {
+                return Err(refusal(format!("the branches differ in the steps from {next} on")));
             } else if matches!(then, Then::Goto(name) if is_next(name)) {
                 *then = Then::Continue;
+            } else if let Some(beyond) = beyond.filter(|_| count == 0 && *then == Then::Continue) {
+                *then = Then::Goto(self.names.of_element(beyond.handle()).ok_or(ModelError::Gone)?.to_owned());
             }
         }
-        // The end that follows must not be cut off.
+        // The end that follows must not be cut off. If it has a name, it must be clear which branch takes it.
+        let is_plain_end =
+            next.kind() == Kind::EndEvent && next.cast().is_some_and(|end: Event<'_>| end.triggers().next().is_none());
         if is_plain_end && ways.iter().all(|way| way.path.then != Then::Continue) {
-            let ending = ways.iter_mut().filter(|way| way.path.then == Then::End);
-            if let Some(way) = ending.min_by_key(|way| way.path.new.len()) {
+            let mut ending: Vec<_> = ways.iter_mut().filter(|way| way.path.then == Then::End).collect();
+            let is_clear = ending.len() == 1 || next.label().is_none();
+            if let Some(way) = ending.last_mut().filter(|_| is_clear) {
                 way.path.then = Then::Continue;
             }
         }
-        Ok(beyond)
+        Ok(())
     }
 
     pub(super) fn attach(&mut self, host: &str, mut event: Step, path: &Path) -> Lowered {
@@ -127,43 +155,36 @@ impl Lowering<'_> {
         let handler = if event.cancel_activity == Some(false) {
             // Such a handler must end, or everything after the step would run twice.
             let then = if path.then == Then::Continue { Then::End } else { path.then.clone() };
-            self.path_ending_in(&Path { then, ..path.clone() }, handle, Step::new(Kind::EndEvent))?
+            self.path(&Path { then, ..path.clone() }, handle, end(false))?
         } else {
-            self.path(path, handle)?
+            let end = end(flow::is_before_parallel_join(host));
+            self.path(path, handle, end)?
         };
         event.next = if carries_on(&handler) { onward } else { handler.next };
         event.path = handler.path;
         self.apply(AttachEvent::new(id, event))
     }
 
-    /// A new branch that starts at `beside`. Between a parallel split and its join an end must terminate the process,
-    /// or the join would wait for ever.
-    fn path(&mut self, path: &Path, beside: Handle) -> Lowered<Branch> {
-        let mut end = Step::new(Kind::EndEvent);
-        if flow::is_before_parallel_join(self.tx.view(beside)?) {
-            end = end.with_event_definition(Kind::TerminateEventDefinition);
-        }
-        self.path_ending_in(path, beside, end)
-    }
-
-    fn path_ending_in(&mut self, path: &Path, beside: Handle, end: Step) -> Lowered<Branch> {
+    /// A new branch that starts at `beside`, with `end` if it ends.
+    fn path(&mut self, path: &Path, beside: Handle, end: Step) -> Lowered<Branch> {
         let mut steps = path.new.iter().map(|new| self.step(new, Some(beside))).collect::<Lowered<Vec<_>>>()?;
         let mut next = None;
         match &path.then {
             Then::Continue => {}
             Then::End => steps.push(end),
             Then::EndAs(label) => steps.push(end.with_label(label)),
-            Then::Goto(name) => {
-                let target = self.node(name)?;
-                // No flow may enter a start event, so going back to the start means going to what follows it.
-                let target = if target.can_be_entered() { Some(target) } else { flow::successors(target).pop() };
-                next = Some(address(target.ok_or(ModelError::Gone)?));
-            }
+            Then::Goto(name) => next = Some(self.target(name)?),
         }
         let mut branch = Branch::new(steps);
         branch.next = next;
         Ok(branch)
     }
+}
+
+/// Between a parallel split and its join an end must terminate the process, or the join would wait for ever.
+fn end(is_in_parallel: bool) -> Step {
+    let end = Step::new(Kind::EndEvent);
+    if is_in_parallel { end.with_event_definition(Kind::TerminateEventDefinition) } else { end }
 }
 
 fn carries_on(branch: &Branch) -> bool {

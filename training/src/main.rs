@@ -2,7 +2,9 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "this is a program")]
 
 mod bank;
+mod kinds;
 mod measure;
+mod second_look;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -92,6 +92,7 @@ fn a_sentence_that_could_mean_several_changes_or_would_lose_a_part_is_refused() 
         (r#"Delete branch "no" of "gateway"."#, "has no branch"),
         (r#"Decide "Q?" after "Weigh": on "a" do "Ship", "Tell" and end; on "b" carry on."#, "can only go to it"),
         (r#"Decide "Q?" after "Ship": on "bad" end; on "good" do "Bow" and end."#, "Done"),
+        (r#"Add a branch to "Good?": on "odd" do "A" and carry on."#, "do not meet"),
         (r#"Add a wait of 0 days after "Ship"."#, "no length of time"),
     ] {
         let error = ask(&weighing(&[(sentences, 1.0)]), &mut shop(), "x").unwrap_err().to_string();

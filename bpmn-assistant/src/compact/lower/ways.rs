@@ -84,11 +84,20 @@ impl Lowering<'_> {
         let split = self.node(gateway)?;
         let (handle, id) = (split.handle(), address(split));
         let end = end(flow::is_before_parallel_join(split));
-        let branch = match split.kind() {
-            Kind::ParallelGateway => self.path(&Path { then: Then::Continue, ..path.clone() }, handle, end)?,
-            _ => self.path(path, handle, end)?.with_condition(when),
+        let is_parallel = split.kind() == Kind::ParallelGateway;
+        let branch = match is_parallel {
+            true => self.path(&Path { then: Then::Continue, ..path.clone() }, handle, end)?,
+            false => self.path(path, handle, end)?.with_condition(when),
         };
-        self.apply(AddBranch::new(id, branch))
+        let must_join = path.then == Then::Continue && !is_parallel;
+        let added = self.apply_adding(AddBranch::new(id, branch))?;
+        // The operation ends a branch that has no join to go to.
+        if must_join && added.iter().any(|&it| self.tx.element(it).is_ok_and(|it| it.kind() == Kind::EndEvent)) {
+            return Err(refusal(format!(
+                "the branches of \"{gateway}\" do not meet; say where the new one goes, or end it"
+            )));
+        }
+        Ok(())
     }
 
     pub(super) fn add_decision(&mut self, question: &str, place: &Place, ways: &[Way]) -> Lowered {

@@ -91,8 +91,17 @@ fn the_libraries_bring_no_runtime_no_http_client_and_no_ordered_maps() {
 #[test]
 fn no_core_crate_knows_the_agentic_extension() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let may_know =
-        ["bpmn", "bpmn-agentic", "bpmn-cli", "bpmn-wasm", "bpmn-modeler", "bpmn-bindgen", "bpmn-benches", "bpmn-fuzz"];
+    let may_know = [
+        "bpmn",
+        "bpmn-agentic",
+        "bpmn-cli",
+        "bpmn-wasm",
+        "bpmn-modeler",
+        "bpmn-bindgen",
+        "bpmn-benches",
+        "bpmn-fuzz",
+        "bpmn-training",
+    ];
     let mut open: Vec<_> = ARROWS.iter().filter(|it| !may_know.contains(&it.0)).map(|it| root.join(it.0)).collect();
     while let Some(path) = open.pop() {
         if path.is_dir() {

@@ -76,7 +76,7 @@ impl Assistant {
             style: if capabilities.small_model() && capabilities.schema() { Style::Compact } else { Style::Full },
             provider: Arc::new(provider),
             attempts: 3,
-            least_confidence: 0.5,
+            least_confidence: 0.45,
             diagram_budget: None,
             temperature: None,
             effort: None,
@@ -101,7 +101,7 @@ impl Assistant {
     }
 
     /// Sets how sure of an edit the language model must be, from 0 to 1, for the assistant to propose it. Below that,
-    /// the answer is a question with the likeliest [readings](Answer::readings). The default is 0.5, and 0 never asks.
+    /// the answer is a question with the likeliest [readings](Answer::readings). The default is 0.45, and 0 never asks.
     /// It applies in [`Style::Compact`], with a provider that gives the probabilities of its replies.
     pub fn with_least_confidence(mut self, confidence: f64) -> Self {
         self.least_confidence = confidence;

@@ -107,6 +107,10 @@ mod tests {
         let (request, _) = diagram.play(&diagram.examples[0]).unwrap();
         let fixed = request.messages()[..request.fixed_messages()].iter().map(|message| message.text());
         let prompt: String = request.system().map(str::to_owned).into_iter().chain(fixed).collect();
-        assert_eq!(crc32fast::hash(prompt.as_bytes()), 0, "train the adapter again, and then put the new number here");
+        assert_eq!(
+            crc32fast::hash(prompt.as_bytes()),
+            404_739_200,
+            "train the adapter again, and then put the new number here"
+        );
     }
 }

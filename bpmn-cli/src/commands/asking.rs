@@ -18,7 +18,7 @@ pub(super) struct Asking {
     /// How the model is spoken to [default: compact for the built-in model, else full]
     #[arg(long, env = "BPMN_STYLE", value_enum)]
     style: Option<StyleName>,
-    /// How sure the built-in model must be of an edit, from 0 to 1. Below that, it asks what you mean [default: 0.5]
+    /// How sure the built-in model must be of an edit, from 0 to 1. Below that, it asks what you mean [default: 0.45]
     #[arg(long, env = "BPMN_LEAST_CONFIDENCE", value_name = "NUMBER", value_parser = probability)]
     pub(super) least_confidence: Option<f64>,
 }

@@ -17,6 +17,8 @@ const UNLIKELY: f64 = 0.1;
 /// The share of a failed reply's probability that counts against the others. The request may really ask for something
 /// that cannot be done.
 const FAILED: f64 = 0.3;
+/// A second reading with more than this share of the best one's probability is as good a guess.
+const TOSS_UP: f64 = 0.9;
 
 /// One of the likeliest replies, read and tried.
 pub(crate) struct Tried {
@@ -63,7 +65,8 @@ pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply,
     let Some(best) = choices.first() else {
         return Err(first_fault.unwrap_or_else(|| Rejection::malformed("it is empty")));
     };
-    let is_sure = best.weight / total >= least_confidence;
+    let is_toss_up = choices.get(1).is_some_and(|next| next.weight > TOSS_UP * best.weight);
+    let is_sure = least_confidence <= 0.0 || (best.weight / total >= least_confidence && !is_toss_up);
     if !is_sure {
         // A new process takes another call, so it cannot be offered to pick.
         choices.retain(|choice| !choice.reply.starts_over);

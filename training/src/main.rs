@@ -29,7 +29,7 @@ enum Command {
         /// Keeps the model's states for the prompts, several gigabytes of them
         #[arg(long)]
         states_dir: PathBuf,
-        #[arg(long, default_value_t = 1.0)]
+        #[arg(long, default_value_t = 2.0)]
         passes: f32,
         #[arg(long, default_value_t = 3e-4)]
         rate: f32,

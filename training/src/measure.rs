@@ -82,10 +82,10 @@ impl Varied {
 
     async fn remembered(&self, request: &Request) -> Result<Response, ProviderError> {
         let memo = self.memo(request);
-        let response = match std::fs::read(&memo).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
-            Some(response) => response,
-            None => self.model.complete(request).await?,
-        };
+        if let Some(response) = std::fs::read(&memo).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
+            return Ok(response);
+        }
+        let response = self.model.complete(request).await?;
         // Without its memo, a response only takes longer the next time.
         _ = std::fs::write(memo, serde_json::json!(response).to_string());
         Ok(response)

@@ -56,14 +56,14 @@ pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply,
             }
             Err(fault) => {
                 against += probability * FAILED;
-                first_fault.get_or_insert(fault);
+                first_fault.get_or_insert((probability, fault));
             }
         }
     }
     choices.sort_by(|one, other| other.weight.total_cmp(&one.weight));
     let total = (against + choices.iter().map(|choice| choice.weight).sum::<f64>()).max(f64::MIN_POSITIVE);
     let Some(best) = choices.first() else {
-        return Err(first_fault.unwrap_or_else(|| Rejection::malformed("it is empty")));
+        return Err(first_fault.map_or_else(|| Rejection::malformed("it is empty"), |(_, fault)| fault));
     };
     let is_toss_up = choices.get(1).is_some_and(|next| next.weight > TOSS_UP * best.weight);
     let is_sure = least_confidence <= 0.0 || (best.weight / total >= least_confidence && !is_toss_up);
@@ -77,7 +77,9 @@ pub(crate) fn choose(tried: Vec<Tried>, least_confidence: f64) -> Result<(Reply,
     // Changing nothing does no harm, so there is nothing to ask unless a change is among the readings.
     if is_sure || choices.iter().take(2).all(|choice| choice.proposal.is_none()) {
         let best = choices.swap_remove(0);
-        return Ok((best.reply, best.proposal));
+        // Why a likelier reply failed is the better answer than an unlikely "there is nothing to do".
+        let likelier = first_fault.filter(|(probability, _)| !is_sure && *probability > best.weight);
+        return likelier.map_or(Ok((best.reply, best.proposal)), |(_, fault)| Err(fault));
     }
     let reading = |Choice { text, weight, proposal, .. }: Choice| Reading {
         text: if proposal.is_some() { text } else { NO_CHANGE.to_owned() },

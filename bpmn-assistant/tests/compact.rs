@@ -106,12 +106,13 @@ fn an_empty_reply_is_corrected() {
 fn a_sketch_keeps_equal_waits_and_gets_their_lengths_right() {
     let wait = json!({"wait": "Teig ruht", "duration": "1.5 hours"});
     let bake = json!({"do": "Backen", "timeout": {"after": "zu lange", "duration": "none", "do": "Prüfen"}});
-    let steps = json!([wait, {"do": "Kneten"}, wait, wait, bake, {"wait": "Kunde kommt", "duration": "none"}]);
+    let steps = json!([wait, {"do": "Kneten"}, wait, wait, {"do": "Kneten"}, bake, {"wait": "Kunde kommt", "duration": "none"}]);
     let mut editor = checked(Model::new());
     ask(&small(json!({"process": {"title": "T", "start": "S", "steps": steps, "end": "E"}})), &mut editor, "Brot")
         .unwrap();
     let expected = "startEvent S | intermediateCatchEvent Teig ruht timer PT1H30M | Kneten | \
-        intermediateCatchEvent Teig ruht 2 timer PT1H30M | Backen | intermediateCatchEvent Kunde kommt conditional | endEvent E";
+        intermediateCatchEvent Teig ruht 2 timer PT1H30M | Kneten 2 | Backen | \
+        intermediateCatchEvent Kunde kommt conditional | endEvent E";
     assert!(flow(&editor).ends_with(expected), "{}", flow(&editor));
 }
 

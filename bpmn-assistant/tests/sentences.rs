@@ -90,6 +90,7 @@ fn a_sentence_that_could_mean_several_changes_or_would_lose_a_part_is_refused() 
     for (sentences, cause) in [
         (r#"Delete branch "Ship" of "gateway"."#, "fits several branches"),
         (r#"Delete branch "no" of "gateway"."#, "has no branch"),
+        (r#"Decide "Q?" after "start": on "a" do "Check", "Tell" and carry on; on "b" carry on."#, "can only go to it"),
         (r#"Decide "Q?" after "Weigh": on "a" do "Ship", "Tell" and end; on "b" carry on."#, "can only go to it"),
         (r#"Decide "Q?" after "Ship": on "bad" end; on "good" do "Bow" and end."#, "Done"),
         (r#"Add a branch to "Good?": on "odd" do "A" and carry on."#, "do not meet"),
@@ -223,4 +224,27 @@ fn a_step_that_an_excerpt_lacks_is_looked_for_once() {
     let answer = ask(&script, &mut editor(tasks.collect()), "nicht mehr wiegen").unwrap();
     assert!(!support::told(&script, 0).contains("Weigh") && support::told(&script, 1).contains("\"Weigh\""));
     assert_eq!(answer.text(), "The diagram has no \"Weigh crate\".");
+}
+
+#[test]
+fn a_timer_that_repeats_goes_on_repeating() {
+    let daily = || {
+        editor(
+            json!([{"type": "startEvent", "label": "Daily", "timer": {"type": "cycle", "value": "R/P1D"}}, {"type": "endEvent"}]),
+        )
+    };
+    assert!(after(daily(), r#"Rename "Daily" to "Every 2 days"."#).contains("R/P1D"));
+    assert!(after(daily(), r#"Set timer "Daily" to 2 days."#).contains("R/P2D"));
+}
+
+#[test]
+fn a_step_that_the_reply_itself_deleted_is_not_called_missing() {
+    let candidates = [(r#"Delete "Ship". Add "Post" after "Ship"."#, 0.6), (r#"Replace "Ship" with "Post"."#, 0.4)];
+    assert!(choice(r#"Put "Post" in place of "Ship""#, &candidates).1.contains("Weigh | Post"));
+}
+
+#[test]
+fn an_unlikely_absence_does_not_hide_why_the_likely_reply_failed() {
+    let script = weighing(&[(r#"Add a wait of 0 days after "Ship"."#, 0.9), (r#"Delete "Missing: A"."#, 0.04)]);
+    assert!(ask(&script, &mut shop(), "x").unwrap_err().to_string().contains("no length of time"));
 }

@@ -34,26 +34,30 @@ pub(super) fn within(label: &str) -> Option<Timer> {
     label.split_whitespace().collect::<Vec<_>>().windows(2).find_map(|pair| timer(&pair.join(" ")))
 }
 
-/// The timer that goes with a new label, if that states another time than `old` did for the duration `time`.
+/// The timer that goes with a new label, if `old` stated the duration `time` and the new one states another.
 pub(super) fn renamed(old: &str, time: &str, new: &str) -> Option<Timer> {
     // In any language, a label that changes only its number keeps its unit.
     let same_unit = || {
         let (from, to) = (number(old)?, number(new)?);
-        let has_only_that = time.matches(char::is_numeric).collect::<String>() == from;
+        let has_unit = !old.trim_end().ends_with(from);
+        let has_only_that = has_unit && time.matches(char::is_numeric).collect::<String>() == from;
         timer(&time.replacen(from, to, 1)).filter(|_| has_only_that && old.replacen(from, to, 1) == new)
     };
-    within(new).filter(|timer| Some(timer) != within(old).as_ref()).or_else(same_unit)
+    let stated = within(old).filter(|stated| stated.value.as_deref() == Some(time));
+    stated.and_then(|stated| within(new).filter(|timer| *timer != stated)).or_else(same_unit)
 }
 
 /// The label for a timer that now waits for `new`, if `label` states the duration `time` that it had.
 pub(super) fn relabelled(label: &str, time: &str, new: &str) -> Option<String> {
     let (from, (to, unit)) = (number(label)?, new.split_once(' ')?);
     let means_time = |unit: &str| iso(&format!("{from} {unit}")).as_deref() == Some(time);
+    let mut after = label.split_whitespace().skip_while(|word| *word != from).skip(1);
+    let old_unit = after.next()?;
     if means_time(unit) {
         return Some(label.replacen(from, to, 1));
     }
-    let old_unit = label.split_whitespace().skip_while(|word| *word != from).nth(1)?;
-    let is_time = UNITS.iter().any(|(unit, ..)| means_time(unit));
+    // In a longer label the unit may be several words, as in "3 business days".
+    let is_time = means_time(old_unit) || after.next().is_none() && UNITS.iter().any(|(unit, ..)| means_time(unit));
     is_time.then(|| label.replacen(&format!("{from} {old_unit}"), new, 1))
 }
 
@@ -107,12 +111,13 @@ mod tests {
     fn a_label_and_its_timer_stay_in_step() {
         let renamed = |old, new| super::renamed(old, "P3D", new).and_then(|timer| timer.value);
         assert_eq!(renamed("3 Tage", "5 Tage").as_deref(), Some("P5D"));
-        assert_eq!(renamed("Late", "Wait 2 hours").as_deref(), Some("PT2H"));
-        assert_eq!([renamed("Reminder 2", "Reminder 4"), renamed("3 Tage", "Frist")], [None, None]);
+        assert_eq!(renamed("Wait 3 days", "Wait 2 hours").as_deref(), Some("PT2H"));
+        assert_eq!([renamed("Reminder 3", "Reminder 4"), renamed("3 Tage", "Frist")], [None, None]);
+        assert_eq!(renamed("Late", "Wait 2 hours"), None);
 
         let relabelled = |label, new| super::relabelled(label, "P3D", new);
         assert_eq!(relabelled("nach 3 Tagen", "5 days").as_deref(), Some("nach 5 Tagen"));
         assert_eq!(relabelled("Wait 3 days", "2 hours").as_deref(), Some("Wait 2 hours"));
-        assert_eq!(relabelled("Reminder 2", "5 days"), None);
+        assert_eq!([relabelled("Reminder 3", "5 days"), relabelled("Wait 3 business days", "2 hours")], [None, None]);
     }
 }

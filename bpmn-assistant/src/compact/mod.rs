@@ -2,7 +2,8 @@
 //! mistakes in nested JSON. So they get flat commands that use labels, which are turned into operations here. The
 //! commands are sentences where the provider enforces a grammar, and otherwise JSON.
 //!
-//! No rule here goes by the words of a request. Only its quotation marks count.
+//! No rule here decides an edit by the words of a request: only its quotation marks count. An extension's keywords
+//! add its command to those on offer, and the length of a description sets the least number of its steps.
 
 mod command;
 mod create;
@@ -137,10 +138,14 @@ fn edit(situation: Situation<'_>, commands: &[Command], left_out: Vec<String>) -
     } else if commands.iter().any(|command| matches!(command, Command::StartOver { process: None })) {
         return Ok(Reply { kind: AnswerKind::Creation, starts_over: true, ..Reply::default() });
     }
-    match lower::lower(situation.editor, Names::of(situation.editor).map_err(EditError::from)?, commands) {
+    let names = || Names::of(situation.editor).map_err(EditError::from);
+    match lower::lower(situation.editor, names()?, commands) {
         Ok((operations, edited)) => {
             let outcome = Outcome::of(commands, &edited, situation.editor.model(), situation.request);
             Ok(Reply { kind: AnswerKind::Edit, operations, outcome, left_out, ..Reply::default() })
+        }
+        Err(Fault::Absent(name)) if names()?.find(situation.editor.model(), &name).is_some() => {
+            Err(EditError::from(ModelError::Arguments(format!("\"{name}\" is not there for that command"))).into())
         }
         Err(Fault::Absent(name)) => {
             let is_quoted = crate::words::quoted(situation.request).contains(&name);

@@ -91,11 +91,13 @@ fn with_parties(mut main: Value, messages: Vec<(String, String, bool)>) -> Value
 impl Builder {
     /// On a parallel branch, an end event must terminate the whole process, or the join would wait for ever.
     fn parts(&mut self, parts: &[Part], is_parallel: bool) -> Vec<Value> {
-        // A small model may get stuck and repeat itself. Equal waits with other steps between them are no sign of that.
+        // A small model may get stuck and repeat itself. A wait, or a step after a wait, may well come again.
         let mut fresh: Vec<&Part> = Vec::new();
-        for part in parts {
-            let is_wait = matches!(part, Part::Wait { .. });
-            if fresh.last() != Some(&part) && (is_wait || !fresh.contains(&part)) {
+        let is_wait = |part: &Part| matches!(part, Part::Wait { .. });
+        for (at, part) in parts.iter().enumerate() {
+            let previous = parts[..at].last();
+            let may_repeat = is_wait(part) || previous.is_some_and(is_wait);
+            if previous != Some(part) && (may_repeat || !fresh.contains(&part)) {
                 fresh.push(part);
             }
         }

@@ -2,7 +2,7 @@
 
 use bpmn_edit::{DeleteElement, MergeTasks, RemoveBranch, SplitTask, UpdateBranch, UpdateElement};
 use bpmn_ir::outline::{Step, StepType};
-use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow, TimerKind};
 
 use super::places::{Gap, Subject};
 use super::{Lowered, Lowering, address, addresses, flow, refusal, timer};
@@ -114,7 +114,8 @@ impl Lowering<'_> {
         };
         let mut update = Step::update(address(element)).with_label(to);
         // A timer that is called "3 days" must not go on waiting for two.
-        update.timer = time_of(element).and_then(|time| duration::renamed(element.label()?, &time, to));
+        let waited = time_of(element, TimerKind::Duration);
+        update.timer = waited.and_then(|time| duration::renamed(element.label()?, &time, to));
         self.names.add(to, element.handle());
         self.apply(UpdateElement::new(update))
     }
@@ -124,8 +125,16 @@ impl Lowering<'_> {
         if event.child(Kind::TimerEventDefinition).is_none() {
             return Err(refusal(format!("{event} is no timer")));
         }
-        let mut update = Step::update(address(event)).with_timer(timer(duration)?);
-        update.label = event.label().and_then(|label| duration::relabelled(label, &time_of(event)?, duration));
+        let (mut new, mut old) = (timer(duration)?, time_of(event, TimerKind::Duration));
+        // A timer that repeats goes on repeating, at the new interval.
+        if let Some(cycle) = time_of(event, TimerKind::Cycle) {
+            let parts = cycle.rsplit_once('/').filter(|(_, interval)| duration::timer(interval).is_some());
+            let (repeats, interval) = parts.ok_or_else(|| refusal(format!("{event} has no interval to set")))?;
+            let cycle = format!("{repeats}/{}", new.value.take().unwrap_or_default());
+            (new, old) = (new.with_kind(TimerKind::Cycle).with_value(cycle), Some(interval.to_owned()));
+        }
+        let mut update = Step::update(address(event)).with_timer(new);
+        update.label = event.label().and_then(|label| duration::relabelled(label, &old?, duration));
         self.apply(UpdateElement::new(update))
     }
 
@@ -192,7 +201,7 @@ impl Lowering<'_> {
 }
 
 /// What a timer event waits for, as the file says it. It is empty if the timer has no time yet.
-fn time_of(event: Element<'_>) -> Option<String> {
+fn time_of(event: Element<'_>, kind: TimerKind) -> Option<String> {
     let trigger = event.cast::<Event<'_>>()?.trigger(Kind::TimerEventDefinition)?;
-    Some(trigger.timer().map(|(_, time)| time.trim().to_owned()).unwrap_or_default())
+    trigger.timer().filter(|(own, _)| *own == kind).map(|(_, time)| time.trim().to_owned())
 }

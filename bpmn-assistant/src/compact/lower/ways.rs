@@ -127,8 +127,8 @@ impl Lowering<'_> {
         let mut repeated = Vec::new();
         for Way { path: Path { new, then }, .. } in ways.iter_mut() {
             let tail = new.split_off(new.iter().position(|step| is_next(&step.name)).unwrap_or(new.len()));
-            let is_as_drawn =
-                tail.iter().enumerate().all(|(at, step)| self.node(&step.name).ok() == following.get(at).copied());
+            let is_as_drawn = tail.len() <= following.len()
+                && tail.iter().zip(&following).all(|(step, node)| self.node(&step.name).ok() == Some(*node));
             if !tail.is_empty() && (!is_as_drawn || *then != Then::Continue) {
                 return Err(refusal(format!("{next} exists; a branch can only go to it, or carry on")));
             }

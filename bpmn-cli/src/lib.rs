@@ -28,7 +28,7 @@ struct Arguments {
 }
 
 const AFTER_HELP: &str = "A file named `-` is standard input or output.\n\
-    Exit status: 0 done, 1 problems found or refused edit, 2 bad usage or unreadable input, 3 failed provider.";
+    Exit status: 0 done, 1 problems, conflicts or refused edit, 2 bad usage or unreadable input, 3 failed provider.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -52,8 +52,18 @@ enum Command {
     Convert(convert::Arguments),
     /// Give diagrams a new drawing, and change nothing else
     Layout(commands::layout::Arguments),
-    /// Say how one diagram differs from another
+    /// Say how diagrams differ between two files, folders or git revisions
     Diff(commands::diff::Arguments),
+    /// Combine what two sides changed in one diagram
+    Merge(commands::merge::Arguments),
+    /// Let git merge, compare and check diagrams by meaning
+    Git(commands::git::Arguments),
+    /// List the elements that fit a query, or the users of a process, message, job type or variable
+    Find(commands::find::Arguments),
+    /// Change many diagrams together: rename, apply a batch, extract or inline a process
+    Refactor(commands::refactor::Arguments),
+    /// Write pages about a folder of diagrams for business readers
+    Doc(commands::doc::Arguments),
     /// Turn a diagram with AI agents into plain BPMN that an engine can run
     Compile(commands::compile::Arguments),
     /// Let the agents do one step of a compiled diagram, and print its new variables
@@ -83,6 +93,11 @@ pub fn run() -> ExitCode {
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Layout(arguments) => commands::layout::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),
+        Command::Merge(arguments) => commands::merge::run(&arguments),
+        Command::Git(arguments) => commands::git::run(&arguments),
+        Command::Find(arguments) => commands::find::run(&arguments),
+        Command::Refactor(arguments) => commands::refactor::run(&arguments),
+        Command::Doc(arguments) => commands::doc::run(&arguments),
         Command::Compile(arguments) => commands::compile::run(&arguments),
         Command::Perform(arguments) => commands::perform::run(&arguments),
         Command::Mcp(arguments) => commands::mcp::run(&arguments),

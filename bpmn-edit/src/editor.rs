@@ -6,7 +6,7 @@ use bpmn_ir::json::{self, JsonError};
 use bpmn_ir::{Changes, Check, Extensions, Fix, Layout, Model, ModelError, Policy, Problem, Transaction};
 
 use crate::pipeline::{Pipeline, apply_all};
-use crate::{EditError, Operation, Outcome, Proposal};
+use crate::{Choices, EditError, Merge, Operation, Outcome, Proposal};
 
 /// Edits a BPMN model, with undo and redo. After each edit it adjusts the drawing and runs the validators ([`Check`]s)
 /// that it was given, and it refuses an edit that adds a validation error.
@@ -207,6 +207,33 @@ impl Editor {
     pub fn accept(&mut self, proposal: &Proposal) -> Result<Outcome, EditError> {
         self.ensure_current(proposal)?;
         self.apply(&proposal.operations)
+    }
+
+    /// Merges this editor's model, "ours", with `theirs`, both of which were made from `base`. The editor's model stays
+    /// as it is. Its layout engine mends the merged drawing, and an error that its validators find only in the result is
+    /// a conflict. `choices` resolve the conflicts that an earlier call reported.
+    ///
+    /// ```
+    /// use bpmn_edit::{Choice, Choices, Editor};
+    ///
+    /// let read = |task: &str| {
+    ///     let open = r#"<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL">"#;
+    ///     bpmn_xml::read_str(&format!("{open}<process id='order'>{task}</process></definitions>"))
+    /// };
+    /// let base = read("<task id='pack' name='Pack'/>")?;
+    /// let ours = Editor::new(read("<userTask id='pack' name='Wrap'/>")?);
+    /// let theirs = read("<task id='pack' name='Box'/>")?;
+    /// assert_eq!(ours.merge(&base, &theirs, &Choices::new())?.conflicts()[0].name(), "pack/label");
+    ///
+    /// let merge = ours.merge(&base, &theirs, &Choices::new().with("pack/label", Choice::Theirs))?;
+    /// assert!(bpmn_xml::write_string(merge.model()).contains("<userTask id='pack' name='Box'/>"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a choice names no conflict or does not fit its conflict, or the layout fails. A conflict is no error.
+    pub fn merge(&self, base: &Model, theirs: &Model, choices: &Choices) -> Result<Merge, EditError> {
+        Ok(crate::merge::merge(&self.pipeline, [base, &self.model, theirs], choices)?)
     }
 
     /// Undoes the last edit, so that the file is written exactly as before it. Returns what the undo changed, or `None`

@@ -1,5 +1,5 @@
-//! Edits a BPMN model with [`Operation`]s, and compares two models with [`diff`]. Operations are applied in batches.
-//! A batch succeeds or fails as a whole, is checked, and is undone in one step.
+//! Edits a BPMN model with [`Operation`]s, compares two models with [`diff`], and merges them with [`Editor::merge`].
+//! Operations are applied in batches. A batch succeeds or fails as a whole, is checked, and is undone in one step.
 //!
 //! ```
 //! use bpmn_edit::{Editor, Operation};
@@ -35,6 +35,7 @@ mod facts;
 mod fixes;
 mod graph;
 mod matching;
+mod merge;
 mod operations;
 mod pipeline;
 mod report;
@@ -46,6 +47,7 @@ pub use describe::{Diff, Difference, DifferenceKind, diff};
 pub use editor::Editor;
 pub use error::EditError;
 pub use facts::{Field, FieldChange, FieldValue};
+pub use merge::{Choice, Choices, Conflict, ConflictKind, Merge};
 pub use operations::*;
 pub use report::{Outcome, Proposal, Report};
 pub use tools::{SchemaStyle, Tool};

@@ -69,7 +69,23 @@ impl<'m> Reference<'m> {
             };
             std::iter::once(first).chain(fitting).find(is_near).or(Some(first))
         };
-        named(self.text).or_else(|| named(Some(without_prefix(self.text)).filter(|id| *id != self.text)?))
+        let local = || Some(without_prefix(self.text)).filter(|id| *id != self.text && self.other_file().is_none());
+        named(self.text).or_else(|| named(local()?))
+    }
+
+    /// Returns the `targetNamespace` of the other file that this reference's prefix stands for, if it stands for one.
+    /// Tools also put arbitrary prefixes on local references, so that namespace must be imported, except for a call.
+    pub fn other_file(&self) -> Option<&'m str> {
+        let (prefix, root) = (self.text.rsplit_once(':')?.0, self.holder.model().root());
+        let mut declared =
+            std::iter::once(self.holder).chain(self.holder.ancestors()).flat_map(Element::declared_namespaces);
+        let (_, namespace) = declared.find(|(own, _)| *own == prefix)?;
+        let is_imported = || {
+            self.holder.model().has(Kind::Import)
+                && root.children_of(Kind::Import).any(|import| import.attribute("namespace") == Some(namespace))
+        };
+        let is_own = root.attribute("targetNamespace").map(str::trim) == Some(namespace);
+        (!is_own && (self.attribute == Some("calledElement") || is_imported())).then_some(namespace)
     }
 
     /// Returns whether the reference may point outside this file, as a `calledElement`, one in vendor data or a name

@@ -90,4 +90,14 @@ pub trait Layout: MaybeSend {
     /// # Errors
     /// Any error from the transaction's methods. The whole edit then fails.
     fn adjust(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError>;
+
+    /// Mends a drawing that was put together from those of `sources`, as in a merge. It removes the defects, such as
+    /// overlapping shapes, that none of the sources has. The default does nothing.
+    ///
+    /// # Errors
+    /// Any error from the transaction's methods.
+    fn mend(&self, tx: &mut Transaction<'_>, sources: &[&Model]) -> Result<(), ModelError> {
+        let _ = (tx, sources);
+        Ok(())
+    }
 }

@@ -126,6 +126,10 @@ impl Layout for AutoLayout {
     fn adjust(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
         if starts_afresh(tx.model(), changes) { self.draw(tx) } else { adjust::adjust(tx, changes) }
     }
+
+    fn mend(&self, tx: &mut Transaction<'_>, sources: &[&Model]) -> Result<(), ModelError> {
+        adjust::mend(tx, sources)
+    }
 }
 
 /// Whether the model has no drawing, and the edit added all of its flow nodes.

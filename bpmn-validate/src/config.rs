@@ -102,6 +102,32 @@ impl Config {
         self
     }
 
+    /// Takes the severities from the text of a `.bpmnlintrc`, for the rules that bpmnlint shares with this crate and that the
+    /// `bpmn.toml` does not set itself. Of the sets that the file extends, only bpmnlint's own are known.
+    ///
+    /// # Errors
+    /// If the text is not JSON, or gives a shared rule a level that bpmnlint does not have.
+    pub fn with_bpmnlintrc(mut self, text: &str) -> Result<Self, ConfigError> {
+        for (rule, severity) in crate::bpmnlint::severities(text).map_err(|cause| ConfigError { line: None, cause })? {
+            if self.level_of(rule).is_none() {
+                self.file.rules.insert(Spanned::new(0..0, rule.to_owned()), Level(severity));
+            }
+        }
+        Ok(self)
+    }
+
+    /// Returns whether a `.bpmnlintrc` is to be read, as it is unless the `bpmn.toml` sets `bpmnlintrc = false`.
+    pub fn reads_bpmnlintrc(&self) -> bool {
+        self.file.bpmnlintrc != Some(false)
+    }
+
+    /// Returns the names that `[external]` lists as living outside the project: those of processes, decisions, forms and
+    /// messages, in that order. A name may end in `*`.
+    pub fn external(&self) -> [&[String]; 4] {
+        let External { processes, decisions, forms, messages } = &self.file.external;
+        [processes, decisions, forms, messages]
+    }
+
     /// Returns an error for each lint rule that the `bpmn.toml` names and that is not among the `known` names, since
     /// such a setting would silently do nothing.
     pub fn unknown_rules<'n>(&self, known: impl IntoIterator<Item = &'n str>) -> Vec<ConfigError> {
@@ -185,6 +211,9 @@ impl Config {
 fn misshapen(key: &str, value: &Value) -> Option<&'static str> {
     match key {
         "soundness" if !value.is_table() => Some("write `[soundness]`, with `budget` below it"),
+        "external" if !value.is_table() => {
+            Some("write `[external]`, with `processes`, `decisions`, `forms` or `messages` below it")
+        }
         "ignore" if !value.as_array().is_some_and(|all| all.iter().all(Value::is_table)) => {
             Some("write `[[ignore]]` in double brackets, with `rules`, `files` or `elements` below it")
         }
@@ -196,11 +225,22 @@ fn misshapen(key: &str, value: &Value) -> Option<&'static str> {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct File {
     deny_warnings: bool,
+    bpmnlintrc: Option<bool>,
+    external: External,
     engine: Option<EngineName>,
     rules: BTreeMap<Spanned<String>, Level>,
     ignore: Vec<Spanned<Ignore>>,
     soundness: Soundness,
     extensions: BTreeMap<String, serde_json::Map<String, serde_json::Value>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct External {
+    processes: Vec<String>,
+    decisions: Vec<String>,
+    forms: Vec<String>,
+    messages: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

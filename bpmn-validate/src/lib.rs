@@ -15,6 +15,8 @@
 //! ```
 
 #[cfg(feature = "config")]
+mod bpmnlint;
+#[cfg(feature = "config")]
 mod config;
 mod rules;
 mod soundness;

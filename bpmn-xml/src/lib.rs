@@ -54,6 +54,12 @@ pub fn read_str(text: &str) -> Result<Model, ReadError> {
     Reader::new().read_str(text)
 }
 
+/// Decodes the bytes of any XML file as [`read`] does.
+#[doc(hidden)]
+pub fn decode(bytes: &[u8]) -> Result<String, ReadError> {
+    encoding::decode(bytes).map(|(text, _)| text)
+}
+
 /// Serializes a model to BPMN XML, in the encoding that it was read in. Characters that the encoding lacks are written
 /// as character references.
 pub fn write(model: &Model) -> Vec<u8> {

@@ -1,7 +1,7 @@
 //! Take any BPMN 2.0 file, say what should change, and get the same file back with only that changed.
 //!
 //! This crate re-exports the others, each of which also works alone, and puts them together. [`api`] offers the same
-//! as JSON requests and responses.
+//! as JSON requests and responses, and [`project`] works on many files together.
 //!
 //! ```
 //! use bpmn::edit::AddElement;
@@ -30,13 +30,14 @@
 //! | `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` | the provider of that name, with an HTTP client |
 //! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
 //! | `eval` | `eval`: similarity scores, and runs of suites against a provider |
-//! | `render` (default) | `render`, `picture`, `diff_picture` and `problems_picture`: pictures as SVG |
+//! | `render` (default) | `render`, `picture`, `diff_picture`, `merge_picture` and `problems_picture`: pictures as SVG, and a project's pages |
 //! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |
 
 pub mod api;
 #[cfg(feature = "render")]
 mod pictures;
+pub mod project;
 
 #[cfg(feature = "agentic")]
 pub use bpmn_agentic as agentic;
@@ -47,7 +48,7 @@ pub use bpmn_local as local;
 #[cfg(feature = "render")]
 pub use bpmn_render as render;
 #[cfg(feature = "render")]
-pub use pictures::{diff_picture, picture, problems_picture};
+pub use pictures::{diff_picture, merge_picture, picture, problems_picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {

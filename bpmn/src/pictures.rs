@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use crate::edit::{Diff, DifferenceKind};
+use crate::edit::{Diff, DifferenceKind, Merge};
 use crate::ir::{Diagram, Element, Handle, Model, Problem, RunStep, Severity};
 use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 
@@ -57,6 +57,22 @@ pub fn diff_picture(old: &Model, new: &Model, diff: &Diff, renderer: &Renderer) 
             marks[style].1.extend(if is_new { difference.new_id() } else { difference.old_id() });
         }
         parts.extend(marked_diagrams(model, caption, &marks, &compared, renderer)?);
+    }
+    Ok(Picture::stack(parts))
+}
+
+/// Draws the base, ours and theirs of a merge above each other, with the elements of each open conflict marked.
+///
+/// # Errors
+/// If `renderer` is set to draw a diagram, or crop to elements, that one of the models does not have.
+pub fn merge_picture(models: [&Model; 3], merge: &Merge, renderer: &Renderer) -> Result<Picture, RenderError> {
+    let mut parts = Vec::new();
+    for (side, (caption, model)) in ["Base", "Ours", "Theirs"].into_iter().zip(models).enumerate() {
+        let model = &*with_drawing(model, renderer);
+        let open = merge.conflicts().iter().filter(|conflict| conflict.choice().is_none());
+        let ids = open.flat_map(|conflict| conflict.elements()[side]).map(String::as_str);
+        let marks = [(Highlight::tint(Color::RED).with_badge('!').with_legend("Conflict"), ids.collect())];
+        parts.extend(marked_diagrams(model, caption, &marks, &HashSet::new(), renderer)?);
     }
     Ok(Picture::stack(parts))
 }

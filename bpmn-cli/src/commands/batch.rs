@@ -7,18 +7,19 @@ use clap::ArgGroup;
 
 use super::document::{Format, Source};
 use crate::failure::Failure;
-use crate::{files, parallel};
+use crate::files::{self, Inputs};
+use crate::parallel;
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("destination").required(true))]
 pub(super) struct Batch {
-    /// The diagrams to read
-    #[arg(required = true, value_name = "FILE")]
+    /// The diagrams to read, or folders of them
+    #[arg(required = true, value_name = "PATH")]
     pub(super) files: Vec<PathBuf>,
     /// Where to write a single result; its extension names the format
     #[arg(short, long, value_name = "OUT", group = "destination")]
     pub(super) output: Option<PathBuf>,
-    /// The folder for the results, which is created if need be
+    /// The folder for the results, which get the tree of a folder that was read
     #[arg(long, value_name = "DIR", group = "destination")]
     pub(super) out_dir: Option<PathBuf>,
     /// Overwrite each input
@@ -33,7 +34,8 @@ impl Batch {
         name: impl Fn(&Path) -> PathBuf,
         work: impl Fn(&Path, &Path) -> Result<(), Failure> + Sync,
     ) -> Result<(), Failure> {
-        let jobs = self.jobs(name)?;
+        let inputs = self.inputs()?;
+        let jobs = self.jobs(&inputs, name)?;
         if let [(input, output)] = &jobs[..] {
             return work(input, output);
         }
@@ -57,14 +59,23 @@ impl Batch {
         if self.in_place { source.format() } else { Format::Bpmn }
     }
 
+    /// The files to read. Earlier results in a folder inside them are not among them.
+    pub(super) fn inputs(&self) -> Result<Inputs, Failure> {
+        Inputs::of(&self.files, self.out_dir.as_deref())
+    }
+
     /// Each input with its output. No output is an input, or the output of another.
-    pub(super) fn jobs(&self, name: impl Fn(&Path) -> PathBuf) -> Result<Vec<(&Path, PathBuf)>, Failure> {
-        if self.output.is_some() && self.files.len() > 1 {
+    pub(super) fn jobs<'i>(
+        &self,
+        inputs: &'i Inputs,
+        name: impl Fn(&Path) -> PathBuf,
+    ) -> Result<Vec<(&'i Path, PathBuf)>, Failure> {
+        if self.output.is_some() && inputs.diagrams.len() > 1 {
             return Err(Failure::input("-o takes the result of one file; use --out-dir for several"));
         }
         let (mut jobs, mut sources) = (Vec::new(), HashMap::new());
-        for input in &self.files {
-            let in_folder = self.out_dir.as_ref().map(|folder| folder.join(name(input)));
+        for files::Input { path: input, below } in &inputs.diagrams {
+            let in_folder = self.out_dir.as_ref().map(|folder| folder.join(below).join(name(input)));
             let output = self.output.clone().or(in_folder).unwrap_or_else(|| input.clone());
             if !self.in_place {
                 files::require_apart(input, &output)?;
@@ -77,7 +88,7 @@ impl Batch {
             }
             jobs.push((input.as_path(), output));
         }
-        if let Some(folder) = &self.out_dir {
+        for folder in jobs.iter().filter_map(|(_, output)| output.parent()).filter(|_| self.out_dir.is_some()) {
             std::fs::create_dir_all(folder).map_err(|error| files::fault(folder, error))?;
         }
         Ok(jobs)

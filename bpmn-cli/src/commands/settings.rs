@@ -12,7 +12,7 @@ use crate::failure::Failure;
 use crate::files;
 use crate::limits::options;
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 pub(super) struct SettingsOptions {
     /// The settings for checks [default: the nearest bpmn.toml in the diagram's folder or above]
     #[arg(long, env = "BPMN_CONFIG", value_name = "FILE")]
@@ -23,6 +23,9 @@ pub(super) struct SettingsOptions {
     /// The engine that the diagram is for; what it would refuse is an error [default: `engine` in bpmn.toml]
     #[arg(long, value_name = "NAME", value_parser = engine_parser())]
     engine: Option<Engine>,
+    /// Whether a `.bpmnlintrc` counts, as it does for a check and not for an edit.
+    #[arg(skip)]
+    is_for_check: bool,
 }
 
 fn engine_parser() -> impl TypedValueParser<Value = Engine> {
@@ -37,18 +40,27 @@ pub(super) struct Settings {
 }
 
 impl SettingsOptions {
+    /// The options for a check that has no flags.
+    pub(super) fn for_engine(engine: Option<Engine>) -> Self {
+        Self { engine, ..Self::default() }.for_check()
+    }
+
+    pub(super) fn for_check(&self) -> Self {
+        Self { is_for_check: true, ..self.clone() }
+    }
+
     /// The settings for a diagram. For standard input, the search starts in the current folder.
     pub(super) fn for_file(&self, diagram: &Path) -> Result<Settings, Failure> {
         let folder = folder_of(diagram);
-        let nearest = || folder.as_ref()?.ancestors().map(|up| up.join("bpmn.toml")).find(|path| path.is_file());
+        let nearest = |name| folder.as_ref()?.ancestors().map(|up| up.join(name)).find(|path| path.is_file());
         // An empty variable is one that is not set.
-        let path = self.config.as_ref().filter(|named| !named.is_empty()).map(PathBuf::from).or_else(nearest);
-        let config = path.as_deref().map(read).transpose()?.unwrap_or_default();
-        let name = diagram.file_name().filter(|_| !files::is_standard_stream(diagram));
-        let relative = match (path.as_deref().and_then(folder_of), folder, name) {
-            (Some(base), Some(folder), Some(name)) => relative_path(&base, &folder).join(name),
-            _ => PathBuf::new(),
-        };
+        let path =
+            self.config.as_ref().filter(|named| !named.is_empty()).map(PathBuf::from).or_else(|| nearest("bpmn.toml"));
+        let mut config = path.as_deref().map(read).transpose()?.unwrap_or_default();
+        if let Some(rc) = (self.is_for_check && config.reads_bpmnlintrc()).then(|| nearest(".bpmnlintrc")).flatten() {
+            config = config.with_bpmnlintrc(&files::read_text(&rc)?).map_err(|error| files::fault(&rc, error))?;
+        }
+        let relative = path.as_deref().map(|path| path_from(path, diagram)).unwrap_or_default();
         let config = self.ignore.iter().fold(config, Config::ignoring);
         let options = options().with_config(&config, &relative);
         let options = options.map_err(|error| Failure::input(format_args!("--ignore: {error}")))?;
@@ -76,8 +88,11 @@ fn folder_of(file: &Path) -> Option<PathBuf> {
     std::path::absolute(file).ok()?.parent()?.canonicalize().ok()
 }
 
-/// The relative path from one folder to another.
-fn relative_path(from: &Path, to: &Path) -> PathBuf {
+/// The path of a diagram from the folder of another file. It is empty for standard input.
+pub(super) fn path_from(file: &Path, diagram: &Path) -> PathBuf {
+    let name = diagram.file_name().filter(|_| !files::is_standard_stream(diagram));
+    let (Some(from), Some(to), Some(name)) = (folder_of(file), folder_of(diagram), name) else { return PathBuf::new() };
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared)).collect()
+    let folders = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    folders.collect::<PathBuf>().join(name)
 }

@@ -1,17 +1,23 @@
 //! Reading and writing, where `-` is standard input or output and no file is ever left half written.
 
 mod access;
+mod folders;
 mod printing;
 mod replace;
 mod seen;
+mod together;
 
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub(crate) use printing::{harmless, harmless_lines, print, print_beside, print_styled, tell, tell_notes, tell_styled};
+pub(crate) use folders::{DIAGRAMS, Input, Inputs, RESOURCES, has_ending, name, walk};
+pub(crate) use printing::{
+    harmless, harmless_lines, print, print_beside, print_json, print_styled, tell, tell_notes, tell_styled,
+};
 pub(crate) use seen::Seen;
+pub(crate) use together::write_together;
 
 use crate::failure::Failure;
 use crate::limits::limits;
@@ -65,6 +71,10 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
         return printing::print_file(bytes);
     }
     replace::replace(path, bytes, replace::Expected::Anything).map(drop).map_err(|error| unwritable(path, &error))
+}
+
+pub(crate) fn create_folder_for(file: &Path) -> Result<(), Failure> {
+    file.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| unwritable(file, &error))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Failure {

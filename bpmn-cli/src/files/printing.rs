@@ -24,6 +24,10 @@ pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<(), Failure> {
     print_styled(&with_controls_escaped(&String::from_utf8_lossy(text.as_ref())))
 }
 
+pub(crate) fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    print(serde_json::to_string_pretty(value).map_err(Failure::input)? + "\n")
+}
+
 /// Writes text with colour codes to standard output. The caller has made all else in it [`harmless`].
 pub(crate) fn print_styled(text: &str) -> Result<(), Failure> {
     print_bytes(text.as_bytes())

@@ -17,6 +17,10 @@ impl Seen {
         self.0.extend(key(path).map(|key| (key, Expected::bytes(bytes))));
     }
 
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// Notes that there is no such file.
     pub(crate) fn note_absent(&mut self, path: &Path) {
         self.0.extend(key(path).map(|key| (key, Expected::NoFile)));

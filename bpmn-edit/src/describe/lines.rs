@@ -11,7 +11,7 @@ const MOST_PAIRS: usize = 1_000_000;
 type Marked<'t> = (char, &'t str);
 
 /// The removed and added lines, each run of them with one line of context on either side.
-pub(super) fn changed_lines(old: &str, new: &str) -> Vec<String> {
+pub(crate) fn changed_lines(old: &str, new: &str) -> Vec<String> {
     let [old, new] = [old, new].map(|text| if text.is_empty() { Vec::new() } else { text.split('\n').collect() });
     let marked = align(&old, &new);
     let runs: Vec<_> = marked.chunk_by(|a, b| (a.0 == ' ') == (b.0 == ' ')).collect();
@@ -36,7 +36,7 @@ pub(super) fn changed_lines(old: &str, new: &str) -> Vec<String> {
 }
 
 /// Merges two lists of lines along their longest common subsequence.
-fn align<'t>(old: &[&'t str], new: &[&'t str]) -> Vec<Marked<'t>> {
+pub(crate) fn align<'t>(old: &[&'t str], new: &[&'t str]) -> Vec<Marked<'t>> {
     let (start, end) = shared_ends(old, new);
     let (was, now) = (&old[start..old.len() - end], &new[start..new.len() - end]);
     let mut marked: Vec<_> = old[..start].iter().map(|&line| (' ', line)).collect();

@@ -22,3 +22,4 @@ mod widened;
 pub use diff::{Diff, diff};
 pub use difference::{Difference, DifferenceKind};
 pub(crate) use edit::describe;
+pub(crate) use lines::{align, changed_lines};

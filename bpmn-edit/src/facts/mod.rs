@@ -10,6 +10,7 @@ use bpmn_ir::text::one_line;
 use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Lane};
 pub use field::{Field, FieldChange, FieldValue};
 use parts::Part;
+pub(crate) use settings::{entry_key, is_implied};
 pub(crate) use value::Value;
 
 /// Gives the new model's handle for an element of the old one, unless it is gone.

@@ -1,10 +1,11 @@
 //! The XML elements inside a subject as a tree, and how two such trees differ. Entries of a list are matched by key,
 //! so a value that passes from one entry to another is a change.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{Field, FieldChange, FieldValue, Forward, Key, Value};
+use crate::matching::pair_lists;
 
 /// Parts below a path of this length share it, so that paths take no more room than the file.
 const LONGEST_PATH: usize = 200;
@@ -158,22 +159,10 @@ fn match_entries(trees: [&[Part]; 2], list: &[Vec<usize>; 2]) -> Vec<Match> {
         |part| Some((None, part.content)),
         |part| part.key.is_none().then_some((None, 0)),
     ];
-    let (mut is_taken, mut partners) = (vec![false; list[0].len()], vec![None; list[1].len()]);
-    for likeness in passes {
-        let mut waiting = HashMap::<_, VecDeque<_>>::new();
-        for (place, &at) in list[0].iter().enumerate().filter(|(place, _)| !is_taken[*place]) {
-            if let Some(like) = likeness(&trees[0][at]) {
-                waiting.entry(like).or_default().push_back(place);
-            }
-        }
-        for (partner, &at) in partners.iter_mut().zip(&list[1]).filter(|(partner, _)| partner.is_none()) {
-            *partner = likeness(&trees[1][at]).and_then(|like| waiting.get_mut(&like)?.pop_front());
-            if let Some(place) = *partner {
-                is_taken[place] = true;
-            }
-        }
-    }
-    let removed = (0..is_taken.len()).filter(|&place| !is_taken[place]).map(|place| [Some(place), None]);
+    let likeness = |pass: usize, side: usize, place: usize| passes[pass](&trees[side][list[side][place]]);
+    let partners = pair_lists(list.each_ref().map(Vec::len), passes.len(), likeness);
+    let taken: BTreeSet<_> = partners.iter().flatten().copied().collect();
+    let removed = (0..list[0].len()).filter(|place| !taken.contains(place)).map(|place| [Some(place), None]);
     removed.chain(partners.into_iter().enumerate().map(|(place, partner)| [partner, Some(place)])).collect()
 }
 

@@ -53,7 +53,7 @@ pub(super) fn settings(subject: Element<'_>, ends: [Option<Element<'_>>; 2]) -> 
 }
 
 /// The attribute that would distinguish a part from others of its name, and its value.
-fn entry_key(part: Element<'_>) -> Option<(&'static str, String)> {
+pub(crate) fn entry_key(part: Element<'_>) -> Option<(&'static str, String)> {
     let names: &[&'static str] = match part.kind() {
         Kind::Foreign => &KEYS,
         Kind::DataState | Kind::InputDataItem | Kind::OutputDataItem | Kind::LinkEventDefinition => &[],
@@ -126,7 +126,7 @@ fn path_word(part: Element<'_>) -> Option<String> {
 }
 
 /// Whether an attribute says only what holds without it: the schema's default, or what the flows show.
-fn is_implied(name: &str, value: &str) -> bool {
+pub(crate) fn is_implied(name: &str, value: &str) -> bool {
     let defaults: &[&str] = match name {
         _ if value.is_empty() => return true,
         "gatewayDirection" => return true,

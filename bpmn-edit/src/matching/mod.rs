@@ -2,12 +2,14 @@
 //! to the weakest, each in near-linear time, and none undoes a match.
 
 mod graph;
+mod lists;
 mod passes;
 
 use std::collections::{HashMap, HashSet};
 
 use bpmn_ir::{Handle, Kind, Model};
 use graph::{Node, graph, hash};
+pub(crate) use lists::pair_lists;
 use passes::Matcher;
 
 use crate::facts::{Facts, Pair, is_subject};

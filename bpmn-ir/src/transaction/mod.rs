@@ -1,5 +1,6 @@
 //! Atomic, reversible editing of a model.
 
+mod copy;
 mod drawing;
 mod flow;
 mod links;

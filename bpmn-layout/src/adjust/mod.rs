@@ -8,6 +8,7 @@ mod close;
 mod complete;
 mod fragment;
 mod headers;
+mod mend;
 mod moves;
 mod place;
 mod planes;
@@ -20,6 +21,7 @@ use bpmn_ir::{Changes, ModelError, Transaction};
 use crate::canvas::Canvas;
 use crate::{labels, route};
 pub(crate) use complete::complete;
+pub(crate) use mend::mend;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
     if let Some(work) = survey::survey(tx, changes) {

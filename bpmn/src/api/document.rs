@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hasher};
 
 use super::{Error, ErrorKind, Options};
-use crate::edit::{Editor, Outcome};
+use crate::edit::{Choices, Editor, Merge, Outcome};
 use crate::engines::Engine;
 use crate::ir::outline::Outline;
 use crate::ir::{Brief, Extensions, Model, Problem};
@@ -118,6 +118,20 @@ impl Document {
     /// As for [`Editor::edit`].
     pub fn lay_out(&mut self) -> Result<Outcome, Error> {
         Ok(self.editor.edit(|tx| AutoLayout::new().draw(tx))?)
+    }
+
+    /// Merges this diagram, "ours", with `theirs`, both of which were made from `base`. This diagram stays as it is.
+    ///
+    /// # Errors
+    /// As for [`Editor::merge`].
+    pub fn merge(&self, base: &Model, theirs: &Model, choices: &Choices) -> Result<Merge, Error> {
+        let [old, own, other] = [base, self.model(), theirs].map(crate::xml::write);
+        if (old == own || old == other || own == other) && *choices == Choices::new() {
+            return Ok(Merge::of_one_side(if old == own { theirs } else { self.model() }.clone()));
+        }
+        // A new deadlock is a conflict even where the engine would deploy it.
+        let strict = self.options.engine().map(|_| self.options.editor_with(self.model().clone(), false));
+        Ok(strict.as_ref().unwrap_or(&self.editor).merge(base, theirs, choices)?)
     }
 
     /// Draws this diagram, cropped to the elements with the ids in `around` if there are any, and with those in

@@ -42,8 +42,12 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(super) fn new(kind: ErrorKind, message: impl Display) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string(), problems: Vec::new(), position: None }
+    }
+
+    pub(crate) fn in_file(self, file: &str) -> Self {
+        Self { message: format!("{file}: {}", self.message), ..self }
     }
 
     pub(super) fn with_problems(self, problems: &[Problem]) -> Self {

@@ -21,6 +21,7 @@ mod document;
 mod error;
 mod markers;
 mod options;
+mod project;
 mod request;
 mod response;
 mod session;

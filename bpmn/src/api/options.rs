@@ -12,6 +12,7 @@ use crate::edit::Editor;
 use crate::engines::{Engine, Engines};
 use crate::ir::{Check, Extension, Extensions, Model, Policy, Severity, json};
 use crate::layout::AutoLayout;
+use crate::project::{ProjectRules, SymbolKind};
 use crate::validate::{Rules, Soundness};
 use crate::xml::Reader;
 
@@ -26,6 +27,7 @@ pub struct Options {
     policy: Policy,
     allows_problems: bool,
     extensions: Extensions,
+    pub(crate) external: Vec<(SymbolKind, String)>,
 }
 
 impl Default for Options {
@@ -43,7 +45,8 @@ impl Options {
         let extensions = extensions.with(crate::agentic::Agentic::new());
         let extensions = extensions.with(Engines::new());
         let (reader, max_operations) = (Reader::new(), Editor::MAX_OPERATIONS);
-        Self { reader, max_operations, budget: None, policy: Policy::new(), allows_problems: false, extensions }
+        let (policy, external) = (Policy::new(), Vec::new());
+        Self { reader, max_operations, budget: None, policy, allows_problems: false, extensions, external }
     }
 
     /// Sets the reader that parses BPMN files, and with it the limits on a file's size and XML nesting depth.
@@ -87,6 +90,13 @@ impl Options {
         Self { extensions: self.extensions.with(engine.map_or_else(Engines::new, Engines::named)), ..self }
     }
 
+    /// Names a process, decision, form or message that lives outside the project, so that [`ProjectRules`] do not miss it.
+    /// A name that ends in `*` stands for all that start like it.
+    pub fn with_external(mut self, kind: SymbolKind, name: impl Into<String>) -> Self {
+        self.external.push((kind, name.into()));
+        self
+    }
+
     /// Returns the process engine that these options name, if they name one.
     pub fn engine(&self) -> Option<Engine> {
         Engine::named_in(&self.extensions)
@@ -107,7 +117,11 @@ impl Options {
             let causes: Vec<_> = unknown.iter().map(ToString::to_string).collect();
             return Err(Error::new(ErrorKind::Malformed, causes.join("\n  ")));
         }
-        let options = Self { policy: config.policy_for(path), budget: config.budget().or(self.budget), ..self };
+        let mut options = Self { policy: config.policy_for(path), budget: config.budget().or(self.budget), ..self };
+        let kinds = [SymbolKind::Process, SymbolKind::Decision, SymbolKind::Form, SymbolKind::Message];
+        for (kind, names) in kinds.into_iter().zip(config.external()) {
+            options.external.extend(names.iter().map(|name| (kind, name.clone())));
+        }
         let options = if config.engine().is_some() { options.with_engine(config.engine()) } else { options };
         config.extensions().try_fold(options, |options, (key, settings)| options.with_settings(key, settings))
     }
@@ -126,10 +140,15 @@ impl Options {
     /// Creates an editor for `model` that follows these options. It validates each edit, including for soundness, and
     /// lays out the changes automatically.
     pub fn editor(&self, model: Model) -> Editor {
+        self.editor_with(model, self.engine().is_some())
+    }
+
+    /// With `is_advisory`, only what the engine refuses is an error in a check of the whole diagram.
+    pub(super) fn editor_with(&self, model: Model, is_advisory: bool) -> Editor {
         let soundness = self.budget.map_or_else(Soundness::new, |states| Soundness::new().with_budget(states));
-        let editor = match self.engine() {
-            Some(_) => Editor::new(model).with_check(Advisory(Rules::new())).with_check(Advisory(soundness)),
-            None => Editor::new(model).with_check(Rules::new()).with_check(soundness),
+        let editor = match is_advisory {
+            true => Editor::new(model).with_check(Advisory(Rules::new())).with_check(Advisory(soundness)),
+            false => Editor::new(model).with_check(Rules::new()).with_check(soundness),
         };
         editor
             .with_layout(AutoLayout::new())
@@ -160,6 +179,9 @@ impl Options {
         if let Some(policy) = given.policy {
             self.policy = policy.to_policy(&self.checks())?;
         }
+        for (kind, names) in given.external.into_iter().flatten() {
+            self.external.extend(names.into_iter().map(|name| (kind, name)));
+        }
         self.max_operations = given.max_operations.unwrap_or(self.max_operations);
         self.budget = given.budget.or(self.budget);
         self.allows_problems = given.allow_problems.unwrap_or(self.allows_problems);
@@ -182,7 +204,8 @@ impl Options {
     }
 
     fn checks(&self) -> Vec<Box<dyn Check>> {
-        let mut checks: Vec<Box<dyn Check>> = vec![Box::new(Rules::new()), Box::new(Soundness::new())];
+        let mut checks: Vec<Box<dyn Check>> =
+            vec![Box::new(Rules::new()), Box::new(Soundness::new()), Box::new(ProjectRules::default())];
         checks.extend(self.extensions.iter().flat_map(Extension::checks));
         checks
     }
@@ -204,6 +227,8 @@ pub(super) struct OpenOptions {
     budget: Option<usize>,
     engine: Option<EngineName>,
     policy: Option<RulePolicy>,
+    /// The processes, decisions, forms and messages that live outside the project. A name may end in `*`.
+    external: Option<BTreeMap<SymbolKind, Vec<String>>>,
     /// The settings of each extension under its key, as in the `[extensions]` table of a `bpmn.toml`.
     extensions: Option<BTreeMap<String, Map<String, Value>>>,
 }

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::options::OpenOptions;
+use super::project::{MergeSides, ProjectFiles};
+use crate::project::{Change, Query};
 
 /// A call to a session. `diagram` is the name under which the caller opened a diagram.
 #[derive(Deserialize, JsonSchema)]
@@ -43,6 +45,23 @@ pub(super) enum Request {
     Layout { diagram: String },
     /// Returns how the open diagram `later` differs from `diagram`, in the response `diff`.
     Diff { diagram: String, later: String },
+    /// Returns the same as a section of Markdown, with the picture at the path `picture`, in the response `markdown`.
+    DiffMarkdown { diagram: String, later: String, picture: Option<String> },
+    /// Merges three open diagrams, and opens the result under the name `diagram`, with the options of ours. The response is
+    /// `merge`.
+    Merge { diagram: String, sides: MergeSides },
+    /// Returns the problems of a project, but for those in the text of a `baseline`, in the response `projectCheck`.
+    CheckProject { project: ProjectFiles, baseline: Option<String> },
+    /// Returns the elements of a project that fit a query, in the response `found`.
+    Find { project: ProjectFiles, query: Query },
+    /// Works out a change across a project, and keeps nothing. The response is `plan`, with the text of each file to store.
+    Refactor { project: ProjectFiles, change: Change },
+    /// Returns a project's pages in HTML by their paths, in the response `pages`.
+    #[cfg(feature = "render")]
+    Pages { project: ProjectFiles },
+    /// Draws the three sides of a merge with its conflicts marked, in the response `svg`.
+    #[cfg(feature = "render")]
+    MergeSvg { sides: MergeSides },
     /// Returns the extensions' markers, for a host that draws on its own canvas, in the response `markers`.
     Markers { diagram: String },
     /// Returns the JSON Schemas and the tool definitions, in the response `schemas`.

@@ -34,6 +34,13 @@ pub(super) enum Response {
     Changes(Option<Changes>),
     Problems(Vec<Problem>),
     Diff(Diff),
+    Markdown(String),
+    Merge(Box<edit::Merge>),
+    ProjectCheck(super::project::ProjectCheck),
+    Found(Vec<crate::project::Found>),
+    Plan(crate::project::Plan),
+    #[cfg(feature = "render")]
+    Pages(std::collections::BTreeMap<String, String>),
     Markers(Vec<Marker>),
     Schemas(Value),
     #[cfg(feature = "render")]

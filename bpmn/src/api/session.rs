@@ -6,12 +6,14 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::options::OpenOptions;
+use super::project::ProjectCheck;
 use super::request::Request;
 use super::response::{Changes, Outcome, Proposal, Response};
 use super::{Document, Error, ErrorKind, Options, markers};
 use crate::edit::{self, EditError, Editor, Operation, SchemaStyle, Tool};
 use crate::ir::outline::Outline;
 use crate::ir::{self, Extensions, json};
+use crate::project::FileDiff;
 
 /// Holds open diagrams under names that the caller picks, and answers JSON requests about them.
 ///
@@ -113,6 +115,30 @@ impl Session {
             Request::Diff { diagram, later } => {
                 Response::Diff(edit::diff(get(&diagram)?.model(), get(&later)?.model()))
             }
+            Request::DiffMarkdown { diagram, later, picture } => {
+                let diff = FileDiff::of(&later, Some(get(&diagram)?.model()), Some(get(&later)?.model()));
+                Response::Markdown(diff.markdown("", picture.as_deref()))
+            }
+            Request::Merge { diagram, sides } => {
+                let (merge, options) = (sides.merge(&self.documents)?, get(&sides.ours)?.options.clone());
+                // Read again, so that its problems have their positions.
+                let model = options.reader().read(&crate::xml::write(merge.model()))?;
+                self.documents.insert(diagram, Document::new(model, options));
+                Response::Merge(Box::new(merge))
+            }
+            Request::CheckProject { project, baseline } => {
+                Response::ProjectCheck(ProjectCheck::of(&project.project(&self.documents)?, baseline.as_deref())?)
+            }
+            Request::Find { project, query } => Response::Found(project.project(&self.documents)?.find(&query)?),
+            Request::Refactor { project, change } => Response::Plan(project.project(&self.documents)?.plan(&change)?),
+            #[cfg(feature = "render")]
+            Request::Pages { project } => Response::Pages(project.project(&self.documents)?.pages()),
+            #[cfg(feature = "render")]
+            Request::MergeSvg { sides } => {
+                let (merge, models) =
+                    (sides.merge(&self.documents)?, sides.documents(&self.documents)?.map(Document::model));
+                Response::Svg(crate::merge_picture(models, &merge, &get(&sides.ours)?.options.renderer())?.svg())
+            }
             Request::Markers { diagram } => Response::Markers(markers::of(get(&diagram)?)),
             Request::Schemas {} => Response::Schemas(schemas(self.options.extensions())),
             #[cfg(feature = "render")]
@@ -175,7 +201,7 @@ impl Session {
     }
 }
 
-fn not_open(diagram: &str) -> Error {
+pub(super) fn not_open(diagram: &str) -> Error {
     Error::new(ErrorKind::Malformed, format_args!("no diagram is open under the name `{diagram}`"))
 }
 

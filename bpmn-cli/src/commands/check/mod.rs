@@ -1,15 +1,18 @@
 //! `bpmn check`: the problems of diagrams, their fixes and their picture.
 
 mod excerpt;
-mod json;
+mod known;
 mod report;
 mod text;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bpmn::edit::Editor;
 use bpmn::ir::{Model, Problem};
+use bpmn::project::{Exports, Index, ProjectRules};
 use bpmn::validate::Config;
+use known::{BaselineOptions, Known};
 use report::{Report, Style};
 
 use super::batch::{Batch, kept_name};
@@ -17,7 +20,8 @@ use super::document::{self, Format, Source};
 use super::picture::{self, PictureOptions};
 use super::settings::{Settings, SettingsOptions};
 use crate::failure::Failure;
-use crate::{files, parallel};
+use crate::files::{self, Inputs};
+use crate::parallel;
 
 #[derive(clap::Args)]
 #[command(
@@ -39,26 +43,48 @@ pub(crate) struct Arguments {
     #[arg(long)]
     fix: bool,
     #[command(flatten)]
+    baseline: BaselineOptions,
+    #[command(flatten)]
     settings: SettingsOptions,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let Arguments { batch, format, deny_warnings, fix, settings } = arguments;
+    let Arguments { batch, format, deny_warnings, fix, baseline, settings } = arguments;
     // Bad usage and bad settings stop the run before anything is written.
-    let picture = arguments.picture()?;
-    let settings: Vec<_> = batch.files.iter().map(|file| settings.for_file(file)).collect::<Result<_, _>>()?;
+    let (inputs, settings) = (batch.inputs()?, settings.for_check());
+    let picture = arguments.picture(&inputs)?;
+    let resources: Vec<_> = inputs.resources.iter().map(|path| (path, super::project::resource(path))).collect();
+    let is_excused = |path: &Path| settings.for_file(path).is_ok_and(|settings| settings.ignores_unreadable);
+    let settings: Vec<_> =
+        inputs.diagrams.iter().map(|input| settings.for_file(&input.path)).collect::<Result<_, _>>()?;
     let is_output_taken = arguments.is_output_taken();
-    if is_output_taken && *format == Style::Json {
+    if is_output_taken && *format != Style::Text {
         return Err(Failure::input("standard output cannot take both the JSON and a file; name a file with -o"));
     }
-    let outputs: Vec<PathBuf> =
-        if *fix { batch.jobs(output_name)?.into_iter().map(|(_, output)| output).collect() } else { Vec::new() };
+    let outputs: Vec<PathBuf> = if *fix {
+        batch.jobs(&inputs, output_name)?.into_iter().map(|(_, output)| output).collect()
+    } else {
+        Vec::new()
+    };
 
-    let jobs: Vec<_> = (batch.files.iter().zip(&settings).enumerate())
-        .map(|(index, (input, settings))| Job { input, output: outputs.get(index).map(PathBuf::as_path), settings })
+    let mut report = Report::new(*format, is_output_taken, Known::of(baseline)?);
+    let mut exports = Vec::new();
+    for (path, resource) in resources {
+        match resource {
+            Ok(resource) => exports.push((files::name(path), resource)),
+            Err(_) if is_excused(path) => report.ignored(),
+            Err(failure) => report.failure(path, Config::UNREADABLE, &failure),
+        }
+    }
+    let index = inputs.has_folder.then(|| index(&inputs, exports)).transpose()?;
+    let jobs: Vec<_> = (inputs.diagrams.iter().zip(&settings).enumerate())
+        .map(|(at, (input, settings))| Job {
+            input: &input.path,
+            output: outputs.get(at).map(PathBuf::as_path),
+            settings,
+            index: index.as_ref(),
+        })
         .collect();
-
-    let mut report = Report::new(*format, is_output_taken);
     parallel::each(&jobs, Job::check, |job, checked| {
         let Checked { model, fixes, problems } = match checked {
             Ok(checked) => checked,
@@ -74,7 +100,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         };
         report.fixed(job.input, &fixes)?;
         let denies_warnings = *deny_warnings || job.settings.denies_warnings;
-        report.problems(job.output.unwrap_or(job.input), &model, &problems, denies_warnings)?;
+        report.problems(job.output.unwrap_or(job.input), &model, problems.clone(), denies_warnings)?;
         if let Some((path, format)) = picture
             && let Err(failure) = draw(&model, &problems, path, format)
         {
@@ -85,11 +111,25 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     report.finish()
 }
 
+/// Reads the diagrams a first time, for what they offer each other. Keeping their models would take memory for all at once.
+fn index(inputs: &Inputs, mut exports: Vec<(String, Exports)>) -> Result<Arc<Index>, Failure> {
+    let read = |input: &files::Input| {
+        input.path.is_file().then(|| Some(Exports::of(&document::read(&input.path).ok()?))).flatten()
+    };
+    parallel::each(&inputs.diagrams, read, |input, found| {
+        exports.extend(found.map(|found| (files::name(&input.path), found)));
+        Ok(())
+    })?;
+    Ok(Arc::new(exports.into_iter().collect()))
+}
+
 struct Job<'j> {
     input: &'j Path,
     /// Where the fixed diagram goes, if it is to be fixed.
     output: Option<&'j Path>,
     settings: &'j Settings,
+    /// The project, if a folder is checked.
+    index: Option<&'j Arc<Index>>,
 }
 
 struct Checked {
@@ -109,7 +149,9 @@ impl<'j> Job<'j> {
                 .map_err(|failure| (output, "unwritable", failure))?,
             None => (model, Vec::new()),
         };
-        let editor = self.settings.options.editor(model);
+        let rules =
+            self.index.map(|index| ProjectRules::new(index.clone(), files::name(self.input), &self.settings.options));
+        let editor = rules.into_iter().fold(self.settings.options.editor(model), Editor::with_check);
         let mut problems = editor.check_with_fixes();
         problems.sort_by_key(|problem| (problem.position(), problem.culprit()));
         Ok(Checked { model: editor.into_model(), fixes, problems })
@@ -118,7 +160,7 @@ impl<'j> Job<'j> {
 
 impl Arguments {
     /// The picture that is asked for, once it is clear that the flags go together.
-    fn picture(&self) -> Result<Option<(&Path, Format)>, Failure> {
+    fn picture(&self, found: &Inputs) -> Result<Option<(&Path, Format)>, Failure> {
         let Batch { files: inputs, output, out_dir, in_place } = &self.batch;
         let (output, has_folder) = (output.as_deref(), out_dir.is_some() || *in_place);
         let named = output.map(Format::named_by).transpose()?.flatten();
@@ -135,7 +177,7 @@ impl Arguments {
             _ if self.fix => return Ok(None),
             None if has_folder => "--in-place and --out-dir are for fixed diagrams; add --fix",
             None => return Ok(None),
-            Some(_) if inputs.len() > 1 => "-o takes the picture of one file; check them one at a time",
+            Some(_) if found.diagrams.len() > 1 => "-o takes the picture of one file; check them one at a time",
             Some(path) => {
                 let usage = "the problems are written as a picture; name a `.svg` or `.png` file, or add --fix";
                 return Ok(Some((path, picture::format_of(path, usage)?)));

@@ -25,6 +25,10 @@ const EDITING: &str = r#"The commonest operations (? marks an optional argument)
 An element is {"type": "userTask", "label", "id"?, "lane_id"?}. A gateway has "branches": [{"condition"?: label, "expression"?, "path": [elements], "next"?: ID}]. Engine settings go under "engine", such as {"job_type": "charge", "inputs": {"NAME": "=expression"}}; those left out stay.
 Call `reference` for all other operations, and for every field and setting."#;
 
+const QUERY: &str = r#"{"type"?, "label"?, "lane"?, "setting"?: "KEY=VALUE", "symbol"?: {"kind": process|message|signal|error_code|job_type|variable|decision|form, "name"}}"#;
+
+const CHANGE: &str = r#"One of {"rename": {"kind": process|message|signal|error_code|job_type, "from", "to"}}, {"apply": {"query", "operations": a batch with "$id" for each element found}}, {"extract": {"file", "first_id", "last_id"?, "process_id", "label"?}} into a called process, {"inline": {"file", "element_id"}}"#;
+
 /// Returns the reference on a topic: every field of an element, of the engine settings or of one operation. Without a
 /// topic, it is a line on each operation.
 pub(super) fn reference(topic: Option<&str>) -> String {
@@ -58,6 +62,9 @@ pub(super) fn tools() -> Vec<Tool> {
         "required": ["function", "arguments"],
     });
     let flag = |about: &str| json!({"type": "boolean", "description": about});
+    let dry_run = || ("dry_run", flag("Only say what would change."));
+    let text = || json!({"type": "string"});
+    let folder = || ("path", json!({"type": "string", "description": "Only this folder."}));
     let read = "Shows a diagram as compact text: each line is an id, a type and a label, and flows on to the next line at its \
         depth unless it says goto. Engine settings stand in brackets. A large one comes as an excerpt. Without a path, lists the diagrams.";
     let create = "Makes a new diagram, checked and drawn, from an outline of elements as `edit` describes them.";
@@ -91,14 +98,11 @@ pub(super) fn tools() -> Vec<Tool> {
             &edit,
             &writes,
             vec![path(), ("operations", json!({"type": "array", "items": operation}))],
-            vec![
-                ("dry_run", flag("Only say what would change.")),
-                ("allow_problems", flag("Keep it even if it adds errors.")),
-            ],
+            vec![dry_run(), ("allow_problems", flag("Keep it even if it adds errors."))],
         ),
         tool(
             "check",
-            "Lists deadlocks and broken rules, each with the batches for `edit` that fix it.",
+            "Lists deadlocks and broken rules, each with the batches for `edit` that fix it. Checks a folder as one project.",
             &reads,
             vec![path()],
             vec![engine("Report as errors what this engine would refuse.")],
@@ -112,7 +116,7 @@ pub(super) fn tools() -> Vec<Tool> {
         ),
         tool(
             "diff",
-            "Says how a diagram differs from an earlier one.",
+            "Says how a diagram or folder differs from an earlier one.",
             &reads,
             vec![path(), ("earlier", path().1)],
             vec![],
@@ -123,6 +127,34 @@ pub(super) fn tools() -> Vec<Tool> {
             &reads,
             vec![path()],
             vec![around, ("highlight", ids("Elements to colour."))],
+        ),
+        tool(
+            "merge",
+            "Merges their changes to a base into our diagram at `path`. While a conflict is open, it lists them and writes nothing.",
+            &writes,
+            vec![path(), ("base", text()), ("theirs", text())],
+            vec![("take", ids("Resolutions: NAME=ours, NAME=theirs or NAME=both.")), dry_run()],
+        ),
+        tool(
+            "find",
+            "Lists the elements of all diagrams that fit a query.",
+            &reads,
+            vec![("query", open_object::schema(QUERY))],
+            vec![folder()],
+        ),
+        tool(
+            "refactor",
+            "Changes many diagrams, all or nothing.",
+            &writes,
+            vec![("change", open_object::schema(CHANGE))],
+            vec![folder(), dry_run()],
+        ),
+        tool(
+            "document",
+            "Writes pages for business readers into the folder `output`.",
+            &writes,
+            vec![("output", text())],
+            vec![folder()],
         ),
         tool(
             "reference",

@@ -28,14 +28,32 @@ impl Folders {
         Ok(Self { roots: folders.iter().map(root).collect::<Result<_, _>>()?, seen: Seen::default() })
     }
 
-    /// The real path of a diagram, which need not exist. A relative one starts at the first folder.
-    pub(super) fn resolve(&self, given: &str) -> Result<PathBuf, Failure> {
+    /// The folder at which relative paths start.
+    pub(super) fn first(&self) -> &Path {
+        &self.roots[0]
+    }
+
+    /// The real path of a folder that exists.
+    pub(super) fn folder(&self, given: &str) -> Result<PathBuf, Failure> {
+        Some(self.inside(given)?)
+            .filter(|real| real.is_dir())
+            .ok_or_else(|| files::fault(given.as_ref(), "is not a folder"))
+    }
+
+    /// The real path of anything in the folders, which need not exist.
+    pub(super) fn inside(&self, given: &str) -> Result<PathBuf, Failure> {
         let real = real_path(&self.roots[0].join(given));
         // One answer for both, so that it tells nothing about the rest of the disk.
         let Some(real) = real.filter(|real| self.roots.iter().any(|root| real.starts_with(root))) else {
             let roots: Vec<_> = self.roots.iter().map(|root| root.display().to_string()).collect();
             return Err(files::fault(given.as_ref(), format_args!("is not in a folder under {}", roots.join(" or "))));
         };
+        Ok(real)
+    }
+
+    /// The real path of a diagram, which need not exist.
+    pub(super) fn resolve(&self, given: &str) -> Result<PathBuf, Failure> {
+        let real = self.inside(given)?;
         if !has_extension(&real, &EXTENSIONS) || real.exists() && !real.is_file() {
             return Err(files::fault(
                 given.as_ref(),
@@ -72,23 +90,14 @@ impl Folders {
         self.write(path, bytes)
     }
 
-    /// The BPMN files in the folders, one a line. Links and hidden folders are not followed.
+    /// The BPMN files in the folders, one a line. Links, and what is hidden or ignored, are left out.
     pub(super) fn list(&self) -> String {
-        let is_shown = |entry: &walkdir::DirEntry| {
-            let name = entry.file_name().to_string_lossy();
-            entry.depth() == 0 || !name.starts_with('.') && !matches!(&*name, "node_modules" | "target")
-        };
-        let entries = self
+        let mut paths = self
             .roots
             .iter()
-            .flat_map(|root| walkdir::WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown));
-        let is_bpmn = |path: &Path| {
-            has_extension(path, &EXTENSIONS[..2]) || path.to_string_lossy().to_lowercase().ends_with(".bpmn20.xml")
-        };
-        let mut paths = entries.flatten().filter(|entry| entry.file_type().is_file() && is_bpmn(entry.path()));
-        let line = |entry: walkdir::DirEntry| {
-            format!("{}\n", entry.path().strip_prefix(&self.roots[0]).unwrap_or(entry.path()).display())
-        };
+            .flat_map(|root| files::walk(root))
+            .filter(|path| files::has_ending(path, &files::DIAGRAMS));
+        let line = |path: PathBuf| format!("{}\n", path.strip_prefix(&self.roots[0]).unwrap_or(&path).display());
         match paths.by_ref().take(MOST_LISTED).map(line).collect::<String>() {
             none if none.is_empty() => "There are no BPMN files yet.".into(),
             some if paths.next().is_some() => some + "and more",

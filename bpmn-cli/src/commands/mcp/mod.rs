@@ -5,6 +5,7 @@ mod folders;
 mod incoming;
 mod open_object;
 mod outline;
+mod project;
 mod tools;
 mod transport;
 

@@ -22,7 +22,7 @@ use crate::failure::Failure;
 use crate::files;
 
 /// The most bytes of a brief, and of the problems: about 6,000 tokens.
-const BUDGET: usize = 20_000;
+pub(super) const BUDGET: usize = 20_000;
 
 /// The longer side of a picture in pixels. Models scale larger ones down.
 const PICTURE: f64 = 1568.0;
@@ -30,26 +30,37 @@ const PICTURE: f64 = 1568.0;
 /// The arguments of all tools. Each tool's schema says which of them it takes.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Arguments {
-    path: Option<String>,
-    earlier: Option<String>,
+pub(super) struct Arguments {
+    pub(super) path: Option<String>,
+    pub(super) earlier: Option<String>,
     around: Option<Vec<String>>,
     highlight: Option<Vec<String>>,
     outline: Value,
     operations: Value,
-    dry_run: Option<bool>,
+    pub(super) dry_run: Option<bool>,
     allow_problems: Option<bool>,
-    engine: Option<Engine>,
+    pub(super) engine: Option<Engine>,
     topic: Option<String>,
+    pub(super) base: Option<String>,
+    pub(super) theirs: Option<String>,
+    pub(super) take: Option<Vec<String>>,
+    pub(super) query: Value,
+    pub(super) change: Value,
+    pub(super) output: Option<String>,
 }
 
 pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Result<ContentBlock, Failure> {
     let mut arguments: Arguments = json::decode(&arguments, &tool.schema_as_json_value()).map_err(Failure::input)?;
-    open_object::unpack(&mut arguments.outline)?;
+    [&mut arguments.outline, &mut arguments.query, &mut arguments.change]
+        .into_iter()
+        .try_for_each(open_object::unpack)?;
     let operations = arguments.operations.as_array_mut().into_iter().flatten();
     operations.filter_map(|operation| operation.get_mut("arguments")).try_for_each(open_object::unpack)?;
     if tool.name == "reference" {
         return Ok(ContentBlock::text(super::catalogue::reference(arguments.topic.as_deref())));
+    }
+    if let Some(text) = super::project::call(folders, &tool.name, &arguments)? {
+        return Ok(ContentBlock::text(text));
     }
     let Some(path) = arguments.path.as_deref() else { return Ok(ContentBlock::text(folders.list())) };
     let path = folders.resolve(path)?;
@@ -64,7 +75,10 @@ pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Resu
             folders.note(&file.path, &file.bytes);
             text
         }
-        "check" => problems(&file.document.editor().check_with_fixes()),
+        "check" => {
+            let options = SettingsOptions::for_engine(arguments.engine).for_file(&file.path)?.options;
+            problems(&options.editor(file.document.model().clone()).check_with_fixes())
+        }
         "diff" => {
             let path = folders.resolve(arguments.earlier.as_deref().unwrap_or_default())?;
             let bytes = files::read(&path)?;

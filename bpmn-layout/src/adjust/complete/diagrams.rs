@@ -8,7 +8,7 @@ use crate::adjust::planes::shown_on;
 use crate::adjust::survey::{is_link, is_node, links_of};
 
 /// Returns the undrawn elements. Each comes after those that decide its diagram, and otherwise in document order.
-pub(super) fn undrawn(model: &Model) -> Vec<Handle> {
+pub(crate) fn undrawn(model: &Model) -> Vec<Handle> {
     let rank = |element: &Element<'_>| match element.kind() {
         Kind::Participant => element.parent().filter(|parent| parent.kind() == Kind::Collaboration).map(|_| 0),
         Kind::BoundaryEvent => Some(2),

@@ -11,10 +11,11 @@ use bpmn_ir::{Element, Handle, Kind, ModelError, Transaction};
 use crate::canvas::{Canvas, Line, Link, Role, State};
 use crate::sizes::Sizes;
 use crate::{labels, route};
-use nearby::Nearby;
+pub(super) use diagrams::undrawn;
+pub(super) use nearby::Nearby;
 
 pub(crate) fn complete(tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-    let wanted = diagrams::undrawn(tx.model());
+    let wanted = undrawn(tx.model());
     for (diagram, elements) in diagrams::assign(tx, &wanted)? {
         let elements = elements.iter().filter_map(|&element| tx.element(element).ok());
         let (links, shapes): (Vec<_>, Vec<_>) = elements.partition(|element| super::survey::is_link(element.kind()));

@@ -12,7 +12,7 @@ const CELL_SIZE: f64 = 128.0;
 const GROWTH: f64 = 8.0;
 
 /// The placed solid shapes and the routed links of a canvas, and how its nodes hold each other.
-pub(super) struct Nearby {
+pub(crate) struct Nearby {
     shapes: Grid,
     links: Grid,
     /// The boundary events of each host.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -38,6 +39,10 @@ def run(engine, folder, scenarios):
 class Engines(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def succeeds(self, *arguments):
+        done = bpmn(*arguments)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
 
     def deploys(self, engine, files):
         lines = subprocess.run([HERE / "deploy", engine, *files], stdout=subprocess.PIPE, text=True, check=True).stdout
@@ -101,6 +106,51 @@ class Engines(unittest.TestCase):
                 packed = [job["variables"]["item"] for job in lost["jobs"] if job["element"] == "pack"]
                 self.assertEqual((sorted(packed), lost["variables"]["receipt"]), (["desk", "lamp"], "T-9"))
                 self.assertNotIn("pack", cancelled["trace"])
+
+    def test_a_project_runs_as_before_after_renames_an_extraction_and_inlining(self):
+        for engine in ["camunda8", "operaton"]:
+            with self.subTest(engine=engine):
+                versions = [self.folder / engine / name for name in ["before", "refactored", "inlined"]]
+                before, refactored, inlined = versions
+                before.mkdir(parents=True)
+                self.succeeds("convert", EXAMPLES / f"{engine}.json", "-o", before / "order.bpmn")
+                for name in ["discount.dmn", "review.form"]:
+                    shutil.copy(EXAMPLES / name, before)
+                shutil.copytree(before, refactored)
+                order = refactored / "order.bpmn"
+                for step in ["price", "pack"]:
+                    self.succeeds("refactor", "extract", order, "--first", step, "--process", f"{step}s", refactored)
+                renames = [("process", "packs", "packing"), ("job-type", "charge", "debit")]
+                for rename in [
+                    *renames,
+                    ("error-code", "DECLINED", "REFUSED"),
+                    ("message", "parcel-delivered", "arrived"),
+                ]:
+                    self.succeeds("refactor", "rename", *rename, refactored)
+                self.succeeds("check", refactored, "--engine", engine, "--deny-warnings")
+                shutil.copytree(refactored, inlined)
+                for call in ["Call_prices", "Call_packs"]:
+                    self.succeeds("refactor", "inline", inlined / "order.bpmn", call, inlined)
+
+                paid = {"charge": {"variables": {"transaction": "T-9"}}, "delivered": {"correlation_key": "A-1"}}
+                scenarios = [
+                    {
+                        "files": sorted(map(str, folder.iterdir())),
+                        "process": "order",
+                        "variables": {"order": "A-1", "items": ["lamp", "desk"], "total": 2000},
+                        "steps": steps,
+                    }
+                    for folder, code in zip(versions, ["DECLINED", "REFUSED", "REFUSED"])
+                    for steps in [paid, {"charge": {"error": code}}]
+                ]
+                results = run(engine, self.folder, scenarios)
+                self.assertEqual([(it["ended"], it["message"]) for it in results], [(True, "")] * 6)
+                self.assertIn("Call_packs", results[2]["trace"])
+                for old, new in zip(results[:2] * 2, results[2:]):
+                    self.assertEqual([step for step in new["trace"] if step in old["trace"]], old["trace"])
+                    self.assertEqual(new["variables"], old["variables"])
+                    renamed = [{**job, "type": "debit"} if job["type"] == "charge" else job for job in old["jobs"]]
+                    self.assertEqual(new["jobs"], renamed)
 
     def test_a_compiled_model_runs_or_is_refused(self):
         variables = {"n": 2, "x": True, "wait": "PT1M", "g_choice": "yes", "text": "A draft"}

@@ -130,3 +130,29 @@ fn a_model_that_writes_only_listed_properties_can_edit_and_create() {
         assert!(text(answer).contains(phrase), "{answer}");
     }
 }
+
+#[test]
+fn an_agent_merges_searches_and_refactors_inside_its_folder() {
+    let folder = folder(3);
+    let base = std::fs::read_to_string(folder.path().join("chain.bpmn")).unwrap();
+    for (name, label) in [("base.xml", "Step 1"), ("theirs.xml", "Box"), ("chain.bpmn", "Wrap")] {
+        std::fs::write(folder.path().join(name), base.replace("Step 1", label)).unwrap();
+    }
+    let merge = |take: Value| json!({"path": "chain.bpmn", "base": "base.xml", "theirs": "theirs.xml", "take": take});
+    let extract = |file: &str| json!({"change": {"extract": {"file": "chain.bpmn", "first_id": "t1", "process_id": "q", "new_file": file}}});
+    let cases = [
+        ("merge", merge(json!([])), "conflict t1/label"),
+        ("merge", merge(json!(["t1=theirs"])), "merged"),
+        ("refactor", extract("../q.bpmn"), "is not in a folder"),
+        ("refactor", extract("sub/q.bpmn"), "sub/q.bpmn (new)"),
+        ("find", json!({"query": {"label": "box"}}), "sub/q.bpmn:"),
+        ("check", json!({"path": "."}), "chain.bpmn: warning"),
+        ("diff", json!({"path": ".", "earlier": "sub"}), "chain.bpmn (added)"),
+        ("document", json!({"output": "../site"}), "is not in a folder"),
+        ("document", json!({"output": "site"}), "wrote 3 pages"),
+    ];
+    let lines: Vec<_> = cases.iter().zip(1..).map(|(case, id)| call(id, case.0, case.1.clone())).collect();
+    let answers = exchange(&folder, &lines);
+    assert_eq!(answers.len(), cases.len());
+    answers.iter().zip(&cases).for_each(|(answer, case)| assert!(text(answer).contains(case.2), "{answer}"));
+}

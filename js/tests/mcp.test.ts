@@ -26,7 +26,7 @@ test('the list of tools is short', async (context) => {
   const list = await client.listTools();
   assert.deepEqual(
     list.tools.map(({ name }) => name),
-    ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see', 'reference'],
+    ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see', 'merge', 'find', 'refactor', 'document', 'reference'],
   );
   list.tools.forEach(({ name, description }) => assert.ok(description.length < 2000, name));
   context.diagnostic(`${Buffer.byteLength(JSON.stringify(list))} bytes`);

@@ -36,9 +36,13 @@ pub(super) fn plan(
     let mut called = Model::new();
     let caller = project.edited(file, |editor| {
         editor.edit(|tx| {
+            // A sub-process takes its steps out of their lanes.
+            let lanes =
+                tx.model().all::<FlowNode<'_>>().filter_map(|node| Some((node.handle(), node.lane()?.handle())));
+            let lanes: Vec<_> = lanes.collect();
             let call = wrap(tx, first, last, target)?;
             require_self_contained(tx.element(call)?)?;
-            called = called_model(tx.model().clone(), options.extensions(), call, target)?;
+            called = called_model(tx.model().clone(), options.extensions(), call, &lanes, target)?;
             turn_into_call(tx, call, &called, target)
         })
     })?;
@@ -128,6 +132,7 @@ fn called_model(
     mut model: Model,
     extensions: &Extensions,
     sub_process: Handle,
+    lanes: &[(Handle, Handle)],
     target: &Target<'_>,
 ) -> Result<Model, ModelError> {
     let mut tx = model.transaction().with_extensions(extensions.clone());
@@ -155,6 +160,11 @@ fn called_model(
     for other in handles(tx.model().root().children().filter(|it| !stays(it))) {
         if tx.element(other).is_ok() {
             tx.remove(other)?;
+        }
+    }
+    for &(node, lane) in lanes {
+        if tx.element(node).is_ok() && tx.element(lane).is_ok() {
+            tx.set_lane(node, Some(lane))?;
         }
     }
     fit_lanes(&mut tx, process)?;

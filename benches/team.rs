@@ -22,7 +22,8 @@ fn file(number: usize, nodes: usize) -> Vec<u8> {
     let next = (number + 1) % FILES;
     let stage = |stage: usize| {
         let task = |name: &str| json!({"type": "userTask", "id": format!("{name}_{stage}"), "label": format!("{name} {stage}")});
-        let message = |kind: &str, to: usize| json!({"type": kind, "label": kind, "event_reference": {"name": format!("M{to}")}});
+        let message =
+            |kind: &str, to: usize| json!({"type": kind, "label": kind, "event_reference": {"name": format!("M{to}")}});
         vec![
             task("first"),
             json!({"type": "parallelGateway", "branches": [[task("left")], [task("right"), task("more")]]}),
@@ -48,7 +49,8 @@ fn read(file: &[u8]) -> Model {
 /// As the command does it: for a project, each file is read twice, so that only one model is in memory at a time.
 #[divan::bench(args = ["alone", "linked"], sample_count = 5, sample_size = 1)]
 fn check(bencher: Bencher<'_, '_>, how: &str) {
-    let (files, options): (Vec<_>, _) = ((0..FILES).map(|number| (number.to_string(), file(number, 20))).collect(), Options::new());
+    let (files, options): (Vec<_>, _) =
+        ((0..FILES).map(|number| (number.to_string(), file(number, 20))).collect(), Options::new());
     bencher.bench_local(|| {
         let exports = files.iter().map(|(name, file)| (name.clone(), Exports::of(&read(file))));
         let index = (how == "linked").then(|| Arc::new(exports.collect::<Index>()));

@@ -117,6 +117,21 @@ fn a_sketch_keeps_equal_waits_and_gets_their_lengths_right() {
 }
 
 #[test]
+fn a_long_description_gets_no_time_that_it_does_not_state() {
+    let wait = |label, duration| json!({"wait": label, "duration": duration});
+    let steps = json!([wait("Ruhe", "1.5 hours"), wait("Drei Tage", "3 days"), wait("Zusage", "1 day")]);
+    let (script, mut editor) =
+        (small(json!({"process": {"title": "T", "start": "S", "steps": steps, "end": "E"}})), checked(Model::new()));
+    ask(&script, &mut editor, &format!("Er ruht 1,5 Stunden, dann drei Tage. {}", "Und so weiter. ".repeat(15)))
+        .unwrap();
+    let flow = flow(&editor);
+    assert!(
+        ["Ruhe timer PT1H30M", "Drei Tage timer P3D", "Zusage conditional"].iter().all(|part| flow.contains(part)),
+        "{flow}"
+    );
+}
+
+#[test]
 fn the_schema_offers_the_elements_that_exist_and_the_prompt_starts_the_same_for_all() {
     let request = |mut editor: Editor| {
         let script = small(json!({"answer": "Yes."}));

@@ -40,6 +40,7 @@ forward!(Check {
 
 forward!(Layout {
     fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError>;
+    fn mend(tx: &mut Transaction<'_>, sources: &[&Model]) -> Result<(), ModelError>;
 });
 
 forward!(Extension {

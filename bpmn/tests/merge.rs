@@ -108,6 +108,7 @@ fn a_long_text_merges_by_its_lines() {
     let model = clean(base, &with(base, "A\nb\nc\nd"), &with(base, "a\nb\nd\ne"));
     assert_eq!(model.find("ship").unwrap().documentation().unwrap(), "A\nb\nd\ne");
     assert_eq!(conflict(base, &with(base, "a\nB\nc\nd"), &with(base, "a\nβ\nc\nd")).0, "ship/documentation");
+    assert_eq!(conflict(base, &with(base, "a\nx\nb\nc\nd"), &with(base, "a\nx\nB\nc\nd")).0, "ship/documentation");
 }
 
 #[test]
@@ -257,4 +258,83 @@ fn a_choice_that_resolves_nothing_is_refused() {
     };
     assert!(error("ship", Choice::Ours).to_string().ends_with("the conflicts are `pack/label`"));
     assert!(error("pack", Choice::Both).to_string().contains("cannot keep both"));
+}
+
+#[test]
+fn the_removals_of_two_neighbours_combine() {
+    let base = &edited(ORDER, &[add("A", "ship"), add("B", "A")]);
+    let without = |id| edited(base, &[("delete_element", json!({"element_id": id}))]);
+    let model = clean(base, &without("A"), &without("B"));
+    assert_eq!(flows(&model), flows(&read_str(ORDER).unwrap()));
+    assert_eq!(drawing_problems(model), [""; 0]);
+}
+
+#[test]
+fn settings_that_exclude_each_other_conflict() {
+    let check = |base: &str, mut fields: Value| {
+        fields["id"] = json!("check");
+        edited(base, &[update(fields)])
+    };
+    let (ours, theirs) =
+        (check(ORDER, json!({"engine": {"class": "Check"}})), check(ORDER, json!({"engine": {"delegate": "${c}"}})));
+    let (name, _, models) = conflict(ORDER, &ours, &theirs);
+    assert_eq!((&*name, models.map(|it| write_string(&it))), ("check/implementation", [ours.clone(), ours, theirs]));
+
+    let base = &check(ORDER, json!({"type": "scriptTask"}));
+    let (ours, theirs) = (check(base, json!({"type": "userTask"})), check(base, json!({"script": "1"})));
+    let (name, _, models) = conflict(base, &ours, &theirs);
+    assert_eq!((&*name, models.map(|it| write_string(&it))), ("check/type", [ours.clone(), ours, theirs]));
+
+    let added = check(ORDER, json!({"engine": {"outputs": {"y": "${y}"}}}));
+    assert_eq!(
+        conflict(ORDER, &ORDER.replace(r#"name="score""#, r#"name="y""#), &added).0,
+        "check/inputOutput.outputParameter.y"
+    );
+}
+
+#[test]
+fn what_the_files_engine_would_refuse_is_a_conflict() {
+    let branch = |fields| read_str(&edited(ORDER, &[("update_branch", fields)])).unwrap();
+    let base = branch(json!({"branch_condition": "no", "is_default": false}));
+    let conditional = write_string(&base).replacen(
+        r#"targetRef="decline" />"#,
+        r#"targetRef="decline"><bpmn:conditionExpression>${a}</bpmn:conditionExpression></bpmn:sequenceFlow>"#,
+        1,
+    );
+    let ours = bpmn::api::Document::new(read_str(ORDER).unwrap(), bpmn::api::Options::new());
+    let merge = ours.merge(&base, &read_str(&conditional).unwrap(), &Choices::new()).unwrap();
+    assert_eq!(merge.conflicts().iter().map(|it| it.kind()).collect::<Vec<_>>(), [ConflictKind::Error]);
+}
+
+#[test]
+fn a_message_that_one_side_no_longer_needs_stays_for_the_others_new_user() {
+    let message = ORDER.lines().find(|line| line.contains("<bpmn:message id")).unwrap();
+    let ours = replaced(&replaced(ORDER, message, ""), r#" messageRef="order_placed""#, "");
+    let receive = json!({"type": "receiveTask", "id": "again", "event_reference": {"id": "order_placed"}});
+    let model =
+        clean(ORDER, &ours, &edited(ORDER, &[("add_element", json!({"element": receive, "after_id": "ship"}))]));
+    assert_eq!(
+        model.find("again").unwrap().references().next().unwrap().target().unwrap().label(),
+        Some("order-placed")
+    );
+}
+
+#[test]
+fn a_condition_follows_its_branch_when_a_step_takes_the_old_flow() {
+    let inserted =
+        edited(ORDER, &[("add_element", json!({"element": {"type": "task", "id": "A"}, "before_id": "pack"}))]);
+    let ours = inserted.replace("Flow_3", "swap").replace("Flow_10", "Flow_3").replace("swap", "Flow_10");
+    let theirs = edited(ORDER, &[("update_branch", json!({"branch_condition": "yes", "expression": "${fine}"}))]);
+    let model = clean(ORDER, &ours, &theirs);
+    let conditional: Vec<_> = model
+        .all::<bpmn::ir::SequenceFlow<'_>>()
+        .filter_map(|it| Some((it.source()?.id()?, it.condition()?)))
+        .collect();
+    assert_eq!(conditional, [("approved", "${fine}".into())]);
+}
+
+#[test]
+fn a_letter_that_the_results_encoding_lacks_becomes_a_reference() {
+    let model = clean(ORDER, &ORDER.replace("UTF-8", "ISO-8859-1"), &ORDER.replace("Pack goods", "5 €"));
+    assert!(write_string(&model).contains("5 &#8364;"));
 }

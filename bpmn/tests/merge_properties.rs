@@ -84,6 +84,10 @@ fn assert_has_both(base: &Model, sides: [&Model; 2], merged: &Model, context: &s
         let now = sides.iter().filter_map(|side| side.get(element.handle())?.id());
         old_ids.extend(now.map(|id| (id.to_owned(), element.id().unwrap().to_owned())));
     }
+    // A new flow that does an old one's job is that flow.
+    for diff in sides.map(|side| bpmn::edit::diff(base, side)) {
+        old_ids.extend(diff.changed_ids().filter_map(|(old, new)| Some((new?.to_owned(), old?.to_owned()))));
+    }
     let name = |text: &str| old_ids.get(text).cloned().unwrap_or_else(|| text.to_owned());
     let [before, ours, theirs, after] = [base, sides[0], sides[1], merged].map(|model| facts(model, &name));
     let wanted = &(&(&ours - &before) | &(&theirs - &before)) | &(&ours & &theirs);

@@ -297,3 +297,57 @@ fn a_session_merges_and_works_on_a_project() {
     let again = call(json!({"method": "checkProject", "project": both, "baseline": first["projectCheck"]["baseline"]}));
     assert_eq!(again["projectCheck"]["findings"], json!([]));
 }
+
+const ZEEBE: &str = "xmlns:z='http://camunda.org/schema/zeebe/1.0'";
+
+#[test]
+fn a_rename_reaches_connectors_and_names_the_scripts_that_it_left() {
+    let header = r#"<z:taskHeaders><z:header key='errorExpression' value='if code = "404" then bpmnError( "404", "")'/></z:taskHeaders>"#;
+    let task = format!("<serviceTask id='t'><extensionElements {ZEEBE}>{header}</extensionElements></serviceTask>");
+    let mut project = Project::new();
+    project.add_diagram(
+        "a.bpmn",
+        plain(&format!("<error id='e' errorCode='404'/><process id='p'>{task}</process>"), "urn:a"),
+        Options::new(),
+    );
+    let report = change(&mut project, &Change::rename(SymbolKind::ErrorCode, "404", "GONE"));
+    assert!(write_string(file(&project, "a.bpmn")).contains(r#"code = "404" then bpmnError( "GONE""#));
+    assert!(report.contains(r#"service task (t) has "404" in a script or setting"#), "{report}");
+}
+
+#[test]
+fn an_embedded_form_goes_with_its_task_and_an_end_event_keeps_its_mapping() {
+    let form = "<z:userTaskForm id='f'>{}</z:userTaskForm>";
+    let task = "<userTask id='t'><extensionElements><z:formDefinition formKey='camunda-forms:bpmn:f'/></extensionElements></userTask>";
+    let flows = "<sequenceFlow id='a' sourceRef='s' targetRef='t'/><sequenceFlow id='b' sourceRef='t' targetRef='e'/>";
+    let process = format!(
+        "<process id='p' {ZEEBE}><extensionElements>{form}</extensionElements><startEvent id='s'/>{task}<endEvent id='e'/>{flows}</process>"
+    );
+    let mut project = Project::new();
+    project.add_diagram("a.bpmn", plain(&process, "urn:a"), Options::new());
+    change(&mut project, &Change::extract("a.bpmn", "t", None, "q"));
+    let has_form = |project: &Project, name| write_string(file(project, name)).contains("userTaskForm");
+    assert_eq!([has_form(&project, "a.bpmn"), has_form(&project, "q.bpmn")], [false, true]);
+
+    let end = project.find(&Query::new().with_type("endEvent")).unwrap().pop().unwrap();
+    let mut editor = bpmn::editor(file(&project, "q.bpmn").clone());
+    editor
+        .call_tool(
+            "update_element",
+            &json!({"new_element": {"id": end.id(), "engine": {"outputs": {"done": "=true"}}}}),
+        )
+        .unwrap();
+    project.add_diagram("q.bpmn", editor.into_model(), Options::new());
+    change(&mut project, &Change::inline("a.bpmn", "Call_q"));
+    assert!(has_form(&project, "a.bpmn") && write_string(file(&project, "a.bpmn")).contains("done"));
+}
+
+#[test]
+fn a_form_key_names_a_form_by_its_file() {
+    let mut project = Project::new();
+    let task = json!([{"type": "userTask", "engine": {"form_key": "camunda-forms:deployment:forms/a.form"}}]);
+    project.add_diagram("a.bpmn", model("camunda7", "p", task), Options::new());
+    assert_eq!(findings(&project), ["a.bpmn unresolved-form"]);
+    project.add_resource("src/a.form", Exports::of_resource("src/a.form", b"{}").unwrap());
+    assert_eq!(findings(&project), [""; 0]);
+}

@@ -11,12 +11,15 @@ use crate::dialect::{Constraint, Prompt, Situation};
 /// A description seldom spends more words than these on one step or block.
 const WORDS_A_STEP: usize = 22;
 
+pub(super) fn is_long(description: &str) -> bool {
+    description.split_whitespace().count() >= 2 * WORDS_A_STEP
+}
+
 pub(super) fn prompt(situation: Situation<'_>) -> Result<Prompt, ModelError> {
     let (mut options, mut definitions) = (vec![message("answer"), message("ask")], json!({}));
     if !situation.is_read_only {
         // Given a long description, a small model tends to answer that it is too hard, so only creating is offered.
-        let is_long = situation.request.split_whitespace().count() >= 2 * WORDS_A_STEP;
-        if is_long && !situation.request.trim_end().ends_with('?') {
+        if is_long(situation.request) && !situation.request.trim_end().ends_with('?') {
             options.clear();
         }
         options.push(object([("process", sketch(situation.request, &mut definitions))]));

@@ -124,7 +124,9 @@ pub(crate) fn read(situation: Situation<'_>, mut value: Value) -> Result<Reply, 
         Said::Ask(text) => Reply::words(AnswerKind::Question, text),
         Said::Show(words) => Reply { show: vec![words], ..Reply::default() },
         Said::Process(sketch) => {
-            let operations = vec![ReplaceProcess::from(sketch.outline()?).into()];
+            let (outline, left) = sketch.outline(situation.request)?;
+            notes.extend(left);
+            let operations = vec![ReplaceProcess::from(outline).into()];
             Reply { kind: AnswerKind::Creation, operations, ..Reply::default() }
         }
         Said::Edits(commands) => edit(situation, &commands, left_out)?,

@@ -1,12 +1,12 @@
 //! A new process as a small model sketches it: nested blocks and no jumps, so that whatever it writes is sound.
 
 use bpmn_ir::json::{JsonError, decode};
-use bpmn_ir::outline::Outline;
+use bpmn_ir::outline::{Outline, Timer};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::command::Then;
-use super::duration::timer;
+use super::{create, duration};
 use crate::words::plain;
 
 #[derive(Debug, Deserialize)]
@@ -45,6 +45,8 @@ struct Branch {
 
 #[derive(Default)]
 struct Builder {
+    description: String,
+    notes: Vec<String>,
     count: usize,
     roles: Vec<String>,
     /// The task, the other party, and whether the task sends.
@@ -52,13 +54,14 @@ struct Builder {
 }
 
 impl Sketch {
-    pub(super) fn outline(&self) -> Result<Outline, JsonError> {
-        let mut builder = Builder::default();
+    /// The process, and a note on each time that was left out.
+    pub(super) fn outline(&self, description: &str) -> Result<(Outline, Vec<String>), JsonError> {
+        let mut builder = Builder { description: description.to_owned(), ..Builder::default() };
         let mut process = vec![json!({"type": "startEvent", "id": "start", "label": self.start})];
         process.extend(builder.parts(&self.steps, false));
         process.push(json!({"type": "endEvent", "id": "end", "label": self.end}));
 
-        let Builder { roles, mut messages, .. } = builder;
+        let Builder { roles, mut messages, notes, .. } = builder;
         let mut main = json!({"label": self.title, "process": process});
         if roles.len() > 1 {
             main["process"][0]["lane_id"] = json!("lane_1");
@@ -70,7 +73,7 @@ impl Sketch {
         // A party that has a lane is inside the process, so it gets no message flows.
         messages.retain(|(_, party, _)| position(&roles, party).is_none());
         let outline = if messages.is_empty() { main } else { with_parties(main, messages) };
-        decode(&outline, &Outline::schema(&Default::default()))
+        Ok((decode(&outline, &Outline::schema(&Default::default()))?, notes))
     }
 }
 
@@ -111,13 +114,13 @@ impl Builder {
                 let lane = by.as_ref().map(|role| format!("lane_{}", number(&mut self.roles, role)));
                 // A small model invents deadlines that name no time.
                 let events = timeout.iter().filter_map(|Timeout { after, duration, r#do: handler }| {
-                    let timer = timer(duration.as_ref().unwrap_or(after))?;
+                    let timer = self.timer(after, duration.as_deref())?;
                     let path = json!([{"type": "task", "label": handler}, end()]);
                     Some(json!({"label": after, "timer": timer, "path": path}))
                 });
                 json!({"type": "task", "label": label, "lane_id": lane, "boundary_events": events.collect::<Vec<_>>()})
             }
-            Part::Wait { wait, duration } => match timer(duration.as_ref().unwrap_or(wait)) {
+            Part::Wait { wait, duration } => match self.timer(wait, duration.as_deref()) {
                 Some(timer) => json!({"type": "intermediateCatchEvent", "label": wait, "timer": timer}),
                 None => json!({"type": "intermediateCatchEvent", "label": wait, "condition": wait}),
             },
@@ -152,6 +155,22 @@ impl Builder {
             }
         };
         vec![element]
+    }
+
+    /// Made to write many steps for a long description, a small model invents times. There a time counts only if the
+    /// description has its number, or the words of its label.
+    fn timer(&mut self, label: &str, time: Option<&str>) -> Option<Timer> {
+        let time = time.unwrap_or(label);
+        let (timer, text) = (duration::timer(time)?, &self.description);
+        let number = time.split(' ').next().unwrap_or_default();
+        let mut numbers = text.split(|letter: char| !letter.is_ascii_digit() && !".,".contains(letter));
+        let has_number = numbers.any(|found| found.trim_matches(['.', ',']).replace(',', ".") == number);
+        if !create::is_long(text) || has_number || plain(text).contains(&plain(label)) {
+            return Some(timer);
+        }
+        self.notes
+            .push(format!("\"{label}\" got no timer for {time}, since the description does not have that number"));
+        None
     }
 
     fn id(&mut self, stem: &str) -> String {

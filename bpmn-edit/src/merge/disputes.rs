@@ -26,6 +26,8 @@ pub(super) struct Dispute {
 pub(super) enum Matter {
     /// A field, and its value in each model.
     Value(String, [Option<String>; 3]),
+    /// A setting of an element that the sides changed in ways that exclude each other.
+    Setting(&'static str),
     /// The entries that the sides added, removed, rewired or used.
     Region(Vec<Entry>),
     /// A problem in words, and the entries involved.
@@ -35,13 +37,21 @@ pub(super) enum Matter {
 pub(super) struct Disputes {
     choices: Choices,
     overruled: Overruled,
+    /// The subjects whose settings, but not whose places, are taken from one side.
+    whole: Overruled,
     list: Vec<Dispute>,
     names: FxHashSet<String>,
 }
 
 impl Disputes {
     pub(super) fn new(choices: &Choices, overruled: &Overruled) -> Self {
-        Self { choices: choices.clone(), overruled: overruled.clone(), list: Vec::new(), names: FxHashSet::default() }
+        Self {
+            choices: choices.clone(),
+            overruled: overruled.clone(),
+            whole: Overruled::default(),
+            list: Vec::new(),
+            names: FxHashSet::default(),
+        }
     }
 
     pub(super) fn list(&self) -> &[Dispute] {
@@ -59,7 +69,18 @@ impl Disputes {
 
     /// The side that an entry is taken from because its subject is overruled.
     pub(super) fn overruling(&self, versions: &Versions<'_>, entry: Entry) -> Option<usize> {
-        if self.overruled.is_empty() { None } else { self.overruled.get(&versions.owner(entry)).copied() }
+        let owner = (!self.overruled.is_empty() || !self.whole.is_empty()).then(|| versions.owner(entry))?;
+        self.overruled.get(&owner).or(self.whole.get(&owner)).copied()
+    }
+
+    /// The side that decides the flows and the lane of a subject, because it is overruled.
+    pub(super) fn overruling_place(&self, subject: Entry) -> Option<usize> {
+        self.overruled.get(&subject).copied()
+    }
+
+    /// Has all that a subject says taken from one side.
+    pub(super) fn take_whole(&mut self, subject: Entry, side: usize) {
+        self.whole.insert(subject, side);
     }
 
     /// Records that both sides changed a field of an entry, and returns the side to take. A text has an empty `field`.

@@ -7,13 +7,18 @@ use crate::describe::align;
 /// Some lines of the base, and those that a side has in their place.
 type Hunk<'t> = (Range<usize>, Vec<&'t str>);
 
-/// Returns the text with both sides' changes, or `None` if they changed the same line or inserted at the same place.
+/// Returns the text with both sides' changes, or `None` if they changed the same line, or one inserted beside the other's change.
 pub(super) fn merge([base, first, second]: [&str; 3]) -> Option<String> {
     let base: Vec<_> = base.split('\n').collect();
     let mut hunks = [first, second].map(|side| hunks(&base, &side.split('\n').collect::<Vec<_>>())).concat();
     hunks.sort_by_key(|(range, _)| (range.start, range.end));
     hunks.dedup();
-    if hunks.windows(2).any(|pair| pair[0].0.end > pair[1].0.start || pair[0].0 == pair[1].0) {
+    // Where two changes touch, a line that one adds may be the same as one that the other adds.
+    let adds = |(old, new): &Hunk<'_>| new.len() > old.len();
+    let collide = |[one, next]: [&Hunk<'_>; 2]| {
+        one.0.end > next.0.start || one.0.end == next.0.start && (adds(one) || adds(next))
+    };
+    if hunks.windows(2).any(|pair| collide([&pair[0], &pair[1]])) {
         return None;
     }
     let (mut lines, mut done) = (Vec::new(), 0);

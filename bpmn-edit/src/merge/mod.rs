@@ -2,7 +2,8 @@
 //!
 //! 1. `versions` finds each XML node in the three models, and `ids` gives each its id in the result.
 //! 2. `regions` groups the additions, removals and rewirings that stand or fall together, and `presence` decides
-//!    which nodes the result has.
+//!    which nodes the result has. `neighbours` combines two changes to one flow, and `settings` finds changes to one
+//!    element that exclude each other.
 //! 3. `build` writes a tree of those nodes in their sides' spelling, with `tags` for their values and `order` for their
 //!    order.
 //! 4. `geometry` combines the moves of both drawings, and the layout mends what collides.
@@ -18,10 +19,12 @@ mod errors;
 mod geometry;
 mod ids;
 mod lines;
+mod neighbours;
 mod order;
 mod parts;
 mod presence;
 mod regions;
+mod settings;
 mod tags;
 mod versions;
 mod words;
@@ -60,6 +63,7 @@ fn draft(
     regions: &Regions,
     mut disputes: Disputes,
 ) -> Result<Draft, ModelError> {
+    settings::settle(versions, &mut disputes);
     let ids = ids::assign(versions, &mut disputes);
     let presence = Presence::decide(versions, regions, &mut disputes);
     let (mut model, handles) = build::build(versions, &ids, &presence, &mut disputes);
@@ -67,7 +71,10 @@ fn draft(
     ids.notes(versions, &handles).into_iter().for_each(|note| tx.note(note));
     drop_dangling(&mut tx, versions, &ids, &handles)?;
     geometry::combine(&mut tx, versions, &presence, &handles)?;
-    presence.chain_insertions(&mut tx, &handles)?;
+    presence.chains.iter().try_for_each(|chain| chain.connect(&mut tx, &handles))?;
+    for step in presence.dropped.iter().filter_map(|&step| handles[step]) {
+        neighbours::drop_step(&mut tx, step)?;
+    }
     if let Some(layout) = &pipeline.layout {
         layout.mend(&mut tx, &SIDES.map(|side| versions.models[side]))?;
     }

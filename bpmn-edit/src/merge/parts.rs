@@ -18,7 +18,6 @@ enum Evidence {
     Id,
     KeyAndContent,
     Key,
-    Content,
     Place,
     /// A key of which a list can have only one.
     UniqueKey,
@@ -27,7 +26,7 @@ enum Evidence {
 }
 use Evidence::*;
 
-const WITH_BASE: &[Evidence] = &[Identity, Id, KeyAndContent, Key, Content, Place];
+const WITH_BASE: &[Evidence] = &[Identity, Id, KeyAndContent, Key, Place];
 const BETWEEN_SIDES: &[Evidence] = &[Identity, KeyAndContent, UniqueKey, Name];
 
 /// Adds an entry for each child of `parent` that is no subject.
@@ -119,9 +118,12 @@ fn likeness(versions: &Versions<'_>, side: usize, node: Handle, evidence: Eviden
         (Id, _) => hash(element.id().filter(|_| kind != Kind::Foreign)?),
         (KeyAndContent, _) => hash((key(), content(element))),
         (Key, _) => hash(key()?),
-        (Content, _) => content(element),
         (Place, _) => key().is_none().then_some(0)?,
         (UniqueKey, _) => hash(key().filter(|(name, _)| !name.starts_with("event"))?),
+        // Without a target, these pass all variables or the business key.
+        (Name, Kind::Foreign) if ["in", "out"].contains(&element.local_name()) && key().is_none() => {
+            hash(element.attributes().map(|it| it.name()).collect::<Vec<_>>())
+        }
         (Name, _) => (key().is_none() && !is_repeatable(element)).then_some(0)?,
     };
     Some(hash((element.namespace(), element.local_name(), own)))
@@ -143,7 +145,7 @@ fn content(element: Element<'_>) -> u64 {
 fn is_repeatable(element: Element<'_>) -> bool {
     use Kind::*;
     match element.kind() {
-        Foreign => ["in", "out", "value"].contains(&element.local_name()) || element.local_name().ends_with("Listener"),
+        Foreign => element.local_name() == "value" || element.local_name().ends_with("Listener"),
         Property | DataInput | DataOutput | Assignment | LabelStyle | Diagram | CategoryValue => true,
         _ => element.local_name().ends_with("Refs"),
     }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bpmn_ir::{Handle, Kind, ModelError, Transaction};
+use bpmn_ir::Kind;
 
 use super::disputes::{Disputes, Matter, path};
+use super::neighbours::{Chain, chain, removals};
 use super::regions::{Region, Regions, is_edited};
 use super::versions::{BASE, DOCUMENT, Entry, Role, SIDES, Versions, other};
-use super::{Choice, ConflictKind, built, three_way};
+use super::{Choice, ConflictKind, three_way};
 use crate::facts::brief_name;
 
 pub(super) struct Presence {
@@ -16,25 +17,16 @@ pub(super) struct Presence {
     pub(super) suppliers: Vec<Option<usize>>,
     /// For each edge, the side whose waypoints it takes.
     pub(super) routes: BTreeMap<Entry, usize>,
-    chains: Vec<Chain>,
-}
-
-/// How their inserted steps come to follow ours.
-#[derive(Clone, Copy)]
-struct Chain {
-    /// Their flow into their steps, which the result lacks.
-    entrance: Entry,
-    /// Our flow out of our steps, and their first step, to which it will lead.
-    link: (Entry, Entry),
-    /// Their last step and the old target, if the flow between them is the old one, which our side uses.
-    missing: Option<(Entry, Entry)>,
+    /// The insertions to connect, and the steps to drop, once the tree is built.
+    pub(super) chains: Vec<Chain>,
+    pub(super) dropped: Vec<Entry>,
 }
 
 impl Presence {
     pub(super) fn decide(versions: &Versions<'_>, regions: &Regions, disputes: &mut Disputes) -> Self {
         let count = versions.nodes.len();
-        let (routes, chains) = Default::default();
-        let mut presence = Self { is_kept: vec![false; count], suppliers: vec![None; count], routes, chains };
+        let (routes, chains, dropped) = Default::default();
+        let mut presence = Self { is_kept: vec![false; count], suppliers: vec![None; count], routes, chains, dropped };
         for region in &regions.all {
             presence.settle(versions, regions, region, disputes);
         }
@@ -44,6 +36,7 @@ impl Presence {
                 None => is_kept_by_both(versions, entry),
             };
         }
+        presence.keep_used_definitions(versions, regions);
         let lanes = presence.lane_sides(versions, regions, disputes);
         for entry in versions.entries().filter(|&entry| versions.roles[entry] != Role::Content) {
             presence.is_kept[entry] = presence.follows(versions, regions, &lanes, entry);
@@ -64,22 +57,18 @@ impl Presence {
         versions.sole_side(entry).or(self.suppliers[entry]).or_else(parents).unwrap_or(1)
     }
 
-    /// Connects their inserted steps behind ours, in each gap that keeps both.
-    pub(super) fn chain_insertions(
-        &self,
-        tx: &mut Transaction<'_>,
-        handles: &[Option<Handle>],
-    ) -> Result<(), ModelError> {
-        for Chain { link, missing, .. } in &self.chains {
-            let pair = |tx: &Transaction<'_>, (one, other)| built(tx, handles, one).zip(built(tx, handles, other));
-            if let Some((flow, first)) = pair(tx, *link) {
-                tx.set_target(flow, first)?;
-            }
-            if let Some((last, target)) = missing.and_then(|ends| pair(tx, ends)) {
-                tx.connect(last, target)?;
-            }
+    /// Tools remove a message or error with its last user, which says nothing against a new user on the other side.
+    fn keep_used_definitions(&mut self, versions: &Versions<'_>, regions: &Regions) {
+        let mut open: Vec<_> =
+            regions.revived.iter().filter(|(_, user)| self.is_kept[*user]).map(|(used, _)| *used).collect();
+        let mut seen = BTreeSet::new();
+        while let Some(entry) = open.pop() {
+            let Some(side) = versions.sole_side(entry).filter(|_| seen.insert(entry)) else { continue };
+            self.is_kept[entry] = true;
+            let references = versions.element(entry, side).into_iter().flat_map(|element| element.references());
+            let used = references.filter_map(|reference| versions.entry(side, reference.target()?.handle()));
+            open.extend(used.map(|used| versions.owner(used)).chain(versions.children(entry, side)));
         }
-        Ok(())
     }
 
     fn supply(&mut self, entries: impl IntoIterator<Item = Entry>, side: usize) {
@@ -89,12 +78,20 @@ impl Presence {
     fn settle(&mut self, versions: &Versions<'_>, regions: &Regions, region: &Region, disputes: &mut Disputes) {
         let (members, ours, theirs) = (region.members.iter().copied(), versions.ours, other(versions.ours));
         let ends = members.clone().flat_map(|it| regions.places[it]).flatten().flat_map(|place| place.ends).flatten();
-        if let Some(side) = members.clone().chain(ends).find_map(|entry| disputes.overruling(versions, entry)) {
+        let is_part = members.clone().all(|entry| versions.owner(entry) != entry);
+        let by_owner = members.clone().filter(|_| is_part).find_map(|entry| disputes.overruling(versions, entry));
+        let by_error =
+            || members.clone().chain(ends).find_map(|entry| disputes.overruling_place(versions.owner(entry)));
+        if let Some(side) = by_owner.or_else(by_error) {
             return self.supply(members, side);
         }
         // A step says more than a flow, and a subject more than one of its parts.
         let is_minor = |entry: &&Entry| (versions.is(**entry, Kind::SequenceFlow), versions.owner(**entry) != **entry);
         let Some(&entry) = region.contested.iter().min_by_key(is_minor) else { return };
+        if let Some(steps) = removals(versions, regions, region) {
+            self.dropped.extend(steps);
+            return self.supply(members, 1);
+        }
         let chain = chain(versions, regions, region);
         let adds = |side: usize| {
             let is_own = |it: Entry| !versions.has(it, BASE) && versions.sole_side(it) == Some(side);
@@ -142,7 +139,7 @@ impl Presence {
                     .filter(|&&it| versions.sole_side(it).is_some())
                     .find_map(|&it| self.suppliers[it])
             };
-            let known = versions.sole_side(node).or(disputes.overruling(versions, node)).or_else(contested);
+            let known = versions.sole_side(node).or(disputes.overruling_place(node)).or_else(contested);
             let side = known.or_else(|| three_way(lanes)).unwrap_or_else(|| {
                 let names = [0, 1, 2].map(|side| {
                     let names = lanes[side].iter().filter_map(|&lane| versions.element(lane, side)).map(brief_name);
@@ -200,27 +197,6 @@ impl Presence {
 /// Whether a side added an entry, or neither removed it.
 fn is_kept_by_both(versions: &Versions<'_>, entry: Entry) -> bool {
     !versions.has(entry, BASE) || SIDES.iter().all(|&side| versions.has(entry, side))
-}
-
-/// How both insertions can be kept, if a region is just two insertions into one flow.
-fn chain(versions: &Versions<'_>, regions: &Regions, region: &Region) -> Option<Chain> {
-    let old: Vec<_> =
-        region.members.iter().copied().filter(|&it| versions.has(it, BASE) && versions.owner(it) == it).collect();
-    let [flow] = old[..] else { return None };
-    let [Some(source), Some(target), _] = regions.places[flow][BASE]?.ends else { return None };
-    // The only flow at one end of the gap, and the new step at its other end.
-    let at = |side: usize, end: usize, node: Entry| {
-        let flows = region.members.iter().filter(|&&it| versions.is(it, Kind::SequenceFlow));
-        let flows = flows.filter_map(|&it| Some((it, regions.places[it][side]?.ends)));
-        let [(flow, ends)] = flows.filter(|(_, ends)| ends[end] == Some(node)).collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        Some((flow, ends[1 - end].filter(|&step| !versions.has(step, BASE) && versions.sole_side(step) == Some(side))?))
-    };
-    let (ours, theirs) = (versions.ours, other(versions.ours));
-    let ((entrance, first), (their_exit, last)) = (at(theirs, 0, source)?, at(theirs, 1, target)?);
-    let (our_exit, _) = at(ours, 0, source).and(at(ours, 1, target))?;
-    Some(Chain { entrance, link: (our_exit, first), missing: (their_exit == flow).then_some((last, target)) })
 }
 
 /// The members that only `side` has, and that it added or changed, with all that they need. They are kept without their

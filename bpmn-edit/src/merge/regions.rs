@@ -34,6 +34,8 @@ pub(super) struct Regions {
     pub(super) all: Vec<Region>,
     /// The place of each entry in each model. Only entries with [`Role::Content`] have one.
     pub(super) places: Vec<[Option<Place>; 3]>,
+    /// The definitions that a side removed, each with an entry that newly uses it on the other.
+    pub(super) revived: Vec<(Entry, Entry)>,
     /// For each flow node, the lanes that list it in each model.
     pub(super) lanes: BTreeMap<Entry, [BTreeSet<Entry>; 3]>,
 }
@@ -68,7 +70,7 @@ struct Finder<'v> {
 impl Regions {
     pub(super) fn of(versions: &Versions<'_>) -> Self {
         let places = versions.entries().map(|entry| [0, 1, 2].map(|side| place(versions, entry, side))).collect();
-        let regions = Self { all: Vec::new(), places, lanes: lanes(versions) };
+        let regions = Self { all: Vec::new(), places, revived: Vec::new(), lanes: lanes(versions) };
         let (contested, uses) = Default::default();
         let mut finder = Finder { versions, regions, groups: versions.entries().collect(), contested, uses };
         for entry in versions.entries().filter(|&entry| versions.roles[entry] == Role::Content) {
@@ -224,6 +226,12 @@ impl Finder<'_> {
         let lost: Vec<_> =
             targets(side).filter(|&target| self.is_removed(target, other(side))).filter(is_new).collect();
         for target in lost {
+            let owner = versions.owner(target);
+            let is_top = versions.parent(owner, BASE) == Some(versions.root()) && self.is_removed(owner, other(side));
+            if is_top && !versions.is(owner, Kind::Process) && !versions.is(owner, Kind::Collaboration) {
+                self.regions.revived.push((owner, entry));
+                continue;
+            }
             self.contested.insert(target);
             if self.is_changed(entry, side) {
                 self.join(entry, target);

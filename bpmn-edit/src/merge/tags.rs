@@ -57,7 +57,7 @@ impl<'b> Builder<'b> {
             start: own.start.map(|span| self.span(tags, span)),
             end: own.end.map(|span| self.span(tags, span)),
             // The writer then checks each prefix, which the other side may have changed, and keeps all else.
-            edited: own.edited || form == Form::Element,
+            edited: own.edited || form == Form::Element || self.needs_respelling(tags, own.value),
             form,
         };
         if let Some(Value::Merged(text)) = text {
@@ -166,6 +166,12 @@ impl<'b> Builder<'b> {
         own.or_else(|| SIDES.into_iter().find_map(|side| presence.suppliers[target(side)?]))
     }
 
+    /// Whether a side's text may have letters that the result's encoding lacks.
+    fn needs_respelling(&self, side: usize, text: Span) -> bool {
+        let tree = self.versions.tree(side);
+        tree.storage.encoding != self.tree.storage.encoding && !tree.str(text).is_ascii()
+    }
+
     /// An attribute of a side, as one of the tree.
     pub(super) fn attribute(&mut self, side: usize, attribute: &Attribute) -> Attribute {
         Attribute {
@@ -173,7 +179,10 @@ impl<'b> Builder<'b> {
             local: self.span(side, attribute.local),
             value: self.span(side, attribute.value),
             head: attribute.head.map(|span| self.span(side, span)),
-            spelling: attribute.spelling.map(|span| self.span(side, span)),
+            spelling: attribute
+                .spelling
+                .filter(|&span| !self.needs_respelling(side, span))
+                .map(|span| self.span(side, span)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Each XML node of the base and the two sides, as one entry for all its versions.
 
 use bpmn_ir::syntax::{self, Content, Form, Tree};
-use bpmn_ir::{Element, Handle, Kind, Model};
+use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, SequenceFlow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::is_subject;
@@ -151,10 +151,34 @@ impl<'m> Versions<'m> {
         self.models[side].root().descendants().filter(|element| is_subject(*element))
     }
 
+    /// For each subject of the base that a side still has, its handle there.
+    fn counterparts(&self, side: usize) -> FxHashMap<Handle, Handle> {
+        let (matching, model) = (Matching::of(self.models[BASE], self.models[side]), self.models[side]);
+        let mut forward: FxHashMap<_, _> = matching.matched().map(|(old, new)| (old.handle, new.handle)).collect();
+        let mut matched: FxHashSet<_> = forward.values().copied().collect();
+        // When a step is inserted into a branch, the old id may go to the flow after it. The branch is the flow before it.
+        for old in self.models[BASE]
+            .all::<SequenceFlow<'_>>()
+            .filter(|flow| flow.condition().is_some() || flow.label().is_some())
+        {
+            let now = |handle: Handle| model.get(*forward.get(&handle)?);
+            let source = old.source().and_then(|source| now(source.handle())?.cast::<FlowNode<'_>>());
+            let is_alike = |flow: &SequenceFlow<'_>| (flow.label(), flow.condition()) == (old.label(), old.condition());
+            let has_left = now(old.handle())
+                .and_then(Element::cast)
+                .is_none_or(|it: SequenceFlow<'_>| it.source() != source && !is_alike(&it));
+            let heirs = source.filter(|_| has_left).map(FlowNode::outgoing).unwrap_or_default();
+            if let Some(heir) = heirs.into_iter().filter(is_alike).find(|flow| matched.insert(flow.handle())) {
+                forward.insert(old.handle(), heir.handle());
+            }
+        }
+        forward
+    }
+
     fn pair_subjects(&mut self) {
-        let [first, second] = SIDES.map(|side| Matching::of(self.models[BASE], self.models[side]));
+        let [first, second] = SIDES.map(|side| self.counterparts(side));
         for subject in self.subjects(BASE).map(Element::handle) {
-            self.add([Some(subject), first.forward(subject), second.forward(subject)], Role::Content);
+            self.add([Some(subject), first.get(&subject).copied(), second.get(&subject).copied()], Role::Content);
         }
         let added =
             SIDES.map(|side| self.subjects(side).filter(|it| self.entry(side, it.handle()).is_none()).collect());

@@ -18,7 +18,7 @@ pub(super) fn conflicts(versions: &Versions<'_>, disputes: Vec<Dispute>) -> Vec<
     let diffs = LazyCell::new(|| SIDES.map(|side| diff(versions.models[BASE], versions.models[side])));
     let conflict = |dispute: Dispute| {
         let entries = match &dispute.matter {
-            Matter::Value(..) => &[dispute.entry][..],
+            Matter::Value(..) | Matter::Setting(_) => &[dispute.entry][..],
             Matter::Region(entries) | Matter::Error(_, entries) => entries,
         };
         let owners: BTreeSet<_> = entries.iter().map(|&entry| versions.owner(entry)).collect();
@@ -27,7 +27,7 @@ pub(super) fn conflicts(versions: &Versions<'_>, disputes: Vec<Dispute>) -> Vec<
             let text = match &dispute.matter {
                 Matter::Value(_, values) => value(values, side),
                 Matter::Error(..) if side == BASE => "no such error".to_owned(),
-                Matter::Region(_) if side == BASE => original(versions, dispute.entry),
+                Matter::Region(_) | Matter::Setting(_) if side == BASE => original(versions, dispute.entry),
                 matter => changes(&diffs[side - 1], [ids(BASE), ids(side)], matches!(matter, Matter::Error(..))),
             };
             Version { text, elements: ids(side).into_iter().map(str::to_owned).collect() }
@@ -61,6 +61,10 @@ fn message(versions: &Versions<'_>, dispute: &Dispute) -> String {
         (Matter::Value(field, _), _) => {
             format!("both sides changed the {field} of {}", self::name(versions, versions.owner(dispute.entry)))
         }
+        (Matter::Setting("type"), _) => {
+            format!("one side retyped {name}, and the other set what only its old type has")
+        }
+        (Matter::Setting(setting), _) => format!("each side gave {name} another sort of {setting}"),
         (_, ConflictKind::Gap) => format!("both sides inserted steps at {name}"),
         (_, ConflictKind::Removed) if versions.has(dispute.entry, versions.ours) => {
             format!("theirs removed {name}, which ours changed or used")

@@ -129,8 +129,11 @@ impl Document {
         if (old == own || old == other || own == other) && *choices == Choices::new() {
             return Ok(Merge::of_one_side(if old == own { theirs } else { self.model() }.clone()));
         }
-        // A new deadlock is a conflict even where the engine would deploy it.
-        let strict = self.options.engine().map(|_| self.options.editor_with(self.model().clone(), false));
+        // What the file's engine would refuse is a conflict, and so is a deadlock that it would deploy.
+        let inferred =
+            [base, self.model(), theirs].into_iter().find_map(Engine::of).filter(|it| Engine::CHECKED.contains(it));
+        let engine = self.options.engine().or(inferred);
+        let strict = engine.map(|_| self.options.clone().with_engine(engine).editor_with(self.model().clone(), false));
         Ok(strict.as_ref().unwrap_or(&self.editor).merge(base, theirs, choices)?)
     }
 

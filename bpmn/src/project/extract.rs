@@ -106,6 +106,15 @@ pub(super) fn needed<'m>(elements: impl Iterator<Item = Element<'m>>) -> BTreeSe
     needed
 }
 
+/// The forms that Camunda 8 keeps on a process, and that the steps in a process or sub-process show.
+pub(super) fn embedded_forms(scope: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    let process = std::iter::once(scope).chain(scope.ancestors()).find(|it| it.kind() == Kind::Process);
+    let forms = process.into_iter().flat_map(Element::vendor_elements).filter(|it| it.local_name() == "userTaskForm");
+    let keys =
+        move || scope.descendants().filter_map(|it| it.attribute("formKey")?.strip_prefix("camunda-forms:bpmn:"));
+    forms.filter(move |form| keys().any(|key| form.id() == Some(key)))
+}
+
 /// Refuses steps that are tied to the rest of their process by more than the flow.
 fn require_self_contained(sub_process: Element<'_>) -> Done {
     for part in contents(sub_process).flat_map(Element::descendants) {
@@ -143,7 +152,10 @@ fn called_model(
     let (label, executable) = (wrapper.label().map(str::to_owned), old.attribute("isExecutable").map(str::to_owned));
     let time_to_live = engine.and_then(|engine| engine.settings(old).time_to_live);
 
+    let forms = embedded_forms(wrapper).map(VendorElement::read).collect::<Result<Vec<_>, _>>()?;
+
     let process = tx.add_with_id(root, Kind::Process, target.process_id)?;
+    forms.iter().try_for_each(|form| tx.add_vendor_element(process, form).map(drop))?;
     tx.set_label(process, &label.unwrap_or_default())?;
     tx.set_attribute(process, "isExecutable", executable.as_deref())?;
     if let Some((engine, days)) = engine.zip(time_to_live) {
@@ -209,6 +221,9 @@ fn turn_into_call(tx: &mut Transaction<'_>, call: Handle, called: &Model, target
     let links: BTreeSet<_> =
         links.filter_map(|link| link.ends().map(|ends| (link.handle(), end(ends.0), end(ends.1)))).collect();
     let (definitions, is_concurrent) = (needed(contents(wrapper)), runs_beside_others(wrapper));
+    let (forms, process) =
+        (handles(embedded_forms(wrapper)), wrapper.ancestors().find(|it| it.kind() == Kind::Process));
+    let process = process.ok_or(ModelError::Gone)?.handle();
     let gone = handles(contents(wrapper).chain(wrapper.diagrams().map(Element::from)));
 
     for (link, source, target) in links.into_iter().filter(|(_, source, target)| source != target) {
@@ -224,6 +239,8 @@ fn turn_into_call(tx: &mut Transaction<'_>, call: Handle, called: &Model, target
             tx.remove(definition)?;
         }
     }
+    let still_shown = handles(embedded_forms(tx.element(process)?));
+    forms.into_iter().filter(|form| !still_shown.contains(form)).try_for_each(|form| tx.remove_vendor_element(form))?;
     tx.retype(call, Kind::CallActivity)?;
     let engine = Engine::of(tx.model());
     if engine != Some(Engine::Camunda8) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use quick_xml::events::Event;
 
-use super::links::{Link, links};
+use super::links::{Link, file_name, links};
 use super::{Role, SymbolKind};
 use crate::api::{Error, ErrorKind};
 use crate::ir::{Model, json};
@@ -53,7 +53,9 @@ impl Exports {
         if file.to_lowercase().ends_with(".form") {
             let form = json::parse(&text).map_err(|error| unreadable(&error))?;
             let id = form["id"].as_str().or(form["key"].as_str());
-            names.extend(id.map(|id| (SymbolKind::Form, id.to_owned(), false)));
+            // A form key names a form by its file.
+            names
+                .extend(id.into_iter().chain([file_name(file)]).map(|name| (SymbolKind::Form, name.to_owned(), false)));
             return Ok(Self { namespace: None, names });
         }
         let (mut reader, mut open, mut has_root) = (quick_xml::Reader::from_str(&text), 0, false);

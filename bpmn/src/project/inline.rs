@@ -3,14 +3,14 @@
 
 use std::collections::BTreeSet;
 
-use super::extract::{contents, needed};
+use super::extract::{contents, embedded_forms, needed};
 use super::links::{Link, links_of};
 use super::{Plan, Project, Role, SymbolKind, refusal};
 use crate::api::Error;
 use crate::edit::{InlineSubprocess, Operation};
 use crate::engines::{Engine, Entry};
 use crate::ir::text::quoted;
-use crate::ir::{Element, Event, Handle, Kind, Model, ModelError, Transaction};
+use crate::ir::{Element, Event, Handle, Kind, Model, ModelError, Transaction, VendorElement};
 
 pub(super) fn plan(project: &Project, file: &str, id: &str) -> Result<Plan, Error> {
     let (model, _) = project.diagram(file)?;
@@ -32,6 +32,10 @@ pub(super) fn plan(project: &Project, file: &str, id: &str) -> Result<Plan, Erro
     let called = project.diagram(source)?.0.processes().find(|process| process.id() == Some(&link.name));
     let called = called.ok_or_else(|| refusal(format_args!("{name} is a global task, and has no steps")))?.element();
     let mut notes = Vec::from_iter(require_same_meaning(call, called)?);
+
+    if called.child(Kind::LaneSet).is_some() {
+        notes.push(format!("the lanes of {name} are not copied, so its steps are in the lane of the call"));
+    }
 
     let inlined = |flattens: bool| {
         project.edited(file, |editor| {
@@ -66,6 +70,9 @@ fn require_same_meaning(call: Element<'_>, called: Element<'_>) -> Result<Option
     } else if engine.settings(called).execution_listeners.is_some() {
         return Err(refusal(format_args!("{called} has listeners, which its steps could not keep; move them first")));
     }
+    if starts[0].attributes().any(|it| it.name() == "initiator") {
+        return Err(refusal(format_args!("{called} keeps who started it in a variable, which only a process can")));
+    }
     let settings = engine.settings(call);
     let is_all = |entry: &Entry| entry.attributes.contains_key("variables");
     let is_renaming = |entry: &&Entry| entry.name.is_some() && entry.name != entry.variable;
@@ -85,6 +92,19 @@ fn embed(tx: &mut Transaction<'_>, call: Handle, called: Element<'_>) -> Result<
     let (copy, missing) = fitted(tx.model(), called)?;
     let element = |handle| copy.get(handle).ok_or(ModelError::Gone);
     tx.retype(call, Kind::SubProcess)?;
+    let process = tx.element(call)?.ancestors().find(|it| it.kind() == Kind::Process).ok_or(ModelError::Gone)?.handle();
+    for form in embedded_forms(called) {
+        let same_id = tx.element(process)?.vendor_elements().find(|own| own.id() == form.id());
+        match same_id.map(|own| own.text() == form.text()) {
+            None => _ = tx.add_vendor_element(process, &VendorElement::read(form)?)?,
+            Some(true) => {}
+            Some(false) => {
+                return Err(ModelError::Arguments(format!(
+                    "both processes have an embedded form, and it differs: {form}"
+                )));
+            }
+        }
+    }
     for definition in missing {
         tx.add_copy(tx.model().root().handle(), element(definition)?)?;
     }
@@ -136,10 +156,14 @@ fn said(definition: Element<'_>) -> Vec<(&str, Vec<(&str, &str)>)> {
 
 fn flatten(tx: &mut Transaction<'_>, sub_process: Handle) -> Result<(), ModelError> {
     let element = tx.element(sub_process)?;
-    let has_settings =
-        element.vendor_elements().next().is_some() || element.attributes().any(|it| it.namespace().is_some());
-    if has_settings || element.documentation().is_some() {
-        return Err(ModelError::Arguments("the call has settings or documentation of its own".to_owned()));
+    let has_more = |it: &Element<'_>| {
+        it.vendor_elements().next().is_some()
+            || it.attributes().any(|it| it.namespace().is_some())
+            || it.documentation().is_some()
+    };
+    let bounds = element.children().filter(|it| matches!(it.kind(), Kind::StartEvent | Kind::EndEvent));
+    if let Some(holder) = std::iter::once(element).chain(bounds).find(has_more) {
+        return Err(ModelError::Arguments(format!("{holder} has settings or documentation of its own")));
     }
     Operation::from(InlineSubprocess::new(tx.ensure_id(sub_process)?)).apply(tx)
 }

@@ -69,6 +69,8 @@ pub(super) enum Site<'m> {
     Id,
     /// An attribute of the element, or of one of its parts.
     Attribute(Element<'m>, &'static str),
+    /// The first argument of `bpmnError` in a header of a Camunda 8 connector.
+    ErrorExpression(Element<'m>),
     /// The element's engine settings.
     Settings(Engine),
     /// A definition that the element refers to, which has a link of its own.
@@ -133,6 +135,25 @@ pub(super) fn links(model: &Model) -> Vec<Link<'_>> {
         for &(key, kind) in settings {
             add(kind, engine.text(element, key).map(Cow::from), Role::Uses, Site::Settings(engine));
         }
+        let shows_form = matches!(element.kind(), Kind::UserTask | Kind::StartEvent);
+        let key = shows_form.then(|| engine.text(element, "form_key")?.strip_prefix(DEPLOYED_FORM)).flatten();
+        add(SymbolKind::Form, key.map(|path| file_name(path).into()), Role::Uses, Site::Elsewhere);
+        for part in element.vendor_elements().filter(|_| engine == Engine::Camunda8).flat_map(Element::children) {
+            let sends =
+                || engine.text(element, "job_type").is_some_and(|job| job.starts_with("io.camunda:sendMessage"));
+            if part.attribute("target") == Some("messageName") && sends() {
+                add(
+                    SymbolKind::Message,
+                    part.attribute("source").map(Cow::from),
+                    Role::Throws,
+                    Site::Attribute(part, "source"),
+                );
+            }
+            let expression = part.attribute("value").filter(|_| part.attribute("key") == Some("errorExpression"));
+            for code in expression.into_iter().flat_map(thrown_codes) {
+                add(SymbolKind::ErrorCode, Some(code.into()), Role::Throws, Site::ErrorExpression(part));
+            }
+        }
         for part in element.vendor_elements().filter(|part| engine.namespaces().contains(&part.namespace())) {
             if part.local_name() == "calledDecisionId" {
                 add(SymbolKind::Decision, Some(part.text()), Role::Uses, Site::Elsewhere);
@@ -144,6 +165,19 @@ pub(super) fn links(model: &Model) -> Vec<Link<'_>> {
     }
     links.extend(elements(model).filter_map(|element| call(element, engine)));
     links
+}
+
+/// What a form key starts with if it names a file of the deployment.
+const DEPLOYED_FORM: &str = "camunda-forms:deployment:";
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub(super) const THROW: &str = "bpmnError(";
+
+fn thrown_codes(expression: &str) -> impl Iterator<Item = &str> {
+    expression.split(THROW).skip(1).filter_map(|arguments| arguments.trim_start().strip_prefix('"')?.split('"').next())
 }
 
 /// The sort of name that an element of this kind defines, and the attribute that has it.

@@ -1,11 +1,11 @@
 //! Renames a process, message, signal, error code or job type with all its users.
 
-use super::links::{Link, Site, job_types, links_of};
+use super::links::{Link, Site, THROW, elements, job_types, links_of};
 use super::{Plan, Project, Role, SymbolKind, refusal};
 use crate::api::Error;
 use crate::engines::Settings;
 use crate::ir::text::quoted;
-use crate::ir::{ModelError, Transaction};
+use crate::ir::{Element, Kind, ModelError, Transaction};
 
 pub(super) fn plan(project: &Project, kind: SymbolKind, from: &str, to: &str) -> Result<Plan, Error> {
     if matches!(kind, SymbolKind::Decision | SymbolKind::Form | SymbolKind::Variable) {
@@ -55,11 +55,28 @@ pub(super) fn plan(project: &Project, kind: SymbolKind, from: &str, to: &str) ->
             quoted(&link.name)
         ));
     }
+    for (file, model) in project.diagrams() {
+        let model = plan.files.iter().find(|planned| planned.file == file).map_or(model, |planned| &planned.model);
+        let left = elements(model).filter(|element| mentions(*element, from));
+        plan.notes.extend(
+            left.map(|element| {
+                format!("{file}: {element} has {} in a script or setting, which was left", quoted(from))
+            }),
+        );
+    }
     if !plan.files.is_empty() {
         plan.notes
             .push(format!("code and running instances that use the {kind} {} still have the old name", quoted(from)));
     }
     Ok(plan)
+}
+
+/// Whether an element's script or vendor data has a name, as a whole value or in quotes.
+fn mentions(element: Element<'_>, name: &str) -> bool {
+    let spellings = [format!("\"{name}\""), format!("'{name}'")];
+    let is_in = |text: &str| text.trim() == name || spellings.iter().any(|spelling| text.contains(spelling));
+    let mut parts = element.vendor_elements().chain(element.child(Kind::Script)).flat_map(Element::descendants);
+    parts.any(|part| is_in(&part.text()) || part.attributes().any(|attribute| is_in(attribute.value())))
 }
 
 /// `link` is in the model of which the transaction's is a copy, so its handles hold.
@@ -80,6 +97,16 @@ fn rename(tx: &mut Transaction<'_>, link: &Link<'_>, to: &str) -> Result<(), Mod
                 (old.job_type, old.execution_listeners, old.task_listeners);
             job_types(&mut new).filter(|name| **name == link.name).for_each(|name| *name = to.to_owned());
             engine.update(tx, element, &new)
+        }
+        Site::ErrorExpression(header) => {
+            let expression = tx.element(header.handle())?.attribute("value").unwrap_or_default();
+            let (old, new) = (quoted(&link.name), quoted(to));
+            let call = |(at, text): (usize, &str)| match at > 0 && text.trim_start().starts_with(&old) {
+                true => text.replacen(&old, &new, 1),
+                false => text.to_owned(),
+            };
+            let renamed = expression.split(THROW).enumerate().map(call).collect::<Vec<_>>().join(THROW);
+            tx.set_attribute(header.handle(), "value", Some(&renamed))
         }
         Site::Elsewhere => Ok(()),
     }

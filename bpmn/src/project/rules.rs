@@ -54,7 +54,7 @@ impl ProjectRules {
                 "unresolved-form",
                 Severity::Error,
                 "forms",
-                format!("{element} shows {name}, which is no `.form` file's id"),
+                format!("{element} shows {name}, which is the id or name of no `.form` file"),
             ),
             // A message flow shows that another party takes it.
             (SymbolKind::Message, Role::Throws) if !element.message_flows().any(|it| it.source() == Some(element)) => (

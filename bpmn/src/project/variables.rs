@@ -21,21 +21,28 @@ pub(super) fn of(element: Element<'_>, settings: &Settings) -> Vec<(String, Role
     let written = written.filter_map(|name| name.as_str()?.split('.').next());
     found.extend(written.map(|name| (name.to_owned(), Role::Writes)));
 
-    let mut read = |code: &str| found.extend(names(code).into_iter().map(|name| (name, Role::Reads)));
+    let fields = element.vendor_elements().flat_map(Element::descendants);
+    let fields = fields.filter(|it| ["formField", "formProperty"].contains(&it.local_name()));
+    found.extend(
+        fields.filter_map(|it| it.attribute("variable").or(it.id())).map(|name| (name.to_owned(), Role::Writes)),
+    );
+
+    let mut read =
+        |code: &str, is_script: bool| found.extend(names(code, is_script).into_iter().map(|name| (name, Role::Reads)));
     let mut open = vec![("", &settings)];
     while let Some((key, value)) = open.pop() {
         match value {
             Value::Object(fields) => open.extend(fields.iter().map(|(key, value)| (key.as_str(), value))),
             Value::Array(items) => open.extend(items.iter().map(|item| (key, item))),
             Value::String(text) if is_expression(text) || ["variable", "collection", "text"].contains(&key) => {
-                read(text)
+                read(text, key == "text" && text.trim().contains('\n'))
             }
             _ => {}
         }
     }
     let parts = element.children().filter(|part| !part.kind().is_flow_node() && part.kind() != Kind::SequenceFlow);
     for part in parts.flat_map(Element::descendants).filter(|part| is_code(part.kind())) {
-        read(&part.text());
+        read(&part.text(), part.kind() == Kind::Script);
     }
     found.sort_by(|a, b| (&a.0, a.1 as u8).cmp(&(&b.0, b.1 as u8)));
     found.dedup();
@@ -63,14 +70,17 @@ fn is_code(kind: Kind) -> bool {
 }
 
 /// The names in some code. A quoted one counts where it is the argument of a call such as `getVariable`.
-fn names(code: &str) -> Vec<String> {
+fn names(code: &str, is_script: bool) -> Vec<String> {
     // Around `${…}` there is plain text.
-    let is_template = !code.trim_start().starts_with('=') && is_expression(code.trim_start());
+    let is_template = !is_script && !code.trim_start().starts_with('=') && is_expression(code.trim_start());
     let (mut names, mut rest, mut is_inside, mut before) = (Vec::new(), code, !is_template, "");
     let is_letter = |letter: char| letter.is_alphanumeric() || letter == '_';
     while let Some(first) = rest.chars().next() {
         let length = match first {
-            '"' | '\'' if is_inside => rest[1..].find(first).map_or(rest.len(), |end| end + 2),
+            '"' | '\'' if is_inside => {
+                // A quote that its line does not close is an apostrophe.
+                rest[1..].lines().next().and_then(|line| line.find(first)).map_or(1, |end| end + 2)
+            }
             _ if is_letter(first) => rest.find(|letter| !is_letter(letter)).unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };
@@ -80,6 +90,7 @@ fn names(code: &str) -> Vec<String> {
             '"' | '\'' if done.ends_with("Variable(") || done.ends_with("VariableLocal(") => {
                 names.push(token.trim_matches(first).to_owned());
             }
+            '"' if is_script && is_expression(token) => names.extend(self::names(token, false)),
             _ if is_inside && is_letter(first) && !first.is_numeric() && before != "." => names.push(token.to_owned()),
             _ => {}
         }
@@ -92,8 +103,9 @@ fn names(code: &str) -> Vec<String> {
 mod tests {
     #[test]
     fn a_name_counts_unless_it_is_text_or_a_field() {
-        assert_eq!(super::names(r#"=order.total > 2 * größe + "limit""#), ["order", "größe"]);
-        assert_eq!(super::names("Dear ${customer.name}, it's #{sum}"), ["customer", "sum"]);
-        assert_eq!(super::names("execution.setVariable('paid', x)"), ["execution", "paid", "x"]);
+        assert_eq!(super::names(r#"=order.total > 2 * größe + "limit""#, false), ["order", "größe"]);
+        assert_eq!(super::names("Dear ${customer.name}, it's #{sum}", false), ["customer", "sum"]);
+        assert_eq!(super::names("execution.setVariable('paid', x)", true), ["execution", "paid", "x"]);
+        assert_eq!(super::names("// don't\nsum + \"of ${y}\"", true), ["don", "t", "sum", "y"]);
     }
 }

@@ -148,7 +148,7 @@ impl Lowering<'_> {
                 self.apply(UpdateElement::new(update))
             }
             Command::StartOver { process } => match process {
-                Some(process) => self.apply(ReplaceProcess::from(process.outline()?)),
+                Some(process) => self.apply(ReplaceProcess::from(process.outline("")?.0)),
                 None => Err(refusal("starting over needs a process")),
             },
         }

@@ -105,7 +105,8 @@ fn pre_commit() -> Result<(), Failure> {
     std::env::set_current_dir(repository::top()?).map_err(Failure::input)?;
     let is_diagram = |name: &String| files::has_ending(name.as_ref(), &files::DIAGRAMS);
     let matters = |name: &String| {
-        let endings = [&files::RESOURCES[..], &["bpmn.toml", ".bpmnlintrc", BASELINE]].concat();
+        let endings =
+            [&files::RESOURCES[..], &["bpmn.toml", ".bpmnlintrc", ".gitignore", ".ignore", BASELINE]].concat();
         is_diagram(name) || files::has_ending(name.as_ref(), &endings)
     };
     let mut tracked = list(["ls-files", "-z"])?;

@@ -225,13 +225,13 @@ fn misshapen(key: &str, value: &Value) -> Option<&'static str> {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct File {
     deny_warnings: bool,
-    bpmnlintrc: Option<bool>,
-    external: External,
     engine: Option<EngineName>,
     rules: BTreeMap<Spanned<String>, Level>,
     ignore: Vec<Spanned<Ignore>>,
     soundness: Soundness,
     extensions: BTreeMap<String, serde_json::Map<String, serde_json::Value>>,
+    external: External,
+    bpmnlintrc: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

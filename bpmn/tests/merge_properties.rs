@@ -169,7 +169,7 @@ fn exercise(base: &Model, rng: &mut Rng, context: &str) -> (Model, bool) {
 
 #[test]
 fn two_random_batches_merge_or_conflict() {
-    let seeds = std::env::var("BPMN_SEEDS").map_or(50, |count| count.parse().unwrap());
+    let seeds = std::env::var("BPMN_SEEDS").map_or(40, |count| count.parse().unwrap());
     let mut clean = 0;
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);

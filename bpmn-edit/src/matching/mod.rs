@@ -8,7 +8,8 @@ mod passes;
 use std::collections::{HashMap, HashSet};
 
 use bpmn_ir::{Handle, Kind, Model};
-use graph::{Node, graph, hash};
+pub(crate) use graph::hash;
+use graph::{Node, graph};
 pub(crate) use lists::pair_lists;
 use passes::Matcher;
 

@@ -1,14 +1,11 @@
 //! Pairs the XML nodes inside an element across the three models.
 
-use std::hash::{Hash, Hasher};
-
 use bpmn_ir::syntax::Form;
 use bpmn_ir::{Element, Handle, Kind};
-use rustc_hash::FxHasher;
 
 use super::versions::{BASE, Entry, Role, SIDES, Versions, leader};
 use crate::facts::{entry_key, is_subject};
-use crate::matching::pair_lists;
+use crate::matching::{hash, pair_lists};
 
 /// What two nodes must share to be paired. The passes run from the strongest evidence to the weakest.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,12 +83,6 @@ fn role(versions: &Versions<'_>, parent: Entry, nodes: [Option<Handle>; 3]) -> R
 
 fn is_follower(kind: Kind) -> bool {
     matches!(kind, Kind::Incoming | Kind::Outgoing | Kind::FlowNodeRef | Kind::Diagram | Kind::Shape | Kind::Edge)
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = FxHasher::default();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 /// A hash that equal nodes share, or `None` if a node has no evidence of this sort.

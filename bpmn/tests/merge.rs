@@ -338,3 +338,25 @@ fn a_letter_that_the_results_encoding_lacks_becomes_a_reference() {
     let model = clean(ORDER, &ORDER.replace("UTF-8", "ISO-8859-1"), &ORDER.replace("Pack goods", "5 €"));
     assert!(write_string(&model).contains("5 &#8364;"));
 }
+
+#[test]
+fn branches_that_swapped_their_targets_are_not_lost_to_a_removal() {
+    let named = ORDER.replace("Flow_3", "good").replace("Flow_4", "bad");
+    let base =
+        &edited(&named, &[("add_element", json!({"element": {"type": "task", "id": "A"}, "before_id": "pack"}))]);
+    let [first, second] = [r#"targetRef="A""#, r#"targetRef="decline""#];
+    let ours = base.replace(first, "swap").replace(second, first).replace("swap", second);
+    let theirs = edited(base, &[("delete_element", json!({"element_id": "A"}))]);
+    assert!(!merged(base, &ours, &theirs, Choices::new()).is_clean());
+}
+
+#[test]
+fn an_edge_stays_where_its_side_left_it() {
+    let pool = bounds(&read_str(ORDER).unwrap(), "customer");
+    let wider = |x: f64, width: f64| format!(r#"x="{x}" y="{}" width="{width}""#, pool.y);
+    let ours = replaced(ORDER, &wider(pool.x, pool.width), &wider(pool.x - 50.0, pool.width + 50.0));
+    for label in ["A", "Z"] {
+        let renamed = |text: &str| text.replace("Customer", label);
+        assert_eq!(write_string(&clean(ORDER, &ours, &renamed(ORDER))), renamed(&ours));
+    }
+}

@@ -5,7 +5,7 @@ mod support;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use bpmn::edit::{Choice, Choices, Merge};
-use bpmn::ir::{Element, FlowNode, Kind, Model};
+use bpmn::ir::{Element, FlowNode, Kind, Model, SequenceFlow};
 use bpmn::xml::{read, write};
 use fastrand::Rng;
 use support::{files, random, schema_errors};
@@ -20,8 +20,10 @@ fn side(rng: &mut Rng, base: &Model, mark: Option<&str>) -> Model {
         }
     }
     let mut model = editor.into_model();
-    let is_new =
-        |it: &Element<'_>| it.kind() != Kind::Foreign && it.id().is_some_and(|id| base.with_id(id).next().is_none());
+    let is_new = |it: &Element<'_>| {
+        let is_made_up = |id| base.get(it.handle()).is_none() || base.with_id(id).next().is_none();
+        it.kind() != Kind::Foreign && it.id().is_some_and(is_made_up)
+    };
     let new: Vec<_> =
         model.root().descendants().filter(is_new).map(|it| (it.handle(), it.id().unwrap().to_owned())).collect();
     let mut tx = model.transaction();
@@ -86,7 +88,14 @@ fn assert_has_both(base: &Model, sides: [&Model; 2], merged: &Model, context: &s
     }
     // A new flow that does an old one's job is that flow.
     for diff in sides.map(|side| bpmn::edit::diff(base, side)) {
-        old_ids.extend(diff.changed_ids().filter_map(|(old, new)| Some((new?.to_owned(), old?.to_owned()))));
+        // Where two equal branches changed places, the ids no longer say which is which.
+        if diff.changed_ids().any(|(_, new)| new.is_some_and(|new| base.with_id(new).next().is_some())) {
+            return;
+        }
+        let pairs = diff.changed_ids().filter_map(|(old, new)| new.zip(old));
+        old_ids.extend(
+            pairs.filter(|(new, _)| base.with_id(new).next().is_none()).map(|(new, old)| (new.into(), old.into())),
+        );
     }
     let name = |text: &str| old_ids.get(text).cloned().unwrap_or_else(|| text.to_owned());
     let [before, ours, theirs, after] = [base, sides[0], sides[1], merged].map(|model| facts(model, &name));
@@ -140,7 +149,8 @@ fn exercise(base: &Model, rng: &mut Rng, context: &str) -> (Model, bool) {
     assert_eq!(forth.is_clean(), back.is_clean(), "{context}");
     if forth.is_clean() {
         assert!(write(forth.model()) == write(back.model()), "it depends on which side is ours: {context}");
-        if are_marked {
+        // The facts go by ids.
+        if are_marked && base.all::<SequenceFlow<'_>>().all(|flow| flow.id().is_some()) {
             assert_has_both(base, edited.each_ref(), &merged, context);
         }
         return (merged, true);
@@ -167,11 +177,16 @@ fn exercise(base: &Model, rng: &mut Rng, context: &str) -> (Model, bool) {
     (merged, false)
 }
 
+fn first_seed() -> u64 {
+    std::env::var("BPMN_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap())
+}
+
 #[test]
 fn two_random_batches_merge_or_conflict() {
+    let first = first_seed();
     let seeds = std::env::var("BPMN_SEEDS").map_or(40, |count| count.parse().unwrap());
     let mut clean = 0;
-    for seed in 0..seeds {
+    for seed in first..first + seeds {
         let mut rng = Rng::with_seed(seed);
         clean += u64::from(exercise(&random::model(&mut rng), &mut rng, &format!("seed {seed}")).1);
     }
@@ -182,9 +197,8 @@ fn two_random_batches_merge_or_conflict() {
 #[ignore = "needs xmllint, BPMN_XSD, and BPMN_CORPUS to name a folder of BPMN files"]
 #[allow(clippy::print_stdout, reason = "the counts are the result")]
 fn two_random_batches_on_a_corpus() {
-    let first: u64 = std::env::var("BPMN_FIRST_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (mut counts, mut failed) = ([0; 2], Vec::new());
-    for (path, seed) in files(std::env::var("BPMN_CORPUS").unwrap().as_ref()).iter().zip(first..) {
+    for (path, seed) in files(std::env::var("BPMN_CORPUS").unwrap().as_ref()).iter().zip(first_seed()..) {
         let bytes = std::fs::read(path).unwrap();
         let Some(base) = read(&bytes).ok().filter(|model| model.all::<FlowNode<'_>>().count() <= 300) else { continue };
         let attempt = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {

@@ -14,7 +14,7 @@ use crate::parallel;
 #[command(group = ArgGroup::new("destination").required(true))]
 pub(super) struct Batch {
     /// The diagrams to read, or folders of them
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required = true, value_name = "FILE")]
     pub(super) files: Vec<PathBuf>,
     /// Where to write a single result; its extension names the format
     #[arg(short, long, value_name = "OUT", group = "destination")]

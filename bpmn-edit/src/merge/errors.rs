@@ -83,12 +83,16 @@ fn new_errors(pipeline: &Pipeline, versions: &Versions<'_>, draft: &Draft) -> Ve
         let place = if problem.run().is_empty() { culprit } else { culprit.and_then(|it| process(versions, it)) };
         (problem.rule().to_owned(), place)
     };
-    let of_side = |side: usize| {
-        errors(pipeline, versions.models[side]).into_iter().map(move |it| key(&it, versions.entry(side, it.culprit())))
-    };
-    let mut known: BTreeSet<Key> = SIDES.into_iter().flat_map(of_side).collect();
     let entries: FxHashMap<Handle, Entry> =
         draft.handles.iter().enumerate().filter_map(|(entry, handle)| Some(((*handle)?, entry))).collect();
+    let mut known = BTreeSet::<Key>::new();
+    for side in SIDES {
+        // Old errors are usually on both sides, and then one check is enough.
+        if !found.iter().all(|problem| known.contains(&key(problem, entries.get(&problem.culprit()).copied()))) {
+            let own = errors(pipeline, versions.models[side]);
+            known.extend(own.iter().map(|problem| key(problem, versions.entry(side, problem.culprit()))));
+        }
+    }
     let mut new = Vec::new();
     for problem in found {
         let culprit = entries.get(&problem.culprit()).copied();

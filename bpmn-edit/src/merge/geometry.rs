@@ -289,6 +289,10 @@ fn write_edge(
         ];
         [0, 1].map(|axis| if is_near[axis] { near[axis] } else { far[axis] })
     };
+    // A side that moved a shape and left the edge as it was has shown that it still fits.
+    let is_same = edges[1].map(Edge::waypoints) == edges[2].map(Edge::waypoints);
+    let is_still = |&side: &usize| ends(side).is_some_and(|ends| ends.iter().all(|end| end.1 == [0.0; 2]));
+    let side = SIDES.into_iter().filter(|_| is_same).find(is_still).unwrap_or(side);
     if let Some((edge, ends)) = edges[side].zip(ends(side)) {
         let old = edge.waypoints();
         let moved = old.iter().enumerate().map(|(at, &point)| {

@@ -52,14 +52,18 @@ pub(super) fn assign(versions: &Versions<'_>, disputes: &mut Disputes) -> Ids {
         });
     }
 
-    // What a side removed gives way first, since it seldom comes back, and then what only one side added.
-    let standing = |entry: &Entry| match versions.nodes[*entry] {
-        [_, Some(_), Some(_)] => 0,
-        [None, ..] => 1,
-        _ => 2,
+    // What a side removed gives way first, since it seldom comes back. Of two new elements a flow does, or else the one from
+    // the side that added less.
+    let added =
+        |side: usize| versions.entries().filter(|&it| !versions.has(it, BASE) && versions.has(it, side)).count();
+    let lesser = if added(1) < added(2) { 1 } else { 2 };
+    let standing = |&entry: &Entry| match versions.nodes[entry] {
+        [_, Some(_), Some(_)] => (0, false, false),
+        [None, ..] => (1, versions.is(entry, Kind::SequenceFlow), versions.has(entry, lesser)),
+        _ => (2, false, false),
     };
     let mut claimants: Vec<_> = versions.entries().filter(|&entry| wanted[entry].is_some()).collect();
-    claimants.sort_by_key(standing);
+    claimants.sort_by_cached_key(standing);
     let mut used: FxHashSet<String> = wanted.iter().flatten().map(|&id| id.to_owned()).collect();
     let (mut holders, mut ids, mut displaced) = (FxHashMap::default(), vec![None; wanted.len()], Vec::new());
     for (entry, id) in claimants.into_iter().filter_map(|entry| Some((entry, wanted[entry]?))) {

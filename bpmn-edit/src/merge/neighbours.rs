@@ -107,7 +107,15 @@ pub(super) fn removals(versions: &Versions<'_>, regions: &Regions, region: &Regi
         };
         old.iter().filter(|(from, _)| versions.has(*from, side)).map(|&(from, to)| Some((from, beyond(to)?))).collect()
     };
-    let is_healed = SIDES.into_iter().all(|side| healed(side).is_some() && healed(side) == ends(side));
+    // A flow may change only the end whose step is gone. Two branches that swapped their targets have the same pairs of ends.
+    let keeps_ends = |side: usize| {
+        let places = flows.iter().filter_map(|&flow| regions.places[flow][BASE].zip(regions.places[flow][side]));
+        places
+            .flat_map(|(old, new)| old.ends.into_iter().zip(new.ends))
+            .all(|(old, new)| old == new || old.is_some_and(|it| !versions.has(it, side)))
+    };
+    let is_healed =
+        SIDES.into_iter().all(|side| keeps_ends(side) && healed(side).is_some() && healed(side) == ends(side));
     is_healed.then(|| steps.into_iter().filter(|&step| versions.sole_side(step) == Some(1)).collect())
 }
 

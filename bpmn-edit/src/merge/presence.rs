@@ -175,9 +175,13 @@ impl Presence {
             let side = self.route(versions, regions, entry, leader);
             self.routes.insert(entry, side);
         }
+        let is_in_same_lanes =
+            |node| regions.lanes.get(&node).is_some_and(|lanes| lanes[0] == lanes[1] && lanes[0] == lanes[2]);
         match leader {
             Some(leader) if !self.is_kept[leader] => false,
-            Some(node) if versions.is(entry, Kind::FlowNodeRef) => lanes.get(&node).is_some_and(|&side| has(side)),
+            Some(node) if versions.is(entry, Kind::FlowNodeRef) && !is_in_same_lanes(node) => {
+                lanes.get(&node).is_some_and(|&side| has(side))
+            }
             Some(leader) => self.suppliers[leader].map_or(inherited, has),
             None => inherited,
         }

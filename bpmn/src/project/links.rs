@@ -108,7 +108,8 @@ pub(super) fn elements(model: &Model) -> impl Iterator<Item = Element<'_>> {
 /// The links of a model to processes, decisions, forms, messages, signals and errors.
 pub(super) fn links(model: &Model) -> Vec<Link<'_>> {
     let (mut links, engine) = (Vec::new(), Engine::of(model));
-    for element in elements(model) {
+    for element in elements(model).filter(|it| it.kind() != Kind::SequenceFlow && !it.kind().is_gateway()) {
+        links.extend(call(element, engine));
         let mut add = |kind, name: Option<Cow<'_, str>>, role, site| {
             let name = name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
             links.extend(name.map(|name| Link { element, kind, name: name.into(), role, namespace: None, site }));
@@ -163,7 +164,6 @@ pub(super) fn links(model: &Model) -> Vec<Link<'_>> {
             }
         }
     }
-    links.extend(elements(model).filter_map(|element| call(element, engine)));
     links
 }
 

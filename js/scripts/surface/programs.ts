@@ -28,6 +28,8 @@ export function flagFacts(program: string, words: string[] = []): string[] {
     ];
     const takes = head.includes(' <') ? 'takes a value' : 'exists';
     facts.push(...[takes, ...details].map((detail) => `${command}: ${name} ${detail}`));
+    // An argument that has become optional can still be given.
+    if (name.startsWith('[')) facts.push(`${command}: ${name.replace(/\[(.*)\]/, '<$1>')} exists`);
   }
   return [...facts, ...subcommands.flatMap((name) => flagFacts(program, [...words, name]))];
 }

@@ -14,6 +14,9 @@ use crate::failure::Failure;
 use crate::{files, parallel};
 
 #[derive(clap::Args)]
+#[command(
+    override_usage = "bpmn diff [OPTIONS] <OLD> <NEW>\n       bpmn diff [OPTIONS] <REVISION> [REVISION] [-- <PATH>...]"
+)]
 pub(crate) struct Arguments {
     /// The earlier diagram, folder or git revision, or a range such as main...HEAD
     old: PathBuf,

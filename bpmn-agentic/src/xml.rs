@@ -143,8 +143,12 @@ fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Opti
             Profile { merges: Some(true), mode: new.mode, strategy, ..merge.unwrap_or_default() },
         ));
     }
-    let follows = |merge: &Profile| new.mode != old_mode && merge.mode.is_some() && merge.mode == old_mode;
-    merge.filter(follows).map(|merge| (join.handle(), Profile { mode: new.mode, ..merge }))
+    let merge = merge.filter(|merge| old.is_some() && new.mode != old_mode && merge.merges())?;
+    let fitting = |strategy| match new.mode.map(Mode::strategies) {
+        Some(strategies) if !strategies.contains(&strategy) => strategies[0],
+        _ => strategy,
+    };
+    Some((join.handle(), Profile { mode: merge.mode.and(new.mode), strategy: merge.strategy.map(fitting), ..merge }))
 }
 
 /// The attributes to set or remove. A new marker gets all that dialect B always writes, and an existing one only those

@@ -236,6 +236,22 @@ impl Editor {
         Ok(crate::merge::merge(&self.pipeline, [base, &self.model, theirs], choices)?)
     }
 
+    /// Carries edits that were made on a canvas, such as bpmn-js, into this editor's model, as one undo step. `before` and
+    /// `after` are what the canvas wrote before and after them, and `renamed` has each id that changed, old and new.
+    ///
+    /// Only what differs between the two is written. All else keeps its bytes, including comments and whatever the canvas
+    /// could not read. The edits have happened already, so nothing is validated or laid out.
+    ///
+    /// # Errors
+    /// If a new id or name is not legal XML, or the model has reached its size limit. The model is then unchanged.
+    pub fn carry(&mut self, before: &Model, after: &Model, renamed: &[(&str, &str)]) -> Result<Changes, EditError> {
+        let mut tx = self.model.transaction();
+        crate::carry::carry(&mut tx, before, after, renamed)?;
+        let changes = tx.commit();
+        self.record(&changes);
+        Ok(changes)
+    }
+
     /// Undoes the last edit, so that the file is written exactly as before it. Returns what the undo changed, or `None`
     /// if there is nothing to undo.
     pub fn undo(&mut self) -> Option<Changes> {
@@ -267,11 +283,15 @@ impl Editor {
         edit(&mut tx)?;
         let report = self.pipeline.finish(&mut tx)?;
         let changes = tx.commit();
+        self.record(&changes);
+        Ok(Outcome { changes, report })
+    }
+
+    fn record(&mut self, changes: &Changes) {
         if !changes.is_empty() {
             self.undone.clear();
             self.done.push(changes.clone());
         }
-        Ok(Outcome { changes, report })
     }
 }
 

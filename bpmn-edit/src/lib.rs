@@ -28,6 +28,7 @@
 //! An [`Editor`] runs the checks and the layout that it is given, and has none of its own. To make an edit that no
 //! operation covers, write a closure over a [`Transaction`](bpmn_ir::Transaction) and pass it to [`Editor::edit`].
 
+mod carry;
 mod describe;
 mod editor;
 mod error;

@@ -87,6 +87,9 @@ impl Pipeline {
         }
         let problems = found.into_iter().map(|(_, problem)| problem).collect();
         let (differences, widened) = describe(tx, &changes);
+        if let Some(failure) = self.checks().find_map(Check::failure) {
+            return Err(failure.into());
+        }
         Ok(Report { differences, notes: changes.notes().iter().cloned().chain(widened).collect(), problems })
     }
 

@@ -238,7 +238,7 @@ impl fmt::Debug for Element<'_> {
 }
 
 /// An XML attribute of an [`Element`]: its namespace, name and value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Attribute<'m> {
     namespace: &'m str,
     name: &'m str,

@@ -79,6 +79,12 @@ pub trait Check: MaybeSend {
     fn check_with_effort(&self, model: &Model) -> (Vec<Problem>, usize) {
         (self.check(model), self.effort(model))
     }
+
+    /// Returns why this validator could not do its work, for example because a service that it asks is down. An editor
+    /// calls this after it has validated an edit, and refuses the edit with that error. The default is `None`.
+    fn failure(&self) -> Option<ModelError> {
+        None
+    }
 }
 
 /// A layout engine, which updates a model's shapes and edges (its DI) after the process has been edited.

@@ -39,7 +39,7 @@ mod sizes;
 mod space;
 
 pub use bpmn_ir as ir;
-use bpmn_ir::{Change, Changes, FlowNode, Handle, Layout, Model, ModelError, Transaction};
+use bpmn_ir::{Change, Changes, Diagram, FlowNode, Handle, Layout, Model, ModelError, Transaction};
 
 /// The automatic layout engine. [`AutoLayout::draw`] lays out a whole model, and [`AutoLayout::complete`] adds the
 /// shapes and edges that are missing.
@@ -74,7 +74,7 @@ impl AutoLayout {
 
     /// Lays out the whole model, with a diagram for each collaboration, each process without a pool and each collapsed
     /// sub-process. Existing shapes and edges get new coordinates and keep their ids, colours and vendor data.
-    /// Choreographies are left as they are. Each element that cannot be drawn is reported in a note on the transaction.
+    /// A flow without an id gets one, since its edge must name it. Choreographies are left as they are. Each element that cannot be drawn is reported in a note on the transaction.
     ///
     /// ```
     /// use bpmn_ir::{Kind, Model};
@@ -91,7 +91,16 @@ impl AutoLayout {
     /// # Errors
     /// Returns [`ModelError::Full`] if the model reaches its size limit while the drawing is written.
     pub fn draw(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        draw::draw(tx, self.spacing)
+        draw::draw(tx, self.spacing, None)
+    }
+
+    /// Lays out one `BPMNDiagram` anew, as [`AutoLayout::draw`] does, and leaves the others as they are.
+    ///
+    /// # Errors
+    /// If `diagram` is not a diagram of the model, and otherwise as for [`AutoLayout::draw`].
+    pub fn draw_diagram(&self, tx: &mut Transaction<'_>, diagram: Handle) -> Result<(), ModelError> {
+        tx.view::<Diagram<'_>>(diagram)?;
+        draw::draw(tx, self.spacing, Some(diagram))
     }
 
     /// Draws the nodes, flows, pools, lanes, data, annotations and associations that have no shape or edge yet, without

@@ -3,17 +3,32 @@
 //! It passes JSON to a `bpmn::api::Session`. Every call is synchronous, so that the package can guard each alike.
 #![cfg(target_arch = "wasm32")]
 
-use wasm_bindgen::prelude::wasm_bindgen;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 #[wasm_bindgen]
-#[derive(Default)]
+extern "C" {
+    /// The package's object that runs custom rules and extensions.
+    #[wasm_bindgen(typescript_type = "{ call(request: string): string }")]
+    pub(crate) type Host;
+
+    #[wasm_bindgen(method, catch, js_name = call)]
+    fn run(host: &Host, request: &str) -> Result<String, JsValue>;
+}
+
+impl bpmn::api::Host for Host {
+    fn call(&self, request: &str) -> Result<String, String> {
+        self.run(request).map_err(|thrown| thrown.as_string().unwrap_or_default())
+    }
+}
+
+#[wasm_bindgen]
 pub(crate) struct Session(bpmn::api::Session);
 
 #[wasm_bindgen]
 impl Session {
     #[wasm_bindgen(constructor)]
-    pub fn new() -> Self {
-        Self::default()
+    pub fn new(host: Host) -> Self {
+        Self(bpmn::api::Session::default().with_host(host))
     }
 
     pub fn call(&mut self, request: &str) -> String {

@@ -30,6 +30,7 @@
 //! | `openai`, `anthropic`, `gemini`, `fireworks`, `ollama` | the provider of that name, with an HTTP client |
 //! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
 //! | `eval` | `eval`: similarity scores, and runs of suites against a provider |
+//! | `project-requests` (default) | the JSON requests that merge diagrams or work on a project |
 //! | `render` (default) | `render`, `picture`, `diff_picture`, `merge_picture` and `problems_picture`: pictures as SVG, and a project's pages |
 //! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |

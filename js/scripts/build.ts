@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { writeLicences } from './licences.js';
 import { cargoForWasm } from './toolchain.js';
 import { typesOf } from './types.js';
 
@@ -13,13 +14,15 @@ function run(command: string, words: string[]): void {
   execFileSync(command, words, { stdio: 'inherit' });
 }
 
-function buildWasm(): void {
-  const wasm = join(cargoForWasm('build', '--profile', 'wasm'), 'wasm', 'bpmn_wasm.wasm');
+/** Builds one wasm file, and returns the glue that goes with it. */
+function buildWasm(name: string, ...features: string[]): string {
+  const wasm = join(cargoForWasm('build', '--profile', 'wasm', ...features), 'wasm', 'bpmn_wasm.wasm');
   run('cargo', ['run', '--locked', '-q', '-p', 'bpmn-bindgen', '--', wasm, GENERATED]);
   // In the order of their names, the copies of a generic function lie together, and so compress better.
   const bound = `${GENERATED}/bpmn_wasm_bg.wasm`;
   const passes = ['--reorder-functions-by-name', '--strip-debug'];
-  run(process.execPath, ['node_modules/binaryen/bin/wasm-opt', bound, ...passes, '-o', bound]);
+  run(process.execPath, ['node_modules/binaryen/bin/wasm-opt', bound, ...passes, '-o', `wasm/dist/${name}`]);
+  return readFileSync(`${GENERATED}/bpmn_wasm.js`, 'utf8');
 }
 
 /** Wraps the glue in a function, so that a fresh instance can replace one that has trapped. */
@@ -37,8 +40,8 @@ async function generateSources(): Promise<void> {
   ['js', 'd.ts'].forEach((extension) => rmSync(`${GENERATED}/bpmn_wasm.${extension}`));
 
   const wasm = (await import(`../${GENERATED}/glue.js`)).createGlue();
-  wasm.initSync({ module: readFileSync(`${GENERATED}/bpmn_wasm_bg.wasm`) });
-  const { schemas } = JSON.parse(new wasm.Session().call(JSON.stringify({ method: 'schemas' })));
+  wasm.initSync({ module: readFileSync('wasm/dist/bpmn.wasm') });
+  const { schemas } = JSON.parse(new wasm.Session({}).call(JSON.stringify({ method: 'schemas' })));
   writeFileSync(`${GENERATED}/types.ts`, await typesOf(schemas.api));
 }
 
@@ -46,11 +49,13 @@ for (const folder of [GENERATED, 'wasm/dist', 'module/dist', 'modeler/dist']) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
 }
-buildWasm();
+if (buildWasm('bpmn-small.wasm', '--no-default-features') !== buildWasm('bpmn.wasm'))
+  throw new Error('The two wasm files need different glue, and the package has only one.');
+writeLicences();
 await generateSources();
 run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'wasm']);
 ['glue.js', 'glue.d.ts'].forEach((file) => copyFileSync(`${GENERATED}/${file}`, `wasm/dist/generated/${file}`));
-['wasm', 'modeler'].forEach((folder) => copyFileSync(`${GENERATED}/bpmn_wasm_bg.wasm`, `${folder}/dist/bpmn.wasm`));
+copyFileSync('wasm/dist/bpmn.wasm', 'modeler/dist/bpmn.wasm');
 run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'module']);
 
 copyFileSync('modeler/src/index.html', 'modeler/dist/index.html');

@@ -3,3 +3,4 @@
 import { cargoForWasm } from './toolchain.js';
 
 cargoForWasm('clippy', '--', '-D', 'warnings');
+cargoForWasm('clippy', '--no-default-features', '--', '-D', 'warnings');

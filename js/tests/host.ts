@@ -1,12 +1,25 @@
 // A page as a host would write it, with a way for tests to look at the canvas.
 
 import Modeler from 'bpmn-js/lib/Modeler.js';
-import assistModule, { agenticModdle } from 'bpmn-js-assist';
+import assistModule, { agenticModdle, editsModule } from 'bpmn-js-assist';
 import { init } from 'bpmn-wasm';
+import Camunda8Modeler from 'camunda-bpmn-js/lib/camunda-cloud/Modeler.js';
+import Camunda7Modeler from 'camunda-bpmn-js/lib/camunda-platform/Modeler.js';
+import 'camunda-bpmn-js/dist/assets/camunda-cloud-modeler.css';
 
-await init();
-const options = { additionalModules: [assistModule], moddleExtensions: { agentic: agenticModdle } };
-const [modeler, fresh] = ['#live', '#fresh'].map((container) => new Modeler({ container, ...options }));
+const query = Object.fromEntries(new URLSearchParams(location.search));
+await init(query.wasm && new URL('bpmn-small.wasm', location.href));
+const Host = { camunda7: Camunda7Modeler, camunda8: Camunda8Modeler }[query.modeler] ?? Modeler;
+const options = {
+  additionalModules: [query.modules === 'edits' ? editsModule : assistModule],
+  moddleExtensions: query.agentic === 'no' ? {} : { agentic: agenticModdle },
+  // Otherwise each `saveXML` of a test would move all shapes.
+  alignToOrigin: { alignOnSave: false },
+};
+const modeler = new Host({ container: '#live', propertiesPanel: { parent: '#panel' }, ...options });
+const fresh = new Host({ container: '#fresh', ...options });
+const errors = [];
+modeler.on('assist.error', ({ error }) => void errors.push(error.stack));
 
 /** All that the canvas knows of each element, and what it has drawn for it. */
 function picture(of) {
@@ -48,4 +61,4 @@ function picture(of) {
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
-Object.assign(window, { modeler, fresh, picture });
+Object.assign(window, { modeler, fresh, picture, errors });

@@ -1,99 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { build } from 'esbuild';
-import { BPMN, browser, CORPUS, example, listening, NOTIFY, ORDER, ROOT } from './support.js';
+import { BATCHES, fixture, hostPage, operation } from './canvas.js';
+import { CORPUS, example, NOTIFY, ORDER, ROOT } from './support.js';
 
-const bundle = await build({
-  entryPoints: [join(ROOT, 'js/tests/host.ts')],
-  bundle: true,
-  format: 'esm',
-  write: false,
-});
-const files = {
-  '/': `<div id="live" style="height:600px"></div><div id="fresh" style="height:600px"></div>
-    <script type="module" src="host.js"></script>`,
-  '/host.js': bundle.outputFiles[0].text,
-  '/bpmn.wasm': readFileSync(join(ROOT, 'js/wasm/dist/bpmn.wasm')),
-};
-const url = await listening((request, response) =>
-  response
-    .writeHead(200, { 'Content-Type': request.url === '/' ? 'text/html' : 'text/javascript' })
-    .end(files[request.url]),
-);
-const page = await (await browser()).newPage();
-await page.goto(url);
-await page.waitForFunction('window.picture');
+const { page, load, inPage, open, saved, text, state, assertMirrored } = await hostPage();
 
-/** Runs the body of an async function in the page. */
-const inPage = (body, given?) =>
-  page.evaluate(`(async (given, assist, stack, registry) => { ${body} })(${JSON.stringify(given)},
-      ...['assist', 'commandStack', 'elementRegistry'].map((name) => modeler.get(name)))`);
-const open = (bytes) => inPage('await assist.open(new Uint8Array(given))', [...bytes]);
-// bpmn-js writes down the place of any label that it redraws. The canvas shows whether that is the same.
-const ownXml = async () =>
-  (await inPage('return (await modeler.saveXML({ format: true })).xml')).replace(
-    /<\w+:BPMNLabel[^>]*?(\/>|>[^]*?<\/\w+:BPMNLabel>)/g,
-    '',
-  );
-const state = async () => ({
-  canvas: await inPage('return picture(modeler)'),
-  xml: (await ownXml()).split(/\s*\n\s*/),
-});
-const saved = async () => Buffer.from(await inPage('return [...(await assist.diagram()).bytes()]'));
-
-/** The live canvas ends up as a fresh import of the command's result would, and one undo restores it. */
-async function assertMirrored(bytes, batch) {
-  await open(bytes);
-  const [before, file] = [await state(), await saved()];
-  const expected = execFileSync(
-    'sh',
-    ['-c', '"$0" apply - --ops /dev/fd/3 -o - 3<<EOF\n$1\nEOF', BPMN, JSON.stringify(batch)],
-    { input: file, stdio: 'pipe' },
-  );
-  await inPage('await assist.apply(given)', batch);
-  const wanted = await inPage('await fresh.get("assist").open(new Uint8Array(given)); return picture(fresh)', [
-    ...expected,
-  ]);
-  assert.deepEqual((await state()).canvas, wanted);
-  assert.deepEqual(await saved(), expected);
-  assert.equal(await inPage('stack.undo(); return stack.canUndo()'), false);
-  assert.deepEqual([await state(), await saved()], [before, file]);
-  assert.deepEqual(await inPage('stack.redo(); return picture(modeler)'), wanted);
-}
-
-const operation = (name, words) => ({ function: name, arguments: words });
-const BATCHES = {
-  'an insertion': [ORDER, NOTIFY],
-  'a deletion and a retype': [
-    ORDER,
-    [
-      operation('delete_element', { element_id: 'pack' }),
-      operation('update_element', { new_element: { id: 'check', type: 'userTask' } }),
-    ],
-  ],
-  'a new id': [ORDER, [operation('rename_id', { element_id: 'check', new_id: 'vet' })]],
-  'a boundary event': [
-    ORDER,
-    [
-      operation('attach_event', {
-        host_id: 'ship',
-        event: { label: 'Late', timer: { type: 'duration', value: 'P1D' } },
-      }),
-    ],
-  ],
-  'a sub-process': [ORDER, [operation('extract_subprocess', { first_id: 'pack', last_id: 'ship', label: 'Packing' })]],
-  'a first pool': [example('article.bpmn'), [operation('add_element', { element: { type: 'pool', label: 'Reader' } })]],
-  'a lane': [
-    example('agentic/bug-triage.bpmn'),
-    [
-      operation('add_element', { element: { type: 'lane', id: 'qa', label: 'QA' }, after_id: 'user' }),
-      operation('move_to_lane', { element_ids: ['validate'], lane_id: 'qa' }),
-    ],
-  ],
-};
 for (const [name, [bytes, batch]] of Object.entries(BATCHES)) {
   test(`${name} is mirrored as one step`, () => assertMirrored(bytes, batch));
 }
@@ -142,13 +55,20 @@ test('a refused edit changes nothing', async () => {
   assert.deepEqual(refusal, ['refused', false]);
 });
 
-test('a file that cannot be shown leaves the earlier one on the canvas', async () => {
+test('a file that cannot be shown leaves the earlier one on the canvas, with its undo history', async () => {
   await open(ORDER);
   await inPage('await assist.apply(given)', NOTIFY);
   const before = [await inPage('return picture(modeler)'), await saved()];
   const empty = '<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" id="d" targetNamespace="x"/>';
   await assert.rejects(open(Buffer.from(empty)), /no diagram/);
+  await assert.rejects(open(fixture('choreography.bpmn')), /it is a choreography/);
+  await assert.rejects(
+    open(ORDER.toString().replace(/ (id|bpmnElement)="(?!Process|order)/g, '$&1')),
+    /cannot show this file/,
+  );
   assert.deepEqual([await inPage('return picture(modeler)'), await saved()], before);
+  await inPage('stack.undo()');
+  assert.deepEqual(await saved(), ORDER);
 });
 
 test('drill-down buttons and breadcrumbs follow an edit', async () => {
@@ -157,8 +77,8 @@ test('drill-down buttons and breadcrumbs follow an edit', async () => {
   await open(ORDER);
   await apply('add_element', { element: { type: 'subProcess', id: 'sub', label: 'Old' }, after_id: 'check' });
   assert.deepEqual(await buttons(), ['bjs-drilldown bjs-drilldown-empty']);
-  // bpmn-js now writes the file, with a plane for the contents.
-  await inPage("modeler.get('modeling').moveElements([registry.get('sub')], { x: 0, y: 10 })");
+  // This puts the plane for the contents into the file.
+  await inPage("modeling.createShape({ type: 'bpmn:TextAnnotation' }, { x: 0, y: 0 }, registry.get('sub_plane'))");
   await apply('add_element', { element: { type: 'task', id: 'inner' }, parent_id: 'sub' });
   assert.deepEqual(await buttons(), ['bjs-drilldown']);
   await apply('delete_element', { element_id: 'sub' });
@@ -186,4 +106,120 @@ test('agentic data survives bpmn-js, an illegal value too, and is drawn and flag
     await page.locator('#live [data-container-id="coder1"] .assist-error').getAttribute('title'),
     /from 0 to 100/,
   );
+});
+
+test('business objects and their parts stay the same objects, through a new id too', async () => {
+  await open(fixture('camunda8.bpmn'));
+  const same = await inPage(
+    `const objects = () => registry.getAll().filter(({ id }) => !id.startsWith('end')).flatMap(({ businessObject: it, di }) =>
+       [it, di, di.bounds, it.extensionElements, ...(it.extensionElements?.values ?? [])]).concat(modeler.getDefinitions());
+     const [before, pay] = [objects(), registry.get('pay')];
+     await assist.apply(given);
+     const after = new Set(objects());
+     return [before.filter((it) => !after.has(it)).map((it) => it.$type), registry.get('charge') === pay, pay.businessObject.name];`,
+    [
+      operation('update_element', { new_element: { id: 'pay', label: 'Charge' } }),
+      operation('rename_id', { element_id: 'pay', new_id: 'charge' }),
+      operation('add_element', { element: { type: 'task', label: 'Log' }, after_id: 'start' }),
+    ],
+  );
+  assert.deepEqual(same, [[], true, 'Charge']);
+});
+
+test('a file with prefixed references, or in another encoding, is shown without a warning', async () => {
+  const prefixed = ORDER.toString()
+    .replace(/bpmnElement="/g, '$&own:')
+    .replace('<definitions', '$& xmlns:own="urn:own"')
+    .replace('<bpmn:definitions', '$& xmlns:own="urn:own"');
+  await open(ORDER);
+  const wanted = await inPage('return picture(modeler)');
+  for (const file of [prefixed, ORDER.toString().replace('UTF-8', 'ISO-8859-1')]) {
+    assert.deepEqual([await open(file), await inPage('return picture(modeler)')], [{ warnings: [] }, wanted]);
+    await inPage("modeling.updateLabel(registry.get('check'), 'Vet')");
+    assert.equal(await text(), file.replace('Check credit', 'Vet'));
+  }
+});
+
+test('flows without ids are drawn', async () => {
+  const flow = (from, to) => `<sequenceFlow sourceRef="${from}" targetRef="${to}"/>`;
+  await open(`<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL"><process id="p">
+    <startEvent id="a"/><task id="b"/><endEvent id="c"/>${flow('a', 'b')}${flow('b', 'c')}</process></definitions>`);
+  assert.equal(await page.locator('#live .djs-connection').count(), 2);
+});
+
+test('an element is revealed in another diagram or in a sub-process, and the undo history stays', async () => {
+  await open(fixture('two-diagrams.bpmn'));
+  const first = await saved();
+  await page.locator('#live [data-container-id="sub"] .assist-badge').waitFor();
+  const reveal = (id) =>
+    inPage("return [await assist.reveal(given), assist.shownDiagram(), modeler.get('selection').get()[0]?.id]", id);
+  assert.deepEqual(await reveal('other'), [true, 'second', 'other']);
+  await inPage("modeling.updateLabel(registry.get('other'), 'By hand')");
+  assert.deepEqual(await reveal('inner'), [true, 'sub', 'inner']);
+  assert.equal((await reveal('nobody'))[0], false);
+  assert.equal(await text(), first.toString().replace('Other', 'By hand'));
+  await inPage('while (stack.canUndo()) stack.undo()');
+  assert.deepEqual([await saved(), await inPage('return assist.shownDiagram()')], [first, 'second']);
+});
+
+test('an edit by hand in a plane that bpmn-js made up puts that plane into the file', async () => {
+  await open(fixture('two-diagrams.bpmn'));
+  await inPage("await assist.reveal('inner'); modeling.moveElements([registry.get('inner')], { x: 50, y: 0 })");
+  const [shown, file] = [await inPage('return picture(modeler)'), await saved()];
+  await open(file);
+  await inPage("await assist.reveal('inner')");
+  assert.deepEqual(await inPage('return picture(modeler)'), shown);
+});
+
+test("the agentic form keeps what is typed while an earlier field is saved, and a split's merge follows its mode", async () => {
+  await open(example('agentic/bug-triage.bpmn'));
+  const select = (id) => inPage("modeler.get('selection').select(registry.get(given))", id);
+  await select('coder1');
+  await page.locator('#live [name=role]').fill('critic');
+  await inPage(
+    "window.checked = new Promise((resolve) => modeler.get('eventBus').once('assist.edited', () => void modeler.get('eventBus').once('assist.checked', () => void setTimeout(resolve, 50))))",
+  );
+  await page.keyboard.press('Tab');
+  await page.keyboard.type('7');
+  await inPage('await checked');
+  await page.keyboard.type('2');
+  await page.keyboard.press('Tab');
+  assert.match(await text(), /role="critic" trustScore="72"/);
+  await select('split');
+  await page.locator('#live [name=collaboration]').selectOption('competition');
+  assert.match(await text(), /"merging" collaborationMode="competition" mergingStrategy="fastest"/);
+});
+
+test("with several pools and none selected, adding an agent's lane asks for a pool", async () => {
+  await open(example('article.bpmn'));
+  const pool = { type: 'pool', label: 'Reader', process: [{ type: 'task', id: 'read', label: 'Read' }] };
+  await inPage('errors.length = 0; await assist.apply(given, { allowProblems: true })', [
+    operation('add_element', { element: pool }),
+  ]);
+  const add = () => page.locator('#live [data-action="agentic.lane"]').dispatchEvent('click');
+  await add();
+  await page.waitForFunction('errors.length');
+  assert.match((await inPage('return errors'))[0], /Select a pool/);
+  await inPage("modeler.get('selection').select(registry.get('read'))");
+  await add();
+  assert.match(await text(), /name="Agent"/);
+});
+
+test('without agenticModdle there are no agentic parts, and the edits alone add nothing to the page', async () => {
+  const parts = (selector) => page.locator('#live').locator(selector).count();
+  for (const [query, badges] of [
+    ['agentic=no', 1],
+    ['modules=edits&wasm=small', 0],
+  ]) {
+    await load(query);
+    await inPage("window.checked = new Promise((resolve) => modeler.on('assist.checked', 1, () => void resolve())); 0");
+    await open(ORDER.toString().replace(' name="Check credit"', ''));
+    await inPage('await checked; await assist.apply(given)', NOTIFY);
+    assert.deepEqual(
+      [await parts('[data-action^=agentic], .assist-properties'), await parts('.assist-badge')],
+      [0, badges],
+    );
+    assert.match(await text(), /Notify sales/);
+  }
+  await load();
 });

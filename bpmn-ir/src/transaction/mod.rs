@@ -9,6 +9,7 @@ mod repair;
 mod structure;
 mod values;
 mod vendor;
+mod verbatim;
 
 use std::sync::OnceLock;
 

@@ -195,12 +195,17 @@ impl Transaction<'_> {
         } else {
             tree.children_reversed(parent).filter_map(ranked).find(|&(_, rank)| rank <= own_rank)
         };
-        // A comment on the same line belongs to the element before it.
+        Some(self.with_trailing_comments(found?.0))
+    }
+
+    /// Returns the last of the comments that follow a child on its line, which belong to it, or else the child.
+    pub(super) fn with_trailing_comments(&self, child: Handle) -> Handle {
+        let tree = &self.model.tree;
         let trails = |next: &Handle| {
             let content = &tree.node(*next).content;
             content.form == Form::Markup && content.lead.is_some_and(|lead| !tree.str(lead).contains(['\n', '\r']))
         };
-        std::iter::successors(Some(found?.0), |&child| tree.node(child).next.filter(trails)).last()
+        std::iter::successors(Some(child), |&child| tree.node(child).next.filter(trails)).last().unwrap_or(child)
     }
 }
 

@@ -7,7 +7,7 @@ mod subjects;
 mod survey;
 mod write;
 
-use bpmn_ir::{Decoration, ModelError, Transaction};
+use bpmn_ir::{Decoration, Handle, ModelError, Transaction};
 
 use crate::canvas::Canvas;
 use crate::geometry::Rect;
@@ -16,9 +16,11 @@ use crate::sizes::MARGIN;
 use crate::{labels, route};
 use measure::Measures;
 
-pub(crate) fn draw(tx: &mut Transaction<'_>, spacing: f64) -> Result<(), ModelError> {
+pub(crate) fn draw(tx: &mut Transaction<'_>, spacing: f64, only: Option<Handle>) -> Result<(), ModelError> {
     let mut drawings = Vec::new();
-    for plan in subjects::choose(tx) {
+    let mut plans = subjects::choose(tx);
+    plans.retain(|plan| only.is_none_or(|diagram| plan.redraws(tx.model(), diagram)));
+    for plan in plans {
         let (mut canvas, groups) = survey::survey(tx.model(), &plan);
         let measures = measure::measure(tx, &canvas);
         place::place(&mut canvas, &measures, spacing);

@@ -11,6 +11,15 @@ pub(super) struct Plan {
     pub pools: Vec<PoolPlan>,
 }
 
+impl Plan {
+    /// Whether this is the plan for `diagram`, or for a new one that takes over a collapsed sub-process's contents from it.
+    pub(super) fn redraws(&self, model: &Model, diagram: Handle) -> bool {
+        let shapes = model.get(self.subject).into_iter().flat_map(Element::shapes);
+        let is_shown = || shapes.filter_map(Shape::diagram).any(|outer| outer.handle() == diagram);
+        self.diagram.map_or_else(is_shown, |own| own == diagram)
+    }
+}
+
 /// A horizontal strip of a diagram: a pool, the contents of a process or sub-process, or both.
 #[derive(Clone, Copy)]
 pub(super) struct PoolPlan {

@@ -103,9 +103,7 @@ fn write_diagram(
         written.push(shape);
     }
     for link in &canvas.links {
-        if !has_id(tx, link.element) {
-            continue;
-        }
+        tx.ensure_id(link.element)?;
         let edge = match old_drawing.take(tx, (diagram, plane), Kind::Edge, link.element)? {
             Some(edge) => tx.set_waypoints(edge, &link.points).map(|()| edge)?,
             None => tx.add_edge(diagram, link.element, &link.points)?,
@@ -141,7 +139,7 @@ fn update_shape(tx: &mut Transaction<'_>, shape: Handle, node: &Node) -> Result<
     }
 }
 
-/// Whether a shape or edge can refer to an element. Giving it an id would change the model.
+/// Whether a shape can refer to an element. Giving it an id would change the model.
 fn has_id(tx: &Transaction<'_>, element: Handle) -> bool {
     tx.model().get(element).and_then(Element::id).is_some()
 }
@@ -157,7 +155,7 @@ fn note_omissions(tx: &mut Transaction<'_>) {
             && (is_own || part.ends().is_some_and(|(a, b)| a.shapes().next().and(b.shapes().next()).is_some()));
         let cause = if is_ambiguous(part) {
             "another node has the same id"
-        } else if part.id().is_none() && (is_shape || is_line || matches!(kind, Lane | Participant)) {
+        } else if part.id().is_none() && (is_shape && !is_line || matches!(kind, Lane | Participant)) {
             "it has no id for the drawing to name"
         } else if !is_line || part.edges().next().is_some() {
             return None;

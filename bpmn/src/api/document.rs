@@ -6,7 +6,7 @@ use super::{Error, ErrorKind, Options};
 use crate::edit::{Choices, Editor, Merge, Outcome};
 use crate::engines::Engine;
 use crate::ir::outline::Outline;
-use crate::ir::{Brief, Extensions, Model, Problem};
+use crate::ir::{Brief, Extensions, Model, Problem, Shape};
 use crate::layout::AutoLayout;
 
 /// A BPMN diagram that is open for editing, exporting and drawing. It holds an [`Editor`] with the undo history, and
@@ -120,6 +120,21 @@ impl Document {
         Ok(self.editor.edit(|tx| AutoLayout::new().draw(tx))?)
     }
 
+    /// Lays out one `BPMNDiagram` anew, as one undo step, and leaves the others. `id` is its own, or that of the process,
+    /// collaboration or sub-process that it shows.
+    ///
+    /// # Errors
+    /// If no diagram has or shows the id, and otherwise as for [`Editor::edit`].
+    pub fn lay_out_diagram(&mut self, id: &str) -> Result<Outcome, Error> {
+        let found = self.model().with_id(id).find_map(|element| {
+            // The contents of a sub-process without a diagram of its own are on that of its shape.
+            element.cast().or_else(|| element.diagrams().next()).or_else(|| element.shapes().find_map(Shape::diagram))
+        });
+        let absent = || Error::new(ErrorKind::Refused, format_args!("no diagram has or shows the id `{id}`"));
+        let diagram = found.ok_or_else(absent)?.handle();
+        Ok(self.editor.edit(|tx| AutoLayout::new().draw_diagram(tx, diagram))?)
+    }
+
     /// Merges this diagram, "ours", with `theirs`, both of which were made from `base`. This diagram stays as it is.
     ///
     /// # Errors
@@ -145,12 +160,24 @@ impl Document {
     /// If an id names no element, or one that the diagram does not show.
     #[cfg(feature = "render")]
     pub fn picture(&self, around: &[String], highlight: &[String]) -> Result<crate::render::Picture, Error> {
-        use crate::render::{Color, Highlight};
+        self.picture_of(None, around, highlight)
+    }
+
+    /// `diagram` is as for [`Renderer::with_diagram`](crate::render::Renderer::with_diagram).
+    #[cfg(feature = "render")]
+    pub(super) fn picture_of(
+        &self,
+        diagram: Option<&str>,
+        around: &[String],
+        highlight: &[String],
+    ) -> Result<crate::render::Picture, Error> {
+        use crate::render::{Color, Highlight, Renderer};
         let ids = |names: &[String]| -> Result<Vec<&str>, Error> {
             let elements = names.iter().map(|name| self.model().find(name)).collect::<Result<Vec<_>, _>>()?;
             Ok(elements.iter().filter_map(|element| element.id()).collect())
         };
-        let renderer = self.options.renderer().with_crop(ids(around)?);
+        let renderer =
+            diagram.into_iter().fold(self.options.renderer(), Renderer::with_diagram).with_crop(ids(around)?);
         Ok(crate::picture(self.model(), &renderer.with_highlight(ids(highlight)?, Highlight::tint(Color::BLUE)))?)
     }
 

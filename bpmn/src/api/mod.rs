@@ -17,10 +17,13 @@ mod advisory;
 mod agentic;
 #[cfg(feature = "assistant")]
 mod assistant;
+mod canvas;
 mod document;
 mod error;
+mod host;
 mod markers;
 mod options;
+#[cfg(feature = "project-requests")]
 mod project;
 mod request;
 mod response;
@@ -28,6 +31,7 @@ mod session;
 
 pub use document::Document;
 pub use error::{Error, ErrorKind};
+pub use host::Host;
 pub use options::Options;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};

@@ -1,12 +1,14 @@
 //! What a host chooses, and the one place where an editor is put together.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::advisory::Advisory;
+use super::host::{CustomExtension, CustomRule, HostExtension, HostRules, Line};
 use super::{Error, ErrorKind};
 use crate::edit::Editor;
 use crate::engines::{Engine, Engines};
@@ -28,6 +30,8 @@ pub struct Options {
     allows_problems: bool,
     extensions: Extensions,
     pub(crate) external: Vec<(SymbolKind, String)>,
+    pub(super) host: Option<Line>,
+    custom_rules: Arc<[CustomRule]>,
 }
 
 impl Default for Options {
@@ -45,8 +49,8 @@ impl Options {
         let extensions = extensions.with(crate::agentic::Agentic::new());
         let extensions = extensions.with(Engines::new());
         let (reader, max_operations) = (Reader::new(), Editor::MAX_OPERATIONS);
-        let (policy, external) = (Policy::new(), Vec::new());
-        Self { reader, max_operations, budget: None, policy, allows_problems: false, extensions, external }
+        let (policy, allows_problems, budget, external, host, custom_rules) = Default::default();
+        Self { reader, max_operations, budget, policy, allows_problems, extensions, external, host, custom_rules }
     }
 
     /// Sets the reader that parses BPMN files, and with it the limits on a file's size and XML nesting depth.
@@ -150,7 +154,9 @@ impl Options {
             true => Editor::new(model).with_check(Advisory(Rules::new())).with_check(Advisory(soundness)),
             false => Editor::new(model).with_check(Rules::new()).with_check(soundness),
         };
-        editor
+        self.host_rules()
+            .into_iter()
+            .fold(editor, Editor::with_check)
             .with_layout(AutoLayout::new())
             .with_extensions(self.extensions.clone())
             .with_policy(self.policy.clone())
@@ -173,6 +179,10 @@ impl Options {
         if let Some(levels) = given.max_depth {
             self.reader = self.reader.with_max_depth(levels);
         }
+        self = self.with_custom(given.custom_rules, given.custom_extensions.unwrap_or_default())?;
+        if let Some(text) = &given.config {
+            self = self.with_config_text(text, given.path.as_deref().unwrap_or_default())?;
+        }
         if let Some(name) = given.engine {
             self = self.with_engine(Some(name.into()));
         }
@@ -192,6 +202,44 @@ impl Options {
             .try_fold(self, |options, (key, settings)| options.with_settings(key, settings))
     }
 
+    fn with_custom(mut self, rules: Option<Vec<CustomRule>>, extensions: Vec<CustomExtension>) -> Result<Self, Error> {
+        if rules.is_none() && extensions.is_empty() {
+            return Ok(self);
+        }
+        let malformed = |cause: &dyn std::fmt::Display| Error::new(ErrorKind::Malformed, cause);
+        let host = self.host.clone().ok_or_else(|| malformed(&"this session has no host to run custom code"))?;
+        for custom in extensions {
+            let extension = HostExtension::new(host.clone(), custom);
+            self.extensions = self.extensions.try_with(extension).map_err(|error| malformed(&error))?;
+        }
+        self.custom_rules = rules.unwrap_or_default().into();
+        let checks = self.checks();
+        let mut names = std::collections::HashSet::new();
+        let Some(own) = self.host_rules() else { return Ok(self) };
+        let repeated = checks.iter().flat_map(|check| check.rules()).filter(|&name| !names.insert(name));
+        match repeated.into_iter().find(|name| own.rules().contains(name)) {
+            Some(name) => Err(malformed(&format_args!("there is a rule `{name}` already; give yours another name"))),
+            None => Ok(self),
+        }
+    }
+
+    /// With a host this is there even without rules, since it also refuses an edit in which an extension has failed.
+    fn host_rules(&self) -> Option<HostRules> {
+        Some(HostRules::new(self.host.clone()?, self.custom_rules.clone()))
+    }
+
+    #[cfg(feature = "config")]
+    fn with_config_text(self, text: &str, path: &str) -> Result<Self, Error> {
+        let config = crate::validate::Config::parse(text).map_err(|error| Error::new(ErrorKind::Malformed, error));
+        config.and_then(|config| self.with_config(&config, path.as_ref())).map_err(|error| error.in_file("bpmn.toml"))
+    }
+
+    #[cfg(not(feature = "config"))]
+    fn with_config_text(self, _: &str, _: &str) -> Result<Self, Error> {
+        let cause = "this small build reads no `bpmn.toml`; give `policy` and `engine`, or use a full one";
+        Err(Error::new(ErrorKind::Malformed, cause))
+    }
+
     /// Configures the built-in extension with this key.
     fn with_settings(self, key: &str, settings: &Map<String, Value>) -> Result<Self, Error> {
         #[cfg(feature = "agentic")]
@@ -207,6 +255,7 @@ impl Options {
         let mut checks: Vec<Box<dyn Check>> =
             vec![Box::new(Rules::new()), Box::new(Soundness::new()), Box::new(ProjectRules::default())];
         checks.extend(self.extensions.iter().flat_map(Extension::checks));
+        checks.extend(self.host_rules().map(|rules| Box::new(rules) as _));
         checks
     }
 }
@@ -231,6 +280,12 @@ pub(super) struct OpenOptions {
     external: Option<BTreeMap<SymbolKind, Vec<String>>>,
     /// The settings of each extension under its key, as in the `[extensions]` table of a `bpmn.toml`.
     extensions: Option<BTreeMap<String, Map<String, Value>>>,
+    /// The text of a `bpmn.toml`. The other options override what it sets.
+    config: Option<String>,
+    /// The file's path from the folder of `config`, for settings that apply to some files only.
+    path: Option<String>,
+    custom_rules: Option<Vec<CustomRule>>,
+    custom_extensions: Option<Vec<CustomExtension>>,
 }
 
 /// The process engine that the diagram is for. What it would refuse is then an error.

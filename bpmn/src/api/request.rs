@@ -1,11 +1,15 @@
 //! The requests that a session takes.
 
+use std::collections::BTreeMap;
+
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::options::OpenOptions;
+#[cfg(feature = "project-requests")]
 use super::project::{MergeSides, ProjectFiles};
+#[cfg(feature = "project-requests")]
 use crate::project::{Change, Query};
 
 /// A call to a session. `diagram` is the name under which the caller opened a diagram.
@@ -21,6 +25,13 @@ pub(super) enum Request {
     Close { diagram: String },
     /// Returns the file as text, in the response `xml`.
     Xml { diagram: String },
+    /// Returns the file as text that a strict canvas such as bpmn-js can read, in the response `xml`.
+    CanvasXml { diagram: String },
+    /// Takes over edits from a canvas, as one undo step: what differs between the XML that it wrote `before` and `after`
+    /// them. `renamed` has the new id under each old one. The response is `changes`.
+    Carry { diagram: String, before: String, after: String, renamed: Option<BTreeMap<String, String>> },
+    /// Returns the engine that the options name or the file is for, in the response `engine`, which is null if there is none.
+    Engine { diagram: String },
     /// Returns whether the file has a drawing, in the response `hasDrawing`.
     HasDrawing { diagram: String },
     /// Returns the diagram as nested JSON, in the response `outline`.
@@ -41,34 +52,41 @@ pub(super) enum Request {
     Check { diagram: String, fixes: Option<bool> },
     /// Applies, as one undo step, each fix that has no alternative and needs no consent. The response is `outcome`.
     FixAll { diagram: String },
-    /// Replaces the drawing with a new one, as one undo step. The response is `outcome`.
-    Layout { diagram: String },
+    /// Replaces the drawing with a new one, as one undo step. `only` limits that to one `BPMNDiagram`, given by its id or by
+    /// that of what it shows. The response is `outcome`.
+    Layout { diagram: String, only: Option<String> },
     /// Returns how the open diagram `later` differs from `diagram`, in the response `diff`.
     Diff { diagram: String, later: String },
     /// Returns the same as a section of Markdown, with the picture at the path `picture`, in the response `markdown`.
+    #[cfg(feature = "project-requests")]
     DiffMarkdown { diagram: String, later: String, picture: Option<String> },
     /// Merges three open diagrams, and opens the result under the name `diagram`, with the options of ours. The response is
     /// `merge`.
+    #[cfg(feature = "project-requests")]
     Merge { diagram: String, sides: MergeSides },
     /// Returns the problems of a project, but for those in the text of a `baseline`, in the response `projectCheck`.
+    #[cfg(feature = "project-requests")]
     CheckProject { project: ProjectFiles, baseline: Option<String> },
     /// Returns the elements of a project that fit a query, in the response `found`.
+    #[cfg(feature = "project-requests")]
     Find { project: ProjectFiles, query: Query },
     /// Works out a change across a project, and keeps nothing. The response is `plan`, with the text of each file to store.
+    #[cfg(feature = "project-requests")]
     Refactor { project: ProjectFiles, change: Change },
     /// Returns a project's pages in HTML by their paths, in the response `pages`.
-    #[cfg(feature = "render")]
+    #[cfg(all(feature = "project-requests", feature = "render"))]
     Pages { project: ProjectFiles },
     /// Draws the three sides of a merge with its conflicts marked, in the response `svg`.
-    #[cfg(feature = "render")]
+    #[cfg(all(feature = "project-requests", feature = "render"))]
     MergeSvg { sides: MergeSides },
     /// Returns the extensions' markers, for a host that draws on its own canvas, in the response `markers`.
     Markers { diagram: String },
-    /// Returns the JSON Schemas and the tool definitions, in the response `schemas`.
-    Schemas {},
-    /// Draws the diagram, in the response `svg`: whole or around some elements, and with some highlighted.
+    /// Returns the JSON Schemas and the tool definitions, in the response `schemas`. `options` may add extensions.
+    Schemas { options: Option<OpenOptions> },
+    /// Draws the diagram, in the response `svg`: whole or around some elements, and with some highlighted. `only`
+    /// picks a `BPMNDiagram`, as for `layout`.
     #[cfg(feature = "render")]
-    Svg { diagram: String, around: Option<Vec<String>>, highlight: Option<Vec<String>> },
+    Svg { diagram: String, around: Option<Vec<String>>, highlight: Option<Vec<String>>, only: Option<String> },
     /// Draws `diagram` above the open diagram `later` with the differences marked, in the response `svg`.
     #[cfg(feature = "render")]
     DiffSvg { diagram: String, later: String },
@@ -88,9 +106,23 @@ pub(super) enum Request {
     #[cfg(feature = "assistant")]
     Resume { turn: String, input: super::assistant::ModelOutput },
     /// Drops a turn. The response is `done`, even if the turn had ended.
-    #[cfg(feature = "assistant")]
-    Cancel { turn: String },
+    Cancel {
+        #[cfg_attr(not(feature = "assistant"), expect(dead_code, reason = "there are no turns to look it up in"))]
+        turn: String,
+    },
 }
+
+/// The methods that this build leaves out, with the features that bring them.
+pub(super) const LEFT_OUT: &[(&str, &[&str])] = &[
+    #[cfg(not(feature = "project-requests"))]
+    ("project-requests", &["diffMarkdown", "merge", "mergeSvg", "checkProject", "find", "refactor", "pages"]),
+    #[cfg(not(feature = "render"))]
+    ("render", &["svg", "diffSvg", "mergeSvg", "pages"]),
+    #[cfg(not(feature = "agentic"))]
+    ("agentic", &["profile", "trust", "compile"]),
+    #[cfg(not(feature = "assistant"))]
+    ("assistant", &["ask", "resume"]),
+];
 
 // The keys of these two depend on a diagram's extensions, so they are checked once the diagram is known. Only
 // `api::schema` has the definitions that they refer to.

@@ -19,6 +19,10 @@ pub(super) enum Response {
     Error(Error),
     Done {},
     Xml(String),
+    Engine(
+        #[schemars(extend("enum" = ["camunda7", "camunda8", "operaton", "flowable", "spiff", "jbpm", null]))]
+        Option<&'static str>,
+    ),
     HasDrawing(bool),
     Outline {
         #[schemars(with = "Value", extend("$ref" = "#/$defs/Outline"))]
@@ -34,12 +38,17 @@ pub(super) enum Response {
     Changes(Option<Changes>),
     Problems(Vec<Problem>),
     Diff(Diff),
+    #[cfg(feature = "project-requests")]
     Markdown(String),
+    #[cfg(feature = "project-requests")]
     Merge(Box<edit::Merge>),
+    #[cfg(feature = "project-requests")]
     ProjectCheck(super::project::ProjectCheck),
+    #[cfg(feature = "project-requests")]
     Found(Vec<crate::project::Found>),
+    #[cfg(feature = "project-requests")]
     Plan(crate::project::Plan),
-    #[cfg(feature = "render")]
+    #[cfg(all(feature = "project-requests", feature = "render"))]
     Pages(std::collections::BTreeMap<String, String>),
     Markers(Vec<Marker>),
     Schemas(Value),

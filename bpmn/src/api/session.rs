@@ -5,14 +5,18 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
+use super::host::Line;
 use super::options::OpenOptions;
+#[cfg(feature = "project-requests")]
 use super::project::ProjectCheck;
-use super::request::Request;
+use super::request::{LEFT_OUT, Request};
 use super::response::{Changes, Outcome, Proposal, Response};
-use super::{Document, Error, ErrorKind, Options, markers};
+use super::{Document, Error, ErrorKind, Host, Options, markers};
 use crate::edit::{self, EditError, Editor, Operation, SchemaStyle, Tool};
+use crate::engines::Engine;
 use crate::ir::outline::Outline;
 use crate::ir::{self, Extensions, json};
+#[cfg(feature = "project-requests")]
 use crate::project::FileDiff;
 
 /// Holds open diagrams under names that the caller picks, and answers JSON requests about them.
@@ -34,13 +38,24 @@ impl Session {
         Self { options, ..Self::default() }
     }
 
+    /// Sets the `host` that runs the rules and extensions which a request names as `customRules` and `customExtensions`.
+    #[must_use]
+    pub fn with_host(mut self, host: impl Host + 'static) -> Self {
+        self.options.host = Some(Line::new(host));
+        self
+    }
+
     /// Carries out one JSON `request`, such as to open or edit a diagram, and returns the JSON response;
     /// [`schema`](super::schema) describes both. A failure gives `{"error": …}` with the fields of an [`Error`], and
     /// leaves every diagram as it was.
     pub fn call(&mut self, request: &str) -> String {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Request>);
-        let request = json::parse(request).and_then(|request| json::decode(&request, &SCHEMA));
-        to_json(request.map_err(Error::from).and_then(|request| self.respond(request)))
+        let response = json::parse(request).map_err(Error::from).and_then(|request| {
+            ensure_built_in(request["method"].as_str().unwrap_or_default())?;
+            self.respond(json::decode(&request, &SCHEMA)?)
+        });
+        let failure = self.options.host.as_ref().and_then(|host| host.failure().take());
+        to_json(failure.map_or(response, |failure| Err(Error::new(ErrorKind::Refused, failure))))
     }
 
     /// Opens the BPMN file in `bytes` under the name `diagram`, keeping its character encoding for when it is saved,
@@ -82,6 +97,16 @@ impl Session {
                 Response::Done {}
             }
             Request::Xml { diagram } => Response::Xml(crate::xml::write_string(get(&diagram)?.model())),
+            Request::CanvasXml { diagram } => Response::Xml(get(&diagram)?.canvas_xml()?),
+            Request::Carry { diagram, before, after, renamed } => {
+                let renamed: Vec<_> = renamed.iter().flatten().map(|(old, new)| (old.as_str(), new.as_str())).collect();
+                let document = self.document(&diagram)?;
+                Response::Changes(Some(Changes::of(&document.carry(&before, &after, &renamed)?, document.model())))
+            }
+            Request::Engine { diagram } => {
+                let document = get(&diagram)?;
+                Response::Engine(document.options.engine().or_else(|| Engine::of(document.model())).map(Engine::name))
+            }
             Request::HasDrawing { diagram } => Response::HasDrawing(get(&diagram)?.model().has_drawing()),
             Request::Outline { diagram } => {
                 let (outline, notes) = get(&diagram)?.outline()?;
@@ -111,14 +136,17 @@ impl Session {
                 Response::Problems(if fixes == Some(false) { editor.check() } else { editor.check_with_fixes() })
             }
             Request::FixAll { diagram } => self.edit(&diagram, |document| Ok(document.editor().fix_all()?.1))?,
-            Request::Layout { diagram } => self.edit(&diagram, Document::lay_out)?,
+            Request::Layout { diagram, only: None } => self.edit(&diagram, Document::lay_out)?,
+            Request::Layout { diagram, only: Some(id) } => self.edit(&diagram, |it| it.lay_out_diagram(&id))?,
             Request::Diff { diagram, later } => {
                 Response::Diff(edit::diff(get(&diagram)?.model(), get(&later)?.model()))
             }
+            #[cfg(feature = "project-requests")]
             Request::DiffMarkdown { diagram, later, picture } => {
                 let diff = FileDiff::of(&later, Some(get(&diagram)?.model()), Some(get(&later)?.model()));
                 Response::Markdown(diff.markdown("", picture.as_deref()))
             }
+            #[cfg(feature = "project-requests")]
             Request::Merge { diagram, sides } => {
                 let (merge, options) = (sides.merge(&self.documents)?, get(&sides.ours)?.options.clone());
                 // Read again, so that its problems have their positions.
@@ -126,25 +154,31 @@ impl Session {
                 self.documents.insert(diagram, Document::new(model, options));
                 Response::Merge(Box::new(merge))
             }
+            #[cfg(feature = "project-requests")]
             Request::CheckProject { project, baseline } => {
                 Response::ProjectCheck(ProjectCheck::of(&project.project(&self.documents)?, baseline.as_deref())?)
             }
+            #[cfg(feature = "project-requests")]
             Request::Find { project, query } => Response::Found(project.project(&self.documents)?.find(&query)?),
+            #[cfg(feature = "project-requests")]
             Request::Refactor { project, change } => Response::Plan(project.project(&self.documents)?.plan(&change)?),
-            #[cfg(feature = "render")]
+            #[cfg(all(feature = "project-requests", feature = "render"))]
             Request::Pages { project } => Response::Pages(project.project(&self.documents)?.pages()),
-            #[cfg(feature = "render")]
+            #[cfg(all(feature = "project-requests", feature = "render"))]
             Request::MergeSvg { sides } => {
                 let (merge, models) =
                     (sides.merge(&self.documents)?, sides.documents(&self.documents)?.map(Document::model));
                 Response::Svg(crate::merge_picture(models, &merge, &get(&sides.ours)?.options.renderer())?.svg())
             }
             Request::Markers { diagram } => Response::Markers(markers::of(get(&diagram)?)),
-            Request::Schemas {} => Response::Schemas(schemas(self.options.extensions())),
+            Request::Schemas { options } => {
+                Response::Schemas(schemas(self.options.clone().with_given(options.unwrap_or_default())?.extensions()))
+            }
             #[cfg(feature = "render")]
-            Request::Svg { diagram, around, highlight } => Response::Svg(
-                get(&diagram)?.picture(&around.unwrap_or_default(), &highlight.unwrap_or_default())?.svg(),
-            ),
+            Request::Svg { diagram, around, highlight, only } => {
+                let (around, highlight) = (around.unwrap_or_default(), highlight.unwrap_or_default());
+                Response::Svg(get(&diagram)?.picture_of(only.as_deref(), &around, &highlight)?.svg())
+            }
             #[cfg(feature = "render")]
             Request::DiffSvg { diagram, later } => {
                 let (document, new) = (get(&diagram)?, get(&later)?.model());
@@ -172,6 +206,8 @@ impl Session {
                 self.turns.cancel(&turn);
                 Response::Done {}
             }
+            #[cfg(not(feature = "assistant"))]
+            Request::Cancel { .. } => Response::Done {},
         })
     }
 
@@ -203,6 +239,12 @@ impl Session {
 
 pub(super) fn not_open(diagram: &str) -> Error {
     Error::new(ErrorKind::Malformed, format_args!("no diagram is open under the name `{diagram}`"))
+}
+
+fn ensure_built_in(method: &str) -> Result<(), Error> {
+    let Some((feature, _)) = LEFT_OUT.iter().find(|(_, methods)| methods.contains(&method)) else { return Ok(()) };
+    let cause = format!("this small build has no `{method}`; use a full one, which has the feature `{feature}`");
+    Err(Error::new(ErrorKind::Malformed, cause))
 }
 
 fn schemas(extensions: &Extensions) -> Value {

@@ -1,6 +1,7 @@
 import type BpmnFactory from 'bpmn-js/lib/features/modeling/BpmnFactory.js';
 import type ElementFactory from 'bpmn-js/lib/features/modeling/ElementFactory.js';
-import { Diagram, type Profile } from 'bpmn-wasm';
+import { is } from 'bpmn-js/lib/util/ModelUtil.js';
+import { BpmnError, Diagram, type Profile } from 'bpmn-wasm';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
 import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
 import type EventBus from 'diagram-js/lib/core/EventBus.js';
@@ -31,7 +32,7 @@ const SHAPES = [
     id: 'merge',
     title: 'Merging agentic gateway',
     type: 'ParallelGateway',
-    attributes: { gatewayRole: 'merging', collaborationMode: 'voting', mergingStrategy: 'majority' },
+    attributes: { gatewayRole: 'merging', mergingStrategy: 'majority' },
     profile: { merges: true },
   },
 ] as const;
@@ -93,23 +94,31 @@ export class AgenticPalette {
     return entries;
   }
 
-  /** Below the selected lane, or in the selected pool. */
   async #addLane(): Promise<void> {
-    const [selected] = this.selection.get();
-    const place =
-      selected?.type === 'bpmn:Lane'
-        ? { after_id: selected.id }
-        : selected?.type === 'bpmn:Participant'
-          ? { parent_id: selected.id }
-          : {};
     const element = { type: 'lane', label: 'Agent', agentic: {} } as const;
-    const { changes } = await this.assist.apply([{ function: 'add_element', arguments: { element, ...place } }]);
+    const { changes } = await this.assist.apply([
+      { function: 'add_element', arguments: { element, ...this.#place() } },
+    ]);
     const lane = changes.added
       .map((id) => this.registry.get(id))
       .findLast((added) => added?.type === 'bpmn:Lane' && added.businessObject.name === element.label);
     if (!lane) return;
     this.#reveal(lane);
     this.selection.select(lane);
+  }
+
+  /** Below the selected lane, in the pool of whatever is selected, or else in the only pool or process on the canvas. */
+  #place(): { after_id: string } | { parent_id: string } {
+    const [selected] = this.selection.get();
+    if (is(selected, 'bpmn:Lane')) return { after_id: selected.id };
+    const root = this.canvas.getRootElement();
+    const pools = (root.children ?? []).filter((child: ElementLike) => child.businessObject.processRef);
+    const only = is(root, 'bpmn:Collaboration') ? pools.length === 1 && pools[0] : root;
+    let pool: ElementLike | undefined = selected;
+    while (pool && !is(pool, 'bpmn:Participant')) pool = pool.parent;
+    pool ??= only || undefined;
+    if (!pool) throw new BpmnError('refused', 'Select a pool or a lane first, to say where the agent goes.');
+    return { parent_id: pool.businessObject.id };
   }
 
   /** Scrolls just enough to show the head of a lane. `scrollToElement` would push a wide pool out of sight. */

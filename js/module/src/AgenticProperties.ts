@@ -1,10 +1,11 @@
 import { is, isAny } from 'bpmn-js/lib/util/ModelUtil.js';
 import type { Element as BpmnElement } from 'bpmn-js/lib/model/Types.js';
-import { type Operation, type Profile, type Schema, schemas } from 'bpmn-wasm';
+import { type Operation, type Profile, schemas } from 'bpmn-wasm';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
 import type EventBus from 'diagram-js/lib/core/EventBus.js';
 import type Selection from 'diagram-js/lib/features/selection/Selection.js';
 import type { Assist, AssistConfig } from './Assist.js';
+import { type Field, field } from './field.js';
 
 type Key = keyof Profile;
 
@@ -33,8 +34,10 @@ export class AgenticProperties {
 
   readonly #form = Object.assign(document.createElement('fieldset'), { className: 'assist-properties', hidden: true });
   readonly #fields = schemas().agentic.properties ?? {};
-  /** What the form shows, so that it is not rebuilt under the user's hands for nothing. */
-  #shown = '';
+  /** The element whose fields the form has, with its type. */
+  #shown: [BpmnElement?, string?] = [];
+  /** A field stays as long as it applies, so that nothing is rebuilt under the user's hands. */
+  readonly #shownFields = new Map<string, Field>();
 
   constructor(
     private readonly assist: Assist,
@@ -43,6 +46,7 @@ export class AgenticProperties {
     canvas: Canvas,
     config: AssistConfig = {},
   ) {
+    this.#form.ariaLabel = 'Agentic properties';
     this.#form.classList.toggle('assist-floating', !config.properties);
     (config.properties ?? canvas.getContainer()).append(this.#form);
     eventBus.on(
@@ -66,36 +70,38 @@ export class AgenticProperties {
   }
 
   #render(element: BpmnElement, profile: Profile | undefined): void {
-    const shown = JSON.stringify([element.id, element.type, profile]);
-    if (shown === this.#shown) return;
-    this.#shown = shown;
-    const focused = this.#form.contains(document.activeElement) && document.activeElement?.getAttribute('name');
+    const values = new Map<string, unknown>([['agentic', Boolean(profile)]]);
+    for (const key of profile ? keysOf(element, profile) : []) values.set(key, profile?.[key]);
+    const isSame = this.#shown[0] === element && this.#shown[1] === element.type;
+    this.#shown = [element, element.type];
+    for (const [name, { label }] of this.#shownFields) {
+      if (isSame && values.has(name)) continue;
+      this.#shownFields.delete(name);
+      label.remove();
+    }
+    let previous: HTMLElement | undefined;
+    for (const [name, value] of values) {
+      const shown = this.#shownFields.get(name) ?? this.#field(element, name);
+      this.#shownFields.set(name, shown);
+      if (!shown.label.parentNode) this.#form.insertBefore(shown.label, previous?.nextSibling ?? null);
+      shown.show(value);
+      previous = shown.label;
+    }
+  }
+
+  #field(element: BpmnElement, name: string): Field {
     const refused = (error: Error) => this.#fail(error);
-    const toggle = field(
-      'agentic',
-      'Agentic',
-      { type: 'boolean' },
-      Boolean(profile),
-      (isOn) => this.#update(element, isOn ? {} : null),
-      refused,
-    );
-    const changed = (key: Key) => (value: unknown) =>
-      this.#update(element, { [key]: value, ...(key === 'merges' && !value && { strategy: null }) });
-    const keys = profile ? keysOf(element, profile) : [];
-    this.#form.replaceChildren(
-      toggle,
-      ...keys.map((key) =>
-        field(key, LABELS[key] ?? key, this.#fields[key] ?? {}, profile?.[key], changed(key), refused),
-      ),
-    );
-    this.#form.querySelector<HTMLElement>(`[name="${focused}"]`)?.focus();
+    if (name === 'agentic')
+      return field(name, 'Agentic', { type: 'boolean' }, (isOn) => this.#update(element, isOn ? {} : null), refused);
+    const changed = (value: unknown) =>
+      this.#update(element, { [name]: value, ...(name === 'merges' && !value && { strategy: null }) });
+    return field(name, LABELS[name as Key] ?? name, this.#fields[name] ?? {}, changed, refused);
   }
 
   /** A pair of gateways is made a step at a time, so a problem on the way is shown and does not block. */
   #update(element: BpmnElement, agentic: object | null): void {
     const operation = { function: 'update_element', arguments: { new_element: { id: element.id, agentic } } };
     this.assist.apply([operation as Operation], { allowProblems: true }).catch((error) => {
-      this.#shown = '';
       this.#fail(error);
       return this.#refresh();
     });
@@ -104,37 +110,4 @@ export class AgenticProperties {
   #fail(error: unknown): void {
     this.eventBus.fire('assist.error', { error });
   }
-}
-
-function field(
-  name: string,
-  words: string,
-  schema: Schema,
-  value: unknown,
-  changed: (value: unknown) => void,
-  refused: (error: Error) => void,
-): HTMLElement {
-  const label = Object.assign(document.createElement('label'), { textContent: words });
-  if (schema.enum) {
-    const select = Object.assign(document.createElement('select'), { name });
-    select.append(
-      ...['', ...schema.enum].map((word) => new Option(word || '(none)', word, false, word === (value ?? ''))),
-    );
-    select.onchange = () => changed(select.value || null);
-    label.append(select);
-    return label;
-  }
-  const type = { boolean: 'checkbox', integer: 'number' }[schema.type ?? ''] ?? 'text';
-  const input = Object.assign(document.createElement('input'), { name, type, checked: value === true });
-  if (type !== 'checkbox') input.value = String(value ?? '');
-  if (type === 'number') Object.assign(input, { min: schema.minimum ?? '', max: schema.maximum ?? '' });
-  input.onchange = () => {
-    if (type === 'checkbox') return changed(input.checked);
-    if (input.validity.valid)
-      return changed(input.value === '' ? null : type === 'number' ? input.valueAsNumber : input.value);
-    input.value = String(value ?? '');
-    refused(new RangeError(`The ${name} must be a whole number from ${input.min} to ${input.max}.`));
-  };
-  label.append(input);
-  return label;
 }

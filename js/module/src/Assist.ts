@@ -9,17 +9,24 @@ import {
   type Operation,
   type Problem,
 } from 'bpmn-wasm';
-import type CommandStack from 'diagram-js/lib/command/CommandStack.js';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
-import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
-import type EventBus from 'diagram-js/lib/core/EventBus.js';
+import type { default as EventBus, Event } from 'diagram-js/lib/core/EventBus.js';
 import type { Injector } from 'didi';
-import { capture, imported, type Scene, show } from './scene.js';
+import type { Mirror } from './Mirror.js';
+import type { Navigation } from './Navigation.js';
+import type { Moddle } from './objects.js';
+import { plan } from './plan.js';
+import { capture, imported, parsed } from './scene.js';
+import { firstShowable } from './showable.js';
+import { carried, type Versions } from './Versions.js';
+import { ensureAllowed } from './veto.js';
 
 /** This module's settings, passed to the modeler's constructor as the option `assist`. */
 export interface AssistConfig {
   /** The HTML element that shows the properties of agentic elements. Without one, they float over the canvas. */
   properties?: HTMLElement;
+  /** How diagrams are read, edited and checked: the engine, a policy or a `bpmn.toml`, and custom rules and extensions. */
+  options?: OpenOptions;
 }
 
 /** The payload of the event `assist.checked`, which fires once the diagram has been checked after a change. */
@@ -30,23 +37,9 @@ export interface CheckedEvent {
   bytes: Uint8Array;
 }
 
-interface State {
-  scene: Scene;
-  definitions: ModdleElement;
-}
-
-interface Mirroring {
-  before: State;
-  after: State;
-  touched: Set<string>;
-}
-
-interface Moddle {
-  fromXML(
-    xml: string,
-    root: string,
-  ): Promise<{ rootElement: ModdleElement; elementsById: Record<string, ModdleElement> }>;
-  ids: { claim(id: string, element: ModdleElement): void };
+/** The payload of the event `assist.edited`, which fires once the canvas shows an edit. */
+export interface EditedEvent {
+  outcome: Outcome;
 }
 
 /** The wait before a check, so that a burst of changes is checked once. */
@@ -54,92 +47,74 @@ const PAUSE_MS = 150;
 
 /** The modeler's service `assist`. It edits the file through bpmn-wasm, and updates the canvas as one undo step. */
 export class Assist {
-  static $inject = ['injector', 'bpmnjs', 'eventBus', 'commandStack', 'canvas', 'elementRegistry', 'moddle'];
+  static $inject = [
+    'injector',
+    'bpmnjs',
+    'eventBus',
+    'canvas',
+    'assistVersions',
+    'assistMirror',
+    'assistNavigation',
+    'config.assist',
+  ];
 
-  /** For each depth of the undo stack, the file as it then is. After a manual edit only bpmn-js can write it. */
-  #files: (Uint8Array | string | undefined)[] = [];
-  #depth = 0;
-  /** Counts all changes of the canvas, to notice one that comes while an edit is prepared. */
-  #changes = 0;
+  #options: OpenOptions;
   #queue: Promise<unknown> = Promise.resolve();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly injector: Injector,
-    private readonly modeler: Modeler & { _setDefinitions(definitions: ModdleElement): void },
+    private readonly modeler: Modeler,
     private readonly eventBus: EventBus,
-    private readonly commandStack: CommandStack,
     private readonly canvas: Canvas,
-    registry: ElementRegistry,
-    private readonly moddle: Moddle,
+    private readonly versions: Versions,
+    private readonly mirror: Mirror,
+    private readonly navigation: Navigation,
+    config: AssistConfig = {},
   ) {
-    const enter = ({ scene, definitions }: State, touched: Set<string>) => {
-      modeler._setDefinitions(definitions);
-      return show(scene, touched, canvas, registry);
-    };
-    commandStack.register('assist.mirror', {
-      execute: ({ after, touched }: Mirroring) => enter(after, touched),
-      revert: ({ before, touched }: Mirroring) => enter(before, touched),
-    } as never);
+    this.#options = config.options ?? {};
+    eventBus.on('assist.changed', () => this.#checkSoon());
+    eventBus.on(['diagram.clear', 'diagram.destroy'], -1, () => clearTimeout(this.#timer));
+  }
 
-    let source: string | undefined;
-    // Last, since other listeners may replace the text.
-    eventBus.on('import.parse.start', 0, ({ xml }: { xml: string }) => void (source = xml));
-    eventBus.on('import.done', ({ error }: { error?: Error }) => {
-      if (!error) this.#changed(0, [source]);
-    });
-    eventBus.on('commandStack.changed', 2000, ({ trigger }: { trigger: string }) => {
-      const depth = this.#depth + (trigger === 'undo' ? -1 : 1);
-      if (trigger === 'clear') this.#changed(0, [this.#files[this.#depth]]);
-      else this.#changed(depth, trigger === 'execute' ? this.#files.slice(0, depth) : this.#files);
-    });
-    // `modeler.open` shows another diagram of the same file, and empties the undo stack without telling.
-    eventBus.on('diagram.clear', () => this.#changed(0, [this.#files[this.#depth]]));
-    eventBus.on('diagram.destroy', () => clearTimeout(this.#timer));
+  /** Replaces the options for all later calls and checks, and checks the diagram again. It throws if they are faulty. */
+  configure(options: OpenOptions): void {
+    Diagram.fromOutline([], options).free();
+    this.#options = options;
+    if (this.modeler.getDefinitions()) this.#checkSoon();
   }
 
   /**
-   * Opens a file in any encoding, and draws it if it has no drawing. Returns what bpmn-js could not show.
-   * If that fails, the canvas shows the earlier file again.
+   * Opens a file in any encoding, and draws it if it has no drawing. Returns what the canvas does not show, which stays in
+   * the file. If it can show nothing, the promise rejects, and the earlier diagram and its undo history stay.
    */
-  async open(source: Uint8Array | ArrayBuffer | string, options?: OpenOptions): Promise<{ warnings: string[] }> {
-    const diagram = Diagram.open(source, options);
-    let earlier: Diagram | undefined;
-    try {
-      if (!diagram.hasDrawing()) diagram.layout();
-      // Before the first file there is nothing to go back to.
-      earlier = await this.diagram().catch(() => undefined);
-      const [shown, viewbox] = [this.#shown(), this.canvas.viewbox()];
-      return await this.#import(diagram).catch(async (error) => {
-        if (earlier) await this.#import(earlier, shown).then(() => this.canvas.viewbox(viewbox));
-        throw error;
-      });
-    } finally {
-      diagram.free();
-      earlier?.free();
-    }
+  open(source: Uint8Array | ArrayBuffer | string, options?: OpenOptions): Promise<{ warnings: string[] }> {
+    return this.#inTurn(async () => {
+      const diagram = Diagram.open(source, { ...this.#options, ...options });
+      let earlier: Diagram | undefined;
+      try {
+        const notes = diagram.hasDrawing() ? [] : diagram.layout().report.notes;
+        const showable = await firstShowable(await parsed(diagram.canvasXml(), this.injector), this.injector);
+        // Before the first file there is nothing to go back to.
+        earlier = await this.#current().catch(() => undefined);
+        const [shown, viewbox] = [this.navigation.top()?.id, this.canvas.viewbox()];
+        const warnings = await this.#import(diagram, showable.id).catch(async (error) => {
+          // Only a renderer or a listener can fail by now.
+          if (earlier) await this.#import(earlier, shown).then(() => this.canvas.viewbox(viewbox));
+          throw error;
+        });
+        return { warnings: [...notes, ...warnings, ...showable.warnings] };
+      } finally {
+        diagram.free();
+        earlier?.free();
+      }
+    });
   }
 
-  /** The id of the `BPMNDiagram` on the canvas. */
-  #shown(): string | undefined {
-    return this.canvas.getRootElements()[0]?.di?.$parent?.id;
-  }
-
-  async #import(diagram: Diagram, shown?: string): Promise<{ warnings: string[] }> {
-    const { warnings } = await this.modeler.importXML(diagram.xml(), shown);
-    this.#files[0] = diagram.bytes();
-    return {
-      warnings: warnings.map((warning: string | Error) => (typeof warning === 'string' ? warning : warning.message)),
-    };
-  }
-
-  /** Returns a copy of the current diagram. Until the user edits by hand, untouched elements keep their bytes. */
+  /** Returns a copy of the diagram, once the edits under way are done. All that no edit touched has the file's own bytes. */
   async diagram(options?: OpenOptions): Promise<Diagram> {
-    for (;;) {
-      const changes = this.#changes;
-      const file = this.#files[this.#depth] ?? (await this.modeler.saveXML({ format: true })).xml;
-      if (changes === this.#changes) return Diagram.open((this.#files[this.#depth] = file ?? ''), options);
-    }
+    await this.#queue;
+    return this.#current(options);
   }
 
   /** Applies a batch of operations. If it is refused, the promise rejects with a `BpmnError`, and nothing has changed. */
@@ -149,43 +124,90 @@ export class Assist {
 
   /** Makes one edit of a `Diagram`, such as `layout`, `fix` or `accept`, and shows its result on the canvas. */
   edit(edit: (diagram: Diagram) => Outcome, options?: OpenOptions): Promise<Outcome> {
-    const done = this.#queue.then(async () => {
+    return this.#inTurn(async () => {
       this.injector.get<{ complete(): void }>('directEditing', false)?.complete();
-      const diagram = await this.diagram(options);
+      const diagram = await this.#current(options);
       try {
-        return await this.#mirror(diagram, edit);
+        const changes = this.versions.changes;
+        const outcome = edit(diagram);
+        if (outcome.report.differences.length > 0) await this.#show(diagram, outcome, changes);
+        return outcome;
       } finally {
         diagram.free();
       }
     });
+  }
+
+  /** Returns the id of the `BPMNDiagram` on the canvas, or if it has none, that of what it shows. */
+  shownDiagram(): string | undefined {
+    return this.navigation.shown();
+  }
+
+  /** Shows the diagram that has or shows this id. The undo history stays, and gains a step unless it is empty. */
+  show(diagramId: string): Promise<void> {
+    return this.#inTurn(() => this.navigation.show(diagramId));
+  }
+
+  /** Goes to the diagram or the sub-process that shows an element, and selects it. Resolves to whether any shows it. */
+  reveal(elementId: string): Promise<boolean> {
+    return this.#inTurn(() => this.navigation.reveal(elementId));
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const done = this.#queue.then(work);
     this.#queue = done.catch(() => undefined);
     return done;
   }
 
-  async #mirror(diagram: Diagram, edit: (diagram: Diagram) => Outcome): Promise<Outcome> {
-    const changes = this.#changes;
-    const result = edit(diagram);
-    if (result.report.differences.length === 0) return result;
-    const { rootElement: definitions, elementsById } = await this.moddle.fromXML(diagram.xml(), 'bpmn:Definitions');
-    const shown = this.#shown();
-    const scene = await imported(
-      definitions,
-      definitions.diagrams?.find(({ id }: ModdleElement) => id === shown),
-      this.injector,
-    );
-    if (changes !== this.#changes) throw new BpmnError('stale', 'the diagram was changed by hand meanwhile; try again');
-
-    Object.entries(elementsById).forEach(([id, element]) => this.moddle.ids.claim(id, element));
-    const before = { scene: capture(this.canvas), definitions: this.modeler.getDefinitions() };
-    const mirroring: Mirroring = { before, after: { scene, definitions }, touched: new Set(result.changes.changed) };
-    this.commandStack.execute('assist.mirror', mirroring);
-    this.#files[this.#depth] = diagram.bytes();
-    return result;
+  async #current(options?: OpenOptions): Promise<Diagram> {
+    for (;;) {
+      const changes = this.versions.changes;
+      const file = await this.versions.current();
+      if (changes === this.versions.changes) return Diagram.open(file, { ...this.#options, ...options });
+    }
   }
 
-  #changed(depth: number, files: (Uint8Array | string | undefined)[]): void {
-    [this.#depth, this.#files] = [depth, files];
-    this.#changes += 1;
+  async #import(diagram: Diagram, shown?: string): Promise<string[]> {
+    this.versions.next = () => diagram.bytes();
+    try {
+      const { warnings } = await this.modeler.importXML(diagram.canvasXml(), shown);
+      return warnings.map((warning: string | Error) => (typeof warning === 'string' ? warning : warning.message));
+    } finally {
+      this.versions.next = undefined;
+    }
+  }
+
+  async #show(diagram: Diagram, outcome: Outcome, changes: number): Promise<void> {
+    const moddle = this.injector.get<Moddle>('moddle');
+    const [definitions, top] = [await parsed(diagram.canvasXml(), this.injector), this.navigation.top()];
+    const all: ModdleElement[] = definitions.diagrams ?? [];
+    const same = all.find(({ id, plane }) =>
+      top?.id ? id === top.id : plane?.bpmnElement?.id === top?.plane.bpmnElement?.id,
+    );
+    const fresh = { definitions, scene: await imported(definitions, same, this.injector) };
+    const { xml: meant } = await moddle.toXML(definitions);
+    if (changes !== this.versions.changes)
+      throw new BpmnError('stale', 'the diagram was changed by hand meanwhile; try again');
+
+    const planned = plan({ definitions: this.modeler.getDefinitions(), scene: capture(this.canvas) }, fresh, outcome);
+    ensureAllowed(planned, this.injector);
+    // What the host's behaviours added goes into the file too. It is noted before the redraw, which writes label bounds.
+    const file = diagram.bytes();
+    const note = ({ command }: Event & { command?: string }): void => {
+      if (command !== 'assist.edit') return;
+      const made = moddle.toXML(this.modeler.getDefinitions());
+      this.versions.next = async () => carried(file, meant, (await made).xml);
+    };
+    this.eventBus.on('commandStack.postExecuted', -1, note);
+    try {
+      this.mirror.apply(planned);
+    } finally {
+      this.eventBus.off('commandStack.postExecuted', note);
+    }
+    this.eventBus.fire('assist.edited', { outcome } satisfies EditedEvent);
+  }
+
+  #checkSoon(): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(
       () => this.#check().catch((error) => this.eventBus.fire('assist.error', { error })),
@@ -195,8 +217,11 @@ export class Assist {
 
   async #check(): Promise<void> {
     const diagram = await this.diagram();
-    const checked: CheckedEvent = { problems: diagram.check(), markers: diagram.markers(), bytes: diagram.bytes() };
-    diagram.free();
-    this.eventBus.fire('assist.checked', checked);
+    try {
+      const checked: CheckedEvent = { problems: diagram.check(), markers: diagram.markers(), bytes: diagram.bytes() };
+      this.eventBus.fire('assist.checked', checked);
+    } finally {
+      diagram.free();
+    }
   }
 }

@@ -7,7 +7,7 @@ import type { CheckedEvent } from './Assist.js';
 const CLASS = 'assist-marker';
 const INK = '#22242a';
 
-/** Draws the agentic notation, as bpmn-wasm gives it, on top of what bpmn-js draws. */
+/** Draws the markers of extensions, such as the agentic notation, on top of what bpmn-js draws. */
 export class Markers {
   static $inject = ['eventBus', 'elementRegistry'];
 

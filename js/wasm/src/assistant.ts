@@ -1,3 +1,4 @@
+import { messageOf } from './custom.js';
 import { type Diagram, nameOf } from './diagram.js';
 import { guarded, newName, send } from './engine.js';
 import { BpmnError } from './error.js';
@@ -114,7 +115,7 @@ export class Assistant {
       reply = await Promise.race([stopped, (async () => this.provider.complete(request, { signal: stop, onText }))()]);
     } catch (error) {
       stop.throwIfAborted();
-      const message = `the provider failed: ${error instanceof Error ? error.message : error}`;
+      const message = `the provider failed: ${messageOf(error)}`;
       throw new BpmnError('provider', message, [], undefined, { cause: error });
     } finally {
       ended.abort();

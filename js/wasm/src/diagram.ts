@@ -2,11 +2,12 @@ import { guarded, jsonOf, newName, type Result, resultOf, send, type Session } f
 import { BpmnError } from './error.js';
 import type {
   Changes,
+  Choice,
   CompileOptions,
+  Conflict,
   Diff,
   Fix,
   Marker,
-  OpenOptions,
   Operation,
   Outcome,
   Outline,
@@ -16,12 +17,31 @@ import type {
   Step,
   TrustScore,
 } from './generated/types.js';
+import { copyOf, type OpenOptions, toWire } from './options.js';
 
 /** Limits for reading a diagram's own bytes again, since edits may have taken it past those of its file. */
 const UNLIMITED = { maxBytes: 2 ** 31, maxDepth: 2 ** 31 };
 
 /** The settings that make an element agentic, such as an agent's role and trust. */
 export type Profile = NonNullable<Step['agentic']>;
+
+/** How to resolve the conflicts of a merge. */
+export interface MergeChoices {
+  /** The choice for each conflict, under its name. */
+  choices?: Record<string, Choice>;
+  /** The choice for all other conflicts. */
+  others?: Choice;
+}
+
+/** The result of a merge. Its diagram opens even if there are conflicts. */
+export interface Merged {
+  diagram: Diagram;
+  conflicts: Conflict[];
+  notes: string[];
+}
+
+/** Opens a copy of a diagram in the session under another name. */
+export let openAs: (diagram: Diagram, name: string) => void;
 
 /** Returns the name under which a diagram is open in the session. */
 export let nameOf: (diagram: Diagram) => string;
@@ -39,13 +59,14 @@ export class Diagram {
 
   static {
     nameOf = (diagram) => diagram.#opened();
+    openAs = (diagram, name) => openBytes(name, diagram.#bytes, diagram.#ownOptions);
   }
 
   private constructor(open: (name: string) => void, options: OpenOptions) {
     open(this.#name);
     collected.register(this, this.#name);
     this.#session = guarded((session) => session);
-    this.#ownOptions = { ...options, ...UNLIMITED };
+    this.#ownOptions = copyOf({ ...options, ...UNLIMITED });
     this.#bytes = guarded((session) => session.bytes(this.#name));
   }
 
@@ -53,7 +74,7 @@ export class Diagram {
   static open(source: Uint8Array | ArrayBuffer | string, options: OpenOptions = {}): Diagram {
     if (typeof source === 'string')
       return new Diagram(
-        (diagram) => send({ method: 'open', diagram, xml: wellFormed(source), options }, 'done'),
+        (diagram) => send({ method: 'open', diagram, xml: wellFormed(source), options: toWire(options) }, 'done'),
         options,
       );
     const bytes = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
@@ -63,7 +84,10 @@ export class Diagram {
 
   /** Builds and draws a new diagram from nested JSON. An empty list gives one that the assistant can fill. */
   static fromOutline(outline: Outline | Step[], options: OpenOptions = {}): Diagram {
-    return new Diagram((diagram) => send({ method: 'create', diagram, outline, options }, 'done'), options);
+    return new Diagram(
+      (diagram) => send({ method: 'create', diagram, outline, options: toWire(options) }, 'done'),
+      options,
+    );
   }
 
   /** Returns the file, in the encoding that it was read in. */
@@ -74,6 +98,25 @@ export class Diagram {
   /** Returns the file as text. To save it, use {@link bytes}, since its declaration may not name UTF-8. */
   xml(): string {
     return send({ method: 'xml', diagram: this.#opened() }, 'xml');
+  }
+
+  /** Returns the file as text that a strict canvas, such as bpmn-js, can read. It is not for saving. */
+  canvasXml(): string {
+    return send({ method: 'canvasXml', diagram: this.#opened() }, 'xml');
+  }
+
+  /**
+   * Takes over edits that were made on a canvas, as one undo step. `before` and `after` are the XML that the canvas wrote
+   * before and after them, and `renamed` has the new id under each old one. Only what differs is written to the file.
+   */
+  carry(before: string, after: string, renamed: Record<string, string> = {}): Changes {
+    const texts = { before: wellFormed(String(before)), after: wellFormed(String(after)) };
+    return this.#edit({ method: 'carry', diagram: this.#opened(), ...texts, renamed }, 'changes') as Changes;
+  }
+
+  /** Returns the process engine that the options name, or else the one that the file is for. */
+  engine(): NonNullable<Result<'engine'>> | undefined {
+    return send({ method: 'engine', diagram: this.#opened() }, 'engine') ?? undefined;
   }
 
   /** Returns whether the file has a drawing (BPMN DI). {@link layout} gives it one. */
@@ -134,14 +177,17 @@ export class Diagram {
     return this.#edit({ method: 'fixAll', diagram: this.#opened() }, 'outcome');
   }
 
-  /** Replaces the drawing with a new one, as one undo step, and changes nothing else. */
-  layout(): Outcome {
-    return this.#edit({ method: 'layout', diagram: this.#opened() }, 'outcome');
+  /**
+   * Replaces the drawing with a new one, as one undo step. `diagram` limits that to one `BPMNDiagram`, given by its id or
+   * by that of what it shows.
+   */
+  layout({ diagram }: { diagram?: string } = {}): Outcome {
+    return this.#edit({ method: 'layout', diagram: this.#opened(), only: diagram }, 'outcome');
   }
 
-  /** Returns a picture of the diagram as SVG. */
-  svg(): string {
-    return send({ method: 'svg', diagram: this.#opened() }, 'svg');
+  /** Returns a picture as SVG. `diagram` picks a `BPMNDiagram`, as for {@link layout}. */
+  svg({ diagram }: { diagram?: string } = {}): string {
+    return send({ method: 'svg', diagram: this.#opened(), only: diagram }, 'svg');
   }
 
   /** Returns how a later diagram differs from this one. */
@@ -152,6 +198,19 @@ export class Diagram {
   /** Returns an SVG picture of this diagram above a later one, with the differences marked. */
   diffSvg(later: Diagram): string {
     return send({ method: 'diffSvg', ...this.#pairedWith(later) }, 'svg');
+  }
+
+  /** Merges this diagram, "ours", with `theirs`, both of which were made from `base`. All three stay as they are. */
+  merge(base: Diagram, theirs: Diagram, { choices, others }: MergeChoices = {}): Merged {
+    const sides = { ...this.#sides(base, theirs), choices, others };
+    let found = { conflicts: [] as Conflict[], notes: [] as string[] };
+    const open = (diagram: string): unknown => (found = send({ method: 'merge', diagram, sides }, 'merge'));
+    return { diagram: new Diagram(open, this.#ownOptions), ...found };
+  }
+
+  /** Returns an SVG picture of the three sides of a {@link merge}, with its conflicts marked. */
+  mergeSvg(base: Diagram, theirs: Diagram): string {
+    return send({ method: 'mergeSvg', sides: this.#sides(base, theirs) }, 'svg');
   }
 
   /** Returns the agentic settings of the element with this id, or `undefined` if it has none. */
@@ -199,6 +258,10 @@ export class Diagram {
     return { diagram: this.#opened(), later: later.#opened() };
   }
 
+  #sides(base: Diagram, theirs: Diagram): { base: string; ours: string; theirs: string } {
+    return { base: this.#pairedWith(base).later, ours: this.#opened(), theirs: this.#pairedWith(theirs).later };
+  }
+
   #edit<Key extends string>(request: Request, key: Key): Result<Key> {
     const result = send(request, key);
     this.#bytes = guarded((session) => session.bytes(this.#name));
@@ -207,7 +270,7 @@ export class Diagram {
 }
 
 function openBytes(name: string, bytes: Uint8Array, options: OpenOptions): void {
-  const json = jsonOf(options);
+  const json = jsonOf(toWire(options));
   const response = guarded((session) => session.open(name, bytes, json));
   resultOf(response, 'done');
 }

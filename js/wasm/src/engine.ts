@@ -1,6 +1,7 @@
 // The one instance of the wasm module, and the guard around each call into it.
 
 import { load } from '#load';
+import { host } from './custom.js';
 import { BpmnError } from './error.js';
 import { createGlue, type wasm_bindgen } from './generated/glue.js';
 import type { Request, Response } from './generated/types.js';
@@ -15,7 +16,7 @@ let compiled: WebAssembly.Module | undefined;
 let session: Session | undefined;
 let lastName = 0;
 
-/** Loads the wasm file. Await it once, before anything else. By default it is looked for beside this file. */
+/** Loads the wasm file. Await it once, before anything else. By default it is the full one beside this file. */
 export async function init(wasm: URL | BufferSource = new URL('./bpmn.wasm', import.meta.url)): Promise<void> {
   compiled ??= await WebAssembly.compile(wasm instanceof URL ? await load(wasm) : wasm);
 }
@@ -23,11 +24,13 @@ export async function init(wasm: URL | BufferSource = new URL('./bpmn.wasm', imp
 /** Runs a call into wasm. If it traps, Rust was left in mid-call, so its memory is given up for a new instance. */
 export function guarded<T>(call: (session: Session) => T): T {
   if (!compiled) throw new BpmnError('malformed', 'the wasm file is not loaded; call `await init()` first');
+  if (host.isRunning) throw new BpmnError('malformed', 'a rule or an extension cannot call bpmn-wasm while it runs');
+  host.thrown = undefined;
   try {
     if (!session) {
       const glue = createGlue();
       glue.initSync({ module: compiled });
-      session = new glue.Session();
+      session = new glue.Session(host);
     }
     return call(session);
   } catch (thrown) {
@@ -52,12 +55,12 @@ export function resultOf<Key extends string>(json: string, key: Key): Result<Key
   const response = JSON.parse(json);
   if (!response.error) return response[key];
   const { kind, message, problems, position }: Result<'error'> = response.error;
-  throw new BpmnError(kind, message, problems, position ?? undefined);
+  throw new BpmnError(kind, message, problems, position ?? undefined, host.thrown ? { cause: host.thrown } : {});
 }
 
-/** Returns a name for a diagram or a turn that no other has. */
+/** Returns a name for a diagram or a turn that no other has. No path starts like it. */
 export function newName(): string {
-  return String(++lastName);
+  return `\0${++lastName}`;
 }
 
 /** Serialises an argument. This is done outside the guard, since a value that has no JSON is the caller's fault. */

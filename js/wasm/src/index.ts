@@ -1,7 +1,6 @@
-import { send } from './engine.js';
-
 export { Assistant, type AssistantOptions, type Provider, type RequestOptions } from './assistant.js';
-export { Diagram, type Profile } from './diagram.js';
+export type { Extension, Rule, RuleElement, RuleFinding, StoredData } from './custom.js';
+export { Diagram, type MergeChoices, type Merged, type Profile } from './diagram.js';
 export { init } from './engine.js';
 export { BpmnError, type ErrorKind } from './error.js';
 export type {
@@ -9,54 +8,41 @@ export type {
   Branch,
   Capabilities,
   Changes,
+  Choice,
   CompileOptions,
+  Conflict,
   Diff,
   Difference,
   Field,
   FieldChange,
   FieldValue,
+  Finding,
   Fix,
+  Found,
   Image,
   Marker,
   ModelMessage,
   ModelReply,
   ModelRequest,
-  OpenOptions,
   Operation,
   Outcome,
   Outline,
+  Plan,
   Position,
   Problem,
   Progress,
+  ProjectChange,
+  ProjectCheck,
   Proposal,
+  Query,
   Report,
   RunStep,
   Severity,
   Step,
   TrustScore,
   Usage,
+  VendorElement,
 } from './generated/types.js';
-
-/** A JSON Schema. */
-export interface Schema {
-  type?: string;
-  description?: string;
-  enum?: string[];
-  properties?: Record<string, Schema>;
-  [keyword: string]: unknown;
-}
-
-export interface Schemas {
-  outline: Schema;
-  operations: Schema;
-  agentic: Schema;
-  /** A tool definition for each operation, for a host that runs its own loop around a language model. */
-  tools: { name: string; description: string; parameters: Schema }[];
-}
-
-/** Returns the JSON Schemas of an outline, a batch of operations and an agentic profile, and the tool definitions. */
-export function schemas(): Schemas {
-  type All = Omit<Schemas, 'agentic'> & { extensions: { agentic: Schema } };
-  const { outline, operations, extensions, tools } = send({ method: 'schemas' }, 'schemas') as All;
-  return { outline, operations, agentic: extensions.agentic, tools };
-}
+export type { OpenOptions } from './options.js';
+export { Project } from './project.js';
+export { type Schema, type Schemas, schemas } from './schemas.js';

@@ -63,11 +63,13 @@ export function isStructure(object: ModdleElement, name: string): boolean {
   return STRUCTURE.has(name) && object.$descriptor.propertiesByName?.[name]?.ns.prefix === 'bpmn';
 }
 
-/** The values of `wanted` that an object does not have now. Those that it must lose are there as `undefined`. */
+/** The values of `wanted` that an object does not have now. Those that it must lose are there as `undefined` or empty. */
 export function differences(object: ModdleElement, wanted: State, counts: (name: string) => boolean): State {
   const now = stateOf(object);
   const names = Object.keys({ ...now, ...wanted }).filter((name) => counts(name) && !isSame(now[name], wanted[name]));
-  return Object.fromEntries(names.map((name) => [name, copied(wanted[name])]));
+  // bpmn-js counts on a list being there once it has seen it.
+  const none = (name: string): unknown => (Array.isArray(now[name]) ? [] : undefined);
+  return Object.fromEntries(names.map((name) => [name, copied(wanted[name]) ?? none(name)]));
 }
 
 export function assign(object: ModdleElement, values: State): void {

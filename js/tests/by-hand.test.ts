@@ -28,6 +28,26 @@ test('a drag changes only coordinates, and only those that differ', async () => 
   assert.equal(await text(), FILE.replace('x="550.0"', 'x="580"').replace('x="550"', 'x="580"'));
 });
 
+test('a new type keeps the shape, with its style and the edges that name it', async () => {
+  const file = FILE.replace('bpmnElement="f2"', '$& targetElement="ship_di"')
+    .replace(/x="400.0".*?\/>/, '$&<bpmndi:BPMNLabel labelStyle="bold"/>')
+    .replace(
+      '</bpmndi:BPMNPlane>',
+      '$&<bpmndi:BPMNLabelStyle id="bold"><dc:Font isBold="true"/></bpmndi:BPMNLabelStyle>',
+    );
+  await open(file);
+  await inPage("modeler.get('bpmnReplace').replaceElement(registry.get('ship'), { type: 'bpmn:ManualTask' })");
+  assert.equal(await text(), file.replace('<task', '<manualTask'));
+});
+
+test("a neighbour's label is not rewritten for being redrawn", async () => {
+  const label = '<bpmndi:BPMNLabel><dc:Bounds x="340.25" y="110.5" width="70.5" height="30"/></bpmndi:BPMNLabel>';
+  const file = FILE.replace('id="f2"', '$& name="paid"').replace('<di:waypoint x="400" y="140"/>', `$&${label}`);
+  await open(file);
+  await inPage("modeler.get('bpmnReplace').replaceElement(registry.get('ship'), { type: 'bpmn:ManualTask' })");
+  assert.equal(await text(), file.replace('<task', '<manualTask'));
+});
+
 test('a new id is carried with the comments and all references', async () => {
   await open(FILE);
   await inPage("modeling.updateProperties(registry.get('pay'), { id: 'charge' })");
@@ -116,11 +136,13 @@ function ownTexts(xml) {
   )) {
     const isStart = /^<[^/!?]/.test(piece);
     const value = (name) => isStart && piece.match(new RegExp(`\\s${name}\\s*=\\s*["'](?:[^"']*:)?([^"']*)`))?.[1];
-    const own = /^<[^\s>]*BPMN(Shape|Edge)/.test(piece) ? value('bpmnElement') : !open.at(-1).isVendor && value('id');
+    const own = /^<[^\s>]*BPMN(Shape|Edge)/.test(piece) ? value('bpmnElement') : !open.at(-1).isPart && value('id');
     const key = own || open.at(-1).key;
-    texts.set(key, (texts.get(key) ?? '') + (piece.trim() && piece));
+    // The root may have to declare the namespace of something new.
+    const kept = isStart && open.length === 1 ? piece.replace(/\sxmlns:(di|dc|bpmndi)="[^"]*"/g, '') : piece;
+    texts.set(key, (texts.get(key) ?? '') + (piece.trim() && kept));
     if (isStart && !piece.endsWith('/>'))
-      open.push({ key, isVendor: open.at(-1).isVendor || /^<[^\s>]*extensionElements/.test(piece) });
+      open.push({ key, isPart: open.at(-1).isPart || /^<[^\s>]*(extensionElements|BPMNShape|BPMNEdge)/.test(piece) });
     else if (piece.startsWith('</')) open.pop();
   }
   return texts;

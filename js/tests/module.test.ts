@@ -162,13 +162,13 @@ test('an element is revealed in another diagram or in a sub-process, and the und
   assert.deepEqual([await saved(), await inPage('return assist.shownDiagram()')], [first, 'second']);
 });
 
-test('an edit by hand in a plane that bpmn-js made up puts that plane into the file', async () => {
-  await open(fixture('two-diagrams.bpmn'));
-  await inPage("await assist.reveal('inner'); modeling.moveElements([registry.get('inner')], { x: 50, y: 0 })");
-  const [shown, file] = [await inPage('return picture(modeler)'), await saved()];
+test('an edit by hand on a plane that bpmn-js made up goes to where the file has the shapes', async () => {
+  const file = fixture('two-diagrams.bpmn').toString();
   await open(file);
-  await inPage("await assist.reveal('inner')");
-  assert.deepEqual(await inPage('return picture(modeler)'), shown);
+  await inPage("await assist.reveal('inner'); modeling.moveElements([registry.get('inner')], { x: 50, y: 0 })");
+  assert.equal(await text(), file.replace('x="900" y="700"', 'x="950" y="700"'));
+  await open(file.replace(' isExpanded="false"', ''));
+  assert.equal(await inPage("return registry.get('inner').parent.id"), 'sub');
 });
 
 test("the agentic form keeps what is typed while an earlier field is saved, and a split's merge follows its mode", async () => {

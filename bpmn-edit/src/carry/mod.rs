@@ -4,12 +4,11 @@
 //! leaves only what the user changed, and just that is then done to the file.
 
 mod pairs;
+mod values;
 
-use bpmn_ir::{Element, Handle, Kind, Model, ModelError, Transaction};
-use pairs::{Hashed, is_ordered, name, pair, text, without_prefix};
+use bpmn_ir::{Element, Handle, Kind, Model, ModelError, Point, Shape, Transaction};
+use pairs::{Hashed, is_ordered, pair};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 
 /// Does to the model of `tx` what turned `before` into `after`. `renamed` has the ids that changed, old and new.
 pub(crate) fn carry(
@@ -62,9 +61,11 @@ struct Carrier<'c, 't, 'm> {
 struct Visit<'m> {
     new: Element<'m>,
     own: Handle,
-    /// Whether it is in a part that the canvas made up on import, such as a plane for a collapsed sub-process. The
-    /// file must then take all its values, and not only the changed ones.
+    /// Whether it is in a part that the canvas made up on import, such as an empty plane for a collapsed sub-process.
+    /// The file must then take all its values, and not only the changed ones.
     is_made_up: bool,
+    /// What to add to the canvas's coordinates to get the file's.
+    offset: Point,
 }
 
 impl<'m> Carrier<'_, '_, 'm> {
@@ -76,9 +77,16 @@ impl<'m> Carrier<'_, '_, 'm> {
         self.old(new).is_some_and(|old| self.before.hash(old) == self.after.hash(new))
     }
 
+    /// Whether this is the shape of a retyped node. The canvas makes that anew, without the old one's styles.
+    fn is_replaced(&self, new: Element<'m>) -> bool {
+        let subject = new.cast().and_then(Shape::subject);
+        subject.is_some_and(|subject| self.old(subject).is_some_and(|old| old.kind() != subject.kind()))
+    }
+
     fn update(&mut self) -> Result<(), ModelError> {
         let own = self.tx.model().root().handle();
-        let mut open = vec![Visit { new: self.after.model.root(), own, is_made_up: false }];
+        let mut open =
+            vec![Visit { new: self.after.model.root(), own, is_made_up: false, offset: Point::new(0.0, 0.0) }];
         while let Some(visit) = open.pop() {
             if visit.is_made_up || !self.is_unchanged(visit.new) {
                 self.update_values(&visit)?;
@@ -86,55 +94,6 @@ impl<'m> Carrier<'_, '_, 'm> {
             }
         }
         Ok(())
-    }
-
-    fn update_values(&mut self, &Visit { new, own, is_made_up }: &Visit<'m>) -> Result<(), ModelError> {
-        let old = self.old(new);
-        if old.is_some_and(|old| name(old) != name(new)) {
-            self.retype(own, new)?;
-        }
-        let known = old.filter(|_| !is_made_up);
-        for attribute in new.attributes().filter(|it| !known.is_some_and(|old| old.attributes().any(|had| had == *it)))
-        {
-            let (namespace, mut value) = (attribute.namespace().unwrap_or_default(), attribute.value());
-            // The writer gives one of BPMN's own types the prefix that it has in the file.
-            if (namespace, attribute.name()) == (XSI, "type") && new.kind() != Kind::Foreign {
-                value = without_prefix(value);
-            }
-            let is_shape_id = attribute.name() == "id" && new.kind().is_drawing();
-            if !(is_shape_id && self.tx.element(own)?.id().is_some()) {
-                self.declare(namespace)?;
-                self.tx.set_attribute_in(own, namespace, attribute.name(), Some(value))?;
-            }
-        }
-        for attribute in old.into_iter().flat_map(Element::attributes) {
-            let namespace = attribute.namespace().unwrap_or_default();
-            if new.attribute_in(namespace, attribute.name()).is_none() && attribute.name() != "id" {
-                self.tx.set_attribute_in(own, namespace, attribute.name(), None)?;
-            }
-        }
-        if known.is_none_or(|old| text(old) != text(new)) {
-            self.tx.set_text(own, &text(new))?;
-        }
-        Ok(())
-    }
-
-    /// The canvas leaves out attributes that have their default, so it cannot tell which of them the new type lacks.
-    fn retype(&mut self, own: Handle, new: Element<'m>) -> Result<(), ModelError> {
-        self.tx.name_like(own, new)?;
-        let attributes = self.tx.element(own)?.attributes().filter(|attribute| attribute.namespace().is_none());
-        let unfit = attributes.filter(|attribute| !new.kind().holds_attribute(attribute.name()));
-        let unfit: Vec<_> = unfit.map(|attribute| attribute.name().to_owned()).collect();
-        unfit.iter().try_for_each(|attribute| self.tx.set_attribute(own, attribute, None))
-    }
-
-    /// Gives a vendor's namespace that is new to the file the prefix that the canvas has for it.
-    fn declare(&mut self, namespace: &str) -> Result<(), ModelError> {
-        let declared = self.after.model.root().declared_namespaces().find(|&(_, uri)| uri == namespace);
-        match declared.filter(|(prefix, _)| !prefix.is_empty() && !self.tx.model().may_use_namespace(namespace)) {
-            Some((prefix, uri)) => self.tx.declare_namespace(prefix, uri),
-            None => Ok(()),
-        }
     }
 
     /// Adds and moves children, so that each follows those that precede it on the canvas. Returns them all.
@@ -162,6 +121,10 @@ impl<'m> Carrier<'_, '_, 'm> {
             let own = match own {
                 None if stays && self.is_unchanged(new) || is_empty_label(new) => continue,
                 None => {
+                    if let Some(visit) = self.borrowed_plane(new) {
+                        visits.push(visit);
+                        continue;
+                    }
                     self.declare(new.namespace())?;
                     let after = self.place_for(parent.own, new, last)?;
                     self.tx.add_like(parent.own, after, new)?
@@ -170,7 +133,7 @@ impl<'m> Carrier<'_, '_, 'm> {
                     if let Some(place) = place.filter(|&place| Some(place) > last_place) {
                         latest.insert(rank(new), (place, own));
                     }
-                    visits.push(Visit { new, own, is_made_up });
+                    visits.push(Visit { new, own, is_made_up, offset: parent.offset });
                     continue;
                 }
                 Some(own) => {
@@ -179,9 +142,21 @@ impl<'m> Carrier<'_, '_, 'm> {
                 }
             };
             latest.insert(rank(new), (last_place.unwrap_or_default(), own));
-            visits.push(Visit { new, own, is_made_up });
+            visits.push(Visit { new, own, is_made_up, offset: parent.offset });
         }
         Ok(visits)
+    }
+
+    /// Some files draw the contents of a collapsed sub-process beside it. bpmn-js moves those to a new diagram and shifts
+    /// them, so changes to that `diagram` belong on the file's plane, shifted back.
+    fn borrowed_plane(&self, diagram: Element<'m>) -> Option<Visit<'m>> {
+        let new = diagram.child(Kind::Plane)?;
+        self.old(new)?.children_as().find_map(|shape: Shape<'m>| {
+            let own: Shape<'_> = self.tx.view(*self.in_file.get(&shape.handle())?).ok()?;
+            let (from, to) = (shape.bounds()?, own.bounds()?);
+            let offset = Point::new(to.x - from.x, to.y - from.y);
+            Some(Visit { new, own: own.parent()?.handle(), is_made_up: false, offset })
+        })
     }
 
     /// Returns the child of `parent` that `new` is to follow. Without a `last` of its rank, that is one of a lower rank.
@@ -196,13 +171,22 @@ impl<'m> Carrier<'_, '_, 'm> {
     /// Comes last, so that what stays has been moved out, and no longer refers to what goes.
     fn remove(&mut self) -> Result<(), ModelError> {
         let kept: FxHashSet<_> = self.in_before.values().collect();
+        let shapes = self.after.model.diagrams().flat_map(|diagram| diagram.shapes()).map(Element::from);
+        let replaced: FxHashSet<_> =
+            shapes.filter(|&shape| self.is_replaced(shape)).map(|shape| self.old(shape)).collect();
+        let is_styling = |part: Element<'_>| {
+            matches!(part.kind(), Kind::Label | Kind::DrawingExtension) && !kept.contains(&part.handle())
+        };
         for old in self.before.model.root().descendants().filter(|old| !kept.contains(&old.handle())) {
             let Some(own) = self.in_file.get(&old.handle()).and_then(|&own| self.tx.element(own).ok()) else {
                 continue;
             };
             // What the canvas could not hold is still in there.
             let is_shared = own.kind() == Kind::ExtensionElements && own.children().count() > old.children().count();
-            if !is_shared {
+            let is_style = std::iter::once(old)
+                .chain(old.ancestors())
+                .any(|part| is_styling(part) && replaced.contains(&part.parent()));
+            if !is_shared && !is_style {
                 self.tx.remove(own.handle())?;
             }
         }

@@ -56,6 +56,18 @@ impl<'m> Shape<'m> {
         self.flag("isExpanded") == Some(true)
     }
 
+    /// Returns whether this is a sub-process's shape that is expanded without saying so, as some tools draw it.
+    #[doc(hidden)]
+    pub fn is_expanded_unmarked(self) -> bool {
+        let is_beside = |inner: Shape<'_>| inner.parent() == self.parent();
+        let holds_shapes = |subject: Element<'_>| {
+            subject.kind().is_sub_process()
+                && subject.diagrams().next().is_none()
+                && subject.children().flat_map(Element::shapes).any(is_beside)
+        };
+        self.attribute("isExpanded").is_none() && self.subject().is_some_and(holds_shapes)
+    }
+
     /// Returns whether the pool or lane that this shape shows is horizontal, which is the default.
     pub fn is_horizontal(self) -> bool {
         self.flag("isHorizontal") != Some(false)
@@ -108,7 +120,8 @@ impl<'m> Element<'m> {
         self.referrers_by(Kind::Plane, "bpmnElement").filter_map(|plane| plane.parent()?.cast())
     }
 
-    pub(crate) fn number(self, name: &str) -> Option<f64> {
+    #[doc(hidden)]
+    pub fn number(self, name: &str) -> Option<f64> {
         self.attribute(name)?.trim().parse().ok().filter(|number: &f64| number.is_finite())
     }
 

@@ -76,10 +76,7 @@ pub(super) fn is_expanded(element: Element<'_>, diagram: Option<Handle>) -> bool
     let outer = || element.shapes().filter(|shape| shape.diagram().and_then(Diagram::subject) != Some(element));
     let here = outer().find(|shape| shape.diagram().map(|diagram| diagram.handle()) == diagram);
     let Some(shape) = here.or_else(|| outer().next()) else { return !has_plane && has_contents(element) };
-    // Some tools draw the contents without marking the shape.
-    let is_beside = |inner: Shape<'_>| inner.parent() == shape.parent();
-    let is_unmarked = shape.attribute("isExpanded").is_none() && !has_plane;
-    shape.is_expanded() || is_unmarked && element.children().flat_map(Element::shapes).any(is_beside)
+    shape.is_expanded() || shape.is_expanded_unmarked()
 }
 
 /// Whether a diagram shows a choreography, which is never laid out.

@@ -1,11 +1,12 @@
 //! The file as a canvas such as bpmn-js needs it, and the way back.
 
 use super::{Document, Error};
-use crate::ir::Changes;
+use crate::ir::{Changes, Diagram};
 
 impl Document {
-    /// Returns the file as text that a strict canvas, such as bpmn-js, can read: without an XML declaration, and with
-    /// plain ids in all references. Give it to the canvas only, and [carry](Document::carry) its changes back.
+    /// Returns the file as text that a strict canvas, such as bpmn-js, can read: without an XML declaration, with
+    /// plain ids in all references, and with each expanded sub-process marked so. Give it to the canvas only, and
+    /// [carry](Document::carry) its changes back.
     ///
     /// # Errors
     /// If the diagram has reached its size limit.
@@ -20,6 +21,9 @@ impl Document {
                 Some(attribute) => tx.set_attribute(reference.holder().handle(), attribute, Some(id))?,
                 None => tx.set_text(reference.holder().handle(), id)?,
             }
+        }
+        for shape in self.model().diagrams().flat_map(Diagram::shapes).filter(|shape| shape.is_expanded_unmarked()) {
+            tx.set_expanded(shape.handle(), true)?;
         }
         tx.commit();
         let xml = crate::xml::write_string(&copy);

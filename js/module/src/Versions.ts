@@ -2,6 +2,7 @@ import BpmnDiOrdering from 'bpmn-js/lib/features/di-ordering/BpmnDiOrdering.js';
 import type Modeler from 'bpmn-js/lib/Modeler.js';
 import type { ModdleElement } from 'bpmn-js/lib/model/Types.js';
 import { BpmnError, Diagram } from 'bpmn-wasm';
+import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
 import type EventBus from 'diagram-js/lib/core/EventBus.js';
 import type { Injector } from 'didi';
 import { allIn, type Moddle } from './objects.js';
@@ -23,7 +24,7 @@ const UNLIMITED = { maxBytes: 2 ** 31, maxDepth: 2 ** 31 };
 
 /** Follows the undo stack, and keeps the file's own bytes for each of its steps. */
 export class Versions {
-  static $inject = ['injector', 'bpmnjs', 'eventBus', 'moddle'];
+  static $inject = ['injector', 'bpmnjs', 'eventBus', 'moddle', 'elementRegistry'];
 
   /** Counts all changes of the canvas, to notice one that comes while an edit is prepared. */
   changes = 0;
@@ -40,6 +41,7 @@ export class Versions {
     private readonly modeler: Modeler,
     private readonly eventBus: EventBus,
     private readonly moddle: Moddle,
+    private readonly registry: ElementRegistry,
   ) {
     this.#ordering = standalone(injector, BpmnDiOrdering);
     let [source, kept]: [string?, Promise<File>?] = [];
@@ -105,7 +107,19 @@ export class Versions {
   /** Unlike `saveXML`, this writes at once, and sets off none of the host's listeners, which may move or stamp things. */
   async #write(): Promise<string> {
     this.#ordering.fire('saveXML.start');
-    return (await this.moddle.toXML(this.modeler.getDefinitions())).xml;
+    // bpmn-js notes a label's fitted bounds whenever it redraws it. Writing all of them keeps that from looking like an edit.
+    const labels = this.registry.filter(({ labelTarget, di }) => Boolean(labelTarget && di));
+    const own = labels.map(({ di }) => ({ di, label: di.label, bounds: di.label?.bounds }));
+    for (const { di, x, y, width, height } of labels) {
+      di.label ??= this.moddle.create('bpmndi:BPMNLabel');
+      di.label.bounds = this.moddle.create('dc:Bounds', { x, y, width, height });
+    }
+    const written = this.moddle.toXML(this.modeler.getDefinitions());
+    for (const { di, label, bounds } of own) {
+      di.set('label', label);
+      label?.set('bounds', bounds);
+    }
+    return (await written).xml;
   }
 
   #changed(): void {

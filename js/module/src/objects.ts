@@ -9,6 +9,7 @@ export type States = Map<ModdleElement, State>;
 export interface Moddle {
   fromXML(xml: string, root: string): Promise<{ rootElement: ModdleElement; warnings: Error[] }>;
   toXML(definitions: ModdleElement): Promise<{ xml: string }>;
+  create(type: string, properties?: object): ModdleElement;
   createAny(name: string, namespace: string, properties: object): ModdleElement;
   getPackage(uri: string): object | undefined;
   ids: { claim(id: string, element: ModdleElement): void };

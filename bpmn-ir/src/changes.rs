@@ -237,7 +237,7 @@ pub(crate) fn net_effect(tree: &Tree, steps: &[Step], first_new: usize) -> Vec<C
     }
     let mut seen = FxHashSet::default();
     list.retain(|change| seen.insert(change.clone()));
-    let new = (first_new..tree.nodes.len()).map(|index| Handle::new(index, tree.nodes[index].stamp));
+    let new = (first_new..tree.next_index()).map(|index| Handle::new(index, tree.stamp));
     list.extend(new.filter(|&handle| tree.node(handle).attached && is_element(handle)).map(Change::Added));
     list
 }

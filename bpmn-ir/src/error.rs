@@ -84,9 +84,11 @@ pub enum ModelError {
     /// The changes passed to [`Model::revert`](crate::Model::revert) are not the most recent ones made to this model.
     #[error("these changes are not the last ones made to this model; revert the later ones first")]
     Stale,
-    /// The BPMN model has reached its limit of 4 GB of text. Edits only append to that text, so writing the model as
-    /// XML and reading it again frees space.
-    #[error("the model holds 4 GB of text and cannot grow; write it out and read it again")]
+    /// The BPMN model has reached its limit of 4 GB of text, or has had four billion nodes. Writing the model as XML
+    /// and reading it again frees space.
+    #[error(
+        "the model holds 4 GB of text, or has had four billion nodes, and cannot grow; write it out and read it again"
+    )]
     Full,
     /// Application code that ran during an edit, such as a custom layout or [`Extension`](crate::Extension), failed
     /// with an error of its own.

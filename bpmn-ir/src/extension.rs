@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::custom_operation::is_legal_name;
 use crate::json::{self, JsonError};
 use crate::outline::{Branch, Outline, Step, is_host_key};
-use crate::{Changes, Check, Decoration, Element, Handle, Kind, MaybeSend, ModelError, Problem, Transaction};
+use crate::{
+    Changes, Check, CustomOperation, Decoration, Element, Handle, Kind, MaybeSend, ModelError, Problem, Transaction,
+};
 
 /// A plug-in that supports custom data on BPMN elements. The data is stored in the file under its own XML namespace,
 /// and appears under one JSON key in an [outline](crate::outline) (the diagram as nested JSON).
@@ -129,12 +132,13 @@ pub trait Extension: MaybeSend {
     }
 }
 
-/// The set of [`Extension`]s (plug-ins for custom data on BPMN elements) that an application has enabled. It is cheap
-/// to clone.
+/// The set of [`Extension`]s (plug-ins for custom data on BPMN elements) that an application has enabled, and its
+/// [`CustomOperation`]s. It is cheap to clone.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Extensions {
     all: Vec<Arc<dyn Extension>>,
+    operations: Vec<Arc<dyn CustomOperation>>,
     shows_all: bool,
 }
 
@@ -172,6 +176,37 @@ impl Extensions {
         }
     }
 
+    /// Adds an application's own edit operation to the set, after checking that it can work there.
+    ///
+    /// # Errors
+    /// If its [name](CustomOperation::name) is not legal or is taken, or its [schema](CustomOperation::schema) is not
+    /// that of an object or cannot be enforced.
+    pub fn try_with_operation(mut self, operation: impl CustomOperation + 'static) -> Result<Self, ExtensionError> {
+        let (name, schema) = (operation.name().to_owned(), operation.schema());
+        if !is_legal_name(&name) {
+            return Err(ExtensionError::OperationName { name });
+        }
+        if self.operation(&name).is_some() {
+            return Err(ExtensionError::OperationTaken { name });
+        }
+        let no_object = (schema["type"] != "object").then(|| "its `type` must be `object`".to_owned());
+        if let Some(cause) = no_object.or_else(|| json::unenforceable(&schema)) {
+            return Err(ExtensionError::Schema { key: name, cause });
+        }
+        self.operations.push(Arc::new(operation));
+        Ok(self)
+    }
+
+    /// Iterates over the application's own edit operations in the order in which they were added.
+    pub fn operations(&self) -> impl Iterator<Item = &dyn CustomOperation> {
+        self.operations.iter().map(|operation| &**operation)
+    }
+
+    /// Returns the application's own edit operation with this name, if the set has one.
+    pub fn operation(&self, name: &str) -> Option<&dyn CustomOperation> {
+        self.operations().find(|operation| operation.name() == name)
+    }
+
     /// Iterates over the enabled [`Extension`]s (plug-ins for custom data) in the order in which they were added.
     pub fn iter(&self) -> impl Iterator<Item = &dyn Extension> {
         self.all.iter().map(|extension| &**extension)
@@ -191,7 +226,8 @@ impl Extensions {
     }
 
     pub(crate) fn only(&self, keeps: impl Fn(&dyn Extension) -> bool) -> Self {
-        Self { all: self.all.iter().filter(|extension| keeps(&***extension)).cloned().collect(), ..*self }
+        let all = self.all.iter().filter(|extension| keeps(&***extension)).cloned().collect();
+        Self { all, operations: self.operations.clone(), ..*self }
     }
 
     /// Reads each extension's valid data from an element, under its key.
@@ -223,7 +259,8 @@ impl Extensions {
     }
 }
 
-/// The reason why [`Extensions::try_with`] refused an [`Extension`] (a plug-in for custom data on BPMN elements).
+/// The reason why [`Extensions::try_with`] refused an [`Extension`] (a plug-in for custom data on BPMN elements), or
+/// [`Extensions::try_with_operation`] a [`CustomOperation`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ExtensionError {
@@ -248,10 +285,24 @@ pub enum ExtensionError {
     #[error("the schema of `{key}` cannot be enforced: {cause}")]
     #[non_exhaustive]
     Schema {
-        /// The JSON key of the extension that was refused.
+        /// The JSON key of the extension, or the name of the operation, that was refused.
         key: String,
         /// The part of the JSON Schema that cannot be enforced, in words.
         cause: String,
+    },
+    /// The operation's name does not have the form that [`CustomOperation::name`] asks for.
+    #[error("`{name}` cannot name an operation: start with `x_`, and use at most 64 ASCII letters, digits and `_`")]
+    #[non_exhaustive]
+    OperationName {
+        /// The name of the operation that was refused.
+        name: String,
+    },
+    /// Another operation in the set has the same name.
+    #[error("there is an operation `{name}` already; choose another name")]
+    #[non_exhaustive]
+    OperationTaken {
+        /// The name of the operation that was refused.
+        name: String,
     },
 }
 
@@ -273,7 +324,10 @@ pub(crate) fn read_valid(extension: &dyn Extension, element: Element<'_>) -> Opt
 
 impl fmt::Debug for Extensions {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_list().entries(self.iter().map(Extension::key)).finish()
+        out.debug_list()
+            .entries(self.iter().map(Extension::key))
+            .entries(self.operations().map(|it| it.name()))
+            .finish()
     }
 }
 

@@ -1,7 +1,7 @@
 //! An edit that a check offers for a problem.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// An edit that a check offers to solve a problem: a title for people, and a list of edit operations as JSON.
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 ///     .with_operation("rename_id", json!({"element_id": "1st", "new_id": "first"}));
 /// assert_eq!(fix.operations()[0]["function"], "rename_id");
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[must_use]
 pub struct Fix {
     title: String,

@@ -37,8 +37,16 @@ impl Index {
     }
 
     pub(crate) fn has(&self, tree: &Tree, kind: Kind) -> bool {
-        let counts = self.counts.get_or_init(|| build(tree, FxHashMap::default(), update_counts));
-        counts.get(&kind).is_some_and(|&count| count > 0)
+        self.counts(tree).get(&kind).is_some_and(|&count| count > 0)
+    }
+
+    /// Counts the nodes of the document, without the removed ones.
+    pub(crate) fn nodes(&self, tree: &Tree) -> usize {
+        self.counts(tree).values().sum::<isize>().unsigned_abs()
+    }
+
+    fn counts(&self, tree: &Tree) -> &FxHashMap<Kind, isize> {
+        self.counts.get_or_init(|| build(tree, FxHashMap::default(), update_counts))
     }
 
     pub(crate) fn uses(&self, tree: &Tree, namespace: Namespace) -> usize {
@@ -115,10 +123,15 @@ fn key(text: &str) -> u64 {
 /// Adds `handle` to the bucket for `text`, or removes it. Buckets stay sorted, so that the order of results never
 /// depends on the history of edits.
 fn update_bucket(buckets: &mut Buckets, text: &str, handle: Handle, present: bool) {
-    let bucket = buckets.entry(key(text)).or_default();
+    let key = key(text);
+    let bucket = buckets.entry(key).or_default();
     match (bucket.binary_search(&handle), present) {
         (Err(at), true) => bucket.insert(at, handle),
         (Ok(at), false) => drop(bucket.remove(at)),
         _ => {}
+    }
+    // Otherwise every id that was ever tried would keep its bucket.
+    if bucket.is_empty() {
+        buckets.remove(&key);
     }
 }

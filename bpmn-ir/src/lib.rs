@@ -26,6 +26,7 @@
 
 mod brief;
 mod changes;
+mod custom_operation;
 mod decoration;
 mod element;
 mod error;
@@ -42,6 +43,7 @@ pub mod outline;
 mod pointers;
 mod policy;
 mod problem;
+mod reclaim;
 mod reference;
 mod short_names;
 #[doc(hidden)]
@@ -56,6 +58,7 @@ mod vocabulary;
 
 pub use brief::Brief;
 pub use changes::{Change, Changes};
+pub use custom_operation::CustomOperation;
 pub use decoration::{Anchor, Decoration};
 pub use element::{Attribute, Element};
 pub use error::{HostError, ModelError};

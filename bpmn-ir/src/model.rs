@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::index::Index;
 use crate::lines::Lines;
-use crate::syntax::{Attribute, Content, Form, Namespace, Span, Tree};
+use crate::syntax::{Attribute, Content, Form, Namespace, Sizes, Span, Tree};
 use crate::{Diagram, Element, Handle, Kind, ModelError, Pool, Process, Transaction, View};
 
 /// A whole BPMN document: processes, drawings, vendor data and comments.
@@ -24,6 +24,10 @@ pub struct Model {
     lines: OnceLock<Lines>,
     pub(crate) identity: Identity,
     pub(crate) revision: Revision,
+    /// The storage that the model had before any edit, which is never freed.
+    pub(crate) original: Sizes,
+    /// The bytes of storage that were left when it was last freed.
+    pub(crate) bytes_in_use: usize,
 }
 
 impl Model {
@@ -53,7 +57,8 @@ impl Model {
 
     pub(crate) fn from_tree(tree: Tree, root: Handle) -> Self {
         let (index, lines) = Default::default();
-        Self { tree, root, index, lines, identity: Identity::fresh(), revision: Revision::fresh() }
+        let (identity, revision, original) = (Identity::fresh(), Revision::fresh(), Sizes::of(&tree));
+        Self { tree, root, index, lines, identity, revision, original, bytes_in_use: original.bytes() }
     }
 
     /// Returns the document's root, the `definitions` element.
@@ -62,10 +67,11 @@ impl Model {
     }
 
     /// Returns the element that `handle` (an element's stable key) refers to, or `None` if the model has no such
-    /// element, as for a handle from another model. A removed element is still returned: see [`Element::is_removed`].
+    /// element, as for a handle from another model. A removed element is still returned (see [`Element::is_removed`]),
+    /// until an editor with a limit on its history has dropped the step that removed it.
     #[inline]
     pub fn get(&self, handle: Handle) -> Option<Element<'_>> {
-        let node = self.tree.nodes.get(handle.index()).filter(|node| node.stamp == handle.stamp())?;
+        let node = self.tree.get(handle)?;
         (node.content.form == Form::Element).then(|| Element::new(self, handle))
     }
 
@@ -222,7 +228,7 @@ impl Revision {
 pub(crate) struct Identity(pub(crate) u64);
 
 impl Identity {
-    fn fresh() -> Self {
+    pub(crate) fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
@@ -235,7 +241,7 @@ impl Clone for Identity {
 }
 
 /// A line and column in the XML text that a model was read from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[schemars(description = "A place in the text that was read.")]
 pub struct Position {
     line: usize,

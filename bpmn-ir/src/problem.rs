@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::syntax::Tree;
 use crate::{Element, Fix, Handle, Position};
 
 /// How much a [`Problem`] matters.
@@ -28,7 +29,7 @@ impl fmt::Display for Severity {
 }
 
 /// One finding of a [`Check`](crate::Check).
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[must_use]
 pub struct Problem {
     rule: String,
@@ -39,12 +40,20 @@ pub struct Problem {
     hint: Option<String>,
     #[serde(flatten)]
     position: Option<Position>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     run: Vec<RunStep>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     fixes: Vec<Fix>,
-    #[serde(skip)]
+    /// Why fixes that the check offered are faulty, such as one that names an unknown id.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    notes: Vec<String>,
+    #[serde(skip, default = "no_element")]
     culprit: Handle,
+}
+
+/// Returns a handle for which no model has an element.
+fn no_element() -> Handle {
+    Tree::DOCUMENT
 }
 
 impl Problem {
@@ -61,6 +70,7 @@ impl Problem {
             position: culprit.position(),
             run: Vec::new(),
             fixes: Vec::new(),
+            notes: Vec::new(),
             culprit: culprit.handle(),
         }
     }
@@ -97,6 +107,12 @@ impl Problem {
         self
     }
 
+    /// Adds a remark on this validation problem, such as that a fix which was offered for it is faulty.
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
     /// Returns whether this validation problem and `other` come from the same rule and concern the same element. They
     /// may have been found before and after an edit of one BPMN model.
     pub fn is_same_as(&self, other: &Self) -> bool {
@@ -114,7 +130,7 @@ impl Problem {
     }
 
     /// Returns the [`Handle`] (the stable key in the BPMN model) of the element at which this validation problem was
-    /// found.
+    /// found. Handles are not serialized, so that of a deserialized problem refers to no element.
     pub fn culprit(&self) -> Handle {
         self.culprit
     }
@@ -152,9 +168,15 @@ impl Problem {
     pub fn fixes(&self) -> &[Fix] {
         &self.fixes
     }
+
+    /// Returns the remarks on this validation problem. An editor adds one for each fix from
+    /// [`Check::fixes`](crate::Check::fixes) that is malformed or names an unknown id, which is a fault of that check.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
 }
 
-/// Writes the problem on one line, followed by a line for its trace, if any, and a line for each fix.
+/// Writes the problem on one line, followed by a line for its trace, if any, and a line for each fix and note.
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}[{}]: {}", self.severity, self.rule, self.message)?;
@@ -164,12 +186,13 @@ impl fmt::Display for Problem {
         for (at, step) in self.run.iter().enumerate() {
             write!(out, "{}{}", if at == 0 { "\n  run: " } else { " → " }, step.text)?;
         }
-        self.fixes.iter().try_for_each(|fix| write!(out, "\n  fix: {}", fix.title()))
+        self.fixes.iter().try_for_each(|fix| write!(out, "\n  fix: {}", fix.title()))?;
+        self.notes.iter().try_for_each(|note| write!(out, "\n  note: {note}"))
     }
 }
 
 /// One step of an execution trace that demonstrates a [`Problem`], such as the trace that leads to a deadlock.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(description = "One step of a run that shows a [`Problem`].")]
 pub struct RunStep {
     text: String,

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::handle::Stamp;
 pub use crate::ids::{is_name_char, is_name_start, is_xml_char};
+use crate::reclaim::Slots;
 pub use crate::vocabulary::Vocabulary;
 use crate::{Handle, Kind, Model, Position};
 
@@ -13,7 +14,7 @@ use crate::{Handle, Kind, Model, Position};
 pub const MAX_TEXT: usize = u32::MAX as usize - 1;
 
 /// A range of the tree's text. Its length is stored plus one, so that `Option<Span>` is no larger.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span(u32, NonZeroU32);
 
 impl Span {
@@ -32,7 +33,7 @@ impl Span {
 
 /// An interned namespace name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Namespace(u32);
+pub struct Namespace(pub(crate) u32);
 
 impl Namespace {
     pub const NONE: Self = Self(0);
@@ -146,6 +147,27 @@ pub struct Tree {
     pub namespaces: Vec<Box<str>>,
     /// The stamp that new nodes get.
     pub(crate) stamp: Stamp,
+    pub(crate) slots: Slots,
+}
+
+/// The lengths of a tree's storage.
+#[derive(Clone, Copy)]
+pub(crate) struct Sizes {
+    pub(crate) nodes: usize,
+    pub(crate) attributes: usize,
+    pub(crate) text: usize,
+    pub(crate) namespaces: usize,
+}
+
+impl Sizes {
+    pub(crate) fn of(tree: &Tree) -> Self {
+        let (nodes, attributes) = (tree.nodes.len(), tree.attributes.len());
+        Self { nodes, attributes, text: tree.text.len(), namespaces: tree.namespaces.len() }
+    }
+
+    pub(crate) fn bytes(self) -> usize {
+        self.nodes * size_of::<Node>() + self.attributes * size_of::<Attribute>() + self.text
+    }
 }
 
 impl Tree {
@@ -161,6 +183,7 @@ impl Tree {
             storage: Storage::default(),
             namespaces: Namespace::BUILT_IN.map(Box::from).to_vec(),
             stamp: Stamp::DOCUMENT,
+            slots: Slots::new(),
         };
         tree.create(Content::new(Form::Document));
         tree.stamp = Stamp::fresh();
@@ -169,12 +192,24 @@ impl Tree {
 
     #[inline]
     pub fn node(&self, handle: Handle) -> &Node {
-        &self.nodes[handle.index()]
+        &self.nodes[self.slots.of(handle.index())]
+    }
+
+    /// Returns the node of a handle, unless it was freed or is of another tree.
+    #[inline]
+    pub(crate) fn get(&self, handle: Handle) -> Option<&Node> {
+        self.nodes.get(self.slots.of(handle.index())).filter(|node| node.stamp == handle.stamp())
+    }
+
+    /// Returns the index that the next node's handle gets.
+    #[inline]
+    pub(crate) fn next_index(&self) -> usize {
+        self.nodes.len() + self.slots.freed
     }
 
     #[inline]
     pub fn node_mut(&mut self, handle: Handle) -> &mut Node {
-        &mut self.nodes[handle.index()]
+        &mut self.nodes[self.slots.of(handle.index())]
     }
 
     #[inline]
@@ -220,7 +255,7 @@ impl Tree {
     pub fn create(&mut self, content: Content) -> Handle {
         let (parent, previous, next, first, last) = (None, None, None, None, None);
         self.nodes.push(Node { content, parent, previous, next, first, last, attached: true, stamp: self.stamp });
-        Handle::new(self.nodes.len() - 1, self.stamp)
+        Handle::new(self.next_index() - 1, self.stamp)
     }
 
     /// Inserts `handle` among the children of `parent`: after the child `after`, or else as the first child.

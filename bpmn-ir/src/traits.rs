@@ -54,7 +54,8 @@ pub trait Check: MaybeSend {
     }
 
     /// Returns edits that might solve `problem`, which this validator reported in `model`. An editor tries each on a
-    /// copy of the model, and offers those that remove the problem without adding another.
+    /// copy of the model, and offers those that remove the problem without adding another. One that is
+    /// malformed or names an unknown id is reported in [`Problem::notes`].
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
         let _ = (model, problem);
         Vec::new()

@@ -60,9 +60,7 @@ impl<'m> Expectation<'m> {
             let name = label(activity);
             let is_untyped = activity.kind().is_task() && self.untyped.contains(&name);
             let kind = if is_untyped { Kind::Task } else { activity.kind() };
-            // A step in a sub-process lies in that one's lane, whether or not the file lists it there.
-            let outer = || activity.ancestors().find_map(|outer| outer.cast::<FlowNode>()?.lane());
-            let lane = activity.lane().or_else(outer).map(|lane| format!(" in lane \"{}\"", label(lane)));
+            let lane = activity.enclosing_lane().map(|lane| format!(" in lane \"{}\"", label(lane)));
             facts.insert(format!("{} \"{name}\"{}", kind.name(), lane.unwrap_or_default()));
             if activity.repetition().is_some_and(|repetition| repetition.loop_kind() != LoopKind::Standard) {
                 facts.insert(format!("several instances of \"{name}\""));

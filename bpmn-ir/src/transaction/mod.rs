@@ -17,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::changes::{Step, net_effect};
 use crate::handle::Stamp;
 use crate::ids::{Style, is_xml_char, mix_text};
-use crate::syntax::{Content, MAX_TEXT, Span};
+use crate::syntax::{Content, MAX_TEXT, Sizes, Span};
 use crate::{Change, Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
 
 /// An edit of a [`Model`] that is in progress. Dropping it rolls everything back; [`Transaction::commit`] keeps it.
@@ -35,6 +35,10 @@ pub struct Transaction<'m> {
     notes: Vec<String>,
     /// The sizes of the model's storage at the start.
     sizes: Sizes,
+    /// The index of the first node that this transaction creates.
+    first_new: usize,
+    /// How many nodes the document had at the start.
+    nodes_before: usize,
     /// Whether the file writes `outgoing` and `incoming` lists.
     lists_flows: [bool; 2],
     /// Ids that must not be generated: those about to be assigned, and those freed by this transaction, since a caller
@@ -45,18 +49,8 @@ pub struct Transaction<'m> {
     seed: u64,
 }
 
-#[derive(Clone, Copy)]
-struct Sizes {
-    nodes: usize,
-    attributes: usize,
-    text: usize,
-}
-
-impl Sizes {
-    fn of(model: &Model) -> Self {
-        Self { nodes: model.tree.nodes.len(), attributes: model.tree.attributes.len(), text: model.tree.text.len() }
-    }
-}
+/// No transaction stores text once so many nodes were created. The rest of a handle's 32 bits is room to finish one.
+const MAX_NODES: usize = 4_000_000_000;
 
 impl<'m> Transaction<'m> {
     pub(crate) fn new(model: &'m mut Model) -> Self {
@@ -64,7 +58,22 @@ impl<'m> Transaction<'m> {
             [Kind::Outgoing, Kind::Incoming].map(|list| model.has(list) || !model.has(Kind::SequenceFlow));
         model.tree.stamp = Stamp::fresh();
         let (extensions, steps, effect, notes, retired, styles) = Default::default();
-        Self { sizes: Sizes::of(model), model, extensions, steps, effect, notes, lists_flows, retired, styles, seed: 0 }
+        let (sizes, first_new) = (Sizes::of(&model.tree), model.tree.next_index());
+        let (nodes_before, seed) = (model.index.nodes(&model.tree), 0);
+        Self {
+            model,
+            extensions,
+            steps,
+            effect,
+            notes,
+            sizes,
+            first_new,
+            nodes_before,
+            lists_flows,
+            retired,
+            styles,
+            seed,
+        }
     }
 
     /// Enables `extensions` (plug-ins for custom data on BPMN elements), so that this transaction can write their data
@@ -118,7 +127,7 @@ impl<'m> Transaction<'m> {
     /// Returns the changes that the transaction has made so far, without committing them.
     pub fn changes(&self) -> Changes {
         Changes {
-            list: self.effect.get_or_init(|| net_effect(&self.model.tree, &self.steps, self.sizes.nodes)).clone(),
+            list: self.effect.get_or_init(|| net_effect(&self.model.tree, &self.steps, self.first_new)).clone(),
             notes: self.notes.clone(),
             steps: self.steps.clone(),
             model: self.model.identity.0,
@@ -147,7 +156,7 @@ impl<'m> Transaction<'m> {
             changes.steps.clear();
         } else {
             self.steps.clear();
-            self.sizes = Sizes::of(self.model);
+            self.sizes = Sizes::of(&self.model.tree);
             self.model.revision = Revision::fresh();
         }
         changes.to = Some(self.model.revision);
@@ -179,7 +188,7 @@ impl<'m> Transaction<'m> {
         if let Some(character) = text.chars().find(|&c| !is_xml_char(c)) {
             return Err(ModelError::IllegalCharacter { text: text.to_owned(), character });
         }
-        if self.model.tree.text.len() + text.len() > MAX_TEXT {
+        if self.model.tree.text.len() + text.len() > MAX_TEXT || self.model.tree.next_index() > MAX_NODES {
             return Err(ModelError::Full);
         }
         self.seed = mix_text(self.seed, text);
@@ -194,6 +203,7 @@ impl Drop for Transaction<'_> {
         tree.nodes.truncate(self.sizes.nodes);
         tree.attributes.truncate(self.sizes.attributes);
         tree.text.truncate(self.sizes.text);
+        tree.namespaces.truncate(self.sizes.namespaces);
     }
 }
 

@@ -20,7 +20,9 @@ impl Transaction<'_> {
         let mut style = self.styles.get(&kind).cloned().unwrap_or_else(|| Style::among(kind, neighbours(view)));
         // The ancestors' ids go into the seed, so that two files seldom get the same id. So does the edit so
         // far, so that two branches of one file do not.
-        let start = mix(crate::ids::mix_text(self.seed, kind.name()), element.index() as u64);
+        // A handle's index counts removed nodes too, so it would give another id once the file is read again.
+        let number = element.index().checked_sub(self.first_new).map_or(0, |new| self.nodes_before + new);
+        let start = mix(crate::ids::mix_text(self.seed, kind.name()), number as u64);
         let around = view.ancestors().filter_map(Element::id).flat_map(str::bytes).take(80);
         let mut seed = around.fold(start, |seed, byte| mix(seed, byte.into()));
         let id = loop {

@@ -88,10 +88,18 @@ impl<'m> FlowNode<'m> {
             || ["isForCompensation", "triggeredByEvent"].iter().any(|flag| self.flag(flag) == Some(true))
     }
 
-    /// Returns the innermost lane that lists this node.
+    /// Returns the innermost lane that lists this node. Most files list no node that is inside a sub-process: for the
+    /// lane that such a node lies in, use [`FlowNode::enclosing_lane`].
     pub fn lane(self) -> Option<Lane<'m>> {
         let lanes = self.entries(Kind::FlowNodeRef).filter_map(|entry| entry.parent()?.cast::<Lane<'m>>());
         lanes.max_by_key(|lane| lane.ancestors().count())
+    }
+
+    /// Returns the innermost lane that this node lies in: the one that lists it, or else that of the activity to which
+    /// it is attached, or else that of the nearest sub-process around it that is in a lane.
+    pub fn enclosing_lane(self) -> Option<Lane<'m>> {
+        let of_host = || self.cast::<Event<'m>>()?.host()?.lane();
+        self.lane().or_else(of_host).or_else(|| self.ancestors().find_map(|outer| outer.cast::<Self>()?.lane()))
     }
 
     /// Returns the process that contains this node, directly or inside sub-processes.

@@ -144,6 +144,9 @@ impl Assistant {
 
     /// Prepares a request to the language model about the diagram in `editor`; await the returned [`Turn`] to send it.
     /// `text` may ask for a change, ask a question or, if the diagram is empty, describe a process to create.
+    ///
+    /// The turn borrows `editor` until it ends. To keep a shared editor free meanwhile, ask on its
+    /// [fork](Editor::fork), and accept the proposal on the editor itself.
     pub fn request<'a>(&'a self, editor: &'a mut Editor, text: impl Into<String>) -> Turn<'a> {
         Turn::new(self, editor, text.into())
     }

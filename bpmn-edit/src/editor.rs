@@ -1,10 +1,13 @@
 //! The editor, which applies an edit, adjusts the drawing, checks the result, and keeps all of it or nothing.
 
 use std::fmt;
+use std::sync::Arc;
 
 use bpmn_ir::json::{self, JsonError};
 use bpmn_ir::{Changes, Check, Extensions, Fix, Layout, Model, ModelError, Policy, Problem, Transaction};
 
+use crate::basis::BasisCache;
+use crate::history::History;
 use crate::pipeline::{Pipeline, apply_all};
 use crate::{Choices, EditError, Merge, Operation, Outcome, Proposal};
 
@@ -15,8 +18,8 @@ pub struct Editor {
     model: Model,
     pipeline: Pipeline,
     max_operations: usize,
-    done: Vec<Changes>,
-    undone: Vec<Changes>,
+    history: History,
+    basis: BasisCache,
 }
 
 impl Editor {
@@ -32,29 +35,30 @@ impl Editor {
             model,
             pipeline: Pipeline::default(),
             max_operations: Self::MAX_OPERATIONS,
-            done: Vec::new(),
-            undone: Vec::new(),
+            history: History::default(),
+            basis: BasisCache::default(),
         }
     }
 
     /// Adds a validator that runs after every edit. An edit is refused if the validator finds a new error; errors that
     /// the model had before never block an edit.
     pub fn with_check(mut self, check: impl Check + 'static) -> Self {
-        self.pipeline.checks.push(Box::new(check));
+        self.pipeline.checks.push(Arc::new(check));
         self
     }
 
     /// Sets the layout engine that adjusts the drawing after every edit. Without one, removed elements lose their
     /// shapes and new elements get none.
     pub fn with_layout(mut self, layout: impl Layout + 'static) -> Self {
-        self.pipeline.layout = Some(Box::new(layout));
+        self.pipeline.layout = Some(Arc::new(layout));
         self
     }
 
     /// Sets the editor's [`Extensions`]: plug-ins for custom data on BPMN elements, such as AI agents. Operations may
     /// then set that data under each plug-in's JSON key, and the plug-ins' validators run after every edit.
     pub fn with_extensions(mut self, extensions: Extensions) -> Self {
-        self.pipeline.extension_checks = extensions.iter().flat_map(|extension| extension.checks()).collect();
+        self.pipeline.extension_checks =
+            extensions.iter().flat_map(|extension| extension.checks()).map(Arc::from).collect();
         self.pipeline.extensions = extensions;
         self
     }
@@ -80,6 +84,36 @@ impl Editor {
         self
     }
 
+    /// Sets the most steps that can be undone. Older ones are dropped and their storage is freed, so that the editor's
+    /// memory stays bounded however many edits it makes. The handles of the model's elements stay valid. By default
+    /// every step is kept.
+    pub fn with_max_history(mut self, steps: usize) -> Self {
+        self.history.set_limit(steps);
+        self
+    }
+
+    /// Returns an editor with a copy of the model, the same settings, validators and layout engine, and no history.
+    /// Use it for slow work, such as asking a language model, while this editor stays free. A [`Proposal`] made on the
+    /// fork can be accepted here, unless the model has changed meanwhile.
+    pub fn fork(&self) -> Self {
+        Self {
+            model: self.model.clone(),
+            pipeline: self.pipeline.clone(),
+            max_operations: self.max_operations,
+            history: self.history.emptied(),
+            basis: self.basis.clone(),
+        }
+    }
+
+    /// Returns a hash of the model's elements, attributes and texts, by which a [`Proposal`] is tied to one state. It is
+    /// the same after the model is written and read again, on every platform and in every release. Comments and
+    /// formatting do not count. It detects changes, and is no defence against forgery.
+    ///
+    /// The first call after an edit takes a pass over the model.
+    pub fn basis(&self) -> String {
+        self.basis.of(&self.model)
+    }
+
     /// Returns the model with all edits so far.
     pub fn model(&self) -> &Model {
         &self.model
@@ -91,7 +125,8 @@ impl Editor {
     }
 
     /// Parses JSON text into a list of edit operations for [`Editor::apply`]. Unlike [`Operation::parse_batch`], it
-    /// also accepts custom data on elements, for the plug-ins set with [`Editor::with_extensions`].
+    /// also accepts custom data on elements and the application's own operations, as set with
+    /// [`Editor::with_extensions`].
     ///
     /// # Errors
     /// As for [`Operation::parse_batch`].
@@ -139,14 +174,16 @@ impl Editor {
 
     /// Repairs every validation problem that has exactly one working fix, except where that fix
     /// [needs the user's consent](Fix::needs_consent). All the fixes are one undo step. Returns the fixes that were
-    /// applied, and what they changed.
+    /// applied, and what they changed. The report has a note on each fix that was malformed or named an unknown id.
     ///
     /// # Errors
     /// As for [`Editor::apply`].
     pub fn fix_all(&mut self) -> Result<(Vec<Fix>, Outcome), EditError> {
-        let fixes = self.pipeline.sure_fixes(&self.model);
+        let (fixes, faults) = self.pipeline.sure_fixes(&self.model);
         let batch = self.pipeline.decode_all(&fixes)?;
-        Ok((fixes, self.commit(|tx| apply_all(tx, &batch))?))
+        let mut outcome = self.commit(|tx| apply_all(tx, &batch))?;
+        outcome.report.notes.extend(faults);
+        Ok((fixes, outcome))
     }
 
     /// Applies a list of edit operations in order, all or none, as one undo step. The model is validated only after the
@@ -179,19 +216,21 @@ impl Editor {
     /// As for [`Editor::apply`].
     pub fn propose(&mut self, batch: Vec<Operation>) -> Result<Proposal, EditError> {
         self.ensure_within_limit(&batch)?;
-        let revision = self.model.revision();
+        let basis = self.basis();
         let mut tx = self.pipeline.begin(&mut self.model);
         apply_all(&mut tx, &batch)?;
-        Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, revision })
+        Ok(Proposal { report: self.pipeline.finish(&mut tx)?, operations: batch, basis })
     }
 
     /// Returns a copy of the model with a pending edit from [`Editor::propose`] applied, to draw or compare before that
     /// edit is accepted.
     ///
     /// # Errors
-    /// [`EditError::Stale`] if the model has changed since the proposal was made.
+    /// [`EditError::Stale`] if the model has changed since the proposal was made, and otherwise as for
+    /// [`Editor::apply`], except that the result is not validated.
     pub fn preview(&self, proposal: &Proposal) -> Result<Model, EditError> {
         self.ensure_current(proposal)?;
+        self.ensure_within_limit(&proposal.operations)?;
         let mut copy = self.model.clone();
         let mut tx = self.pipeline.begin(&mut copy);
         apply_all(&mut tx, &proposal.operations)?;
@@ -200,10 +239,12 @@ impl Editor {
         Ok(copy)
     }
 
-    /// Applies a pending edit, which [`Editor::propose`] tried in a dry run, as one undo step.
+    /// Applies a pending edit, which [`Editor::propose`] tried in a dry run, as one undo step. The proposal may come
+    /// from any editor whose model had the same [basis](Editor::basis). It is validated again here.
     ///
     /// # Errors
-    /// [`EditError::Stale`] if the model has changed since the proposal was made.
+    /// [`EditError::Stale`] if the model has changed since the proposal was made, and otherwise as for
+    /// [`Editor::apply`].
     pub fn accept(&mut self, proposal: &Proposal) -> Result<Outcome, EditError> {
         self.ensure_current(proposal)?;
         self.apply(&proposal.operations)
@@ -239,18 +280,16 @@ impl Editor {
     /// Undoes the last edit, so that the file is written exactly as before it. Returns what the undo changed, or `None`
     /// if there is nothing to undo.
     pub fn undo(&mut self) -> Option<Changes> {
-        self.undone.push(self.model.revert(&self.done.pop()?).ok()?);
-        self.undone.last().cloned()
+        self.history.undo(&mut self.model)
     }
 
     /// Applies the last undone edit again. Returns what that changed, or `None` if there is nothing to redo.
     pub fn redo(&mut self) -> Option<Changes> {
-        self.done.push(self.model.revert(&self.undone.pop()?).ok()?);
-        self.done.last().cloned()
+        self.history.redo(&mut self.model)
     }
 
     fn ensure_current(&self, proposal: &Proposal) -> Result<(), EditError> {
-        if proposal.revision == self.model.revision() { Ok(()) } else { Err(EditError::Stale) }
+        if proposal.basis == self.basis() { Ok(()) } else { Err(EditError::Stale) }
     }
 
     fn ensure_within_limit(&self, batch: &[Operation]) -> Result<(), EditError> {
@@ -266,10 +305,9 @@ impl Editor {
         let mut tx = self.pipeline.begin(&mut self.model);
         edit(&mut tx)?;
         let report = self.pipeline.finish(&mut tx)?;
-        let changes = tx.commit();
+        let mut changes = tx.commit();
         if !changes.is_empty() {
-            self.undone.clear();
-            self.done.push(changes.clone());
+            self.history.record(&mut self.model, &mut changes);
         }
         Ok(Outcome { changes, report })
     }
@@ -277,6 +315,9 @@ impl Editor {
 
 impl fmt::Debug for Editor {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Editor").field("model", &self.model).field("steps", &self.done.len()).finish_non_exhaustive()
+        out.debug_struct("Editor")
+            .field("model", &self.model)
+            .field("steps", &self.history.undoable())
+            .finish_non_exhaustive()
     }
 }

@@ -9,7 +9,7 @@ use std::slice;
 use std::sync::LazyLock;
 
 use bpmn_ir::json::{self, JsonError};
-use bpmn_ir::{Check, Extensions, Fix, Model, Problem, Transaction};
+use bpmn_ir::{Check, Extensions, Fix, Model, ModelError, Problem, Transaction};
 use serde_json::Value;
 
 use crate::pipeline::{Finding, Pipeline, apply_all};
@@ -96,8 +96,11 @@ impl Pipeline {
             fixes.truncate((allowed - spent).max(ALTERNATIVES));
             spent += fixes.len();
             let copy = copy.get_or_insert_with(|| model.clone());
-            fixes.retain(|fix| trials.run(copy, *check, slice::from_ref(problem), slice::from_ref(fix)).is_some());
-            findings[at].1 = problem.clone().with_fixes(fixes);
+            let mut faults = Vec::new();
+            fixes.retain(|fix| {
+                trials.run(copy, *check, slice::from_ref(problem), slice::from_ref(fix), &mut faults).is_some()
+            });
+            findings[at].1 = faults.into_iter().fold(problem.clone().with_fixes(fixes), Problem::with_note);
             if spent >= allowed {
                 break;
             }
@@ -105,8 +108,10 @@ impl Pipeline {
         findings.into_iter().map(|(_, problem)| problem).collect()
     }
 
-    /// The fixes that have no alternative and need no consent, in an order in which each works after those before it.
-    pub(crate) fn sure_fixes(&self, model: &Model) -> Vec<Fix> {
+    /// The fixes that have no alternative and need no consent, in an order in which each works after those before it,
+    /// and a note on each faulty fix that was met.
+    pub(crate) fn sure_fixes(&self, model: &Model) -> (Vec<Fix>, Vec<String>) {
+        let mut faults = Vec::new();
         let (mut copy, mut sure, mut tries_left) = (model.clone(), Vec::new(), HashMap::new());
         let (mut findings, effort) = self.check_with_effort(&copy);
         let trials = Trials::new(self, model, effort);
@@ -116,11 +121,12 @@ impl Pipeline {
             let known = sure.len();
             for (check, problems) in by_rule(findings) {
                 let tries = tries_left.entry(problems[0].rule().to_owned()).or_insert(allowed);
-                let mut repair = Repair { trials: &trials, check, model: &mut copy, tries, done: &mut sure };
+                let mut repair =
+                    Repair { trials: &trials, check, model: &mut copy, tries, done: &mut sure, faults: &mut faults };
                 repair.all(problems);
             }
             if sure.len() == known {
-                return sure;
+                return (sure, faults);
             }
             findings = self.check(&copy);
         }
@@ -138,13 +144,15 @@ impl<'p> Trials<'p> {
         (budget.work + budget.passes * self.elements + self.work / 2) / self.work
     }
 
-    /// Applies fixes, and returns the open transaction if the problems are gone and no other has appeared.
+    /// Applies fixes, and returns the open transaction if the problems are gone and no other has appeared. If a
+    /// single fix fails through a fault of its check, a note on that is added to `faults`.
     fn run<'m>(
         &self,
         model: &'m mut Model,
         check: &dyn Check,
         problems: &[Problem],
         fixes: &[Fix],
+        faults: &mut Vec<String>,
     ) -> Option<Transaction<'m>> {
         let pipeline = self.pipeline;
         let mut tx = pipeline.begin(model);
@@ -153,8 +161,28 @@ impl<'p> Trials<'p> {
             let changes = pipeline.settle(&mut tx)?;
             Ok(remaining(tx.model(), check, problems).is_empty() && pipeline.new_problems(&mut tx, &changes).is_empty())
         };
-        helps().unwrap_or(false).then_some(tx)
+        let result = helps();
+        // Among several fixes, an earlier one may have removed the id that a later one names.
+        if let (Err(error), [fix], [problem]) = (&result, fixes, problems)
+            && is_fault_of_check(error)
+        {
+            let note = format!("the fix \"{}\" of the rule `{}` is faulty: {error}", fix.title(), problem.rule());
+            if !faults.contains(&note) {
+                faults.push(note);
+            }
+        }
+        result.unwrap_or(false).then_some(tx)
     }
+}
+
+/// Returns whether a fix failed because it was written wrongly. A candidate that merely does not suit the model is no
+/// fault, since checks offer them untried.
+fn is_fault_of_check(error: &EditError) -> bool {
+    matches!(
+        error,
+        EditError::Malformed(_)
+            | EditError::Operation { cause: ModelError::UnknownId { .. } | ModelError::Outline(_), .. }
+    )
 }
 
 /// The repair of one rule's problems.
@@ -165,6 +193,7 @@ struct Repair<'r> {
     /// How many tries are left.
     tries: &'r mut usize,
     done: &'r mut Vec<Fix>,
+    faults: &'r mut Vec<String>,
 }
 
 impl Repair<'_> {
@@ -212,7 +241,7 @@ impl Repair<'_> {
                     return;
                 }
                 *self.tries -= 1;
-                if self.trials.run(self.model, self.check, problems, slice::from_ref(&fix)).is_some() {
+                if self.trials.run(self.model, self.check, problems, slice::from_ref(&fix), self.faults).is_some() {
                     working.push(fix);
                 }
             }
@@ -226,7 +255,7 @@ impl Repair<'_> {
     /// Applies fixes for good if they work, and returns whether they did.
     fn keep(&mut self, problems: &[Problem], fixes: &[Fix]) -> bool {
         *self.tries = self.tries.saturating_sub(1);
-        let Some(tx) = self.trials.run(self.model, self.check, problems, fixes) else { return false };
+        let Some(tx) = self.trials.run(self.model, self.check, problems, fixes, self.faults) else { return false };
         tx.commit();
         self.done.extend_from_slice(fixes);
         true

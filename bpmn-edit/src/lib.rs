@@ -26,14 +26,17 @@
 //! ```
 //!
 //! An [`Editor`] runs the checks and the layout that it is given, and has none of its own. To make an edit that no
-//! operation covers, write a closure over a [`Transaction`](bpmn_ir::Transaction) and pass it to [`Editor::edit`].
+//! operation covers, write a closure over a [`Transaction`](bpmn_ir::Transaction) and pass it to [`Editor::edit`], or
+//! give it a name and a schema as a [`CustomOperation`](bpmn_ir::CustomOperation).
 
+mod basis;
 mod describe;
 mod editor;
 mod error;
 mod facts;
 mod fixes;
 mod graph;
+mod history;
 mod matching;
 mod merge;
 mod operations;

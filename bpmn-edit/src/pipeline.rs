@@ -1,17 +1,18 @@
 //! The stages that follow every edit: the layout, the checks, and the report.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use bpmn_ir::{Changes, Check, Extensions, Layout, Model, Policy, Problem, Severity, Transaction};
 
 use crate::describe::describe;
 use crate::{EditError, Operation, Report};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Pipeline {
-    pub(crate) checks: Vec<Box<dyn Check>>,
-    pub(crate) extension_checks: Vec<Box<dyn Check>>,
-    pub(crate) layout: Option<Box<dyn Layout>>,
+    pub(crate) checks: Vec<Arc<dyn Check>>,
+    pub(crate) extension_checks: Vec<Arc<dyn Check>>,
+    pub(crate) layout: Option<Arc<dyn Layout>>,
     pub(crate) extensions: Extensions,
     pub(crate) policy: Policy,
     pub(crate) allows_problems: bool,
@@ -26,7 +27,10 @@ pub(crate) fn apply_all(tx: &mut Transaction<'_>, batch: &[Operation]) -> Result
         let mut purpose = serde_json::json!(operation);
         purpose.sort_all_objects();
         tx.vary_ids(&purpose.to_string());
-        operation.apply(tx).map_err(|cause| EditError::Operation { index, function: operation.name(), cause })
+        operation.apply(tx).map_err(|cause| {
+            let custom = tx.extensions().operation(operation.function());
+            EditError::Operation { index, function: custom.map_or(operation.name(), |custom| custom.name()), cause }
+        })
     })?;
     Ok(crate::operations::tidy(tx, batch)?)
 }

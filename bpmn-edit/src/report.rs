@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use bpmn_ir::{Changes, Problem, Revision};
+use bpmn_ir::{Changes, Problem};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Difference, Operation};
 
@@ -29,11 +29,13 @@ impl Outcome {
 
 /// A pending edit: a list of operations that was tried in a dry run, with a report of what it would change.
 /// [`Editor::accept`](crate::Editor::accept) applies it.
-#[derive(Clone, Debug)]
+///
+/// It can be serialized, and accepted later by another editor that has read the same file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proposal {
     pub(crate) operations: Vec<Operation>,
-    pub(crate) revision: Revision,
     pub(crate) report: Report,
+    pub(crate) basis: String,
 }
 
 impl Proposal {
@@ -46,10 +48,15 @@ impl Proposal {
     pub fn report(&self) -> &Report {
         &self.report
     }
+
+    /// Returns the [hash of the model](crate::Editor::basis) that this pending edit was made for.
+    pub fn basis(&self) -> &str {
+        &self.basis
+    }
 }
 
 /// What an edit does, in words. It displays as a sentence for each difference, note and problem.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
     pub(crate) differences: Vec<Difference>,
     pub(crate) notes: Vec<String>,

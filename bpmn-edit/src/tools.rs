@@ -29,11 +29,13 @@ pub enum SchemaStyle {
 impl Tool {
     /// Returns one LLM tool definition for each edit operation. `style` says whether the JSON Schemas may use `$ref`,
     /// and `extensions` (plug-ins) add the keys of their custom data on BPMN elements. Those that are not
-    /// [shown](Extensions::shown), such as the engines' settings, are left out, although a call may use them.
+    /// [shown](Extensions::shown), such as the engines' settings, are left out, although a call may use them. The
+    /// application's own operations in `extensions` come last.
     pub fn all(style: SchemaStyle, extensions: &Extensions) -> Vec<Self> {
         let schema = Operation::batch_schema(&extensions.shown());
-        let options = schema["$defs"]["Operation"]["anyOf"].as_array().into_iter().flatten();
-        let tool = |(&name, option): (_, &Value)| {
+        let tool = |name: &'static str| {
+            let mut options = schema["$defs"]["Operation"]["anyOf"].as_array().into_iter().flatten();
+            let option = options.find(|option| option["properties"]["function"]["const"] == name)?;
             let mut parameters = match style {
                 SchemaStyle::Recursive => with_definitions(&option["properties"]["arguments"], &schema),
                 SchemaStyle::Flat => flatten(&option["properties"]["arguments"], &schema, 0).unwrap_or_default(),
@@ -41,9 +43,10 @@ impl Tool {
             let description = parameters.as_object_mut().and_then(|parameters| parameters.remove("description"));
             strip_hints(&mut parameters);
             let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
-            Self { name, description, parameters }
+            Some(Self { name, description, parameters })
         };
-        Operation::NAMES.iter().zip(options).map(tool).collect()
+        let custom = extensions.operations().map(|operation| operation.name());
+        Operation::NAMES.iter().copied().chain(custom).filter_map(tool).collect()
     }
 
     /// Returns the tool's name, which is that of its operation, such as `add_element`.

@@ -4,7 +4,7 @@ mod support;
 
 use std::collections::{BTreeMap, HashSet};
 
-use bpmn::edit::{Editor, Operation, ReplaceProcess};
+use bpmn::edit::{Editor, Operation, ReplaceProcess, Report};
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Element, Event, Extensions, FlowNode, Handle, Kind, Model, Problem, SequenceFlow, Severity};
 use fastrand::Rng;
@@ -182,6 +182,9 @@ fn exercise(
             meaning(&bpmn::xml::read(&written).unwrap()) == meaning(model),
             "reads back as something else: {context}"
         );
+        assert_eq!(Editor::new(bpmn::xml::read(&written).unwrap()).basis(), editor.basis(), "{context}");
+        let report = serde_json::json!(outcome.report());
+        assert_eq!(serde_json::json!(serde_json::from_value::<Report>(report.clone()).unwrap()), report, "{context}");
         assert!(!outcome.report().differences().is_empty(), "a change went untold: {context}");
         assert_eq!(vanished::unsaid(&old, model, outcome.report()), [""; 0], "vanished unsaid: {context}");
 
@@ -231,6 +234,47 @@ fn random_batches_on_random_models() {
     for function in Operation::NAMES {
         assert!(accepted.get(function).is_some_and(|&count| count >= 3), "`{function}` is hardly tried: {accepted:?}");
     }
+}
+
+/// An editor that frees storage does all that one without a limit does, for as many steps back as its limit allows.
+#[test]
+fn a_limit_on_the_history_changes_nothing_else() {
+    let elements = |editor: &Editor| editor.model().root().descendants().map(Element::handle).collect::<Vec<_>>();
+    let nodes = |editor: &Editor| bpmn::ir::syntax::tree(editor.model()).nodes.len();
+    let mut freed = 0;
+    for seed in seeds(24) {
+        let (mut rng, limit) = (Rng::with_seed(seed), seed as usize % 4);
+        let mut whole = bpmn::editor(random::model(&mut rng)).with_problems_allowed(true);
+        let mut limited = whole.fork().with_max_history(limit);
+        let (mut undoable, mut redoable) = (0, 0);
+        for round in 0..60 {
+            let (context, held) = (format!("seed {seed}, round {round}"), elements(&limited));
+            match rng.usize(..6) {
+                0 if undoable == 0 => assert!(limited.undo().is_none(), "{context}"),
+                0 => {
+                    assert!(whole.undo().unwrap().iter().eq(&limited.undo().unwrap()), "{context}");
+                    (undoable, redoable) = (undoable - 1, redoable + 1);
+                }
+                1 if redoable > 0 => {
+                    assert!(whole.redo().unwrap().iter().eq(&limited.redo().unwrap()), "{context}");
+                    (undoable, redoable) = (undoable + 1, redoable - 1);
+                }
+                _ => {
+                    let (batch, revision) = (random::batch(&mut rng, whole.model()), whole.model().revision());
+                    let reports = [&mut whole, &mut limited].map(|it| it.apply(&batch).map(|it| it.report().clone()));
+                    assert_eq!(reports[0], reports[1], "{context}");
+                    if whole.model().revision() != revision {
+                        (undoable, redoable) = (limit.min(undoable + 1), 0);
+                    }
+                }
+            }
+            assert!(bpmn::xml::write(limited.model()) == bpmn::xml::write(whole.model()), "{context}");
+            assert_eq!(elements(&limited), elements(&whole), "{context}");
+            assert!(held.iter().all(|&handle| limited.model().get(handle).is_some()), "{context}");
+        }
+        freed += usize::from(nodes(&limited) < nodes(&whole));
+    }
+    assert!(freed * 2 > seeds(24).count(), "storage was freed for only {freed} seeds");
 }
 
 #[test]

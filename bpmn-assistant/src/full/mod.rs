@@ -23,13 +23,14 @@ pub(crate) fn prompt(situation: Situation<'_>) -> Prompt {
     Prompt {
         system,
         examples: Vec::new(),
-        constraint: Constraint::Schema(Schema::new("reply", schema(situation.is_read_only))),
+        constraint: Constraint::Schema(Schema::new("reply", schema(situation.is_read_only, &extensions))),
     }
 }
 
 /// Returns a few kilobytes of prompt text that describe all edit operations and element types, including the JSON keys
-/// for custom element data that `extensions` add. Use it in a system prompt or tool description if you call a language
-/// model yourself. It leaves out the extensions that are not [shown](Extensions::shown), such as the engines'.
+/// for custom element data and the operations that `extensions` add.
+/// Use it in a system prompt or tool description if you call a language model yourself.
+/// It leaves out the extensions that are not [shown](Extensions::shown), such as the engines'.
 pub fn vocabulary(extensions: &Extensions) -> String {
     let extensions = &extensions.shown();
     let line = |tool: Tool| {
@@ -46,7 +47,12 @@ pub fn vocabulary(extensions: &Extensions) -> String {
         .iter()
         .map(|extension| format!("An element may also have \"{}\": {}\n", extension.key(), extension.schema()))
         .collect();
-    include_str!("vocabulary.txt").replace("{operations}", &operations) + &keys
+    // The text explains the arguments of the built-in operations only.
+    let parameters: String = extensions
+        .operations()
+        .map(|operation| format!("The parameters of {}: {}\n", operation.name(), operation.schema()))
+        .collect();
+    include_str!("vocabulary.txt").replace("{operations}", &operations) + &keys + &parameters
 }
 
 /// The schema of a reply's top level only. The schemas of all arguments would cost more tokens than the rest of the
@@ -54,10 +60,12 @@ pub fn vocabulary(extensions: &Extensions) -> String {
 ///
 /// Some servers sort a schema's keys, so the order in which they should be written is also their alphabetical order.
 /// That is why an operation has `parameters` here: `arguments` would have to be written before the `function` is chosen.
-fn schema(is_read_only: bool) -> Value {
+fn schema(is_read_only: bool, extensions: &Extensions) -> Value {
+    let custom = extensions.operations().map(|operation| operation.name());
+    let names: Vec<_> = Operation::NAMES.iter().copied().chain(custom).collect();
     let operation = json!({
         "type": "object",
-        "properties": {"function": {"type": "string", "enum": Operation::NAMES}, "parameters": {"type": "object"}},
+        "properties": {"function": {"type": "string", "enum": names}, "parameters": {"type": "object"}},
         "required": ["function", "parameters"],
         "additionalProperties": false,
     });
@@ -130,7 +138,7 @@ pub(crate) fn read(situation: Situation<'_>, value: Value) -> Result<Reply, Reje
 
 /// Puts a reply into the form of [`schema`], and checks all of it except the operations and the outline.
 fn checked_envelope(value: Value) -> Result<Value, Rejection> {
-    let mut envelope = schema(false);
+    let mut envelope = schema(false, &Extensions::new());
     (envelope["required"], envelope["properties"]["operations"]["items"]) = (json!([]), json!({}));
     let mut value = wrapped(value);
     if let Some(reply) = value.as_object_mut() {

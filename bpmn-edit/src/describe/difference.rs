@@ -3,14 +3,14 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::sentence::sentence;
 use crate::FieldChange;
 
 /// One way in which a diagram differs from an earlier one. It displays as a sentence, which indented lines may
 /// follow: the settings of an added or removed element, or the lines of a long text that changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Difference {
     kind: DifferenceKind,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -23,12 +23,12 @@ pub struct Difference {
     #[serde(skip_serializing_if = "Option::is_none")]
     element: Option<String>,
     // Never empty. This keeps the key optional in TypeScript, where released programs may build a difference.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     fields: Vec<FieldChange>,
 }
 
 /// The kind of change that a [`Difference`] describes. Differences are reported in the order of these variants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(description = "The sorts of [`Difference`], in the order in which they are told.")]
 #[non_exhaustive]

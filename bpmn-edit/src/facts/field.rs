@@ -1,15 +1,15 @@
 //! The public form of a changed field: which field it is, and its old and new values.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The old and new values of one field of a BPMN element, as part of a [`Difference`](crate::Difference).
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct FieldChange {
     field: Field,
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     path: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     keyed_path: String,
     old: Vec<FieldValue>,
     new: Vec<FieldValue>,
@@ -22,7 +22,7 @@ pub struct FieldChange {
 impl Eq for FieldChange {}
 
 /// A property of a BPMN element, or of its drawing, in which two models can differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Field {
@@ -103,7 +103,7 @@ pub enum Field {
 }
 
 /// One value that a [`Field`] of a BPMN element has in the old or the new model.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 #[non_exhaustive]
 pub enum FieldValue {

@@ -63,7 +63,9 @@ macro_rules! arguments {
 use std::sync::LazyLock;
 
 use bpmn_ir::json::{self, JsonError};
-use bpmn_ir::{Element, Extensions, Handle, Model, ModelError, Transaction};
+use bpmn_ir::{Element, Extensions, Fix, Handle, Model, ModelError, Transaction};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::facts::owner;
@@ -78,12 +80,25 @@ macro_rules! operations {
         /// One change to a diagram.
         ///
         /// Its wire form is `{"function": "add_element", "arguments": {…}}`.
-        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
         #[serde(tag = "function", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
         #[non_exhaustive]
         #[allow(clippy::large_enum_variant, reason = "batches are short, and boxes would show in every match")]
         pub enum Operation {
             $(#[doc = concat!("The `", stringify!($module), "` operation: see [`", stringify!($name), "`].")] #[schemars(description = "")] $name($name),)*
+            /// A call of an application's own operation: see [`CustomCall`].
+            #[serde(untagged)]
+            #[schemars(skip, !untagged)]
+            Custom(CustomCall),
+        }
+
+        /// Deserializes the built-in operations. With an untagged variant, serde would report every fault as "no
+        /// variant matches".
+        #[derive(Deserialize)]
+        #[serde(remote = "Operation", tag = "function", content = "arguments", rename_all = "snake_case", deny_unknown_fields)]
+        #[allow(clippy::large_enum_variant, reason = "it is never built")]
+        enum BuiltIn {
+            $($name($name),)*
         }
 
         $(impl From<$name> for Operation {
@@ -106,10 +121,12 @@ macro_rules! operations {
                 }
             }
 
-            /// Returns the operation's `function` name in JSON, such as `add_element`.
+            /// Returns a built-in operation's `function` name in JSON, such as `add_element`, and `custom` for any of an
+            /// application's own. [`Operation::function`] gives the names of those too.
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$name(_) => stringify!($module),)*
+                    Self::Custom(_) => "custom",
                 }
             }
 
@@ -122,6 +139,7 @@ macro_rules! operations {
             pub fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
                 match self {
                     $(Self::$name(operation) => operation.apply(tx),)*
+                    Self::Custom(call) => call.apply(tx),
                 }
             }
         }
@@ -132,6 +150,7 @@ mod add_branch;
 mod add_element;
 mod attach_event;
 mod connect;
+mod custom;
 mod delete_element;
 mod disconnect;
 mod extract_subprocess;
@@ -190,9 +209,50 @@ operations! {
     @unlisted sort_children::SortChildren,
 }
 
+pub use custom::CustomCall;
 pub(crate) use tidy::tidy;
 
+impl From<CustomCall> for Operation {
+    fn from(call: CustomCall) -> Self {
+        Self::Custom(call)
+    }
+}
+
+impl<'de> Deserialize<'de> for Operation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let call = Value::deserialize(deserializer)?;
+        let is_custom = call["function"].as_str().is_some_and(|name| name.starts_with("x_"));
+        let operation =
+            if is_custom { CustomCall::deserialize(call).map(Self::Custom) } else { BuiltIn::deserialize(call) };
+        operation.map_err(D::Error::custom)
+    }
+}
+
 impl Operation {
+    /// Returns the operation's `function` name in JSON, whether it is built in or an application's own.
+    pub fn function(&self) -> &str {
+        match self {
+            Self::Custom(call) => &call.function,
+            _ => self.name(),
+        }
+    }
+
+    /// Creates a [`Fix`] for a validation problem from typed operations. `title` tells the user what it does.
+    ///
+    /// ```
+    /// use bpmn_edit::{Operation, RenameId};
+    ///
+    /// let fix = Operation::fix("call it `first`", [RenameId::new("1st", "first")]);
+    /// assert_eq!(fix.operations()[0]["function"], "rename_id");
+    /// ```
+    pub fn fix(title: impl Into<String>, operations: impl IntoIterator<Item = impl Into<Self>>) -> Fix {
+        let mut fix = Fix::new(title);
+        for operation in operations.into_iter().map(Into::into) {
+            fix = fix.with_operation(operation.function(), serde_json::json!(operation)["arguments"].take());
+        }
+        fix
+    }
+
     /// Parses edit operations from JSON text: an array of operations, or a single one. To accept the custom data of
     /// plug-ins on elements too, use [`Editor::parse_batch`](crate::Editor::parse_batch).
     ///
@@ -204,7 +264,8 @@ impl Operation {
     }
 
     /// Decodes edit operations from a JSON value: an array of operations, or a single one. Elements in them may carry
-    /// the custom data of `extensions` (plug-ins), each under its JSON key.
+    /// the custom data of `extensions` (plug-ins), each under its JSON key, and the application's own operations in
+    /// `extensions` may be called.
     ///
     /// # Errors
     /// As for [`Operation::parse_batch`].
@@ -217,7 +278,7 @@ impl Operation {
     }
 
     /// Returns the JSON Schema of an array of edit operations, including the keys for custom data that `extensions`
-    /// (plug-ins) add to BPMN elements.
+    /// (plug-ins) add to BPMN elements, and the application's own operations that they hold.
     pub fn batch_schema(extensions: &Extensions) -> Value {
         static SCHEMA: LazyLock<Value> = LazyLock::new(json::schema_of::<Vec<Operation>>);
         let mut schema = SCHEMA.clone();
@@ -225,6 +286,9 @@ impl Operation {
         // The arguments of `replace_process` are an outline's top level.
         let at = Self::NAMES.iter().position(|name| *name == "replace_process").unwrap_or_default();
         extensions.extend_wide_schema(&mut schema["$defs"]["Operation"]["anyOf"][at]["properties"]["arguments"]);
+        if let Some(options) = schema["$defs"]["Operation"]["anyOf"].as_array_mut() {
+            options.extend(extensions.operations().map(custom::call_schema));
+        }
         schema
     }
 }

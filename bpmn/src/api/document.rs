@@ -1,6 +1,8 @@
 //! An open diagram.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::Hasher;
+
+use siphasher::sip::SipHasher13;
 
 use super::{Error, ErrorKind, Options};
 use crate::edit::{Choices, Editor, Merge, Outcome};
@@ -13,7 +15,7 @@ use crate::layout::AutoLayout;
 /// the [`Options`] that all its calls follow.
 #[derive(Debug)]
 pub struct Document {
-    editor: Editor,
+    pub(super) editor: Editor,
     pub(super) options: Options,
 }
 
@@ -154,10 +156,14 @@ impl Document {
         Ok(crate::picture(self.model(), &renderer.with_highlight(ids(highlight)?, Highlight::tint(Color::BLUE)))?)
     }
 
-    /// A hash of the file, which ties a proposal to the state that it was made for.
-    pub(super) fn fingerprint(&self) -> String {
-        // Stored proposals carry this hash, so the length goes in as 32 bits on every platform.
-        let (bytes, mut hasher) = (crate::xml::write(self.model()), DefaultHasher::new());
+    /// Returns whether a proposal with this `basis` was made for the diagram as it is now.
+    pub(super) fn has_basis(&self, basis: &str) -> bool {
+        basis == self.editor.basis() || basis == self.hash_of_bytes()
+    }
+
+    /// The basis that proposals of the first release carry: SipHash-1-3 of the file's length and bytes.
+    fn hash_of_bytes(&self) -> String {
+        let (bytes, mut hasher) = (crate::xml::write(self.model()), SipHasher13::new());
         hasher.write(&(bytes.len() as u32).to_le_bytes());
         hasher.write(&bytes);
         format!("{:016x}", hasher.finish())

@@ -23,6 +23,7 @@ use crate::xml::Reader;
 pub struct Options {
     reader: Reader,
     max_operations: usize,
+    max_history: Option<usize>,
     budget: Option<usize>,
     policy: Policy,
     allows_problems: bool,
@@ -46,7 +47,16 @@ impl Options {
         let extensions = extensions.with(Engines::new());
         let (reader, max_operations) = (Reader::new(), Editor::MAX_OPERATIONS);
         let (policy, external) = (Policy::new(), Vec::new());
-        Self { reader, max_operations, budget: None, policy, allows_problems: false, extensions, external }
+        Self {
+            reader,
+            max_operations,
+            max_history: None,
+            budget: None,
+            policy,
+            allows_problems: false,
+            extensions,
+            external,
+        }
     }
 
     /// Sets the reader that parses BPMN files, and with it the limits on a file's size and XML nesting depth.
@@ -58,6 +68,11 @@ impl Options {
     /// default is [`Editor::MAX_OPERATIONS`].
     pub fn with_max_operations(self, max_operations: usize) -> Self {
         Self { max_operations, ..self }
+    }
+
+    /// Sets the most steps that can be undone, as [`Editor::with_max_history`] does. By default every step is kept.
+    pub fn with_max_history(self, steps: usize) -> Self {
+        Self { max_history: Some(steps), ..self }
     }
 
     /// Sets the most states that the soundness check (the search for deadlocks and similar faults) explores in a
@@ -150,6 +165,10 @@ impl Options {
             true => Editor::new(model).with_check(Advisory(Rules::new())).with_check(Advisory(soundness)),
             false => Editor::new(model).with_check(Rules::new()).with_check(soundness),
         };
+        let editor = match self.max_history {
+            Some(steps) => editor.with_max_history(steps),
+            None => editor,
+        };
         editor
             .with_layout(AutoLayout::new())
             .with_extensions(self.extensions.clone())
@@ -183,6 +202,7 @@ impl Options {
             self.external.extend(names.into_iter().map(|name| (kind, name)));
         }
         self.max_operations = given.max_operations.unwrap_or(self.max_operations);
+        self.max_history = given.max_history.or(self.max_history);
         self.budget = given.budget.or(self.budget);
         self.allows_problems = given.allow_problems.unwrap_or(self.allows_problems);
         given
@@ -223,6 +243,8 @@ pub(super) struct OpenOptions {
     max_depth: Option<usize>,
     /// The most operations in a batch. It is 10,000 if left out.
     max_operations: Option<usize>,
+    /// The most steps that can be undone. With a limit, memory stays bounded. Every step is kept if it is left out.
+    max_history: Option<usize>,
     /// The most states that a soundness search visits before it says "undecided". It is 100,000 if left out.
     budget: Option<usize>,
     engine: Option<EngineName>,

@@ -108,7 +108,8 @@ pub(super) struct Proposal {
 }
 
 impl Proposal {
-    pub(super) fn of(proposal: &edit::Proposal, basis: String) -> Self {
+    pub(super) fn of(proposal: &edit::Proposal) -> Self {
+        let basis = proposal.basis().to_owned();
         Self { operations: proposal.operations().to_vec(), report: proposal.report().clone(), basis }
     }
 }

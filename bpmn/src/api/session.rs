@@ -93,7 +93,7 @@ impl Session {
                 Response::Brief { text, notes }
             }
             Request::Apply { diagram, operations, basis } => self.edit(&diagram, |document| {
-                if basis.is_some_and(|basis| basis != document.fingerprint()) {
+                if basis.is_some_and(|basis| !document.has_basis(&basis)) {
                     return Err(EditError::Stale.into());
                 }
                 let batch = Operation::decode_batch(&operations.0, document.options.extensions())?;
@@ -102,7 +102,7 @@ impl Session {
             Request::Propose { diagram, operations } => {
                 let document = self.document(&diagram)?;
                 let batch = Operation::decode_batch(&operations.0, document.options.extensions())?;
-                Response::Proposal(Proposal::of(&document.editor().propose(batch)?, document.fingerprint()))
+                Response::Proposal(Proposal::of(&document.editor().propose(batch)?))
             }
             Request::Undo { diagram } => self.step(&diagram, Editor::undo)?,
             Request::Redo { diagram } => self.step(&diagram, Editor::redo)?,

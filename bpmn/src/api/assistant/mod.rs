@@ -38,15 +38,15 @@ impl Turns {
             assistant = assistant.with_max_reply_bytes(bytes);
         }
         // The model is held to a sound result, whatever the host allows itself.
-        let mut editor = document.options.editor(document.model().clone()).with_problems_allowed(false);
-        let (outbox, basis) = (mailbox.clone(), document.fingerprint());
+        let mut editor = document.editor.fork().with_problems_allowed(false);
+        let outbox = mailbox.clone();
         let work = async move {
             let listener = |progress| outbox.lock().events.extend(Progress::of(progress).map(TurnEvent::Progress));
             let turn = assistant.request(&mut editor, asked.text).with_conversation(&mut conversation);
             let turn = images.into_iter().fold(turn.with_listener(listener), |turn, image| turn.with_image(image));
             let answer = if asked.read_only == Some(true) { turn.read_only() } else { turn }.await?;
             let conversation = serde_json::to_string(&conversation)?;
-            Ok(TurnEvent::Done { answer: Answer::of(&answer, basis), conversation })
+            Ok(TurnEvent::Done { answer: Answer::of(&answer), conversation })
         };
         self.0.insert(name.clone(), (Box::pin(work), mailbox));
         self.resume(&name, None)

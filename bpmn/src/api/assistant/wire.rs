@@ -196,11 +196,11 @@ pub(crate) struct Answer {
 }
 
 impl Answer {
-    pub(super) fn of(answer: &assistant::Answer, basis: String) -> Self {
+    pub(super) fn of(answer: &assistant::Answer) -> Self {
         Self {
             kind: answer.kind(),
             text: answer.text().to_owned(),
-            proposal: answer.proposal().map(|proposal| Proposal::of(proposal, basis)),
+            proposal: answer.proposal().map(Proposal::of),
             notes: answer.notes().to_vec(),
             calls: answer.calls(),
             usage: Usage { input_tokens: answer.usage().input_tokens(), output_tokens: answer.usage().output_tokens() },

@@ -1,4 +1,5 @@
-//! A rename through the ready-made editor, checks and drawing included, in a small and in a large model.
+//! A rename through the ready-made editor, checks and drawing included, in a small and in a large model, and what
+//! a proposal and a fork cost on top.
 
 use bpmn::edit::UpdateElement;
 use bpmn::ir::outline::Step;
@@ -42,4 +43,17 @@ fn rename(bencher: divan::Bencher<'_, '_>, tasks: usize) {
     bencher
         .with_inputs(|| batch.borrow_mut()())
         .bench_local_refs(|batch| editor.apply(batch).expect("a rename succeeds"));
+}
+
+/// The first proposal after an edit hashes the model, which this measures alone.
+#[divan::bench(args = [300, 30_000], sample_count = 20, sample_size = 1)]
+fn basis(bencher: divan::Bencher<'_, '_>, tasks: usize) {
+    let model = chain(tasks).expect("a chain is a legal model");
+    bencher.with_inputs(|| bpmn::edit::Editor::new(model.clone())).bench_local_refs(|editor| editor.basis());
+}
+
+#[divan::bench(args = [300, 30_000], sample_count = 20, sample_size = 1)]
+fn fork(bencher: divan::Bencher<'_, '_>, tasks: usize) {
+    let editor = bpmn::editor(chain(tasks).expect("a chain is a legal model"));
+    bencher.bench_local(|| editor.fork());
 }

@@ -1,19 +1,43 @@
-//! An operation of one's own: a second person confirms a task. It is drawn, checked and undone like ours.
+//! An operation of one's own: a second person confirms a task. It is drawn, checked and undone like ours, and works in
+//! batches, tools, fixes and the assistant.
 
-use bpmn::edit::{AddElement, Operation};
+use bpmn::api::Options;
+use bpmn::edit::{AddElement, Operation, SchemaStyle, Tool};
 use bpmn::ir::outline::Step;
-use bpmn::ir::{Kind, ModelError, Task, Transaction};
+use bpmn::ir::{CustomOperation, Kind, ModelError, Task, Transaction};
+use serde_json::{Value, json};
 
-fn require_four_eyes(tx: &mut Transaction<'_>, id: &str) -> Result<(), ModelError> {
-    let task: Task<'_> = tx.model().find(id)?.expect()?;
-    let (handle, label) = (task.handle(), format!("Confirm: {}", task.label().unwrap_or(id)));
-    tx.set_documentation(handle, "A second person confirms this.")?;
-    Operation::from(AddElement::new(Step::new(Kind::UserTask).with_label(label)).after(id)).apply(tx)
+struct RequireFourEyes;
+
+impl CustomOperation for RequireFourEyes {
+    fn name(&self) -> &'static str {
+        "x_require_four_eyes"
+    }
+
+    fn description(&self) -> &str {
+        "Has a second person confirm a task."
+    }
+
+    fn schema(&self) -> Value {
+        let properties = json!({"task_id": {"type": "string"}});
+        json!({"type": "object", "properties": properties, "required": ["task_id"], "additionalProperties": false})
+    }
+
+    fn apply(&self, tx: &mut Transaction<'_>, arguments: &Value) -> Result<(), ModelError> {
+        let id = arguments["task_id"].as_str().unwrap_or_default();
+        let task: Task<'_> = tx.model().find(id)?.expect()?;
+        let (handle, label) = (task.handle(), format!("Confirm: {}", task.label().unwrap_or(id)));
+        tx.set_documentation(handle, "A second person confirms this.")?;
+        Operation::from(AddElement::new(Step::new(Kind::UserTask).with_label(label)).after(id)).apply(tx)
+    }
 }
 
 fn report() -> Result<String, Box<dyn std::error::Error>> {
-    let mut editor = bpmn::editor(bpmn::xml::read_str(include_str!("../../examples/order.bpmn"))?);
-    Ok(editor.edit(|tx| require_four_eyes(tx, "check"))?.report().to_string())
+    let extensions = Options::new().extensions().clone().try_with_operation(RequireFourEyes)?;
+    let tool = Tool::all(SchemaStyle::Flat, &extensions).pop().ok_or("there is no tool")?;
+    let model = bpmn::xml::read_str(include_str!("../../examples/order.bpmn"))?;
+    let mut editor = Options::new().with_extensions(extensions).editor(model);
+    Ok(editor.call_tool(tool.name(), &json!({"task_id": "check"}))?.report().to_string())
 }
 
 #[allow(clippy::print_stdout, reason = "an example shows its result")]

@@ -1,5 +1,7 @@
 //! A rule of one's own, with a fix: no step may be done by hand.
 
+use bpmn::edit::{Operation, UpdateElement};
+use bpmn::ir::outline::Step;
 use bpmn::ir::{Check, Fix, Kind, Model, Problem, Severity, Task};
 use serde_json::json;
 
@@ -15,9 +17,9 @@ impl Check for NoManualTasks {
     }
 
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
-        let id = model.get(problem.culprit()).and_then(|task| task.address());
-        let retype = json!({"new_element": {"id": id, "type": "userTask"}});
-        vec![Fix::new("make it a user task").with_operation("update_element", retype)]
+        let Some(id) = model.get(problem.culprit()).and_then(|task| task.address()) else { return Vec::new() };
+        let retype = UpdateElement::new(Step::new(Kind::UserTask).with_id(id));
+        vec![Operation::fix("make it a user task", [retype])]
     }
 }
 

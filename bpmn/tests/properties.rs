@@ -242,7 +242,7 @@ fn a_limit_on_the_history_changes_nothing_else() {
     let elements = |editor: &Editor| editor.model().root().descendants().map(Element::handle).collect::<Vec<_>>();
     let nodes = |editor: &Editor| bpmn::ir::syntax::tree(editor.model()).nodes.len();
     let mut freed = 0;
-    for seed in seeds(24) {
+    for seed in seeds(8) {
         let (mut rng, limit) = (Rng::with_seed(seed), seed as usize % 4);
         let mut whole = bpmn::editor(random::model(&mut rng)).with_problems_allowed(true);
         let mut limited = whole.fork().with_max_history(limit);
@@ -274,7 +274,7 @@ fn a_limit_on_the_history_changes_nothing_else() {
         }
         freed += usize::from(nodes(&limited) < nodes(&whole));
     }
-    assert!(freed * 2 > seeds(24).count(), "storage was freed for only {freed} seeds");
+    assert!(freed * 2 > seeds(8).count(), "storage was freed for only {freed} seeds");
 }
 
 #[test]

@@ -52,6 +52,7 @@ const ARROWS: &[(&str, &[&str])] = &[
     ),
     ("bpmn-cli", &["bpmn"]),
     ("bpmn-wasm", &["bpmn"]),
+    ("bpmn-python", &["bpmn"]),
     ("bpmn-modeler", &["bpmn", "bpmn-cli"]),
     ("bpmn-bindgen", &[]),
     ("bpmn-benches", &[]),
@@ -89,6 +90,12 @@ fn the_libraries_bring_no_runtime_no_http_client_and_no_ordered_maps() {
 }
 
 #[test]
+fn the_workspace_builds_without_python() {
+    let tree = cargo("tree -p bpmn-python -e normal,build --prefix none");
+    assert!(tree.contains("bpmn-edit") && !tree.contains("pyo3"), "{tree}");
+}
+
+#[test]
 fn no_core_crate_knows_the_agentic_extension() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let may_know = [
@@ -96,6 +103,7 @@ fn no_core_crate_knows_the_agentic_extension() {
         "bpmn-agentic",
         "bpmn-cli",
         "bpmn-wasm",
+        "bpmn-python",
         "bpmn-modeler",
         "bpmn-bindgen",
         "bpmn-benches",

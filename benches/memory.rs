@@ -24,12 +24,12 @@ fn edit(mut editor: Editor, edits: usize) {
     }
 }
 
-#[divan::bench(args = [2_000, 20_000], sample_count = 1, sample_size = 1)]
+#[divan::bench(args = [2_000, 10_000], sample_count = 1, sample_size = 1)]
 fn whole_history(edits: usize) {
     edit(order(), edits);
 }
 
-#[divan::bench(args = [2_000, 20_000], consts = [0, 100], sample_count = 1, sample_size = 1)]
+#[divan::bench(args = [2_000, 10_000], consts = [0, 100], sample_count = 1, sample_size = 1)]
 fn limited_history<const STEPS: usize>(edits: usize) {
     edit(order().with_max_history(STEPS), edits);
 }

@@ -84,8 +84,11 @@ class Assistant:
             "maxReplyBytes": self.max_reply_bytes,
             "capabilities": self.capabilities or {},
         }
-        if saved := options.get("conversation", Conversation()).saved:
-            question["conversation"] = saved
+        conversation = options.get("conversation") or Conversation()
+        if not isinstance(conversation, Conversation):
+            raise MalformedError("give a `Conversation`; to continue a saved one, pass its text to that class")
+        if conversation.saved:
+            question["conversation"] = conversation.saved
         return Turn(question, options.get("on_progress"))
 
 

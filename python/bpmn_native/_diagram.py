@@ -36,12 +36,12 @@ class Diagram:
     def __init__(self, content: bytes | str, **options: Unpack[Options]) -> None:
         """Reads BPMN XML: the bytes of a file in the encoding that it names, or text that is decoded already."""
         self._start(options)
-        if isinstance(content, str):
+        if isinstance(content, str) and "<" in content:
             self._send("open", xml=content, options=wire_options(options))
         elif isinstance(content, bytes | bytearray | memoryview):
             self._session.open(NAME, bytes(content), options)
         else:
-            raise MalformedError("give the bytes of a BPMN file or its text, or give its path to `Diagram.open`")
+            raise MalformedError("give the bytes of a BPMN file or its XML, or give its path to `Diagram.open`")
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], **options: Unpack[Options]) -> Self:

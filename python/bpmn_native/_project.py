@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from ._diagram import Diagram, session_with
+from ._errors import MalformedError
 from .types import Found, Plan, ProjectChange, ProjectCheck, Query
 
 
@@ -12,6 +13,8 @@ class Project:
 
     def __init__(self, diagrams: Mapping[str, Diagram], resources: Mapping[str, str] | None = None) -> None:
         """Takes the diagrams, and the texts of `.dmn` and `.form` files, each under its path."""
+        if not isinstance(diagrams, Mapping):
+            raise MalformedError("give the diagrams as a mapping from their paths")
         self._session = session_with(diagrams)
         self._files = {"diagrams": list(diagrams), "resources": dict(resources or {})}
 

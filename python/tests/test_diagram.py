@@ -124,10 +124,16 @@ class Errors(unittest.TestCase):
         # Untyped, as in a program that no type checker has seen.
         module: Any = bpmn
         diagram = module.Diagram.open(ORDER)
+        ask = module.Assistant(str).ask
         circle: list[object] = []
         circle.append(circle)
         cases: list[tuple[str, Any]] = [
             ("Diagram.open", lambda: module.Diagram(ORDER)),
+            ("Diagram.open", lambda: module.Diagram("order.bpmn")),
+            ("mapping from their paths", lambda: module.Project([diagram])),
+            ("give a `Conversation`", lambda: ask(diagram, "why?", conversation="{}")),
+            ("conversation cannot be read", lambda: ask(diagram, "why?", conversation=bpmn.Conversation("lost"))),
+            ("no option `readonly`", lambda: ask(diagram, "why?", readonly=True)),
             ("no option `engin`", lambda: module.Diagram.open(ORDER, engin="camunda8")),
             ("did you mean `camunda8`", lambda: module.Diagram.open(ORDER, engine="camunda-8")),
             ("did you mean `connect`", lambda: diagram.call_tool("conect", {})),

@@ -29,8 +29,9 @@ impl Turns {
     /// Works on a copy, so that the document can be edited meanwhile.
     pub(super) fn ask(&mut self, name: String, document: &Document, asked: Question) -> Result<Vec<TurnEvent>, Error> {
         let mailbox = Mailbox::default();
-        let mut conversation: Conversation =
-            asked.conversation.as_deref().map(serde_json::from_str).transpose()?.unwrap_or_default();
+        let unreadable = |error| Error::new(ErrorKind::Malformed, format!("the conversation cannot be read: {error}"));
+        let saved = asked.conversation.as_deref().map(serde_json::from_str::<Conversation>);
+        let mut conversation = saved.transpose().map_err(unreadable)?.unwrap_or_default();
         let images: Vec<_> = asked.images.iter().flatten().map(wire::Image::decode).collect::<Result<_, _>>()?;
         let capabilities = asked.capabilities.unwrap_or_default().into();
         let mut assistant = Assistant::new(Relay { mailbox: mailbox.clone(), capabilities });

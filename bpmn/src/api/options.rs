@@ -25,6 +25,7 @@ use crate::xml::Reader;
 pub struct Options {
     reader: Reader,
     max_operations: usize,
+    max_history: Option<usize>,
     budget: Option<usize>,
     policy: Policy,
     allows_problems: bool,
@@ -49,8 +50,19 @@ impl Options {
         let extensions = extensions.with(crate::agentic::Agentic::new());
         let extensions = extensions.with(Engines::new());
         let (reader, max_operations) = (Reader::new(), Editor::MAX_OPERATIONS);
-        let (policy, allows_problems, budget, external, host, custom_rules) = Default::default();
-        Self { reader, max_operations, budget, policy, allows_problems, extensions, external, host, custom_rules }
+        let (policy, allows_problems, budget, max_history, external, host, custom_rules) = Default::default();
+        Self {
+            reader,
+            max_operations,
+            budget,
+            max_history,
+            policy,
+            allows_problems,
+            extensions,
+            external,
+            host,
+            custom_rules,
+        }
     }
 
     /// Sets the reader that parses BPMN files, and with it the limits on a file's size and XML nesting depth.
@@ -62,6 +74,11 @@ impl Options {
     /// default is [`Editor::MAX_OPERATIONS`].
     pub fn with_max_operations(self, max_operations: usize) -> Self {
         Self { max_operations, ..self }
+    }
+
+    /// Sets the most steps that can be undone, as [`Editor::with_max_history`] does. By default every step is kept.
+    pub fn with_max_history(self, steps: usize) -> Self {
+        Self { max_history: Some(steps), ..self }
     }
 
     /// Sets the most states that the soundness check (the search for deadlocks and similar faults) explores in a
@@ -154,6 +171,7 @@ impl Options {
             true => Editor::new(model).with_check(Advisory(Rules::new())).with_check(Advisory(soundness)),
             false => Editor::new(model).with_check(Rules::new()).with_check(soundness),
         };
+        let editor = self.max_history.into_iter().fold(editor, Editor::with_max_history);
         self.host_rules()
             .into_iter()
             .fold(editor, Editor::with_check)
@@ -193,6 +211,7 @@ impl Options {
             self.external.extend(names.into_iter().map(|name| (kind, name)));
         }
         self.max_operations = given.max_operations.unwrap_or(self.max_operations);
+        self.max_history = given.max_history.or(self.max_history);
         self.budget = given.budget.or(self.budget);
         self.allows_problems = given.allow_problems.unwrap_or(self.allows_problems);
         given
@@ -272,6 +291,8 @@ pub(super) struct OpenOptions {
     max_depth: Option<usize>,
     /// The most operations in a batch. It is 10,000 if left out.
     max_operations: Option<usize>,
+    /// The most steps that can be undone. With a limit, memory stays bounded. Every step is kept if it is left out.
+    max_history: Option<usize>,
     /// The most states that a soundness search visits before it says "undecided". It is 100,000 if left out.
     budget: Option<usize>,
     engine: Option<EngineName>,

@@ -217,7 +217,7 @@ fn name(element: Element<'_>) -> String {
     element.label().map_or_else(|| kind(element), one_line)
 }
 
-/// An element's type, with an event's trigger and time.
+/// An element's type, with an event's trigger.
 fn kind(element: Element<'_>) -> String {
     let trigger = element.cast::<Event<'_>>().and_then(|event| event.triggers().next());
     let trigger = trigger.map(|it| it.kind().to_string().replace("event definition", "")).unwrap_or_default();

@@ -200,7 +200,7 @@ impl Lowering<'_> {
     }
 }
 
-/// What a timer event waits for, as the file says it. It is empty if the timer has no time yet.
+/// What a timer event waits for, as the file says it, if it has a time of this kind.
 fn time_of(event: Element<'_>, kind: TimerKind) -> Option<String> {
     let trigger = event.cast::<Event<'_>>()?.trigger(Kind::TimerEventDefinition)?;
     trigger.timer().filter(|(own, _)| *own == kind).map(|(_, time)| time.trim().to_owned())

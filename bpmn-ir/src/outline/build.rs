@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::handover;
 use super::plan::{Flow, InLane, Node, Parent, Plan, Target, id_path};
 use super::read::{branch_of, fields_of};
 use super::reconcile::{match_nodes, patch};
@@ -353,7 +354,11 @@ impl<'b> Builder<'b, '_> {
     fn remove_the_rest(&mut self) -> Result<(), ModelError> {
         let kept: FxHashSet<_> = self.handles.iter().collect();
         let earlier = self.earlier.iter().flat_map(|earlier| &earlier.handles);
-        self.tx.remove_all(earlier.filter(|handle| !kept.contains(handle)).copied())
+        let rest: Vec<_> = earlier.filter(|handle| !kept.contains(handle)).copied().collect();
+        match self.plan.only_process {
+            Some(process) => handover::remove_all_but(self.tx, self.handles[process], &rest),
+            None => self.tx.remove_all(rest),
+        }
     }
 
     /// Reorders lanes and pools to match the plan. Unlike that of flow nodes, their order matters: it is how they are

@@ -69,6 +69,7 @@ mod add;
 mod build;
 mod document;
 mod fields;
+mod handover;
 mod plan;
 pub(crate) mod read;
 mod reconcile;

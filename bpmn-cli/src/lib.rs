@@ -9,13 +9,15 @@ mod limits;
 #[cfg(feature = "local")]
 mod local;
 mod parallel;
+mod prompting;
 mod provider;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use commands::{apply, convert, edit, schema, show};
-pub use provider::{MAX_OUTPUT_TOKENS, connect};
+pub use prompting::Prompting;
+pub use provider::ModelSettings;
 
 /// Edit BPMN 2.0 files and get the same file back with only that changed.
 #[derive(Parser)]

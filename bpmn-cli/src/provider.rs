@@ -12,7 +12,7 @@ use clap::parser::ValueSource;
 use crate::failure::Failure;
 
 /// The tokens that a reply may have at first. No batch of operations comes near it, but a model's reasoning can.
-pub const MAX_OUTPUT_TOKENS: u32 = 4096;
+const MAX_OUTPUT_TOKENS: u32 = 4096;
 /// The default for the longest wait for one reply, in seconds.
 const TIMEOUT: u64 = 1200;
 /// An Anthropic key that belongs to no workspace has to name one in this header.
@@ -30,6 +30,13 @@ pub(crate) struct Choice {
     /// OLLAMA_API_KEY, and BPMN_API_KEY for compatible.
     #[arg(long, env = "BPMN_MODEL", value_name = "PROVIDER:NAME")]
     pub(crate) model: Option<String>,
+    #[command(flatten)]
+    pub(crate) settings: ModelSettings,
+}
+
+/// How a language model is called. The command and the modeler's server both take these flags.
+#[derive(Clone, clap::Args)]
+pub struct ModelSettings {
     /// The server's address, such as http://localhost:8080/v1 [default: the provider's own]
     #[arg(long, env = "BPMN_BASE_URL", value_name = "URL", hide_env_values = true)]
     base_url: Option<String>,
@@ -75,6 +82,7 @@ impl From<Level> for Effort {
 }
 
 /// Whether the user set `--max-output-tokens`. Only the default may be exceeded.
+#[derive(Clone)]
 struct LimitSource {
     is_given: bool,
 }
@@ -102,20 +110,51 @@ impl clap::Args for LimitSource {
 
 impl Choice {
     pub(crate) fn assistant(&self) -> Result<Assistant, Failure> {
-        let assistant = Assistant::new(self.provider()?).with_max_output_tokens(self.max_output_tokens);
-        Ok(if let Some(temperature) = self.temperature { assistant.with_temperature(temperature) } else { assistant })
+        Ok(self.settings.assistant(self.provider()?))
     }
 
     pub(crate) fn provider(&self) -> Result<Box<dyn Provider>, Failure> {
-        let url = self.base_url.as_deref().filter(|url| !url.is_empty());
-        if self.model.is_none() && url.is_some() {
+        if self.model.is_none() && self.settings.base_url().is_some() {
             return Err(Failure::input(format_args!("a server's address is set, but no model; {USAGE}")));
         }
         let model = self.model.as_deref().filter(|model| !model.is_empty()).unwrap_or("local");
-        let provider = open(model, url, Some(self.timeout), "--base-url URL", &self.headers()?)?;
+        self.settings.connect(model, "--base-url URL", |_| {})
+    }
+}
+
+impl ModelSettings {
+    /// Replaces the server's address.
+    pub fn with_base_url(self, url: &str) -> Self {
+        Self { base_url: Some(url.to_owned()), ..self }
+    }
+
+    /// Leaves out the address and the headers, which are meant for one server only.
+    pub fn for_another_server(self) -> Self {
+        Self { base_url: None, headers: Vec::new(), ..self }
+    }
+
+    pub fn assistant(&self, provider: Box<dyn Provider>) -> Assistant {
+        let assistant = Assistant::new(provider).with_max_output_tokens(self.max_output_tokens);
+        if let Some(temperature) = self.temperature { assistant.with_temperature(temperature) } else { assistant }
+    }
+
+    /// Returns the provider for `model`, which is `local` or `PROVIDER:NAME`, with its key from the environment.
+    /// `url_usage` says how to give a server's address. `on_failure` hears of each failed call to a server, before any
+    /// wait for a retry.
+    pub fn connect(
+        &self,
+        model: &str,
+        url_usage: &str,
+        on_failure: fn(&ProviderError),
+    ) -> Result<Box<dyn Provider>, Failure> {
+        let provider = open(model, self, url_usage, on_failure)?;
         let headroom = if self.limit.is_given { Headroom::up_to(self.max_output_tokens) } else { Headroom::default() };
         // Set here, the effort reaches the assistant, agents and evaluations alike.
         Ok(Box::new(provider.wrap(headroom).wrap(SetEffort(self.effort.map(Effort::from)))))
+    }
+
+    fn base_url(&self) -> Option<&str> {
+        self.base_url.as_deref().filter(|url| !url.is_empty())
     }
 
     /// Splits the headers into names and values. This is not left to clap, whose error would quote a secret.
@@ -126,25 +165,13 @@ impl Choice {
     }
 }
 
-/// Returns the provider for `model`, which is `local` or `PROVIDER:NAME`, with its key from the environment.
-/// `timeout` is the value of `--timeout`, if the program has that flag. `url_usage` says how to give a server's address.
-/// A reply that is cut off at a request's limit on output tokens is asked for once more with a higher one.
-pub fn connect(
-    model: &str,
-    url: Option<&str>,
-    timeout: Option<u64>,
-    url_usage: &str,
-) -> Result<Box<dyn Provider>, Failure> {
-    Ok(Box::new(open(model, url, timeout, url_usage, &[])?.wrap(Headroom::default())))
-}
-
 fn open(
     model: &str,
-    url: Option<&str>,
-    timeout: Option<u64>,
+    settings: &ModelSettings,
     url_usage: &str,
-    headers: &[(&str, &str)],
+    on_failure: fn(&ProviderError),
 ) -> Result<Box<dyn Provider>, Failure> {
+    let (url, headers) = (settings.base_url(), settings.headers()?);
     let (provider, name) = model.split_once(':').unwrap_or((model, ""));
     if provider == "local" {
         #[cfg(feature = "local")]
@@ -165,18 +192,18 @@ fn open(
         .with_api_key(service.key_from_env().unwrap_or_default())
         // `Retry` takes over below, since it also starts a broken stream again.
         .with_retries(0)
-        .with_timeout(Duration::from_secs(timeout.unwrap_or(TIMEOUT)));
+        .with_timeout(Duration::from_secs(settings.timeout));
     if let Some(url) = url {
         connection = connection.with_base_url(url);
     }
     let workspace =
         std::env::var(WORKSPACE_VARIABLE).ok().filter(|id| provider == "anthropic" && !id.trim().is_empty());
-    for (name, value) in workspace.as_deref().map(|id| (WORKSPACE_HEADER, id)).iter().chain(headers) {
+    for (name, value) in workspace.as_deref().map(|id| (WORKSPACE_HEADER, id)).iter().chain(&headers) {
         connection = connection.with_header(name, value);
     }
-    let advice = Advice { service, has_timeout_flag: timeout.is_some() };
+    let advice = Advice { service };
     match service.connect(&connection) {
-        Ok(provider) => Ok(Box::new(provider.wrap(Retry::new()).wrap(advice))),
+        Ok(provider) => Ok(Box::new(provider.wrap(ReportFailure(on_failure)).wrap(Retry::new()).wrap(advice))),
         Err(error) => Err(advice.advise(error).into()),
     }
 }
@@ -184,7 +211,6 @@ fn open(
 /// Makes errors name the variable or the flag that fixes them.
 struct Advice {
     service: Service,
-    has_timeout_flag: bool,
 }
 
 impl Advice {
@@ -197,9 +223,7 @@ impl Advice {
                 let variables = self.service.key_variables().join(" or ");
                 error.with_advice(format!("Set {variables} to a key that may use this model."))
             }
-            ErrorKind::Timeout if self.has_timeout_flag => {
-                error.with_advice("Allow more time with --timeout, or use a faster model.")
-            }
+            ErrorKind::Timeout => error.with_advice("Allow more time with --timeout, or use a faster model."),
             _ => error,
         }
     }
@@ -209,6 +233,15 @@ impl Advice {
 impl Middleware for Advice {
     async fn call(&self, request: &Request, next: &mut Next<'_>) -> Result<Response, ProviderError> {
         next.send(request).await.map_err(|error| self.advise(error))
+    }
+}
+
+struct ReportFailure(fn(&ProviderError));
+
+#[async_trait]
+impl Middleware for ReportFailure {
+    async fn call(&self, request: &Request, next: &mut Next<'_>) -> Result<Response, ProviderError> {
+        next.send(request).await.inspect_err(self.0)
     }
 }
 

@@ -4,10 +4,11 @@ use std::future::Future;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use bpmn::assistant::{Answer, Assistant, Progress, Style, Turn};
+use bpmn::assistant::{Answer, Assistant, Progress, Turn};
 use bpmn::llm::Image;
 
 use crate::failure::Failure;
+use crate::prompting::Prompting;
 use crate::{files, provider};
 
 #[derive(clap::Args)]
@@ -15,40 +16,13 @@ use crate::{files, provider};
 pub(super) struct Asking {
     #[command(flatten)]
     pub(super) model: provider::Choice,
-    /// How the model is spoken to [default: compact for the built-in model, else full]
-    #[arg(long, env = "BPMN_STYLE", value_enum)]
-    style: Option<StyleName>,
-    /// How sure the built-in model must be of an edit, from 0 to 1. Below that, it asks what you mean [default: 0.45]
-    #[arg(long, env = "BPMN_LEAST_CONFIDENCE", value_name = "NUMBER", value_parser = probability)]
-    pub(super) least_confidence: Option<f64>,
-}
-
-fn probability(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("give a number from 0 to 1, such as 0.7")
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum StyleName {
-    /// All operations, for capable models
-    Full,
-    /// Simple commands and examples, for models of a few billion parameters
-    Compact,
+    #[command(flatten)]
+    pub(super) prompting: Prompting,
 }
 
 impl Asking {
     pub(super) fn assistant(&self) -> Result<Assistant, Failure> {
-        let mut assistant = self.model.assistant()?;
-        if let Some(confidence) = self.least_confidence {
-            assistant = assistant.with_least_confidence(confidence);
-        }
-        Ok(if let Some(style) = self.style() { assistant.with_style(style) } else { assistant })
-    }
-
-    pub(super) fn style(&self) -> Option<Style> {
-        self.style.map(|name| match name {
-            StyleName::Full => Style::Full,
-            StyleName::Compact => Style::Compact,
-        })
+        Ok(self.prompting.configure(self.model.assistant()?))
     }
 }
 

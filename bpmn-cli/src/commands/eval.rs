@@ -141,14 +141,14 @@ impl Run {
         let mut runner = Runner::new(provider.clone(), name)
             .with_selection(self.cases.selection())
             .with_direct_xml(self.direct_xml)
-            .with_max_output_tokens(self.asking.model.max_output_tokens);
-        if let Some(temperature) = self.asking.model.temperature {
+            .with_max_output_tokens(self.asking.model.settings.max_output_tokens);
+        if let Some(temperature) = self.asking.model.settings.temperature {
             runner = runner.with_temperature(temperature);
         }
-        if let Some(confidence) = self.asking.least_confidence {
+        if let Some(confidence) = self.asking.prompting.least_confidence {
             runner = runner.with_least_confidence(confidence);
         }
-        if let Some(style) = self.asking.style() {
+        if let Some(style) = self.asking.prompting.style() {
             runner = runner.with_style(style);
         }
         Ok(if match_by_model { runner.with_matcher(provider, name) } else { runner })

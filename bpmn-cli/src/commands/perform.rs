@@ -61,8 +61,8 @@ pub(crate) fn run(Arguments { file, step, variables, approve, reject, model }: &
             return Err(Failure::input(format_args!("{step} is an agent's; leave out --approve and --reject")));
         }
         (false, None) => {
-            let crew = Crew::new(model.provider()?).with_max_output_tokens(model.max_output_tokens);
-            if let Some(temperature) = model.temperature { crew.with_temperature(temperature) } else { crew }
+            let crew = Crew::new(model.provider()?).with_max_output_tokens(model.settings.max_output_tokens);
+            if let Some(temperature) = model.settings.temperature { crew.with_temperature(temperature) } else { crew }
         }
     };
     let (variables, record) = pollster::block_on(crew.perform(&job, &variables));

@@ -8,12 +8,17 @@ use axum::body::Body;
 use axum::extract::State;
 use bpmn::api::Options;
 use bpmn::assistant::{Conversation, Progress, Turn};
-use bpmn::llm::Image;
+use bpmn::llm::{Image, ProviderError};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use crate::models::Models;
+
+tokio::task_local! {
+    /// The lines for the page whose request this task serves. Providers are shared between requests.
+    static LINES: UnboundedSender<Value>;
+}
 
 #[derive(Deserialize)]
 pub(crate) struct Asked {
@@ -27,13 +32,20 @@ pub(crate) struct Asked {
 pub(crate) async fn chat(State(models): State<Models>, Json(asked): Json<Asked>) -> Body {
     let (lines, mut waiting) = unbounded_channel();
     tokio::spawn(async move {
-        let last = answer(&models, asked, &lines).await.unwrap_or_else(|error| json!({"error": error.to_string()}));
-        _ = lines.send(last);
+        let outcome = LINES.scope(lines.clone(), answer(&models, asked, &lines)).await;
+        _ = lines.send(outcome.unwrap_or_else(|error| json!({"error": error.to_string()})));
     });
     let line = |line: Value| Ok::<_, Infallible>(format!("{line}\n"));
     Body::from_stream(futures_util::stream::poll_fn(move |context| {
         waiting.poll_recv(context).map(|next| next.map(line))
     }))
+}
+
+/// Tells the page why it has to wait. If no retry follows, the error does at once.
+pub(crate) fn report_failure(error: &ProviderError) {
+    let when = error.retry_after().map(|wait| format!(" in {} s", wait.as_secs_f64().ceil())).unwrap_or_default();
+    let status = format!("The call failed: {}. Trying again{when}…", error.kind());
+    _ = LINES.try_with(|lines| lines.send(json!({"status": status, "retrying": true})));
 }
 
 async fn answer(

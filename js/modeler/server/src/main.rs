@@ -17,6 +17,7 @@ use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use bpmn_cli::{ModelSettings, Prompting};
 use clap::Parser;
 use tokio::net::TcpListener;
 
@@ -42,7 +43,8 @@ struct Arguments {
     /// The port on 127.0.0.1; 0 takes any that is free
     #[arg(long, default_value_t = 8400)]
     port: u16,
-    /// The models to offer, each as for `bpmn --model`, with `@URL` after it for a server of your own
+    /// The models to offer, each as for `bpmn --model`, with `@URL` after it for a server of your own.
+    /// --base-url and --header are for the first that is not built in, and for others on the same server
     #[arg(
         long = "model",
         env = "BPMN_MODEL",
@@ -52,6 +54,10 @@ struct Arguments {
     )]
     #[arg(hide_env_values = true)]
     models: Vec<String>,
+    #[command(flatten, next_help_heading = "Language models")]
+    settings: ModelSettings,
+    #[command(flatten)]
+    prompting: Prompting,
 }
 
 fn main() -> ExitCode {
@@ -63,7 +69,7 @@ fn main() -> ExitCode {
     ExitCode::from(2)
 }
 
-async fn serve(Arguments { assets, port, models }: Arguments) -> Result<(), Box<dyn Error>> {
+async fn serve(Arguments { assets, port, models, settings, prompting }: Arguments) -> Result<(), Box<dyn Error>> {
     let mut app = Router::new().route("/models", get(models::list)).route("/chat", post(chat::chat));
     for (route, file, media_type) in ASSETS {
         let path = assets.join(file);
@@ -72,7 +78,7 @@ async fn serve(Arguments { assets, port, models }: Arguments) -> Result<(), Box<
         );
         app = app.route(route, get(async move || ([(header::CONTENT_TYPE, media_type)], bytes)));
     }
-    let models = Arc::new(models.iter().map(|choice| models::connect(choice)).collect::<Result<Vec<_>, _>>()?);
+    let models = Arc::new(models::connect(&models, &settings, &prompting)?);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await
         .map_err(|error| format!("port {port}: {error}; give another --port"))?;

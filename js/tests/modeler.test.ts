@@ -1,64 +1,15 @@
-// BPMN_SHOTS names a folder for a screenshot of each state.
+// The modeler from end to end. The files beside this one each test one topic.
 
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { request } from 'node:http';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { BPMN, browser, modelerServer, NOTIFY, ORDER, ROOT, scriptedModel } from './support.js';
+import { edit, PIXEL, rename, TWO_DIAGRAMS } from './modeler-fixtures.js';
+import { eventually, KEY, modelerPages } from './modeler-page.js';
+import { BPMN, NOTIFY, ORDER, ROOT } from './support.js';
 
-const KEY = 'sk-kept-on-the-server';
-const model = await scriptedModel();
-const url = await modelerServer([`compatible:scripted@${model.url}/v1`], { BPMN_API_KEY: KEY });
-const launched = await browser();
-
-/** In a new browser profile, or as another tab beside a page. */
-async function openModeler(context, beside?) {
-  const profile = beside?.context() ?? (await launched.newContext({ viewport: { width: 1400, height: 760 } }));
-  const page = await profile.newPage();
-  const errors = [];
-  page.setDefaultTimeout(10_000);
-  page.on('pageerror', (error) => errors.push(error.stack)).on('dialog', (dialog) => dialog.accept());
-  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-  context.after(() => page.close().then(() => assert.deepEqual(errors, [])));
-  await page.goto(url);
-  await page.locator('#name:not(:empty)').waitFor();
-  const button = (name) => page.getByRole('button', { name, exact: typeof name === 'string' });
-  return {
-    page,
-    button,
-    shape: (id) => page.locator(`#canvas .djs-element[data-element-id="${id}"]`),
-    shot: (name) =>
-      process.env.BPMN_SHOTS &&
-      sleep(400).then(() => page.screenshot({ path: join(process.env.BPMN_SHOTS, `${name}.png`) })),
-    open: (name, buffer) => page.locator('#file').setInputFiles({ name, buffer, mimeType: 'text/xml' }),
-    async ask(text, reply) {
-      model.replies.push(reply);
-      await page.getByLabel('Request').fill(text);
-      await page.keyboard.press('Enter');
-    },
-    async download(format) {
-      const [file] = await Promise.all([page.waitForEvent('download'), button(format).click()]);
-      return { name: file.suggestedFilename(), bytes: readFileSync(await file.path()) };
-    },
-  };
-}
-
-const edit = (message, name, words) => ({
-  action: 'edit',
-  operations: [{ function: name, arguments: words }],
-  message,
-});
-const rename = (id, label) => edit('Renamed.', 'update_element', { new_element: { id, label } });
-
-/** Holds the model's replies back until the returned function is called. */
-function holdReplies() {
-  let release;
-  model.hold = new Promise((resolve) => (release = resolve));
-  return release;
-}
+const { model, holdReplies, openModeler } = await modelerPages();
 
 const CLAIM = {
   process: [
@@ -76,7 +27,7 @@ const CLAIM = {
 };
 
 test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, download and reload', async (context) => {
-  const { page, button, shape, shot, ask, download } = await openModeler(context);
+  const { page, button, shape, shot, ask, download, editLabel, typeInto } = await openModeler(context);
   await shot('0-empty');
   await ask('A clerk checks a claim. If it is covered we pay, and else we send a refusal.', {
     action: 'create',
@@ -110,7 +61,7 @@ test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, downlo
   await page.mouse.down();
   await page.mouse.move(from.x + 50, from.y + 140, { steps: 8 });
   await page.mouse.up();
-  await shape('refuse').dblclick();
+  await editLabel('refuse');
   await page.keyboard.press('Control+A');
   await page.keyboard.type('Write refusal\n');
   const dragged = await shape('refuse').getAttribute('transform');
@@ -147,7 +98,7 @@ test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, downlo
   await page.keyboard.press('Escape');
   await page.getByLabel('Collaboration').selectOption('debate');
   await page.locator('.assist-marker', { hasText: /^d$/ }).waitFor();
-  await page.getByLabel('Trust').fill('80');
+  await typeInto(page.getByLabel('Trust'), '80');
   await page.keyboard.press('Tab');
   await page.locator('.assist-marker', { hasText: '80' }).waitFor();
   await shot('8-agentic');
@@ -170,9 +121,8 @@ test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, downlo
 });
 
 test('a file that is changed only through chat keeps all its other bytes', async (context) => {
-  const { page, button, ask, open, download, shot } = await openModeler(context);
+  const { page, button, ask, choose, open, download, shot, typeInto } = await openModeler(context);
   await open('order.bpmn', ORDER);
-  await page.getByText('order.bpmn').waitFor();
   await ask('Drop this one.', edit('Gone.', 'delete_element', { element_id: 'pack' }));
   await button('Accept').waitFor();
   await page.keyboard.press('Escape');
@@ -183,14 +133,14 @@ test('a file that is changed only through chat keeps all its other bytes', async
   const words = ['apply', '-', '--ops', join(ROOT, 'examples/notify-sales.json'), '-o', '-'];
   assert.deepEqual((await download('BPMN')).bytes, execFileSync(BPMN, words, { input: ORDER, stdio: 'pipe' }));
 
-  await open('broken.bpmn', Buffer.from('<definitions'));
+  await choose('broken.bpmn', '<definitions');
   await page.locator('#log .error', { hasText: 'cut off' }).waitFor();
   assert.equal(await page.locator('#name').textContent(), 'order.bpmn');
   await open('triage.bpmn', readFileSync(join(ROOT, 'examples/agentic/bug-triage.bpmn')));
   await button('Add an agent, as a lane').click();
   await page.locator('.assist-marker', { hasText: /^w$/ }).nth(2).waitFor();
   assert.ok((await page.locator('.djs-element.selected .djs-visual').boundingBox()).x > 120);
-  await page.getByLabel('Trust').fill('150');
+  await typeInto(page.getByLabel('Trust'), '150');
   await page.keyboard.press('Tab');
   await page.getByText('The trust must be a whole number from 0 to 100.').waitFor();
   await shot('triage');
@@ -210,7 +160,7 @@ test('each tab keeps its own work, an accepted edit and an interrupted request t
   assert.equal(await page.getByLabel('Request').inputValue(), 'Call it Vet.');
   release();
 
-  const second = await openModeler(context, page);
+  const second = await openModeler(context, { beside: page });
   await page.bringToFront();
   await ask('Call it Vet.', rename('check', 'Vet'));
   await button('Accept').click();
@@ -221,11 +171,11 @@ test('each tab keeps its own work, an accepted edit and an interrupted request t
   await page.reload();
   await shape('check').getByText('Vet').waitFor();
   await page.close();
-  await (await openModeler(context, second.page)).shape('check').getByText('Vet').waitFor();
+  await (await openModeler(context, { beside: second.page })).shape('check').getByText('Vet').waitFor();
 });
 
 test('the canvas can be used during a request', async (context) => {
-  const { page, button, shape, ask, open } = await openModeler(context);
+  const { page, button, shape, ask, open, saved, editLabel } = await openModeler(context);
   await open('order.bpmn', ORDER);
   await shape('check').waitFor();
   let release = holdReplies();
@@ -245,46 +195,37 @@ test('the canvas can be used during a request', async (context) => {
   await page.getByText('Accepted.').waitFor();
   release = holdReplies();
   await ask('Call it Rate.', rename('check', 'Rate'));
-  await shape('ship').dblclick();
+  await editLabel('ship');
   await page.keyboard.type('Typed');
-  const [file] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Control+S')]);
-  assert.match(readFileSync(await file.path(), 'utf8'), /Typed/);
+  assert.match(await saved(), /Typed/);
   release();
   await page.locator('#log .error', { hasText: 'changed after you asked' }).waitFor();
 });
 
 test('each diagram of a file can be shown and edited', async (context) => {
   const { page, button, shape, ask, open, download } = await openModeler(context);
-  const drawing = `<bpmndi:BPMNDiagram id="second" name="Returns"><bpmndi:BPMNPlane bpmnElement="returns">
-    <bpmndi:BPMNShape bpmnElement="refund"><dc:Bounds x="0" y="0" width="100" height="80"/></bpmndi:BPMNShape>
-    </bpmndi:BPMNPlane></bpmndi:BPMNDiagram>`;
-  const both = ORDER.toString()
-    .replace(/<\/(\w+:)?process>/, '$&<$1process id="returns"><$1task id="refund"/></$1process>')
-    .replace('</bpmndi:BPMNDiagram>', `$&${drawing}`);
-  await open('both.bpmn', Buffer.from(both));
+  await open('both.bpmn', TWO_DIAGRAMS);
   await page.getByLabel('Shown diagram').selectOption('Returns');
   await ask('Name it.', rename('refund', 'Refund'));
   await button('Accept').click();
   await shape('refund').getByText('Refund').waitFor();
   await page.getByLabel('Shown diagram').selectOption({ index: 0 });
   await shape('check').waitFor();
-  assert.equal((await download('BPMN')).bytes.toString(), both.replace('id="refund"', '$& name="Refund"'));
+  assert.equal((await download('BPMN')).bytes.toString(), TWO_DIAGRAMS.replace('id="refund"', '$& name="Refund"'));
 });
 
 test('answers stream, can be cancelled, take images, and stay text', async (context) => {
   const { page, button, ask } = await openModeler(context);
   const markup = '<img src=x onerror="document.title=1"> is only text here, really';
   [model.hold, model.hungUp] = [new Promise(() => {}), 0];
-  await page
-    .locator('#images')
-    .setInputFiles({ name: 'board.png', mimeType: 'image/png', buffer: Buffer.from('pixels') });
+  await page.locator('#images').setInputFiles({ name: 'board.png', mimeType: 'image/png', buffer: PIXEL });
+  await button('Remove board.png').waitFor();
   await ask('What is this?', { action: 'answer', message: markup });
   await page.locator('#log .assistant', { hasText: '<img src=x' }).waitFor();
-  assert.match(model.requests.at(-1).body, /data:image\/png;base64,cGl4ZWxz/);
+  assert.ok(model.requests.at(-1).body.includes(`data:image/png;base64,${PIXEL.toString('base64')}`));
   await button('Cancel').click();
   await page.getByText('Cancelled.').waitFor();
-  for (let tries = 0; model.hungUp === 0 && tries < 100; tries++) await sleep(50);
-  assert.equal(model.hungUp, 1);
+  await eventually(() => assert.equal(model.hungUp, 1));
 
   model.hold = undefined;
   await ask('Draw it.', { action: 'create', outline: { process: [{ type: 'task', label: markup }] }, message: markup });
@@ -296,21 +237,4 @@ test('answers stream, can be cancelled, take images, and stay text', async (cont
   await page.locator('#log .error', { hasText: 'key' }).waitFor();
   assert.equal(model.requests.at(-1).headers.authorization, `Bearer ${KEY}`);
   assert.ok(!(await page.content()).includes(KEY));
-});
-
-test('the server answers only its own page, and offers the built-in model if none is configured', async () => {
-  const status = (method, path, headers) =>
-    new Promise((resolve) =>
-      request(url + path, { method, headers }, (response) => resolve(response.resume().statusCode)).end(),
-    );
-  assert.equal(await status('GET', '/models', {}), 200);
-  assert.equal(await status('GET', '/', { Host: `other.example:${new URL(url).port}` }), 403);
-  assert.equal(await status('GET', '/models', { Origin: 'http://other.example' }), 403);
-  assert.equal(await status('POST', '/chat', {}), 403);
-  assert.equal(await status('POST', '/chat', { Origin: url }), 415);
-  assert.match(url, /^http:\/\/127\.0\.0\.1:/);
-  assert.deepEqual(await (await fetch(`${url}/models`)).json(), [{ name: 'compatible:scripted', images: true }]);
-  assert.deepEqual(await (await fetch(`${await modelerServer([], { HOME: ROOT })}/models`)).json(), [
-    { name: 'local', images: false },
-  ]);
 });

@@ -38,14 +38,17 @@ export async function listening(handler) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-/** A Chat Completions server that streams the queued replies. It holds the end of each back while `hold` is pending. */
+/**
+ * A Chat Completions server that streams the queued replies. It holds the end of each back while `hold` is pending.
+ * A reply with a `status` is an error, with any `headers`.
+ */
 export async function scriptedModel() {
   const model = { replies: [], requests: [], hold: undefined, hungUp: 0, url: '' };
   model.url = await listening(async (request, response) => {
     model.requests.push({ headers: request.headers, body: Buffer.concat(await request.toArray()).toString() });
     const reply = model.replies.shift();
     if (reply?.status)
-      return response.writeHead(reply.status).end(JSON.stringify({ error: { message: reply.message } }));
+      return response.writeHead(reply.status, reply.headers).end(JSON.stringify({ error: { message: reply.message } }));
     const send = (delta, finish_reason) =>
       response.write(`data: ${JSON.stringify({ choices: [{ delta, finish_reason }] })}\n\n`);
     response.on('close', () => (model.hungUp += Number(!response.writableEnded)));
@@ -59,23 +62,68 @@ export async function scriptedModel() {
   return model;
 }
 
-export async function modelerServer(models, env = {}) {
-  const words = [
-    '--assets',
-    join(ROOT, 'js/modeler/dist'),
-    '--port',
-    '0',
-    ...models.flatMap((model) => ['--model', model]),
-  ];
+/** Starts the modeler's server, and returns its address and a way to end it early. */
+export async function startModeler(models, env = {}, flags = ['--port', '0']) {
+  const words = ['--assets', join(ROOT, 'js/modeler/dist'), ...flags, ...models.flatMap((model) => ['--model', model])];
   const server = spawn(join(dirname(BPMN), 'bpmn-modeler'), words, { env, stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(server, 'exit');
   after(() => server.kill());
-  const [line] = await once(createInterface(server.stdout), 'line');
-  return line.split(' ').at(-1);
+  // A test file that fails while it loads runs no hooks, and the runner would wait for the server's output forever.
+  process.once('exit', () => server.kill());
+  const failed = exited.then(([status]) => Promise.reject(new Error(`the server exited with ${status}`)));
+  const [line] = await Promise.race([once(createInterface(server.stdout), 'line'), failed]);
+  return { url: line.split(' ').at(-1), stop: () => server.kill() && exited };
 }
 
-export async function browser() {
+export async function modelerServer(models, env = {}) {
+  return (await startModeler(models, env)).url;
+}
+
+/** The path of a Firefox to test in. Without it, the tests use Chromium. */
+export const FIREFOX = process.env.FIREFOX;
+
+/** Keeps Firefox from reporting, updating and fetching in the background. */
+const QUIET_FIREFOX = {
+  'app.normandy.enabled': false,
+  'app.update.disabledForTesting': true,
+  'browser.region.network.url': '',
+  'browser.safebrowsing.downloads.enabled': false,
+  'browser.safebrowsing.malware.enabled': false,
+  'browser.safebrowsing.phishing.enabled': false,
+  'datareporting.healthreport.uploadEnabled': false,
+  'datareporting.policy.dataSubmissionEnabled': false,
+  'dom.push.connection.enabled': false,
+  'extensions.update.enabled': false,
+  'media.gmp-manager.updateEnabled': false,
+  'network.captive-portal-service.enabled': false,
+  'network.connectivity-service.enabled': false,
+  'network.dns.disablePrefetch': true,
+  'services.settings.server': 'data:,#remote-settings-dummy/v1',
+  'toolkit.telemetry.enabled': false,
+};
+
+async function launchFirefox(executablePath, downloadsPath) {
+  // Later releases of Playwright send a WebDriver BiDi command that Firefox ESR does not know.
+  const { firefox } = await import('playwright-for-firefox');
+  // A release build heeds the setting for the server of its remote settings only with this variable.
+  const env = { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: '1' };
+  return firefox.launch({
+    channel: 'moz-firefox',
+    executablePath,
+    env,
+    downloadsPath,
+    firefoxUserPrefs: QUIET_FIREFOX,
+  });
+}
+
+function launchChromium() {
   const executablePath = process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium']).toString().trim();
-  const launched = await chromium.launch({ executablePath, args: ['--disable-quic'] });
+  return chromium.launch({ executablePath, args: ['--disable-quic'] });
+}
+
+/** `downloads` is the folder in which Firefox saves files. */
+export async function browser(downloads?) {
+  const launched = await (FIREFOX ? launchFirefox(FIREFOX, downloads) : launchChromium());
   after(() => launched.close());
   return launched;
 }

@@ -11,6 +11,10 @@ export function element<K extends keyof HTMLElementTagNameMap>(
   return Object.assign(document.createElement(tag), { textContent, className });
 }
 
-export function svgUrl(svg: string): string {
-  return URL.createObjectURL(new Blob([svg], { type: 'image/svg+xml' }));
+export function button(text: string, onclick: (event: MouseEvent) => void, className = ''): HTMLButtonElement {
+  return Object.assign(element('button', text, className), { type: 'button', onclick });
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }

@@ -1,12 +1,19 @@
 import type { Diagram } from 'bpmn-wasm';
-import { svgUrl } from './dom.js';
 
 /** Browsers draw no larger canvas. */
 const LONGEST_SIDE = 16_000;
 
-export async function download(diagram: Diagram, name: string, format: 'bpmn' | 'svg' | 'png'): Promise<void> {
-  const blob =
-    format === 'png' ? await png(diagram.svg()) : new Blob([format === 'svg' ? diagram.svg() : diagram.bytes()]);
+export type Format = 'bpmn' | 'svg' | 'png';
+
+/** Saves the whole file, or a picture of the `BPMNDiagram` with the id `shown`. */
+export async function download(
+  diagram: Diagram,
+  shown: string | undefined,
+  name: string,
+  format: Format,
+): Promise<void> {
+  const content = format === 'bpmn' ? diagram.bytes() : diagram.svg({ diagram: shown });
+  const blob = format === 'png' ? await png(content as string) : new Blob([content]);
   const href = URL.createObjectURL(blob);
   Object.assign(document.createElement('a'), {
     href,
@@ -16,7 +23,7 @@ export async function download(diagram: Diagram, name: string, format: 'bpmn' | 
 }
 
 async function png(svg: string): Promise<Blob> {
-  const image = Object.assign(new Image(), { src: svgUrl(svg) });
+  const image = Object.assign(new Image(), { src: URL.createObjectURL(new Blob([svg], { type: 'image/svg+xml' })) });
   await image.decode();
   const scale = Math.min(2, LONGEST_SIDE / Math.max(image.width, image.height));
   const canvas = new OffscreenCanvas(image.width * scale, image.height * scale);

@@ -15,12 +15,14 @@ function press(event: KeyboardEvent, controls: Record<string, string>): void {
   if (!byId(id).closest('[inert]')) byId(id)[id === 'request' ? 'focus' : 'click']();
 }
 
-export function bindKeys(cancel: () => void): void {
+/** `escape` is called for that key in the chat, and anywhere while a proposal is open. */
+export function bindKeys(escape: () => void): void {
   // On the way down, since a label that is being edited lets no key bubble.
   document.addEventListener('keydown', (event) => press(event, { o: 'open', s: 'save-bpmn', k: 'request' }), true);
   document.addEventListener('keydown', (event) => {
-    const isInChat = event.target instanceof Element && event.target.closest('#chat, #log');
-    if (event.key === 'Escape' && (isInChat || !byId('proposal').hidden)) cancel();
+    const isInChat = event.target instanceof Element && event.target.closest('#conversation');
+    if (byId<HTMLDialogElement>('keys').open) return;
+    if (event.key === 'Escape' && (isInChat || !byId('proposal').hidden)) escape();
     // The canvas has its own undo keys.
     if (!event.defaultPrevented && !isTyping(event.target))
       press(event, { z: event.shiftKey ? 'redo' : 'undo', y: 'redo' });

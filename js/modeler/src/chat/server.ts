@@ -2,6 +2,9 @@
 
 import type { Operation } from 'bpmn-wasm';
 
+const STOPPED =
+  'The server stopped before it had an answer. Start it again and send once more. Your work here is kept.';
+
 /** As Rust stores it, with the bytes in base 64. */
 export interface Image {
   media_type: string;
@@ -31,6 +34,8 @@ export interface Progress {
   calling?: true;
   text?: string;
   status?: string;
+  /** The call failed, and the words so far are void. */
+  retrying?: true;
 }
 
 async function call(route: string, init?: RequestInit): Promise<Response> {
@@ -38,6 +43,7 @@ async function call(route: string, init?: RequestInit): Promise<Response> {
     init?.signal?.throwIfAborted();
     throw new Error('The server does not answer. Start it again, and your work here is kept.', { cause: error });
   });
+  if (response.status === 413) throw new Error('The diagram and the images are too large for one request.');
   if (!response.ok) throw new Error(`The server refused (${response.status}): ${await response.text()}`);
   return response;
 }
@@ -58,8 +64,13 @@ export async function ask(
     signal,
   });
   const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  const read = () =>
+    reader?.read().catch((cause) => {
+      signal.throwIfAborted();
+      throw new Error(STOPPED, { cause });
+    });
   let unfinished = '';
-  for (let chunk = await reader?.read(); chunk?.value !== undefined; chunk = await reader?.read()) {
+  for (let chunk = await read(); chunk?.value !== undefined; chunk = await read()) {
     const lines = (unfinished + chunk.value).split('\n');
     unfinished = lines.pop() ?? '';
     for (const line of lines) {
@@ -69,5 +80,5 @@ export async function ask(
       onProgress(progress);
     }
   }
-  throw new Error('The server hung up before it had an answer.');
+  throw new Error(STOPPED);
 }

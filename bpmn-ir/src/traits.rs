@@ -54,7 +54,8 @@ pub trait Check: MaybeSend {
     }
 
     /// Returns edits that might solve `problem`, which this validator reported in `model`. An editor tries each on a
-    /// copy of the model, and offers those that remove the problem without adding another.
+    /// copy of the model, and offers those that remove the problem without adding another. One that is
+    /// malformed or names an unknown id is reported in [`Problem::notes`].
     fn fixes(&self, model: &Model, problem: &Problem) -> Vec<Fix> {
         let _ = (model, problem);
         Vec::new()
@@ -78,6 +79,12 @@ pub trait Check: MaybeSend {
     /// fixes. Override it if the check finds out its effort on the way.
     fn check_with_effort(&self, model: &Model) -> (Vec<Problem>, usize) {
         (self.check(model), self.effort(model))
+    }
+
+    /// Returns why this validator could not do its work, for example because a service that it asks is down. An editor
+    /// calls this after it has validated an edit, and refuses the edit with that error. The default is `None`.
+    fn failure(&self) -> Option<ModelError> {
+        None
     }
 }
 

@@ -11,6 +11,15 @@ pub(super) struct Plan {
     pub pools: Vec<PoolPlan>,
 }
 
+impl Plan {
+    /// Whether this is the plan for `diagram`, or for a new one that takes over a collapsed sub-process's contents from it.
+    pub(super) fn redraws(&self, model: &Model, diagram: Handle) -> bool {
+        let shapes = model.get(self.subject).into_iter().flat_map(Element::shapes);
+        let is_shown = || shapes.filter_map(Shape::diagram).any(|outer| outer.handle() == diagram);
+        self.diagram.map_or_else(is_shown, |own| own == diagram)
+    }
+}
+
 /// A horizontal strip of a diagram: a pool, the contents of a process or sub-process, or both.
 #[derive(Clone, Copy)]
 pub(super) struct PoolPlan {
@@ -67,10 +76,7 @@ pub(super) fn is_expanded(element: Element<'_>, diagram: Option<Handle>) -> bool
     let outer = || element.shapes().filter(|shape| shape.diagram().and_then(Diagram::subject) != Some(element));
     let here = outer().find(|shape| shape.diagram().map(|diagram| diagram.handle()) == diagram);
     let Some(shape) = here.or_else(|| outer().next()) else { return !has_plane && has_contents(element) };
-    // Some tools draw the contents without marking the shape.
-    let is_beside = |inner: Shape<'_>| inner.parent() == shape.parent();
-    let is_unmarked = shape.attribute("isExpanded").is_none() && !has_plane;
-    shape.is_expanded() || is_unmarked && element.children().flat_map(Element::shapes).any(is_beside)
+    shape.is_expanded() || shape.is_expanded_unmarked()
 }
 
 /// Whether a diagram shows a choreography, which is never laid out.

@@ -112,7 +112,7 @@ test('the agentic form keeps what is typed at an ordinary pace, and Ctrl+S saves
     const file = await saved();
     assert.match(file, new RegExp(`trustScore="${trust}"`));
     assert.match(file, new RegExp(`"${role}"`));
-    assert.equal(await page.getByLabel('Trust').inputValue(), trust);
+    assert.equal(await page.getByLabel('Trust, 0 to 100').inputValue(), trust);
   }
 });
 

@@ -194,7 +194,7 @@ test('axe-core finds nothing in any state of the page', async (context) => {
     .locator('#canvas .djs-shape', { has: page.locator('.assist-marker') })
     .last()
     .click({ force: true });
-  await page.getByLabel('Trust').waitFor();
+  await page.getByLabel('Trust, 0 to 100').waitFor();
   await audit('agentic form');
 
   await open('order.bpmn', ORDER);

@@ -98,7 +98,7 @@ test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, downlo
   await page.keyboard.press('Escape');
   await page.getByLabel('Collaboration').selectOption('debate');
   await page.locator('.assist-marker', { hasText: /^d$/ }).waitFor();
-  await typeInto(page.getByLabel('Trust'), '80');
+  await typeInto(page.getByLabel('Trust, 0 to 100'), '80');
   await page.keyboard.press('Tab');
   await page.locator('.assist-marker', { hasText: '80' }).waitFor();
   await shot('8-agentic');
@@ -140,7 +140,7 @@ test('a file that is changed only through chat keeps all its other bytes', async
   await button('Add an agent, as a lane').click();
   await page.locator('.assist-marker', { hasText: /^w$/ }).nth(2).waitFor();
   assert.ok((await page.locator('.djs-element.selected .djs-visual').boundingBox()).x > 120);
-  await typeInto(page.getByLabel('Trust'), '150');
+  await typeInto(page.getByLabel('Trust, 0 to 100'), '150');
   await page.keyboard.press('Tab');
   await page.getByText('The trust must be a whole number from 0 to 100.').waitFor();
   await shot('triage');

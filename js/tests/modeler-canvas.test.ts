@@ -104,7 +104,7 @@ test('the agentic form keeps what is typed at an ordinary pace, and Ctrl+S saves
     [40, 'manager', '72'],
     [150, 'worker', '35'],
   ]) {
-    await page.getByLabel('Role').focus();
+    await page.getByRole('textbox', { name: 'Role' }).focus();
     await page.keyboard.press('Control+a');
     await page.keyboard.type(role, { delay });
     await page.keyboard.press('Tab', { delay });
@@ -130,7 +130,7 @@ test("a merge follows its split's mode", async (context) => {
   const { page, shape, open, saved } = await openModeler(context);
   await open('agents.bpmn', AGENTS);
   await shape('split').click();
-  await page.getByLabel('Collaboration').selectOption('debate');
+  await page.getByRole('combobox', { name: 'Collaboration' }).selectOption('debate');
   await eventually(async () => assert.equal((await saved()).match(/collaborationMode="debate"/g)?.length, 2));
   await page.locator('.assist-marker', { hasText: /^d$/ }).first().waitFor();
   assert.doesNotMatch(await page.locator('#problems').textContent(), /voting|debate/);

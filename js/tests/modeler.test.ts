@@ -96,7 +96,7 @@ test('create, chat, drag, undo, fix a deadlock, place an agentic gateway, downlo
   await page.mouse.move(400, 600, { steps: 4 });
   await page.mouse.click(420, 620);
   await page.keyboard.press('Escape');
-  await page.getByLabel('Collaboration').selectOption('debate');
+  await page.getByRole('combobox', { name: 'Collaboration' }).selectOption('debate');
   await page.locator('.assist-marker', { hasText: /^d$/ }).waitFor();
   await typeInto(page.getByLabel('Trust, 0 to 100'), '80');
   await page.keyboard.press('Tab');

@@ -36,6 +36,7 @@ forward!(Check {
     fn fixes_for_each(model: &Model, problems: &[Problem]) -> Vec<Vec<Fix>>;
     fn effort(model: &Model) -> usize;
     fn check_with_effort(model: &Model) -> (Vec<Problem>, usize);
+    fn failure() -> Option<ModelError>;
 });
 
 forward!(Layout {

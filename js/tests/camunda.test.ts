@@ -17,11 +17,21 @@ const TEMPLATES = {
   },
 };
 
-// The panel starts to listen for changes of an element a frame after it has shown it.
+// The panel starts to listen a frame after it was drawn: first for the selection, and then for changes of that element.
 const select = (id) =>
   inPage(
-    `modeler.get('selection').select(registry.get(given));
-     for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);`,
+    `const listen = async () => {
+       await new Promise(requestAnimationFrame);
+       await new Promise((resolve) => setTimeout(resolve, 20));
+     };
+     let shown;
+     modeler.on('propertiesPanel.updated', ({ element }) => void (shown = element.id));
+     while (shown !== given) {
+       modeler.get('selection').select(registry.get(given));
+       await listen();
+     }
+     await listen();
+     await listen();`,
     id,
   );
 const field = (selector) => page.locator(`#panel ${selector}`);

@@ -121,7 +121,8 @@ export const BATCHES = {
     ],
   ],
   'a new process': [
-    TRIAGE,
+    // When the last pool goes, Camunda's modelers write down whether its process was executable.
+    Buffer.from(TRIAGE.toString().replace('<bpmn:process id="triage"', '$& isExecutable="true"')),
     [
       operation('replace_process', {
         process: [{ type: 'startEvent' }, { type: 'task', label: 'Work' }, { type: 'endEvent' }],

@@ -72,6 +72,8 @@ export async function startModeler(models, env = {}, flags = ['--port', '0']) {
   process.once('exit', () => server.kill());
   const failed = exited.then(([status]) => Promise.reject(new Error(`the server exited with ${status}`)));
   const [line] = await Promise.race([once(createInterface(server.stdout), 'line'), failed]);
+  // A hook that fails skips the later ones, and the server must not keep the test file running then.
+  [server, server.stdout].forEach((handle) => handle.unref());
   return { url: line.split(' ').at(-1), stop: () => server.kill() && exited };
 }
 

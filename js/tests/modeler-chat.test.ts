@@ -23,6 +23,7 @@ test('the chosen model outlasts a reload, and one name at two addresses is two m
   second.replies.push(answer('The second.'));
   await ask('Who are you?');
   await said('assistant', 'The second.');
+  await page.locator('#send:enabled').waitFor();
 
   await server.stop();
   await startModeler(choices.slice(0, 1), {}, ['--port', new URL(server.url).port]);

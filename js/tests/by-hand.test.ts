@@ -7,7 +7,7 @@ import { test } from 'node:test';
 import { fixture, hostPage } from './canvas.js';
 import { CORPUS, example } from './support.js';
 
-const { inPage, open, saved, text } = await hostPage();
+const { load, inPage, open, saved, text } = await hostPage();
 const FILE = fixture('camunda8.bpmn').toString();
 
 /** The canvas of a fresh import of the saved file is the live one. */
@@ -30,6 +30,7 @@ test('a drag changes only coordinates, and only those that differ', async () => 
 
 test('a new type keeps the shape, with its style and the edges that name it', async () => {
   const file = FILE.replace('bpmnElement="f2"', '$& targetElement="ship_di"')
+    .replace('bpmnElement="f3"', '$& sourceElement="ship"')
     .replace(/x="400.0".*?\/>/, '$&<bpmndi:BPMNLabel labelStyle="bold"/>')
     .replace(
       '</bpmndi:BPMNPlane>',
@@ -152,7 +153,7 @@ test(
   'on files from all tools, all is shown or explained, and untouched elements keep their bytes',
   { skip: !CORPUS },
   async (context) => {
-    const counts = { whole: 0, explained: 0, refused: 0, edited: 0 };
+    const counts = { whole: 0, explained: 0, refused: 0, edited: 0, failedInBpmnJs: 0 };
     for (const path of sample()) {
       await context.test(path, async () => {
         const { warnings, refusal } = await open(readFileSync(join(CORPUS, path))).catch(({ message }) => ({
@@ -189,7 +190,12 @@ test(
          modeler.get('bpmnReplace').replaceElement(retyped, { type: retyped.type === 'bpmn:UserTask' ? 'bpmn:ManualTask' : 'bpmn:UserTask' });
          const now = facts();
          return [...parts, ...[...old.keys()].filter((id) => old.get(id) !== now.get(id)).map((id) => id.replace(/_label$/, ''))];`,
-        );
+        ).catch(async (error) => {
+          // bpmn-js cannot move a node that is drawn outside every pool, and its command stack is dead after that.
+          await load();
+          assert.match(error.message, /\n\s*at BpmnUpdater\.updateSemanticParent/);
+          counts.failedInBpmnJs++;
+        });
         if (!touched) return;
         const after = ownTexts(await inPage('return (await assist.diagram()).xml()'));
         const changed = [...ownTexts(before)].filter(([id, own]) => after.get(id) !== own && !touched.includes(id));

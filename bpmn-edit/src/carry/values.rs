@@ -62,8 +62,11 @@ impl<'m> Carrier<'_, '_, 'm> {
         };
         let drawn = target(new).and_then(|it| self.after.model.get(it)).filter(|it| it.kind().is_drawing());
         if let Some(&shape) = drawn.and_then(|drawn| self.in_file.get(&self.old(drawn)?.handle())) {
-            let id = self.tx.element(shape)?.id().unwrap_or(attribute.value());
-            return Ok((target(own) != Some(shape)).then(|| id.to_owned()));
+            let shape = self.tx.element(shape)?;
+            // Some tools name the node where its shape is meant.
+            let names_node = own.attribute(name).is_some() && own.attribute(name) == shape.attribute("bpmnElement");
+            let is_same = target(own) == Some(shape.handle()) || names_node;
+            return Ok((!is_same).then(|| shape.id().unwrap_or(attribute.value()).to_owned()));
         }
         // The writer gives one of BPMN's own types the prefix that it has in the file.
         let is_type = (attribute.namespace(), name) == (Some(XSI), "type") && new.kind() != Kind::Foreign;

@@ -55,6 +55,11 @@ fn another_order_of_nodes_is_no_change() {
 }
 
 #[test]
+fn a_file_that_lists_no_members_of_groups_gains_none() {
+    check(&[(START, r#"<startEvent id="start"><categoryValueRef>urgent</categoryValueRef></startEvent>"#)], &[]);
+}
+
+#[test]
 fn a_value_changes_in_place() {
     check(
         &[(r#"size="2""#, r#"size="3""#), (r#" name="Pack""#, "")],

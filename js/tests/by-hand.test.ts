@@ -65,6 +65,16 @@ test('what bpmn-js cannot hold stays in the file', async () => {
   assert.equal(await text(), file.replace('"Ship"', '"Send &amp; go"'));
 });
 
+test('a shape that bpmn-js passes over in silence is named', async () => {
+  const shape =
+    '<bpmndi:BPMNShape bpmnElement="far"><dc:Bounds x="9" y="300" width="100" height="80"/></bpmndi:BPMNShape>';
+  const file = FILE.replace('</process>', '$&<process id="called"><task id="far"/></process>').replace(
+    '</bpmndi:BPMNPlane>',
+    `${shape}$&`,
+  );
+  assert.match((await open(file)).warnings.join(), /`far`/);
+});
+
 for (const engine of ['camunda7', 'camunda8']) {
   test(`settings for ${engine} outlive a new type and a paste, though no moddle extension describes them`, async () => {
     const file = fixture(`${engine}.bpmn`).toString();
@@ -180,9 +190,9 @@ test(
           `const tasks = registry.filter((it) => it.businessObject.$instanceOf('bpmn:Task') && it.parent && !it.hidden);
          if (tasks.length === 0) return;
          const [dragged, named, retyped] = [0, 0.5, 0.99].map((share) => tasks[Math.floor(share * tasks.length)]);
-         // An element counts as touched if bpmn-js itself has changed what it is, where it is, or what it is in.
+         // An element counts as touched if bpmn-js itself has changed what it is, where it is, or what it holds or connects.
          const facts = () => new Map(registry.getAll().map(({ id, type, x, y, width, height, waypoints, businessObject: it }) => [id, JSON.stringify(
-           [type, it.name, x, y, width, height, waypoints?.map(({ x, y }) => [x, y]), it.flowNodeRef?.map(({ id }) => id).sort()])]));
+           [type, it.name, x, y, width, height, waypoints?.map(({ x, y }) => [x, y]), ...[it.flowNodeRef, it.incoming, it.outgoing].map((list) => list?.map(({ id }) => id).sort())])]));
          const [old, parts] = [facts(), []];
          JSON.stringify(retyped.businessObject, (key, value) => (key === 'id' && parts.push(value), value));
          modeling.moveElements([dragged], { x: 10, y: 10 });

@@ -121,10 +121,11 @@ export const BATCHES = {
     ],
   ],
   'a new process': [
-    // When the last pool goes, Camunda's modelers write down whether its process was executable.
-    Buffer.from(TRIAGE.toString().replace('<bpmn:process id="triage"', '$& isExecutable="true"')),
+    TRIAGE,
     [
       operation('replace_process', {
+        // Camunda's modelers would write this down if the new process left it open.
+        executable: true,
         process: [{ type: 'startEvent' }, { type: 'task', label: 'Work' }, { type: 'endEvent' }],
       }),
     ],

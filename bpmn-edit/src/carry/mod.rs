@@ -32,7 +32,9 @@ pub(crate) fn carry(
 
     let (before, after, file) = (Hashed::of(&before), Hashed::of(after), tx.model());
     let has = |kind: Kind| file.root().descendants().any(|element| element.kind() == kind);
-    let unlisted = [Kind::Incoming, Kind::Outgoing].into_iter().filter(|&list| has(Kind::SequenceFlow) && !has(list));
+    let unlisted = [Kind::Incoming, Kind::Outgoing, Kind::CategoryValueRef]
+        .into_iter()
+        .filter(|&list| has(Kind::SequenceFlow) && !has(list));
     let mut carrier = Carrier {
         unlisted: unlisted.collect(),
         in_file: pair(&Hashed::of(file), &before),
@@ -53,7 +55,7 @@ struct Carrier<'c, 't, 'm> {
     in_before: FxHashMap<Handle, Handle>,
     /// For an element of `before`, the same one in the file.
     in_file: FxHashMap<Handle, Handle>,
-    /// The lists of flows that the file does without. Half a list would be wrong.
+    /// The lists of flows and of groups that the file does without. Half a list would be wrong.
     unlisted: Vec<Kind>,
 }
 

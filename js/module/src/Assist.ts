@@ -17,7 +17,7 @@ import type { Navigation } from './Navigation.js';
 import type { Moddle } from './objects.js';
 import { plan } from './plan.js';
 import { capture, imported, parsed } from './scene.js';
-import { firstShowable } from './showable.js';
+import { firstShowable, passedOver } from './showable.js';
 import { carried, type Versions } from './Versions.js';
 import { ensureAllowed } from './veto.js';
 
@@ -98,12 +98,13 @@ export class Assist {
         // Before the first file there is nothing to go back to.
         earlier = await this.#current().catch(() => undefined);
         const [shown, viewbox] = [this.navigation.top()?.id, this.canvas.viewbox()];
-        const warnings = await this.#import(diagram, showable.id).catch(async (error) => {
+        const warnings = await this.#import(diagram, showable.diagram.id).catch(async (error) => {
           // Only a renderer or a listener can fail by now.
           if (earlier) await this.#import(earlier, shown).then(() => this.canvas.viewbox(viewbox));
           throw error;
         });
-        return { warnings: [...notes, ...warnings, ...showable.warnings] };
+        const missing = passedOver(showable.diagram, this.injector.get('elementRegistry'), warnings);
+        return { warnings: [...notes, ...missing, ...warnings, ...showable.warnings] };
       } finally {
         diagram.free();
         earlier?.free();

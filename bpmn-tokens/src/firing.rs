@@ -53,13 +53,20 @@ impl IndexedNet {
 
     /// As the standard has it, an inclusive join waits for each token that can reach an empty input and no marked one.
     fn can_join(&self, join: usize, marking: &[Place]) -> bool {
+        self.awaited_token(join, marking).is_none()
+    }
+
+    /// Returns a token that an inclusive join waits for, with the inputs that it can reach.
+    pub(crate) fn awaited_token(&self, join: usize, marking: &[Place]) -> Option<(Place, Vec<Place>)> {
         let inputs = &self.net.transitions[join].inputs;
         let upstream =
             self.upstream[join].get_or_init(|| inputs.iter().map(|&at| self.upstream_of(at, join)).collect());
-        marking.iter().all(|token| {
-            let mut ahead = inputs.iter().zip(upstream).filter(|(_, places)| places.contains(token)).peekable();
-            ahead.peek().is_none() || ahead.any(|(&input, _)| is_marked(marking, input))
-        })
+        let ahead = |token: Place| {
+            inputs.iter().zip(upstream).filter(move |(_, places)| places.contains(&token)).map(|(&input, _)| input)
+        };
+        let is_awaited =
+            |&&token: &&Place| ahead(token).next().is_some() && !ahead(token).any(|input| is_marked(marking, input));
+        marking.iter().find(is_awaited).map(|&token| (token, ahead(token).collect()))
     }
 
     fn upstream_of(&self, input: Place, join: usize) -> FxHashSet<Place> {
@@ -92,6 +99,12 @@ impl Transition {
         next.sort_unstable();
         next
     }
+}
+
+/// Returns whether a place holds so many tokens that a search should go no further, since it may grow without bound.
+pub fn is_overgrown(marking: &[Place]) -> bool {
+    const MOST_TOKENS: usize = 64;
+    marking.windows(MOST_TOKENS + 1).any(|tokens| tokens[0] == tokens[MOST_TOKENS])
 }
 
 pub(crate) fn is_marked(marking: &[Place], place: Place) -> bool {

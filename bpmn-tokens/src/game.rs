@@ -1,13 +1,12 @@
 //! The token game in terms of the diagram's elements, on top of the Petri net.
 
-use bpmn_ir::{Handle, Model, Scope};
+use bpmn_ir::{Element, FlowNode, Handle, Model, Scope};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::firing::{IndexedNet, is_marked};
 use crate::net::{Place, Role, Transition};
 use crate::translate::{self, Group};
-
-/// A split with more optional flows than this has too many combinations to list.
-const MAX_COMBINED_FLOWS: usize = 8;
 
 /// Settings for how tokens move in a [`Game`], the token simulation of a BPMN model. The defaults are those with which
 /// `bpmn-validate` searches for deadlocks.
@@ -15,6 +14,7 @@ const MAX_COMBINED_FLOWS: usize = 8;
 #[must_use]
 pub struct Options {
     pub(crate) repeats_loops: bool,
+    pub(crate) repeats_instances: bool,
 }
 
 impl Options {
@@ -26,7 +26,13 @@ impl Options {
     /// Sets whether, in the token simulation, an activity with BPMN's standard loop characteristics may start again,
     /// any number of times, before it completes.
     pub fn with_repeating_loops(self, repeats_loops: bool) -> Self {
-        Self { repeats_loops }
+        Self { repeats_loops, ..self }
+    }
+
+    /// Sets whether, in the token simulation, a multi-instance activity may run any number of instances, one after the
+    /// other, before it completes.
+    pub fn with_repeating_instances(self, repeats_instances: bool) -> Self {
+        Self { repeats_instances, ..self }
     }
 }
 
@@ -40,19 +46,34 @@ pub struct Game(IndexedNet);
 /// One state of a [`Game`], the token simulation of a BPMN model: where the tokens are, what is running, and which
 /// events can still happen.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Marking(Vec<Place>);
+pub struct Marking(pub(crate) Vec<Place>);
 
 impl Game {
     /// Builds the token simulation of all processes in a model, with their sub-processes and the message flows between
     /// them. `options` says whether loop activities repeat.
     pub fn new(model: &Model, options: Options) -> Self {
+        Self::of_processes(model, |_| true, options)
+    }
+
+    /// Builds the game of some processes. Messages from the others arrive whenever they are awaited.
+    #[doc(hidden)]
+    pub fn of_processes(model: &Model, is_played: impl Fn(Handle) -> bool, options: Options) -> Self {
         let (groups, connections) = translate::groups(model);
+        let is_in_play = |end: Option<Element<'_>>| {
+            end.and_then(|end| end.cast::<FlowNode<'_>>()?.process()).is_some_and(|process| is_played(process.handle()))
+        };
         let mut all = Group::default();
         for group in groups {
-            all.processes.extend(group.processes);
-            all.messages.extend(group.messages);
+            all.processes.extend(group.processes.into_iter().filter(|process| is_played(process.handle())));
+            all.messages
+                .extend(group.messages.into_iter().filter(|it| is_in_play(it.source()) && is_in_play(it.target())));
         }
         Self(IndexedNet::new(translate::group(&all, &connections, options)))
+    }
+
+    #[doc(hidden)]
+    pub fn net(&self) -> &IndexedNet {
+        &self.0
     }
 
     /// Builds the token simulation of the nodes that lie directly in `scope`, a process or sub-process. `options` says
@@ -77,11 +98,14 @@ impl Game {
     pub fn enabled_moves<'g>(&'g self, marking: &'g Marking) -> Vec<Move<'g>> {
         let mut moves = Vec::new();
         for index in self.0.enabled(&marking.0) {
-            let transition = &self.0.net.transitions[index];
-            let choices = output_choices(transition).into_iter();
-            moves.extend(choices.map(|outputs| Move { game: self, marking, transition, outputs }));
+            let choices = self.0.net.transitions[index].listed_choices().into_iter();
+            moves.extend(choices.map(|outputs| self.move_of(marking, index, outputs)));
         }
         moves
+    }
+
+    pub(crate) fn move_of<'g>(&'g self, marking: &'g Marking, transition: usize, outputs: Vec<Place>) -> Move<'g> {
+        Move { game: self, marking, transition: &self.0.net.transitions[transition], outputs }
     }
 
     /// Returns whether the token simulation has ended in this state: no process is running and none can still start by
@@ -108,19 +132,6 @@ impl Game {
     }
 }
 
-/// Lists the sets of places that a transition may mark.
-fn output_choices(transition: &Transition) -> Vec<Vec<Place>> {
-    if transition.optional_outputs() <= MAX_COMBINED_FLOWS {
-        return transition.choices().map(|choice| transition.chosen_places(choice).collect()).collect();
-    }
-    let with_only = |chosen: Place| {
-        let outputs = transition.outputs.iter().filter(|output| !output.is_optional || output.place == chosen);
-        outputs.map(|output| output.place).collect()
-    };
-    let optional = transition.outputs.iter().filter(|output| output.is_optional);
-    optional.map(|output| with_only(output.place)).chain([transition.output_places().collect()]).collect()
-}
-
 /// One step that can happen in a given state ([`Marking`]) of a BPMN token simulation ([`Game`]), such as a task
 /// running or a gateway taking a branch.
 #[derive(Clone, Debug)]
@@ -133,7 +144,9 @@ pub struct Move<'g> {
 
 /// What a [`Move`], one step of a token simulation, does to its flow node or process, such as starting or completing
 /// it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(description = "What a step does to its node or process.")]
 #[non_exhaustive]
 pub enum MoveKind {
     /// A task, event or gateway runs from start to end in a single step of the token simulation.
@@ -162,19 +175,7 @@ impl Move<'_> {
     /// Returns whether this step of the token simulation starts its node or process, completes it, runs it from start
     /// to end, or joins tokens at it.
     pub fn kind(&self) -> MoveKind {
-        let is_own_running_place = |place: &Place| {
-            let place = self.game.0.net.places[*place];
-            place.role == Role::Running && place.element == self.transition.node
-        };
-        if self.transition.is_inclusive_join {
-            MoveKind::Join
-        } else if self.outputs.iter().any(is_own_running_place) {
-            MoveKind::Start
-        } else if self.transition.inputs.iter().any(is_own_running_place) {
-            MoveKind::Complete
-        } else {
-            MoveKind::Execute
-        }
+        self.game.0.net.kind_of(self.transition)
     }
 
     /// Returns the boundary event or event sub-process that catches the error, escalation or cancellation thrown in

@@ -1,6 +1,8 @@
 //! The token game of a BPMN model: which moves are enabled, and where firing one takes the tokens.
 //!
-//! A [`Game`] holds the rules for one model. A [`Marking`] is one state of it, and a [`Move`] leads to the next.
+//! A [`Simulation`] steps through a model by hand. An [`Explorer`] lists runs that take every flow, and says what can come
+//! before, after or beside a step. Both rest on a [`Game`], which holds the rules for one model. A [`Marking`] is one state of
+//! it, and a [`Move`] leads to the next.
 //!
 //! ```
 //! use bpmn_tokens::{Game, Options};
@@ -36,20 +38,30 @@
 //! - A process, a sub-process or an activity with boundary events runs one instance at a time.
 //! - A non-interrupting event happens at most once each time that its scope runs, or once for each message that the
 //!   model sends to it.
-//! - Activities with a loop or multi-instance marker run once, except with [`Options::with_repeating_loops`].
+//! - Activities with a loop or multi-instance marker run once, unless the [`Options`] let them repeat.
 //! - Call activities and ad-hoc sub-processes count as tasks, and compensation handlers never run.
 //! - Any model can be played. A token stays on a sequence flow that has no target, and none comes from one that has no
 //!   source.
 
+mod explore;
 mod game;
+mod simulation;
+mod step;
 
-// `bpmn-validate` reduces and searches the Petri net itself. These modules may change in any release.
+// `bpmn-validate` and `bpmn-replay` search the Petri net itself. These modules may change in any release.
 #[doc(hidden)]
 pub mod firing;
 #[doc(hidden)]
 pub mod net;
 #[doc(hidden)]
+pub mod stubborn;
+#[doc(hidden)]
 pub mod translate;
+#[doc(hidden)]
+pub mod words;
 
 pub use bpmn_ir as ir;
+pub use explore::{Explorer, Finding, Neighbours, Path, Paths, Relation};
 pub use game::{Game, Marking, Move, MoveKind, Options};
+pub use simulation::{Simulation, State, Status};
+pub use step::Step;

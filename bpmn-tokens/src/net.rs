@@ -7,6 +7,8 @@ use bpmn_ir::Handle;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use crate::MoveKind;
+
 /// A place of a Petri net, as an index into [`Net::places`]. The places of a process or sub-process are consecutive,
 /// and those of messages come before all others.
 pub type Place = usize;
@@ -146,6 +148,24 @@ impl Transition {
     pub fn chosen_places(&self, choice: u32) -> impl Iterator<Item = Place> {
         self.chosen_outputs(choice).map(|at| self.outputs[at].place)
     }
+
+    /// Returns whether this is a split with too many combinations of optional flows to list.
+    pub fn has_unlisted_choices(&self) -> bool {
+        self.optional_outputs() > 8
+    }
+
+    /// Lists the sets of places that this transition may mark. Of too many, it lists each optional flow alone, and all.
+    pub fn listed_choices(&self) -> Vec<Vec<Place>> {
+        if !self.has_unlisted_choices() {
+            return self.choices().map(|choice| self.chosen_places(choice).collect()).collect();
+        }
+        let with_only = |chosen: Place| {
+            let outputs = self.outputs.iter().filter(|output| !output.is_optional || output.place == chosen);
+            outputs.map(|output| output.place).collect()
+        };
+        let optional = self.outputs.iter().filter(|output| output.is_optional);
+        optional.map(|output| with_only(output.place)).chain([self.output_places().collect()]).collect()
+    }
 }
 
 /// The Petri net into which one or more BPMN processes are translated, to simulate their tokens.
@@ -166,6 +186,21 @@ impl Net {
         self.places[place].role
     }
 
+    /// Returns what a transition does to its node.
+    pub fn kind_of(&self, transition: &Transition) -> MoveKind {
+        let is_own_running_place =
+            |place: Place| self.role(place) == Role::Running && self.places[place].element == transition.node;
+        if transition.is_inclusive_join {
+            MoveKind::Join
+        } else if transition.output_places().any(is_own_running_place) {
+            MoveKind::Start
+        } else if transition.inputs.iter().copied().any(is_own_running_place) {
+            MoveKind::Complete
+        } else {
+            MoveKind::Execute
+        }
+    }
+
     /// Lists for each place the transitions that have it as an input.
     pub fn consumers(&self) -> TransitionsByPlace {
         self.by_place(|transition| transition.inputs.iter().copied())
@@ -176,7 +211,10 @@ impl Net {
         self.by_place(Transition::output_places)
     }
 
-    fn by_place<'n, I: Iterator<Item = Place>>(&'n self, places: impl Fn(&'n Transition) -> I) -> TransitionsByPlace {
+    pub(crate) fn by_place<'n, I: Iterator<Item = Place>>(
+        &'n self,
+        places: impl Fn(&'n Transition) -> I,
+    ) -> TransitionsByPlace {
         let mut lists: TransitionsByPlace = self.places.iter().map(|_| SmallVec::new()).collect();
         for (index, transition) in self.transitions.iter().enumerate() {
             for place in places(transition) {

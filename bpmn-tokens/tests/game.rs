@@ -1,28 +1,12 @@
 //! Plays small models through the public API.
 
+mod support;
+
 use std::collections::BTreeSet;
 
 use bpmn_ir::{Handle, Model};
 use bpmn_tokens::{Game, Marking, MoveKind, Options};
-
-/// Reads the body of a process, or of a document if it has a process. `[a b c]` stands for the flows `a-b` and `b-c`.
-fn model(body: &str) -> Model {
-    let mut xml = String::new();
-    for (at, piece) in body.split(['[', ']']).enumerate() {
-        if at % 2 == 0 {
-            xml += piece;
-            continue;
-        }
-        for ends in piece.split(' ').collect::<Vec<_>>().windows(2) {
-            xml += &format!("<sequenceFlow id='{0}-{1}' sourceRef='{0}' targetRef='{1}'/>", ends[0], ends[1]);
-        }
-    }
-    if !xml.contains("<process") {
-        xml = format!("<process id='p'>{xml}</process>");
-    }
-    bpmn_xml::read_str(&format!("<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL'>{xml}</definitions>"))
-        .unwrap()
-}
+use support::model;
 
 fn ids(model: &Model, handles: impl IntoIterator<Item = Handle>) -> Vec<&str> {
     handles.into_iter().map(|handle| model.get(handle).unwrap().id().unwrap()).collect()

@@ -3,6 +3,7 @@
 use bpmn_ir::{Activity, Element, FlowNode, Kind, LoopKind};
 
 use super::Translator;
+use crate::Options;
 use crate::net::{Place, Transition};
 
 /// One of the alternative ways to start a scope.
@@ -39,10 +40,12 @@ impl<'m> Translator<'_, 'm> {
                 || self.places.contents(node.element()).any(|child| child.kind().is_flow_node()))
     }
 
-    /// Returns whether a node is a standard loop that the options let repeat.
+    /// Returns whether a node is a loop or a multi-instance activity that the options let repeat.
     pub(super) fn repeats(&self, node: FlowNode<'m>) -> bool {
+        let Options { repeats_loops, repeats_instances } = self.options;
         let repetition = || node.cast::<Activity<'m>>()?.repetition();
-        self.options.repeats_loops && repetition().is_some_and(|it| it.loop_kind() == LoopKind::Standard)
+        let may_repeat = |kind| if kind == LoopKind::Standard { repeats_loops } else { repeats_instances };
+        (repeats_loops || repeats_instances) && repetition().is_some_and(|it| may_repeat(it.loop_kind()))
     }
 
     /// Adds all that can happen while an activity runs, and returns the transitions that start it.

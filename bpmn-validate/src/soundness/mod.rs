@@ -10,6 +10,8 @@ mod fixes;
 mod fragments;
 mod persistent;
 mod progress;
+#[cfg(test)]
+mod random;
 mod reduce;
 mod search;
 #[cfg(test)]

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use bpmn_ir::{Element, FlowNode, Handle, Kind, Model, RunStep};
+use bpmn_ir::{Element, Handle, Model, RunStep};
 use bpmn_tokens::net::{Net, Place, Role, reachable};
+use bpmn_tokens::words;
+pub(super) use bpmn_tokens::words::name;
 use rustc_hash::FxHashSet;
 
 use super::fragments::Effect;
@@ -85,13 +87,7 @@ impl<'a> Trace<'a> {
 
     /// Names the branches that a step took, if it left others untaken: `"Hot"`, or `the flow to "Brew tea"`.
     pub(super) fn choice(&self, step: usize) -> Option<String> {
-        let all = self.node(step).cast::<FlowNode<'a>>()?.outgoing().len();
-        let branch = |flow: Element<'a>| match flow.ends() {
-            Some((_, target)) if flow.label().is_none() => format!("the flow to {}", name(target)),
-            _ => name(flow),
-        };
-        let taken: Vec<_> = self.flows(step).filter(|flow| flow.kind() == Kind::SequenceFlow).map(branch).collect();
-        (1..all).contains(&taken.len()).then(|| taken.join(" and "))
+        words::choice(self.node(step), self.flows(step))
     }
 
     /// Returns the steps that produced the tokens in a place of the last marking.
@@ -149,10 +145,4 @@ fn shortened<'a>(lines: Vec<Line<'a>>, named: &[Element<'a>]) -> Vec<RunStep> {
         RunStep::new(text, stretch.iter().flat_map(|&at| lines[at].1.iter().copied()))
     };
     positions.chunk_by(|&one, &next| !is_kept(one) && !is_kept(next)).map(step).collect()
-}
-
-/// Names an element by its label, or else by its kind and id.
-pub(super) fn name(element: Element<'_>) -> String {
-    let quoted = |label: &str| format!("\"{}\"", bpmn_ir::text::one_line(label));
-    element.label().map_or_else(|| element.to_string(), quoted)
 }

@@ -16,6 +16,7 @@ from xml.parsers.expat import ExpatError
 
 from batches import random_batch
 from faults import MODEL, Seeder, is_engines
+from traces import steps, write_log
 
 # What these messages blame is not in the file.
 OUTSIDE = ("ClassNotFoundException", "NoClassDefFoundError", "Unknown property used in expression")
@@ -204,6 +205,32 @@ def measure_borders(engine: str, files: list[Path], folder: Path, random: Random
     print(f"{same} of the {len(ran)} files that run to their end do the same tasks in the same order")
 
 
+def measure_replay(engine: str, files: list[Path], folder: Path, random: Random, rounds: int) -> None:
+    """Runs each file, and replays each different trace that reached its end."""
+    scenarios = {}
+    for file in copies(engine, files, folder):
+        for round_ in range(0 if RUNS_CODE.search(file.read_text()) else rounds):
+            scenario = json.dumps({"files": [str(file)], "steps": steps(file, random)})
+            scenarios[scenario] = (file, folder / f"{file.stem}-{round_}.scenario")
+    for scenario, (_, path) in scenarios.items():
+        path.write_text(scenario)
+    results = zip(scenarios.values(), ask("run", engine, [path for _, path in scenarios.values()]), strict=True)
+    traces = {(file, tuple(it["trace"])) for (file, _), it in results if it["ended"] and not it["message"]}
+    differing = []
+    for file, trace in sorted(traces):
+        write_log(file, list(trace), folder / "log.csv")
+        replayed = bpmn("replay", file, folder / "log.csv", "--ignore-times", "--strict")
+        if replayed.returncode != 0:
+            differing.append(file)
+            print(
+                f"  differs {file}: {' '.join(trace[:40])}\n    {' '.join((replayed.stdout + replayed.stderr).split())[:400]}"
+            )
+    models = len({file for file, _ in traces})
+    print(
+        f"{len(traces) - len(differing)} of {len(traces)} traces fit; all do in {models - len(set(differing))} of {models} models"
+    )
+
+
 def edit(file: Path, function: str, arguments: dict[str, str], output: Path) -> bool:
     batch = output.with_suffix(".json")
     batch.write_text(json.dumps([{"function": function, "arguments": arguments}]))
@@ -211,7 +238,13 @@ def edit(file: Path, function: str, arguments: dict[str, str], output: Path) -> 
 
 
 def main() -> None:
-    measures = {"check": measure_check, "edits": measure_edits, "outline": measure_outline, "borders": measure_borders}
+    measures = {
+        "check": measure_check,
+        "edits": measure_edits,
+        "outline": measure_outline,
+        "borders": measure_borders,
+        "replay": measure_replay,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("engine")

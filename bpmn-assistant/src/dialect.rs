@@ -143,10 +143,17 @@ pub(crate) fn shown_extensions(editor: &Editor, request: &str) -> Extensions {
 
 /// Builds the user message. What varies least comes first, so that servers can cache it.
 pub(crate) fn message(diagram: &str, earlier: &str, request: &str) -> String {
-    // The text must not be able to close its tag. Every label is a JSON string, in which `<\/` means the same as `</`.
-    let framed = |tag: &str, text: &str| match text {
+    message_with_facts(diagram, "", earlier, request)
+}
+
+pub(crate) fn message_with_facts(diagram: &str, facts: &str, earlier: &str, request: &str) -> String {
+    format!("{}{}{facts}Request: {request}", framed("diagram", diagram), framed("earlier", earlier))
+}
+
+/// The text must not be able to close its tag. Every label is a JSON string, in which `<\/` means the same as `</`.
+pub(crate) fn framed(tag: &str, text: &str) -> String {
+    match text {
         "" => String::new(),
         _ => format!("<{tag}>\n{}</{tag}>\n", text.replace("</", "<\\/")),
-    };
-    format!("{}{}Request: {request}", framed("diagram", diagram), framed("earlier", earlier))
+    }
 }

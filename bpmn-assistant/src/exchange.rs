@@ -6,10 +6,10 @@ use bpmn_llm::{Candidate, Message, Part, Request, Response, Role, StopReason, St
 use serde_json::Value;
 
 use crate::conversation::fingerprint;
-use crate::dialect::{Constraint, Prompt, Reply, Situation, message};
+use crate::dialect::{Constraint, Prompt, Reply, Situation, message, message_with_facts};
 use crate::readings::{self, Tried};
 use crate::reply::{Spoken, value_of};
-use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn, compact};
+use crate::{Answer, AnswerKind, AssistantError, Exchange, Progress, Rejection, Style, Turn, compact, facts};
 
 /// How often a model may ask to see more of the diagram. These calls do not count as attempts.
 const MOST_WIDENINGS: usize = 3;
@@ -70,13 +70,17 @@ async fn converse(turn: &mut Turn<'_>, earlier: &str) -> Result<Answer, Assistan
     let (style, budget) = (assistant.style, assistant.diagram_budget.unwrap_or(assistant.style.diagram_budget()));
     let (mut shown, is_excerpt) = style.diagram(turn.editor, &turn.text, &[&turn.text, earlier], budget)?;
     let images = std::mem::take(&mut turn.images).into_iter().map(Part::Image);
-    let opening = Message::new(Role::User, images.chain([Part::Text(message(&shown, earlier, &turn.text))]).collect());
+    // The built-in model is trained to edit on prompts without facts, so it gets them only when it cannot edit.
+    let wants_facts = turn.is_read_only || style == Style::Full && facts::is_question(&turn.text);
+    let facts = wants_facts.then(|| facts::about(turn.editor, &turn.text, style.diagram_budget() / 2)).flatten();
+    let text = message_with_facts(&shown, facts.as_deref().unwrap_or_default(), earlier, &turn.text);
+    let opening = Message::new(Role::User, images.chain([Part::Text(text)]).collect());
     let (mut messages, mut usage, mut calls, mut widenings) = (vec![opening], Usage::default(), 0, 0);
     let (mut stage, mut incomplete) = (Stage { is_excerpt, ..Stage::default() }, Value::Null);
     loop {
         let prompt = style.prompt(stage.situation(turn), &shown)?;
         let is_in_sentences = matches!(prompt.constraint, Constraint::Grammar(_));
-        let response = call(turn, prompt, &messages).await?;
+        let response = call(turn, prompt, &messages, facts.clone()).await?;
         let arguments = response.message().tool_calls().map(|call| call.arguments().len());
         if response.text().len() + arguments.sum::<usize>() > assistant.max_reply_bytes {
             return Err(AssistantError::TooLarge { limit: assistant.max_reply_bytes });
@@ -161,10 +165,15 @@ impl Stage {
     }
 }
 
-async fn call(turn: &mut Turn<'_>, prompt: Prompt, messages: &[Message]) -> Result<Response, AssistantError> {
+async fn call(
+    turn: &mut Turn<'_>,
+    prompt: Prompt,
+    messages: &[Message],
+    facts: Option<String>,
+) -> Result<Response, AssistantError> {
     let (assistant, fixed) = (turn.assistant, prompt.examples.len());
     let request = Request::new([&prompt.examples, messages].concat()).with_fixed_messages(fixed);
-    let request = request.with_system(prompt.system);
+    let request = request.with_system(prompt.system).with_supplement(facts);
     let mut request = match prompt.constraint {
         Constraint::Schema(schema) => request.with_schema(schema),
         Constraint::Grammar(grammar) if turn.is_read_only => request.with_grammar(grammar),

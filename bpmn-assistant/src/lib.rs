@@ -31,6 +31,7 @@ mod conversation;
 mod dialect;
 mod error;
 mod exchange;
+mod facts;
 mod full;
 mod readings;
 mod reply;

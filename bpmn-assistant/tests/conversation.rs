@@ -170,3 +170,22 @@ fn words_with_a_raw_line_break_or_a_bad_escape_go_on_streaming() {
     _ = block_on(assistant.with_attempts(1).request(&mut order(), "Hi").with_listener(listener).send());
     assert_eq!(words, "a\nb \\q and then the rest");
 }
+
+#[test]
+fn a_question_comes_with_facts_from_the_token_game_and_an_older_cassette_still_answers() {
+    let mut editor = chain(["Weigh parcel", "Print label", "Inform customs"].map(String::from));
+    let question = "Can we inform customs without weighing the parcel?";
+    let script = script([r#"{"message": "No."}"#; 2]);
+    ask(&script, &mut editor, question).unwrap();
+    let fact = "\"Inform customs\" cannot happen without \"Weigh parcel\".\n";
+    assert!(told(&script, 0).contains(fact), "{}", told(&script, 0));
+    ask(&script, &mut editor, "Inform customs without weighing the parcel").unwrap();
+    assert!(!told(&script, 1).contains("<runs>"));
+
+    let recorder = bpmn_llm::Recorder::new(support::script([r#"{"message": "No."}"#]));
+    block_on(Assistant::new(recorder.clone()).request(&mut editor, question).send()).unwrap();
+    let mut saved = serde_json::to_string(&recorder.cassette()).unwrap();
+    saved.replace_range(saved.find("These facts").unwrap()..saved.find("Request: Can").unwrap(), "");
+    let replay = bpmn_llm::Replay::new(serde_json::from_str(&saved).unwrap());
+    assert_eq!(block_on(Assistant::new(replay).request(&mut editor, question).send()).unwrap().text(), "No.");
+}

@@ -48,6 +48,14 @@ enum Command {
     Apply(apply::Arguments),
     /// Find the problems of diagrams, and fix them
     Check(commands::check::Arguments),
+    /// Step through a process: take moves, and see where the tokens are and what is possible next
+    Step(commands::step::Arguments),
+    /// Say what can come before, after or beside a step, or how two steps stand to each other
+    Order(commands::step::OrderArguments),
+    /// List runs that together take every flow
+    Paths(commands::paths::Arguments),
+    /// Hold an event log against a diagram: the cases that fit, the deviations, and the waiting
+    Replay(commands::replay::Arguments),
     /// Print the JSON Schema of an outline, a batch or the tools
     Schema(schema::Arguments),
     /// Convert diagrams between BPMN XML and the JSON outline
@@ -92,6 +100,10 @@ pub fn run() -> ExitCode {
         Command::Chat(arguments) => commands::chat::run(&arguments),
         Command::Apply(arguments) => apply::run(&arguments),
         Command::Check(arguments) => commands::check::run(&arguments),
+        Command::Step(arguments) => commands::step::run(&arguments),
+        Command::Order(arguments) => commands::step::order(&arguments),
+        Command::Paths(arguments) => commands::paths::run(&arguments),
+        Command::Replay(arguments) => commands::replay::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Layout(arguments) => commands::layout::run(&arguments),
         Command::Diff(arguments) => commands::diff::run(&arguments),

@@ -143,8 +143,11 @@ impl Replay {
 #[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
 impl Provider for Replay {
     async fn complete(&self, request: &Request) -> Result<Response, ProviderError> {
+        let earlier = request.without_supplement().as_ref().map(describe);
         let (request, mut unused) = (describe(request), lock(&self.unused));
-        if let Some(index) = unused.iter().position(|call| call.request == request) {
+        if let Some(index) =
+            unused.iter().position(|call| call.request == request || Some(&call.request) == earlier.as_ref())
+        {
             return unused.remove(index).outcome;
         }
         let detail = match unused.first() {

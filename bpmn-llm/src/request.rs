@@ -14,6 +14,7 @@ pub struct Request {
     system: Option<String>,
     messages: Vec<Message>,
     fixed_messages: usize,
+    supplement: Option<String>,
     tools: Vec<Tool>,
     schema: Option<Schema>,
     grammar: Option<Grammar>,
@@ -30,6 +31,7 @@ impl Request {
             system: None,
             messages,
             fixed_messages: 0,
+            supplement: None,
             tools: Vec::new(),
             schema: None,
             grammar: None,
@@ -49,6 +51,18 @@ impl Request {
     /// provider can cache it.
     pub fn with_fixed_messages(self, count: usize) -> Self {
         Self { fixed_messages: count.min(self.messages.len()), ..self }
+    }
+
+    /// Marks a piece of the messages' text that earlier releases did not send, so that their cassettes still answer.
+    #[doc(hidden)]
+    pub fn with_supplement(self, text: Option<String>) -> Self {
+        Self { supplement: text, ..self }
+    }
+
+    pub(crate) fn without_supplement(&self) -> Option<Self> {
+        let supplement = self.supplement.as_deref()?;
+        let messages = self.messages.iter().map(|it| it.clone().map_text(|text| text.replacen(supplement, "", 1)));
+        Some(Self { messages: messages.collect(), ..self.clone() })
     }
 
     /// Sets the tools that the model may call. The model decides whether to call any.

@@ -6,12 +6,16 @@ use crate::Color;
 use crate::geometry::grown;
 use crate::pen::{Colors, Pen, Style, Text};
 
+const GLOW_WIDTH: u8 = 8;
+
 /// A coloured emphasis, such as a glow, that makes chosen elements stand out in a rendered diagram. Apply it with
 /// [`Renderer::with_highlight`](crate::Renderer::with_highlight).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Highlight {
-    color: Color,
+    pub(crate) color: Color,
+    glow_width: u8,
+    pub(crate) caption: Option<String>,
     tints: bool,
     badge: Option<char>,
     pub(crate) legend: Option<String>,
@@ -20,7 +24,7 @@ pub struct Highlight {
 impl Highlight {
     /// Creates an emphasis for diagram elements: a glow in `color` around each, which leaves its own colours unchanged.
     pub fn glow(color: Color) -> Self {
-        Self { color, tints: false, badge: None, legend: None }
+        Self { color, glow_width: GLOW_WIDTH, caption: None, tints: false, badge: None, legend: None }
     }
 
     /// Creates an emphasis for diagram elements that draws a glow around each and also recolours it: its lines in
@@ -42,12 +46,29 @@ impl Highlight {
         self
     }
 
+    /// Sets how many pixels wide the glow is, 8 by default.
+    pub fn with_glow_width(mut self, pixels: u8) -> Self {
+        self.glow_width = pixels;
+        self
+    }
+
+    /// Adds a small caption of a line or two, such as a count, to each shape and edge that gets this coloured emphasis.
+    pub fn with_caption(mut self, caption: impl Into<String>) -> Self {
+        self.caption = Some(caption.into());
+        self
+    }
+
+    /// Returns the form in which the legend shows it, which is the same for all widths and captions.
+    pub(crate) fn sample(&self) -> Self {
+        Self { glow_width: GLOW_WIDTH, caption: None, ..self.clone() }
+    }
+
     pub(crate) fn recolor(&self, own: Colors) -> Colors {
         if self.tints { Colors { ink: self.color, paper: self.color.pale(), text: Color::INK } } else { own }
     }
 
     pub(crate) fn halo(&self) -> Style {
-        Style::line(8.0).glowing(self.color)
+        Style::line(self.glow_width.into()).glowing(self.color)
     }
 
     pub(crate) fn draw_badge(&self, pen: &mut Pen, at: Point) {

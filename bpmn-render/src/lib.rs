@@ -26,6 +26,7 @@
 //! This crate renders the shapes and edges (DI) that a model already has. `bpmn::picture` also lays out a model that
 //! has none. Elements that cannot be drawn are left out, each with a [`Note`].
 
+mod caption;
 mod color;
 mod draw;
 mod error;

@@ -90,8 +90,8 @@ impl Picture {
 
     /// Adds a highlight to the legend, if it has a text for that and is not listed yet.
     pub(crate) fn add_to_legend(&mut self, highlight: &Highlight) {
-        if highlight.legend.is_some() && !self.legend.contains(highlight) {
-            self.legend.push(highlight.clone());
+        if highlight.legend.is_some() && !self.legend.contains(&highlight.sample()) {
+            self.legend.push(highlight.sample());
         }
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::geometry::{grown, union};
 use crate::pen::Colors;
 use crate::picture::MARGIN;
-use crate::{Highlight, Note, Picture, RenderError, draw, scene};
+use crate::{Highlight, Note, Picture, RenderError, caption, draw, scene};
 
 /// Renders BPMN diagrams to [`Picture`]s. A renderer holds only options, so it can be reused for any number of models.
 #[derive(Clone, Debug, Default)]
@@ -101,6 +101,17 @@ impl Renderer {
             parts.push((id, drawn));
         }
 
+        // Captions come last, so that they see all else and lie on top of it.
+        let mut captions = String::new();
+        for (item, (id, part)) in items.iter().zip(&mut parts) {
+            for highlight in highlights.get(id).into_iter().flatten() {
+                let Some(words) = &highlight.caption else { continue };
+                let pen = caption::draw(item, words, highlight.color, &mut obstacles);
+                part.extent = part.extent.into_iter().chain(pen.extent).reduce(union);
+                captions += &pen.svg;
+            }
+        }
+
         let framed = parts.iter().filter(|(id, _)| selection.is_empty() || selection.contains(id));
         match framed.filter_map(|(_, part)| part.extent).reduce(union) {
             Some(extent) => picture.view = whole_pixels(grown(extent, MARGIN)),
@@ -116,6 +127,7 @@ impl Renderer {
         parts.retain(|(_, part)| part.extent.is_some_and(|extent| extent.touches(picture.view)));
         picture.body.extend(parts.iter().map(|(_, part)| part.body.as_str()));
         picture.body.extend(parts.iter().map(|(_, part)| part.label.as_str()));
+        picture.body += &captions;
         picture.ids.extend(parts.iter().map(|(id, _)| (*id).to_owned()));
         Ok(picture)
     }

@@ -39,6 +39,10 @@ impl Session {
         self.0.open(diagram, bytes, options)
     }
 
+    pub fn replay(&self, diagram: &str, log: &[u8], options: &str, picture: bool) -> String {
+        self.0.replay(diagram, log, options, picture)
+    }
+
     pub fn bytes(&mut self, diagram: &str) -> Result<Vec<u8>, String> {
         Ok(bpmn::xml::write(self.0.document(diagram).map_err(|error| error.to_string())?.model()))
     }

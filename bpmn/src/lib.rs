@@ -31,7 +31,9 @@
 //! | `config` | `validate::Config`: reading the text of a `bpmn.toml` |
 //! | `eval` | `eval`: similarity scores, and runs of suites against a provider |
 //! | `project-requests` (default) | the JSON requests that merge diagrams or work on a project |
-//! | `render` (default) | `render`, `picture`, `diff_picture`, `merge_picture` and `problems_picture`: pictures as SVG, and a project's pages |
+//! | `render` (default) | `render`, `picture` and the functions that end in `_picture`: pictures as SVG, and a project's pages |
+//! | `run-requests` (default) | the JSON requests that step through a diagram, list its paths and compare its steps |
+//! | `replay`, `parallel-replay` | `replay`: holding an event log against a diagram, on one core or on all |
 //! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |
 
@@ -39,6 +41,8 @@ pub mod api;
 #[cfg(feature = "render")]
 mod pictures;
 pub mod project;
+#[cfg(feature = "render")]
+mod run_pictures;
 
 #[cfg(feature = "agentic")]
 pub use bpmn_agentic as agentic;
@@ -48,8 +52,14 @@ pub use bpmn_eval as eval;
 pub use bpmn_local as local;
 #[cfg(feature = "render")]
 pub use bpmn_render as render;
+#[cfg(feature = "replay")]
+pub use bpmn_replay as replay;
 #[cfg(feature = "render")]
 pub use pictures::{diff_picture, merge_picture, picture, problems_picture};
+#[cfg(all(feature = "render", feature = "replay"))]
+pub use run_pictures::replay_picture;
+#[cfg(feature = "render")]
+pub use run_pictures::{path_picture, state_picture};
 #[cfg(feature = "assistant")]
 pub use {bpmn_assistant as assistant, bpmn_llm as llm};
 pub use {

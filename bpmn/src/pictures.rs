@@ -109,19 +109,19 @@ pub fn problems_picture(model: &Model, problems: &[Problem], renderer: &Renderer
 }
 
 /// The element, or else the nearest thing around it that is drawn. A process is drawn as its pool.
-fn shown_as(element: Element<'_>) -> Option<Element<'_>> {
+pub(crate) fn shown_as(element: Element<'_>) -> Option<Element<'_>> {
     let pools = element.model().pools().filter(|pool| pool.process().is_some_and(|it| it.element() == element));
     let around = std::iter::once(element).chain(element.ancestors());
     around.chain(pools.map(|pool| pool.element())).find(|&element| is_drawn(element))
 }
 
-fn is_drawn(element: Element<'_>) -> bool {
+pub(crate) fn is_drawn(element: Element<'_>) -> bool {
     diagrams_showing(element).next().is_some()
 }
 
 /// A caption and a picture for each diagram that holds a marked id or shows one of `subjects`, or else the first
 /// top-level diagram that has shapes.
-fn marked_diagrams(
+pub(crate) fn marked_diagrams(
     model: &Model,
     caption: &str,
     marks: &[(Highlight, Vec<&str>)],
@@ -167,7 +167,7 @@ fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = Handle> {
     diagrams.flatten().map(|diagram| diagram.handle())
 }
 
-fn with_drawing<'m>(model: &'m Model, renderer: &Renderer) -> Cow<'m, Model> {
+pub(crate) fn with_drawing<'m>(model: &'m Model, renderer: &Renderer) -> Cow<'m, Model> {
     if model.has_drawing() {
         return Cow::Borrowed(model);
     }

@@ -17,7 +17,8 @@ const ARROWS: &[(&str, &[&str])] = &[
     ("bpmn-render", &["bpmn-ir"]),
     ("bpmn-llm", &[]),
     ("bpmn-local", &["bpmn-llm"]),
-    ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-llm"]),
+    ("bpmn-assistant", &["bpmn-ir", "bpmn-edit", "bpmn-tokens", "bpmn-llm"]),
+    ("bpmn-replay", &["bpmn-ir", "bpmn-tokens"]),
     ("bpmn-agentic", &["bpmn-ir", "bpmn-engines", "bpmn-layout", "bpmn-llm"]),
     (
         "bpmn-eval",
@@ -43,6 +44,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "bpmn-layout",
             "bpmn-engines",
             "bpmn-render",
+            "bpmn-replay",
             "bpmn-llm",
             "bpmn-local",
             "bpmn-assistant",

@@ -112,3 +112,15 @@ pub fn config(input: &[u8]) {
         Err(_) => {}
     }
 }
+
+/// An event log is refused with a cause, or aligned, reported and painted.
+pub fn log(input: &[u8]) {
+    let log = match bpmn::replay::LogReader::new().read(input) {
+        Ok(log) => log,
+        Err(error) => return assert!(!error.to_string().is_empty(), "the error has no cause"),
+    };
+    let model = xml::read(ORDER).expect("the example can be read");
+    let conformance = bpmn::replay::Replayer::new().with_budget(5000).replay(&model, &log).expect("it has a process");
+    assert!(conformance.fitting_cases() + conformance.undecided_cases() <= log.cases(), "{conformance}");
+    bpmn::replay_picture(&model, &conformance, &Renderer::new()).expect("the example can be drawn");
+}

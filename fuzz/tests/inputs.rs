@@ -39,3 +39,8 @@ fn stream() {
 fn config() {
     holds("config", bpmn_fuzz::config);
 }
+
+#[test]
+fn log() {
+    holds("log", bpmn_fuzz::log);
+}

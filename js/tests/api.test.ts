@@ -16,7 +16,7 @@ const responses = requests.map((request) => JSON.parse(guarded((session) => sess
 
 test('one file of requests gives the same JSON natively and in Node', () => {
   // Built with the whole workspace, it would get serde_json's ordered maps, and so another order of keys in prompts.
-  const words = ['run', '--quiet', '-p', 'bpmn', '--example', 'json_lines'];
+  const words = ['run', '--quiet', '-p', 'bpmn', '--features', 'replay', '--example', 'json_lines'];
   const output = execFileSync('cargo', words, { input, cwd: ROOT, encoding: 'utf8' });
   const native = output.trimEnd().split('\n');
   assert.equal(native.length, requests.length);

@@ -1,10 +1,19 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { BPMN, NOTIFY, ORDER, temporaryFolder } from './support.js';
+import { BPMN, example, NOTIFY, ORDER, temporaryFolder } from './support.js';
 
 const top = temporaryFolder();
 const [folder, outside] = ['diagrams', 'diagrams-private'].map((name) => join(top, name));
@@ -26,7 +35,24 @@ test('the list of tools is short', async (context) => {
   const list = await client.listTools();
   assert.deepEqual(
     list.tools.map(({ name }) => name),
-    ['read', 'create', 'edit', 'check', 'layout', 'diff', 'see', 'merge', 'find', 'refactor', 'document', 'reference'],
+    [
+      'read',
+      'create',
+      'edit',
+      'check',
+      'layout',
+      'diff',
+      'see',
+      'step',
+      'order',
+      'paths',
+      'replay',
+      'merge',
+      'find',
+      'refactor',
+      'document',
+      'reference',
+    ],
   );
   list.tools.forEach(({ name, description }) => assert.ok(description.length < 2000, name));
   context.diagnostic(`${Buffer.byteLength(JSON.stringify(list))} bytes`);
@@ -49,6 +75,21 @@ test('a whole edit: list, read, try, edit, check, diff and see', async () => {
     ['image/png', 'PNG'],
   );
   assert.match(await call('layout', { path }), /^shapes and edges: \d+ adjusted/);
+});
+
+test('a process is stepped through, asked about and held against a log inside the folders', async () => {
+  const path = 'old.bpmn';
+  [folder, outside].forEach((place) => writeFileSync(join(place, 'log.csv'), example('order-log.csv')));
+  assert.match(await call('step', { path, moves: ['1', 'check'] }), /^2\. "Credit good\?" takes "no"$/m);
+  assert.match(await call('order', { path, step: 'ship', other: 'check' }), /"Ship goods" cannot happen without/);
+  assert.match(await call('paths', { path }), /^3\. .*"Chase packer"/m);
+  const options = { ignore: ['Call customer'] };
+  assert.match(await call('replay', { path, log: 'log.csv', options }), /^35 of 40 cases fit/);
+  assert.equal((await call('replay', { path, log: 'log.csv', picture: true })).mimeType, 'image/png');
+  assert.equal((await call('paths', { path, draw: 2 })).mimeType, 'image/png');
+  assert.match(await call('replay', { path, log: join(outside, 'log.csv') }, true), /is not in a folder under/);
+  rmSync(join(folder, 'log.csv'));
+  rmSync(join(outside, 'log.csv'));
 });
 
 test('the reference has every operation, field and setting', async () => {

@@ -9,7 +9,24 @@ from typing import Any, Self, Unpack, cast
 
 from ._errors import MalformedError, UnreadableError
 from ._session import Session, wire_options
-from .types import Changes, Diff, Fix, Operation, Options, Outcome, Outline, Problem, Proposal, Step
+from .types import (
+    Changes,
+    Diff,
+    Fix,
+    Neighbours,
+    Operation,
+    Options,
+    Outcome,
+    Outline,
+    Paths,
+    Problem,
+    Proposal,
+    Relation,
+    Replayed,
+    ReplayOptions,
+    RunState,
+    Step,
+)
 
 NAME = "diagram"
 """The name of a diagram in its own session."""
@@ -44,7 +61,7 @@ class Diagram:
             raise MalformedError("give the bytes of a BPMN file or its XML, or give its path to `Diagram.open`")
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str], **options: Unpack[Options]) -> Self:
+    def open(cls, path: str | os.PathLike[str], /, **options: Unpack[Options]) -> Self:
         """Reads a BPMN file. A file that cannot be opened raises the usual `OSError`."""
         try:
             return cls(Path(path).read_bytes(), **options)
@@ -149,6 +166,39 @@ class Diagram:
         """Draws the diagram, cropped to the ids in `around` if there are any, and with those in `highlight` tinted."""
         return Svg(self._send("svg", around=around, highlight=highlight))
 
+    def step(self, moves: Sequence[str | int] = ()) -> RunState:
+        """Starts a run, takes `moves`, and returns where the tokens are and what is possible next.
+
+        A move is its number, from 1, among those that are possible then, or the id of a node or flow.
+        """
+        return cast(RunState, self._send("step", moves=_named(moves)))
+
+    def step_svg(self, moves: Sequence[str | int] = ()) -> Svg:
+        """Draws where a run stands after `moves`."""
+        return Svg(self._send("stepSvg", moves=_named(moves)))
+
+    def neighbours(self, step: str) -> Neighbours:
+        """Returns what can come before, after and beside the step with this id or label."""
+        return cast(Neighbours, self._send("neighbours", step=step))
+
+    def relation(self, first: str, second: str) -> Relation:
+        """Returns in which orders two steps can happen, and whether one can without the other."""
+        return cast(Relation, self._send("relation", first=first, second=second))
+
+    def paths(self) -> Paths:
+        """Returns runs that together take every flow, timers and errors included."""
+        return cast(Paths, self._send("paths"))
+
+    def path_svg(self, number: int) -> Svg:
+        """Draws one of the `paths`, counted from 1."""
+        return Svg(self._send("pathSvg", number=number))
+
+    def replay(self, log: bytes | str | os.PathLike[str], options: ReplayOptions | None = None) -> Replayed:
+        """Aligns an event log in XES or CSV, given by its path or its bytes. The result's `svg` is the painted diagram."""
+        content = bytes(log) if isinstance(log, bytes | bytearray | memoryview) else Path(log).read_bytes()
+        result = self._session.replay(NAME, content, options or {}, picture=True)
+        return cast(Replayed, {**result, "svg": Svg(result["svg"])})
+
     def diff(self, later: "Diagram") -> Diff:
         """Returns how a later diagram differs from this one."""
         return cast(Diff, self._compare("diff", later))
@@ -181,6 +231,11 @@ class Diagram:
 
     def _compare(self, method: str, later: "Diagram") -> Any:
         return session_with({"earlier": self, "later": later}).send(method, diagram="earlier", later="later")
+
+
+def _named(moves: Sequence[str | int]) -> object:
+    """A lone string goes as it is, so that it is refused and not taken letter by letter."""
+    return moves if isinstance(moves, str) else [str(move) for move in moves]
 
 
 def session_with(diagrams: Mapping[str, Diagram]) -> Session:

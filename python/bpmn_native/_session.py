@@ -27,6 +27,11 @@ class Session:
         with guarded():
             _result(self._rust.open(name, content, given))
 
+    def replay(self, name: str, log: bytes, options: Mapping[str, object], picture: bool) -> Any:
+        given = _to_json(options)
+        with guarded():
+            return _result(self._rust.replay(name, log, given, picture))
+
     def write(self, name: str) -> bytes:
         with guarded():
             return self._rust.write(name)

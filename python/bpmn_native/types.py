@@ -1224,6 +1224,262 @@ class Answer(TypedDict):
     usage: Usage
 
 
+MoveKind: TypeAlias = Literal['execute', 'start', 'complete', 'join']
+"""What a step does to its node or process."""
+
+
+class TokenStep(TypedDict):
+    """One thing that happens in a run of a process, such as a task being done or a gateway taking a branch."""
+    catcher: NotRequired[str | None]
+    """The boundary event or event sub-process that catches what the node throws."""
+    consumed: list[str]
+    """The flows, or the node itself, that a token leaves."""
+    element: str
+    """The id of the node or process that acts."""
+    kind: MoveKind
+    produced: list[str]
+    """The flows, and the nodes without a flow to them, that get a token."""
+    text: str
+    """What happens, in the diagram's labels."""
+
+
+RunStatus: TypeAlias = Literal['running', 'finished', 'stuck']
+"""How a run of a process stands, or how it ended."""
+
+
+class RunState(TypedDict):
+    """Where a run that is taken step by step stands."""
+    moves: list[TokenStep]
+    """The moves that are possible now."""
+    running: list[str]
+    """The processes and activities that have started and not completed."""
+    status: RunStatus
+    taken: list[TokenStep]
+    """The moves so far."""
+    tokens: list[str]
+    """The flow or node that each token is on."""
+
+
+class Neighbours(TypedDict):
+    """The activities and events around one step."""
+    beside: list[str]
+    """Those that can happen while it is under way."""
+    earlier: list[str]
+    """All that can lead to it."""
+    element: str
+    later: list[str]
+    """All that it can lead to."""
+    next: list[str]
+    """Those that it can lead to through gateways alone."""
+    previous: list[str]
+    """Those that can lead to it through gateways alone."""
+    undecided: list[str]
+    """Those that may be missing from a list, since the search ran out of its budget."""
+
+
+class Possibility(TypedDict):
+    """Whether something can happen in a run of a model."""
+    is_possible: bool | None
+    """It is null if the search ran out of its budget."""
+    run: NotRequired[str | None]
+    """A run that shows it, in words."""
+
+
+class Relation(TypedDict):
+    """What is possible between two steps."""
+    first: str
+    first_then_second: Possibility
+    first_without_second: Possibility
+    second: str
+    second_then_first: Possibility
+    second_without_first: Possibility
+    side_by_side: Possibility
+
+
+class Path(TypedDict):
+    """One run of a process, and of those that it exchanges messages with."""
+    flows: list[str]
+    """The ids of the sequence flows and message flows that it takes, each once."""
+    status: RunStatus
+    """It is `running` if the search found no end within its budget."""
+    steps: list[TokenStep]
+    text: str
+    """The run in the diagram's labels."""
+    trace: list[str]
+    """The ids of the activities and events, in the order in which they complete."""
+
+
+class Paths(TypedDict):
+    """Runs that together take every sequence flow of a model that can be taken. It displays as a numbered list."""
+    paths: list[Path]
+    undecided: list[str]
+    """The sequence flows to which the search found no run within its budget."""
+    untaken: list[str]
+    """The sequence flows that no run can take."""
+
+
+AlignedMoveKind: TypeAlias = Literal['synchronous', 'log', 'model']
+"""Which sides take part in a move of an alignment."""
+
+
+class AlignedMove(TypedDict):
+    """An event of a case, a step of the model, or the two together."""
+    activity: NotRequired[str | None]
+    """The activity in the log, unless the step was skipped."""
+    element: NotRequired[str | None]
+    """The id of the step, unless the model cannot follow."""
+    kind: AlignedMoveKind
+
+
+class Alignment(TypedDict):
+    """How the cases with one order of activities go through the model."""
+    cases: list[str]
+    """The ids of the cases."""
+    deviations: int | None
+    """The deviations of each of the cases. It is null if they are undecided."""
+    moves: list[AlignedMove]
+    """The events and the skipped tasks, in order."""
+
+
+DeviationKind: TypeAlias = Literal['skipped', 'unexpected', 'unknown']
+"""How a case of an event log departs from the model at one step."""
+
+
+class Deviation(TypedDict):
+    """One way in which the cases of a log depart from the model."""
+    cases: int
+    """In how many cases it happened."""
+    count: int
+    """How often it happened."""
+    elements: list[str]
+    """The ids of the steps that it is about."""
+    examples: list[str]
+    """The ids of a few of those cases."""
+    kind: DeviationKind
+    text: str
+    """What happened, in the labels of the diagram or the log."""
+
+
+class Waiting(TypedDict):
+    """The time from the last event before a flow to the first event after it."""
+    longest_seconds: float
+    mean_seconds: float
+    median_seconds: float
+
+
+class Visits(TypedDict):
+    """How often the cases of a log passed a node or a flow of the model."""
+    count: int
+    id: str
+    waiting: NotRequired[Waiting | None]
+
+
+class Paint(TypedDict):
+    """What an event log shows at one flow or step of a diagram."""
+    caption: str
+    """A line or two: a flow's count and median wait, or a step's deviations."""
+    id: str
+    share: NotRequired[float | None]
+    """A flow's count as a share of the commonest flow's. A step with deviations has none."""
+
+
+class Unmatched(TypedDict):
+    """An activity of an event log that matches no step of the model."""
+    activity: str
+    events: int
+    nearest: list[str]
+    """The labels in the model that are most like it, best first."""
+
+
+class Conformance(TypedDict):
+    """How well an event log fits a model."""
+    alignments: NotRequired[list[Alignment]]
+    """The alignment of each variant, the commonest first, if they were asked for."""
+    cases: int
+    commonest_deviations: list[Deviation]
+    """Each kind of deviation, the commonest first."""
+    deviations: int
+    """The events that the model cannot follow and the tasks that were skipped, over all cases."""
+    events: int
+    fitting_cases: int
+    """The cases without a deviation."""
+    flows: list[Visits]
+    """The sequence flows and message flows that were taken, in document order."""
+    nodes: list[Visits]
+    """The flow nodes that were passed, in document order. A skipped task does not count."""
+    notes: list[str]
+    paint: list[Paint]
+    """What to write on the diagram."""
+    undecided_cases: int
+    """The cases for which the search found no optimal alignment. They count towards nothing below."""
+    unmatched: list[Unmatched]
+    """The activities of the log that match no step."""
+    variants: int
+    """The number of different orders of activities."""
+
+
+class Replayed(TypedDict):
+    """How well an event log fits a diagram."""
+    conformance: Conformance
+    svg: NotRequired[str | None]
+    """The painted diagram, if it was asked for."""
+    text: str
+    """The same as a report for a person."""
+
+
+DateOrder: TypeAlias = Literal['day-first', 'month-first']
+"""Whether a date such as 01/02/2026 starts with the day or with the month."""
+
+
+class ReplayOptions(TypedDict):
+    """How an event log is read and aligned."""
+    activityColumn: NotRequired[str]
+    """The column, or the attribute of an XES event, that names the activity."""
+    alignments: NotRequired[bool]
+    """Adds the alignment of each variant to the result."""
+    budget: NotRequired[int]
+    """The most states that the search may visit for one case."""
+    caseColumn: NotRequired[str]
+    """The column, or the attribute of an XES trace, that names the case."""
+    dateOrder: NotRequired[DateOrder]
+    """How to read a date such as 01/02/2026."""
+    ignoreTimes: NotRequired[bool]
+    """Keeps events in the order of the file, and measures no waiting."""
+    lifecycle: NotRequired[str]
+    """Keeps only the events with this lifecycle transition, such as `complete`."""
+    mapping: NotRequired[dict[str, str]]
+    """For an activity of the log, the id or label of its step, or null to leave its events out."""
+    timeColumn: NotRequired[str]
+    """The column, or the attribute of an XES event, that has the time."""
+    timeFormat: NotRequired[str]
+    """How times are spelled, in the notation of strptime."""
+
+
+class CustomExtension(TypedDict):
+    """An extension whose data the host reads and writes itself."""
+    callback: str
+    """Any text by which the host finds the extension's code."""
+    key: str
+    """The key of its data on the elements of outlines and operations. Those that start with `x_` will always be
+    free."""
+    keywords: NotRequired[list[str]]
+    """Lower-case word prefixes that mark a request to a small language model as being about this data."""
+    namespace: str
+    """The URI of the XML namespace that holds its data."""
+    schema: dict[str, Any]
+    """The JSON Schema of its data on one element."""
+
+
+class CustomRule(TypedDict):
+    """A rule that the host checks itself."""
+    callback: str
+    """Any text by which the host finds the rule's code."""
+    name: str
+    """The name under which its problems are reported, and a policy refers to it."""
+    severity: NotRequired[Severity]
+    """It is `warning` if left out. An edit that adds an error is refused."""
+
+
 EngineName: TypeAlias = Literal['camunda7', 'camunda8', 'operaton', 'flowable']
 """The process engine that the diagram is for. What it would refuse is then an error."""
 
@@ -1254,6 +1510,10 @@ class Options(TypedDict):
     """Keep an edit even if it adds errors. They are then only reported."""
     budget: NotRequired[int]
     """The most states that a soundness search visits before it says "undecided". It is 100,000 if left out."""
+    config: NotRequired[str]
+    """The text of a `bpmn.toml`. The other options override what it sets."""
+    custom_extensions: NotRequired[list[CustomExtension]]
+    custom_rules: NotRequired[list[CustomRule]]
     engine: NotRequired[EngineName]
     extensions: NotRequired[dict[str, dict[str, Any]]]
     """The settings of each extension under its key, as in the `[extensions]` table of a `bpmn.toml`."""
@@ -1267,12 +1527,17 @@ class Options(TypedDict):
     """The most steps that can be undone. With a limit, memory stays bounded. Every step is kept if it is left out."""
     max_operations: NotRequired[int]
     """The most operations in a batch. It is 10,000 if left out."""
+    path: NotRequired[str]
+    """The file's path from the folder of `config`, for settings that apply to some files only."""
     policy: NotRequired[RulePolicy]
 
 
 OPTION_KEYS = {
     "allow_problems": "allowProblems",
     "budget": "budget",
+    "config": "config",
+    "custom_extensions": "customExtensions",
+    "custom_rules": "customRules",
     "engine": "engine",
     "extensions": "extensions",
     "external": "external",
@@ -1280,6 +1545,7 @@ OPTION_KEYS = {
     "max_depth": "maxDepth",
     "max_history": "maxHistory",
     "max_operations": "maxOperations",
+    "path": "path",
     "policy": "policy"
 }
 """The key in JSON of each of the `Options`."""

@@ -14,6 +14,7 @@ Schema = dict[str, Any]
 
 ROOTS = ["Outline", "Operation", "Outcome", "Proposal", "Failure", "Diff", "Conflict", "ProjectCheck", "Query", "Found"]
 ROOTS += ["ProjectChange", "Plan", "Question", "ModelRequest", "ModelReply", "Progress", "Answer"]
+ROOTS += ["RunState", "Neighbours", "Relation", "Paths", "Replayed", "ReplayOptions"]
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 HEADER = '''"""The types of operations, outlines, options and results. At run time all are plain dictionaries, lists and strings.
 

@@ -28,6 +28,10 @@ impl Session {
         self.guarded(python, |session| session.open(diagram, bytes, options))
     }
 
+    fn replay(&self, python: Python<'_>, diagram: &str, log: &[u8], options: &str, picture: bool) -> PyResult<String> {
+        self.guarded(python, |session| session.replay(diagram, log, options, picture))
+    }
+
     fn write(&self, python: Python<'_>, diagram: &str) -> PyResult<Vec<u8>> {
         let written =
             self.guarded(python, |session| session.document(diagram).map(|it| bpmn::xml::write(it.model())))?;

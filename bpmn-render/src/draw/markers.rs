@@ -102,7 +102,11 @@ impl<'p, 'm> Obstacles<'p, 'm> {
         Self { items, marks: Vec::new() }
     }
 
-    fn clashes(&self, place: Bounds) -> usize {
+    pub(crate) fn add(&mut self, mark: Bounds) {
+        self.marks.push(mark);
+    }
+
+    pub(crate) fn clashes(&self, place: Bounds) -> usize {
         let dot = |point: Point| Bounds::new(point.x, point.y, 0.0, 0.0);
         let with_item = |item: &Item<'_>| {
             let body = match &item.place {

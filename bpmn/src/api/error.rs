@@ -27,7 +27,7 @@ pub struct Error {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The input is not a BPMN file, or exceeds the limit on file size or XML nesting depth.
+    /// The input is not a BPMN file or an event log, or exceeds the limit on file size or XML nesting depth.
     Unreadable,
     /// A request, an argument or a setting does not have the required form, such as JSON with an unknown key.
     Malformed,
@@ -86,6 +86,9 @@ macro_rules! convert {
 convert!(JsonError => Malformed, serde_json::Error => Malformed, ModelError => Refused);
 #[cfg(feature = "render")]
 convert!(crate::render::RenderError => Refused);
+
+#[cfg(feature = "replay")]
+convert!(crate::replay::LogError => Unreadable);
 
 impl From<ReadError> for Error {
     fn from(error: ReadError) -> Self {

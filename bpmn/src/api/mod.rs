@@ -25,14 +25,20 @@ mod markers;
 mod options;
 #[cfg(feature = "project-requests")]
 mod project;
+#[cfg(feature = "replay")]
+mod replay;
 mod request;
 mod response;
+#[cfg(feature = "run-requests")]
+mod runs;
 mod session;
 
 pub use document::Document;
 pub use error::{Error, ErrorKind};
 pub use host::Host;
 pub use options::Options;
+#[cfg(feature = "replay")]
+pub use replay::ReplayOptions;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 pub use session::Session;

@@ -79,6 +79,29 @@ pub(super) enum Request {
     /// Draws the three sides of a merge with its conflicts marked, in the response `svg`.
     #[cfg(all(feature = "project-requests", feature = "render"))]
     MergeSvg { sides: MergeSides },
+    /// Starts a run and takes `moves`: each a number from 1 among the moves possible then, or the id of a node or flow. The
+    /// response is `state`.
+    #[cfg(feature = "run-requests")]
+    Step { diagram: String, moves: Option<Vec<String>> },
+    /// Returns what can come before, after and beside the step with this id or label, in the response `neighbours`.
+    #[cfg(feature = "run-requests")]
+    Neighbours { diagram: String, step: String },
+    /// Returns what is possible between two steps, in the response `relation`.
+    #[cfg(feature = "run-requests")]
+    Relation { diagram: String, first: String, second: String },
+    /// Returns runs that together take every flow, in the response `paths`.
+    #[cfg(feature = "run-requests")]
+    Paths { diagram: String },
+    /// Draws where a run stands after `moves`, in the response `svg`.
+    #[cfg(all(feature = "run-requests", feature = "render"))]
+    StepSvg { diagram: String, moves: Option<Vec<String>> },
+    /// Draws the path with this number, counted from 1, in the response `svg`.
+    #[cfg(all(feature = "run-requests", feature = "render"))]
+    PathSvg { diagram: String, number: usize },
+    /// Aligns the text of an event log in XES or CSV with the diagram. The response is `replay`, which has the painted
+    /// diagram too if `picture` is true.
+    #[cfg(feature = "replay")]
+    Replay { diagram: String, log: String, options: Option<super::ReplayOptions>, picture: Option<bool> },
     /// Returns the extensions' markers, for a host that draws on its own canvas, in the response `markers`.
     Markers { diagram: String },
     /// Returns the JSON Schemas and the tool definitions, in the response `schemas`. `options` may add extensions.
@@ -117,7 +140,11 @@ pub(super) const LEFT_OUT: &[(&str, &[&str])] = &[
     #[cfg(not(feature = "project-requests"))]
     ("project-requests", &["diffMarkdown", "merge", "mergeSvg", "checkProject", "find", "refactor", "pages"]),
     #[cfg(not(feature = "render"))]
-    ("render", &["svg", "diffSvg", "mergeSvg", "pages"]),
+    ("render", &["svg", "diffSvg", "mergeSvg", "pages", "stepSvg", "pathSvg"]),
+    #[cfg(not(feature = "run-requests"))]
+    ("run-requests", &["step", "neighbours", "relation", "paths", "stepSvg", "pathSvg"]),
+    #[cfg(not(feature = "replay"))]
+    ("replay", &["replay"]),
     #[cfg(not(feature = "agentic"))]
     ("agentic", &["profile", "trust", "compile"]),
     #[cfg(not(feature = "assistant"))]

@@ -50,6 +50,16 @@ pub(super) enum Response {
     Plan(crate::project::Plan),
     #[cfg(all(feature = "project-requests", feature = "render"))]
     Pages(std::collections::BTreeMap<String, String>),
+    #[cfg(feature = "run-requests")]
+    State(crate::tokens::State),
+    #[cfg(feature = "run-requests")]
+    Neighbours(crate::tokens::Neighbours),
+    #[cfg(feature = "run-requests")]
+    Relation(Box<crate::tokens::Relation>),
+    #[cfg(feature = "run-requests")]
+    Paths(crate::tokens::Paths),
+    #[cfg(feature = "replay")]
+    Replay(Box<super::replay::Replayed>),
     Markers(Vec<Marker>),
     Schemas(Value),
     #[cfg(feature = "render")]

@@ -18,6 +18,8 @@ use crate::ir::outline::Outline;
 use crate::ir::{self, Extensions, json};
 #[cfg(feature = "project-requests")]
 use crate::project::FileDiff;
+#[cfg(feature = "run-requests")]
+use crate::tokens::Explorer;
 
 /// Holds open diagrams under names that the caller picks, and answers JSON requests about them.
 ///
@@ -65,6 +67,21 @@ impl Session {
         let given = json::parse(options).and_then(|given| json::decode(&given, &json::schema_of::<OpenOptions>()));
         let read = |options: &Options| Ok(options.reader().read(bytes)?);
         to_json(given.map_err(Error::from).and_then(|given| self.insert(diagram, Some(given), read)))
+    }
+
+    /// Answers the request `replay` for a log in bytes, which may be gzipped or in another encoding than UTF-8. `options`
+    /// is the request's `options` as JSON.
+    #[cfg_attr(not(feature = "replay"), expect(unused_variables, reason = "the answer is that it is left out"))]
+    pub fn replay(&self, diagram: &str, log: &[u8], options: &str, picture: bool) -> String {
+        #[cfg(not(feature = "replay"))]
+        return to_json(ensure_built_in("replay").map(|()| Response::Done {}));
+        #[cfg(feature = "replay")]
+        {
+            let given =
+                json::parse(options).and_then(|it| json::decode(&it, &json::schema_of::<super::ReplayOptions>()));
+            let document = self.documents.get(diagram).ok_or_else(|| not_open(diagram));
+            to_json(document.and_then(|document| super::replay::respond(document, log, given?, picture)))
+        }
     }
 
     /// Returns the diagram that was opened under the name `diagram`, to work on it through Rust calls instead of JSON.
@@ -170,6 +187,37 @@ impl Session {
                     (sides.merge(&self.documents)?, sides.documents(&self.documents)?.map(Document::model));
                 Response::Svg(crate::merge_picture(models, &merge, &get(&sides.ours)?.options.renderer())?.svg())
             }
+            #[cfg(feature = "run-requests")]
+            Request::Step { diagram, moves } => Response::State(get(&diagram)?.step(&moves.unwrap_or_default())?),
+            #[cfg(feature = "run-requests")]
+            Request::Neighbours { diagram, step } => {
+                Response::Neighbours(Explorer::new(get(&diagram)?.model()).neighbours(&step)?)
+            }
+            #[cfg(feature = "run-requests")]
+            Request::Relation { diagram, first, second } => {
+                Response::Relation(Box::new(Explorer::new(get(&diagram)?.model()).relation(&first, &second)?))
+            }
+            #[cfg(feature = "run-requests")]
+            Request::Paths { diagram } => Response::Paths(Explorer::new(get(&diagram)?.model()).paths()),
+            #[cfg(all(feature = "run-requests", feature = "render"))]
+            Request::StepSvg { diagram, moves } => {
+                let document = get(&diagram)?;
+                let state = document.step(&moves.unwrap_or_default())?;
+                Response::Svg(crate::state_picture(document.model(), &state, &document.options.renderer())?.svg())
+            }
+            #[cfg(all(feature = "run-requests", feature = "render"))]
+            Request::PathSvg { diagram, number } => {
+                let (model, renderer) = (get(&diagram)?.model(), get(&diagram)?.options.renderer());
+                let (paths, title) = (Explorer::new(model).paths(), format!("Path {number}"));
+                Response::Svg(crate::path_picture(model, paths.numbered(number)?, &title, &renderer)?.svg())
+            }
+            #[cfg(feature = "replay")]
+            Request::Replay { diagram, log, options, picture } => super::replay::respond(
+                get(&diagram)?,
+                log.as_bytes(),
+                options.unwrap_or_default(),
+                picture == Some(true),
+            )?,
             Request::Markers { diagram } => Response::Markers(markers::of(get(&diagram)?)),
             Request::Schemas { options } => {
                 Response::Schemas(schemas(self.options.clone().with_given(options.unwrap_or_default())?.extensions()))

@@ -9,16 +9,19 @@ import { Workspace } from './workspace.js';
 await init();
 const workspace = await Workspace.resume();
 
-const chooser = byId<HTMLInputElement>('file');
-chooser.onchange = reporting(() => {
-  const [file] = chooser.files ?? [];
-  chooser.value = '';
-  return file && workspace.open(file);
-});
+function chooser(id: string, take: (file: File) => unknown): () => void {
+  const input = byId<HTMLInputElement>(id);
+  input.onchange = reporting(() => {
+    const [file] = input.files ?? [];
+    input.value = '';
+    return file && take(file);
+  });
+  return () => input.click();
+}
 
 const buttons: Record<string, () => unknown> = {
   new: () => workspace.startNew(),
-  open: () => chooser.click(),
+  open: chooser('file', (file) => workspace.open(file)),
   back: () => workspace.goBack(),
   'save-bpmn': () => workspace.download('bpmn'),
   'save-svg': () => workspace.download('svg'),
@@ -27,6 +30,8 @@ const buttons: Record<string, () => unknown> = {
   redo: () => workspace.editor.commandStack.redo(),
   tidy: () => workspace.editor.tidy(),
   fit: () => workspace.editor.view.fit(),
+  step: () => workspace.editor.runs.step(),
+  replay: chooser('event-log', (file) => workspace.editor.runs.replay(file)),
   'toggle-engine-panel': () => {
     const button = byId('toggle-engine-panel');
     button.ariaPressed = String(button.ariaPressed !== 'true');

@@ -1,5 +1,5 @@
 import Modeler from 'bpmn-js/lib/Modeler.js';
-import assistModule, { agenticModdle, type Assist, type CheckedEvent } from 'bpmn-js-assist';
+import assistModule, { agenticModdle, type Assist, type CheckedEvent, type Runs, runsModule } from 'bpmn-js-assist';
 import { Diagram } from 'bpmn-wasm';
 import type CommandStack from 'diagram-js/lib/command/CommandStack.js';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
@@ -15,6 +15,7 @@ import { View } from './view.js';
 export class Editor {
   readonly modeler: Modeler;
   readonly assist: Assist;
+  readonly runs: Runs;
   readonly commandStack: CommandStack;
   readonly view: View;
   /** What bpmn-js could not show of the file. */
@@ -47,12 +48,13 @@ export class Editor {
     byId('canvas').append(this.#drawing);
     this.modeler = new Modeler({
       container: this.#drawing,
-      additionalModules: [...(panel?.modules ?? []), assistModule, keyboardModule],
+      additionalModules: [...(panel?.modules ?? []), assistModule, runsModule, keyboardModule],
       moddleExtensions: { ...panel?.moddleExtensions, agentic: agenticModdle },
       assist: { properties: this.#agenticForm },
       propertiesPanel: { tooltip: panel?.tooltip, feelPopupContainer: byId('engine-panel') },
     });
     this.assist = this.modeler.get<Assist>('assist');
+    this.runs = this.modeler.get<Runs>('assistRuns');
     this.commandStack = this.modeler.get<CommandStack>('commandStack');
     this.view = new View(this.modeler);
     this.modeler.on('assist.checked', (event: CheckedEvent) => void (this.#checked = event));

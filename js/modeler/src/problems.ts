@@ -29,6 +29,7 @@ function item(problem: Problem, editor: Editor): HTMLElement {
   const detail = problem.run?.map(({ text }) => text).join(' → ') ?? problem.hint ?? '';
   const line = element('li', '', problem.severity);
   line.append(button(problem.message, reveal, 'message'), element('small', detail));
+  if (problem.run?.length) line.append(button('Play the run', () => editor.runs.play(problem), 'play'));
   for (const fix of problem.fixes ?? []) {
     // The second click of a double click may land on the fix that has moved up into this one's place.
     line.append(button(`Fix: ${fix.title}`, (event) => event.detail < 2 && void applyFix(fix, editor), 'fix'));

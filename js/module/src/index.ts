@@ -9,10 +9,14 @@ import { agenticModdle } from './moddle.js';
 import { Navigation } from './Navigation.js';
 import type { Moddle } from './objects.js';
 import { ProblemOverlays } from './ProblemOverlays.js';
+import { RunMarks } from './RunMarks.js';
+import { RunPanel } from './RunPanel.js';
+import { Runs } from './Runs.js';
 import { VendorCopy } from './VendorCopy.js';
 import { Versions } from './Versions.js';
 
 export type { Assist, AssistConfig, CheckedEvent, EditedEvent } from './Assist.js';
+export type { RunEvent, Runs } from './Runs.js';
 export { agenticModdle };
 
 /** The service `assist`: checked edits on the live canvas, and the file's own bytes. It adds nothing to the page. */
@@ -40,6 +44,18 @@ export const markersModule: ModuleDeclaration = {
   assistMarkers: ['type', Markers],
 };
 
+/**
+ * The service `assistRuns`: stepping by hand, playing a problem's run, and painting an event log, which can also be dropped
+ * on the canvas. It is not part of the default module.
+ */
+export const runsModule: ModuleDeclaration = {
+  __depends__: [editsModule],
+  __init__: ['assistRunMarks', 'assistRunPanel'],
+  assistRunMarks: ['type', RunMarks],
+  assistRunPanel: ['type', RunPanel],
+  assistRuns: ['type', Runs],
+};
+
 function startAgentic(injector: Injector, moddle: Moddle): void {
   if (moddle.getPackage(agenticModdle.uri)) ['agenticPalette', 'agenticProperties'].forEach((it) => injector.get(it));
 }
@@ -53,7 +69,7 @@ export const agenticModule: ModuleDeclaration = {
   agenticProperties: ['type', AgenticProperties],
 };
 
-/** All of the modules, for `additionalModules`. Await `init()` first. */
+/** The edits, the problems and the agentic elements, for `additionalModules`. Await `init()` first. */
 const assistModule: ModuleDeclaration = { __depends__: [problemsModule, agenticModule] };
 
 export default assistModule;

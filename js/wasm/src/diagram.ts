@@ -8,12 +8,18 @@ import type {
   Diff,
   Fix,
   Marker,
+  Neighbours,
   Operation,
   Outcome,
   Outline,
+  Paths,
   Problem,
   Proposal,
+  Relation,
+  Replayed,
+  ReplayOptions,
   Request,
+  RunState,
   Step,
   TrustScore,
 } from './generated/types.js';
@@ -190,6 +196,55 @@ export class Diagram {
     return send({ method: 'svg', diagram: this.#opened(), only: diagram }, 'svg');
   }
 
+  /**
+   * Starts a run, takes `moves`, and returns where the tokens are and what is possible next. A move is its number, from 1,
+   * among those that are possible then, or the id of a node or flow.
+   */
+  step(moves: (string | number)[] = []): RunState {
+    return send({ method: 'step', diagram: this.#opened(), moves: named(moves) }, 'state');
+  }
+
+  /** Returns an SVG picture of where a run stands after `moves`. */
+  stepSvg(moves: (string | number)[] = []): string {
+    return send({ method: 'stepSvg', diagram: this.#opened(), moves: named(moves) }, 'svg');
+  }
+
+  /** Returns what can come before, after and beside the step with this id or label. */
+  neighbours(step: string): Neighbours {
+    return send({ method: 'neighbours', diagram: this.#opened(), step }, 'neighbours');
+  }
+
+  /** Returns in which orders two steps can happen, and whether one can without the other. */
+  relation(first: string, second: string): Relation {
+    return send({ method: 'relation', diagram: this.#opened(), first, second }, 'relation');
+  }
+
+  /** Returns runs that together take every flow, timers and errors included. */
+  paths(): Paths {
+    return send({ method: 'paths', diagram: this.#opened() }, 'paths');
+  }
+
+  /** Returns an SVG picture of one of the {@link paths}, counted from 1. */
+  pathSvg(number: number): string {
+    return send({ method: 'pathSvg', diagram: this.#opened(), number }, 'svg');
+  }
+
+  /** Aligns an event log in XES or CSV, plain or gzipped. With `picture`, the result has the painted diagram as `svg`. */
+  replay(
+    log: Uint8Array | ArrayBuffer | string,
+    { picture, ...options }: ReplayOptions & { picture?: boolean } = {},
+  ): Replayed {
+    const diagram = this.#opened();
+    if (typeof log === 'string')
+      return send({ method: 'replay', diagram, log: wellFormed(log), options, picture }, 'replay');
+    const [bytes, json] = [log instanceof ArrayBuffer ? new Uint8Array(log) : log, jsonOf(options)];
+    if (!(bytes instanceof Uint8Array)) throw new BpmnError('malformed', 'give the bytes of an event log, or its text');
+    return resultOf(
+      guarded((session) => session.replay(diagram, bytes, json, Boolean(picture))),
+      'replay',
+    );
+  }
+
   /** Returns how a later diagram differs from this one. */
   diff(later: Diagram): Diff {
     return send({ method: 'diff', ...this.#pairedWith(later) }, 'diff');
@@ -273,6 +328,11 @@ function openBytes(name: string, bytes: Uint8Array, options: OpenOptions): void 
   const json = jsonOf(toWire(options));
   const response = guarded((session) => session.open(name, bytes, json));
   resultOf(response, 'done');
+}
+
+function named(moves: (string | number)[]): string[] {
+  if (!Array.isArray(moves)) throw new BpmnError('malformed', 'give a list of moves');
+  return moves.map(String);
 }
 
 /** Replaces each lone surrogate, which JSON would escape and Rust refuse, as encoding to UTF-8 does. */

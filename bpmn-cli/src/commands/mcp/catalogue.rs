@@ -29,6 +29,8 @@ const QUERY: &str = r#"{"type"?, "label"?, "lane"?, "setting"?: "KEY=VALUE", "sy
 
 const CHANGE: &str = r#"One of {"rename": {"kind": process|message|signal|error_code|job_type, "from", "to"}}, {"apply": {"query", "operations": a batch with "$id" for each element found}}, {"extract": {"file", "first_id", "last_id"?, "process_id", "label"?}} into a called process, {"inline": {"file", "element_id"}}"#;
 
+const REPLAY: &str = r#"{"mapping"?: {ACTIVITY: step}, "ignore"?: [ACTIVITY], "caseColumn"?, "activityColumn"?, "timeColumn"?, "timeFormat"?, "dateOrder"?: day-first|month-first, "ignoreTimes"?, "lifecycle"?, "budget"?}"#;
+
 /// Returns the reference on a topic: every field of an element, of the engine settings or of one operation. Without a
 /// topic, it is a line on each operation.
 pub(super) fn reference(topic: Option<&str>) -> String {
@@ -63,6 +65,7 @@ pub(super) fn tools() -> Vec<Tool> {
     });
     let flag = |about: &str| json!({"type": "boolean", "description": about});
     let dry_run = || ("dry_run", flag("Only say what would change."));
+    let picture = || ("picture", flag("Answer with a picture."));
     let text = || json!({"type": "string"});
     let folder = || ("path", json!({"type": "string", "description": "Only this folder."}));
     let read = "Shows a diagram as compact text: each line is an id, a type and a label, and flows on to the next line at its \
@@ -127,6 +130,34 @@ pub(super) fn tools() -> Vec<Tool> {
             &reads,
             vec![path()],
             vec![around, ("highlight", ids("Elements to colour."))],
+        ),
+        tool(
+            "step",
+            "Starts a run, takes `moves`, and lists the tokens and the moves possible next.",
+            &reads,
+            vec![path()],
+            vec![("moves", ids("Each a number from the list before it, or the id of a node or flow.")), picture()],
+        ),
+        tool(
+            "order",
+            "Says what can come before, after or beside a step. With another, says in which orders the two can happen, and whether one can without the other.",
+            &reads,
+            vec![path(), ("step", text())],
+            vec![("other", text())],
+        ),
+        tool(
+            "paths",
+            "Lists runs that together take every flow.",
+            &reads,
+            vec![path()],
+            vec![("draw", json!({"type": "integer", "description": "Show the path with this number."}))],
+        ),
+        tool(
+            "replay",
+            "Holds an event log in XES or CSV against a diagram: fitting cases, deviations and waiting times.",
+            &reads,
+            vec![path(), ("log", text())],
+            vec![("options", open_object::schema(REPLAY)), picture()],
         ),
         tool(
             "merge",

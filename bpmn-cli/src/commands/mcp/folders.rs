@@ -51,6 +51,13 @@ impl Folders {
         Ok(real)
     }
 
+    /// The real path of an event log that exists.
+    pub(super) fn log(&self, given: &str) -> Result<PathBuf, Failure> {
+        Some(self.inside(given)?)
+            .filter(|real| real.is_file() && has_extension(real, &["xes", "csv", "tsv", "gz"]))
+            .ok_or_else(|| files::fault(given.as_ref(), "is no event log; give a `.xes`, `.csv`, `.tsv` or `.gz` file"))
+    }
+
     /// The real path of a diagram, which need not exist.
     pub(super) fn resolve(&self, given: &str) -> Result<PathBuf, Failure> {
         let real = self.inside(given)?;

@@ -6,6 +6,7 @@ mod incoming;
 mod open_object;
 mod outline;
 mod project;
+mod runs;
 mod tools;
 mod transport;
 

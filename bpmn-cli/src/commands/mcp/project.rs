@@ -48,7 +48,7 @@ pub(super) fn call(folders: &mut Folders, tool: &str, arguments: &Arguments) -> 
     Ok(Some(text))
 }
 
-fn decode<T: DeserializeOwned + schemars::JsonSchema>(value: &Value) -> Result<T, Failure> {
+pub(super) fn decode<T: DeserializeOwned + schemars::JsonSchema>(value: &Value) -> Result<T, Failure> {
     json::decode(value, &json::schema_of::<T>()).map_err(Failure::input)
 }
 

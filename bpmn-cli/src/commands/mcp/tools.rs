@@ -9,6 +9,7 @@ use bpmn::engines::Engine;
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Problem, json};
 use bpmn::llm::Image;
+use bpmn::render::Picture;
 use rmcp::model::{ContentBlock, Tool};
 use serde::Deserialize;
 use serde_json::Value;
@@ -47,11 +48,18 @@ pub(super) struct Arguments {
     pub(super) query: Value,
     pub(super) change: Value,
     pub(super) output: Option<String>,
+    pub(super) moves: Option<Vec<String>>,
+    pub(super) step: Option<String>,
+    pub(super) other: Option<String>,
+    pub(super) draw: Option<usize>,
+    pub(super) log: Option<String>,
+    pub(super) options: Value,
+    pub(super) picture: Option<bool>,
 }
 
 pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Result<ContentBlock, Failure> {
     let mut arguments: Arguments = json::decode(&arguments, &tool.schema_as_json_value()).map_err(Failure::input)?;
-    [&mut arguments.outline, &mut arguments.query, &mut arguments.change]
+    [&mut arguments.outline, &mut arguments.query, &mut arguments.change, &mut arguments.options]
         .into_iter()
         .try_for_each(open_object::unpack)?;
     let operations = arguments.operations.as_array_mut().into_iter().flatten();
@@ -87,6 +95,9 @@ pub(super) fn call(folders: &mut Folders, tool: &Tool, arguments: Value) -> Resu
             bpmn::edit::diff(&earlier, file.document.model()).to_string()
         }
         "see" => return file.see(arguments),
+        name @ ("step" | "order" | "paths" | "replay") => {
+            return super::runs::call(folders, name, (&file.path, &file.document), &arguments);
+        }
         "layout" => file.lay_out(folders)?,
         _ => file.edit(folders, &arguments)?,
     };
@@ -143,6 +154,11 @@ fn problems(problems: &[Problem]) -> String {
     if text.is_empty() { "no problems".into() } else { text }
 }
 
+pub(super) fn image(picture: &Picture) -> Result<ContentBlock, Failure> {
+    let png = picture.png((PICTURE / picture.size().0.max(picture.size().1)).min(2.0)).map_err(Failure::input)?;
+    Ok(ContentBlock::image(Image::new("image/png", png.bytes()).to_base64(), "image/png"))
+}
+
 struct Opened {
     path: PathBuf,
     bytes: Vec<u8>,
@@ -167,9 +183,7 @@ impl Opened {
     }
 
     fn see(&self, Arguments { around, highlight, .. }: Arguments) -> Result<ContentBlock, Failure> {
-        let picture = self.document.picture(&around.unwrap_or_default(), &highlight.unwrap_or_default())?;
-        let png = picture.png((PICTURE / picture.size().0.max(picture.size().1)).min(2.0)).map_err(Failure::input)?;
-        Ok(ContentBlock::image(Image::new("image/png", png.bytes()).to_base64(), "image/png"))
+        image(&self.document.picture(&around.unwrap_or_default(), &highlight.unwrap_or_default())?)
     }
 
     fn edit(&mut self, folders: &mut Folders, arguments: &Arguments) -> Result<String, Failure> {

@@ -71,7 +71,12 @@ impl Replayer {
     pub fn replay(&self, model: &Model, log: &Log) -> Result<Conformance, ModelError> {
         let matcher = Matcher::new(model);
         let matched = matcher.all(&log.activities, &self.mapping)?;
-        let is_kept: Vec<_> = matched.iter().map(Option::is_some).collect();
+        let is_unplayed = |nodes: &Vec<Handle>| {
+            !nodes.is_empty() && nodes.iter().filter_map(|&it| model.get(it)).all(translate::is_unplayed)
+        };
+        let unplayed = log.activities.iter().zip(&matched).filter(|(_, nodes)| nodes.as_ref().is_some_and(is_unplayed));
+        let unplayed: Vec<_> = unplayed.map(|(activity, _)| format!("`{activity}`")).collect();
+        let is_kept: Vec<_> = matched.iter().map(|nodes| nodes.as_ref().is_some_and(|it| !is_unplayed(it))).collect();
         let nodes: Vec<_> = matched.into_iter().map(Option::unwrap_or_default).collect();
         let processes = Processes::new(model, &nodes)?;
 
@@ -90,6 +95,12 @@ impl Replayer {
             }
         }
         let mut conformance = tally.finish(&matcher, &is_kept);
+        if !unplayed.is_empty() {
+            let listed = unplayed.join(", ");
+            conformance.notes.push(format!(
+                "compensation and the inside of ad-hoc sub-processes are not played, so these are left out: {listed}"
+            ));
+        }
         let unused = self.mapping.keys().filter(|activity| !log.activities.iter().any(|it| **it == ***activity));
         conformance.notes.extend(
             unused.map(|activity| format!("`{activity}` is mapped or ignored, but the log has no such activity")),

@@ -111,6 +111,15 @@ fn a_case_plays_only_the_processes_that_it_is_about() {
 }
 
 #[test]
+fn compensation_is_left_out_with_a_note() {
+    let model = model(&(tasks("Book") + "<task id='Undo' isForCompensation='true'/>"));
+    let result = replay(&model, &["Book Undo"]);
+    assert_eq!(result.fitting_cases(), 1);
+    assert!(result.notes()[0].ends_with("left out: `Undo`"));
+    assert!(bpmn_tokens::Explorer::new(&model).relation("Undo", "Book").is_err());
+}
+
+#[test]
 fn a_mapping_renames_and_leaves_out() {
     let log = log(&["first noise B C D"]);
     let mapped = Replayer::new()

@@ -55,6 +55,10 @@ fn every_way_to_save_a_log_gives_the_same() {
         CSV.replace("case,activity,timestamp", "Case ID,Activity Name,Complete Timestamp"),
         CSV.replace("case,activity,timestamp", "case:concept:name,concept:name,time:timestamp"),
         CSV.replace("timestamp", "date,time").replace('T', ",").replace('Z', ""),
+        CSV.replace("timestamp", "Start Date,Start Time")
+            .replace('T', ",")
+            .replace("Start ,ime", "Start Time")
+            .replace('Z', ""),
         CSV.replace("\nB", "\ncase,activity,timestamp\nB"),
     ];
     let encoded = [gzipped(XES), gzipped(CSV), utf_16(CSV), utf_16(&XES.replace("UTF-8", "UTF-16")), latin];
@@ -70,12 +74,34 @@ fn every_spelling_of_a_time_gives_the_same() {
         ["01.02.2026 09:30", "13.02.2026 15:00:00", "2.2.2026"],
         ["01/02/2026 09:30", "13/02/2026 15:00", "02/02/2026 00:00"],
         ["2/1/2026 9:30 AM", "2/13/2026 3:00 PM", "2/2/2026 12:00 AM"],
-        ["2/1/26 9:30", "2/13/26 15:00", "2/2/26 0:00"],
         ["2026/02/01 09:30:00.000", "2026/02/13 16:00:00 +0100", "2026/02/02 00:00:00 UTC"],
         ["1 Feb 2026 09:30", "February 13, 2026, 3:00 PM", "02-Feb-26"],
-        ["1769938200", "1770994800000", "1769990400.0"],
     ] {
         assert_eq!(read(with_times(times)), Ok(expected()), "{times:?}");
+    }
+}
+
+#[test]
+fn what_is_assumed_about_a_time_is_said() {
+    for (times, assumption) in [
+        (["2/1/26 9:30", "2/13/26 15:00", "2/2/26 0:00"], "with the year last"),
+        (["1769938200", "1770994800000", "1769990400.0"], "as seconds since 1970"),
+        (["46054,3958333333", "46066,625", "46055"], "as a spreadsheet's days"),
+    ] {
+        let (found, expected) = (format!("{:?}", read(with_times(times)).unwrap()), format!("{:?}", expected()));
+        assert!(found.starts_with(expected.split("notes").next().unwrap()) && found.contains(assumption), "{found}");
+    }
+    assert!(read(with_times(["26-02-01"; 3])).unwrap_err().contains("set the time format"));
+}
+
+#[test]
+fn an_option_that_fits_nothing_is_refused() {
+    for reader in [
+        LogReader::new().with_lifecycle("complete"),
+        LogReader::new().with_time_column("when"),
+        LogReader::new().with_case_column("id"),
+    ] {
+        assert!(reader.read(XES.as_bytes()).is_err() && reader.read(CSV.as_bytes()).is_err(), "{reader:?}");
     }
 }
 
@@ -135,7 +161,9 @@ fn one_lifecycle_transition_can_be_kept() {
 #[test]
 fn a_fault_is_named_with_its_line() {
     let crlf = format!("Orders\n\n{CSV}").replace('\n', "\r\n");
-    let cases: [(Vec<u8>, &str); 13] = [
+    let cases: [(Vec<u8>, &str); 15] = [
+        (CSV[..CSV.len() - 8].into(), "line 4: the last time is shorter than all others"),
+        (CSV.replace("B,Ship", "B,").replace('\n', "\r").into(), "line 3: the cell in the column `activity` is empty"),
         (XES[..XES.find("<trace><string").unwrap()].into(), "line 8: the log is cut off"),
         (XES[..XES.find("value=\"B").unwrap()].into(), "line 8: the log is cut off"),
         (gzipped(XES)[..300].into(), "line 5: the log is cut off"),

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use bpmn_ir::text::one_line;
 use bpmn_ir::{Handle, Kind, Model, ModelError};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -96,7 +97,7 @@ impl<'m> Simulation<'m> {
         Ok(())
     }
 
-    /// Takes the move that `name` stands for: its number in [`Simulation::moves`], counted from 1, or the id of the
+    /// Takes the move that `name` stands for: its number in [`Simulation::moves`], counted from 1, or the id or label of the
     /// element that acts or of a flow that is taken. Of several that take a flow, the one that takes only it is meant.
     ///
     /// # Errors
@@ -105,11 +106,15 @@ impl<'m> Simulation<'m> {
         let moves = self.moves();
         let places = |fits: &dyn Fn(&Step) -> bool| (0..moves.len()).filter(|&at| fits(&moves[at])).collect::<Vec<_>>();
         let number = name.parse::<usize>().ok().filter(|number| (1..=moves.len()).contains(number));
+        let has_label =
+            |id: &str| self.model.find(id).is_ok_and(|it| it.label().is_some_and(|label| one_line(label) == name));
         let candidates = [
             number.map(|number| number - 1).into_iter().collect(),
             places(&|step| step.element() == name),
             places(&|step| step.produced() == [name]),
             places(&|step| step.produced().iter().any(|id| id == name)),
+            places(&|step| has_label(step.element())),
+            places(&|step| matches!(step.produced(), [only] if has_label(only))),
         ];
         match candidates.iter().find(|places| !places.is_empty()).map(Vec::as_slice) {
             Some(&[only]) => self.take(only),

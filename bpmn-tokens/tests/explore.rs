@@ -33,6 +33,7 @@ fn a_run_is_taken_by_numbers_nodes_and_flows_and_taken_back() {
     assert_eq!(simulation.state().running(), ["p", "Pack"]);
     assert_eq!(simulation.take_back().unwrap().element(), "Pack");
     assert_eq!(simulation.state(), forked);
+    assert!(after(&model, "start").take_named("Check order").is_ok());
     assert_eq!(after(&model, "start Check ok-Refuse Refuse end").state().status(), Status::Finished);
 }
 

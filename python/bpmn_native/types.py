@@ -1274,13 +1274,13 @@ class Neighbours(TypedDict):
     previous: list[str]
     """Those that can lead to it through gateways alone."""
     undecided: list[str]
-    """Those that may be missing from a list, since the search ran out of its budget."""
+    """Those that may be missing from a list, since the search could not finish."""
 
 
 class Possibility(TypedDict):
     """Whether something can happen in a run of a model."""
     is_possible: bool | None
-    """It is null if the search ran out of its budget."""
+    """It is null if the search could not finish."""
     run: NotRequired[str | None]
     """A run that shows it, in words."""
 
@@ -1443,12 +1443,14 @@ class ReplayOptions(TypedDict):
     """The column, or the attribute of an XES trace, that names the case."""
     dateOrder: NotRequired[DateOrder]
     """How to read a date such as 01/02/2026."""
+    ignore: NotRequired[list[str]]
+    """The activities whose events are left out."""
     ignoreTimes: NotRequired[bool]
     """Keeps events in the order of the file, and measures no waiting."""
     lifecycle: NotRequired[str]
     """Keeps only the events with this lifecycle transition, such as `complete`."""
     mapping: NotRequired[dict[str, str]]
-    """For an activity of the log, the id or label of its step, or null to leave its events out."""
+    """For an activity of the log, the id or label of its step."""
     timeColumn: NotRequired[str]
     """The column, or the attribute of an XES event, that has the time."""
     timeFormat: NotRequired[str]

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use bpmn::render::Picture;
 use bpmn::tokens::Explorer;
 
-use super::document::{self, Format};
+use super::document::Format;
 use super::find::Style;
-use super::step::{report, write_picture};
+use super::step::{read_process, report, write_picture};
 use crate::failure::Failure;
 use crate::files;
 
@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { file, format, output, out_dir, png, budget }: &Arguments) -> Result<(), Failure> {
-    let model = document::read(file)?;
+    let model = read_process(file)?;
     let paths = Explorer::new(&model).with_budget(*budget).paths();
     let numbered = || paths.paths().iter().zip(1u32..);
     if let Some(folder) = out_dir {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use bpmn::api::Document;
+use bpmn::ir::Model;
 use bpmn::render::{Picture, RenderError, Renderer};
 use bpmn::tokens::Explorer;
 
@@ -18,7 +19,7 @@ use crate::limits::options;
 pub(crate) struct Arguments {
     /// The diagram to step through
     file: PathBuf,
-    /// The moves to take from the start: each a number from the list before it, or the id of a node or flow
+    /// The moves to take from the start: each a number from the list before it, or the id or label of a node or flow
     #[arg(value_name = "MOVE")]
     moves: Vec<String>,
     /// How to print where the run stands
@@ -30,7 +31,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(Arguments { file, moves, format, output }: &Arguments) -> Result<(), Failure> {
-    let document = Document::new(document::read(file)?, options());
+    let document = Document::new(read_process(file)?, options());
     let state = document.step(moves).map_err(|error| files::fault(file, error))?;
     report(&state, *format, output.as_deref(), |renderer| bpmn::state_picture(document.model(), &state, renderer))
 }
@@ -58,6 +59,13 @@ pub(crate) fn order(OrderArguments { file, step, other, format, budget }: &Order
         Some(other) => written(&explorer.relation(step, other).map_err(fault)?, *format)?,
         None => written(&explorer.neighbours(step).map_err(fault)?, *format)?,
     })
+}
+
+/// Reads a diagram that has something to run.
+pub(super) fn read_process(file: &Path) -> Result<Model, Failure> {
+    let has_steps =
+        |model: &Model| model.processes().any(|process| process.children().any(|it| it.kind().is_flow_node()));
+    Some(document::read(file)?).filter(has_steps).ok_or_else(|| files::fault(file, "has no process with steps to run"))
 }
 
 pub(super) fn written(result: &(impl Display + serde::Serialize), style: Style) -> Result<String, Failure> {

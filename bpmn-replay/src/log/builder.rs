@@ -74,12 +74,26 @@ impl<'r> Builder<'r> {
                 self.cases[case].times[event] = time;
             }
         }
+        self.notes
+            .extend(self.times.assumption.take().map(|it| format!("{it}; if that is wrong, set the time format")));
+        let has_times = self.cases.iter().any(|case| case.times.iter().any(Option::is_some));
+        if let Some(name) = self
+            .reader
+            .time_column
+            .as_ref()
+            .filter(|_| !has_times && !self.activities.is_empty() && !self.reader.ignores_times)
+        {
+            return Err(LogError::new(format!("no event has the time `{name}`")));
+        }
         let lifecycles = self.lifecycles.iter().map(String::as_str).collect::<Vec<_>>().join(", ");
         match &self.reader.lifecycle {
             None if self.lifecycles.len() > 1 => self.notes.push(format!(
                 "events have the lifecycle transitions {lifecycles}, and each counts as a step; set the lifecycle to keep one kind"
             )),
-            Some(wanted) if self.activities.is_empty() && !lifecycles.is_empty() => {
+            Some(_) if lifecycles.is_empty() => {
+                return Err(LogError::new("no event has a `lifecycle:transition`, so none can be picked by it"));
+            }
+            Some(wanted) if self.activities.is_empty() => {
                 return Err(LogError::new(format!("no event has the lifecycle transition `{wanted}`; there are {lifecycles}")));
             }
             _ => {}

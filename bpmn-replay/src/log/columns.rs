@@ -51,28 +51,45 @@ impl Columns {
         let mut rows = Vec::new();
         for delimiter in DELIMITERS {
             let records = table_reader(delimiter).from_reader(head).into_byte_records().flatten();
-            rows.extend(records.take(MOST_TITLES).enumerate().map(|(titles, row)| (delimiter, titles, names_in(&row))));
+            let records: Vec<_> = records.take(MOST_TITLES).map(|row| names_in(&row)).collect();
+            let as_wide = |names: &Vec<String>| records.iter().filter(|other| other.len() == names.len()).count();
+            rows.extend(
+                records.iter().enumerate().map(|(titles, names)| (delimiter, titles, names.clone(), as_wide(names))),
+            );
         }
-        let likeliest = rows.into_iter().min_by_key(|(_, titles, names)| {
+        let likeliest = rows.into_iter().min_by_key(|(_, titles, names, as_wide)| {
             let missing = wanted.iter().filter(|(given, usual)| fitting(names, given, usual).is_empty()).count();
             // If no row fits, the error should list a real header rather than a title.
-            (names.len() < 2, missing, if missing == 0 { 0 } else { usize::MAX - names.len() }, *titles)
+            (names.len() < 2, missing, if missing == 0 { 0 } else { MOST_TITLES - as_wide }, *titles)
         });
-        let (delimiter, titles, names) = likeliest.ok_or_else(|| LogError::new("the file is empty"))?;
+        let (delimiter, titles, names, _) = likeliest.ok_or_else(|| LogError::new("the file is empty"))?;
         let required =
             |what, given, usual| pick(&names, what, given, usual)?.ok_or_else(|| missing(&names, what, given));
         let (case, activity) = (required("case", wanted[0].0, CASE)?, required("activity", wanted[1].0, ACTIVITY)?);
         let mut time = match &reader.time_column {
             _ if reader.ignores_times => Vec::new(),
             Some(_) => vec![required("time", &reader.time_column, TIME)?],
-            None => Vec::from_iter(pick(&names, "time", &None, TIME)?),
+            None => {
+                let clocks: Vec<_> = (0..names.len()).filter_map(|date| time_of_day(&names, date)).collect();
+                let others = names
+                    .iter()
+                    .enumerate()
+                    .map(|(at, name)| if clocks.contains(&at) { String::new() } else { name.clone() });
+                Vec::from_iter(pick(&others.collect::<Vec<_>>(), "time", &None, TIME)?)
+            }
         };
-        if time.first().is_some_and(|&date| plain(&names[date]) == "date") {
-            time.extend(names.iter().position(|name| plain(name) == "time"));
-        }
+        time.extend(time.first().and_then(|&date| time_of_day(&names, date)));
         let lifecycle = fitting(&names, &None, LIFECYCLE).first().copied();
         Ok(Self { delimiter, titles, names, case, activity, time, lifecycle })
     }
+}
+
+/// Returns the column that completes one of dates, as `Start Time` does `Start Date`.
+fn time_of_day(names: &[String], date: usize) -> Option<usize> {
+    let stem = plain(&names[date]).strip_suffix("date")?.to_owned();
+    let own = |wanted: &str| names.iter().position(|name| plain(name) == wanted);
+    let is_only_date = names.iter().filter(|name| plain(name).ends_with("date")).count() == 1;
+    own(&format!("{stem}time")).or_else(|| own("time").or(own("timeofday")).filter(|_| is_only_date))
 }
 
 pub(super) fn table_reader(delimiter: u8) -> ReaderBuilder {

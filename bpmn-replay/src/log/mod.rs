@@ -2,6 +2,7 @@
 
 mod builder;
 mod columns;
+mod lines;
 mod table;
 mod time;
 mod xes;

@@ -1,34 +1,39 @@
 //! Reads a log from CSV, with one event in each row.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufReader, Read};
 
 use csv::ByteRecord;
 
 use super::builder::{Builder, Event};
 use super::columns::{Columns, names_in, table_reader};
-use super::{Case, Log, LogError, LogReader, line_breaks};
+use super::lines::{LineByLine, breaks_in};
+use super::{Case, Log, LogError, LogReader};
 
 /// A row that is added after the last. A quotation mark that is never closed swallows it, which shows the fault.
-const END: &[u8] = b"\n\0";
+const END: &[u8] = b"\r\0";
 
 pub(super) fn read(reader: &LogReader, head: &[u8], text: impl Read) -> Result<Log, LogError> {
     let columns = Columns::find(reader, head)?;
-    let mut table = table_reader(columns.delimiter).from_reader(LineByLine {
-        text: BufReader::new(text.chain(END)),
-        line: 0,
-        is_at_start: true,
-    });
+    let mut table = table_reader(columns.delimiter).from_reader(LineByLine::new(BufReader::new(text.chain(END))));
     let (mut builder, mut cases, mut row) =
         (Builder::new(reader), HashMap::<Box<str>, usize>::new(), ByteRecord::new());
     let (mut short_rows, mut last_short_line) = (0, None);
+    // The length of the shortest time so far, and the line of the last row if its time is clearly shorter than all before it.
+    // Days, months and hours of one digit make a time a little shorter.
+    let (mut shortest_time, mut last_shortened_line) = (None, None);
     for number in 0.. {
         table.read_byte_record(&mut row).map_err(|error| match error.kind() {
             csv::ErrorKind::Io(error) => LogError::of_io(table.get_ref().line, error),
             _ => LogError::at(table.get_ref().line, error.to_string()),
         })?;
-        let line = table.get_ref().line - line_breaks(row.as_slice());
+        let line = table.get_ref().line - breaks_in(row.as_slice());
         if row.as_slice() == &END[1..] || row.is_empty() {
+            // The added row follows the last at once only if that has no line end.
+            if last_shortened_line == Some(line - 1) && columns.time.last() == Some(&(columns.names.len() - 1)) {
+                let cause = "the last time is shorter than all others, and no line end follows; the log may be cut off";
+                return Err(LogError::at(line - 1, cause));
+            }
             break;
         } else if row.as_slice().ends_with(&END[1..]) {
             return Err(LogError::at(line, "a quotation mark is not closed; the log may be cut off"));
@@ -43,6 +48,8 @@ pub(super) fn read(reader: &LogReader, head: &[u8], text: impl Read) -> Result<L
         let case = cases.get(id).copied().unwrap_or_else(|| *cases.entry(id.into()).or_insert(builder.new_case(id)));
         let time = columns.time.iter().map(|&column| cells.required(column)).collect::<Result<Vec<_>, _>>()?.join(" ");
         let lifecycle = columns.lifecycle.map(|column| cells.get(column)).transpose()?.unwrap_or_default();
+        last_shortened_line = shortest_time.filter(|&length| time.len() + 2 < length).map(|_| line);
+        shortest_time = Some(time.len().min(shortest_time.unwrap_or(usize::MAX)));
         let time = (!time.is_empty()).then_some(time.as_str());
         builder.add(case, Event { line, activity: cells.required(columns.activity)?, time, lifecycle })?;
     }
@@ -73,27 +80,6 @@ fn sort_by_time(case: &mut Case) {
     }
 }
 
-/// Hands the table one line at a time, to know where it is. Its own count is off after an empty line or a CRLF.
-struct LineByLine<R> {
-    text: R,
-    line: u64,
-    is_at_start: bool,
-}
-
-impl<R: BufRead> Read for LineByLine<R> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let available = self.text.fill_buf()?;
-        let end = available.iter().position(|&byte| byte == b'\n').map_or(available.len(), |at| at + 1);
-        let length = (&available[..end]).read(into)?;
-        if length > 0 {
-            self.line += u64::from(self.is_at_start);
-            self.is_at_start = into[length - 1] == b'\n';
-        }
-        self.text.consume(length);
-        Ok(length)
-    }
-}
-
 struct Cells<'r> {
     row: &'r ByteRecord,
     columns: &'r Columns,
@@ -110,6 +96,12 @@ impl<'r> Cells<'r> {
         match self.get(column)? {
             "" if column >= self.row.len() => {
                 Err(self.fault(column, "is missing; the log may be cut off, or this is no event"))
+            }
+            "" if self.columns.time.contains(&column) => {
+                Err(self.fault(column, "is empty; set another time column, or ignore the times"))
+            }
+            "" if column == self.columns.activity => {
+                Err(self.fault(column, "is empty; set another activity column if one has ids"))
             }
             "" => Err(self.fault(column, "is empty")),
             text => Ok(text),

@@ -25,8 +25,7 @@ const DATES: [&str; 14] = [
     "%A %B %d %Y",
 ];
 /// Dates with the day first, and the same with the month first.
-const AMBIGUOUS_DATES: [[&str; 2]; 4] =
-    [["%d/%m/%Y", "%m/%d/%Y"], ["%d-%m-%Y", "%m-%d-%Y"], ["%d/%m/%y", "%m/%d/%y"], ["%d-%m-%y", "%m-%d-%y"]];
+const AMBIGUOUS_DATES: [[&str; 2]; 3] = [["%d/%m/%Y", "%m/%d/%Y"], ["%d-%m-%Y", "%m-%d-%Y"], ["%d/%m/%y", "%m/%d/%y"]];
 const TIMES: [&str; 8] =
     [" %H:%M:%S%.f", " %H:%M", "", " %I:%M:%S%.f %p", " %I:%M %p", "T%H:%M:%S%.f", " %H.%M", ":%H.%M"];
 const ZONES: [&str; 6] = ["", " %:z", " %z", " Z", " UTC", " GMT"];
@@ -49,21 +48,33 @@ pub(super) struct Times<'r> {
     ambiguous: Example,
     only_day_first: Example,
     only_month_first: Example,
+    /// What was taken for granted about the first time that left something open.
+    pub(super) assumption: Option<String>,
 }
 
 impl<'r> Times<'r> {
     pub(super) fn new(reader: &'r LogReader) -> Self {
-        Self { reader, formats: Vec::new(), ambiguous: None, only_day_first: None, only_month_first: None }
+        Self {
+            reader,
+            formats: Vec::new(),
+            ambiguous: None,
+            only_day_first: None,
+            only_month_first: None,
+            assumption: None,
+        }
     }
 
     pub(super) fn read(&mut self, text: &str, line: u64) -> Result<Readings, LogError> {
         let same = |time| Readings { day_first: Some(time), month_first: Some(time) };
         let found = match &self.reader.time_format {
             Some(format) => by_format(format, text).map(same),
-            None => standard(text).or_else(|| since_1970(text)).map(same).or_else(|| self.spelled(text)),
+            None => standard(text).or_else(|| self.number(text)).map(same).or_else(|| self.spelled(text)),
         };
         let found = found.ok_or_else(|| {
-            let fix = "set the time format, such as `%d.%m.%Y %H:%M`, or ignore the times";
+            let fix = match &self.reader.time_format {
+                Some(format) => format!("it does not fit `{format}`, which should be like `%d.%m.%Y %H:%M`"),
+                None => "set the time format, such as `%d.%m.%Y %H:%M`, or ignore the times".to_owned(),
+            };
             LogError::at(line, format!("`{text}` cannot be read as a time; {fix}"))
         })?;
         let example = match (found.day_first, found.month_first) {
@@ -100,6 +111,21 @@ impl<'r> Times<'r> {
         }
     }
 
+    /// Reads a count of milliseconds, seconds or days. At most one of them gives a time between the years 2001 and 2286.
+    fn number(&mut self, text: &str) -> Option<i64> {
+        /// The day that spreadsheets count for the first of January 1970.
+        const SERIAL_1970: f64 = 25_569.0;
+        let number: f64 = text.replace(',', ".").parse().ok()?;
+        let readings = [
+            (number, "milliseconds since 1970"),
+            (number * 1000.0, "seconds since 1970"),
+            ((number - SERIAL_1970) * 86_400_000.0, "a spreadsheet's days"),
+        ];
+        let (time, unit) = readings.into_iter().find(|(time, _)| (1e12..1e13).contains(time))?;
+        self.assumption.get_or_insert_with(|| format!("times such as `{text}` are read as {unit}"));
+        Some(time.round() as i64)
+    }
+
     fn spelled(&mut self, text: &str) -> Option<Readings> {
         if self.formats.is_empty() {
             let dates = DATES.map(|date| [date; 2]).into_iter().chain(AMBIGUOUS_DATES);
@@ -112,6 +138,9 @@ impl<'r> Times<'r> {
             let readings = pair.each_ref().map(|format| by_format(format, &text));
             (readings != [None; 2]).then_some((at, readings))
         })?;
+        if self.formats[at][0].contains("%y") && !self.formats[at][0].contains("%b") {
+            self.assumption.get_or_insert_with(|| format!("dates such as `{text}` are read with the year last"));
+        }
         self.formats[..=at].rotate_right(1);
         Some(Readings { day_first, month_first })
     }
@@ -122,12 +151,6 @@ fn standard(text: &str) -> Option<i64> {
     let pieces = Pieces::parse(text).ok()?;
     let time = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight()));
     Some(pieces.to_numeric_offset().unwrap_or(Offset::UTC).to_timestamp(time).ok()?.as_millisecond())
-}
-
-/// Reads seconds or milliseconds. Only one of the two gives a time between the years 2001 and 2286.
-fn since_1970(text: &str) -> Option<i64> {
-    let number: f64 = text.parse().ok()?;
-    [number, number * 1000.0].into_iter().find(|time| (1e12..1e13).contains(time)).map(|time| time.round() as i64)
 }
 
 fn by_format(format: &str, text: &str) -> Option<i64> {

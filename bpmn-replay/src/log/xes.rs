@@ -27,6 +27,9 @@ pub(super) fn read(reader: &LogReader, text: impl Read) -> Result<Log, LogError>
             Markup::Start(tag) => log.open(&tag, line)?,
             Markup::Empty(tag) => log.open(&tag, line).and_then(|()| log.close())?,
             Markup::End(_) => log.close()?,
+            Markup::Eof if reader.case_column.is_some() && !log.has_case_ids && log.open.is_empty() => {
+                return Err(LogError::new(format!("no trace has the attribute `{}`", log.case_key)));
+            }
             Markup::Eof if log.open.is_empty() => return log.builder.finish(),
             Markup::Eof => return Err(LogError::at(line, "the log is cut off: it ends before `</log>`")),
             _ => {}
@@ -56,6 +59,7 @@ struct Xes<'r> {
     builder: Builder<'r>,
     open: Vec<Part>,
     case_key: &'r str,
+    has_case_ids: bool,
     /// The keys of an event's activity, time and lifecycle transition, and the values read so far.
     keys: [&'r str; 3],
     values: [String; 3],
@@ -68,6 +72,7 @@ impl<'r> Xes<'r> {
         Self {
             builder: Builder::new(reader),
             open: Vec::new(),
+            has_case_ids: false,
             case_key: key(&reader.case_column, "concept:name"),
             keys: [
                 key(&reader.activity_column, "concept:name"),
@@ -100,6 +105,7 @@ impl<'r> Xes<'r> {
                 let mut id = [String::new()];
                 read_attribute(tag, &[self.case_key], &mut id).map_err(|error| fault(line, &error))?;
                 if !id[0].is_empty() {
+                    self.has_case_ids = true;
                     self.builder.cases[case].id = id[0].as_str().into();
                 }
                 Part::Other

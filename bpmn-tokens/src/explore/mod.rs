@@ -85,6 +85,10 @@ impl<'m> Explorer<'m> {
             }
             found => found?,
         };
+        if translate::is_unplayed(found) {
+            let cause = "is part of a compensation or an ad-hoc sub-process, and the order of those is not analysed";
+            return Err(ModelError::unsuitable(found, cause));
+        }
         found.cast().ok_or_else(|| ModelError::unsuitable(found, "is no step; give a task, an event or a gateway"))
     }
 

@@ -30,7 +30,7 @@ pub struct Neighbours {
     later: Vec<String>,
     /// Those that can happen while it is under way.
     beside: Vec<String>,
-    /// Those that may be missing from a list, since the search ran out of its budget.
+    /// Those that may be missing from a list, since the search could not finish.
     undecided: Vec<String>,
     #[serde(skip)]
     text: String,
@@ -250,7 +250,7 @@ impl Neighbours {
         &self.beside
     }
 
-    /// Returns the steps that may be missing from a list, since the search ran out of its budget.
+    /// Returns the steps that may be missing from a list, since the search could not finish.
     pub fn undecided(&self) -> &[String] {
         &self.undecided
     }

@@ -30,7 +30,7 @@ pub struct Relation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(rename = "Possibility")]
 pub struct Finding {
-    /// It is null if the search ran out of its budget.
+    /// It is null if the search could not finish.
     is_possible: Option<bool>,
     /// A run that shows it, in words.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -135,7 +135,8 @@ impl Relation {
 }
 
 impl Finding {
-    /// Returns whether some run does what was asked about, or `None` if the search ran out of its budget.
+    /// Returns whether some run does what was asked about, or `None` if the search could not finish: it ran out of its
+    /// budget, or a loop can pile up tokens or messages without bound.
     pub fn is_possible(&self) -> Option<bool> {
         self.is_possible
     }

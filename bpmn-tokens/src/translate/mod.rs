@@ -10,7 +10,7 @@ mod nodes;
 mod places;
 mod scopes;
 
-use bpmn_ir::{Element, Event, Handle, Kind, Scope, SequenceFlow};
+use bpmn_ir::{Activity, Element, Event, Handle, Kind, Scope, SequenceFlow};
 pub use connections::Connections;
 pub use groups::{Group, groups};
 use places::Places;
@@ -62,6 +62,20 @@ impl<'m> Translator<'_, 'm> {
     fn add(&mut self, transition: Transition) {
         self.net.transitions.push(transition);
     }
+}
+
+/// Returns whether a node has no moves of its own: it is part of a compensation, or of an ad-hoc sub-process.
+pub fn is_unplayed(node: Element<'_>) -> bool {
+    let compensates = |event: Element<'_>| {
+        event.cast::<Event<'_>>().is_some_and(|it| it.trigger(Kind::CompensateEventDefinition).is_some())
+    };
+    let is_handler = |part: Element<'_>| {
+        part.cast().is_some_and(Activity::is_for_compensation)
+            || part.is_event_sub_process() && part.children_of(Kind::StartEvent).any(compensates)
+    };
+    node.kind() == Kind::BoundaryEvent && compensates(node)
+        || is_handler(node)
+        || node.ancestors().any(|outer| outer.kind() == Kind::AdHocSubProcess || is_handler(outer))
 }
 
 /// Compensation comes after the work is done, so it interrupts nothing.

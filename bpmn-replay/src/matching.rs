@@ -82,6 +82,7 @@ fn likeness(one: &str, other: &str) -> f64 {
     strsim::sorensen_dice(one, other).max(strsim::normalized_damerau_levenshtein(one, other))
 }
 
-fn key(label: &str) -> String {
+/// Spaces, line ends and the way that an accent is encoded make no other name.
+pub(crate) fn key(label: &str) -> String {
     composed(&one_line(label))
 }

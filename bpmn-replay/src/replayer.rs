@@ -9,7 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 
 use crate::align::{Aligner, LabelledNet, Move, Undecided};
-use crate::matching::Matcher;
+use crate::matching::{Matcher, key};
 use crate::tally::{Tally, Variant};
 use crate::{Conformance, Log};
 
@@ -101,7 +101,7 @@ impl Replayer {
                 "compensation and the inside of ad-hoc sub-processes are not played, so these are left out: {listed}"
             ));
         }
-        let unused = self.mapping.keys().filter(|activity| !log.activities.iter().any(|it| **it == ***activity));
+        let unused = self.mapping.keys().filter(|activity| !log.activities.iter().any(|it| **it == key(activity)));
         conformance.notes.extend(
             unused.map(|activity| format!("`{activity}` is mapped or ignored, but the log has no such activity")),
         );

@@ -50,6 +50,7 @@ fn every_way_to_save_a_log_gives_the_same() {
         CSV.replace(',', "\t").replace('\n', "\r\n"),
         CSV.replace(',', " | ").replace('\n', "\r"),
         CSV.trim_end().to_owned(),
+        CSV.replace('ü', "u\u{308}"),
         format!("\u{feff}Export of orders, by case\n\n,,\n{CSV},,\n\n"),
         format!("sep=;\n{}", CSV.replace(',', ";")),
         CSV.replace("case,activity,timestamp", "Case ID,Activity Name,Complete Timestamp"),

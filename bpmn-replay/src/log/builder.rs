@@ -62,7 +62,7 @@ impl<'r> Builder<'r> {
 
     pub(super) fn push(&mut self, case: usize, activity: &str, time: Option<i64>) {
         let known = self.activities.get_index_of(activity);
-        let activity = known.unwrap_or_else(|| self.activities.insert_full(activity.into()).0);
+        let activity = known.unwrap_or_else(|| self.activities.insert_full(crate::matching::key(activity).into()).0);
         self.cases[case].trace.push(activity as u32);
         self.cases[case].times.push(time);
     }

@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 use crate::paths::around;
 use crate::{Profile, Role, xml};
 
+/// The most copies of an agent that work or vote together.
+pub(crate) const MOST_COPIES: u32 = 25;
+
 /// An AI agent with a name, a role and a trust score (the chance that its results are right). In a diagram, an agent is
 /// a lane.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +45,20 @@ impl Agent {
     pub(crate) fn of_lane(lane: Lane<'_>) -> Self {
         let profile = xml::read(lane.element()).unwrap_or_default();
         Self::new(name(lane.element()), profile.role.unwrap_or_default(), profile.trust.unwrap_or(0))
+    }
+
+    /// Returns the agents that a lane stands for.
+    pub(crate) fn copies_of_lane(lane: Lane<'_>) -> Vec<Self> {
+        Self::of_lane(lane).copies(lane.profile().map_or(1, |profile| profile.copies()))
+    }
+
+    /// Returns this agent alone, or so many like it with a number after the name.
+    pub(crate) fn copies(self, count: u32) -> Vec<Self> {
+        if count <= 1 { vec![self] } else { (1..=count.min(MOST_COPIES)).map(|number| self.numbered(number)).collect() }
+    }
+
+    pub(crate) fn numbered(&self, number: u32) -> Self {
+        Self { name: format!("{} {number}", self.name), ..self.clone() }
     }
 }
 

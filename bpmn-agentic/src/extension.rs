@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::paths::mode_of_split;
-use crate::{Mode, NAMESPACE, Profile, Reflection, Strategy, notation, xml};
+use crate::{Governance, Mode, NAMESPACE, Profile, Reflection, Strategy, notation, xml};
 
 /// The extension that adds AI agents to BPMN models. Register it with [`Extensions::with`](bpmn_ir::Extensions::with).
 /// It also implements [`Check`] for its validation rules, and deserialises from the `[extensions.agentic]` table of a
@@ -114,8 +114,13 @@ impl Extension for Agentic {
             }
             other => Some(format!("{key}={other}")),
         };
-        let words: Vec<_> =
+        let mut words: Vec<_> =
             ["role", "reflection", "collaboration", "strategy", "trust", "copies"].iter().filter_map(word).collect();
+        if let Some(text) = value["governance"].as_str().filter(|text| !text.trim().is_empty()) {
+            let summary = Governance::parse(text)
+                .map_or_else(|error| format!("faulty in line {}", error.line()), |it| it.to_string());
+            words.push(format!("policy={}", Value::from(summary)));
+        }
         Some(if words.is_empty() { "agentic".to_owned() } else { format!("agentic({})", words.join(" ")) })
     }
 

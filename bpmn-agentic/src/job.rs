@@ -5,6 +5,7 @@ use bpmn_ir::json::JsonError;
 use serde::{Deserialize, Serialize};
 
 use crate::decide::Voting;
+use crate::policy::Policy;
 use crate::words::either;
 use crate::{Agent, Mode, Role, Strategy};
 
@@ -36,13 +37,19 @@ pub struct Job {
 #[serde(try_from = "u32")]
 pub(crate) struct Version(u32);
 
+/// A job that needs nothing newer keeps the first version, so that older workers still take it.
 pub(crate) const VERSION: Version = Version(1);
+/// The version of a job with a policy, copies or a panel on one task.
+pub(crate) const WITH_TEAMS: Version = Version(2);
 
 impl TryFrom<u32> for Version {
     type Error = String;
 
     fn try_from(number: u32) -> Result<Self, String> {
-        (number == VERSION.0).then_some(VERSION).ok_or_else(|| format!("version {number} needs a newer worker"))
+        (VERSION.0..=WITH_TEAMS.0)
+            .contains(&number)
+            .then_some(Self(number))
+            .ok_or_else(|| format!("version {number} needs a newer worker"))
     }
 }
 
@@ -50,7 +57,12 @@ impl TryFrom<u32> for Version {
 #[serde(tag = "type")]
 pub(crate) enum Duty {
     #[serde(rename = "agent-work")]
-    Work { agent: Agent, rounds: u32 },
+    Work {
+        agent: Agent,
+        rounds: u32,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        copies: Option<Copies>,
+    },
     #[serde(rename = "agent-review")]
     Review { agent: Agent, reviewer: Reviewer },
     #[serde(rename = "agent-choose")]
@@ -63,7 +75,20 @@ pub(crate) enum Duty {
         voting: Voting,
         /// The product of the scores of the gateways or message flows.
         score: u8,
+        /// What decides in place of the panel's strategy.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        policy: Option<Policy>,
     },
+}
+
+/// How the copies of an agent share one task.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Copies {
+    /// So many each give a result, as proposals to a merge.
+    Proposing(u32),
+    /// They collaborate, and give one result.
+    Collaborating { panel: Panel, rounds: u32, voting: Voting },
 }
 
 impl Job {

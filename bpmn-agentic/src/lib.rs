@@ -36,9 +36,11 @@ mod compile;
 mod crew;
 pub mod decide;
 mod extension;
+mod governance;
 mod job;
 mod notation;
 mod paths;
+mod policy;
 mod profile;
 mod rules;
 mod team;
@@ -53,8 +55,9 @@ pub use bpmn_llm as llm;
 #[cfg(feature = "compile")]
 pub use compile::{CompileError, Compiled, Compiler, Target};
 #[cfg(feature = "crew")]
-pub use crew::{Crew, Entry, Human, Record, Review, ReviewRequest, Variables};
+pub use crew::{Call, Crew, Entry, Human, Member, Record, Review, ReviewRequest, Setback, Variables};
 pub use extension::Agentic;
+pub use governance::{Governance, GovernanceError};
 pub use job::{Job, Panel, Reviewer, UnfitStrategy};
 pub use profile::Profile;
 pub use trust::Trust;

@@ -69,8 +69,8 @@ impl Profile {
         Self { copies: Some(copies), ..self }
     }
 
-    /// Sets the governance text of a gateway that merges agents' results: a free description of how they decide, which
-    /// is stored but not interpreted.
+    /// Sets the governance text of a gateway that merges agents' results: the [policies](crate::Governance) by which they
+    /// decide, in place of a strategy.
     #[must_use]
     pub fn with_governance(self, text: impl Into<String>) -> Self {
         Self { governance: Some(text.into()), ..self }
@@ -118,8 +118,8 @@ impl Profile {
         self.agent_diagram.as_deref()
     }
 
-    /// Returns the governance text of a gateway that merges agents' results: a free description of how they decide,
-    /// which is stored but not interpreted.
+    /// Returns the governance text of a gateway that merges agents' results: the [policies](crate::Governance) by
+    /// which they decide.
     pub fn governance(&self) -> Option<&str> {
         self.governance.as_deref()
     }

@@ -5,8 +5,9 @@ use bpmn_ir::{Element, FlowNode, Lane, MessageFlow, Model, Pool, Process};
 use rustc_hash::FxHashMap;
 
 use crate::agent::{agent_lane, agent_lanes, is_agent_task, is_manager, name};
+use crate::governance::{Bound, bind};
 use crate::paths::{all_message_flows, all_nodes, can_collaborate, join_of, remoteness, splits_of};
-use crate::{Agent, AgenticElement, Mode, Role, Strategy, xml};
+use crate::{Agent, AgenticElement, GovernanceError, Mode, Role, Strategy, xml};
 
 /// One collaboration of agents, from where it starts to where its results are merged.
 pub(crate) struct Team<'m> {
@@ -24,6 +25,8 @@ pub(crate) struct Team<'m> {
     pub(crate) parts: Vec<Part<'m>>,
     /// The manager: one that takes part, or else any in the pools concerned.
     pub(crate) leader: Option<Lane<'m>>,
+    /// The policy that decides in place of the strategy, if the merge has a governance text.
+    pub(crate) governance: Option<Result<Bound, GovernanceError>>,
 }
 
 /// The work that leads to one proposal.
@@ -48,6 +51,18 @@ impl<'m> Part<'m> {
             self.nodes.iter().find_map(|node| tasks(node).filter(|&it| fits(it)).last())
         };
         last_in(is_agent_task).or_else(|| last_in(|node| node.kind().is_activity()))
+    }
+
+    /// Each copy of a lane's agent makes a proposal, unless the copies review each other or collaborate on the task.
+    pub(crate) fn copies(&self) -> u32 {
+        let is_plain = |task: &FlowNode<'m>| {
+            is_agent_task(*task) && task.profile().is_none_or(|it| it.reflection.is_none() && it.mode.is_none())
+        };
+        self.last_task()
+            .filter(is_plain)
+            .and_then(agent_lane)
+            .and_then(|lane| lane.profile())
+            .map_or(1, |it| it.copies())
     }
 
     pub(crate) fn agent(&self) -> Option<Agent> {
@@ -127,6 +142,7 @@ impl<'m> Team<'m> {
             strategy,
             parts: Vec::new(),
             leader: None,
+            governance: last.governance.filter(|text| !text.trim().is_empty()).map(|text| bind(&text, closing)),
         }
     }
 
@@ -147,6 +163,15 @@ impl<'m> Team<'m> {
         let manager =
             |process| *managers.entry(process).or_insert_with(|| agent_lanes(process).find(|&lane| is_manager(lane)));
         taking_part.or_else(|| processes.into_iter().find_map(manager))
+    }
+
+    pub(crate) fn policy(&self) -> Option<&Bound> {
+        self.governance.as_ref()?.as_ref().ok()
+    }
+
+    /// Returns the number of proposals that agents make.
+    pub(crate) fn proposers(&self) -> u32 {
+        self.parts.iter().filter(|part| part.agent().is_some()).map(Part::copies).fold(0, u32::saturating_add)
     }
 
     /// Whether the agents are inside a black box pool, so that the model does not show them.

@@ -122,8 +122,8 @@ pub(crate) fn write(tx: &mut Transaction<'_>, host: Handle, mut new: Profile) ->
     for_join.map_or(Ok(()), |(join, profile)| write(tx, join, profile))
 }
 
-/// Keeps a split and its merge consistent: dialect B repeats the mode on the merge, and a strategy given on the split
-/// is meant for the merge. Returns the merge and its new profile, if that must change.
+/// Keeps a split and its merge consistent: dialect B repeats the mode on the merge, and a strategy or a policy given on the
+/// split is meant for the merge. Returns the merge and its new profile, if that must change.
 fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Option<(Handle, Profile)> {
     let (old_mode, old_strategy) = old.map_or((None, None), |old| (old.mode, old.strategy));
     let closes = new.strategy.is_some() || new.governance.is_some() || old.is_none() && gateway.incoming().len() > 1;
@@ -134,7 +134,12 @@ fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Opti
         return None;
     }
     let join = join_of(gateway)?;
-    let merge = read(join.element());
+    let mut merge = read(join.element());
+    let governance = new.governance.take_if(|text| old.is_none_or(|old| old.governance.as_ref() != Some(text)));
+    let is_governed = governance.is_some();
+    if is_governed {
+        merge = Some(Profile { merges: Some(true), governance, ..merge.unwrap_or_default() });
+    }
     if new.strategy.is_some() && new.strategy != old_strategy {
         let strategy = new.strategy.take();
         new.mode = new.mode.or(strategy.map(Strategy::mode));
@@ -143,7 +148,7 @@ fn pair(gateway: FlowNode<'_>, old: Option<&Profile>, new: &mut Profile) -> Opti
             Profile { merges: Some(true), mode: new.mode, strategy, ..merge.unwrap_or_default() },
         ));
     }
-    let merge = merge.filter(|merge| old.is_some() && new.mode != old_mode && merge.merges())?;
+    let merge = merge.filter(|merge| is_governed || old.is_some() && new.mode != old_mode && merge.merges())?;
     let fitting = |strategy| match new.mode.map(Mode::strategies) {
         Some(strategies) if !strategies.contains(&strategy) => strategies[0],
         _ => strategy,

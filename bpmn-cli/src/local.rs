@@ -1,7 +1,6 @@
 //! The built-in model, and what the user sees while it gets ready.
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -17,13 +16,7 @@ const PAUSE: Duration = Duration::from_secs(15);
 
 /// `name` is empty for the default model, or else a path or a Hugging Face repository.
 pub(crate) fn provider(name: &str) -> Result<Box<dyn Provider>, Failure> {
-    let local = Local::from_env()?;
-    let path = Path::new(name);
-    let local = match name {
-        "" => local,
-        _ if path.exists() || path.is_absolute() || name.starts_with('.') => local.with_path(path),
-        _ => local.with_repo(name),
-    };
+    let local = Local::from_env()?.with_name(name);
     let meter = Mutex::new(Meter::default());
     Ok(Box::new(local.with_listener(move |event| {
         if let Ok(mut meter) = meter.lock() {

@@ -413,6 +413,7 @@ fn a_step_fails_on_a_wrong_key_and_abstains_on_a_bad_reply() {
     let desk = Desk::new();
     desk.write("run.bpmn", include_str!("../../testdata/formats/1/compiled.bpmn"));
     desk.fails(&format!("perform run.bpmn label {}", server(401, "", "stop")), 3, "BPMN_API_KEY");
+    desk.fails(&format!("perform run.bpmn label {}", server(402, "", "stop")), 3, "quota is used up");
     assert!(desk.run(&format!("perform run.bpmn label {}", server(200, "", "stop"))).out.contains("abstained"));
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use bpmn_llm::{
@@ -91,6 +91,17 @@ impl Local {
     /// or a folder with one such file.
     pub fn with_path(self, path: impl Into<PathBuf>) -> Self {
         Self { source: Source::Path(path.into()), engine: Arc::default(), ..self }
+    }
+
+    /// Runs the language model that a user named: the default one for an empty `name`, the weights at a path, or else a
+    /// Hugging Face repository.
+    pub fn with_name(self, name: &str) -> Self {
+        let path = Path::new(name);
+        match name {
+            "" => self,
+            _ if path.exists() || path.is_absolute() || name.starts_with('.') => self.with_path(path),
+            _ => self.with_repo(name),
+        }
     }
 
     /// Sets the URL of a Hugging Face mirror to download the language model from. It overrides `HF_ENDPOINT`.

@@ -52,6 +52,7 @@ const ARROWS: &[(&str, &[&str])] = &[
             "bpmn-eval",
         ],
     ),
+    ("bpmn-worker", &["bpmn-xml", "bpmn-llm", "bpmn-local", "bpmn-agentic"]),
     ("bpmn-cli", &["bpmn"]),
     ("bpmn-wasm", &["bpmn"]),
     ("bpmn-python", &["bpmn"]),
@@ -103,6 +104,7 @@ fn no_core_crate_knows_the_agentic_extension() {
     let may_know = [
         "bpmn",
         "bpmn-agentic",
+        "bpmn-worker",
         "bpmn-cli",
         "bpmn-wasm",
         "bpmn-python",

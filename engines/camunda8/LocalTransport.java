@@ -12,11 +12,13 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.local.LocalAddress;
 import io.netty.channel.local.LocalChannel;
 import io.netty.channel.local.LocalServerChannel;
+import java.net.InetSocketAddress;
 
-/** The test engine would listen on every interface. With this provider its gateway opens no socket at all. */
+/** The test engine would listen on every interface. With this provider its gateway opens no socket, or one on loopback. */
 final class LocalTransport extends ServerProvider {
     private static final EventLoopGroup LOOP = new DefaultEventLoopGroup(1);
     private static int lastPort;
+    private static boolean usesLoopback;
 
     static {
         ServerRegistry.getDefaultRegistry().register(new LocalTransport());
@@ -27,6 +29,11 @@ final class LocalTransport extends ServerProvider {
     /** A number that names a server within this JVM. */
     static int newPort() {
         return ++lastPort;
+    }
+
+    /** From now on a port is a real one. */
+    static void useLoopback() {
+        usesLoopback = true;
     }
 
     static ManagedChannel connect(int port) {
@@ -46,6 +53,9 @@ final class LocalTransport extends ServerProvider {
 
     @Override
     protected ServerBuilder<?> builderForPort(int port) {
+        if (usesLoopback) {
+            return NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", port));
+        }
         return NettyServerBuilder.forAddress(address(port))
                 .channelType(LocalServerChannel.class)
                 .withChildOption(ChannelOption.SO_KEEPALIVE, null)

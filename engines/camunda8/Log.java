@@ -24,13 +24,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /** Zeebe answers no queries, so its state is folded from its records. Each map holds what is open, by key. */
 final class Log {
     private static final Set<BpmnElementType> NO_FLOW_NODES =
             Set.of(BpmnElementType.PROCESS, BpmnElementType.MULTI_INSTANCE_BODY);
 
-    final Trace trace = new Trace();
+    /** Told the key of the instance and the id of each flow node that completes. */
+    private final BiConsumer<Long, String> tracer;
     final SortedMap<Long, ProcessInstanceRecordValue> elements = new TreeMap<>();
     final SortedMap<Long, JobRecordValue> jobs = new TreeMap<>();
     final SortedMap<Long, UserTaskRecordValue> userTasks = new TreeMap<>();
@@ -41,6 +43,10 @@ final class Log {
     private final Map<Long, Map<String, Object>> scopes = new HashMap<>();
     private long position = -1;
     int correlations;
+
+    Log(BiConsumer<Long, String> tracer) {
+        this.tracer = tracer;
+    }
 
     /** Takes in the records that are new, and counts them. */
     int read(Iterable<Record<?>> records) {
@@ -85,7 +91,7 @@ final class Log {
                 } else if (intent == ProcessInstanceIntent.ELEMENT_COMPLETED) {
                     elements.remove(key);
                     if (!NO_FLOW_NODES.contains(element.getBpmnElementType())) {
-                        trace.add(element.getElementId());
+                        tracer.accept(element.getProcessInstanceKey(), element.getElementId());
                     }
                 }
             }

@@ -40,7 +40,8 @@ final class Zeebe implements Engine {
     private final ZeebeTestEngine engine;
     private final Internals internals;
     private final ManagedChannel channel;
-    private final Log log = new Log();
+    private final Trace trace = new Trace();
+    private final Log log = new Log((ignored, element) -> trace.add(element));
     private final Set<Long> handedOut = new HashSet<>();
     private long instance;
 
@@ -234,7 +235,7 @@ final class Zeebe implements Engine {
 
     @Override
     public List<String> trace() {
-        return log.trace.elements();
+        return trace.elements();
     }
 
     @Override

@@ -2,12 +2,12 @@
 
 mod stream;
 
-use bpmn::agentic::{Compiler, Trust};
+use bpmn::agentic::{Agentic, Compiler, Governance, Trust};
 use bpmn::api::Options;
 use bpmn::assistant::{Assistant, Style};
 use bpmn::edit::Editor;
 use bpmn::ir::outline::Outline;
-use bpmn::ir::{Brief, Extensions, Model};
+use bpmn::ir::{Brief, Check, Extensions, Model};
 use bpmn::layout::AutoLayout;
 use bpmn::llm::{Capabilities, Scripted};
 use bpmn::render::Renderer;
@@ -111,6 +111,27 @@ pub fn config(input: &[u8]) {
         Ok(Err(error)) => assert!(!error.cause().is_empty(), "the error has no cause"),
         Err(_) => {}
     }
+}
+
+/// A governance text is refused with one of its lines, or else can be checked against a diagram and compiled.
+pub fn governance(input: &[u8]) {
+    let Ok(text) = str::from_utf8(input) else { return };
+    if let Err(error) = Governance::parse(text) {
+        return assert!((1..=text.len() + 1).contains(&error.line()), "{error}");
+    }
+    let task = |lane| serde_json::json!([{"type": "task", "lane_id": lane}]);
+    let outline = serde_json::json!({
+        "lanes": [{"id": "Ada", "agentic": {"trust": 80}}, {"id": "Bo", "agentic": {"copies": 2}}, {"id": "Editor"}],
+        "process": [
+            {"type": "startEvent"},
+            {"type": "parallelGateway", "has_join": false, "agentic": {}, "branches": [task("Ada"), task("Bo")]},
+            {"type": "parallelGateway", "agentic": {"merges": true, "governance": text}}
+        ]
+    });
+    let outline = Outline::parse(&outline.to_string(), &extensions()).expect("any text is a value of `governance`");
+    let Ok(model) = outline.to_model(&extensions()) else { return };
+    let is_faulty = Agentic::new().check(&model).iter().any(|problem| problem.rule() == "agentic-policy");
+    assert_eq!(Compiler::new().compile(&model).is_err(), is_faulty);
 }
 
 /// An event log is refused with a cause, or aligned, reported and painted.

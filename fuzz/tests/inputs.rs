@@ -44,3 +44,8 @@ fn config() {
 fn log() {
     holds("log", bpmn_fuzz::log);
 }
+
+#[test]
+fn governance() {
+    holds("governance", bpmn_fuzz::governance);
+}

@@ -190,6 +190,24 @@ test("the agentic form keeps what is typed while an earlier field is saved, and 
   assert.match(await text(), /"merging" collaborationMode="competition" mergingStrategy="fastest"/);
 });
 
+test('a policy is typed at its merge, and a faulty one is kept and flagged with its line', async () => {
+  await open(example('agentic/bug-triage.bpmn'));
+  await inPage("modeler.get('selection').select(registry.get('merge'))");
+  const policy = `Scopes: Tasks: merge
+Participants: Individuals: Maintainer
+LeaderDrivenPolicy Pick { Scope: merge DecisionType as BooleanDecision Participant list: Maintainer }`;
+  const flag = page.locator('#live [data-container-id="merge"] [title*="line 3"]');
+  for (const [typed, state] of [
+    [policy.replace('list: Maintainer', 'list: Nobody'), 'visible'],
+    [policy, 'detached'],
+  ]) {
+    await page.locator('#live [name=governance]').fill(typed);
+    await page.keyboard.press('Tab');
+    await flag.waitFor({ state });
+    assert.ok((await text()).includes(typed));
+  }
+});
+
 test("with several pools and none selected, adding an agent's lane asks for a pool", async () => {
   await open(example('article.bpmn'));
   const pool = { type: 'pool', label: 'Reader', process: [{ type: 'task', id: 'read', label: 'Read' }] };

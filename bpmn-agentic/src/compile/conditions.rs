@@ -14,6 +14,7 @@ pub(super) enum Test<'t> {
     Rejected { key: &'t str, rounds: u32 },
     Chosen { key: &'t str, option: &'t str, several: bool },
     HasResult { keys: &'t [String] },
+    Awaits { key: &'t str, round: u32 },
 }
 
 impl Test<'_> {
@@ -28,6 +29,7 @@ impl Test<'_> {
             Self::Chosen { key, option, .. } => {
                 format!("{} != null && {key}_choice.contains({})", get(key, "choice"), string_literal(option))
             }
+            Self::Awaits { key, round } => format!("{} == {round}", get(key, "awaits")),
             Self::HasResult { keys } => {
                 keys.iter().map(|key| format!("{} != null", get(key, "result"))).collect::<Vec<_>>().join(" || ")
             }
@@ -51,6 +53,7 @@ impl Rewriter<'_> {
             Test::Chosen { key, option, several: false } => format!("{key}_choice {equals} {}", json!(option)),
             Test::Chosen { key, option, .. } if is_feel => format!("list contains({key}_choice, {})", json!(option)),
             Test::Chosen { key, option, .. } => format!("{} in {key}_choice", json!(option)),
+            Test::Awaits { key, round } => format!("{key}_awaits {equals} {round}"),
             Test::HasResult { keys } => {
                 keys.iter().map(|key| format!("{key}_result != {nothing}")).collect::<Vec<_>>().join(" or ")
             }

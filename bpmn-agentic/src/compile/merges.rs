@@ -14,7 +14,11 @@ use crate::agent::{is_human_task, lane, name};
 impl Rewriter<'_> {
     /// `last` is the node after which all proposals are there.
     pub(super) fn merge(&mut self, merge: &Merge, last: Handle) -> Done {
-        let label = format!("Decide: {}", merge.strategy.word().replace('-', " "));
+        let how = merge
+            .governance
+            .as_ref()
+            .map_or_else(|| merge.strategy.word().replace('-', " "), |it| it.policy.name().to_owned());
+        let label = format!("Decide: {how}");
         let raced = merge.block.filter(|_| merge.strategy == Strategy::Fastest);
         let raced = raced.map(|(split, join)| self.race(merge, split, join).map(|race| (race, join))).transpose()?;
         let step = match raced {
@@ -34,6 +38,9 @@ impl Rewriter<'_> {
         };
         self.hand_to(step, merge.lane)?;
         self.assign(step, &merge.job)?;
+        if let Some(bound) = &merge.governance {
+            return self.await_votes(step, &merge.job.key, bound);
+        }
         let later = merge.replies.len().saturating_sub(1);
         if merge.strategy == Strategy::Fastest && later > 0 { self.wait_on(merge, last, step, later) } else { Ok(()) }
     }

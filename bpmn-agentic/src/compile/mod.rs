@@ -9,6 +9,7 @@ mod plan;
 mod port;
 mod tasks;
 mod translate;
+mod votes;
 mod wiring;
 mod workers;
 
@@ -21,6 +22,7 @@ use plan::Plan;
 
 use crate::decide::Voting;
 use crate::job::JOB_NAMESPACE;
+use crate::rules::governance;
 use crate::{Agentic, Job, xml};
 
 /// Compiles a BPMN model with AI agents into standard executable BPMN with a new layout. Each task that agents perform
@@ -127,12 +129,12 @@ impl Compiler {
     /// Compiles a BPMN model with AI agents into a new model in standard BPMN, which a workflow engine can execute.
     ///
     /// # Errors
-    /// [`CompileError::Problems`] if the model violates the agentic rules. [`CompileError::Model`] if it is already
+    /// [`CompileError::Problems`] if the model violates the agentic rules, or has a faulty policy. [`CompileError::Model`] if it is already
     /// compiled, an expression or setting cannot be translated for the target, or a review or a `fastest` merge cannot
     /// be expressed in standard BPMN. [`CompileError::Undeployable`] if the target engine would not run the result.
     pub fn compile(&self, model: &Model) -> Result<Compiled, CompileError> {
         let mut errors = Agentic::new().check(model);
-        errors.retain(|problem| problem.severity() == Severity::Error);
+        errors.retain(|problem| problem.severity() == Severity::Error || problem.rule() == governance::FAULTY);
         if !errors.is_empty() {
             return Err(CompileError::Problems(errors));
         }
@@ -140,7 +142,7 @@ impl Compiler {
             let reason = "has a job, so this model is compiled already; compile the model that it was made of";
             return Err(ModelError::unsuitable(step, reason).into());
         }
-        let (plan, mut compiled) = (Plan::of(model, self), model.clone());
+        let (plan, mut compiled) = (Plan::of(model, self)?, model.clone());
         let engine = self.target.engine();
         let extensions = engine.map(|engine| Extensions::new().with(Engines::named(engine))).unwrap_or_default();
         let mut rewriter = Rewriter { tx: compiled.transaction().with_extensions(extensions), engine };

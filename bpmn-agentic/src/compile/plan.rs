@@ -1,14 +1,16 @@
 //! Reads from the agentic model what each step will do, and names the variables that pass between steps.
 
 use bpmn_ir::paths::{predecessors, walk};
-use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Model, SequenceFlow};
+use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Lane, Model, ModelError, SequenceFlow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
 use super::keys::Keys;
-use crate::agent::{Reviewers, agent_lane, is_agent_task, lane, name};
-use crate::job::{Duty, VERSION};
+use crate::agent::{MOST_COPIES, Reviewers, agent_lane, is_agent_task, lane, name};
+use crate::governance::Bound;
+use crate::job::{Copies, Duty, VERSION, WITH_TEAMS};
 use crate::paths::all_nodes;
+use crate::rules::governance::stray;
 use crate::team::{Part, Team, message_flows};
 use crate::trust::{formulas::score, own_factor};
 use crate::{Agent, AgenticElement, Job, Panel, Reflection, Reviewer, Role, Strategy};
@@ -51,6 +53,7 @@ pub(super) struct Merge {
     /// The incoming flows of the join, each with the keys of the proposals that are certain to exist when it is taken.
     pub(super) finishes: Vec<(Handle, Vec<String>)>,
     pub(super) strategy: Strategy,
+    pub(super) governance: Option<Bound>,
     pub(super) job: Job,
     pub(super) lane: Option<Handle>,
 }
@@ -60,6 +63,8 @@ struct Planner<'p, 'm> {
     keys: FxHashMap<Handle, String>,
     /// For each node, the key of the part that it belongs to.
     proposes: FxHashMap<Handle, String>,
+    /// The last tasks of branches, with the number of copies that each make a proposal there.
+    copies: FxHashMap<Handle, u32>,
     /// The elements at which the results of a team come together.
     ends: FxHashSet<Handle>,
     /// The [`inputs`] of the nodes asked about so far. All branches of a split ask about it.
@@ -69,7 +74,7 @@ struct Planner<'p, 'm> {
 }
 
 impl Plan {
-    pub(super) fn of(model: &Model, compiler: &Compiler) -> Self {
+    pub(super) fn of(model: &Model, compiler: &Compiler) -> Result<Self, ModelError> {
         let nodes = all_nodes(model);
         let mut teams = Team::all(model);
         teams.sort_by_key(|team| team.parts.iter().map(|part| part.nodes.len()).sum::<usize>());
@@ -96,20 +101,32 @@ impl Plan {
             compiler,
             keys,
             proposes,
+            copies: teams
+                .iter()
+                .flat_map(|team| &team.parts)
+                .filter_map(|it| Some((it.last_task()?.handle(), it.copies())))
+                .collect(),
             ends: teams.iter().map(|team| team.end.handle()).collect(),
             inputs: FxHashMap::default(),
             reviewers: Reviewers::default(),
             plan: Self { notes, ..Self::default() },
         };
         for node in nodes {
-            planner.node(node);
+            planner.node(node)?;
         }
-        for (team, proposals) in teams.iter().zip(proposals) {
+        planner.plan.notes.extend(stray(model, &teams).iter().map(|(problem, _)| problem.message().to_owned()));
+        for (team, proposals) in teams.into_iter().zip(proposals) {
             planner.team(team, proposals);
         }
-        let lanes = model.all::<bpmn_ir::Lane<'_>>().filter(|lane| lane.profile().is_some_and(|it| it.copies() > 1));
-        planner.plan.notes.extend(lanes.map(|lane| format!("{lane} has copies, and one of them does each task")));
-        Self { messages: message_flows(model).iter().map(|flow| flow.handle()).collect(), ..planner.plan }
+        if let Some(lane) =
+            model.all::<Lane<'_>>().find(|lane| lane.profile().is_some_and(|it| it.copies() > MOST_COPIES))
+        {
+            return Err(ModelError::unsuitable(
+                lane,
+                format!("has more than {MOST_COPIES} copies; for more load, start more workers"),
+            ));
+        }
+        Ok(Self { messages: message_flows(model).iter().map(|flow| flow.handle()).collect(), ..planner.plan })
     }
 }
 
@@ -120,7 +137,8 @@ impl<'m> Planner<'_, 'm> {
             task = format!("{task}\n{documentation}");
         }
         let (key, proposes) = (self.keys[&node.handle()].clone(), self.proposes.get(&node.handle()).cloned());
-        Job { version: VERSION, duty, key, task, reads: self.reads(node), proposes }
+        let is_plain = !matches!(duty, Duty::Work { copies: Some(_), .. } | Duty::Decide { policy: Some(_), .. });
+        Job { version: if is_plain { VERSION } else { WITH_TEAMS }, duty, key, task, reads: self.reads(node), proposes }
     }
 
     /// The keys of the nearest tasks and merges before a node.
@@ -134,9 +152,10 @@ impl<'m> Planner<'_, 'm> {
         found.take(MOST_READ).filter_map(|it| self.keys.get(&it.handle()).cloned()).collect()
     }
 
-    fn node(&mut self, node: FlowNode<'m>) {
+    fn node(&mut self, node: FlowNode<'m>) -> Result<(), ModelError> {
         if let Some(agent) = node.agent() {
-            self.task(node, agent);
+            let copies = self.copies(node, &agent)?;
+            self.task(node, agent, copies);
         } else if matches!(node.kind(), Kind::ExclusiveGateway | Kind::InclusiveGateway) && node.outgoing().len() > 1 {
             self.choice(node);
         } else if node.kind() == Kind::Task {
@@ -144,17 +163,34 @@ impl<'m> Planner<'_, 'm> {
                 "{node} has no type, so an engine passes it by; make it a user task to wait for a person"
             ));
         }
-        let profile = node.profile().unwrap_or_default();
-        if profile.governance.is_some() {
-            self.plan.notes.push(format!("the governance text of {node} is kept, and not acted on"));
-        }
-        if let Some(mode) = profile.mode.filter(|_| node.kind().is_task()) {
-            let note = format!("{node} names a {mode} collaboration, and one agent does it; use a pair of gateways");
-            self.plan.notes.push(note);
-        }
+        Ok(())
     }
 
-    fn task(&mut self, node: FlowNode<'m>, agent: Agent) {
+    /// Returns how the copies of a lane's agent share a task, or `None` if one of them does it.
+    fn copies(&self, task: FlowNode<'m>, agent: &Agent) -> Result<Option<Copies>, ModelError> {
+        let profile = task.profile().unwrap_or_default();
+        let Some(mode) = profile.mode else {
+            return Ok(self
+                .copies
+                .get(&task.handle())
+                .filter(|&&count| count > 1)
+                .map(|&count| Copies::Proposing(count)));
+        };
+        let agents = agent.clone().copies(agent_lane(task).and_then(|lane| lane.profile()).map_or(1, |it| it.copies()));
+        if agents.len() < 2 {
+            let reason = format!(
+                "names a {mode} collaboration, but has one agent; give its lane `copies`, or use a pair of gateways"
+            );
+            return Err(ModelError::unsuitable(task, reason));
+        }
+        let (leader, strategy) = (agents[0].clone(), profile.strategy.unwrap_or(mode.strategies()[0]));
+        let panel = Panel::new(mode, strategy, agents)
+            .map_err(|unfit| ModelError::unsuitable(task, format!("cannot be done: {unfit}")))?;
+        let Compiler { rounds, voting, .. } = *self.compiler;
+        Ok(Some(Copies::Collaborating { panel: panel.with_leader(leader), rounds, voting }))
+    }
+
+    fn task(&mut self, node: FlowNode<'m>, agent: Agent, copies: Option<Copies>) {
         let review = node.profile().and_then(|profile| profile.reflection).map(|reflection| match reflection {
             Reflection::Own => (Reviewer::Own, lane(node)),
             Reflection::Cross => self
@@ -164,7 +200,7 @@ impl<'m> Planner<'_, 'm> {
             Reflection::Human => (Reviewer::Human, self.reviewers.human_lane(node)),
         });
         let rounds = if review.is_some() { self.compiler.rounds } else { 1 };
-        let work = self.job(node, Duty::Work { agent: agent.clone(), rounds });
+        let work = self.job(node, Duty::Work { agent: agent.clone(), rounds, copies });
         let review = review.map(|(reviewer, lane)| {
             (Job { duty: Duty::Review { agent, reviewer }, ..work.clone() }, lane.map(|it| it.handle()))
         });
@@ -235,13 +271,20 @@ impl<'m> Planner<'_, 'm> {
     }
 
     /// `proposals` holds the variable key of each of the team's parts.
-    fn team(&mut self, team: &Team<'m>, proposals: Vec<String>) {
+    fn team(&mut self, mut team: Team<'m>, proposals: Vec<String>) {
         let Some(end) = team.end.cast::<FlowNode<'m>>() else { return };
+        let governance = team.governance.take().and_then(Result::ok);
+        if let Some(bound) = &governance {
+            self.plan.notes.extend(bound.ignored.iter().map(|part| format!("in the policy of {end}, {part}")));
+            // A policy hears every branch, whatever strategy stands beside it.
+            team.strategy = Strategy::Majority;
+        }
+        let (team, policy) = (&team, governance.as_ref().map(|bound| bound.policy.clone()));
         self.note_unheard(team, &proposals);
         let finishes = finishes(team, &proposals);
         let score = score(own_factor(team.opening) * own_factor(team.closing));
         let Compiler { rounds, voting, .. } = *self.compiler;
-        let mut job = self.job(end, Duty::Decide { panel: panel(team), proposals, rounds, voting, score });
+        let mut job = self.job(end, Duty::Decide { panel: panel(team), proposals, rounds, voting, score, policy });
         let mut tasks: Vec<_> =
             team.parts.iter().filter_map(Part::last_task).map(|task| name(task.element())).collect();
         tasks.dedup();
@@ -255,6 +298,7 @@ impl<'m> Planner<'_, 'm> {
             block: team.block.map(|(split, join)| (split.handle(), join.handle())),
             finishes,
             strategy: team.strategy,
+            governance,
             job,
             lane: leader.map(|lane| lane.handle()),
         });

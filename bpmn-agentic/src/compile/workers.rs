@@ -42,6 +42,10 @@ impl Rewriter<'_> {
             self.tx.note(format!("{} is done by an agent, so {reason}", self.tx.element(step)?));
             settings = settings.with_outputs([]);
         }
+        // Camunda 8 gives a job three tries, which a provider's rate limit soon uses up.
+        if engine == Engine::Camunda8 && old.retries.is_none() {
+            settings = settings.with_retries("10").with_job_type(job.kind());
+        }
         engine.update(&mut self.tx, step, &settings)?;
         self.give_job(engine, step, job.kind(), Entry::new("job", text))
     }

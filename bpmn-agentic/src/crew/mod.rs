@@ -2,9 +2,12 @@
 
 mod asking;
 mod collaboration;
+mod deciding;
 mod jobs;
+mod member;
 mod record;
 mod reflection;
+mod variables;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,6 +16,8 @@ use std::sync::Arc;
 use bpmn_ir::MaybeSend;
 use bpmn_llm::{Effort, Provider, async_trait};
 pub use jobs::Variables;
+use member::Meter;
+pub use member::{Call, Member, Setback};
 pub use record::{Entry, Record, Review};
 
 use crate::Agent;
@@ -72,8 +77,10 @@ impl ReviewRequest<'_> {
 #[derive(Clone)]
 #[must_use]
 pub struct Crew {
-    provider: Arc<dyn Provider>,
-    providers: BTreeMap<String, Arc<dyn Provider>>,
+    /// For the agents that have no member of their own.
+    default: Member,
+    members: BTreeMap<String, Member>,
+    meter: Meter,
     human: Option<Arc<dyn Human>>,
     rounds: u32,
     voting: Voting,
@@ -87,23 +94,25 @@ impl Crew {
     /// of review or debate, and no human reviewer. A reply may have 4,096 tokens, and one that is cut off is asked for
     /// again with [`Headroom`](bpmn_llm::Headroom).
     pub fn new(provider: impl Provider + 'static) -> Self {
-        let (providers, human, voting, max_output_tokens, effort, temperature) = Default::default();
-        Self {
-            provider: Arc::new(provider),
-            providers,
-            human,
-            rounds: 3,
-            voting,
-            max_output_tokens,
-            effort,
-            temperature,
-        }
+        Self::of(Member::new(provider))
+    }
+
+    /// Creates a runner for AI agents as [`Crew::new`] does, with a model's name and instructions for all of them.
+    pub fn of(default: Member) -> Self {
+        let (members, meter, human, voting, max_output_tokens, effort, temperature) = Default::default();
+        Self { default, members, meter, human, rounds: 3, voting, max_output_tokens, effort, temperature }
     }
 
     /// Sets a separate language model provider for the agent with this name. Names are matched ignoring case and
     /// spacing.
-    pub fn with_agent(mut self, name: impl AsRef<str>, provider: impl Provider + 'static) -> Self {
-        self.providers.insert(bpmn_ir::text::folded(name.as_ref()), Arc::new(provider));
+    pub fn with_agent(self, name: impl AsRef<str>, provider: impl Provider + 'static) -> Self {
+        self.with_member(name, Member::new(provider))
+    }
+
+    /// Sets the language model and the instructions of the agent with this name, and of its copies. Names are matched
+    /// ignoring case and spacing.
+    pub fn with_member(mut self, name: impl AsRef<str>, member: Member) -> Self {
+        self.members.insert(bpmn_ir::text::folded(name.as_ref()), member);
         self
     }
 
@@ -145,6 +154,26 @@ impl Crew {
     pub fn with_max_output_tokens(mut self, tokens: u32) -> Self {
         self.max_output_tokens = Some(tokens);
         self
+    }
+}
+
+impl Crew {
+    /// A copy of an agent has its name and a number.
+    fn member(&self, agent: &Agent) -> &Member {
+        let name = bpmn_ir::text::folded(agent.name());
+        let original = name.rsplit_once(' ').filter(|(_, number)| number.parse::<u32>().is_ok()).map(|(name, _)| name);
+        self.members.get(&name).or_else(|| self.members.get(original?)).unwrap_or(&self.default)
+    }
+
+    /// Returns a copy of this crew that counts only its own calls.
+    fn metered(&self) -> Self {
+        Self { meter: Meter::default(), ..self.clone() }
+    }
+
+    /// Adds the calls so far to a record.
+    fn signed(&self, record: Record) -> Record {
+        let (calls, setback) = self.meter.take();
+        Record { calls, setback, ..record }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Call, Setback};
 use crate::Strategy;
 use crate::decide::Decision;
 
@@ -11,6 +12,10 @@ pub struct Record {
     pub(super) entries: Vec<Entry>,
     pub(super) result: Option<String>,
     pub(super) trust: u8,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) calls: Vec<Call>,
+    #[serde(skip)]
+    pub(super) setback: Option<Setback>,
 }
 
 impl Record {
@@ -30,9 +35,23 @@ impl Record {
         self.trust
     }
 
+    /// Returns each answered call to a language model, with its agent, its model and its tokens.
+    pub fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    /// Returns the worst failure of a provider that was no agent's own doing, such as a rate limit or a wrong key. The agent
+    /// counts as abstaining, so a worker should drop the result, and have the step tried again or raise an incident.
+    pub fn setback(&self) -> Option<&Setback> {
+        self.setback.as_ref()
+    }
+
     /// Who proposed the result, or all who gave a part of it.
     pub(super) fn author(&self) -> Option<String> {
         let result = self.result.as_ref()?;
+        if let Some(Entry::Ruled { decision: Decision::Chosen { agent, .. }, .. }) = self.entries.last() {
+            return Some(agent.clone());
+        }
         let proposals = self.entries.iter().filter_map(|entry| match entry {
             Entry::Proposed { by, text, .. } => Some((by.as_str(), text)),
             _ => None,
@@ -96,6 +115,29 @@ pub enum Entry {
         /// The method by which the agents' proposed results were merged, such as a majority vote.
         strategy: Strategy,
         /// The outcome of merging the agents' proposed results: a winner, a combination of all, or no result.
+        #[serde(flatten)]
+        decision: Decision,
+    },
+    /// An agent or a person voted against all proposed results, under a governance policy.
+    #[non_exhaustive]
+    Objected {
+        /// The name of the agent, or of the person's lane.
+        by: String,
+    },
+    /// A governance policy waits for the votes of people or for a time. Its step is visited again after that.
+    #[non_exhaustive]
+    Awaited {
+        /// The name of the policy in its text.
+        policy: String,
+    },
+    /// A governance policy, or one of its phases, defaults or fallbacks, came to an outcome. The last such entry counts.
+    #[non_exhaustive]
+    Ruled {
+        /// The name of the policy in its text.
+        policy: String,
+        /// How it decides, such as `majority` or `lazy consensus`.
+        rule: String,
+        /// The winning result, or why there is none.
         #[serde(flatten)]
         decision: Decision,
     },

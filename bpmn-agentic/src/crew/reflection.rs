@@ -11,20 +11,21 @@ impl Crew {
     ///
     /// Approval raises the result's trust and rejection lowers it. If the reviewer abstains, the result stands.
     pub async fn reflect(&self, agent: &Agent, reviewer: &Reviewer, task: &str) -> Record {
+        let crew = self.metered();
         let (mut record, material, mut rejected) = (Record::default(), framed("task", task), None);
         for round in 1..=self.rounds {
-            let result = match self.attempt(agent, &material, rejected.as_ref(), round, &mut record).await {
+            let result = match crew.attempt(agent, &material, rejected.as_ref(), round, &mut record).await {
                 Ok(result) => result,
                 // Another attempt would meet the same limit on output tokens.
                 Err(abstention) if abstention.is_cut_off => break,
                 Err(_) => continue,
             };
-            match self.review(agent, reviewer, (task, &material), &result, &mut record).await {
+            match crew.review(agent, reviewer, (task, &material), &result, &mut record).await {
                 Some(Review { approved: false, feedback }) => rejected = Some((result, feedback)),
                 _ => break,
             }
         }
-        record
+        crew.signed(record)
     }
 
     /// One attempt at a task. `rejected` holds the previous result and the feedback on it.
@@ -37,10 +38,7 @@ impl Crew {
         record: &mut Record,
     ) -> Answer<String> {
         let (again, order) = match rejected {
-            Some((result, feedback)) => (
-                framed("rejected", result) + &framed("feedback", feedback),
-                "Do the task again, and heed the feedback.",
-            ),
+            Some(rejected) => (sent_back(rejected), "Do the task again, and heed the feedback."),
             None => (String::new(), "Do the task."),
         };
         let answer = self.work(agent, &format!("{material}{again}"), order).await;
@@ -77,4 +75,9 @@ impl Crew {
         record.entries.push(Entry::Reviewed { by: by.to_owned(), review: review.clone() });
         Some(review)
     }
+}
+
+/// Frames a rejected result and the feedback on it for the next prompt.
+pub(super) fn sent_back((result, feedback): &(String, String)) -> String {
+    framed("rejected", result) + &framed("feedback", feedback)
 }

@@ -1,5 +1,6 @@
 //! The extension's rules. `docs/agentic-rules.md` has a wrong and a right example of each.
 
+pub(crate) mod governance;
 mod reviewers;
 mod teams;
 mod values;
@@ -13,7 +14,7 @@ use crate::team::Team;
 use crate::trust::Trust;
 use crate::{Agentic, NAMESPACE, xml};
 
-const RULES: [&str; 12] = [
+const RULES: [&str; 14] = [
     "agentic-value",
     "agentic-trust",
     "agentic-host",
@@ -26,6 +27,8 @@ const RULES: [&str; 12] = [
     "agentic-tie",
     "agentic-lone-agent",
     "agentic-low-trust",
+    governance::FAULTY,
+    governance::IGNORED,
 ];
 
 /// A problem, and the fixes that may help.
@@ -66,6 +69,8 @@ impl Agentic {
         findings.extend(hosts.iter().filter_map(|host| reviewers::check(host.cast()?, &mut known)));
         findings.extend(teams::unpaired(model, &hosts, &teams));
         findings.extend(teams.iter().flat_map(teams::check));
+        findings.extend(teams.iter().filter_map(governance::check));
+        findings.extend(governance::stray(model, &teams));
         // After an error the trust scores mean little, and a warning about them would be noise.
         if findings.iter().all(|(problem, _)| problem.severity() < Severity::Error) && !hosts.is_empty() {
             findings.extend(self.low_trust(model, &Trust::with_teams(model, &teams)));

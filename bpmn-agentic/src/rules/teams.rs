@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Finding, error, guess, make_ordinary, update, warning};
 use crate::agent::agent_lanes;
 use crate::paths::{can_collaborate, join_of, splits_of};
-use crate::team::{Part, Team, is_request, message_flows, request_of, wait_for};
+use crate::team::{Team, is_request, message_flows, request_of, wait_for};
 use crate::words::either;
 use crate::{AgenticElement, Mode, Profile, Strategy, xml};
 
@@ -99,6 +99,9 @@ pub(super) fn check(team: &Team<'_>) -> Vec<Finding> {
     if let Some(finding) = unfit(team) {
         return vec![finding];
     }
+    if team.governance.is_some() {
+        return [two_modes(team), lone_agent(team)].into_iter().flatten().collect();
+    }
     [leaderless(team), two_modes(team), lone_agent(team).or_else(|| tie(team))].into_iter().flatten().collect()
 }
 
@@ -164,14 +167,14 @@ fn two_modes(team: &Team<'_>) -> Option<Finding> {
 fn lone_agent(team: &Team<'_>) -> Option<Finding> {
     let message = format!("fewer than two results of agents come to {}, so there is little to merge", team.closing);
     let problem = warning("agentic-lone-agent", team.closing, message, "put an agent's task on each branch");
-    (team.parts.iter().filter_map(Part::agent).count() < 2 && !team.is_hidden()).then_some((problem, Vec::new()))
+    (team.proposers() < 2 && !team.is_hidden()).then_some((problem, Vec::new()))
 }
 
 fn tie(team: &Team<'_>) -> Option<Finding> {
-    let voters = team.parts.iter().filter_map(Part::agent).count();
+    let voters = team.proposers();
     let is_vote = Mode::Voting.strategies().contains(&team.strategy);
     let message = format!("{voters} agents vote at {}, so the vote can tie", team.closing);
     let problem =
         warning("agentic-tie", team.closing, message, "add an agent, or say how ties are broken when you compile");
-    (is_vote && voters % 2 == 0 && !team.is_hidden()).then_some((problem, Vec::new()))
+    (is_vote && voters.is_multiple_of(2) && !team.is_hidden()).then_some((problem, Vec::new()))
 }

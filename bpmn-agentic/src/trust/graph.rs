@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use super::formulas::{any, catch_rate, chance};
 use crate::agent::{Reviewers, is_human_task};
 use crate::paths::{all_message_flows, all_nodes};
+use crate::policy::Policy;
 use crate::team::Team;
 use crate::{Agent, AgenticElement, Reflection, Strategy};
 
@@ -35,6 +36,7 @@ pub(super) struct Merge {
     pub(super) opening: Option<usize>,
     pub(super) strategy: Strategy,
     pub(super) leader: f64,
+    pub(super) policy: Option<Policy>,
     /// Whether a trace may take only one of the branches.
     pub(super) is_inclusive: bool,
 }
@@ -145,6 +147,7 @@ impl<'m> Graph<'m> {
         vertex.merge = Some(Merge {
             opening,
             strategy: team.strategy,
+            policy: team.policy().map(|bound| bound.policy.clone()),
             leader: team.leader.map_or(0.0, |lane| chance(Agent::of_lane(lane).trust())),
             is_inclusive: team.block.is_some_and(|(split, _)| split.kind() == Kind::InclusiveGateway),
         });

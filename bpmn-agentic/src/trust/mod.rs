@@ -2,6 +2,7 @@
 
 pub(crate) mod formulas;
 mod graph;
+mod policies;
 
 use std::fmt;
 
@@ -95,7 +96,11 @@ fn outcome(merge: &Merge, proposals: &[f64], levels: &[Option<f64>]) -> f64 {
     let shared = proposals.iter().copied().fold(merge.opening.and_then(|at| levels[at]).unwrap_or(1.0), f64::max);
     let parts: Vec<_> = proposals.iter().map(|level| level / shared.max(f64::MIN_POSITIVE)).collect();
     let alone = parts.iter().copied().filter(|_| merge.is_inclusive);
-    shared * alone.fold(merged(merge.strategy, &parts, merge.leader), f64::min)
+    let decided = match &merge.policy {
+        Some(policy) => policies::decided(policy, &parts),
+        None => merged(merge.strategy, &parts, merge.leader),
+    };
+    shared * alone.fold(decided, f64::min)
 }
 
 impl fmt::Display for Trust<'_> {

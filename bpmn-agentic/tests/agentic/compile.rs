@@ -21,7 +21,7 @@ fn brief(model: &Model) -> String {
 }
 
 /// Sound, and drawn in full with nothing overlapping.
-fn assert_runs(model: &Model) {
+pub(crate) fn assert_runs(model: &Model) {
     let mut problems = [Rules::new().check(model), Soundness::new().check(model)].concat();
     problems.retain(|problem| !matches!(problem.rule(), "missing-default" | "label-required"));
     assert_eq!(problems.iter().map(ToString::to_string).collect::<Vec<_>>(), [""; 0], "{}", brief(model));
@@ -128,15 +128,6 @@ fn what_cannot_be_compiled_is_refused_with_its_cause() {
     let back = r#"{"type": "exclusiveGateway", "branches": [{"path": [], "next": "split"}, {"path": []}]}, {"type": "task", "id": "c""#;
     let leaky = team(&PARALLEL.replace(r#"{"type": "task", "id": "c""#, back), Mode::Competition, Strategy::Fastest);
     assert!(Compiler::new().compile(&leaky).unwrap_err().to_string().contains("has a flow into or out of the race"));
-}
-
-#[test]
-fn governance_is_kept_and_said_to_be_idle() {
-    let mut editor = editor(team(PARALLEL, Mode::Competition, Strategy::Fastest));
-    update(&mut editor, "merge", json!({"governance": "a < b"})).unwrap();
-    let compiled = Compiler::new().compile(editor.model()).unwrap();
-    assert!(bpmn_xml::write_string(compiled.model()).contains("<agentic:governance>a &lt; b</agentic:governance>"));
-    assert_eq!(compiled.notes(), ["the governance text of parallel gateway (merge) is kept, and not acted on"]);
 }
 
 fn in_ada_and_bo(process: &str) -> Model {

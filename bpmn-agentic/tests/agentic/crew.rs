@@ -196,3 +196,37 @@ fn the_winner_of_an_inner_team_is_credited_and_the_gateways_scores_count() {
     });
     assert_eq!((story(&records[4]).as_str(), records[4].trust()), ("Bo proposed, Ada proposed, all decided", 30));
 }
+
+/// Performs `steps` of a process whose only agent has three copies.
+fn with_copies(process: &str, replies: &[&str], steps: &[&str]) -> Result<Record, String> {
+    let model = built(&format!(
+        r#"{{"lanes": [{{"id": "ada", "label": "Ada", "agentic": {{"trust": 80, "copies": 3}}}}, {{"id": "bo", "label": "Bo", "agentic": {{"trust": 70}}}}],
+            "process": [{{"type": "startEvent", "lane_id": "ada"}}, {process}]}}"#
+    ));
+    let compiled = Compiler::new().compile(&model).map_err(|error| error.to_string())?.into_model();
+    let (crew, mut variables) = (Crew::new(script(replies)), Variables::new());
+    let records = steps.iter().map(|step| {
+        let (set, record) =
+            block_on(crew.perform(&Job::of(compiled.find(step).unwrap()).unwrap().unwrap(), &variables));
+        variables.extend(set);
+        record
+    });
+    Ok(Vec::from_iter(records).pop().unwrap())
+}
+
+#[test]
+fn copies_each_propose_and_vote_at_a_merge_or_on_one_task() {
+    let third = r#"{"choice": "3"}"#;
+    let merge = r#"{"type": "parallelGateway", "join_id": "merge", "agentic": {"strategy": "majority"}, "branches": [
+        [{"type": "task", "id": "a"}], [{"type": "task", "id": "b", "lane_id": "bo"}]]}"#;
+    let replies = ["x", "y", "z", "w", third, third, third, r#"{"choice": "4"}"#];
+    let record = with_copies(merge, &replies, &["a", "b", "merge_decide"]).unwrap();
+    assert_eq!((record.result(), record.calls().len()), (Some("z"), 4));
+
+    let task = r#"{"type": "task", "id": "a", "agentic": {"collaboration": "voting"}}"#;
+    let record = with_copies(task, &["x", "y", "z", third, third, third], &["a"]).unwrap();
+    assert_eq!((record.result(), record.calls().len()), (Some("z"), 6));
+
+    let alone = with_copies(&task.replace(r#""id": "a""#, r#""id": "a", "lane_id": "bo""#), &[], &["a"]);
+    assert!(alone.unwrap_err().contains("has one agent; give its lane `copies`"));
+}

@@ -4,6 +4,7 @@ mod compile;
 mod crew;
 mod decide;
 mod editing;
+mod governance;
 mod notation;
 mod rules;
 mod trust;

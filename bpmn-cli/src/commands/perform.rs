@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use bpmn::agentic::{Crew, Entry, Human, Job, Review, ReviewRequest, Variables};
-use bpmn::llm::{ErrorKind, Scripted, async_trait};
+use bpmn::agentic::{Crew, Human, Job, Review, ReviewRequest, Variables};
+use bpmn::llm::{Scripted, async_trait};
 use serde_json::json;
 
 use super::document;
@@ -54,6 +54,9 @@ pub(crate) fn run(Arguments { file, step, variables, approve, reject, model }: &
         }
         None => Variables::new(),
     };
+    if let Some(fault) = job.fault_in(&variables) {
+        return Err(Failure::input(fault));
+    }
     let crew = match (job.needs_human(), reject.clone().map(Review::reject).or(approve.then(Review::approve))) {
         (true, Some(review)) => Crew::new(Scripted::new()).with_human(Given(review)),
         (true, None) => return Err(Failure::input(format_args!("{step} is a person's; give --approve or --reject"))),
@@ -66,14 +69,8 @@ pub(crate) fn run(Arguments { file, step, variables, approve, reject, model }: &
         }
     };
     let (variables, record) = pollster::block_on(crew.perform(&job, &variables));
-    // These would fail every agent at every step, so the engine is told to stop and try again.
-    let stops_all = [ErrorKind::Setup, ErrorKind::Key, ErrorKind::UnknownModel, ErrorKind::Unreachable];
-    for entry in record.entries() {
-        if let Entry::Abstained { cause, error: Some(kind), .. } = entry
-            && stops_all.contains(kind)
-        {
-            return Err(Failure::reported(3).summed_up(cause));
-        }
+    if let Some(setback) = record.setback() {
+        return Err(Failure::reported(3).summed_up(&setback.to_string()));
     }
     files::print(format!("{:#}\n", json!({"variables": variables, "record": record})))
 }

@@ -5,7 +5,7 @@ import type Canvas from 'diagram-js/lib/core/Canvas.js';
 import type EventBus from 'diagram-js/lib/core/EventBus.js';
 import type Selection from 'diagram-js/lib/features/selection/Selection.js';
 import type { Assist, AssistConfig } from './Assist.js';
-import { type Field, field } from './field.js';
+import { type Field, field, textArea } from './field.js';
 
 type Key = keyof Profile;
 
@@ -17,6 +17,7 @@ const LABELS: Partial<Record<Key, string>> = {
   collaboration: 'Collaboration',
   strategy: 'Merging strategy',
   trust: 'Trust, 0 to 100',
+  governance: 'Governance policy',
 };
 
 function keysOf(element: BpmnElement, profile: Profile = {}): Key[] {
@@ -24,7 +25,7 @@ function keysOf(element: BpmnElement, profile: Profile = {}): Key[] {
   if (is(element, 'bpmn:Task')) return ['reflection', 'trust'];
   if (is(element, 'bpmn:MessageFlow')) return ['collaboration', 'strategy', 'trust'];
   if (isAny(element, ['bpmn:ParallelGateway', 'bpmn:InclusiveGateway']))
-    return ['merges', profile.merges ? 'strategy' : 'collaboration', 'trust'];
+    return profile.merges ? ['merges', 'strategy', 'trust', 'governance'] : ['merges', 'collaboration', 'trust'];
   return [];
 }
 
@@ -95,7 +96,9 @@ export class AgenticProperties {
       return field(name, 'Agentic', { type: 'boolean' }, (isOn) => this.#update(element, isOn ? {} : null), refused);
     const changed = (value: unknown) =>
       this.#update(element, { [name]: value, ...(name === 'merges' && !value && { strategy: null }) });
-    return field(name, LABELS[name as Key] ?? name, this.#fields[name] ?? {}, changed, refused);
+    const words = LABELS[name as Key] ?? name;
+    if (name === 'governance') return textArea(name, words, changed);
+    return field(name, words, this.#fields[name] ?? {}, changed, refused);
   }
 
   /** A pair of gateways is made a step at a time, so a problem on the way is shown and does not block. */

@@ -28,20 +28,34 @@ export function field(
     return { label, show: (value) => (input.checked = value === true) };
   }
   if (type === 'number') Object.assign(input, { min: schema.minimum ?? '', max: schema.maximum ?? '' });
+  const show = typed(input, (stored) => {
+    if (input.validity.valid)
+      return changed(input.value === '' ? null : type === 'number' ? input.valueAsNumber : input.value);
+    input.value = stored;
+    refused(new RangeError(`The ${name} must be a whole number from ${input.min} to ${input.max}.`));
+  });
+  return { label, show };
+}
+
+/** A field for a text of several lines, such as code. */
+export function textArea(name: string, words: string, changed: (value: unknown) => void): Field {
+  const label = Object.assign(document.createElement('label'), { textContent: words, className: 'assist-lines' });
+  const area = Object.assign(document.createElement('textarea'), { name, rows: 8, spellcheck: false, wrap: 'off' });
+  return { label, show: typed(label.appendChild(area), () => changed(area.value.trim() ? area.value : null)) };
+}
+
+/** Calls `entered` with the file's text once the user has typed another, and returns the field's `show`. */
+function typed(input: HTMLInputElement | HTMLTextAreaElement, entered: (stored: string) => void): Field['show'] {
   let [stored, isTyping] = ['', false];
   input.oninput = () => (isTyping = true);
   input.onblur = () => (isTyping = false);
   input.onchange = () => {
     isTyping = false;
-    if (input.validity.valid)
-      return changed(input.value === '' ? null : type === 'number' ? input.valueAsNumber : input.value);
-    input.value = stored;
-    refused(new RangeError(`The ${name} must be a whole number from ${input.min} to ${input.max}.`));
+    entered(stored);
   };
-  const show = (value: unknown): void => {
+  return (value) => {
     stored = String(value ?? '');
     // Setting the same text again would drop the selection, which Tab has just made.
     if (!isTyping && input.value !== stored) input.value = stored;
   };
-  return { label, show };
 }

@@ -11,20 +11,25 @@
 //! assert_eq!(majority(&proposals, &ballots, &Voting::new()).text(), Some("replace"));
 //! ```
 
+mod count;
+
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::count::{Threshold, count};
 use crate::trust::formulas::{any, chance, score};
 
 /// One agent's candidate result for a task, as input to a merging strategy such as [`majority`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[must_use]
 pub struct Proposal {
     pub(crate) agent: String,
     pub(crate) trust: u8,
     pub(crate) text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     finished: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     completeness: Option<u64>,
 }
 
@@ -57,15 +62,20 @@ impl Proposal {
 /// One agent's vote for one of several candidate results ([`Proposal`]s), or its abstention.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ballot {
-    trust: u8,
+    pub(crate) trust: u8,
     pub(crate) choice: Option<usize>,
+    /// Whether it is cast against all proposals, and so is no abstention.
+    pub(crate) is_against: bool,
+    /// The weight that a policy gives it, in place of that of the [`Voting`].
+    pub(crate) weight: Option<u64>,
+    pub(crate) has_veto: bool,
 }
 
 impl Ballot {
     /// Creates a vote from the chance that the voter is right (0 to 100) and the index of the candidate result
     /// ([`Proposal`]) that it votes for. A `choice` of `None` is an abstention.
     pub fn new(trust: u8, choice: Option<usize>) -> Self {
-        Self { trust, choice }
+        Self { trust, choice, is_against: false, weight: None, has_veto: false }
     }
 }
 
@@ -126,6 +136,14 @@ impl Voting {
     pub fn with_minority_threshold(self, percent: u8) -> Self {
         Self { minority_threshold: percent, ..self }
     }
+
+    pub(crate) fn weight(&self, trust: u8) -> u64 {
+        if self.weighted { trust.min(100).into() } else { 1 }
+    }
+
+    pub(crate) fn minority_ratio(&self) -> u32 {
+        10 * u32::from(self.minority_threshold)
+    }
 }
 
 impl Default for Voting {
@@ -183,9 +201,20 @@ pub enum Reason {
     NoMajority,
     /// Several candidate results share the most votes, and the [`Voting`] settings do not break ties.
     Tie,
+    /// The votes that decide under a governance policy were against all candidate results.
+    Rejected,
+    /// A voter with a right of veto was against the candidate result that would have won.
+    Vetoed,
+    /// The phases of a governance policy that must agree chose different candidate results.
+    Disagreement,
 }
 
 impl Decision {
+    #[cfg(feature = "crew")]
+    pub(crate) fn proposal(&self) -> Option<usize> {
+        if let Self::Chosen { proposal, .. } = self { Some(*proposal) } else { None }
+    }
+
     /// Returns the text that was selected or combined from the agents' results, or `None` if there was no decision.
     pub fn text(&self) -> Option<&str> {
         match self {
@@ -210,19 +239,19 @@ impl Decision {
 /// In this and the other voting strategies, the trust in the result is its share of the votes, times the chance that at
 /// least one of its voters is right.
 pub fn majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
-    vote(proposals, ballots, voting, 50, false)
+    count(proposals, ballots, voting, Threshold { ratio: 500, counts_all: false })
 }
 
 /// Selects the agent's candidate result that more than half of all `ballots` are for, so abstentions count against
 /// every candidate. `voting` sets the quorum and the weighting.
 pub fn absolute_majority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
-    vote(proposals, ballots, voting, 50, true)
+    count(proposals, ballots, voting, Threshold { ratio: 500, counts_all: true })
 }
 
 /// Selects the agent's candidate result with the most votes in `ballots`, even without a majority, if its share of the
 /// votes cast exceeds the threshold in `voting` ([`Voting::with_minority_threshold`]).
 pub fn minority(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting) -> Decision {
-    vote(proposals, ballots, voting, voting.minority_threshold.into(), false)
+    count(proposals, ballots, voting, Threshold { ratio: voting.minority_ratio(), counts_all: false })
 }
 
 /// Selects the one of the agents' `proposals` that `leader`, the ballot of a single deciding agent, is for. The
@@ -262,6 +291,24 @@ pub fn most_complete(proposals: &[Proposal]) -> Decision {
     best(proposals, |it| Reverse((it.completeness, it.completeness.map_or(words(it), |_| 0), it.trust)))
 }
 
+/// Selects the most trusted of the proposals at the places `offer`.
+#[cfg(feature = "crew")]
+pub(crate) fn most_trusted(proposals: &[Proposal], offer: &[usize]) -> Decision {
+    match offer.iter().min_by_key(|&&at| Reverse(proposals[at].trust)) {
+        Some(&at) => chosen(proposals, at, chance(proposals[at].trust)),
+        None => undecided(proposals, Reason::NoProposal),
+    }
+}
+
+/// Returns the first place of each different text, so that agents who agree do not split their own vote.
+#[cfg(feature = "crew")]
+pub(crate) fn distinct(proposals: &[Proposal]) -> Vec<usize> {
+    made(proposals)
+        .filter(|(at, it)| proposals[..*at].iter().all(|earlier| earlier.text != it.text))
+        .map(|(at, _)| at)
+        .collect()
+}
+
 fn made(proposals: &[Proposal]) -> impl Iterator<Item = (usize, &Proposal)> {
     proposals.iter().enumerate().filter(|(_, proposal)| proposal.text.is_some())
 }
@@ -280,32 +327,4 @@ fn chosen(proposals: &[Proposal], at: usize, trust: f64) -> Decision {
 
 fn undecided(proposals: &[Proposal], reason: Reason) -> Decision {
     Decision::Undecided { reason: if made(proposals).next().is_none() { Reason::NoProposal } else { reason } }
-}
-
-fn vote(proposals: &[Proposal], ballots: &[Ballot], voting: &Voting, percent: u64, counts_all: bool) -> Decision {
-    let weight = |ballot: &Ballot| if voting.weighted { ballot.trust.min(100).into() } else { 1_u64 };
-    let voters = |at: usize| ballots.iter().filter(move |ballot| ballot.choice == Some(at));
-    let tally: Vec<(usize, u64)> = made(proposals).map(|(at, _)| (at, voters(at).map(weight).sum())).collect();
-    let heads: usize = tally.iter().map(|&(at, _)| voters(at).count()).sum();
-    let cast: u64 = tally.iter().map(|&(_, votes)| votes).sum();
-    let whole = if counts_all { ballots.iter().map(weight).sum() } else { cast };
-    let most = tally.iter().map(|&(_, votes)| votes).max().unwrap_or(0);
-    let leaders: Vec<_> = tally.iter().filter(|&&(_, votes)| votes == most).map(|&(at, _)| at).collect();
-    let winner = match (&leaders[..], voting.ties) {
-        _ if heads * 100 < ballots.len() * usize::from(voting.quorum) => Err(Reason::NoQuorum),
-        _ if cast == 0 => Err(Reason::NoVote),
-        _ if most * 100 < whole * percent => Err(Reason::NoMajority),
-        ([only], _) => Some(*only).filter(|_| most * 100 > whole * percent).ok_or(Reason::NoMajority),
-        (_, Ties::Undecided) => Err(Reason::Tie),
-        (_, Ties::First) => Ok(leaders[0]),
-        (_, Ties::MostTrusted) => {
-            leaders.iter().copied().min_by_key(|&at| Reverse(proposals[at].trust)).ok_or(Reason::Tie)
-        }
-    };
-    match winner {
-        Ok(at) => {
-            chosen(proposals, at, any(voters(at).map(|ballot| chance(ballot.trust))) * most as f64 / whole as f64)
-        }
-        Err(reason) => undecided(proposals, reason),
-    }
 }

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parent.parent.resolve()
 TRIAGE = ROOT / "examples/agentic/bug-triage.bpmn"
 VOTES, ROLES = ["majority", "absolute-majority", "minority"], ["leader-driven", "composed"]
 MODES = {"voting": VOTES, "role": ROLES, "debate": VOTES + ROLES, "competition": ["fastest", "most-complete"]}
+PAIRS = [(mode, strategy) for mode in MODES for strategy in MODES[mode]]
 PARTICIPANTS = """Scopes: Tasks: merge
     Participants: Roles: worker Individuals: (Agent) Ada, (Agent) Bo, (Agent) Cy, (Agent) Boss, Editor, Owner"""
 
@@ -82,7 +83,7 @@ class OnEachEngine(Fixture):
 
         for name in ["parallel", "inclusive", "messages", "pools"]:
             agents = ["Bo", "Cy"] if name == "inclusive" else ["Ada", "Bo", "Cy"]
-            for mode, strategy in ((mode, strategy) for mode in MODES for strategy in MODES[mode]):
+            for mode, strategy in PAIRS:
                 with self.subTest(name=name, mode=mode, strategy=strategy):
                     state = self.finished(*workers.start(self.diagram(name, mode, strategy)))
                     whole = "\n\n".join(f"{agent}:\nby {agent}" for agent in agents)

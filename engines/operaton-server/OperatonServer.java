@@ -20,7 +20,8 @@ final class OperatonServer {
     private OperatonServer() {}
 
     public static void main(String[] arguments) {
-        Logger.getLogger("").setLevel(Level.SEVERE);
+        // Otherwise each worker that dies during a call leaves pages of stack traces.
+        Logger.getLogger("").setLevel(Level.OFF);
         int status = 0;
         try {
             Path folder = Path.of(arguments[1]).toAbsolutePath();

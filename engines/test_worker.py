@@ -43,12 +43,13 @@ class Fixture:
         workers.add()
         return workers
 
-    def diagram(self, name, mode="voting", strategy="majority", governance=None):
+    def diagram(self, name, mode="voting", strategy="majority", governance=None, change=lambda _: None):
         text = (ROOT / f"bpmn-agentic/tests/models/{name}.json").read_text()
         outline = json.loads(text.replace("MODE", mode).replace("REFLECTION", mode).replace("STRATEGY", strategy))
         if governance:
             outline["lanes"] += [{"label": "Editor"}, {"label": "Owner"}]
             outline["process"][1]["agentic"]["governance"] = f"{PARTICIPANTS}\n{governance}"
+        change(outline)
         source, diagram = self.folder / "model.json", self.folder / "model.bpmn"
         source.write_text(json.dumps(outline))
         subprocess.run([os.environ["BPMN"], "convert", source, "-o", diagram], check=True, capture_output=True)
@@ -72,7 +73,7 @@ class Fixture:
 
 class OnEachEngine(Fixture):
     def test_the_triage_each_mode_and_each_reflection_reach_their_ends(self):
-        workers = self.workers("concurrency = 8")
+        workers = self.workers("concurrency = 8\nretry-seconds = 1")
         (instance,) = workers.start(TRIAGE)
         state = self.finished(instance, ("submit", {}), ("validate", {}))
         self.assertEqual((state.trace[-1], state.variables["result"]), ("resolved", "by AgentCoder2"))
@@ -95,7 +96,20 @@ class OnEachEngine(Fixture):
             people = [("a_review", {"a_approved": True})] if reflection == "human" else []
             state = self.finished(*workers.start(self.diagram("reflection", reflection)), *people)
             self.assertEqual(state.trace[-1], "accepted")
+        if self.Engine is Operaton:
+            until(lambda: self.engine.ask("process-instance/count")["count"] == 0, lambda: self.engine.ask("incident"))
         self.assertEqual(workers.stop(), [0])
+
+    def test_a_reply_waits_for_its_asker_and_undoes_none_of_its_changes(self):
+        workers, meanwhile = self.workers("retry-seconds = 0"), {"type": "userTask", "id": "meanwhile"}
+        (instance,) = workers.start(self.diagram("messages", change=lambda it: it[0]["process"].insert(2, meanwhile)))
+
+        def outcomes():
+            return Counter(event["outcome"] for event in workers.events() if event.get("element") == "answered")
+
+        until(lambda: outcomes()["sent"] or outcomes()["retried"] > 10, outcomes)
+        state = self.finished(instance, ("meanwhile", {"input": "Corrected"}))
+        self.assertEqual((state.variables["input"], state.variables["merge_result"]), ("Corrected", "by Bo"))
 
     def test_each_kind_of_policy_decides_with_people_and_deadlines(self):
         workers = self.workers("")

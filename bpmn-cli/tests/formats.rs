@@ -90,12 +90,14 @@ fn agentic_xml() {
 
 #[test]
 fn the_jobs_of_a_compiled_model() {
-    let model = bpmn::xml::read_str(&stored("compiled.bpmn")).unwrap();
-    let mut kinds = std::collections::BTreeSet::new();
-    for part in model.all::<Element<'_>>().filter(|part| part.local_name() == "job") {
-        let job = Job::of(part.ancestors().nth(1).unwrap()).unwrap().unwrap();
-        assert_holds(&json!(job), &serde_json::from_str(&part.text()).unwrap());
-        kinds.insert(job.kind());
+    for file in ["compiled.bpmn", "../2/compiled.bpmn"] {
+        let model = bpmn::xml::read_str(&stored(file)).unwrap();
+        let mut kinds = std::collections::BTreeSet::new();
+        for part in model.all::<Element<'_>>().filter(|part| part.local_name() == "job") {
+            let job = Job::of(part.ancestors().nth(1).unwrap()).unwrap().unwrap();
+            assert_holds(&json!(job), &serde_json::from_str(&part.text()).unwrap());
+            kinds.insert(job.kind());
+        }
+        assert_eq!(kinds.len(), 4);
     }
-    assert_eq!(kinds.len(), 4);
 }

@@ -1,5 +1,6 @@
 //! One job from its lock to its end. A result counts only once the engine has accepted it, together with its record.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use crate::engine::{CORRELATION_KEY, OWN_PREFIX};
+use crate::engine::{CORRELATION_KEY, OWN_PREFIX, REQUEST};
 use crate::event::{RECORD_PREFIX, now};
 use crate::{EngineError, Event, LockedJob, StepRecord, Worker};
 
@@ -27,6 +28,8 @@ const LAST_CALL: Duration = Duration::from_secs(3);
 enum Failure {
     /// The engine is to offer it again, after at least this long.
     Passing(String, Option<Duration>),
+    /// It is to be offered again, and this try does not count.
+    Early(String),
     /// A person has to look at it.
     Lasting(String),
     /// It was cancelled, or another worker has it.
@@ -37,6 +40,7 @@ impl From<EngineError> for Failure {
     fn from(error: EngineError) -> Self {
         match error {
             EngineError::Gone(_) => Self::Lost(error.to_string()),
+            EngineError::Early(_) => Self::Early(error.to_string()),
             _ => Self::Passing(error.to_string(), None),
         }
     }
@@ -67,6 +71,7 @@ impl Doing<'_> {
             Ok(event) => return (self.worker.listener)(&event),
             Err(Failure::Lost(cause)) => return self.report("lost", &cause),
             Err(Failure::Lasting(cause)) => (cause, 0, Duration::ZERO),
+            Err(Failure::Early(cause)) => (cause, self.job.retries.unwrap_or(TRIES).max(1), self.worker.retry_delay),
             Err(Failure::Passing(cause, wait)) => {
                 let retries = self.job.retries.unwrap_or(TRIES).saturating_sub(1);
                 (cause, retries, self.worker.retry_delay.max(wait.unwrap_or_default()))
@@ -135,11 +140,20 @@ impl Doing<'_> {
         Ok((outputs, Event::Completed(step)))
     }
 
-    /// A message carries the variables that have a value. An empty one would wipe out what another branch has sent.
+    /// A message carries the variables that have a value. An empty one would wipe out what another branch has sent. A reply
+    /// leaves out what came with the request and is unchanged, since the asker may have a newer value by now.
     async fn send(&self) -> Result<(Variables, Event), Failure> {
         let (message, mut variables) = (self.header("message")?, self.job.variables.clone());
         variables.retain(|name, value| !value.is_null() && !name.starts_with(OWN_PREFIX));
-        let own_key = variables.entry(CORRELATION_KEY).or_insert(self.job.instance.as_str().into()).clone();
+        let own_key = variables.get(CORRELATION_KEY).cloned().unwrap_or(self.job.instance.as_str().into());
+        let hash =
+            |value: &Value| format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(value.to_string()));
+        variables.retain(|name, value| self.job.request()["given"][name] != hash(value));
+        if self.job.sends("request") {
+            let given: Value = variables.iter().map(|(name, value)| (name.clone(), hash(value))).collect();
+            variables.insert(REQUEST.to_owned(), json!({"instance": self.job.instance, "given": given}));
+        }
+        variables.insert(CORRELATION_KEY.to_owned(), own_key.clone());
         let key = match &own_key {
             Value::String(key) => key.clone(),
             Value::Number(key) => key.to_string(),
@@ -175,7 +189,7 @@ async fn persist<F: Future<Output = Result<(), EngineError>>>(call: impl Fn() ->
     loop {
         match call().await {
             Err(EngineError::Away(_)) => sleep(5 * PAUSE).await,
-            Err(EngineError::Refused(_)) if refusals + 1 < ATTEMPTS => {
+            Err(EngineError::Refused(_) | EngineError::Early(_)) if refusals + 1 < ATTEMPTS => {
                 sleep(PAUSE * refusals).await;
                 refusals += 1;
             }

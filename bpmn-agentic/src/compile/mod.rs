@@ -145,7 +145,8 @@ impl Compiler {
         let (plan, mut compiled) = (Plan::of(model, self)?, model.clone());
         let engine = self.target.engine();
         let extensions = engine.map(|engine| Extensions::new().with(Engines::named(engine))).unwrap_or_default();
-        let mut rewriter = Rewriter { tx: compiled.transaction().with_extensions(extensions), engine };
+        let mut rewriter =
+            Rewriter { tx: compiled.transaction().with_extensions(extensions), engine, exchanges: plan.exchanges() };
         for note in &plan.notes {
             rewriter.tx.note(note);
         }
@@ -204,6 +205,8 @@ impl Compiled {
 struct Rewriter<'m> {
     tx: Transaction<'m>,
     engine: Option<Engine>,
+    /// The result of `Plan::exchanges`.
+    exchanges: rustc_hash::FxHashMap<Handle, &'static str>,
 }
 
 type Done<T = ()> = Result<T, ModelError>;

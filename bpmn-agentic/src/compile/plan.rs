@@ -1,7 +1,7 @@
 //! Reads from the agentic model what each step will do, and names the variables that pass between steps.
 
-use bpmn_ir::paths::{predecessors, walk};
-use bpmn_ir::{Element, Event, FlowNode, Handle, Kind, Lane, Model, ModelError, SequenceFlow};
+use bpmn_ir::paths::{predecessors, successors, walk};
+use bpmn_ir::{Activity, Element, Event, FlowNode, Handle, Kind, Lane, LoopKind, Model, ModelError, SequenceFlow};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Compiler;
@@ -73,11 +73,40 @@ struct Planner<'p, 'm> {
     plan: Plan,
 }
 
+/// On an engine, the proposals to a merge are variables of the whole instance, so no two runs of it may overlap.
+fn require_own_variables(team: &Team<'_>) -> Result<(), ModelError> {
+    let is_parallel = |outer: &Element<'_>| {
+        outer.cast().and_then(Activity::repetition).is_some_and(|it| it.loop_kind() == LoopKind::Parallel)
+    };
+    let is_in_loop = |end: FlowNode<'_>| walk(successors(end), successors).any(|node| node == end);
+    let is_race = team.strategy == Strategy::Fastest && team.governance.is_none() && team.replies.len() > 1;
+    let reason = if let Some(outer) = team.end.ancestors().find(is_parallel) {
+        format!(
+            "merges in {outer}, whose parallel instances would mix their proposals; make it sequential, or a called process"
+        )
+    } else if is_race && team.end.cast().is_some_and(is_in_loop) {
+        "takes the fastest reply in a loop, where a late reply would answer the next request; use another strategy"
+            .to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(ModelError::unsuitable(team.end, reason))
+}
+
 impl Plan {
+    /// Returns for each agentic message flow whether it is a `request` to agents or their `reply`.
+    pub(super) fn exchanges(&self) -> FxHashMap<Handle, &'static str> {
+        let replies = self.merges.iter().flat_map(|merge| &merge.replies).map(|&flow| (flow, "reply"));
+        self.messages.iter().map(|&flow| (flow, "request")).chain(replies).collect()
+    }
+
     pub(super) fn of(model: &Model, compiler: &Compiler) -> Result<Self, ModelError> {
         let nodes = all_nodes(model);
         let mut teams = Team::all(model);
         teams.sort_by_key(|team| team.parts.iter().map(|part| part.nodes.len()).sum::<usize>());
+        if compiler.target.engine().is_some() {
+            teams.iter().try_for_each(require_own_variables)?;
+        }
         let mut names = Keys::default();
         let (keys, notes) = names.of_nodes(&nodes);
         let (mut proposals, mut proposes) = (Vec::new(), FxHashMap::default());

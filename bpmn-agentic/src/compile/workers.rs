@@ -47,13 +47,13 @@ impl Rewriter<'_> {
             settings = settings.with_retries("10").with_job_type(job.kind());
         }
         engine.update(&mut self.tx, step, &settings)?;
-        self.give_job(engine, step, job.kind(), Entry::new("job", text))
+        self.give_job(engine, step, job.kind(), vec![Entry::new("job", text)])
     }
 
-    /// Sets a job type, and a value that workers get with the job. Flowable has no place for that.
-    fn give_job(&mut self, engine: Engine, step: Handle, job_type: &str, header: Entry) -> Done {
+    /// Sets a job type, and values that workers get with the job. Flowable has no place for that.
+    fn give_job(&mut self, engine: Engine, step: Handle, job_type: &str, headers: Vec<Entry>) -> Done {
         let (old, new) = (self.settings(engine, step)?, Settings::default().with_job_type(job_type));
-        let with_header = |list: Option<Vec<Entry>>| [list.unwrap_or_default(), vec![header]].concat();
+        let with_header = |list: Option<Vec<Entry>>| [list.unwrap_or_default(), headers].concat();
         let new = match engine {
             Engine::Camunda8 => new.with_headers(with_header(old.headers)),
             Engine::Flowable => new,
@@ -95,7 +95,15 @@ impl Rewriter<'_> {
         }
         let name = self.tx.element(message)?.label().unwrap_or_default().to_owned();
         if engine != Engine::Flowable {
-            return self.give_job(engine, node, "send-message", Entry::new("message", name));
+            let sent = view.message_flows().filter(|flow| flow.source() == Some(view));
+            let part =
+                sent.filter_map(|flow| self.exchanges.get(&flow.handle())).next().map(|&it| Entry::new("part", it));
+            return self.give_job(
+                engine,
+                node,
+                "send-message",
+                [Entry::new("message", name)].into_iter().chain(part).collect(),
+            );
         }
         // On Flowable only a service task can be a job, and only the job type can tell which message to send.
         let kind = view.kind();

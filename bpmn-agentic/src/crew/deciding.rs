@@ -57,8 +57,9 @@ impl Crew {
                 Err(need) => need,
             };
             let votes = self.poll(&need, short_form.is_none(), material, &deliberation.proposals, record).await;
+            let has_to_wait = need.round.least_time.is_some() || need.round.needs_people(&votes);
             deliberation.votes.insert(need.round.number, votes);
-            if need.round.least_time.is_some() || need.round.people().any(|(at, _)| need.carried[at].is_none()) {
+            if has_to_wait {
                 deliberation.awaited = Some((need.round.number, need.offer));
                 return record.entries.push(Entry::Awaited { policy: need.round.name.clone() });
             }

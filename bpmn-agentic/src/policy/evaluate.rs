@@ -108,7 +108,15 @@ impl<'p> Evaluation<'p, '_> {
             other => other.text().is_none(),
         };
         match round.otherwise.as_ref().filter(|_| is_open) {
-            Some(otherwise) => self.policy(otherwise, offer, false),
+            Some(otherwise) => {
+                let decision = self.policy(otherwise, offer, false)?;
+                if !round.is_vetoed(votes, &decision) {
+                    return Ok(decision);
+                }
+                let decision = Decision::Undecided { reason: Reason::Vetoed };
+                self.rulings.push(Ruling { policy: &round.name, rule: round.rule.name(), decision: decision.clone() });
+                Ok(decision)
+            }
             None => Ok(decision),
         }
     }
@@ -180,7 +188,23 @@ impl Round {
                 decide::most_complete(&proposals)
             }
         };
-        let is_vetoed = decision.text().is_some() && cast().any(|it| it.has_veto && it.choice != decision.proposal());
-        if is_vetoed { Decision::Undecided { reason: Reason::Vetoed } } else { decision }
+        if self.is_vetoed(votes, &decision) { Decision::Undecided { reason: Reason::Vetoed } } else { decision }
+    }
+
+    /// Whether a voter with a veto is against all proposals, or for another than the one that would win.
+    fn is_vetoed(&self, votes: &[Vote], decision: &Decision) -> bool {
+        self.voters.iter().zip(votes).filter(|(voter, _)| voter.has_veto).any(|(_, vote)| match *vote {
+            Vote::For(at) => decision.proposal().is_some_and(|winner| winner != at),
+            Vote::Against => true,
+            Vote::Abstention => false,
+        })
+    }
+
+    /// Whether a person who has not voted yet could change the outcome. A leader's vote settles it for those listed later.
+    pub(crate) fn needs_people(&self, votes: &[Vote]) -> bool {
+        let cast = || (0..votes.len()).filter(|&at| votes[at] != Vote::Abstention);
+        let is_led = self.rule == Rule::LeaderDriven && cast().count() >= self.least_voters as usize;
+        let leader = cast().next().filter(|_| is_led).unwrap_or(usize::MAX);
+        self.people().any(|(at, voter)| votes[at] == Vote::Abstention && (at < leader || voter.has_veto))
     }
 }

@@ -190,3 +190,19 @@ fn a_legal_id_is_its_own_key_and_nothing_is_compiled_twice() {
     assert_eq!(compiled.notes(), ["the variables of task (a-b) start with `a_b_2`, since `a_b` is taken"]);
     assert!(Compiler::new().compile(compiled.model()).unwrap_err().to_string().contains("is compiled already"));
 }
+
+#[test]
+fn a_merge_whose_runs_would_mix_on_an_engine_is_refused() {
+    let each = r#"{"type": "subProcess", "id": "each", "process": [{"type": "startEvent"},
+        {"type": "parallelGateway", "agentic": {"strategy": "composed"}, "branches": [[{"type": "task"}], [{"type": "task"}]]}]}"#;
+    let text = bpmn_xml::write_string(&in_ada_and_bo(each));
+    let repeated = text.replace("</bpmn:subProcess>", "<bpmn:multiInstanceLoopCharacteristics/></bpmn:subProcess>");
+    let again = POOLS.replace(r#"[{"type": "endEvent", "id": "dropped", "label": "Dropped"}]"#, r#"[], "next": "ask""#);
+    for (model, cause) in [
+        (bpmn_xml::read_str(&repeated).unwrap(), "parallel instances would mix their proposals"),
+        (team(&again, Mode::Competition, Strategy::Fastest), "a late reply would answer the next request"),
+    ] {
+        let error = Compiler::new().with_target(Target::Operaton).compile(&model).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

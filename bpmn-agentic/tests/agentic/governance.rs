@@ -80,6 +80,7 @@ fn each_kind_of_policy_decides_as_the_manual_says() {
     let with = |more: &str| format!("{all} {more}");
     let (boss, vote) = (phase("LeaderDriven", "L", "Boss"), phase("Majority", "M", all));
     let both = || [vote.clone(), boss.clone()];
+    let vetoed = with(&format!("Conditions: VetoRight: Ada Parameters: fallback: {boss}"));
     let cases = [
         (policy("Majority", all), ["2", "2", "3", ""], Ok("b")),
         (policy("Majority", "worker"), ["2", "", "", ""], Ok("b")),
@@ -103,6 +104,10 @@ fn each_kind_of_policy_decides_as_the_manual_says() {
         (policy("Consensus", all), ["3", "3", "1", ""], Err(Reason::NoMajority)),
         (policy("Consensus", all), ["", "", "", ""], Err(Reason::NoVote)),
         (policy("Consensus", &with(&format!("Parameters: fallback: {boss}"))), ["3", "3", "1", "2"], Ok("b")),
+        (policy("Consensus", &vetoed), ["none", "3", "3", "3"], Err(Reason::Vetoed)),
+        (policy("Consensus", &vetoed), ["1", "3", "3", "3"], Err(Reason::Vetoed)),
+        (policy("Consensus", &vetoed), ["1", "3", "3", "1"], Ok("a")),
+        (policy("LeaderDriven", "Boss, Editor"), ["", "", "", "3"], Ok("c")),
         (policy("LazyConsensus", all), ["", "", "", ""], Ok("a")),
         (policy("LazyConsensus", all), ["", "none", "", ""], Err(Reason::Rejected)),
         // The second phase of a sequence sees only what the first chose.

@@ -147,7 +147,15 @@ impl Engine for Camunda7 {
         let variables = variables.clone().into_iter().chain([(receipt, true.into())]).collect();
         let body =
             json!({"messageName": message, "correlationKeys": encode(&keys), "processVariables": encode(&variables)});
-        self.post(&["message"], body).await.map(drop)
+        match (self.post(&["message"], body).await, job.request()["instance"].as_str()) {
+            // The engine keeps no message. A reply waits as long as its asker runs, which need never take a late one.
+            (Err(EngineError::Refused(cause)), Some(asker)) if cause.contains("Cannot correlate") => {
+                let running =
+                    self.request(Method::GET, &["process-instance", "count"]).query(&[("processInstanceIds", asker)]);
+                if self.call(running).await?["count"] == 0 { Ok(()) } else { Err(EngineError::Early(cause)) }
+            }
+            (sent, _) => sent.map(drop),
+        }
     }
 
     async fn start(&self, file: &[u8], process: &str, variables: &Variables) -> Result<String, EngineError> {

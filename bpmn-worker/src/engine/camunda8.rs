@@ -17,7 +17,7 @@ use super::address::{SignIn, TIMEOUT};
 use super::{Address, Engine, EngineError, LockedJob, gateway};
 
 /// How long Zeebe keeps a message for a receiver that is not there yet, and so also how long it refuses a second copy.
-const MESSAGE_LIFETIME: Duration = Duration::from_secs(3600);
+const MESSAGE_LIFETIME: Duration = Duration::from_secs(14 * 86_400);
 /// Zeebe's own limit on a reply is 4 MB by default, and can be raised.
 const LARGEST_REPLY: usize = 64 << 20;
 

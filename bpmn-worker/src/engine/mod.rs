@@ -14,11 +14,14 @@ use bpmn_agentic::Variables;
 use bpmn_llm::async_trait;
 pub use camunda7::Camunda7;
 pub use camunda8::Camunda8;
+use serde_json::Value;
 
 /// The variable by which a message finds the instance that waits for it.
 pub(crate) const CORRELATION_KEY: &str = "correlation_key";
 /// The start of the names of the variables that a worker keeps for itself.
 pub(crate) const OWN_PREFIX: &str = "bpmn_worker_";
+/// The variable that comes with a request to agents: the `instance` that asks, and a hash of each variable that it has `given`.
+pub(crate) const REQUEST: &str = "bpmn_worker_request";
 
 /// A process engine that hands out jobs. Implement it to run a [`Worker`](crate::Worker) on another engine.
 #[async_trait]
@@ -68,6 +71,18 @@ pub struct LockedJob {
     pub retries: Option<u32>,
 }
 
+impl LockedJob {
+    /// Whether this job sends a `request` to agents, or their `reply`.
+    pub(crate) fn sends(&self, part: &str) -> bool {
+        self.headers.get("part").is_some_and(|own| own == part)
+    }
+
+    /// Returns what the request that this job answers came with, or null.
+    pub(crate) fn request(&self) -> &Value {
+        self.variables.get(REQUEST).filter(|_| self.sends("reply")).unwrap_or(&Value::Null)
+    }
+}
+
 /// Why a call to an engine failed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -81,6 +96,9 @@ pub enum EngineError {
     /// The engine did not carry out this call, and may do so later, as after a clash of two transactions.
     #[error("the engine refused: {0}")]
     Refused(String),
+    /// The instance that a reply is for is not waiting for it yet. The job is put off, and loses no try.
+    #[error("the receiver is not waiting yet: {0}")]
+    Early(String),
     /// The address or the credentials are wrong.
     #[error("{0}")]
     Setup(String),

@@ -19,7 +19,7 @@ const options = {
 const modeler = new Host({ container: '#live', propertiesPanel: { parent: '#panel' }, ...options });
 const fresh = new Host({ container: '#fresh', ...options });
 const errors = [];
-modeler.on('assist.error', ({ error }) => void errors.push(error.stack));
+modeler.on('assist.error', ({ error }) => void errors.push(`${error.message}\n${error.stack}`));
 
 /** All that the canvas knows of each element, and what it has drawn for it. */
 function picture(of) {

@@ -201,7 +201,8 @@ LeaderDrivenPolicy Pick { Scope: merge DecisionType as BooleanDecision Participa
     [policy.replace('list: Maintainer', 'list: Nobody'), 'visible'],
     [policy, 'detached'],
   ]) {
-    await page.locator('#live [name=governance]').fill(typed);
+    await page.locator('#live [name=governance]').press('Control+a');
+    await page.keyboard.type(typed);
     await page.keyboard.press('Tab');
     await flag.waitFor({ state });
     assert.ok((await text()).includes(typed));

@@ -114,7 +114,12 @@ async function launchFirefox(executablePath, downloadsPath) {
     executablePath,
     env,
     downloadsPath,
-    firefoxUserPrefs: QUIET_FIREFOX,
+    // The panel of downloads would take the focus, and the fields of a window without it fire no `change`.
+    firefoxUserPrefs: {
+      ...QUIET_FIREFOX,
+      'browser.download.alwaysOpenPanel': false,
+      'browser.download.panel.shown': true,
+    },
   });
 }
 

@@ -90,7 +90,12 @@ impl<'t> Tokens<'t> {
     }
 
     pub(super) fn one_of<'p>(&mut self, phrases: &[&'p str]) -> Parsed<&'p str> {
-        self.takes_any(phrases).ok_or_else(|| self.expected(&either(phrases.iter().map(|it| it.replace(" :", ":")))))
+        if let Some(phrase) = self.takes_any(phrases) {
+            return Ok(phrase);
+        } else if let Some(key) = phrases.iter().filter_map(|it| it.strip_suffix(" :")).find(|key| self.sees(key)) {
+            return Err(self.fault(format!("a colon is missing after `{key}`")));
+        }
+        Err(self.expected(&either(phrases.iter().map(|it| it.replace(" :", ":")))))
     }
 
     pub(super) fn require(&mut self, phrase: &str) -> Parsed<()> {

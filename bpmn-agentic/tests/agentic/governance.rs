@@ -161,6 +161,7 @@ fn people_vote_in_user_tasks_with_a_deadline_and_agents_are_asked_once() {
 fn a_faulty_policy_is_kept_reported_with_its_line_and_not_compiled() {
     for (policy, cause) in [
         ("MajorityPolicy P { Scope: merge".to_owned(), "DecisionType as"),
+        (policy("Majority", "Ada Parameters: ratio 0.5"), "a colon is missing after `ratio`"),
         (policy("Majority", "Ada, Di"), "`Di` is not declared under `Participants`"),
         (policy("Majority", "Ada Parameters: ratio: 1.5"), "the ratio"),
         (policy("Majority", "Ada, Bo Conditions: MinParticipants: 3"), "needs 3 to vote, and has only 2"),

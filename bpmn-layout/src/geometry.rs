@@ -165,6 +165,19 @@ pub(crate) fn middle(line: &[Point]) -> Option<Point> {
     Some(Rect::spanning(a, b).center())
 }
 
+/// Returns the point at half a polyline's length.
+pub(crate) fn halfway(line: &[Point]) -> Point {
+    let mut left = segments(line).map(|(a, b)| length(a, b)).sum::<f64>() / 2.0;
+    for (a, b) in segments(line) {
+        if left < length(a, b) {
+            let share = left / length(a, b);
+            return Point::new(a.x + share * (b.x - a.x), a.y + share * (b.y - a.y));
+        }
+        left -= length(a, b);
+    }
+    line.first().copied().unwrap_or_default()
+}
+
 /// A direction on the page. In the local coordinates of a heading, that heading points to the right, so code that is
 /// written for [`Heading::Right`] serves all four. [`Heading::to_local`] and [`Heading::to_page`] only swap and negate,
 /// and so are exact.

@@ -34,6 +34,7 @@ mod draw;
 mod geometry;
 mod index;
 mod labels;
+mod push;
 mod route;
 mod sizes;
 mod space;
@@ -51,11 +52,22 @@ use bpmn_ir::{Change, Changes, Diagram, FlowNode, Handle, Layout, Model, ModelEr
 #[must_use]
 pub struct AutoLayout {
     spacing: f64,
+    orientation: Option<Orientation>,
+}
+
+/// The direction in which the pools and flows of a new drawing run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Orientation {
+    /// From left to right, with pools above each other.
+    Horizontal,
+    /// From top to bottom, with pools beside each other.
+    Vertical,
 }
 
 impl Default for AutoLayout {
     fn default() -> Self {
-        Self { spacing: sizes::GAP }
+        Self { spacing: sizes::GAP, orientation: None }
     }
 }
 
@@ -69,6 +81,13 @@ impl AutoLayout {
     /// with it. The default is 50, and values are clamped to the range from 30 to 500.
     pub fn with_spacing(mut self, pixels: u32) -> Self {
         self.spacing = pixels.clamp(30, 500).into();
+        self
+    }
+
+    /// Sets the direction of new drawings. By default, a diagram whose pools and lanes are all vertical stays so, and any
+    /// other is horizontal.
+    pub fn with_orientation(mut self, orientation: Orientation) -> Self {
+        self.orientation = Some(orientation);
         self
     }
 
@@ -91,7 +110,7 @@ impl AutoLayout {
     /// # Errors
     /// Returns [`ModelError::Full`] if the model reaches its size limit while the drawing is written.
     pub fn draw(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
-        draw::draw(tx, self.spacing, None)
+        draw::draw(tx, self, None)
     }
 
     /// Lays out one `BPMNDiagram` anew, as [`AutoLayout::draw`] does, and leaves the others as they are.
@@ -100,7 +119,7 @@ impl AutoLayout {
     /// If `diagram` is not a diagram of the model, and otherwise as for [`AutoLayout::draw`].
     pub fn draw_diagram(&self, tx: &mut Transaction<'_>, diagram: Handle) -> Result<(), ModelError> {
         tx.view::<Diagram<'_>>(diagram)?;
-        draw::draw(tx, self.spacing, Some(diagram))
+        draw::draw(tx, self, Some(diagram))
     }
 
     /// Draws the nodes, flows, pools, lanes, data, annotations and associations that have no shape or edge yet, without

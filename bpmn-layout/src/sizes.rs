@@ -92,8 +92,13 @@ impl Sizes {
 
 /// Returns the size of a label that stands outside its shape, or beside its flow.
 pub(crate) fn label(words: &str) -> Size {
+    wrapped(words, LABEL_WIDTH)
+}
+
+/// Returns the size of such a label whose lines may be `width` long.
+pub(crate) fn wrapped(words: &str, width: f64) -> Size {
     let wrapped = |words: &str| {
-        let lines = text::wrap(words, LABEL_FONT, LABEL_WIDTH);
+        let lines = text::wrap(words, LABEL_FONT, width);
         let widest = lines.iter().map(|line| text::width(line, LABEL_FONT)).fold(0.0, f64::max);
         Size::new(widest.ceil(), (lines.len() as f64 * LABEL_FONT * text::LINE_HEIGHT).ceil())
     };

@@ -29,6 +29,9 @@ pub enum RenderError {
     /// Rasterising the picture to a PNG failed. Contains the cause.
     #[error("the picture cannot be made a PNG: {0}; crop it, or use SVG")]
     Raster(String),
+    /// The font file at this place in a list, counted from 0, cannot be used.
+    #[error("font {} is no TrueType or OpenType font", .0 + 1)]
+    BadFont(usize),
 }
 
 fn offer(choices: &[String]) -> String {

@@ -30,8 +30,11 @@ mod caption;
 mod color;
 mod draw;
 mod error;
+#[cfg(feature = "png")]
+mod fonts;
 mod geometry;
 mod highlight;
+mod label_style;
 mod note;
 mod pen;
 mod picture;
@@ -46,9 +49,9 @@ pub use error::RenderError;
 pub use highlight::Highlight;
 pub use note::Note;
 pub use picture::Picture;
-#[cfg(feature = "png")]
-pub use png::Png;
 pub use renderer::Renderer;
+#[cfg(feature = "png")]
+pub use {fonts::Fonts, png::Png};
 
 const _: () = {
     const fn shareable<T: Send + Sync + Clone + 'static>() {}

@@ -6,6 +6,7 @@ use bpmn_ir::{Bounds, Point, text};
 
 use crate::Color;
 use crate::geometry::{centered, union};
+use crate::label_style::{Font, is_right_to_left};
 
 /// The colours of one element: `ink` for its lines, `paper` for its fill, and `text` for its label.
 #[derive(Clone, Copy)]
@@ -76,26 +77,33 @@ pub(crate) type Glyph<'a> = &'a [(&'a str, Style)];
 pub(crate) struct Text<'t> {
     lines: Vec<&'t str>,
     size: f64,
+    font: Font,
     from_left: bool,
+    is_right_to_left: bool,
 }
 
 impl<'t> Text<'t> {
     pub(crate) fn new(words: &'t str, size: f64, room: f64) -> Self {
-        Self { lines: text::wrap(words, size, room.max(size)), size, from_left: false }
+        Self::styled(words, Font::default(), size, room)
     }
 
-    /// Wraps a text to fit a box, reducing the font size if necessary, but not below 9 pixels.
-    pub(crate) fn fitted(words: &'t str, width: f64, height: f64) -> Self {
-        let mut sizes = [12.0, 11.0, 10.0].into_iter().map(|size| Self::new(words, size, width));
-        sizes.find(|text| text.height() <= height).unwrap_or_else(|| Self::new(words, 9.0, width))
+    pub(crate) fn styled(words: &'t str, font: Font, size: f64, room: f64) -> Self {
+        let lines = text::wrap(words, font.measured_size(size), room.max(size));
+        Self { lines, size, font, from_left: false, is_right_to_left: is_right_to_left(words) }
+    }
+
+    /// Wraps a text to fit a box, reducing the font size if necessary, by up to a quarter.
+    pub(crate) fn fitted(words: &'t str, font: Font, width: f64, height: f64) -> Self {
+        let wrapped = |twelfths: f64| Self::styled(words, font, font.size.unwrap_or(12.0) * twelfths / 12.0, width);
+        [12.0, 11.0, 10.0].into_iter().map(wrapped).find(|text| text.height() <= height).unwrap_or_else(|| wrapped(9.0))
     }
 
     /// Wraps a text, or returns `None` if a word would have to be split.
-    pub(crate) fn unbroken(words: &'t str, size: f64, room: f64) -> Option<Self> {
+    pub(crate) fn unbroken(words: &'t str, font: Font, size: f64, room: f64) -> Option<Self> {
         // Scripts that are written without spaces break anywhere.
         let mut pieces =
             words.split(|letter: char| letter.is_whitespace() || matches!(letter, '-' | '\u{ad}' | '\u{2e80}'..));
-        pieces.all(|word| text::width(word, size) <= room).then(|| Self::new(words, size, room))
+        pieces.all(|word| font.width(word, size) <= room).then(|| Self::styled(words, font, size, room))
     }
 
     pub(crate) fn flush_left(self) -> Self {
@@ -103,7 +111,7 @@ impl<'t> Text<'t> {
     }
 
     pub(crate) fn width(&self) -> f64 {
-        self.lines.iter().map(|line| text::width(line, self.size)).fold(0.0, f64::max)
+        self.lines.iter().map(|line| self.font.width(line, self.size)).fold(0.0, f64::max)
     }
 
     pub(crate) fn height(&self) -> f64 {
@@ -193,21 +201,27 @@ impl Pen {
 
     fn lines(&mut self, label: &Text<'_>, top: Point) {
         const SOFT_HYPHEN: char = '\u{ad}';
-        let (size, color) = (label.size, self.colors.text);
+        let (size, font, color) = (label.size, label.font, self.colors.text);
         for (row, line) in label.lines.iter().enumerate().filter(|(_, line)| !line.is_empty()) {
             let line = line.replace(SOFT_HYPHEN, "") + if line.ends_with(SOFT_HYPHEN) { "-" } else { "" };
             let baseline = Number(top.y + (row as f64 * text::LINE_HEIGHT + 0.93) * size);
-            self.write(format_args!(r#"<text x="{}" y="{baseline}" font-size="{size}" fill="{color}""#, Number(top.x)));
+            self.write(format_args!(
+                r#"<text x="{}" y="{baseline}" font-size="{}" fill="{color}"{font}"#,
+                Number(top.x),
+                Number(size)
+            ));
             if !label.from_left {
                 self.svg.push_str(r#" text-anchor="middle""#);
             }
             // `textLength` makes any font take the width that Arial would. For other scripts, the estimated widths are
             // too rough for that.
             if line.chars().all(|letter| matches!(letter, ..'\u{530}' | '\u{2010}'..='\u{20ac}')) {
-                let width = Number(text::width(&line, size));
+                let width = Number(font.width(&line, size));
                 self.write(format_args!(r#" textLength="{width}" lengthAdjust="spacingAndGlyphs""#));
             }
-            self.write(format_args!(">{}</text>", Escaped(&line)));
+            // Not every SVG renderer knows the attribute `direction`, but all follow Unicode's embedding.
+            let [open, close] = if label.is_right_to_left { ["&#x202b;", "&#x202c;"] } else { ["", ""] };
+            self.write(format_args!(">{open}{}{close}</text>", Escaped(&line)));
         }
     }
 

@@ -1,12 +1,10 @@
-//! Rasterises pictures with resvg and a built-in font.
-
-use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+//! Rasterises pictures with resvg.
 
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{self, Font, FontData, FontKey, FontResolver};
+use resvg::usvg;
 
-use crate::{Note, Picture, RenderError};
+use crate::fonts::Resolver;
+use crate::{Fonts, Note, Picture, RenderError};
 
 /// The maximum width or height in pixels that common viewers accept.
 const LONGEST_SIDE: f64 = 16_384.0;
@@ -47,6 +45,14 @@ impl Picture {
     /// [`RenderError::BadScale`] if `scale` is not a positive number, and [`RenderError::Raster`] if the picture is too
     /// complex for the rasteriser.
     pub fn png(&self, scale: f64) -> Result<Png, RenderError> {
+        self.png_with(scale, &Fonts::new())
+    }
+
+    /// Does what [`Picture::png`] does, and takes the characters that the built-in font lacks from `fonts`.
+    ///
+    /// # Errors
+    /// As for [`Picture::png`].
+    pub fn png_with(&self, scale: f64, fonts: &Fonts) -> Result<Png, RenderError> {
         if !(scale.is_finite() && scale > 0.0) {
             return Err(RenderError::BadScale(scale));
         }
@@ -61,41 +67,20 @@ impl Picture {
         }
 
         let fault = |cause: &dyn std::fmt::Display| RenderError::Raster(cause.to_string());
-        let font = BuiltIn::default();
+        let font = Resolver::of(fonts);
         let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
         let tree = usvg::Tree::from_str(&self.svg(), &usvg::Options::default(), &resolvers).map_err(|e| fault(&e))?;
         let mut pixels = Pixmap::new(across, down).ok_or_else(|| fault(&"it is too large"))?;
         resvg::render(&tree, Transform::from_scale(used as f32, used as f32), &mut pixels.as_mut());
 
-        let missing = font.missing.lock().unwrap_or_else(PoisonError::into_inner);
+        let missing = font.missing();
         if !missing.is_empty() {
             let some: String = missing.iter().take(8).collect();
-            let text =
-                format!("the PNG's font lacks characters such as {some:?}, which show as boxes; use SVG for them");
+            let text = format!(
+                "no font has characters such as {some:?}, which show as boxes; add a font that has them, or use SVG"
+            );
             notes.push(Note::new(None, text));
         }
         Ok(Png { bytes: pixels.encode_png().map_err(|error| fault(&error))?, size, notes })
-    }
-}
-
-/// A font resolver that always chooses the built-in font, and records the characters that it lacks.
-#[derive(Default)]
-struct BuiltIn {
-    missing: Mutex<BTreeSet<char>>,
-}
-
-impl FontResolver for BuiltIn {
-    fn select_font(&self, _: &Font) -> Option<FontKey> {
-        Some(FontKey(0))
-    }
-
-    fn select_fallback(&self, character: char, _: &Font, _: &[FontKey]) -> Option<FontKey> {
-        self.missing.lock().unwrap_or_else(PoisonError::into_inner).insert(character);
-        None
-    }
-
-    fn load(&self, _: FontKey) -> Option<FontData> {
-        // The condensed cut is the nearest to Arial in width.
-        Some(FontData::new(dejavu::sans_condensed::regular(), 0))
     }
 }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Note;
 use crate::geometry::{centered, distance, exit, grown};
+use crate::label_style::Font;
 
 /// An element to draw, with its geometry.
 pub(crate) struct Item<'m> {
@@ -13,6 +14,7 @@ pub(crate) struct Item<'m> {
     pub(crate) drawn: Element<'m>,
     pub(crate) place: Place,
     pub(crate) label: Option<Bounds>,
+    pub(crate) font: Font,
     pub(crate) is_expanded: bool,
     pub(crate) has_envelope: bool,
     /// The height of the participant bands at the top and at the bottom of a choreography activity.
@@ -51,7 +53,16 @@ pub(crate) fn items<'m>(diagram: Diagram<'m>, notes: &mut Vec<Note>) -> Vec<Item
 
 impl<'m> Item<'m> {
     fn new(element: Element<'m>, drawn: Element<'m>, place: Place, label: Option<Bounds>) -> Self {
-        Self { element, drawn, place, label, is_expanded: false, has_envelope: false, bands: (0.0, 0.0) }
+        Self {
+            element,
+            drawn,
+            place,
+            label,
+            font: Font::of(drawn),
+            is_expanded: false,
+            has_envelope: false,
+            bands: (0.0, 0.0),
+        }
     }
 
     fn bounds(&self) -> Option<Bounds> {

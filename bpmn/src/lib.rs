@@ -36,6 +36,7 @@
 //! | `replay`, `parallel-replay` | `replay`: holding an event log against a diagram, on one core or on all |
 //! | `local` | a provider that runs a small model in the process; turns on `serde_json/preserve_order` |
 //! | `png` | pictures as PNG too, with a font built in |
+//! | `fonts` | further fonts for PNG, such as those of the system |
 
 pub mod api;
 #[cfg(feature = "render")]

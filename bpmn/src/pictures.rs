@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use crate::edit::{Diff, DifferenceKind, Merge};
+use crate::ir::Shape;
 use crate::ir::{Diagram, Element, Handle, Model, Problem, RunStep, Severity};
+use crate::layout::AutoLayout;
 use crate::render::{Color, Highlight, Picture, RenderError, Renderer};
 
 /// Draws a picture of `model` with the settings of `renderer`. If the model has no shapes and edges (BPMN DI), a copy
@@ -168,9 +170,17 @@ fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = Handle> {
 }
 
 pub(crate) fn with_drawing<'m>(model: &'m Model, renderer: &Renderer) -> Cow<'m, Model> {
-    if model.has_drawing() {
+    let has_size =
+        |shape: Shape<'_>| shape.subject().and(shape.bounds()).is_some_and(|it| it.width > 0.0 && it.height > 0.0);
+    if model.diagrams().flat_map(|diagram| diagram.shapes()).any(has_size) {
         return Cow::Borrowed(model);
     }
+    let mut copy = model.clone();
+    let mut tx = copy.transaction().with_extensions(renderer.extensions().clone());
     // If no drawing can be made, the renderer's note says that there is none.
-    crate::drawn(model.clone(), renderer.extensions()).map_or(Cow::Borrowed(model), Cow::Owned)
+    if AutoLayout::new().draw(&mut tx).is_err() {
+        return Cow::Borrowed(model);
+    }
+    tx.commit();
+    Cow::Owned(copy)
 }

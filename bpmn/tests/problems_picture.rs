@@ -78,3 +78,10 @@ fn a_model_without_problems_says_so() {
     let svg = svg(&undrawn(), &[]);
     assert!(svg.contains(">No problems<") && !svg.contains("bpmn-highlighted"));
 }
+
+#[test]
+fn a_drawing_with_nothing_to_show_is_laid_out_in_memory() {
+    let order = include_str!("../../examples/order.bpmn");
+    let flat = bpmn::xml::read_str(&order.replace(" height=\"", " height=\"0\" was=\"")).unwrap();
+    assert!(bpmn::picture(&flat, &bpmn::render::Renderer::new()).unwrap().shows("pack"));
+}

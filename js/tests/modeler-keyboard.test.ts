@@ -24,7 +24,8 @@ function keysOn(page) {
     }
   }
   const announced = () => page.locator('.announcer').textContent();
-  const onCanvas = () => page.locator('.djs-container > svg:focus').waitFor();
+  // Not `:focus`, which fails once Tab has led through Firefox's own toolbar.
+  const onCanvas = () => eventually(async () => assert.match(await focused(), /^Canvas/));
   return {
     press,
     focused,

@@ -175,7 +175,8 @@ test("the agentic form keeps what is typed while an earlier field is saved, and 
   await open(example('agentic/bug-triage.bpmn'));
   const select = (id) => inPage("modeler.get('selection').select(registry.get(given))", id);
   await select('coder1');
-  await page.locator('#live [name=role]').fill('critic');
+  await page.locator('#live [name=role]').press('Control+a');
+  await page.keyboard.type('critic');
   await inPage(
     "window.checked = new Promise((resolve) => modeler.get('eventBus').once('assist.edited', () => void modeler.get('eventBus').once('assist.checked', () => void setTimeout(resolve, 50))))",
   );

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bpmn::layout::AutoLayout;
+use bpmn::layout::{AutoLayout, Orientation};
 
 use super::batch::{Batch, kept_name};
 use super::document::{self, Format};
@@ -20,10 +20,20 @@ pub(crate) struct Arguments {
     /// The gap between a node and the next, from 30 to 500 pixels
     #[arg(long, value_name = "N", default_value_t = 50, value_parser = clap::value_parser!(u32).range(30..=500))]
     spacing: u32,
+    /// Draw from top to bottom [default: only where the pools are vertical already]
+    #[arg(long, conflicts_with_all = ["horizontal", "missing"])]
+    vertical: bool,
+    /// Draw from left to right, also where the pools are vertical
+    #[arg(long, conflicts_with = "missing")]
+    horizontal: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let (layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), options().extensions().clone());
+    let (mut layout, extensions) = (AutoLayout::new().with_spacing(arguments.spacing), options().extensions().clone());
+    if arguments.vertical || arguments.horizontal {
+        layout =
+            layout.with_orientation(if arguments.vertical { Orientation::Vertical } else { Orientation::Horizontal });
+    }
     let name = |input: &Path| kept_name(input, Format::Bpmn);
     arguments.batch.run(name, |input, output| {
         let (mut model, mut source) = document::open(input)?;

@@ -1,8 +1,8 @@
 //! The flags that shape a picture, and writing one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use bpmn::render::{Color, Highlight, Note, Picture, Renderer};
+use bpmn::render::{Color, Fonts, Highlight, Note, Picture, Renderer};
 
 use super::document::Format;
 use crate::failure::Failure;
@@ -27,6 +27,9 @@ pub(super) struct PictureOptions {
     /// The pixels of a PNG for each one of the drawing [default: 2]
     #[arg(long, value_name = "NUMBER")]
     scale: Option<f64>,
+    /// A font for the characters of a PNG that the built-in one lacks, before the system's; repeat it for more
+    #[arg(long, value_name = "FILE")]
+    font: Vec<PathBuf>,
 }
 
 fn highlight(text: &str) -> Result<(Vec<String>, Color), bpmn::render::RenderError> {
@@ -55,7 +58,10 @@ impl PictureOptions {
         if format != Format::Png {
             return files::write(path, picture.svg().as_bytes());
         }
-        let png = picture.png(self.scale.unwrap_or(DEFAULT_SCALE)).map_err(|error| files::fault(path, error))?;
+        let read = |font: &PathBuf| std::fs::read(font).map_err(|error| files::fault(font, error));
+        let fonts = Fonts::of(self.font.iter().map(read).collect::<Result<_, _>>()?);
+        let png = fonts.and_then(|fonts| picture.png_with(self.scale.unwrap_or(DEFAULT_SCALE), &fonts));
+        let png = png.map_err(|error| files::fault(path, error))?;
         tell(png.notes(), path);
         files::write(path, png.bytes())
     }

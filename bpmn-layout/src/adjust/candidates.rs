@@ -1,5 +1,7 @@
 //! Lists the candidate positions of a fragment, the likeliest first.
 
+use bpmn_ir::Point;
+
 use super::fragment::{Connection, Fragment};
 use super::survey::Reason;
 use super::unplace::Origins;
@@ -42,6 +44,9 @@ const SECOND_SIDE: f64 = 14.0;
 /// The cost of a position that is not on the flow into which the fragment was inserted.
 const OFF_ROUTE: f64 = 6.0;
 
+/// How many steps of a sub-process are looked at for a free position after them.
+const MOST_SLOTS: usize = 64;
+
 /// Returns the positions to try for a fragment. There are none if its neighbours are not drawn.
 pub(super) fn candidates(canvas: &Canvas, fragment: &Fragment, origins: &Origins) -> Vec<Candidate> {
     let first = fragment.members[0];
@@ -62,7 +67,8 @@ pub(super) fn candidates(canvas: &Canvas, fragment: &Fragment, origins: &Origins
         Some(anchor) if node.role.is_artifact() => candidates.extend(for_artifact(node, anchor.rect, had_place)),
         Some(anchor) => candidates.extend(for_flow_nodes(canvas, fragment, anchor)),
         None if candidates.is_empty() && (!fragment.is_connected || had_place) => {
-            candidates.push(below_all(canvas, first))
+            candidates.extend(free_slot(canvas, fragment));
+            candidates.push(below_all(canvas, first));
         }
         None => {}
     }
@@ -143,6 +149,25 @@ fn beside_branches(canvas: &Canvas, fragment: &Fragment, heading: Heading) -> Ve
     let own = Some(from.center().y).filter(|row| heads.iter().all(|h| h.bottom + away <= *row || row + away <= h.top));
     let rows = own.map(|row| (row, 0.0)).into_iter().chain(rows);
     rows.map(|(row, cost)| Candidate::new(heading, start, row, cost)).collect()
+}
+
+/// Returns the first free position after another step, for a lone step in an expanded sub-process such as an ad-hoc one.
+fn free_slot(canvas: &Canvas, fragment: &Fragment) -> Option<Candidate> {
+    let &[index] = &fragment.members[..] else { return None };
+    let (node, scopes) = (&canvas.nodes[index], canvas.scopes(index).collect::<Vec<_>>());
+    let (heading, scope) = (node.heading, node.scope.filter(|&scope| canvas.nodes[scope].role == Role::Expanded)?);
+    let (size, room) = (heading.local_size(node.rect.size()), canvas.room(index));
+    let slot = |step: Rect| Rect::around(Point::new(step.right + GAP * 0.6 + size.width / 2.0, step.center().y), size);
+    let is_free = |step: &Rect| {
+        let area = heading.page_rect(slot(*step)).grown(10.0);
+        room.holds(area)
+            && canvas.obstacles(&scopes).all(|(_, other)| !other.rect.overlaps(area))
+            && canvas.routed().all(|(_, link)| !area.is_cut_by(&link.points))
+    };
+    let steps = canvas.placed().filter(|(_, it)| it.scope == Some(scope) && it.role == Role::Activity).take(MOST_SLOTS);
+    let free = steps.map(|(_, step)| heading.local_rect(step.rect)).filter(is_free);
+    let step = free.min_by_key(|step| (step.top as i64, step.left as i64))?;
+    Some(Candidate::new(heading, step.right, step.center().y, -SECOND_SIDE))
 }
 
 /// Returns a position in a new row, below everything in the node's lane, pool or sub-process.

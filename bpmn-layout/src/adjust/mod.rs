@@ -7,11 +7,13 @@ mod candidates;
 mod close;
 mod complete;
 mod fragment;
+mod groups;
 mod headers;
 mod mend;
 mod moves;
 mod place;
 mod planes;
+mod relabel;
 mod room;
 mod survey;
 mod unplace;
@@ -34,9 +36,12 @@ fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelErro
     bands::restack(tx, work)?;
     for part in planes::distribute(tx, work)? {
         let mut canvas = part.read(tx)?;
+        let old = canvas.clone();
         let origins = unplace::unplace(&mut canvas, tx.model(), work, &part);
         place::place_pending(&mut canvas, &origins);
-        route_and_label(&mut canvas);
+        route::route_pending(&mut canvas);
+        groups::keep_members(&old, &mut canvas);
+        relabel::place(&old, &mut canvas);
         if !canvas.gaps.is_empty() {
             close::close_gaps(&mut canvas, &work.links);
             route_and_label(&mut canvas);

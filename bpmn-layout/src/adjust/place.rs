@@ -20,6 +20,8 @@ const BACKWARD: f64 = 110.0;
 const OUT_OF_LINE: f64 = 170.0;
 /// The cost of making room towards the start, which people do less often.
 const ROOM_BACKWARDS: f64 = 17.0;
+/// The cost of narrowing gaps, so that a cut wins where it moves about as many shapes.
+const SQUEEZING: f64 = 20.0;
 /// The cost of pushing a drawing to negative coordinates, which some viewers cut off.
 const OFF_PAGE: f64 = 840.0;
 
@@ -117,7 +119,8 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, candidates: &[Candidate], is
         let block = Block::of(&base, fragment, candidate);
         let request = Request::new(&base, &block, fragment, *candidate);
         let mut tried: Vec<Vec<Rect>> = Vec::new();
-        for strategy in Strategy::all() {
+        // A gap that is about to be closed gives back what a cut takes.
+        for strategy in Strategy::all().filter(|strategy| strategy.cuts || canvas.gaps.is_empty()) {
             let mut trial = base.clone();
             trial.turned(candidate.heading, |trial| {
                 let origin = make_room(trial, &Request { strategy, ..request });
@@ -130,6 +133,7 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, candidates: &[Candidate], is
             tried.push(rects);
             boundary::attach_pending(&mut trial);
             let mut cost = candidate.cost + f64::from(strategy.backwards) * ROOM_BACKWARDS;
+            cost += f64::from(!strategy.cuts) * SQUEEZING;
             cost += disruption_cost(&base, &mut trial, candidate.heading);
             let bound = best.as_ref().map_or(f64::INFINITY, |best| best.0);
             if cost < bound {
@@ -173,8 +177,7 @@ fn disruption_cost(old: &Canvas, new: &mut Canvas, heading: Heading) -> f64 {
         cost += if was.state == State::Placed { REROUTING } else { alignment_cost(old, new, link, heading) };
     }
     let moved = old.placed().filter(|&(index, node)| node.rect != new.nodes[index].rect).count();
-    let is_off_page = |canvas: &Canvas| canvas.placed().any(|(_, node)| node.rect.left.min(node.rect.top) < 0.0);
-    cost += if is_off_page(new) && !is_off_page(old) { OFF_PAGE } else { 0.0 };
+    cost += if new.is_off_page() && !old.is_off_page() { OFF_PAGE } else { 0.0 };
     cost + MOVING_ALL * moved as f64 / old.placed().count().max(1) as f64
 }
 

@@ -45,7 +45,7 @@ pub(super) fn distribute(tx: &mut Transaction<'_>, work: &Work) -> Result<Vec<Di
             move_shapes(tx, node, &diagrams)?;
         }
     }
-    for &node in &work.resized {
+    for &node in work.resized.union(&work.renamed) {
         for diagram in shown_on(tx.element(node)?) {
             parts.on(diagram);
         }

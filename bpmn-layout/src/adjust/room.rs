@@ -6,12 +6,16 @@ use super::block::Block;
 use super::candidates::Candidate;
 use super::fragment::Fragment;
 use crate::canvas::{Canvas, Line, Role};
-use crate::geometry::{Rect, segments};
+use crate::geometry::{Heading, Rect, segments};
+use crate::push::push;
 use crate::sizes::GAP;
 use crate::space::Cut;
 
 /// The least space before and after a block. With that much, nothing has to move.
 const LEAST_GAP: f64 = 25.0;
+
+/// The space before and after a block for which shapes are pushed aside.
+const PUSHED_GAP: f64 = 36.0;
 
 /// The least space above and below a block.
 const MARGIN: f64 = 10.0;
@@ -25,12 +29,20 @@ pub(super) struct Strategy {
     pub moves_rows: bool,
     /// Moves the successor behind the block even if it is not in the way.
     pub clears_successor: bool,
+    /// Moves a whole side of the drawing, instead of pushing only what is in the way.
+    pub cuts: bool,
 }
 
 impl Strategy {
     /// Returns every combination, the most usual first.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(|bits| Self { clears_successor: bits & 1 == 0, backwards: bits & 2 > 0, moves_rows: bits & 4 > 0 })
+        let of = |bits: u8| Self {
+            clears_successor: bits & 1 == 0,
+            cuts: bits & 2 == 0,
+            backwards: bits & 4 > 0,
+            moves_rows: bits & 8 > 0,
+        };
+        (0..16).map(of)
     }
 }
 
@@ -131,6 +143,19 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
         return (start + GAP.min((free - width) / 2.0).min(free - width - exit_label).max(entry_label)).round();
     }
     let gap = free.clamp(0.7 * GAP, GAP);
+    if !strategy.cuts {
+        let [before, after] = [entry_label, exit_label].map(|label| label.max(PUSHED_GAP));
+        let missing = (before + width + after - free).ceil();
+        let has_pushed = if strategy.backwards {
+            canvas.turned(Heading::Left, |canvas| push(canvas, &[Rect { left: -start, ..band }], missing))
+        } else {
+            let rows = [band].into_iter().chain(successor.filter(|rect| rect.left >= limit));
+            push(canvas, &Vec::from_iter(rows.map(|row| Rect { left: limit, ..row })), missing)
+        };
+        if has_pushed {
+            return (start + before - if strategy.backwards { missing } else { 0.0 }).round();
+        }
+    }
     // At the open end of a pool only the border has to move, and the nodes of other pools can stay.
     let is_open_end = limit == room.right
         && matches!(scopes[..], [pool] if canvas.nodes[pool].role == Role::Pool

@@ -15,6 +15,8 @@ pub(super) struct Work {
     pub nodes: BTreeMap<Handle, Reason>,
     /// The nodes whose shape needs another size.
     pub resized: BTreeSet<Handle>,
+    /// The events, gateways, data and flows whose label, which stands outside a shape, has another text.
+    pub renamed: BTreeSet<Handle>,
     /// The links that need a route, and for each whether its source and its target have changed.
     pub links: BTreeMap<Handle, [bool; 2]>,
     /// The collaborations and lane sets whose pools or lanes have changed.
@@ -61,6 +63,8 @@ struct Hints {
     undrawn: Vec<Handle>,
     /// The elements whose coordinates the batch set itself.
     drawn_by_batch: BTreeSet<Handle>,
+    /// The elements whose label the batch placed itself.
+    labelled_by_batch: BTreeSet<Handle>,
 }
 
 /// The position of an element in the model, as far as that decides where it is drawn.
@@ -83,12 +87,13 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
             classify(change, element, &mut work, &mut hints);
         }
     }
-    let Hints { mut changed, relocated, mut scopes, removed, undrawn, drawn_by_batch } = hints;
+    let Hints { mut changed, relocated, mut scopes, removed, undrawn, drawn_by_batch, labelled_by_batch } = hints;
     changed.extend(&relocated);
     if changed.is_empty()
         && removed.is_empty()
         && work.nodes.is_empty()
         && work.links.is_empty()
+        && work.renamed.is_empty()
         && work.stacks.is_empty()
     {
         return None;
@@ -122,6 +127,7 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
     // What the batch drew itself stays as it drew it.
     work.nodes.retain(|node, _| !drawn_by_batch.contains(node));
     work.resized.retain(|node| !drawn_by_batch.contains(node));
+    work.renamed.retain(|owner| !labelled_by_batch.contains(owner));
     work.links.retain(|link, _| !drawn_by_batch.contains(link));
     work.stacks.retain(|_, stack| !stack.added.iter().any(|band| drawn_by_batch.contains(band)));
     Some(work)
@@ -149,14 +155,19 @@ fn classify(change: &Change, element: Element<'_>, work: &mut Work, hints: &mut 
         {
             hints.changed.insert(handle);
         }
+        _ if change.attribute() == Some("name") && has_outer_label(kind) && !element.is_removed() => {
+            work.renamed.insert(handle);
+        }
         _ if kind == Kind::FlowNodeRef => {
             hints.changed.extend(element.references().filter_map(|it| it.target()).map(Element::handle));
         }
         _ if matches!(kind, Kind::SourceRef | Kind::TargetRef) => hints.changed.extend(parent()),
         _ if matches!(kind, Kind::Bounds | Kind::Waypoint) && !element.is_removed() => {
-            let drawn = element.parent().into_iter().flat_map(Element::references);
+            let label = element.parent().filter(|parent| parent.kind() == Kind::Label);
+            let drawn = label.unwrap_or(element).parent().into_iter().flat_map(Element::references);
             let subjects = drawn.filter(|reference| reference.attribute() == Some("bpmnElement"));
-            hints.drawn_by_batch.extend(subjects.filter_map(|reference| reference.target()).map(Element::handle));
+            let set = if label.is_some() { &mut hints.labelled_by_batch } else { &mut hints.drawn_by_batch };
+            set.extend(subjects.filter_map(|reference| reference.target()).map(Element::handle));
         }
         _ => {}
     }
@@ -205,6 +216,13 @@ fn position(model: &Model, handle: Handle) -> Option<Position> {
         host: element.cast().and_then(Event::host).map(|host| host.handle()),
         ends: element.ends().map(|(source, target)| [source.handle(), target.handle()]),
     })
+}
+
+fn has_outer_label(kind: Kind) -> bool {
+    kind.is_event()
+        || kind.is_gateway()
+        || kind.is_data_reference()
+        || matches!(kind, Kind::SequenceFlow | Kind::MessageFlow)
 }
 
 fn leaves_gap(kind: Kind) -> bool {

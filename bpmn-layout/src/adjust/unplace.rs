@@ -1,12 +1,12 @@
 //! Marks as pending what needs another position or route, and gives each node the size that it will have.
 
 use bpmn_ir::Model;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::fragment::host_or_self;
 use super::planes::DiagramWork;
 use super::survey::{Reason, Work};
-use crate::canvas::{Canvas, End, Gap, Role, State};
+use crate::canvas::{Canvas, End, Gap, Line, Role, State};
 use crate::sizes::Sizes;
 
 /// For each pending node that had a position, why it needs another. Its `rect` is still the old position.
@@ -38,6 +38,7 @@ pub(super) fn unplace(canvas: &mut Canvas, model: &Model, work: &Work, part: &Di
             origins.insert(index, reason);
         }
     }
+    unplace_handlers(canvas, &mut origins);
     unplace_carried(canvas, &reshaped, &mut origins);
     canvas.gaps.extend(work.gaps.get(&part.diagram).into_iter().flatten());
     for (index, node) in canvas.nodes.iter().enumerate().filter(|_| !work.keeps_gaps) {
@@ -47,7 +48,36 @@ pub(super) fn unplace(canvas: &mut Canvas, model: &Model, work: &Work, part: &Di
     }
     unplace_artifacts(canvas, &mut origins);
     unplace_links(canvas, work, &reshaped);
+    let nodes = canvas.nodes.iter_mut().map(|node| (node.element, &mut node.label));
+    let labels = nodes.chain(canvas.links.iter_mut().map(|link| (link.element, &mut link.label)));
+    labels.filter(|(owner, _)| work.renamed.contains(owner)).for_each(|(_, label)| label.refit());
     origins
+}
+
+/// Marks the steps as pending that only the boundary events of a moving activity lead to.
+fn unplace_handlers(canvas: &mut Canvas, origins: &mut Origins) {
+    let is_moved = |host: &usize| matches!(origins.get(host), Some(Reason::Reordered | Reason::Reparented));
+    let mut open: Vec<_> =
+        (0..canvas.nodes.len()).filter(|&at| canvas.nodes[at].host.as_ref().is_some_and(is_moved)).collect();
+    let mut moving = FxHashSet::from_iter(open.iter().copied());
+    while let Some(node) = open.pop() {
+        let flows = |node: usize| {
+            let links = canvas.links_at(node).filter(|(_, link)| link.line != Line::Message && canvas.is_flow(link));
+            links.filter_map(|(_, link)| link.nodes())
+        };
+        let is_handler = |&next: &usize| {
+            canvas.nodes[next].state == State::Placed
+                && flows(next).all(|[from, to]| to != next || moving.contains(&from))
+        };
+        let handlers: Vec<_> =
+            flows(node).filter(|&[from, _]| from == node).map(|[_, to]| to).filter(is_handler).collect();
+        for handler in handlers {
+            canvas.nodes[handler].state = State::Pending;
+            origins.insert(handler, Reason::Reordered);
+            moving.insert(handler);
+            open.push(handler);
+        }
+    }
 }
 
 /// Lets each pending node carry its boundary events and contents. Events on a resized host become pending themselves.

@@ -93,6 +93,11 @@ impl Canvas {
         self.placed().filter(|&(index, _)| counts(index)).map(|(_, node)| node.rect).reduce(Rect::union)
     }
 
+    /// Whether a shape has negative coordinates, which some viewers cut off.
+    pub fn is_off_page(&self) -> bool {
+        self.placed().any(|(_, node)| node.rect.left.min(node.rect.top) < 0.0)
+    }
+
     /// Returns the placed shapes that something inside `scopes` must keep off.
     pub fn obstacles<'c>(&'c self, scopes: &'c [usize]) -> impl Iterator<Item = (usize, &'c Node)> {
         self.placed().filter(|(index, node)| node.role.is_solid() && !scopes.contains(index))

@@ -184,6 +184,13 @@ impl Label {
         Some(Rect::around(Point::new(rect.center().x, rect.top + size.height / 2.0), size))
     }
 
+    /// Follows a change of the text: bounds that are too small for it grow, and the label may need another position.
+    pub fn refit(&mut self) {
+        let fits = |rect: &Rect| self.size().width <= rect.width() && self.size().height <= rect.height() + 1.0;
+        self.rect = self.rect.filter(fits).or(self.shown().map(Rect::snapped));
+        self.is_stale = self.text.is_some();
+    }
+
     pub fn needs_place(self) -> bool {
         self.is_stale && (self.text.is_some() || self.rect.is_some())
     }

@@ -1,23 +1,44 @@
 //! Draws each group around the nodes that it enclosed before.
 
-use crate::canvas::{Canvas, Role};
-use crate::geometry::Rect;
-use crate::sizes::{GAP, MARGIN};
+use bpmn_ir::{Group, Model, Point};
+
+use crate::canvas::{Canvas, Label, Node, Role};
+use crate::geometry::{Heading, Rect, Size};
+use crate::sizes::{self, GAP, MARGIN};
 
 const PADDING: f64 = 14.0;
 
-/// The extra room above the contents, for the group's title.
-const TITLE: f64 = 8.0;
+/// The space above a group's title.
+const INSET: f64 = 4.0;
+
+/// A title is wrapped to the width of a group around one task, so that its height is known before anything is placed.
+const TITLE_WIDTH: f64 = 120.0;
 
 /// Each group with the nodes that it enclosed in the old drawing.
 pub(super) type Groups = Vec<(usize, Vec<usize>)>;
 
-pub(super) fn enclose(canvas: &mut Canvas, groups: &Groups) {
+fn title(model: &Model, group: &Node) -> Option<Size> {
+    let words = model.get(group.element)?.cast().and_then(Group::heading)?;
+    Some(sizes::wrapped(words, TITLE_WIDTH)).filter(|size| size.height > 0.0)
+}
+
+/// Returns for each node the room that its groups' titles take above it. In a vertical drawing they lie along the flow.
+pub(super) fn headrooms(model: &Model, canvas: &Canvas, groups: &Groups, heading: Heading) -> Vec<f64> {
+    let mut rooms = vec![0.0_f64; canvas.nodes.len()];
+    for (group, members) in groups.iter().filter(|_| !heading.is_vertical()) {
+        let room = title(model, &canvas.nodes[*group]).map_or(0.0, |title| title.height + 2.0 * PADDING);
+        members.iter().for_each(|&member| rooms[member] = rooms[member].max(room));
+    }
+    rooms
+}
+
+pub(super) fn enclose(model: &Model, canvas: &mut Canvas, groups: &Groups) {
     let top = canvas.extent(|at| canvas.nodes[at].role != Role::Group).map_or(0.0, |all| all.bottom) + GAP;
     let mut next_empty = Rect { left: MARGIN, top, right: MARGIN + 160.0, bottom: top + 80.0 };
     let solids: Vec<_> = canvas.obstacles(&[]).map(|(_, node)| node.rect).collect();
-    let padded = |rect: Rect| Rect { top: rect.top - TITLE, ..rect }.grown(PADDING);
     for (group, members) in groups {
+        let title = title(model, &canvas.nodes[*group]);
+        let padded = |rect: Rect| Rect { top: rect.top - title.map_or(0.0, |it| it.height), ..rect }.grown(PADDING);
         let Some(mut rect) = members.iter().map(|&node| padded(canvas.nodes[node].rect)).reduce(Rect::union) else {
             canvas.nodes[*group].rect = next_empty;
             next_empty = next_empty.moved(next_empty.width() + GAP, 0.0);
@@ -30,6 +51,10 @@ pub(super) fn enclose(canvas: &mut Canvas, groups: &Groups) {
                 break;
             }
         }
+        let place = |size: Size| {
+            Rect::around(Point::new(rect.center().x, rect.top + INSET + size.height / 2.0), size).snapped()
+        };
         canvas.nodes[*group].rect = rect;
+        canvas.nodes[*group].label = Label { rect: title.map(place), text: title, is_stale: false };
     }
 }

@@ -1,16 +1,23 @@
 //! Measures what the placer of a new drawing needs to know: shapes, titles, boundary events and decorations.
 
-use bpmn_ir::{Bounds, Decoration, Element, Extensions, Handle, Pool, Transaction, text};
+use bpmn_ir::{Activity, Bounds, Decoration, Element, Extensions, Handle, Kind, Pool, Transaction, text};
 
+use super::groups::{self, Groups};
 use crate::canvas::{Canvas, Role};
-use crate::geometry::Size;
+use crate::geometry::{Heading, Size};
 use crate::sizes::{INNER_FONT, Sizes, even, text_height};
 
 /// The least distance between the centres of two boundary events.
 const BOUNDARY_PITCH: f64 = 50.0;
 
-/// Each field has an entry for each node or link of the canvas.
+/// The width that each marker at the bottom of an activity takes.
+const MARKER: f64 = 16.0;
+
+/// Each list has an entry for each node or link of the canvas. Lengths are in the local coordinates of the drawing's heading.
 pub(super) struct Measures {
+    pub is_vertical: bool,
+    /// The room that a node keeps above itself for the title of its group.
+    pub headrooms: Vec<f64>,
     /// The size of each shape. For an expanded sub-process, that is the least size.
     pub sizes: Vec<Size>,
     /// For a boundary event, how far its centre lies from its host's right side.
@@ -24,9 +31,11 @@ pub(super) struct Measures {
     pub link_decorations: Vec<Vec<Decoration>>,
 }
 
-pub(super) fn measure(tx: &Transaction<'_>, canvas: &Canvas) -> Measures {
+pub(super) fn measure(tx: &Transaction<'_>, canvas: &Canvas, groups: &Groups, heading: Heading) -> Measures {
     let count = canvas.nodes.len();
     let mut measures = Measures {
+        is_vertical: heading.is_vertical(),
+        headrooms: groups::headrooms(tx.model(), canvas, groups, heading),
         sizes: vec![Size::default(); count],
         boundary_offsets: vec![0.0; count],
         titles: vec![0.0; count],
@@ -37,7 +46,8 @@ pub(super) fn measure(tx: &Transaction<'_>, canvas: &Canvas) -> Measures {
     let mut boundary_events = vec![Vec::new(); count];
     for (index, node) in canvas.placed() {
         let Some(element) = tx.model().get(node.element) else { continue };
-        (measures.sizes[index], measures.titles[index]) = size_and_title(element, node.role, tx.extensions());
+        let (size, title) = size_and_title(element, node.role, tx.extensions());
+        (measures.sizes[index], measures.titles[index]) = (heading.local_size(size), title);
         if node.role.is_event_or_gateway() || node.role.is_band() {
             measures.node_decorations[index] = decorations(tx, node.element);
         }
@@ -52,7 +62,12 @@ pub(super) fn measure(tx: &Transaction<'_>, canvas: &Canvas) -> Measures {
         }
     }
     for (host, events) in boundary_events.iter().enumerate().filter(|(_, events)| !events.is_empty()) {
+        let markers =
+            tx.model().get(canvas.nodes[host].element).map_or(0, |it| marker_count(it, canvas.nodes[host].role));
         measures.attach(canvas, host, events);
+        if markers > 0 && !heading.is_vertical() {
+            measures.clear_markers(host, events, canvas.nodes[host].role, MARKER * f64::from(markers));
+        }
     }
     measures
 }
@@ -72,6 +87,26 @@ impl Measures {
         }
         self.sizes[host].width = self.sizes[host].width.max(offset + BOUNDARY_PITCH / 2.0);
     }
+
+    /// Widens a host until its events lie right of the markers in the middle of its bottom, if one could hide those.
+    fn clear_markers(&mut self, host: usize, events: &[usize], role: Role, markers: f64) {
+        let (reach, middle) = ((self.sizes[events[0]].width + markers) / 2.0 - 1.0, self.sizes[host].width / 2.0);
+        // An expanded sub-process may still grow, which moves its middle.
+        if role == Role::Expanded || events.iter().any(|&event| (self.boundary_offsets[event] - middle).abs() < reach) {
+            self.sizes[host].width = even(2.0 * middle.max(self.boundary_offsets[events[0]] + reach));
+        }
+    }
+}
+
+fn marker_count(activity: Element<'_>, role: Role) -> u8 {
+    let kind = activity.kind();
+    let markers = [
+        activity.cast().and_then(Activity::repetition).is_some(),
+        activity.flag("isForCompensation") == Some(true),
+        role != Role::Expanded && (kind.is_sub_process() || kind == Kind::CallActivity),
+        kind == Kind::AdHocSubProcess,
+    ];
+    markers.into_iter().map(u8::from).sum()
 }
 
 fn size_and_title(element: Element<'_>, role: Role, extensions: &Extensions) -> (Size, f64) {

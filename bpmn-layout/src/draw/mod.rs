@@ -7,40 +7,54 @@ mod subjects;
 mod survey;
 mod write;
 
-use bpmn_ir::{Decoration, Handle, ModelError, Transaction};
+use bpmn_ir::{Decoration, Handle, Model, ModelError, Transaction};
 
 use crate::canvas::Canvas;
-use crate::geometry::Rect;
+use crate::geometry::{Heading, Rect, Size, halfway};
 use crate::index::{Index, Obstacle};
 use crate::sizes::MARGIN;
-use crate::{labels, route};
+use crate::{AutoLayout, Orientation, labels, route};
 use measure::Measures;
 
-pub(crate) fn draw(tx: &mut Transaction<'_>, spacing: f64, only: Option<Handle>) -> Result<(), ModelError> {
+/// What viewers draw halfway along a message flow that names its message.
+const ENVELOPE: Size = Size::new(24.0, 18.0);
+
+pub(crate) fn draw(tx: &mut Transaction<'_>, layout: &AutoLayout, only: Option<Handle>) -> Result<(), ModelError> {
     let mut drawings = Vec::new();
     let mut plans = subjects::choose(tx);
     plans.retain(|plan| only.is_none_or(|diagram| plan.redraws(tx.model(), diagram)));
     for plan in plans {
         let (mut canvas, groups) = survey::survey(tx.model(), &plan);
-        let measures = measure::measure(tx, &canvas);
-        place::place(&mut canvas, &measures, spacing);
-        groups::enclose(&mut canvas, &groups);
-        route::route_all(&mut canvas);
-        let index = index_with_decorations(&canvas, &measures);
+        let is_vertical =
+            layout.orientation.map_or_else(|| plan.was_vertical(tx.model()), |it| it == Orientation::Vertical);
+        let heading = if is_vertical { Heading::Down } else { Heading::Right };
+        // A vertical drawing is a horizontal one with its axes swapped. Only texts do not turn.
+        let measures = canvas.turned(heading, |canvas| {
+            let measures = measure::measure(tx, canvas, &groups, heading);
+            place::place(canvas, &measures, layout.spacing);
+            canvas.turned(heading, |canvas| groups::enclose(tx.model(), canvas, &groups));
+            route::route_all(canvas);
+            measures
+        });
+        canvas.nodes.iter_mut().for_each(|node| node.heading = heading);
+        let index = index_with_decorations(tx.model(), &canvas, &measures);
         labels::place_avoiding(&mut canvas, index);
         drawings.push((plan, canvas));
     }
     write::write(tx, &drawings)
 }
 
-/// Indexes the whole canvas, and the places where a renderer will draw decorations, so that labels keep off those.
-fn index_with_decorations(canvas: &Canvas, measures: &Measures) -> Index {
+/// Indexes the whole canvas, and the places where a renderer will draw decorations and envelopes, so that labels keep off those.
+fn index_with_decorations(model: &Model, canvas: &Canvas, measures: &Measures) -> Index {
     let mut index = Index::new(canvas, canvas.extent(|_| true).unwrap_or_default().grown(MARGIN));
     for (node, decorations) in canvas.nodes.iter().zip(&measures.node_decorations) {
-        let places = Decoration::on_shape(decorations, node.kind, node.rect.bounds(), true);
+        let places = Decoration::on_shape(decorations, node.kind, node.rect.bounds(), !node.heading.is_vertical());
         places.into_iter().filter_map(Rect::of).for_each(|place| index.add(place, Obstacle::Label));
     }
     for (link, decorations) in canvas.links.iter().zip(&measures.link_decorations) {
+        if model.get(link.element).is_some_and(|flow| flow.attribute("messageRef").is_some()) {
+            index.add(Rect::around(halfway(&link.points), ENVELOPE), Obstacle::Label);
+        }
         let clashes = |place| Rect::of(place).map_or(0, |rect| labels::clashes(canvas, &index, rect));
         let places = Decoration::on_line(decorations, &link.points, clashes);
         places.into_iter().filter_map(Rect::of).for_each(|place| index.add(place, Obstacle::Label));

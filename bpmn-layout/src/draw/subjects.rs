@@ -18,6 +18,16 @@ impl Plan {
         let is_shown = || shapes.filter_map(Shape::diagram).any(|outer| outer.handle() == diagram);
         self.diagram.map_or_else(is_shown, |own| own == diagram)
     }
+
+    /// Whether the old diagram has pools or lanes, and all of them are vertical.
+    pub(super) fn was_vertical(&self, model: &Model) -> bool {
+        let shapes =
+            self.diagram.and_then(|it| model.get(it)?.cast::<Diagram<'_>>()).into_iter().flat_map(Diagram::shapes);
+        let mut bands = shapes
+            .filter(|it| it.subject().is_some_and(|it| matches!(it.kind(), Kind::Participant | Kind::Lane)))
+            .peekable();
+        bands.peek().is_some() && bands.all(|band| !band.is_horizontal())
+    }
 }
 
 /// A horizontal strip of a diagram: a pool, the contents of a process or sub-process, or both.

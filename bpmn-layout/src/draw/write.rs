@@ -129,9 +129,10 @@ fn write_diagram(
 fn update_shape(tx: &mut Transaction<'_>, shape: Handle, node: &Node) -> Result<(), ModelError> {
     tx.set_bounds(shape, node.rect.bounds())?;
     let view: Shape<'_> = tx.view(shape)?;
+    let is_horizontal = !node.heading.is_vertical();
     match node.role {
-        Role::Pool | Role::Lane if !view.is_horizontal() || view.attribute("isHorizontal").is_none() => {
-            tx.set_attribute(shape, "isHorizontal", Some("true"))
+        Role::Pool | Role::Lane if view.flag("isHorizontal") != Some(is_horizontal) => {
+            tx.set_attribute(shape, "isHorizontal", Some(&is_horizontal.to_string()))
         }
         Role::Expanded if !view.is_expanded() => tx.set_expanded(shape, true),
         Role::Activity if node.kind == Kind::CallActivity && view.is_expanded() => tx.set_expanded(shape, false),

@@ -1,4 +1,4 @@
-//! Draws associations as straight lines from outline to outline.
+//! Draws associations as straight lines from outline to outline, or else around the nodes that those would cut.
 
 use bpmn_ir::Point;
 
@@ -7,13 +7,14 @@ use crate::canvas::Role;
 use crate::geometry::{Rect, Size};
 use crate::index::Obstacle;
 
-pub(super) fn straight_route(job: &Job<'_>) -> Route {
+pub(super) fn route(job: &Job<'_>) -> Route {
     let [source, target] = job.ends;
     let [source_role, target_role] = [0, 1].map(|side| job.node_at(side).map_or(Role::Data, |node| node.role));
     let (from, to) = (aim(source, source_role, target), aim(target, target_role, source));
     let points = vec![outline_point(source, source_role, from, to), outline_point(target, target_role, to, from)];
     let mut cost = cost::of_distance(job, points[0], points[1]);
-    if job.settings.is_compared && !job.is_over_budget() {
+    let mut cuts_node = false;
+    if !job.is_over_budget() {
         job.index.visit(Rect::spanning(points[0], points[1]).grown(1.0), |rect, obstacle| {
             if let Obstacle::Shape(node) | Obstacle::Border(node) = obstacle
                 && job.canvas.nodes[node].role.is_solid()
@@ -21,10 +22,16 @@ pub(super) fn straight_route(job: &Job<'_>) -> Route {
                 && rect.is_cut_by(&points)
             {
                 cost += cost::OVER_ARTIFACT;
+                cuts_node |= !job.canvas.nodes[node].role.is_artifact();
             }
         });
     }
-    Route { points, cost }
+    let has_ports = (0..2).all(|side| job.node_at(side).is_some_and(|node| node.role.is_solid()));
+    match (cuts_node && has_ports).then(|| job.orthogonal_route()) {
+        // A bent association still counts against an arrangement.
+        Some(around) if around.cost < cost::TOUCHING => Route { points: around.points, cost },
+        _ => Route { points, cost },
+    }
 }
 
 /// Returns the point inside a shape that the line is drawn towards. In a large shape, that is near the other end.

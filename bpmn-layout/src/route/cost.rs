@@ -19,6 +19,9 @@ const SHARED_RUN: f64 = 1500.0;
 pub(crate) const OVER_ARTIFACT: f64 = 700.0;
 /// A crossing of two flows in a new drawing. A route with less than this against it is not worth a search.
 pub(crate) const CROSSING: f64 = 330.0;
+/// In an edit, a named branch that leaves its split on the line of another, and the first pixels that they share cost 1 each.
+/// Less of either is then left for its label.
+const SHARED_BRANCH: f64 = 100.0;
 pub(crate) const OVER_LABEL: f64 = 110.0;
 pub(crate) const BEND: f64 = 70.0;
 /// A flow that passes within [`NEAR_DISTANCE`] of something.
@@ -139,7 +142,11 @@ fn of_flow(job: &Job<'_>, other: &Link, contact: Contact) -> f64 {
     let is_sibling = job.link.is_sibling_of(other);
     let crossing = job.settings.crossing_cost;
     let Contact { distance, overlap, offsets: [after_start, before_end], .. } = contact;
+    let are_named_branches = job.link.ends[0] == other.ends[0] && job.link.label.text.and(other.label.text).is_some();
     match contact.is_parallel {
+        true if overlap > 0.0 && is_sibling && distance < 1.0 && are_named_branches && job.settings.is_compared => {
+            SHARED_BRANCH + overlap.min(200.0)
+        }
         true if overlap <= 0.0 || is_sibling && distance < 1.0 => 0.0,
         true if distance < TOUCHING_DISTANCE => SHARED_RUN,
         true => NEAR,

@@ -1,4 +1,4 @@
-//! The router, for new drawings and for edits alike. Flows get orthogonal routes and associations straight lines.
+//! The router, for new drawings and for edits alike. Flows get orthogonal routes and associations mostly straight lines.
 //!
 //! A flow takes the cheapest of the usual [`patterns`], and a [`search`] runs only if that one crosses something.
 //! Obstacles add [`cost`] instead of blocking, so a route exists in any drawing, however untidy.
@@ -101,7 +101,7 @@ fn route(canvas: &mut Canvas, settings: &Settings) -> f64 {
         let has_moved = |end: &End| matches!(*end, End::Link(flow) if has_changed[flow]);
         let is_pending = link.state == State::Pending || link.ends.iter().any(has_moved);
         if is_pending && let Some(ends) = end_rects(canvas, link) {
-            let route = associations::straight_route(&Job::new(canvas, &index, &trunks, settings, at, ends, budget));
+            let route = associations::route(&Job::new(canvas, &index, &trunks, settings, at, ends, budget));
             total += assign(&mut canvas.links[at], route);
         }
     }

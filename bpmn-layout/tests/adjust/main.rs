@@ -6,6 +6,7 @@ mod changing;
 mod closing;
 mod completing;
 mod nesting;
+mod readable;
 mod restructuring;
 mod sketch;
 mod unusual;

@@ -1,9 +1,9 @@
 //! A new drawing in place of an old one.
 
 use bpmn_ir::Model;
-use bpmn_layout::AutoLayout;
+use bpmn_layout::{AutoLayout, Orientation};
 
-use crate::sketch::{assert_sound, bounds, holds, row_mapped};
+use crate::sketch::{assert_sound, bounds, holds, row_mapped, waypoints};
 use crate::{draw, drawn, drawn_by, flow, read};
 
 fn shape(id: &str, more: &str, [x, y, width, height]: [f64; 4]) -> String {
@@ -30,7 +30,6 @@ fn shapes_keep_their_ids_and_vendor_data() {
     for shape in model.diagrams().flat_map(|diagram| diagram.shapes()) {
         assert_eq!(shape.id(), Some(&*format!("{}_di", shape.subject().unwrap().id().unwrap())));
         assert_eq!(shape.attribute_in("urn:vendor", "fill"), Some("red"));
-        assert!(shape.is_horizontal());
     }
 }
 
@@ -81,4 +80,49 @@ fn a_choreography_keeps_its_drawing() {
     let (after, notes) = drawn_by(&AutoLayout::new(), &before);
     assert_eq!(bpmn_xml::write(&after), bpmn_xml::write(&before));
     assert!(matches!(&notes[..], [note] if note.contains("choreography")), "{notes:?}");
+}
+
+#[test]
+fn vertical_pools_stay_vertical_unless_they_are_turned() {
+    let vertical = row_mapped(|x, y| (y, x), false);
+    let turned = drawn_by(&AutoLayout::new().with_orientation(Orientation::Horizontal), &vertical).0;
+    let turned_back = drawn_by(&AutoLayout::new().with_orientation(Orientation::Vertical), &turned).0;
+    for (model, is_horizontal) in [(drawn(&vertical), false), (turned, true), (turned_back, false)] {
+        assert_sound(&model);
+        let (a, b) = (bounds(&model, "a"), bounds(&model, "b"));
+        assert_eq!((b.x - a.x, b.y - a.y), if is_horizontal { (150.0, 0.0) } else { (0.0, 130.0) });
+        assert_eq!((a.width, a.height), (100.0, 80.0));
+        for band in ["pool", "upper", "other"] {
+            assert!(model.find(band).unwrap().shapes().all(|shape| shape.is_horizontal() == is_horizontal));
+        }
+    }
+}
+
+#[test]
+fn a_groups_title_has_room_above_its_members() {
+    let shapes = [shape("count", "", ANYWHERE), shape("group", "", [-20.0, -20.0, 140.0, 120.0])];
+    let model = draw(&format!(
+        r#"<category><categoryValue id="title" value="Steps that the outside auditor must witness and sign"/></category>
+           <process id="p"><task id="count"/><group id="group" categoryValueRef="title"/></process>{}"#,
+        diagram("p", &shapes)
+    ));
+    let title = model.find("group").unwrap().shapes().next().unwrap().label_bounds().unwrap();
+    assert!(holds(bounds(&model, "group"), title) && title.height > 30.0 && title.bottom() < bounds(&model, "count").y);
+}
+
+#[test]
+fn boundary_events_leave_a_marker_free() {
+    let events = ["a", "b", "c"].map(|id| format!(r#"<boundaryEvent id="{id}" attachedToRef="call"/>"#)).concat();
+    let model = draw(&format!(r#"<process id="p"><callActivity id="call"/>{events}</process>"#));
+    let marker = bounds(&model, "call").center().x;
+    assert!(["a", "b", "c"].iter().all(|id| (bounds(&model, id).center().x - marker).abs() >= 25.0));
+}
+
+#[test]
+fn an_association_goes_around_a_node() {
+    let tasks = ["a", "b", "c"].map(|id| format!(r#"<task id="{id}"/>"#)).concat();
+    let association = r#"<association id="link" sourceRef="a" targetRef="c"/>"#;
+    let model = draw(&format!(r#"<process id="p">{tasks}{}{}{association}</process>"#, flow("a", "b"), flow("b", "c")));
+    let (points, middle) = (waypoints(&model, "link"), bounds(&model, "b"));
+    assert!(points.len() == 4 && !(middle.y..=middle.bottom()).contains(&points[1].1), "{points:?}");
 }

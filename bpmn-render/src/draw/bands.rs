@@ -28,7 +28,7 @@ pub(super) fn pool_or_lane(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -> St
     if let Some(name) = item.element.label() {
         let (room, upwards) = if is_black_box { (bounds, !is_horizontal) } else { (header, is_horizontal) };
         let (along, across) = if upwards { (room.height, room.width) } else { (room.width, room.height) };
-        pen.centered_text(&Text::fitted(name, along - 4.0, across), room.center(), upwards);
+        pen.centered_text(&Text::fitted(name, item.font, along - 4.0, across), room.center(), upwards);
     }
     multiplicity(item.element)
 }
@@ -61,7 +61,7 @@ pub(super) fn participant_band(pen: &mut Pen, item: &Item<'_>, bounds: Bounds) -
     if let Some(name) = item.element.label() {
         let height = if standard.markers.is_empty() { bounds.height } else { (bounds.height - 15.0).max(15.0) };
         let middle = Point::new(bounds.center().x, bounds.y + height / 2.0);
-        pen.centered_text(&Text::fitted(name, bounds.width - 6.0, height), middle, false);
+        pen.centered_text(&Text::fitted(name, item.font, bounds.width - 6.0, height), middle, false);
     }
     standard
 }

@@ -4,6 +4,7 @@ use bpmn_ir::{Annotation, Bounds, Element, Kind, Point};
 
 use super::glyphs;
 use super::markers::StandardMarkers;
+use crate::label_style::Font;
 use crate::pen::{Number, Pair, Pen, Style, Text};
 use crate::scene::{flag, target};
 
@@ -39,14 +40,14 @@ pub(super) fn message(pen: &mut Pen, bounds: Bounds) {
     pen.cover(bounds);
 }
 
-pub(super) fn annotation(pen: &mut Pen, element: Element<'_>, bounds: Bounds) {
+pub(super) fn annotation(pen: &mut Pen, element: Element<'_>, font: Font, bounds: Bounds) {
     let Bounds { x, y, width, height } = bounds;
     if pen.colors.paper != crate::Color::PAPER {
         pen.rect(bounds, 0.0, Style::hollow(0.0));
     }
     pen.polyline(&[(x + 12.0, y), (x, y), (x, y + height), (x + 12.0, y + height)], Style::line(1.2));
     let words = element.cast::<Annotation<'_>>().map(Annotation::text).unwrap_or_default();
-    let text = Text::fitted(&words, width - 10.0, height + 6.0).flush_left();
+    let text = Text::fitted(&words, font, width - 10.0, height + 6.0).flush_left();
     pen.text(&text, Point::new(x + 6.0, y + ((height - text.height()) / 2.0).clamp(0.0, 7.0)));
 }
 

@@ -16,6 +16,7 @@ const USUAL_WIDTH: f64 = 90.0;
 
 pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
     let Some(words) = words(item) else { return };
+    let (font, size) = (item.font, item.font.size.unwrap_or(FONT_SIZE));
     let is_group = item.element.kind() == Kind::Group;
     let room = match (item.label, &item.place) {
         (Some(label), _) => (label.width + SLACK).max(USUAL_WIDTH),
@@ -23,13 +24,13 @@ pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
         _ => USUAL_WIDTH,
     };
     let as_saved = item.label.and_then(|label| {
-        Text::unbroken(&words, FONT_SIZE, label.width + SLACK)
-            .filter(|text| text.height() <= label.height + FONT_SIZE / 2.0)
+        Text::unbroken(&words, font, size, label.width + SLACK)
+            .filter(|text| text.height() <= label.height + size / 2.0)
     });
     // A long word gets more room before it is cut.
     let widened =
-        || [1.0, 1.25, 1.5, 2.0].into_iter().find_map(|times| Text::unbroken(&words, FONT_SIZE, room * times));
-    let text = as_saved.or_else(widened).unwrap_or_else(|| Text::new(&words, FONT_SIZE, room));
+        || [1.0, 1.25, 1.5, 2.0].into_iter().find_map(|times| Text::unbroken(&words, font, size, room * times));
+    let text = as_saved.or_else(widened).unwrap_or_else(|| Text::styled(&words, font, size, room));
     let top = match (item.label, &item.place) {
         (Some(label), _) => Point::new(label.center().x, label.y),
         (None, Place::Shape(bounds)) => {

@@ -92,7 +92,7 @@ fn shape(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated: (f64, f64)) 
         }
         Kind::Participant if item.is_band() => return bands::participant_band(pen, item, bounds),
         Kind::Participant | Kind::Lane => return bands::pool_or_lane(pen, item, bounds),
-        Kind::TextAnnotation => data::annotation(pen, item.element, bounds),
+        Kind::TextAnnotation => data::annotation(pen, item.element, item.font, bounds),
         Kind::Group => data::group(pen, bounds),
         Kind::Message => data::message(pen, bounds),
         Kind::DataStore | Kind::DataStoreReference => data::store(pen, bounds),

@@ -5,6 +5,7 @@ use bpmn_ir::{Activity, Bounds, Element, Event, Kind, LoopKind, Point};
 use super::glyphs;
 use super::markers::StandardMarkers;
 use crate::geometry::{centered, grown};
+use crate::label_style::Font;
 use crate::pen::{Pen, Style, Text};
 use crate::scene::{Item, flag, target};
 
@@ -90,10 +91,10 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated
     let inside = Bounds::new(bounds.x, bounds.y + above, bounds.width, bounds.height - above - below);
     match element.label() {
         Some(name) if item.is_expanded => {
-            let text = Text::fitted(name, inside.width - 10.0, inside.height);
+            let text = Text::fitted(name, item.font, inside.width - 10.0, inside.height);
             pen.text(&text, Point::new(inside.center().x, inside.y + 5.0));
         }
-        Some(name) => inner_label(pen, name, inside, &standard, decorated),
+        Some(name) => inner_label(pen, (name, item.font), inside, &standard, decorated),
         None => {}
     }
     standard
@@ -101,11 +102,17 @@ pub(super) fn activity(pen: &mut Pen, item: &Item<'_>, bounds: Bounds, decorated
 
 /// Draws a name in the middle of an activity. To keep it clear of the icon and the markers, it is moved or else made a
 /// little smaller.
-fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, standard: &StandardMarkers, (above, below): (f64, f64)) {
+fn inner_label(
+    pen: &mut Pen,
+    (name, font): (&str, Font),
+    inside: Bounds,
+    standard: &StandardMarkers,
+    (above, below): (f64, f64),
+) {
     let middle = inside.center();
     let floor = inside.bottom() - below.max(if standard.markers.is_empty() { 2.0 } else { 17.0 });
     let clear = [(12.0, 14.0), (12.0, 10.0), (11.0, 10.0), (10.0, 10.0)].into_iter().find_map(|(size, padding)| {
-        let text = Text::unbroken(name, size, inside.width - padding)?;
+        let text = Text::unbroken(name, font, font.size.unwrap_or(12.0) * size / 12.0, inside.width - padding)?;
         let reaches_icon = text.width() > inside.width - 2.0 * standard.indent;
         let ceiling = inside.y + above.max(if reaches_icon { standard.indent.max(2.0) } else { 2.0 });
         let top = (middle.y - text.height() / 2.0).min(floor - text.height()).max(ceiling);
@@ -113,7 +120,7 @@ fn inner_label(pen: &mut Pen, name: &str, inside: Bounds, standard: &StandardMar
     });
     match clear {
         Some((text, top)) => pen.text(&text, Point::new(middle.x, top)),
-        None => pen.centered_text(&Text::fitted(name, inside.width - 10.0, inside.height), middle, false),
+        None => pen.centered_text(&Text::fitted(name, font, inside.width - 10.0, inside.height), middle, false),
     }
 }
 

@@ -150,3 +150,19 @@ fn a_label_wraps_in_its_saved_box_but_keeps_words_whole() {
     assert_eq!(within("Bill is paid", 30), ["Bill is", "paid"]);
     assert_eq!(within("Rechnungseingangsbuch", 30), ["Rechnungseingangsbuch"]);
 }
+
+#[test]
+fn a_label_has_its_files_style_and_its_scripts_direction() {
+    let styled = shape("t", 0, "").replace("</b:BPMNShape>", "<b:BPMNLabel labelStyle='loud'/></b:BPMNShape>");
+    let style = "<b:BPMNLabelStyle id='loud'><dc:Font size='18' isBold='true' isItalic='true'/></b:BPMNLabelStyle>";
+    let drawing =
+        diagram("p", &(styled + &shape("u", 200, ""))).replace("</b:BPMNPlane>", &format!("</b:BPMNPlane>{style}"));
+    let picture = render(&file(&format!(
+        "<process id='p'><task id='t' name='Lock'/><task id='u' name='שלח PDF?'/></process>{drawing}"
+    )));
+    assert_eq!(
+        ["font-size", "font-weight", "font-style"].map(|name| values(&picture, "t", name).concat()),
+        ["18", "bold", "italic"]
+    );
+    assert_eq!([lines(&picture, "t"), lines(&picture, "u")].concat(), ["Lock", "\u{202b}שלח PDF?\u{202c}"]);
+}

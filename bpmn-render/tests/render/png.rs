@@ -32,3 +32,14 @@ fn the_size_is_capped() {
     assert!((16_383..=16_384).contains(&png.size().0) && png.notes()[0].to_string().contains("reduced"));
     assert_eq!(picture.png(0.0), Err(RenderError::BadScale(0.0)));
 }
+
+#[test]
+#[cfg(feature = "fonts")]
+fn a_further_font_gives_the_characters_that_the_built_in_one_lacks() {
+    use bpmn_render::Fonts;
+    // Of the DejaVu family, only the serif faces have the mathematical italics.
+    let picture = render(&process("<task id='t' name='𝑥'/>", &shape("t", 0, "")));
+    let with_serif = picture.png_with(1.0, &Fonts::of(vec![dejavu::serif::italic().to_vec()]).unwrap()).unwrap();
+    assert_eq!((picture.png(1.0).unwrap().notes().len(), with_serif.notes().len()), (1, 0));
+    assert_eq!(Fonts::of(vec![b"text".to_vec()]).unwrap_err(), RenderError::BadFont(0));
+}

@@ -85,14 +85,18 @@ fn horizontal_extent(
     graph: &Graph,
     heights: &Heights,
 ) -> (f64, f64) {
-    let decorations = |frame: usize| (header_depth(&measures.node_decorations[frame], true) - HEADER).max(0.0);
+    let decorations =
+        |frame: usize| (header_depth(&measures.node_decorations[frame], !measures.is_vertical) - HEADER).max(0.0);
     let header = |band: &Band| indent(canvas, band.frame, band.lane) + decorations(band.lane.unwrap_or(band.frame));
     let spans = || heights.reservations.iter().map(|(it, _)| it.span);
     let first = spans().map(|span| span.0).reduce(f64::min).unwrap_or(0.0);
-    let dx = (graph.bands.iter().map(header).fold(0.0, f64::max) + SIDE - first).round();
     let frame = cluster.frames[0];
+    // A sub-process has its title at the top of the page and its markers at the bottom, whichever way it runs.
+    let is_turned = measures.is_vertical && canvas.nodes[frame].role == Role::Expanded;
+    let (title, side) = if is_turned { (measures.titles[frame], SIDE + 10.0) } else { (0.0, SIDE) };
+    let dx = (graph.bands.iter().map(header).fold(0.0, f64::max) + title + SIDE - first).round();
     let least = if canvas.nodes[frame].role == Role::Pool { LEAST_POOL_WIDTH } else { measures.sizes[frame].width };
-    (dx, even(spans().map(|span| span.1 + dx + SIDE).fold(least, f64::max)))
+    (dx, even(spans().map(|span| span.1 + dx + side).fold(least, f64::max)))
 }
 
 /// Returns the room that the labels and decorations of message flows need between two pools.
@@ -115,7 +119,7 @@ fn band_height(
 ) -> (f64, f64) {
     let Band { frame, lane } = bands[at];
     let is_pool = canvas.nodes[frame].role == Role::Pool;
-    if !is_pool && at == 0 {
+    if !is_pool && at == 0 && !measures.is_vertical {
         up += measures.titles[frame];
     }
     if !is_pool && at + 1 == bands.len() {

@@ -297,7 +297,7 @@ impl RowBuilder<'_> {
         let down = if is_over { plain } else { labelled };
         self.rows[vertex] = Some(row);
         self.occupancy.fill(row, (x - own.size.width / 2.0, x + own.size.width / 2.0));
-        self.reserve(RowItem::Vertex(vertex, x), row, span, [up, down]);
+        self.reserve(RowItem::Vertex(vertex, x), row, span, [up.max(half + own.headroom), down]);
         if own.overhang > 0.0 {
             let span = (span.0, span.1 + 50.0);
             self.reserve(RowItem::Clearance, row, span, [0.0, half + own.overhang + CLEARANCE]);

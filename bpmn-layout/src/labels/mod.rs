@@ -1,11 +1,14 @@
 //! The label placer, for new drawings and for edits alike. It is greedy: each stale label takes the first candidate
 //! position near its owner that is clear of shapes, lines and other labels, or else the one that clashes least.
 
+mod stretches;
+
 use bpmn_ir::Point;
 
 use crate::canvas::{Canvas, Label, Line, Link, Node, Role, State};
 use crate::geometry::{Heading, Rect, Size, length, segments};
 use crate::index::{Index, Obstacle};
+pub(crate) use stretches::Stretches;
 
 /// The space between a label and its owner.
 const OFFSET: f64 = 5.0;
@@ -23,6 +26,7 @@ const NEAR_CANDIDATES: usize = 16;
 const OVER_SHAPE_OR_LABEL: usize = 12;
 const OVER_FLOW: usize = 8;
 const OUTSIDE_SCOPE: usize = 8;
+const BESIDE_SIBLING: usize = 10;
 const OVER_FAINT_LINE: usize = 1;
 
 /// Places every stale label of a placed node or a routed link.
@@ -32,6 +36,45 @@ pub(crate) fn place_stale(canvas: &mut Canvas) {
     if let Some(area) = nodes.chain(points.copied().map(Rect::at)).reduce(Rect::union) {
         place_avoiding(canvas, Index::new(canvas, area.grown(REACH)));
     }
+}
+
+/// Marks the labels as stale that clash more than they did on `old`, or that a sibling flow has come between.
+pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
+    let nodes =
+        canvas.placed().filter(|&(at, node)| (node.rect, node.state) != (old.nodes[at].rect, old.nodes[at].state));
+    let points =
+        canvas.routed().filter(|&(at, link)| link.points != old.links[at].points).flat_map(|(_, link)| &link.points);
+    let changed = nodes.map(|(_, node)| node.rect).chain(points.copied().map(Rect::at));
+    let Some(area) = changed.reduce(Rect::union).map(|area| area.grown(KEEP_WITHIN)) else { return };
+    let (before, after) = (Index::new(old, area.grown(REACH)), Index::new(canvas, area.grown(REACH)));
+    let places = |was: Label, is: Label| {
+        let is_settled = is.text.is_some() && !is.is_stale;
+        was.shown().zip(is.shown()).filter(|(_, is)| is_settled && is.overlaps(area))
+    };
+    let clashes_more = |canvas: &Canvas, (was, is): (Rect, Rect)| {
+        // A label is an obstacle to itself. One that has moved anyway may as well leave its old clashes behind.
+        let allowed = if was == is { clashes(old, &before, was.grown(-3.0)) } else { OVER_SHAPE_OR_LABEL };
+        clashes(canvas, &after, is.grown(-3.0)) > allowed + 2 * OVER_FAINT_LINE
+    };
+    for (at, was) in old.placed() {
+        if places(was.label, canvas.nodes[at].label).is_some_and(|places| clashes_more(canvas, places)) {
+            canvas.nodes[at].label.is_stale = true;
+        }
+    }
+    for (at, was) in old.routed() {
+        let Some((from, to)) = places(was.label, canvas.links[at].label) else { continue };
+        let is_ambiguous =
+            Stretches::of(canvas, &canvas.links[at]).is_ambiguous(to) && !Stretches::of(old, was).is_ambiguous(from);
+        canvas.links[at].label.is_stale = is_ambiguous || clashes_more(canvas, (from, to));
+    }
+}
+
+/// Whether a link's label lies on something, or seems to belong to a sibling.
+pub(crate) fn is_crowded(canvas: &Canvas, link: usize) -> bool {
+    canvas.links[link].label.shown().is_some_and(|rect| {
+        clashes(canvas, &Index::new(canvas, rect.grown(2.0)), rect.grown(-3.0)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
+            || Stretches::of(canvas, &canvas.links[link]).is_ambiguous(rect)
+    })
 }
 
 /// Does what [`place_stale`] does, with an index of the canvas to which the caller has added obstacles.
@@ -77,14 +120,16 @@ fn node_label(canvas: &Canvas, index: &mut Index, node: &Node) -> Label {
     let scope = node.scope.map(|scope| &canvas.nodes[scope]).filter(|scope| scope.state == State::Placed);
     let room = scope.map_or(Rect::EVERYWHERE, |scope| scope.rect);
     let old = node.label.shown().filter(|&old| node.rect.distance(old) <= KEEP_WITHIN);
-    choose(canvas, index, node.label, old, room, around_shape(node, node.label.size()))
+    let penalty = |rect: Rect| OUTSIDE_SCOPE * usize::from(!room.holds(rect));
+    choose(canvas, index, node.label, old, penalty, around_shape(node, node.label.size()))
 }
 
 fn link_label(canvas: &Canvas, index: &mut Index, link: &Link) -> Label {
     let is_near = |old: &Rect| segments(&link.points).any(|(a, b)| Rect::spanning(a, b).distance(*old) <= KEEP_WITHIN);
-    let size = link.label.size();
-    let candidates = along_line(&link.points, size, pool_gap(canvas, link, size));
-    choose(canvas, index, link.label, link.label.shown().filter(is_near), Rect::EVERYWHERE, candidates)
+    let (size, stretches) = (link.label.size(), Stretches::of(canvas, link));
+    let candidates = along_line(stretches.own.clone(), size, pool_gap(canvas, link, size));
+    let penalty = |rect: Rect| BESIDE_SIBLING * usize::from(stretches.is_ambiguous(rect));
+    choose(canvas, index, link.label, link.label.shown().filter(is_near), penalty, candidates)
 }
 
 /// Returns the label at its best position, which it adds to the index. `old` is where its text is, if it may stay.
@@ -93,11 +138,11 @@ fn choose(
     index: &mut Index,
     label: Label,
     old: Option<Rect>,
-    room: Rect,
+    penalty: impl Fn(Rect) -> usize,
     candidates: impl Iterator<Item = Rect>,
 ) -> Label {
     let cost = |rect: Rect| match label.text {
-        Some(_) => clashes(canvas, index, rect) + OUTSIDE_SCOPE * usize::from(!room.holds(rect)),
+        Some(_) => clashes(canvas, index, rect) + penalty(rect),
         None => 0,
     };
     // People put labels closer to things than the placer does, so the old position gets some tolerance.
@@ -143,13 +188,12 @@ fn pool_gap(canvas: &Canvas, link: &Link, size: Size) -> Option<Rect> {
 
 /// Returns the candidates along a line, at growing distances from it. The segments that reach `gap` come first, or
 /// without a gap the horizontal ones, along which text reads best.
-fn along_line(points: &[Point], size: Size, gap: Option<Rect>) -> impl Iterator<Item = Rect> {
-    let mut parts: Vec<_> = segments(points).collect();
+fn along_line(mut parts: Vec<(Point, Point)>, size: Size, gap: Option<Rect>) -> impl Iterator<Item = Rect> {
     parts.sort_by_key(|&(a, b)| match gap {
         Some(gap) => gap.distance(Rect::spanning(a, b)) > 0.0,
         None => Heading::between(a, b).is_vertical(),
     });
-    [OFFSET - 1.0, 22.0, 42.0].into_iter().flat_map(move |distance| {
+    [OFFSET - 1.0, 12.0, 22.0, 32.0, 44.0].into_iter().flat_map(move |distance| {
         parts.clone().into_iter().flat_map(move |segment| along_segment(segment, size, gap, distance))
     })
 }

@@ -28,6 +28,9 @@ const OFF_PAGE: f64 = 840.0;
 /// If the number of shapes times that of pending nodes exceeds this, the first arrangement without a defect is taken.
 const THOROUGH_UP_TO: usize = 20_000;
 
+/// In a drawing with more shapes, the first arrangement without a crossing is taken. Pushes are tried first, which are local.
+const LARGE: usize = 100;
+
 /// Which fragments may be placed next. A later round places one fragment, and only when the earlier rounds found none,
 /// so that a process is drawn from its start.
 #[derive(Clone, Copy, PartialEq)]
@@ -114,13 +117,28 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, candidates: &[Candidate], is
     if let Some(partner) = fragment.owner(canvas) {
         (base.nodes[member].lane, base.nodes[member].scope) = (base.nodes[partner].lane, base.nodes[partner].scope);
     }
-    let mut best: Option<(f64, Canvas)> = None;
+    let is_large = canvas.nodes.len() > LARGE;
+    let good_enough = match (is_thorough, is_large) {
+        (false, _) => cost::DEFECT + fragment.members.len() as f64 * cost::CROSSING,
+        (true, true) => cost::CROSSING + cost::BEND,
+        (true, false) => f64::NEG_INFINITY,
+    };
+    // A gap that is about to be closed gives back what a cut takes.
+    let mut strategies: Vec<_> = Strategy::all().filter(|strategy| strategy.cuts || canvas.gaps.is_empty()).collect();
+    if is_large && is_thorough {
+        strategies.sort_by_key(|strategy| strategy.cuts);
+    }
+    let (mut best, mut least) = (None, f64::INFINITY);
     for candidate in candidates {
         let block = Block::of(&base, fragment, candidate);
         let request = Request::new(&base, &block, fragment, *candidate);
         let mut tried: Vec<Vec<Rect>> = Vec::new();
-        // A gap that is about to be closed gives back what a cut takes.
-        for strategy in Strategy::all().filter(|strategy| strategy.cuts || canvas.gaps.is_empty()) {
+        for &strategy in &strategies {
+            let mut cost = candidate.cost + f64::from(strategy.backwards) * ROOM_BACKWARDS;
+            cost += f64::from(!strategy.cuts) * SQUEEZING;
+            if cost >= least {
+                continue;
+            }
             let mut trial = base.clone();
             trial.turned(candidate.heading, |trial| {
                 let origin = make_room(trial, &Request { strategy, ..request });
@@ -130,23 +148,24 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, candidates: &[Candidate], is
             if tried.contains(&rects) {
                 continue;
             }
+            let has_moved_nothing = base.placed().all(|(at, node)| node.rect == rects[at]);
             tried.push(rects);
             boundary::attach_pending(&mut trial);
-            let mut cost = candidate.cost + f64::from(strategy.backwards) * ROOM_BACKWARDS;
-            cost += f64::from(!strategy.cuts) * SQUEEZING;
             cost += disruption_cost(&base, &mut trial, candidate.heading);
-            let bound = best.as_ref().map_or(f64::INFINITY, |best| best.0);
-            if cost < bound {
+            if cost < least {
                 cost += route_pending(&mut trial);
             }
-            if !is_thorough && cost < cost::DEFECT + block.items.len() as f64 * cost::CROSSING {
+            if cost < good_enough {
                 return Some(trial);
-            } else if cost < bound {
-                best = Some((cost, trial));
+            } else if cost < least {
+                (best, least) = (Some(trial), cost);
+            }
+            if has_moved_nothing && strategy.clears_successor {
+                break;
             }
         }
     }
-    best.map(|(_, canvas)| canvas)
+    best
 }
 
 /// Places a pending node, and moves along the nodes and links that it carries.

@@ -45,7 +45,7 @@ impl<'m> Element<'m> {
     /// Returns the element's trimmed `id` attribute, or `None` if that is missing or blank. In real files an id may be
     /// illegal, or shared with another element.
     pub fn id(self) -> Option<&'m str> {
-        self.attribute("id").map(str::trim).filter(|id| !id.is_empty())
+        self.attribute("id").map(crate::reference::trimmed).filter(|id| !id.is_empty())
     }
 
     /// Returns the string by which edit operations and [`Model::find`] can refer to this element: its id or, if the id
@@ -135,6 +135,7 @@ impl<'m> Element<'m> {
 
     /// Returns the value of the attribute with this name and no namespace. All of BPMN's own attributes are of this
     /// sort.
+    #[inline]
     #[inline]
     pub fn attribute(self, name: &str) -> Option<&'m str> {
         let tree = &self.model.tree;

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::reference::{attribute_rule, has_text_reference, looks_like_reference, without_prefix};
+use crate::reference::{attribute_rule, has_text_reference, looks_like_reference, trimmed, without_prefix};
 use crate::syntax::{Form, Namespace, Tree};
 use crate::{Handle, Kind};
 
@@ -117,7 +117,7 @@ fn update_namespaces(counts: &mut FxHashMap<Namespace, isize>, tree: &Tree, hand
 }
 
 fn key(text: &str) -> u64 {
-    FxBuildHasher.hash_one(without_prefix(text.trim()))
+    FxBuildHasher.hash_one(without_prefix(trimmed(text)))
 }
 
 /// Adds `handle` to the bucket for `text`, or removes it. Buckets stay sorted, so that the order of results never

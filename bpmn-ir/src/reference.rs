@@ -171,7 +171,7 @@ impl<'m> Element<'m> {
 
     fn reference_in(self, attribute: &'m str, value: &'m str) -> Option<Reference<'m>> {
         let rule = attribute_rule(self.kind(), attribute)?;
-        let text = Some(value.trim()).filter(|text| !text.is_empty())?;
+        let text = Some(trimmed(value)).filter(|text| !text.is_empty())?;
         Some(Reference { holder: self, attribute: Some(attribute), text, rule })
     }
 
@@ -187,7 +187,17 @@ impl<'m> Element<'m> {
 
 /// Strips the namespace prefix from a reference that is written as a qualified name.
 pub(crate) fn without_prefix(text: &str) -> &str {
-    text.rsplit_once(':').map_or(text, |(_, id)| id)
+    // Every lookup of an id comes here, and ids are too short for a general search to pay.
+    text.bytes().rposition(|byte| byte == b':').map_or(text, |colon| &text[colon + 1..])
+}
+
+/// Does what [`str::trim`] does, and quickly for an id, which hardly ever has space around it.
+#[inline]
+pub(crate) fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        _ => text.trim(),
+    }
 }
 
 fn semantic(kind: Kind) -> bool {

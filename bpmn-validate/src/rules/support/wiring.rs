@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use bpmn_ir::{Element, Event, FlowNode, Kind, Scope, SequenceFlow, Trigger};
+use rustc_hash::FxHashSet;
 
 use super::{has_twin, is_near, is_true};
 
@@ -66,9 +67,8 @@ impl<'m> Wiring<'m> {
     /// Returns the parts that no path from a start reaches, each beginning with its first node.
     pub(crate) fn cut_off(self) -> Vec<Vec<FlowNode<'m>>> {
         let mut links = Links::of(self.0);
-        let (has_start, meant) = (self.has(Kind::StartEvent), self.meant(Kind::Incoming));
         let has_stray_throw = self.0.nodes().any(|node| links.is_stray_throw(node));
-        let mut reached = HashSet::new();
+        let mut reached = FxHashSet::default();
         let mut spread = |mut found: Vec<FlowNode<'m>>| {
             found.retain(|node| reached.insert(node.handle()));
             let mut next = 0;
@@ -80,11 +80,18 @@ impl<'m> Wiring<'m> {
             }
             found
         };
-        let starts = self.0.nodes().filter(|&node| {
+        // In most scopes the start events reach everything, and no node has to be looked at twice.
+        let first: FxHashSet<_> =
+            spread(self.0.nodes().filter(|node| node.kind() == Kind::StartEvent).collect()).into_iter().collect();
+        let left: Vec<_> = self.0.nodes().filter(|node| !first.contains(node)).collect();
+        if left.is_empty() {
+            return Vec::new();
+        }
+        let (has_start, meant) = (self.has(Kind::StartEvent), self.meant(Kind::Incoming));
+        let starts = left.iter().copied().filter(|&node| {
             is_start(node, has_start) || meant.contains(&node) || has_stray_throw && Links::catch(node).is_some()
         });
         spread(starts.collect());
-        let left: Vec<_> = self.0.nodes().collect();
         // A loop has no first node, so any of its nodes will do.
         let is_head = |node: &&FlowNode<'m>| node.kind() != Kind::BoundaryEvent && node.incoming().is_empty();
         left.iter()

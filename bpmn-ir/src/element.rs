@@ -136,7 +136,6 @@ impl<'m> Element<'m> {
     /// Returns the value of the attribute with this name and no namespace. All of BPMN's own attributes are of this
     /// sort.
     #[inline]
-    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'m str> {
         let tree = &self.model.tree;
         let mut attributes = tree.attributes_of(self.content()).iter();

@@ -8,7 +8,8 @@ use std::collections::BinaryHeap;
 use petgraph::unionfind::UnionFind;
 
 use crate::canvas::{Canvas, End, Line, Link, Role, State};
-use crate::geometry::{Rect, SLANT};
+use crate::geometry::{Rect, SLANT, segments};
+use crate::space::{SortedShapes, is_broken};
 
 /// The least length of a horizontal segment that was longer.
 const LEAST_SEGMENT: f64 = 30.0;
@@ -33,6 +34,10 @@ enum Sort {
 }
 
 impl Sort {
+    fn is_node(self) -> bool {
+        matches!(self, Self::Shape | Self::Side(Role::Expanded))
+    }
+
     /// Returns the gap that a push leaves between two parts, if they had that much.
     fn gap(self, other: Self) -> f64 {
         match (self, other) {
@@ -60,6 +65,8 @@ struct Parts {
 pub(crate) fn push(canvas: &mut Canvas, walls: &[Rect], width: f64) -> bool {
     let parts = Parts::of(canvas);
     let Some(shifts) = parts.shifts(walls, width) else { return false };
+    let old: Vec<_> = canvas.nodes.iter().map(|node| node.rect).collect();
+    let mut slanted = Vec::new();
     for (at, node) in canvas.nodes.iter_mut().enumerate().filter(|(_, node)| node.state == State::Placed) {
         let right = node.rect.right + shifts[3 * at + 1];
         node.shift(shifts[3 * at], 0.0);
@@ -68,9 +75,20 @@ pub(crate) fn push(canvas: &mut Canvas, walls: &[Rect], width: f64) -> bool {
     let mut has_moved = vec![false; canvas.links.len()];
     for (at, link) in canvas.links.iter_mut().enumerate().filter(|(_, link)| link.state == State::Placed) {
         let own = &shifts[parts.first_points[at]..=parts.first_points[at] + link.points.len()];
+        if segments(&link.points).any(|(a, b)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0) {
+            slanted.push((at, link.points.clone()));
+        }
         link.points.iter_mut().zip(own).for_each(|(point, dx)| point.x += dx);
         link.label.rect = link.label.rect.map(|label| label.moved(own[own.len() - 1], 0.0));
         has_moved[at] = own.iter().any(|&dx| dx != 0.0);
+    }
+    // A slanted line is in nothing's way, so a shape may have come to lie on it.
+    if !slanted.is_empty() {
+        let shapes = SortedShapes::of(canvas);
+        slanted.retain(|(at, before)| is_broken(canvas, *at, before, &old, &shapes));
+        for (at, _) in slanted {
+            canvas.links[at].state = State::Pending;
+        }
     }
     for link in &mut canvas.links {
         if link.ends.iter().any(|end| matches!(*end, End::Link(flow) if has_moved[flow])) {
@@ -108,7 +126,9 @@ impl Parts {
             self.all.extend([(node.rect, Sort::Shape), none, label]);
             self.rigid.push((first, first + 1));
         }
-        self.rigid.extend(node.host.and_then(|host| docked(canvas, host, node.rect)).map(|host| (first, host)));
+        if let Some(host) = node.host {
+            self.dock(canvas, first, host);
+        }
         // Lanes fill their pool, and pools that are in line stay so.
         let outer = node.lane.or(node.scope).filter(|_| node.role == Role::Lane);
         let band = outer.or_else(|| {
@@ -122,14 +142,30 @@ impl Parts {
         }
     }
 
+    /// Lets a part move with the node on whose border it is. On a frame's top or bottom, it slides between the sides.
+    fn dock(&mut self, canvas: &Canvas, part: usize, at: usize) {
+        let (node, own) = (&canvas.nodes[at], self.all[part].0);
+        let is_on = |side: &usize| !node.role.is_frame() || node.rect.sides()[*side].distance(own) <= MARGIN;
+        match (0..2).find(is_on) {
+            _ if node.state != State::Placed => {}
+            Some(side) => self.rigid.push((part, 3 * at + side)),
+            None => {
+                let [before, after] = [own.left - node.rect.left, node.rect.right - own.right];
+                let [before, after] = [before, after].map(|gap| (gap - LEAST_SEGMENT).max(0.0));
+                self.ties.extend([(3 * at, part, before), (part, 3 * at + 1, after)]);
+            }
+        }
+    }
+
     fn add_link(&mut self, canvas: &Canvas, link: &Link) {
         let (first, label) = (self.all.len(), link.label.shown().filter(|_| link.label.text.is_some()));
         self.all.extend(link.points.iter().map(|&point| (Rect::at(point), Sort::Point)));
         self.all.push(label.map_or((Rect::default(), Sort::Point), |label| (label, Sort::Label)));
         let Some(last) = link.points.len().checked_sub(1) else { return };
         for (end, at) in link.ends.into_iter().zip([0, last]) {
-            let node = end.node().and_then(|node| docked(canvas, node, Rect::at(link.points[at])));
-            self.rigid.extend(node.map(|node| (first + at, node)));
+            if let Some(node) = end.node() {
+                self.dock(canvas, first + at, node);
+            }
         }
         let segment = |at: usize| Rect::spanning(link.points[at], link.points[at + 1]);
         let distance = |at: usize| link.label.rect.map_or(0.0, |label| segment(at).distance(Rect::at(label.center())));
@@ -197,14 +233,16 @@ impl Parts {
             own_ties.for_each(|&(_, part, slack)| follow(part, slack));
             let own = members[members.partition_point(|it| it.0 < set)..].iter().take_while(|it| it.0 == set);
             for (rect, sort) in own.map(|&(_, at)| self.all[at]) {
-                for other in between(rect.left, rect.right + shift + WIDEST_GAP) {
+                for other in between(rect.left - SLANT, rect.right + shift + WIDEST_GAP) {
                     budget = budget.checked_sub(1)?;
                     let (next, next_sort) = self.all[other];
-                    if faces(rect, next, MARGIN) && next.right > rect.right {
+                    let is_shared_side =
+                        sort == Sort::Side(Role::Lane) && next_sort == sort && next.left < rect.left + SLANT;
+                    if faces(rect, next, MARGIN) && (next.right > rect.right || is_shared_side) {
                         follow(other, (next.left - rect.right - sort.gap(next_sort)).max(0.0));
-                    } else if (sort, next_sort) == (Sort::Shape, Sort::Shape) && rect.right < next.left {
+                    } else if sort.is_node() && next_sort.is_node() && rect.right < next.left {
                         // A shape in another row may be caught up with, but not passed.
-                        follow(other, next.right - rect.left - 10.0);
+                        follow(other, (next.right - rect.left - 10.0).max(0.0));
                     }
                 }
             }
@@ -215,11 +253,4 @@ impl Parts {
 
 fn faces(one: Rect, other: Rect, margin: f64) -> bool {
     one.top - margin < other.bottom && other.top < one.bottom + margin
-}
-
-/// Returns the part of a node that something on its border moves with. On a frame's top or bottom, it slides freely.
-fn docked(canvas: &Canvas, at: usize, own: Rect) -> Option<usize> {
-    let node = &canvas.nodes[at];
-    let is_on = |side: &usize| !node.role.is_frame() || node.rect.sides()[*side].distance(own) <= MARGIN;
-    (0..2).find(is_on).filter(|_| node.state == State::Placed).map(|side| 3 * at + side)
 }

@@ -128,7 +128,7 @@ impl Cut {
 }
 
 /// Whether a stretched flow now slants, or passes through a node, where it did not before.
-fn is_broken(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], shapes: &SortedShapes) -> bool {
+pub(crate) fn is_broken(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], shapes: &SortedShapes) -> bool {
     let link = &canvas.links[index];
     let slants = |(a, b): (Point, Point)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0;
     let is_end = |node: usize| link.ends.contains(&End::Node(node));
@@ -144,10 +144,10 @@ fn is_broken(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], shap
 
 /// The shapes that a flow must not cross, sorted along both axes. One cut may stretch most flows, so testing each
 /// against every shape would be too slow.
-struct SortedShapes([Axis; 2]);
+pub(crate) struct SortedShapes([Axis; 2]);
 
 impl SortedShapes {
-    fn of(canvas: &Canvas) -> Self {
+    pub fn of(canvas: &Canvas) -> Self {
         Self([Axis::of(canvas, |rect| (rect.left, rect.right)), Axis::of(canvas, |rect| (rect.top, rect.bottom))])
     }
 

@@ -122,7 +122,12 @@ fn right_files_pass_the_schemas_and_wrong_values_do_not() {
             xmllint.args(["--noout", "--schema", "both.xsd", "model.bpmn"]).current_dir(&folder).output().unwrap();
         (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
     };
-    for model in crate::compile::all_models().into_iter().chain([dialect_c()]) {
+    assert_eq!(faults(&dialect_c()), None);
+    let policy = "Scopes: Tasks: merge Participants: Individuals: Maintainer ConsensusPolicy P { Scope: merge
+        DecisionType as BooleanDecision Participant list: Maintainer Conditions: Deadline: 1 days }";
+    let mut governed = editor(dialect_c());
+    update(&mut governed, "merge", json!({"governance": policy})).unwrap();
+    for model in crate::compile::all_models().into_iter().chain([governed.into_model()]) {
         assert_eq!(faults(&model), None);
         for target in [Target::Plain, Target::Camunda8] {
             assert_eq!(faults(Compiler::new().with_target(target).compile(&model).unwrap().model()), None);

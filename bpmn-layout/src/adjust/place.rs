@@ -21,7 +21,7 @@ const OUT_OF_LINE: f64 = 170.0;
 /// The cost of making room towards the start, which people do less often.
 const ROOM_BACKWARDS: f64 = 17.0;
 /// The cost of narrowing gaps, so that a cut wins where it moves about as many shapes.
-const SQUEEZING: f64 = 20.0;
+const SQUEEZING: f64 = 16.0;
 /// The cost of pushing a drawing to negative coordinates, which some viewers cut off.
 const OFF_PAGE: f64 = 840.0;
 

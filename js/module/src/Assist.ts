@@ -9,7 +9,9 @@ import {
   type Operation,
   type Problem,
 } from 'bpmn-wasm';
+import type CommandStack from 'diagram-js/lib/command/CommandStack.js';
 import type Canvas from 'diagram-js/lib/core/Canvas.js';
+import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry.js';
 import type { default as EventBus, Event } from 'diagram-js/lib/core/EventBus.js';
 import type { Injector } from 'didi';
 import type { Mirror } from './Mirror.js';
@@ -20,6 +22,14 @@ import { capture, imported, parsed } from './scene.js';
 import { firstShowable, passedOver } from './showable.js';
 import { carried, type Versions } from './Versions.js';
 import { ensureAllowed } from './veto.js';
+
+interface ModdleArgument {
+  fromXML(
+    xml: string,
+    root: string,
+  ): Promise<{ rootElement: ModdleElement; elementsById: Record<string, ModdleElement> }>;
+  ids: { claim(id: string, element: ModdleElement): void };
+}
 
 /** This module's settings, passed to the modeler's constructor as the option `assist`. */
 export interface AssistConfig {
@@ -47,35 +57,36 @@ const PAUSE_MS = 150;
 
 /** The modeler's service `assist`. It edits the file through bpmn-wasm, and updates the canvas as one undo step. */
 export class Assist {
-  static $inject = [
-    'injector',
-    'bpmnjs',
-    'eventBus',
-    'canvas',
-    'assistVersions',
-    'assistMirror',
-    'assistNavigation',
-    'config.assist',
-  ];
+  static $inject = ['injector', 'bpmnjs', 'eventBus', 'commandStack', 'canvas', 'elementRegistry', 'moddle'];
+
+  private readonly versions: Versions;
+  private readonly mirror: Mirror;
+  private readonly navigation: Navigation;
 
   #options: OpenOptions;
   #queue: Promise<unknown> = Promise.resolve();
   #timer: ReturnType<typeof setTimeout> | undefined;
 
+  /* eslint-disable @typescript-eslint/no-unused-vars */
+  /** Subclasses pass these arguments on, so they stay as they are, and all else comes from the injector. */
   constructor(
     private readonly injector: Injector,
-    private readonly modeler: Modeler,
+    private readonly modeler: Modeler & object,
     private readonly eventBus: EventBus,
+    _commandStack: CommandStack,
     private readonly canvas: Canvas,
-    private readonly versions: Versions,
-    private readonly mirror: Mirror,
-    private readonly navigation: Navigation,
-    config: AssistConfig = {},
+    _registry: ElementRegistry,
+    _moddle: ModdleArgument,
   ) {
-    this.#options = config.options ?? {};
+    this.versions = injector.get<Versions>('assistVersions');
+    this.mirror = injector.get<Mirror>('assistMirror');
+    this.navigation = injector.get<Navigation>('assistNavigation');
+    this.#options = injector.get<AssistConfig | undefined>('config.assist')?.options ?? {};
     eventBus.on('assist.changed', () => this.#checkSoon());
     eventBus.on(['diagram.clear', 'diagram.destroy'], -1, () => clearTimeout(this.#timer));
   }
+
+  /* eslint-enable @typescript-eslint/no-unused-vars */
 
   /** Replaces the options for all later calls and checks, and checks the diagram again. It throws if they are faulty. */
   configure(options: OpenOptions): void {

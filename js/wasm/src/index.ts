@@ -51,7 +51,6 @@ export type {
   TokenStep,
   TrustScore,
   Usage,
-  VendorElement,
 } from './generated/types.js';
 export type { OpenOptions } from './options.js';
 export { Project } from './project.js';

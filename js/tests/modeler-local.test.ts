@@ -7,7 +7,7 @@ import { modelerServer, temporaryFolder } from './support.js';
 
 const MODEL = 'local:HuggingFaceTB/SmolLM2-135M-Instruct';
 /** For the download, the quantising and the reply, on a busy machine. */
-const timeout = 900_000;
+const timeout = 1_500_000;
 const skip = !process.env.BPMN_REAL_MODEL && 'downloads 270 MB from Hugging Face; set BPMN_REAL_MODEL=1';
 
 test('a real model draws a process from a description', { skip }, async (context) => {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use bpmn_ir::{Changes, Check, Extensions, Layout, Model, Policy, Problem, Severity, Transaction};
+use bpmn_ir::{Changes, Check, Extensions, Layout, Model, ModelError, Policy, Problem, Severity, Transaction};
 
 use crate::describe::describe;
 use crate::{EditError, Operation, Report};
@@ -104,6 +104,9 @@ impl Pipeline {
         }
         if let Some(layout) = &self.layout {
             layout.adjust(tx, &tx.changes())?;
+        }
+        if !tx.take_layout_requests().is_empty() {
+            return Err(ModelError::Arguments("this editor has no layout that can lay out a part anew".into()).into());
         }
         Ok(tx.changes())
     }

@@ -10,6 +10,21 @@ pub struct Point {
 }
 
 impl Point {
+    /// Returns the point at half the length of a polyline, and whether the line is more vertical than horizontal there.
+    #[doc(hidden)]
+    pub fn halfway(line: &[Self]) -> (Self, bool) {
+        let legs = || line.windows(2).map(|leg| (leg[0], leg[1].x - leg[0].x, leg[1].y - leg[0].y));
+        let mut rest = legs().map(|(_, dx, dy)| dx.hypot(dy)).sum::<f64>() / 2.0;
+        for (from, dx, dy) in legs() {
+            let length = dx.hypot(dy);
+            if 0.0 < length && rest <= length {
+                return (Self::new(from.x + dx * rest / length, from.y + dy * rest / length), dx.abs() < dy.abs());
+            }
+            rest -= length;
+        }
+        (line.first().copied().unwrap_or_default(), false)
+    }
+
     /// Creates a point from its coordinates.
     pub const fn new(x: f64, y: f64) -> Self {
         Self { x, y }

@@ -1,12 +1,13 @@
 //! Indexes elements by their id, and references by the id that they name. Transactions keep the index up to date.
 
 use std::hash::BuildHasher;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::reference::{attribute_rule, has_text_reference, looks_like_reference, trimmed, without_prefix};
+use crate::resolved::Resolved;
 use crate::syntax::{Form, Namespace, Tree};
 use crate::{Handle, Kind};
 
@@ -23,12 +24,22 @@ pub(crate) struct Index {
     namespaces: OnceLock<FxHashMap<Namespace, isize>>,
     /// Each short name depends on all the others, so any edit clears this cache.
     pub(crate) short_names: OnceLock<FxHashMap<Handle, String>>,
+    /// Any edit clears this too. It holds `None` for a model with a shared id or a dangling reference.
+    pub(crate) resolved: OnceLock<Option<Arc<Resolved>>>,
 }
 
 impl Index {
     pub(crate) fn with_id(&self, tree: &Tree, id: &str) -> &[Handle] {
-        let ids = self.ids.get_or_init(|| build(tree, buckets_for(tree), update_ids));
-        ids.get(&key(id)).map_or(&[], |bucket| bucket)
+        self.ids(tree).get(&key(id)).map_or(&[], |bucket| bucket)
+    }
+
+    /// Whether two nodes may have the same id.
+    pub(crate) fn has_shared_id(&self, tree: &Tree) -> bool {
+        self.ids(tree).values().any(|bucket| bucket.len() > 1)
+    }
+
+    fn ids(&self, tree: &Tree) -> &Buckets {
+        self.ids.get_or_init(|| build(tree, buckets_for(tree), update_ids))
     }
 
     pub(crate) fn mentions(&self, tree: &Tree, id: &str) -> &[Handle] {
@@ -57,6 +68,7 @@ impl Index {
     /// Adds one node to the index, or removes it, without its children.
     pub(crate) fn update(&mut self, tree: &Tree, handle: Handle, present: bool) {
         self.short_names.take();
+        self.resolved.take();
         if let Some(ids) = self.ids.get_mut() {
             update_ids(ids, tree, handle, present);
         }

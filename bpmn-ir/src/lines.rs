@@ -39,7 +39,7 @@ impl Lines {
 
 /// Counts the characters that start in these bytes of UTF-8.
 fn characters(bytes: &[u8]) -> u32 {
-    bytes.iter().map(|&byte| u32::from(byte & 0xC0 != 0x80)).sum()
+    if bytes.is_ascii() { bytes.len() as u32 } else { bytes.iter().map(|&byte| u32::from(byte & 0xC0 != 0x80)).sum() }
 }
 
 #[cfg(test)]

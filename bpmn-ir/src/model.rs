@@ -119,6 +119,19 @@ impl Model {
         candidates.filter(move |element| element.kind() != Kind::Foreign && element.id() == Some(id))
     }
 
+    /// Finds the `BPMNDiagram` that has this id, or that shows the process, collaboration or sub-process with it.
+    ///
+    /// # Errors
+    /// [`ModelError::Arguments`] if no diagram has or shows the id.
+    pub fn find_diagram(&self, id: &str) -> Result<Diagram<'_>, ModelError> {
+        let found = self.with_id(id).find_map(|element| {
+            // A process in a pool, and a sub-process without a diagram of its own, are shown where their frame is.
+            let frame = element.cast().and_then(Process::pool).map_or(element, |pool| pool.element());
+            element.cast().or_else(|| element.diagrams().next()).or_else(|| frame.shapes().find_map(|it| it.diagram()))
+        });
+        found.ok_or_else(|| ModelError::Arguments(format!("no diagram has or shows the id `{id}`")))
+    }
+
     /// Finds the element with this id, ignoring shapes, edges and other DI elements. Also accepts the short substitute
     /// for an id that a [`Brief`](crate::Brief) (a text summary of the diagram) prints.
     ///

@@ -1,5 +1,6 @@
 //! Which attributes and texts refer to another element, and what happens to them when that element is removed.
 
+use crate::resolved::Via;
 use crate::syntax::{Content, Form, Tree};
 use crate::{Element, Kind, Model};
 
@@ -136,18 +137,38 @@ impl<'m> Element<'m> {
     /// Iterates over the elements of a kind whose `attribute` refers to this element.
     pub(crate) fn referrers_by(self, kind: Kind, attribute: &'static str) -> impl Iterator<Item = Element<'m>> {
         let names_self = move |holder: &Element<'m>| holder.reference(attribute).is_some_and(|r| self.is_named_by(&r));
-        self.mentions().filter(move |holder| holder.kind() == kind).filter(names_self)
+        self.holders(kind, Some(attribute), names_self)
     }
 
     /// Iterates over the elements of a kind whose text refers to this element.
-    pub(crate) fn entries(self, kind: Kind) -> impl Iterator<Item = Element<'m>> {
-        self.mentions().filter(move |holder| holder.kind() == kind && holder.text_target() == Some(self))
+    #[doc(hidden)]
+    pub fn entries(self, kind: Kind) -> impl Iterator<Item = Element<'m>> {
+        self.holders(kind, None, move |holder| holder.text_target() == Some(self))
+    }
+
+    /// Takes the holders from the resolved references if there are any, and otherwise tests each mention with `names_self`.
+    fn holders(
+        self,
+        kind: Kind,
+        attribute: Option<&'static str>,
+        names_self: impl Fn(&Self) -> bool,
+    ) -> impl Iterator<Item = Self> {
+        let model = self.model();
+        let mut resolved = model.resolved().zip(Via::of(attribute)).map(|(all, via)| all.holders(self, kind, via));
+        let mut mentions = resolved.is_none().then(|| self.mentions());
+        std::iter::from_fn(move || match &mut resolved {
+            Some(holders) => holders.next().map(|holder| Element::new(model, holder)),
+            None => mentions.as_mut()?.find(|holder| holder.kind() == kind && names_self(holder)),
+        })
     }
 
     /// Returns the element that the reference in `attribute` names, if there is one.
     #[doc(hidden)]
     pub fn target_of(self, attribute: &'static str) -> Option<Element<'m>> {
-        self.reference(attribute)?.target()
+        match self.model().resolved().zip(Via::of(Some(attribute))) {
+            Some((all, via)) if !self.is_removed() => Some(Element::new(self.model(), all.target(self, via)?)),
+            _ => self.reference(attribute)?.target(),
+        }
     }
 
     pub(crate) fn text_target(self) -> Option<Element<'m>> {

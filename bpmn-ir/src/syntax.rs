@@ -338,6 +338,8 @@ pub fn position_after(before: &str) -> Position {
 
 pub(crate) fn line_starts(text: &str) -> Vec<u32> {
     let bytes = text.as_bytes();
-    let ends_line = |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-    std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at as u32 + 1)).collect()
+    let ends_line = |&at: &usize| !bytes[at..].starts_with(b"\r\n");
+    std::iter::once(0)
+        .chain(memchr::memchr2_iter(b'\n', b'\r', bytes).filter(ends_line).map(|at| at as u32 + 1))
+        .collect()
 }

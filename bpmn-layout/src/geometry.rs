@@ -151,6 +151,11 @@ pub(crate) fn segments(line: &[Point]) -> impl Iterator<Item = (Point, Point)> +
     line.windows(2).map(|pair| (pair[0], pair[1]))
 }
 
+/// Whether a segment is neither horizontal nor vertical.
+pub(crate) fn slants((a, b): (Point, Point)) -> bool {
+    (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0
+}
+
 pub(crate) fn length(a: Point, b: Point) -> f64 {
     ((a.x - b.x).powi(2) + (a.y - b.y).powi(2)).sqrt()
 }
@@ -163,19 +168,6 @@ pub(crate) fn manhattan(a: Point, b: Point) -> f64 {
 pub(crate) fn middle(line: &[Point]) -> Option<Point> {
     let (a, b) = segments(line).max_by(|p, q| length(p.0, p.1).total_cmp(&length(q.0, q.1)))?;
     Some(Rect::spanning(a, b).center())
-}
-
-/// Returns the point at half a polyline's length.
-pub(crate) fn halfway(line: &[Point]) -> Point {
-    let mut left = segments(line).map(|(a, b)| length(a, b)).sum::<f64>() / 2.0;
-    for (a, b) in segments(line) {
-        if left < length(a, b) {
-            let share = left / length(a, b);
-            return Point::new(a.x + share * (b.x - a.x), a.y + share * (b.y - a.y));
-        }
-        left -= length(a, b);
-    }
-    line.first().copied().unwrap_or_default()
 }
 
 /// A direction on the page. In the local coordinates of a heading, that heading points to the right, so code that is

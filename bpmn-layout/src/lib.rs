@@ -40,7 +40,8 @@ mod sizes;
 mod space;
 
 pub use bpmn_ir as ir;
-use bpmn_ir::{Change, Changes, Diagram, FlowNode, Handle, Layout, Model, ModelError, Transaction};
+pub use bpmn_ir::Orientation;
+use bpmn_ir::{Change, Changes, Diagram, FlowNode, Handle, Layout, LayoutRequest, Model, ModelError, Transaction};
 
 /// The automatic layout engine. [`AutoLayout::draw`] lays out a whole model, and [`AutoLayout::complete`] adds the
 /// shapes and edges that are missing.
@@ -53,16 +54,6 @@ use bpmn_ir::{Change, Changes, Diagram, FlowNode, Handle, Layout, Model, ModelEr
 pub struct AutoLayout {
     spacing: f64,
     orientation: Option<Orientation>,
-}
-
-/// The direction in which the pools and flows of a new drawing run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Orientation {
-    /// From left to right, with pools above each other.
-    Horizontal,
-    /// From top to bottom, with pools beside each other.
-    Vertical,
 }
 
 impl Default for AutoLayout {
@@ -152,7 +143,14 @@ impl AutoLayout {
 
 impl Layout for AutoLayout {
     fn adjust(&self, tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
-        if starts_afresh(tx.model(), changes) { self.draw(tx) } else { adjust::adjust(tx, changes) }
+        if starts_afresh(tx.model(), changes) { self.draw(tx) } else { adjust::adjust(tx, changes) }?;
+        tx.take_layout_requests().into_iter().try_for_each(|request| match request {
+            LayoutRequest::Selection(selection) => adjust::arrange(tx, &selection),
+            LayoutRequest::Diagram(only, orientation) => {
+                draw::draw(tx, &Self { orientation: orientation.or(self.orientation), ..*self }, only)
+            }
+            _ => Err(ModelError::Arguments("this layout does not know that request".into())),
+        })
     }
 
     fn mend(&self, tx: &mut Transaction<'_>, sources: &[&Model]) -> Result<(), ModelError> {

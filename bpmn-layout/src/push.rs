@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 use petgraph::unionfind::UnionFind;
 
 use crate::canvas::{Canvas, End, Line, Link, Role, State};
-use crate::geometry::{Rect, SLANT, segments};
+use crate::geometry::{Rect, SLANT, segments, slants};
 use crate::space::{SortedShapes, is_broken};
 
 /// The least length of a horizontal segment that was longer.
@@ -75,7 +75,7 @@ pub(crate) fn push(canvas: &mut Canvas, walls: &[Rect], width: f64) -> bool {
     let mut has_moved = vec![false; canvas.links.len()];
     for (at, link) in canvas.links.iter_mut().enumerate().filter(|(_, link)| link.state == State::Placed) {
         let own = &shifts[parts.first_points[at]..=parts.first_points[at] + link.points.len()];
-        if segments(&link.points).any(|(a, b)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0) {
+        if segments(&link.points).any(slants) {
             slanted.push((at, link.points.clone()));
         }
         link.points.iter_mut().zip(own).for_each(|(point, dx)| point.x += dx);
@@ -117,7 +117,7 @@ impl Parts {
             return self.all.extend([none; 3]);
         }
         let [left, right, ..] = node.rect.sides();
-        let label = node.label.shown().filter(|_| node.label.text.is_some()).map_or(none, |it| (it, Sort::Label));
+        let label = node.label.area().map_or(none, |it| (it, Sort::Label));
         self.rigid.push((first, first + 2));
         if node.role.is_frame() {
             self.all.extend([(left, Sort::Side(node.role)), (right, Sort::Side(node.role)), none]);
@@ -158,7 +158,7 @@ impl Parts {
     }
 
     fn add_link(&mut self, canvas: &Canvas, link: &Link) {
-        let (first, label) = (self.all.len(), link.label.shown().filter(|_| link.label.text.is_some()));
+        let (first, label) = (self.all.len(), link.label.area());
         self.all.extend(link.points.iter().map(|&point| (Rect::at(point), Sort::Point)));
         self.all.push(label.map_or((Rect::default(), Sort::Point), |label| (label, Sort::Label)));
         let Some(last) = link.points.len().checked_sub(1) else { return };

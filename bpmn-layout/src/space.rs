@@ -6,7 +6,7 @@
 use bpmn_ir::Point;
 
 use crate::canvas::{Canvas, End, Line, Link, Role, State};
-use crate::geometry::{Heading, Rect, SLANT, segments};
+use crate::geometry::{Heading, Rect, SLANT, segments, slants};
 
 /// The widest strip that a pool or lane keeps for its name.
 const WIDEST_HEADER: f64 = 45.0;
@@ -130,7 +130,6 @@ impl Cut {
 /// Whether a stretched flow now slants, or passes through a node, where it did not before.
 pub(crate) fn is_broken(canvas: &Canvas, index: usize, before: &[Point], old: &[Rect], shapes: &SortedShapes) -> bool {
     let link = &canvas.links[index];
-    let slants = |(a, b): (Point, Point)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0;
     let is_end = |node: usize| link.ends.contains(&End::Node(node));
     let newly_cuts = |node: usize, rect: Rect| {
         let depth =

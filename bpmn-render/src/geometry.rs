@@ -31,19 +31,6 @@ pub(crate) fn heading(from: Point, to: Point) -> f64 {
     (to.y - from.y).atan2(to.x - from.x).to_degrees()
 }
 
-/// Returns the point halfway along a polyline, and whether the line is more vertical than horizontal there.
-pub(crate) fn halfway(points: &[Point]) -> (Point, bool) {
-    let mut rest = points.windows(2).map(|leg| distance(leg[0], leg[1])).sum::<f64>() / 2.0;
-    for leg in points.windows(2) {
-        let length = distance(leg[0], leg[1]);
-        if rest <= length {
-            return (towards(leg[0], leg[1], rest), (leg[1].x - leg[0].x).abs() < (leg[1].y - leg[0].y).abs());
-        }
-        rest -= length;
-    }
-    (points.first().copied().unwrap_or_default(), false)
-}
-
 /// Returns the point where the line from a rectangle's centre to `to` leaves the rectangle.
 pub(crate) fn exit(bounds: Bounds, to: Point) -> Point {
     let from = bounds.center();

@@ -109,7 +109,8 @@ macro_rules! operations {
 
         impl Operation {
             /// The `function` names in JSON, such as `add_element`, of the operations that are offered as tools. Only
-            /// `sort_children` is not among them, since a language model never sees the order of the XML.
+            /// `sort_children` and `lay_out` are not among them, since a language model that reads a brief sees neither the
+            /// order of the XML nor the drawing.
             pub const NAMES: &[&str] = &[$(stringify!($listed)),*];
 
             /// Returns example arguments, as JSON text, for the operation with this name. `None` if there is no
@@ -155,6 +156,7 @@ mod delete_element;
 mod disconnect;
 mod extract_subprocess;
 mod inline_subprocess;
+mod lay_out;
 mod make_loop;
 mod make_optional;
 mod make_parallel;
@@ -207,6 +209,7 @@ operations! {
     set_vendor_element::SetVendorElement,
     repair_reference::RepairReference,
     @unlisted sort_children::SortChildren,
+    lay_out::LayOut,
 }
 
 pub use custom::CustomCall;

@@ -19,7 +19,7 @@ use crate::changes::{Step, net_effect};
 use crate::handle::Stamp;
 use crate::ids::{Style, is_xml_char, mix_text};
 use crate::syntax::{Content, MAX_TEXT, Sizes, Span};
-use crate::{Change, Changes, Element, Extensions, Handle, Kind, Model, ModelError, Revision, View};
+use crate::{Change, Changes, Element, Extensions, Handle, Kind, LayoutRequest, Model, ModelError, Revision, View};
 
 /// An edit of a [`Model`] that is in progress. Dropping it rolls everything back; [`Transaction::commit`] keeps it.
 ///
@@ -34,6 +34,7 @@ pub struct Transaction<'m> {
     /// The net effect of `steps`. Each stage after an edit asks for it, and most stages add no step.
     effect: OnceLock<Vec<Change>>,
     notes: Vec<String>,
+    layout_requests: Vec<LayoutRequest>,
     /// The sizes of the model's storage at the start.
     sizes: Sizes,
     /// The index of the first node that this transaction creates.
@@ -67,6 +68,7 @@ impl<'m> Transaction<'m> {
             steps,
             effect,
             notes,
+            layout_requests: Vec::new(),
             sizes,
             first_new,
             nodes_before,
@@ -123,6 +125,17 @@ impl<'m> Transaction<'m> {
     /// messages.
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    /// Asks for a part of the drawing to be laid out anew, once the [`Layout`](crate::Layout) has followed the edit.
+    pub fn request_layout(&mut self, request: LayoutRequest) {
+        self.layout_requests.push(request);
+    }
+
+    /// Removes and returns what was passed to [`Transaction::request_layout`]. A [`Layout`](crate::Layout) that serves the
+    /// requests calls this. An editor refuses an edit whose requests nothing has taken.
+    pub fn take_layout_requests(&mut self) -> Vec<LayoutRequest> {
+        std::mem::take(&mut self.layout_requests)
     }
 
     /// Returns the changes that the transaction has made so far, without committing them.

@@ -13,8 +13,10 @@ mod mend;
 mod moves;
 mod place;
 mod planes;
+mod pull;
 mod relabel;
 mod room;
+mod selection;
 mod survey;
 mod unplace;
 
@@ -24,6 +26,7 @@ use crate::canvas::Canvas;
 use crate::{labels, route};
 pub(crate) use complete::complete;
 pub(crate) use mend::mend;
+pub(crate) use selection::arrange;
 
 pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), ModelError> {
     if let Some(work) = survey::survey(tx, changes) {
@@ -44,6 +47,8 @@ fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelErro
         relabel::place(&old, &mut canvas);
         if !canvas.gaps.is_empty() {
             close::close_gaps(&mut canvas, &work.links);
+            route::route_pending(&mut canvas);
+            pull::pull_branches(&mut canvas, &work.links);
             route_and_label(&mut canvas);
         }
         canvas.write(tx, part.diagram)?;

@@ -36,10 +36,12 @@ fn lengthened(canvas: &Canvas, link: usize, heading: Heading, start: Rect) -> Op
     let (mut trial, size) = (canvas.clone(), heading.local_size(canvas.links[link].label.size()));
     trial.links[link].label.rect = None;
     let wall = heading.local_rect(start).grown(size.height + MARGIN).moved(size.height + MARGIN + 4.0, 0.0);
-    let has_pushed = trial.turned(heading, |trial| push(trial, &[wall], size.width + 2.0 * MARGIN));
+    if !trial.turned(heading, |trial| push(trial, &[wall], size.width + 2.0 * MARGIN)) {
+        return None;
+    }
     trial.links[link].label.is_stale = true;
     route::route_pending(&mut trial);
     labels::mark_disturbed(canvas, &mut trial);
     labels::place_stale(&mut trial);
-    (has_pushed && (canvas.is_off_page() || !trial.is_off_page())).then_some(trial)
+    (canvas.is_off_page() || !trial.is_off_page()).then_some(trial)
 }

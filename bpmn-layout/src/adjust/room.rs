@@ -15,7 +15,7 @@ use crate::space::Cut;
 const LEAST_GAP: f64 = 25.0;
 
 /// The space before and after a block for which shapes are pushed aside.
-const PUSHED_GAP: f64 = 36.0;
+const PUSHED_GAP: f64 = 30.0;
 
 /// The least space above and below a block.
 const MARGIN: f64 = 10.0;
@@ -125,7 +125,7 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
     // The header of a pool without lanes is part of its room.
     let mut start = candidate.start.max(room.left + if room.left > candidate.start { LEAST_GAP } else { 0.0 });
     start = start.min(room.right - MARGIN);
-    let mut limit = room.right;
+    let (first_start, mut limit) = (start, room.right);
     for shape in shapes {
         if shape.left > start + 1.0 {
             limit = limit.min(shape.left);
@@ -140,7 +140,9 @@ fn open_column(canvas: &mut Canvas, request: &Request<'_>, band: Rect) -> f64 {
 
     let (free, width) = (limit - start, block.extent.width());
     if free >= width + exit_label.max(LEAST_GAP) + entry_label.max(LEAST_GAP) {
-        return (start + GAP.min((free - width) / 2.0).min(free - width - exit_label).max(entry_label)).round();
+        // Where the frame has taken a part of the gap, the block still lines up with the row that the candidate follows.
+        let gap = if start == first_start { (candidate.start + GAP - start).clamp(MARGIN, GAP) } else { GAP };
+        return (start + gap.min((free - width) / 2.0).min(free - width - exit_label).max(entry_label)).round();
     }
     let gap = free.clamp(0.7 * GAP, GAP);
     if !strategy.cuts {

@@ -113,10 +113,13 @@ pub(super) fn survey(tx: &mut Transaction<'_>, changes: &Changes) -> Option<Work
             work.nodes.insert(element.handle(), Reason::Added);
         }
     }
+    // Looking for moved nodes compares whole scopes, which the commonest edit can do without.
+    let is_insertion = scopes.is_empty() && relocated.is_empty() && work.only_leads_to_added(tx.model(), &changed);
     let flows = work.links.keys().filter_map(|&link| tx.model().get(link)).filter(|l| l.kind() == Kind::SequenceFlow);
     scopes.extend(flows.filter_map(Element::parent).map(Element::handle));
-    for node in moves::reordered(tx, &scopes, &relocated) {
-        work.nodes.insert(node, Reason::Reordered);
+    if !is_insertion {
+        let moved = moves::reordered(tx, &scopes, &relocated);
+        work.nodes.extend(moved.into_iter().map(|node| (node, Reason::Reordered)));
     }
     work.keeps_gaps = !drawn_by_batch.is_empty();
     // Restacking comes first, and would leave the old places out of date.
@@ -182,6 +185,16 @@ impl Work {
             Change::Removed(_) if band.kind() == Kind::Lane => self.stacks.entry(holder).or_default().has_lost = true,
             _ => {}
         }
+    }
+
+    /// Whether at most one of the `changed` elements is an old link with other ends, and that now ends at an added node.
+    fn only_leads_to_added(&self, model: &Model, changed: &BTreeSet<Handle>) -> bool {
+        let mut redirected = changed.iter().filter_map(|link| Some((model.get(*link)?, *self.links.get(link)?)));
+        let is_added = |node: Element<'_>| self.nodes.get(&node.handle()) == Some(&Reason::Added);
+        let leads_to_added = |(link, is_new): (Element<'_>, [bool; 2])| {
+            is_new == [false, true] && link.ends().is_some_and(|(_, target)| is_added(target))
+        };
+        redirected.next().is_none_or(leads_to_added) && redirected.next().is_none()
     }
 
     fn compare(&mut self, model: &Model, handle: Handle, old: &Position, new: &Position) {

@@ -106,7 +106,7 @@ impl Canvas {
     /// Returns the area of each label that has text and a settled position.
     pub fn labels(&self) -> impl Iterator<Item = Rect> {
         let all = self.placed().map(|(_, node)| node.label).chain(self.routed().map(|(_, link)| link.label));
-        all.filter(|label| !label.is_stale && label.text.is_some()).filter_map(Label::shown)
+        all.filter(|label| !label.is_stale).filter_map(Label::area)
     }
 
     /// Returns the area that a node must stay in: what its lane shares with its pool or sub-process.

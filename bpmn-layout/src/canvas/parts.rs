@@ -184,6 +184,11 @@ impl Label {
         Some(Rect::around(Point::new(rect.center().x, rect.top + size.height / 2.0), size))
     }
 
+    /// Returns what the text covers, if there is text and it has a position.
+    pub fn area(self) -> Option<Rect> {
+        self.shown().filter(|_| self.text.is_some())
+    }
+
     /// Follows a change of the text: bounds that are too small for it grow, and the label may need another position.
     pub fn refit(&mut self) {
         let fits = |rect: &Rect| self.size().width <= rect.width() && self.size().height <= rect.height() + 1.0;

@@ -1,6 +1,6 @@
 //! Copies a diagram out of the model.
 
-use bpmn_ir::{Diagram, Element, Handle, Kind, Process, Shape};
+use bpmn_ir::{Bounds, Diagram, Element, Handle, Kind, Process, Shape};
 use rustc_hash::FxHashMap;
 
 use super::{Canvas, End, Line, Link, Node, Role, State, host_of, lane_of};
@@ -25,7 +25,7 @@ impl Canvas {
             if let Some(subject) = edge.subject() {
                 let points = Some(edge.waypoints()).filter(|line| line.len() > 1 && line.iter().all(|&p| is_sane(p)));
                 let link = reader.add_link(subject);
-                link.label.rect = edge.label_bounds().and_then(Rect::of);
+                link.label.rect = edge.label_bounds().and_then(label_rect);
                 (link.edge, link.points, link.state) = (Some(edge.handle()), points.unwrap_or_default(), State::Placed);
             }
         }
@@ -54,15 +54,16 @@ struct Reader<'m> {
 
 impl<'m> Reader<'m> {
     fn add_node(&mut self, element: Element<'m>, shape: Option<Shape<'m>>, rect: Option<Rect>) {
+        let can_expand = element.kind().is_scope() || element.kind() == Kind::CallActivity;
         let role = match Role::of(element.kind()) {
-            Role::Activity if element.kind().is_scope() && shape.is_some_and(Shape::is_expanded) => Role::Expanded,
+            Role::Activity if can_expand && shape.is_some_and(Shape::is_expanded) => Role::Expanded,
             Role::Pool if shape.is_some_and(|shape| band_owner(shape).is_some()) => Role::Activity,
             role => role,
         };
         self.ends.entry(element.handle()).or_insert(End::Node(self.nodes.len()));
         self.node_sources.push((element, shape));
         let mut node = Node { shape: shape.map(|shape| shape.handle()), ..Node::new(element, role) };
-        node.label.rect = shape.and_then(Shape::label_bounds).and_then(Rect::of);
+        node.label.rect = shape.and_then(Shape::label_bounds).and_then(label_rect);
         self.nodes.push(rect.map_or(node, |rect| Node { rect, state: State::Placed, ..node }));
     }
 
@@ -84,7 +85,8 @@ impl<'m> Reader<'m> {
             let (element, shape) = self.node_sources[index];
             let scope = element.scope().and_then(|scope| {
                 let pool = || scope.cast::<Process<'_>>()?.pool().map(|pool| pool.element());
-                *frames.entry(scope.handle()).or_insert_with(|| self.end(pool().unwrap_or(scope)).node())
+                let frame = || self.end(pool().unwrap_or(scope)).node().or_else(|| self.expanded_caller(scope));
+                *frames.entry(scope.handle()).or_insert_with(frame)
             });
             let mut lanes = std::iter::successors(lane_of(element), |lane| lane.outer_lane());
             let lane = lanes.find_map(|lane| self.end(lane.element()).node());
@@ -103,11 +105,25 @@ impl<'m> Reader<'m> {
         }
     }
 
+    /// Returns the call activity that shows a process inside itself. Calls from called processes do not count, so that
+    /// no two frames can hold each other.
+    fn expanded_caller(&self, process: Element<'m>) -> Option<usize> {
+        let callers = process.referrers().map(|call| call.holder()).filter(|it| it.kind() == Kind::CallActivity);
+        let is_outermost = |caller: &Element<'m>| {
+            let own = caller.ancestors().find(|outer| outer.kind() == Kind::Process);
+            own.is_some_and(|own| own.referrers().all(|it| it.attribute() != Some("calledElement")))
+        };
+        let mut nodes = callers.filter(is_outermost).filter_map(|caller| self.end(caller).node());
+        nodes.find(|&node| self.nodes[node].role == Role::Expanded)
+    }
+
     fn join_links(&mut self) {
         for index in 0..self.links.len() {
-            if let Some((source, target)) = self.link_sources[index].ends() {
-                self.links[index].ends = [self.end(source), self.end(target)];
-            }
+            let link = self.link_sources[index];
+            // A flow with one end missing must still stay docked at the other.
+            let alone = || ["sourceRef", "targetRef"].map(|end| link.target_of(end));
+            let ends = link.ends().map_or_else(alone, |(source, target)| [Some(source), Some(target)]);
+            self.links[index].ends = ends.map(|end| end.map_or(End::Loose, |end| self.end(end)));
         }
     }
 
@@ -138,6 +154,11 @@ impl<'m> Reader<'m> {
             };
         }
     }
+}
+
+/// Some tools write a label without a position as one at the origin.
+fn label_rect(bounds: Bounds) -> Option<Rect> {
+    Rect::of(bounds).filter(|_| (bounds.x, bounds.y) != (0.0, 0.0))
 }
 
 /// Returns the choreography activity of which a shape is a participant band.

@@ -58,3 +58,20 @@ pub(super) fn enclose(model: &Model, canvas: &mut Canvas, groups: &Groups) {
         canvas.nodes[*group].label = Label { rect: title.map(place), text: title, is_stale: false };
     }
 }
+
+/// Returns each group with each node that it overlaps, although that is none of its members or of their parts and frames.
+pub(super) fn strangers(canvas: &Canvas, groups: &Groups) -> Vec<(usize, usize)> {
+    let mut found = Vec::new();
+    for (group, members) in groups {
+        let is_member = |node: usize| members.binary_search(&node).is_ok();
+        let is_stranger = |&(at, node): &(usize, &Node)| {
+            node.kind.is_flow_node()
+                && node.host.is_none()
+                && node.rect.overlaps(canvas.nodes[*group].rect)
+                && !canvas.scopes(at).chain([at]).any(is_member)
+                && !members.iter().any(|&member| canvas.is_in(member, at))
+        };
+        found.extend(canvas.placed().filter(is_stranger).map(|(at, _)| (*group, at)));
+    }
+    found
+}

@@ -1,16 +1,18 @@
 //! Makes a new drawing: a canvas for each diagram, on which shapes are placed, links routed and labels placed.
 
+mod attempts;
 mod groups;
+mod leaves;
 mod measure;
 mod place;
 mod subjects;
 mod survey;
 mod write;
 
-use bpmn_ir::{Decoration, Handle, Model, ModelError, Transaction};
+use bpmn_ir::{Decoration, Handle, Model, ModelError, Point, Transaction};
 
 use crate::canvas::Canvas;
-use crate::geometry::{Heading, Rect, Size, halfway};
+use crate::geometry::{Heading, Rect, Size};
 use crate::index::{Index, Obstacle};
 use crate::sizes::MARGIN;
 use crate::{AutoLayout, Orientation, labels, route};
@@ -31,11 +33,21 @@ pub(crate) fn draw(tx: &mut Transaction<'_>, layout: &AutoLayout, only: Option<H
         // A vertical drawing is a horizontal one with its axes swapped. Only texts do not turn.
         let measures = canvas.turned(heading, |canvas| {
             let measures = measure::measure(tx, canvas, &groups, heading);
-            place::place(canvas, &measures, layout.spacing);
-            canvas.turned(heading, |canvas| groups::enclose(tx.model(), canvas, &groups));
+            *canvas = attempts::best(canvas, |mut canvas, nudges| {
+                place::place(&mut canvas, &measures, layout.spacing, nudges);
+                canvas.turned(heading, |canvas| groups::enclose(tx.model(), canvas, &groups));
+                let strangers = groups::strangers(&canvas, &groups).into_iter();
+                let strangers = strangers.map(|(_, node)| canvas.nodes[node].rect.center()).collect();
+                attempts::Attempt { route_cost: route::route_all(&mut canvas), strangers, canvas }
+            });
+            leaves::bring_near(canvas, &groups);
             route::route_all(canvas);
             measures
         });
+        for (group, node) in groups::strangers(&canvas, &groups) {
+            let [group, node] = [group, node].map(|at| tx.element(canvas.nodes[at].element));
+            tx.note(format!("{} has come to lie in {}, between the nodes that it held", node?, group?));
+        }
         canvas.nodes.iter_mut().for_each(|node| node.heading = heading);
         let index = index_with_decorations(tx.model(), &canvas, &measures);
         labels::place_avoiding(&mut canvas, index);
@@ -53,7 +65,7 @@ fn index_with_decorations(model: &Model, canvas: &Canvas, measures: &Measures) -
     }
     for (link, decorations) in canvas.links.iter().zip(&measures.link_decorations) {
         if model.get(link.element).is_some_and(|flow| flow.attribute("messageRef").is_some()) {
-            index.add(Rect::around(halfway(&link.points), ENVELOPE), Obstacle::Label);
+            index.add(Rect::around(Point::halfway(&link.points).0, ENVELOPE), Obstacle::Label);
         }
         let clashes = |place| Rect::of(place).map_or(0, |rect| labels::clashes(canvas, &index, rect));
         let places = Decoration::on_line(decorations, &link.points, clashes);

@@ -155,7 +155,7 @@ fn choose(
         best = std::cmp::min_by_key(best, (cost(rect) + far, Some(rect)), |option| option.0);
     }
     let label = Label { rect: best.1, is_stale: false, ..label };
-    if let (Some(rect), Some(_)) = (label.shown(), label.text) {
+    if let Some(rect) = label.area() {
         index.add(rect, Obstacle::Label);
     }
     label

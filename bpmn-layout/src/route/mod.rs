@@ -66,9 +66,9 @@ struct Job<'a> {
     budget: usize,
 }
 
-/// Routes all links of a new drawing.
-pub(crate) fn route_all(canvas: &mut Canvas) {
-    route(canvas, &NEW_DRAWING);
+/// Routes the pending links of a new drawing, and returns the total cost.
+pub(crate) fn route_all(canvas: &mut Canvas) -> f64 {
+    route(canvas, &NEW_DRAWING)
 }
 
 /// Routes every pending link whose ends are placed. Returns the total cost, by which arrangements can be compared.

@@ -24,23 +24,37 @@ fn the_successor_takes_the_place_of_a_deleted_node_in_any_direction() {
 }
 
 #[test]
-fn a_shape_in_the_strip_keeps_the_gap_open() {
-    let old = edit(row(), |tx| {
-        let note = tx.add_with_id(handle(tx, "p"), bpmn_ir::Kind::TextAnnotation, "note")?;
-        tx.add_shape(diagram(tx), note, Bounds::new(400.0, 200.0, 100.0, 30.0)).map(drop)
-    });
+fn with_a_shape_in_the_strip_only_the_rest_of_the_branch_slides_back() {
+    let old = with_note_under_b();
+    let model = delete(old.clone(), "b");
+    assert_sound(&model);
+    assert_same(&model, &old, &["a", "note", "pool", "upper", "other"]);
+    assert_eq!((bounds(&model, "c"), bounds(&model, "end").x), (bounds(&old, "b"), 480.0));
+    assert_eq!(waypoints(&model, "from_a"), [(280.0, 80.0), (330.0, 80.0)]);
+}
+
+#[test]
+fn a_branch_that_is_tied_to_another_pool_stays() {
+    let old = apply(with_note_under_b(), "connect", json!({"source_id": "c", "target_id": "other"}));
     let model = delete(old.clone(), "b");
     assert_same(&model, &old, &["a", "c", "end", "note", "pool", "upper", "other"]);
     assert_eq!(waypoints(&model, "from_a"), [(280.0, 80.0), (480.0, 80.0)]);
 }
 
+fn with_note_under_b() -> Model {
+    edit(row(), |tx| {
+        let note = tx.add_with_id(handle(tx, "p"), bpmn_ir::Kind::TextAnnotation, "note")?;
+        tx.add_shape(diagram(tx), note, Bounds::new(400.0, 200.0, 100.0, 30.0)).map(drop)
+    })
+}
+
 #[test]
-fn a_label_in_the_strip_keeps_the_gap_open() {
+fn a_label_in_the_strip_keeps_the_pool_as_long_as_it_was() {
     let old = edit(row(), |tx| {
         tx.set_label(handle(tx, "from_c"), "far off")?;
         tx.set_label_bounds(drawn(tx, "from_c"), Some(Bounds::new(360.0, 130.0, 40.0, 14.0)))
     });
-    assert_same(&delete(old.clone(), "b"), &old, &["c", "end", "pool"]);
+    assert_same(&delete(old.clone(), "b"), &old, &["a", "pool", "other"]);
 }
 
 #[test]

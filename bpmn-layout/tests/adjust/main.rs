@@ -8,5 +8,6 @@ mod completing;
 mod nesting;
 mod readable;
 mod restructuring;
+mod selections;
 mod sketch;
 mod unusual;

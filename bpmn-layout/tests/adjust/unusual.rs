@@ -93,3 +93,39 @@ fn the_same_edit_gives_the_same_bytes() {
     let [first, second] = [row(), row()].map(|model| bpmn_xml::write(&add_after(model, "a", nested_block())));
     assert_eq!(first, second);
 }
+
+#[test]
+fn a_flow_whose_source_is_missing_stays_docked_at_its_target() {
+    let xml = bpmn_xml::write_string(&row()).replace(r#"sourceRef="c""#, r#"sourceRef="gone""#);
+    let model = add_after(bpmn_xml::read_str(&xml).unwrap(), "b", task("new"));
+    assert!(bounds(&model, "end").x > bounds(&row(), "end").x);
+    assert_eq!(waypoints(&model, "from_c").last(), Some(&(bounds(&model, "end").x, 80.0)));
+}
+
+#[test]
+fn a_label_at_the_origin_has_no_position_and_does_not_move() {
+    let unplaced = Some(Bounds::new(0.0, 0.0, 36.0, 36.0));
+    let old = edit(row(), |tx| {
+        tx.set_label(handle(tx, "end"), "Done")?;
+        tx.set_label_bounds(drawn(tx, "end"), unplaced)
+    });
+    let model = add_after(old.clone(), "c", task("new"));
+    assert!(bounds(&model, "end").x > bounds(&old, "end").x);
+    let label = model.find("end").unwrap().shapes().next().unwrap().label_bounds();
+    assert!(label == unplaced || label.is_some_and(|label| label.x > bounds(&model, "new").x), "{label:?}");
+}
+
+#[test]
+fn an_expanded_call_activity_grows_with_the_process_that_it_shows() {
+    let xml = bpmn_xml::write_string(&row());
+    let shape = |id: &str, [x, y, width, height]: [u32; 4]| {
+        format!(
+            r#"<d:BPMNShape bpmnElement="{id}" isExpanded="true"><dc:Bounds x="{x}" y="{y}" width="{width}" height="{height}"/></d:BPMNShape>"#
+        )
+    };
+    let called = r#"<callActivity id="call" calledElement="q"/></process><process id="q"><task id="x"/></process>"#;
+    let shapes = shape("call", [180, 170, 160, 120]) + &shape("x", [210, 190, 100, 80]) + "</d:BPMNPlane>";
+    let old = bpmn_xml::read_str(&xml.replace("</process>", called).replace("</d:BPMNPlane>", &shapes)).unwrap();
+    let model = add_after(old, "x", task("y"));
+    assert!(["x", "y"].iter().all(|id| holds(bounds(&model, "call"), bounds(&model, id))));
+}

@@ -1,6 +1,7 @@
 //! New drawings.
 
 mod again;
+mod blemishes;
 mod cases;
 mod models;
 #[allow(dead_code, reason = "most of it serves the tests of adjusting")]

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use bpmn_ir::{DataReference, Element, Group, Kind, Point};
 
-use crate::geometry::halfway;
 use crate::pen::{Pen, Text};
 use crate::scene::{Item, Place, target};
 
@@ -37,7 +36,7 @@ pub(super) fn beside(pen: &mut Pen, item: &Item<'_>) {
             Point::new(bounds.center().x, if is_group { bounds.y } else { bounds.bottom() } + 5.0)
         }
         (None, Place::Line(points)) => {
-            let ((middle, is_vertical), gap) = (halfway(points), if item.has_envelope { 13.0 } else { 4.0 });
+            let ((middle, is_vertical), gap) = (Point::halfway(points), if item.has_envelope { 13.0 } else { 4.0 });
             if is_vertical {
                 Point::new(middle.x + gap + text.width() / 2.0, middle.y - text.height() / 2.0)
             } else {

@@ -3,7 +3,7 @@
 use bpmn_ir::{Kind, Point, SequenceFlow};
 
 use super::glyphs;
-use crate::geometry::{centered, distance, halfway, heading, towards};
+use crate::geometry::{centered, distance, heading, towards};
 use crate::pen::{Pair, Pen, Style};
 use crate::scene::Item;
 
@@ -33,7 +33,7 @@ pub(super) fn line(pen: &mut Pen, item: &Item<'_>, points: &[Point]) {
             if item.has_envelope {
                 let is_reply = item.drawn.attribute("messageVisibleKind") == Some("non_initiating");
                 let (glyph, at) =
-                    (if is_reply { glyphs::SHADED_ENVELOPE } else { glyphs::ENVELOPE }, halfway(points).0);
+                    (if is_reply { glyphs::SHADED_ENVELOPE } else { glyphs::ENVELOPE }, Point::halfway(points).0);
                 pen.glyph("message", glyph, at, 1.1, 0.0);
                 pen.cover(centered(at, 20.0, 15.0));
             }

@@ -12,8 +12,9 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
 }
 
 fn check(element: Element<'_>, findings: &mut Findings) {
-    if let Some(first) =
-        element.id().and_then(|id| element.model().with_id(id).next()).filter(|first| *first != element)
+    if !element.model().is_resolved()
+        && let Some(first) = element.id().and_then(|id| element.model().with_id(id).next())
+        && first != element
     {
         let cause = format!("{} has the same id as {}", element.located(), first.located());
         findings.report(element, &[], cause, "give one of them another id");

@@ -10,10 +10,8 @@ pub(super) const RULE: Rule = Rule::forbidden("lane-member", check, near);
 
 fn check(element: Element<'_>, findings: &mut Findings) {
     let Some(node) = element.cast::<FlowNode<'_>>().filter(|_| !has_twin(element)) else { return };
-    let entries =
-        node.referrers().map(|reference| reference.holder()).filter(|entry| entry.kind() == Kind::FlowNodeRef);
     let mut firsts = HashMap::new();
-    for lane in entries.filter_map(Element::parent) {
+    for lane in node.entries(Kind::FlowNodeRef).filter_map(Element::parent) {
         let first = *firsts.entry(lane.parent()).or_insert(lane);
         if !lane.ancestors().any(|outer| Some(outer) == node.process().map(Element::from)) {
             let cause = format!("{node} is listed by {lane}, which belongs to another process");

@@ -113,6 +113,7 @@ impl Rules {
 
 impl Check for Rules {
     fn check(&self, model: &Model) -> Vec<Problem> {
+        model.resolve_references();
         let all: Vec<_> = model.root().descendants().filter(|element| element.kind() != Kind::Foreign).collect();
         let is_subject = |element: &Element<'_>| {
             (!element.kind().is_drawing() || element.kind() == Kind::Plane) && !is_in_choreography(*element)

@@ -27,6 +27,9 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
 fn check(element: Element<'_>, findings: &mut Findings) {
     let model = element.model();
     let mut culprits = Vec::from_iter(blank_ends(element).next().map(|_| element));
+    if model.is_resolved() && culprits.is_empty() {
+        return;
+    }
     for id in element.references().filter(is_stale).map(|reference| reference.text()) {
         if model.with_id(id).next().is_some() {
             culprits.push(element);

@@ -8,7 +8,7 @@ use super::{Error, ErrorKind, Options};
 use crate::edit::{Choices, Editor, Merge, Outcome};
 use crate::engines::Engine;
 use crate::ir::outline::Outline;
-use crate::ir::{Brief, Extensions, Model, Problem, Shape};
+use crate::ir::{Brief, Extensions, Model, Problem};
 use crate::layout::AutoLayout;
 
 /// A BPMN diagram that is open for editing, exporting and drawing. It holds an [`Editor`] with the undo history, and
@@ -128,13 +128,7 @@ impl Document {
     /// # Errors
     /// If no diagram has or shows the id, and otherwise as for [`Editor::edit`].
     pub fn lay_out_diagram(&mut self, id: &str) -> Result<Outcome, Error> {
-        let found = self.model().with_id(id).find_map(|element| {
-            // The contents of a sub-process without a diagram of its own are on that of its shape.
-            element.cast().or_else(|| element.diagrams().next()).or_else(|| element.shapes().find_map(Shape::diagram))
-        });
-        let absent = || Error::new(ErrorKind::Refused, format_args!("no diagram has or shows the id `{id}`"));
-        let diagram = found.ok_or_else(absent)?.handle();
-        Ok(self.editor.edit(|tx| AutoLayout::new().draw_diagram(tx, diagram))?)
+        Ok(self.editor.edit(|tx| AutoLayout::new().draw_diagram(tx, tx.model().find_diagram(id)?.handle()))?)
     }
 
     /// Merges this diagram, "ours", with `theirs`, both of which were made from `base`. This diagram stays as it is.

@@ -25,6 +25,11 @@ const EDITING: &str = r#"The commonest operations (? marks an optional argument)
 An element is {"type": "userTask", "label", "id"?, "lane_id"?}. A gateway has "branches": [{"condition"?: label, "expression"?, "path": [elements], "next"?: ID}]. Engine settings go under "engine", such as {"job_type": "charge", "inputs": {"NAME": "=expression"}}; those left out stay.
 Call `reference` for all other operations, and for every field and setting."#;
 
+/// It is no tool of the assistant, which sees no drawing. An agent can look at pictures.
+const LAY_OUT: &str = "lay_out";
+
+const LAYING_OUT: &str = r#"lay_out {"element_ids"?: nodes, flows, lanes or pools, "diagram_id"?, "orientation"?: horizontal|vertical}: draws a selection or one diagram anew, or without arguments the whole file."#;
+
 const QUERY: &str = r#"{"type"?, "label"?, "lane"?, "setting"?: "KEY=VALUE", "symbol"?: {"kind": process|message|signal|error_code|job_type|variable|decision|form, "name"}}"#;
 
 const CHANGE: &str = r#"One of {"rename": {"kind": process|message|signal|error_code|job_type, "from", "to"}}, {"apply": {"query", "operations": a batch with "$id" for each element found}}, {"extract": {"file", "first_id", "last_id"?, "process_id", "label"?}} into a called process, {"inline": {"file", "element_id"}}"#;
@@ -37,7 +42,11 @@ pub(super) fn reference(topic: Option<&str>) -> String {
     let options = options();
     let shown = options.extensions().shown();
     match topic {
-        None => bpmn::assistant::vocabulary(&shown) + "An element may also have \"engine\": ask for that topic.\n",
+        None => {
+            let operations = bpmn::assistant::vocabulary(&shown);
+            format!("{operations}{LAYING_OUT}\nAn element may also have \"engine\": ask for that topic.\n")
+        }
+        Some(LAY_OUT) => format!("{LAYING_OUT}\nExample: {}", Operation::example(LAY_OUT).unwrap_or_default()),
         Some("engine") => Engines::new().schema().to_string(),
         Some("elements") => Outline::schema(&shown).to_string(),
         Some(name) => {
@@ -55,10 +64,11 @@ pub(super) fn reference(topic: Option<&str>) -> String {
 pub(super) fn tools() -> Vec<Tool> {
     let path = || ("path", json!({"type": "string", "description": "The file, from the first folder."}));
     let ids = |about: &str| json!({"type": "array", "items": {"type": "string"}, "description": about});
+    let functions = [Operation::NAMES, &[LAY_OUT]].concat();
     let operation = json!({
         "type": "object",
         "properties": {
-            "function": {"type": "string", "enum": Operation::NAMES},
+            "function": {"type": "string", "enum": functions},
             "arguments": open_object::schema("The function's arguments, by name."),
         },
         "required": ["function", "arguments"],
@@ -78,7 +88,7 @@ pub(super) fn tools() -> Vec<Tool> {
     );
     let engines: Vec<_> = Engine::CHECKED.iter().map(|engine| engine.name()).collect();
     let engine = |about: &str| ("engine", json!({"type": "string", "enum": engines, "description": about}));
-    let topics = [&["elements", "engine"][..], Operation::NAMES].concat();
+    let topics = [&["elements", "engine"][..], &functions].concat();
     let (reads, writes) = (ToolAnnotations::new().read_only(true), ToolAnnotations::new().read_only(false));
     let around = ("around", ids("Show only the neighbourhood of these elements."));
     vec![

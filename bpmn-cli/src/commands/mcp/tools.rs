@@ -9,7 +9,7 @@ use bpmn::engines::Engine;
 use bpmn::ir::outline::Outline;
 use bpmn::ir::{Problem, json};
 use bpmn::llm::Image;
-use bpmn::render::Picture;
+use bpmn::render::{Fonts, Picture};
 use rmcp::model::{ContentBlock, Tool};
 use serde::Deserialize;
 use serde_json::Value;
@@ -155,7 +155,8 @@ fn problems(problems: &[Problem]) -> String {
 }
 
 pub(super) fn image(picture: &Picture) -> Result<ContentBlock, Failure> {
-    let png = picture.png((PICTURE / picture.size().0.max(picture.size().1)).min(2.0)).map_err(Failure::input)?;
+    let scale = (PICTURE / picture.size().0.max(picture.size().1)).min(2.0);
+    let png = Fonts::of(Vec::new()).and_then(|fonts| picture.png_with(scale, &fonts)).map_err(Failure::input)?;
     Ok(ContentBlock::image(Image::new("image/png", png.bytes()).to_base64(), "image/png"))
 }
 

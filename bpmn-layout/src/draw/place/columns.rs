@@ -27,6 +27,10 @@ pub(super) fn half_width(vertex: &Vertex) -> f64 {
 /// Returns the least distance between the centres of an edge's ends.
 fn distance(graph: &Graph, edge: Edge, spacing: f64) -> f64 {
     let (from, to) = (&graph.vertices[edge.from], &graph.vertices[edge.to]);
+    // A lone compensation handler stands right under its event, where it is in the way of no other branch.
+    if let Some(offset) = edge.boundary_offset.filter(|_| edge.is_association && graph.handlers(edge.from) == 1) {
+        return offset;
+    }
     // The branches of one split start in line.
     let siblings =
         from.outgoing.iter().take(8).map(|&other| graph.edges[other]).filter(|other| other.boundary_offset.is_none());

@@ -51,6 +51,7 @@ pub(super) struct Edge {
     pub to: usize,
     /// If the edge starts at a boundary event, how far that lies right of the centre of `from`.
     pub boundary_offset: Option<f64>,
+    pub is_association: bool,
     pub label: Size,
 }
 
@@ -105,7 +106,8 @@ pub(super) fn build(canvas: &Canvas, measures: &Measures, cluster: &Cluster) -> 
                 graph.vertices[from].outgoing.push(graph.edges.len());
                 graph.vertices[to].incoming.push(graph.edges.len());
                 let boundary_offset = canvas.nodes[source].host.map(|_| offset);
-                graph.edges.push(Edge { link: index, from, to, boundary_offset, label: link.label.size() });
+                let (is_association, label) = (link.line == Line::Association, link.label.size());
+                graph.edges.push(Edge { link: index, from, to, boundary_offset, is_association, label });
             }
             _ => {}
         }
@@ -154,6 +156,11 @@ impl Graph {
     pub fn message_ends(&self, vertex: usize) -> impl Iterator<Item = (MessageEnd, MessageEnd)> {
         let ends = self.vertices[vertex].messages.iter().map(|&message| self.messages[message]);
         ends.map(move |[a, b]| if a.vertex == Some(vertex) { (a, b) } else { (b, a) })
+    }
+
+    /// Counts the edges that leave a vertex's boundary events.
+    pub fn handlers(&self, vertex: usize) -> usize {
+        self.vertices[vertex].outgoing.iter().filter(|&&edge| self.edges[edge].boundary_offset.is_some()).count()
     }
 
     /// Returns the predecessors and successors of a vertex.

@@ -8,6 +8,7 @@ mod cycles;
 mod frames;
 mod graph;
 mod heights;
+mod nudges;
 mod occupancy;
 mod pools;
 mod rows;
@@ -16,6 +17,7 @@ use super::measure::Measures;
 use crate::canvas::{Canvas, Role};
 use crate::geometry::Rect;
 use crate::sizes::MARGIN;
+pub(super) use nudges::Nudges;
 
 /// The nodes that are laid out together: the contents of one expanded sub-process, or of all pools.
 #[derive(Clone, Default)]
@@ -27,7 +29,7 @@ struct Cluster {
     links: Vec<usize>,
 }
 
-pub(super) fn place(canvas: &mut Canvas, measures: &Measures, spacing: f64) {
+pub(super) fn place(canvas: &mut Canvas, measures: &Measures, spacing: f64, nudges: &Nudges) {
     let clusters = clusters(canvas);
     for (node, size) in canvas.nodes.iter_mut().zip(&measures.sizes) {
         node.rect = Rect { right: size.width, bottom: size.height, ..Rect::default() };
@@ -36,7 +38,7 @@ pub(super) fn place(canvas: &mut Canvas, measures: &Measures, spacing: f64) {
         let graph = graph::build(canvas, measures, cluster);
         let order = cycles::break_cycles(&graph);
         let centers = columns::assign(&graph, &order, spacing);
-        let reservations = rows::assign(&graph, &order, centers, spacing);
+        let reservations = rows::assign(&graph, &order, centers, spacing, nudges);
         let heights = heights::stack(&graph, reservations);
         frames::wrap(canvas, measures, cluster, &graph, &heights, spacing);
     }

@@ -6,6 +6,7 @@ use super::artifacts;
 use super::columns::half_width;
 use super::cycles::Order;
 use super::graph::{Edge, Graph, Vertex};
+use super::nudges::Nudges;
 use super::occupancy::{Occupancy, PITCH, Row, Span};
 use crate::canvas::Role;
 
@@ -39,6 +40,7 @@ pub(super) enum RowItem {
 pub(super) struct RowBuilder<'a> {
     pub graph: &'a Graph,
     order: &'a Order,
+    nudges: &'a Nudges,
     pub x: Vec<f64>,
     pub rows: Vec<Option<Row>>,
     pub occupancy: Occupancy,
@@ -53,10 +55,11 @@ pub(super) struct RowBuilder<'a> {
 }
 
 /// `x` is the centre of each vertex. Returns everything that takes room in a row.
-pub(super) fn assign(graph: &Graph, order: &Order, x: Vec<f64>, spacing: f64) -> Vec<Reservation> {
+pub(super) fn assign(graph: &Graph, order: &Order, x: Vec<f64>, spacing: f64, nudges: &Nudges) -> Vec<Reservation> {
     let mut builder = RowBuilder {
         graph,
         order,
+        nudges,
         x,
         rows: vec![None; graph.vertices.len()],
         occupancy: Occupancy::default(),
@@ -93,7 +96,8 @@ impl RowBuilder<'_> {
     /// Ranks the outgoing edges of a vertex. The highest stays in its band and leads the longest way to an end.
     fn rank(&self, edge: usize) -> impl Ord + use<> {
         let Edge { from, to, .. } = self.graph.edges[edge];
-        (self.graph.vertices[from].band == self.graph.vertices[to].band, self.lengths[to], Reverse(edge))
+        let (from, to, length) = (&self.graph.vertices[from], &self.graph.vertices[to], self.lengths[to]);
+        (from.band == to.band, length, self.nudges.of(from.node, edge as i32) as u32, Reverse(edge))
     }
 
     fn main_edge(&self, vertex: &Vertex) -> Option<usize> {
@@ -159,7 +163,14 @@ impl RowBuilder<'_> {
         let origin = entry.and_then(|edge| self.rows[graph.edges[edge].from]).filter(|row| row.0 == band);
         let is_handler = entry.is_some_and(|edge| graph.edges[edge].boundary_offset.is_some());
         let stays_below = is_handler && origin.is_some() || verticals.is_empty();
-        let row = self.best_row(band, origin.map_or(0, |row| row.1), stays_below, span, &verticals);
+        // Handlers hang below their hosts, so those of a branch above would have to cross the row that it left.
+        let has_handlers = chain.iter().any(|&vertex| graph.handlers(vertex) > 0);
+        let above = match (stays_below, has_handlers) {
+            (true, _) => 100.0,
+            (false, true) => 3.0,
+            (false, false) => 0.8,
+        };
+        let row = self.best_row(first, origin.map_or(0, |row| row.1), above, span, &verticals);
 
         self.occupancy.take(row, span);
         self.reserve(RowItem::Clearance, row, span, [CLEARANCE; 2]);
@@ -192,8 +203,10 @@ impl RowBuilder<'_> {
         flows.chain(messages)
     }
 
-    /// Returns the free row of a band in which a chain crosses least and stays near `origin`.
-    fn best_row(&self, band: usize, origin: i32, stays_below: bool, span: Span, verticals: &[(f64, Row)]) -> Row {
+    /// Returns the free row in which the chain from `first` on crosses least and stays near `origin`. `above` is the cost
+    /// of a row above that.
+    fn best_row(&self, first: usize, origin: i32, above: f64, span: Span, verticals: &[(f64, Row)]) -> Row {
+        let Vertex { band, node, .. } = self.graph.vertices[first];
         let (top, bottom) = self.occupancy.limits(band);
         let near = (-NEAR..=NEAR).map(|by| origin + by * PITCH).filter(|row| (top..=bottom).contains(row));
         let cost = |row: Row| {
@@ -203,11 +216,10 @@ impl RowBuilder<'_> {
                 self.occupancy.vertical_cost(x, row, other) + 0.5 * away
             };
             let is_new = row.1 != 0 && !self.occupancy.is_used(row);
-            let above = if stays_below { 100.0 } else { 0.8 };
             let side = if row.1 < origin { above } else { 0.0 };
             let crossings =
                 self.occupancy.horizontal_cost(row, span) + verticals.iter().take(24).map(vertical).sum::<f64>();
-            crossings + side + 0.5 * distance(origin) + f64::from(is_new)
+            crossings + side + 0.5 * distance(origin) + f64::from(is_new) + self.nudges.of(node, row.1)
         };
         if !self.occupancy.is_used((band, 0)) {
             return (band, 0);
@@ -258,7 +270,8 @@ impl RowBuilder<'_> {
                 self.occupancy.is_port_taken(start, a, row) as u8 + self.occupancy.is_port_taken(end, b, row) as u8;
             verticals + self.occupancy.horizontal_cost(row, span) + away(a) + away(b) + side + 1.5 * f64::from(ports)
         };
-        let Some(row) = cheapest(free.map(|row| (cost(row), row))) else { return };
+        let nudge = |row: Row| self.nudges.of(self.graph.vertices[edge.from].node, row.1);
+        let Some(row) = cheapest(free.map(|row| (cost(row) + nudge(row), row))) else { return };
         self.occupancy.take(row, span);
         self.occupancy.add_vertical(start, a, row);
         self.occupancy.add_vertical(end, b, row);

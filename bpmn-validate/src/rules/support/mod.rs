@@ -35,7 +35,7 @@ pub(super) fn has_trigger(event: Element<'_>) -> bool {
 /// Returns whether a sibling has the same id, so that flows and shapes cannot be attributed to either.
 pub(super) fn has_twin(element: Element<'_>) -> bool {
     let is_twin = |other: Element<'_>| other != element && other.parent() == element.parent();
-    element.id().is_some_and(|id| element.model().with_id(id).any(is_twin))
+    !element.model().is_resolved() && element.id().is_some_and(|id| element.model().with_id(id).any(is_twin))
 }
 
 pub(super) fn is_stale(reference: &Reference<'_>) -> bool {

@@ -46,9 +46,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         clean += usize::from(first.defects.is_empty());
         spoiled += usize::from(spoiler.is_some());
         let confused = last.confused.iter().filter(|flow| !first.confused.contains(flow));
-        for fault in
-            spoiler.into_iter().chain(confused.map(|flow| format!("the label of {flow} is on a shared stretch")))
-        {
+        let confused = confused.map(|flow| format!("the label of {flow} is on a shared stretch"));
+        let clashes = last.clashes.iter().filter(|owner| !first.clashes.contains(owner));
+        let clashes = clashes.map(|owner| format!("the label of {owner} lies on something"));
+        for fault in spoiler.into_iter().chain(confused).chain(clashes) {
             println!("{number} {}: {fault}", path.display());
         }
         if let Some(output) = output.first() {
@@ -63,7 +64,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{title:24}{first:>10}{last:>10}{fresh:>12}");
     };
     row("labels on shared lines", |score| score.confused.len());
-    row("label clashes", |score| score.clashes);
+    row("label clashes", |score| score.clashes.len());
     row("crossings", |score| score.crossings);
     Ok(())
 }

@@ -7,7 +7,8 @@ pub struct Score {
     pub defects: Vec<String>,
     /// The named branches whose label is nearest to a stretch that they share with another named branch.
     pub confused: Vec<String>,
-    pub clashes: usize,
+    /// The elements whose label lies on a shape, a flow or another label.
+    pub clashes: Vec<String>,
     pub crossings: usize,
 }
 
@@ -60,19 +61,17 @@ impl Score {
             }
         }
         let outer =
-            shapes.iter().filter(|(it, ..)| !it.kind().is_activity()).filter_map(|&(it, _, label)| shown(it, label));
-        let labels: Vec<_> =
-            outer.chain(flows.iter().filter_map(|flow| flow.label)).map(|it| grown(it, -2.0)).collect();
-        let clashes = |label: &&Bounds| {
+            shapes.iter().filter(|(it, ..)| !it.kind().is_activity()).map(|&(it, _, label)| (it, shown(it, label)));
+        let all = outer.chain(flows.iter().map(|flow| (flow.element, flow.label)));
+        let labels: Vec<_> = all.filter_map(|(owner, label)| Some((owner, grown(label?, -2.0)))).collect();
+        let clashes = |&&(_, label): &&(Element<'_>, Bounds)| {
             solids.iter().any(|&(it, bounds)| {
-                overlaps(**label, bounds) && !(it.kind().is_sub_process() && holds(bounds, **label))
-            }) || flows
-                .iter()
-                .flat_map(Flow::segments)
-                .any(|segment| is_straight(segment) && overlaps(**label, segment))
-                || labels.iter().filter(|&&other| overlaps(**label, other)).count() > 1
+                let is_frame = it.kind().is_sub_process() || it.shapes().any(|shape| shape.is_expanded());
+                overlaps(label, bounds) && !(is_frame && holds(bounds, label))
+            }) || flows.iter().flat_map(Flow::segments).any(|segment| is_straight(segment) && overlaps(label, segment))
+                || labels.iter().filter(|other| overlaps(label, other.1)).count() > 1
         };
-        self.clashes += labels.iter().filter(clashes).count();
+        self.clashes.extend(labels.iter().filter(clashes).map(|(owner, _)| owner.id().unwrap_or_default().to_owned()));
     }
 
     fn add_shapes(&mut self, diagram: Diagram<'_>, solids: &[(Element<'_>, Bounds)]) {

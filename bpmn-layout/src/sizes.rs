@@ -23,7 +23,7 @@ pub(crate) const BLACK_BOX: f64 = 60.0;
 /// The font size of text inside a shape.
 pub(crate) const INNER_FONT: f64 = 12.0;
 const LABEL_FONT: f64 = 11.0;
-const LABEL_WIDTH: f64 = 90.0;
+pub(crate) const LABEL_WIDTH: f64 = 90.0;
 
 /// The sizes of activities, events and gateways, before they grow to hold their text.
 pub(crate) struct Sizes {

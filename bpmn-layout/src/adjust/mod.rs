@@ -46,10 +46,11 @@ fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelErro
         groups::keep_members(&old, &mut canvas);
         relabel::place(&old, &mut canvas);
         if !canvas.gaps.is_empty() {
+            let open = canvas.clone();
             close::close_gaps(&mut canvas, &work.links);
             route::route_pending(&mut canvas);
             pull::pull_branches(&mut canvas, &work.links);
-            route_and_label(&mut canvas);
+            relabel::place(&open, &mut canvas);
         }
         canvas.write(tx, part.diagram)?;
     }

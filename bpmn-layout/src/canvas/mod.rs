@@ -109,6 +109,14 @@ impl Canvas {
         all.filter(|label| !label.is_stale).filter_map(Label::area)
     }
 
+    pub fn label_mut(&mut self, owner: End) -> Option<&mut Label> {
+        match owner {
+            End::Node(node) => Some(&mut self.nodes[node].label),
+            End::Link(link) => Some(&mut self.links[link].label),
+            End::Loose => None,
+        }
+    }
+
     /// Returns the area that a node must stay in: what its lane shares with its pool or sub-process.
     pub fn room(&self, node: usize) -> Rect {
         let Node { scope, lane, .. } = self.nodes[node];

@@ -3,8 +3,9 @@
 use bpmn_ir::{Bounds, Diagram, Element, Handle, Kind, Process, Shape};
 use rustc_hash::FxHashMap;
 
-use super::{Canvas, End, Line, Link, Node, Role, State, host_of, lane_of};
+use super::{Canvas, End, Label, Line, Link, Node, Role, State, host_of, lane_of};
 use crate::geometry::{Heading, Rect, is_sane};
+use crate::sizes::{self, LABEL_WIDTH};
 
 impl Canvas {
     /// Reads a diagram, and adds as pending those of `nodes` and `links` that it does not show. Shapes and edges with
@@ -25,7 +26,7 @@ impl Canvas {
             if let Some(subject) = edge.subject() {
                 let points = Some(edge.waypoints()).filter(|line| line.len() > 1 && line.iter().all(|&p| is_sane(p)));
                 let link = reader.add_link(subject);
-                link.label.rect = edge.label_bounds().and_then(label_rect);
+                link.label.read(subject, edge.label_bounds());
                 (link.edge, link.points, link.state) = (Some(edge.handle()), points.unwrap_or_default(), State::Placed);
             }
         }
@@ -63,7 +64,7 @@ impl<'m> Reader<'m> {
         self.ends.entry(element.handle()).or_insert(End::Node(self.nodes.len()));
         self.node_sources.push((element, shape));
         let mut node = Node { shape: shape.map(|shape| shape.handle()), ..Node::new(element, role) };
-        node.label.rect = shape.and_then(Shape::label_bounds).and_then(label_rect);
+        node.label.read(element, shape.and_then(Shape::label_bounds));
         self.nodes.push(rect.map_or(node, |rect| Node { rect, state: State::Placed, ..node }));
     }
 
@@ -156,9 +157,16 @@ impl<'m> Reader<'m> {
     }
 }
 
-/// Some tools write a label without a position as one at the origin.
-fn label_rect(bounds: Bounds) -> Option<Rect> {
-    Rect::of(bounds).filter(|_| (bounds.x, bounds.y) != (0.0, 0.0))
+impl Label {
+    fn read(&mut self, owner: Element<'_>, bounds: Option<Bounds>) {
+        // Some tools write a label without a position as one at the origin.
+        self.rect = bounds.filter(|bounds| (bounds.x, bounds.y) != (0.0, 0.0)).and_then(Rect::of);
+        // Viewers wrap a text to its bounds if those are wider than usual.
+        let wide = self.rect.map(Rect::width).filter(|&width| width > LABEL_WIDTH && self.text.is_some());
+        if let Some((width, text)) = wide.zip(owner.label()) {
+            self.text = Some(sizes::wrapped(text, width));
+        }
+    }
 }
 
 /// Returns the choreography activity of which a shape is a participant band.

@@ -5,7 +5,7 @@ mod stretches;
 
 use bpmn_ir::Point;
 
-use crate::canvas::{Canvas, Label, Line, Link, Node, Role, State};
+use crate::canvas::{Canvas, End, Label, Line, Link, Node, Role, State};
 use crate::geometry::{Heading, Rect, Size, length, segments};
 use crate::index::{Index, Obstacle};
 pub(crate) use stretches::Stretches;
@@ -15,6 +15,9 @@ const OFFSET: f64 = 5.0;
 
 /// How far from its owner a label may lie and still keep its position.
 const KEEP_WITHIN: f64 = 25.0;
+
+/// How far a label that has a position may reach into something. People put labels closer to things than the placer does.
+const TOLERANCE: f64 = 2.0;
 
 /// How far from its owner a new position can reach.
 const REACH: f64 = 200.0;
@@ -53,8 +56,8 @@ pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
     };
     let clashes_more = |canvas: &Canvas, (was, is): (Rect, Rect)| {
         // A label is an obstacle to itself. One that has moved anyway may as well leave its old clashes behind.
-        let allowed = if was == is { clashes(old, &before, was.grown(-3.0)) } else { OVER_SHAPE_OR_LABEL };
-        clashes(canvas, &after, is.grown(-3.0)) > allowed + 2 * OVER_FAINT_LINE
+        let allowed = if was == is { clashes(old, &before, was.grown(-TOLERANCE)) } else { OVER_SHAPE_OR_LABEL };
+        clashes(canvas, &after, is.grown(-TOLERANCE)) > allowed + 2 * OVER_FAINT_LINE
     };
     for (at, was) in old.placed() {
         if places(was.label, canvas.nodes[at].label).is_some_and(|places| clashes_more(canvas, places)) {
@@ -63,17 +66,22 @@ pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
     }
     for (at, was) in old.routed() {
         let Some((from, to)) = places(was.label, canvas.links[at].label) else { continue };
-        let is_ambiguous =
-            Stretches::of(canvas, &canvas.links[at]).is_ambiguous(to) && !Stretches::of(old, was).is_ambiguous(from);
+        let is_as_drawn = || was.points == canvas.links[at].points && Stretches::of(old, was).is_ambiguous(from);
+        let is_ambiguous = Stretches::of(canvas, &canvas.links[at]).is_ambiguous(to) && !is_as_drawn();
         canvas.links[at].label.is_stale = is_ambiguous || clashes_more(canvas, (from, to));
     }
 }
 
-/// Whether a link's label lies on something, or seems to belong to a sibling.
-pub(crate) fn is_crowded(canvas: &Canvas, link: usize) -> bool {
-    canvas.links[link].label.shown().is_some_and(|rect| {
-        clashes(canvas, &Index::new(canvas, rect.grown(2.0)), rect.grown(-3.0)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
-            || Stretches::of(canvas, &canvas.links[link]).is_ambiguous(rect)
+/// Whether the label of a node or link lies on something, or seems to belong to a sibling.
+pub(crate) fn is_crowded(canvas: &Canvas, owner: End) -> bool {
+    let (label, link) = match owner {
+        End::Node(node) => (canvas.nodes[node].label, None),
+        End::Link(link) => (canvas.links[link].label, Some(&canvas.links[link])),
+        End::Loose => return false,
+    };
+    label.shown().is_some_and(|rect| {
+        clashes(canvas, &Index::new(canvas, rect.grown(2.0)), rect.grown(-TOLERANCE)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
+            || link.is_some_and(|link| Stretches::of(canvas, link).is_ambiguous(rect))
     })
 }
 
@@ -145,8 +153,7 @@ fn choose(
         Some(_) => clashes(canvas, index, rect) + penalty(rect),
         None => 0,
     };
-    // People put labels closer to things than the placer does, so the old position gets some tolerance.
-    let mut best = (old.map_or(usize::MAX, |old| cost(old.grown(-3.0))), label.rect);
+    let mut best = (old.map_or(usize::MAX, |old| cost(old.grown(-TOLERANCE))), label.rect);
     for (rank, rect) in candidates.map(Rect::snapped).enumerate() {
         let far = usize::from(rank >= NEAR_CANDIDATES);
         if best.0 <= far {

@@ -56,13 +56,17 @@ pub(super) fn of_obstacles_up_to(job: &Job<'_>, a: Point, b: Point, limit: f64) 
 fn of_part(job: &Job<'_>, segment: Rect, limit: f64) -> f64 {
     // Crossing a lane is free unless the flow docks on it, and a long segment can cross thousands.
     let docks_on_lane = (0..2).any(|side| job.node_at(side).is_some_and(|node| node.role == Role::Lane));
-    let mut cost = 0.0;
+    let (mut cost, mut longest_shared) = (0.0, 0.0_f64);
     job.index.visit_along(segment, NEAR_DISTANCE, docks_on_lane, |rect, obstacle| {
         let contact = Contact::between(segment, rect);
         cost += match obstacle {
             Obstacle::Shape(node) => of_shape(job, node, contact),
             Obstacle::Border(frame) => of_border(job, frame, contact, segment),
             Obstacle::Segment(link) | Obstacle::Diagonal(link) if !job.canvas.is_flow(&job.canvas.links[link]) => 0.0,
+            Obstacle::Segment(link) if is_shared_branch(job, &job.canvas.links[link], contact) => {
+                longest_shared = longest_shared.max(contact.overlap);
+                0.0
+            }
             Obstacle::Segment(link) => of_flow(job, &job.canvas.links[link], contact),
             // Touching the very end of a diagonal is no crossing.
             Obstacle::Diagonal(link) if contact.distance < -SLANT => {
@@ -73,7 +77,18 @@ fn of_part(job: &Job<'_>, segment: Rect, limit: f64) -> f64 {
         };
         if cost > limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    cost
+    // A shared line counts once, however many branches are on it.
+    cost + if longest_shared > 0.0 { SHARED_BRANCH + longest_shared.min(200.0) } else { 0.0 }
+}
+
+fn is_shared_branch(job: &Job<'_>, other: &Link, contact: Contact) -> bool {
+    let is_on_line = contact.is_parallel && contact.overlap > 0.0 && contact.distance < 1.0;
+    let are_named = job.link.label.text.and(other.label.text).is_some();
+    job.settings.is_compared
+        && is_on_line
+        && are_named
+        && job.link.ends[0] == other.ends[0]
+        && job.link.is_sibling_of(other)
 }
 
 /// How an obstacle lies relative to a segment.
@@ -142,11 +157,7 @@ fn of_flow(job: &Job<'_>, other: &Link, contact: Contact) -> f64 {
     let is_sibling = job.link.is_sibling_of(other);
     let crossing = job.settings.crossing_cost;
     let Contact { distance, overlap, offsets: [after_start, before_end], .. } = contact;
-    let are_named_branches = job.link.ends[0] == other.ends[0] && job.link.label.text.and(other.label.text).is_some();
     match contact.is_parallel {
-        true if overlap > 0.0 && is_sibling && distance < 1.0 && are_named_branches && job.settings.is_compared => {
-            SHARED_BRANCH + overlap.min(200.0)
-        }
         true if overlap <= 0.0 || is_sibling && distance < 1.0 => 0.0,
         true if distance < TOUCHING_DISTANCE => SHARED_RUN,
         true => NEAR,

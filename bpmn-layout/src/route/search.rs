@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::cost::{self, BEND};
 use super::ports::Port;
 use super::{Job, Route, span};
-use crate::geometry::{Heading, Rect};
+use crate::geometry::{Heading, Rect, segments};
 use crate::index::Obstacle;
 
 /// How hard a search tries.
@@ -58,7 +58,10 @@ pub(super) fn cheaper_than(job: &Job<'_>, ports: &[Vec<Port>; 2], limit: f64) ->
     let source = sources.iter().find(|source| Some(&source.state) == path.last())?;
     let inner = path.into_iter().rev().map(|state| grid.point(state));
     let points = corners([source.port].into_iter().chain(inner).chain([target.port]));
-    Some(Route { points, cost: search.limit })
+    // A step that ends on a sibling's line may be joining it, so only whole segments show that it was crossed.
+    let whole = segments(&points).map(|(a, b)| cost::of_obstacles(job, a, b)).sum::<f64>();
+    let cost = search.limit.max(whole + cost::of_length_and_bends(job, &points));
+    (cost < limit).then_some(Route { points, cost })
 }
 
 /// A point of the grid, and the direction in which it was reached.

@@ -66,8 +66,8 @@ pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
     }
     for (at, was) in old.routed() {
         let Some((from, to)) = places(was.label, canvas.links[at].label) else { continue };
-        let is_as_drawn = || was.points == canvas.links[at].points && Stretches::of(old, was).is_ambiguous(from);
-        let is_ambiguous = Stretches::of(canvas, &canvas.links[at]).is_ambiguous(to) && !is_as_drawn();
+        let stretches = Stretches::of(canvas, &canvas.links[at]);
+        let is_ambiguous = stretches.is_ambiguous(to) && stretches != Stretches::of(old, was);
         canvas.links[at].label.is_stale = is_ambiguous || clashes_more(canvas, (from, to));
     }
 }

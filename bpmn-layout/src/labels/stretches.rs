@@ -10,6 +10,7 @@ const MOST_SIBLINGS: usize = 24;
 /// A shorter stretch is no place for a label.
 const SHORTEST: f64 = 10.0;
 
+#[derive(PartialEq)]
 pub(crate) struct Stretches {
     /// In the direction of the flow. If all of it is shared, these are its whole segments.
     pub own: Vec<(Point, Point)>,
@@ -20,8 +21,10 @@ pub(crate) struct Stretches {
 impl Stretches {
     pub fn of(canvas: &Canvas, link: &Link) -> Self {
         let others = link.end_nodes().flat_map(|node| canvas.links_at(node).take(MOST_SIBLINGS));
-        let is_sibling =
-            |other: &&Link| other.state == State::Placed && other.line == Line::Sequence && other.is_sibling_of(link);
+        let is_sibling = |other: &&Link| {
+            let is_twin = other.ends == link.ends && other.element != link.element;
+            other.state == State::Placed && other.line == Line::Sequence && (is_twin || other.is_sibling_of(link))
+        };
         let lines = others.map(|(_, other)| other).filter(is_sibling).flat_map(|other| segments(&other.points));
         let siblings: Vec<_> = lines.map(|(a, b)| Rect::spanning(a, b)).collect();
         let own: Vec<_> = segments(&link.points).filter_map(|segment| unshared(segment, &siblings)).collect();

@@ -1,6 +1,6 @@
 //! What users have stored opens whole. The files under `testdata/formats` never change.
 
-use bpmn::agentic::{Agentic, AgenticElement, Job};
+use bpmn::agentic::{Agentic, AgenticElement, Governance, Job};
 use bpmn::assistant::Conversation;
 use bpmn::edit::Operation;
 use bpmn::ir::outline::Outline;
@@ -100,4 +100,62 @@ fn the_jobs_of_a_compiled_model() {
         }
         assert_eq!(kinds.len(), 4);
     }
+}
+
+#[test]
+fn an_outline_with_engine_settings() {
+    let extensions = bpmn::api::Options::new().extensions().clone();
+    let outline = Outline::parse(&stored("../2/outline.json"), &extensions).unwrap();
+    let (mut again, _) = Outline::of(&outline.to_model(&extensions).unwrap(), &extensions).unwrap();
+    again.order_like(&outline);
+    let settings =
+        |outline: &Value| Vec::from_iter(outline["process"].as_array().unwrap().iter().map(|it| it["engine"].clone()));
+    assert_eq!(settings(&json!(again)), settings(&stored_json("../2/outline.json")));
+}
+
+#[test]
+fn later_operations() {
+    let mut editor = bpmn::editor(bpmn::xml::read_str(&stored("order.bpmn")).unwrap());
+    let batch = editor.parse_batch(&stored("../2/operations.json")).unwrap();
+    assert_eq!(json!(batch), stored_json("../2/operations.json"));
+    editor.apply(&batch).unwrap();
+    let xml = bpmn::xml::write_string(editor.model());
+    assert!(xml.contains(r#"isHorizontal="false""#) && xml.contains(r#"assignee="packer""#));
+}
+
+#[test]
+fn a_projects_settings() {
+    let config = Config::parse(&stored("../2/bpmn.toml")).unwrap();
+    assert_eq!((config.engine(), config.reads_bpmnlintrc()), (Some(bpmn::engines::Engine::Camunda8), false));
+    assert_eq!(
+        config.external().map(|names| names.join("")),
+        ["billing-*", "credit-score", "review", "Invoice requested"]
+    );
+}
+
+#[test]
+fn a_governance_policy() {
+    let policy = Governance::parse(&stored("../2/governance.txt")).unwrap();
+    assert_eq!(policy.to_string(), "(consensus of worker, else Vote) and (lazy consensus of editors, Ada)");
+}
+
+#[test]
+fn a_baseline_and_a_mapping() {
+    let desk = tempfile::TempDir::new().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(desk.path().join(name), text).unwrap();
+    let run = |arguments: &str| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_bpmn"));
+        let output = command.args(arguments.split(' ')).current_dir(&desk).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+    };
+    write("order.bpmn", &stored("order.bpmn"));
+    write("mapping.json", &stored("../2/mapping.json"));
+    write("log.csv", "case,activity\n1,Check credit\n1,Call customer\n1,Pack goods\n1,Dispatch\n");
+    run("replay order.bpmn log.csv --mapping mapping.json --strict");
+
+    write("order.bpmn", &stored("order.bpmn").replace(r#"targetRef="pack""#, r#"targetRef="pakc""#));
+    write("cut.bpmn", "<x");
+    write("baseline.json", &stored("../2/baseline.json"));
+    assert!(run("check . --baseline baseline.json").contains("3 in the baseline"));
 }

@@ -23,6 +23,7 @@ pub enum Orientation {
 pub enum LayoutRequest {
     /// These nodes and links, and the contents of these pools, lanes and sub-processes.
     Selection(Vec<Handle>),
-    /// One `BPMNDiagram`, or with `None` the whole model. Without an orientation, the layout chooses.
-    Diagram(Option<Handle>, Option<Orientation>),
+    /// The `BPMNDiagram` that [has or shows](crate::Model::find_diagram) an id once the edit is drawn, or with `None` the
+    /// whole model. Without an orientation, the layout chooses.
+    Diagram(Option<String>, Option<Orientation>),
 }

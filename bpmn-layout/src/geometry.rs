@@ -160,6 +160,10 @@ pub(crate) fn length(a: Point, b: Point) -> f64 {
     ((a.x - b.x).powi(2) + (a.y - b.y).powi(2)).sqrt()
 }
 
+pub(crate) fn total_length(line: &[Point]) -> f64 {
+    segments(line).map(|(a, b)| length(a, b)).sum()
+}
+
 pub(crate) fn manhattan(a: Point, b: Point) -> f64 {
     (a.x - b.x).abs() + (a.y - b.y).abs()
 }

@@ -147,6 +147,7 @@ impl Layout for AutoLayout {
         tx.take_layout_requests().into_iter().try_for_each(|request| match request {
             LayoutRequest::Selection(selection) => adjust::arrange(tx, &selection),
             LayoutRequest::Diagram(only, orientation) => {
+                let only = only.map(|id| tx.model().find_diagram(&id).map(|diagram| diagram.handle())).transpose()?;
                 draw::draw(tx, &Self { orientation: orientation.or(self.orientation), ..*self }, only)
             }
             _ => Err(ModelError::Arguments("this layout does not know that request".into())),

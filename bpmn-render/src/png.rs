@@ -1,5 +1,7 @@
 //! Rasterises pictures with resvg.
 
+use std::collections::BTreeSet;
+
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg;
 
@@ -67,20 +69,37 @@ impl Picture {
         }
 
         let fault = |cause: &dyn std::fmt::Display| RenderError::Raster(cause.to_string());
-        let font = Resolver::of(fonts);
-        let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
-        let tree = usvg::Tree::from_str(&self.svg(), &usvg::Options::default(), &resolvers).map_err(|e| fault(&e))?;
+        let (tree, missing) = shaped(&self.svg(), fonts).map_err(|error| fault(&error))?;
         let mut pixels = Pixmap::new(across, down).ok_or_else(|| fault(&"it is too large"))?;
         resvg::render(&tree, Transform::from_scale(used as f32, used as f32), &mut pixels.as_mut());
 
-        let missing = font.missing();
         if !missing.is_empty() {
             let some: String = missing.iter().take(8).collect();
             let text = format!(
-                "no font has characters such as {some:?}, which show as boxes; add a font that has them, or use SVG"
+                "no font has characters such as \"{some}\", which show as boxes; add a font that has them, or use SVG"
             );
             notes.push(Note::new(None, text));
         }
         Ok(Png { bytes: pixels.encode_png().map_err(|error| fault(&error))?, size, notes })
     }
+}
+
+/// Returns the picture with its texts as glyphs, and the characters that no font has.
+fn shaped(svg: &str, fonts: &Fonts) -> Result<(usvg::Tree, BTreeSet<char>), usvg::Error> {
+    let parse = |svg: &str| {
+        let font = Resolver::of(fonts);
+        let resolvers = usvg::Resolvers { font: &font, ..usvg::Resolvers::default() };
+        usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map(|tree| (tree, font.missing()))
+    };
+    let (tree, missing) = parse(svg)?;
+    if missing.is_empty() {
+        return Ok((tree, missing));
+    }
+    // usvg looks for no further font on a line after a character that none has, so those are found singly and replaced.
+    let characters: BTreeSet<_> = svg.chars().filter(|character| !character.is_ascii()).collect();
+    let texts: String = characters.iter().map(|character| format!("<text>{character}</text>")).collect();
+    let (_, missing) =
+        parse(&format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{texts}</svg>"#))?;
+    let (tree, _) = parse(&svg.replace(|character| missing.contains(&character), "\u{25a1}"))?;
+    Ok((tree, missing))
 }

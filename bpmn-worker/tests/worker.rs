@@ -206,3 +206,26 @@ fn the_manuals_settings_are_read() {
     let text = include_str!("../../docs/worker.md").split("```toml").nth(1).unwrap().split("```").next().unwrap();
     assert_eq!(Settings::parse(text).unwrap().target(), bpmn_worker::agentic::Target::Operaton);
 }
+
+#[test]
+fn stored_settings_and_logs_are_read_whole() {
+    let settings = Settings::parse(include_str!("../../testdata/formats/2/bpmn-worker.toml")).unwrap();
+    assert_eq!(
+        (settings.target(), settings.log()),
+        (bpmn_worker::agentic::Target::Camunda8, Some("worker.jsonl".as_ref()))
+    );
+    let mut steps = Vec::new();
+    for line in include_str!("../../testdata/formats/2/worker.jsonl").lines() {
+        let (event, stored): (Event, Value) =
+            (serde_json::from_str(line).unwrap(), serde_json::from_str(line).unwrap());
+        let mut again = json!(event);
+        match event {
+            Event::Completed(step) => steps.push(step),
+            // The log adds the time to these.
+            _ => again["time"] = stored["time"].clone(),
+        }
+        assert_eq!(again, stored);
+    }
+    let story = Story::of(steps).to_string();
+    assert!(story.contains("AgentReviewer proposed \"a bug\"") && story.contains("leader-driven"), "{story}");
+}

@@ -172,7 +172,10 @@ fn diagrams_showing(element: Element<'_>) -> impl Iterator<Item = Handle> {
 pub(crate) fn with_drawing<'m>(model: &'m Model, renderer: &Renderer) -> Cow<'m, Model> {
     let has_size =
         |shape: Shape<'_>| shape.subject().and(shape.bounds()).is_some_and(|it| it.width > 0.0 && it.height > 0.0);
-    if model.diagrams().flat_map(|diagram| diagram.shapes()).any(has_size) {
+    let shapes = || model.diagrams().flat_map(|diagram| diagram.shapes());
+    let nodes = || shapes().filter(|shape| shape.subject().is_some_and(|it| it.kind().is_flow_node()));
+    // Pools alone are worth showing only if no node was meant to be in them.
+    if nodes().any(has_size) || nodes().next().is_none() && shapes().any(has_size) {
         return Cow::Borrowed(model);
     }
     let mut copy = model.clone();

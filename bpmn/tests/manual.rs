@@ -29,8 +29,8 @@ step. `bpmn schema operations` prints its JSON Schema. Elements and branches are
   with its branches.
 - **Fixes** may also use `sort_children`, which puts the XML inside `element_id`, or in the whole file, in the schema's
   order. It is not offered as a tool.
-- **Laying out anew.** `lay_out` redraws [a selection or one diagram](layout.md#laying-out-a-part-anew). It is not offered
-  as a tool, since a brief shows no drawing.
+- **Laying out anew.** `lay_out` redraws [a selection or one diagram](layout.md#laying-out-a-part-anew). MCP offers it.
+  `Tool::all` does not, since a brief shows no drawing.
 - **Borders.** Extracting and inlining keep the runs, or are refused with the run, the compensation or the data object
   that would differ. An inlined end event that throws leads on, and inlined paths that end together get a join. A move
   into another scope takes the data objects that it uses along, and notes each handler, loop and end that acts differently.

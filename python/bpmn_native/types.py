@@ -779,7 +779,23 @@ class SortChildren(TypedDict):
     function: Literal['sort_children']
 
 
-Operation: TypeAlias = AddElement | DeleteElement | MoveElement | UpdateElement | RedirectBranch | AddBranch | RemoveBranch | UpdateBranch | MakeOptional | MakeLoop | MakeParallel | MakeSequential | SwapElements | SplitTask | MergeTasks | ExtractSubprocess | InlineSubprocess | Connect | Disconnect | AttachEvent | MoveToLane | RenameId | ReplaceProcess | SetProperty | SetVendorAttribute | SetVendorElement | RepairReference | SortChildren
+class LayOutArguments(TypedDict):
+    """Lays out a selection or one diagram anew, and leaves the rest. Without arguments, it lays out the whole file."""
+    diagram_id: NotRequired[str]
+    """The id of the diagram to lay out, or of the process, collaboration or sub-process that it shows."""
+    element_ids: NotRequired[list[str]]
+    """The ids of the nodes and flows to lay out. A pool, lane or sub-process stands for its contents."""
+    orientation: NotRequired[Literal['horizontal', 'vertical']]
+    """The direction of a whole diagram. By default, vertical pools stay vertical."""
+
+
+class LayOut(TypedDict):
+    arguments: LayOutArguments
+    """Lays out a selection or one diagram anew, and leaves the rest. Without arguments, it lays out the whole file."""
+    function: Literal['lay_out']
+
+
+Operation: TypeAlias = AddElement | DeleteElement | MoveElement | UpdateElement | RedirectBranch | AddBranch | RemoveBranch | UpdateBranch | MakeOptional | MakeLoop | MakeParallel | MakeSequential | SwapElements | SplitTask | MergeTasks | ExtractSubprocess | InlineSubprocess | Connect | Disconnect | AttachEvent | MoveToLane | RenameId | ReplaceProcess | SetProperty | SetVendorAttribute | SetVendorElement | RepairReference | SortChildren | LayOut
 """One change to a diagram."""
 
 

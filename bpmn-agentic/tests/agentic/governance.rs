@@ -231,5 +231,8 @@ fn the_manuals_policy_fits_the_bug_triage() {
     let mut editor = editor(triage(&[]));
     update(&mut editor, "merge", json!({"governance": text})).unwrap();
     assert_eq!(Agentic::new().check(editor.model()), []);
-    assert_runs(Compiler::new().with_target(Target::Camunda8).compile(editor.model()).unwrap().model());
+    let compiled = Compiler::new().with_target(Target::Camunda8).compile(editor.model()).unwrap();
+    assert_runs(compiled.model());
+    let kept = compiled.model().find("merge").unwrap().descendants().find(|part| part.local_name() == "governance");
+    assert_eq!(kept.unwrap().text().trim(), text.trim());
 }

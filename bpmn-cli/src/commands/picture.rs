@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use bpmn::render::{Color, Fonts, Highlight, Note, Picture, Renderer};
+use bpmn::render::{Color, Fonts, Highlight, Note, Picture, RenderError, Renderer};
 
 use super::document::Format;
 use crate::failure::Failure;
@@ -32,7 +32,7 @@ pub(super) struct PictureOptions {
     font: Vec<PathBuf>,
 }
 
-fn highlight(text: &str) -> Result<(Vec<String>, Color), bpmn::render::RenderError> {
+fn highlight(text: &str) -> Result<(Vec<String>, Color), RenderError> {
     let (ids, color) = match text.split_once('=') {
         Some((ids, color)) => (ids, color.parse()?),
         None => (text, Color::BLUE),
@@ -59,8 +59,11 @@ impl PictureOptions {
             return files::write(path, picture.svg().as_bytes());
         }
         let read = |font: &PathBuf| std::fs::read(font).map_err(|error| files::fault(font, error));
-        let fonts = Fonts::of(self.font.iter().map(read).collect::<Result<_, _>>()?);
-        let png = fonts.and_then(|fonts| picture.png_with(self.scale.unwrap_or(DEFAULT_SCALE), &fonts));
+        let fonts = Fonts::of(self.font.iter().map(read).collect::<Result<_, _>>()?).map_err(|error| match error {
+            RenderError::BadFont(at) => files::fault(&self.font[at], "this is no TrueType or OpenType font"),
+            error => files::fault(path, error),
+        })?;
+        let png = picture.png_with(self.scale.unwrap_or(DEFAULT_SCALE), &fonts);
         let png = png.map_err(|error| files::fault(path, error))?;
         tell(png.notes(), path);
         files::write(path, png.bytes())

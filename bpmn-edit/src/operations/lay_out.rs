@@ -1,9 +1,9 @@
-use bpmn_ir::{Element, Handle, Kind, LayoutRequest, Model, ModelError, Orientation, Transaction};
+use bpmn_ir::{Handle, Kind, LayoutRequest, Model, ModelError, Orientation, Transaction};
 
 arguments! {
     /// Lays out a selection or one diagram anew, and leaves the rest. Without arguments, it lays out the whole file.
     ///
-    /// Other shapes move only to make room. It runs after the other operations of its batch.
+    /// Other shapes move only to make room, and a selection stays if no arrangement is better. It runs after the other operations of its batch.
     LayOut {} optional {
         /// The ids of the nodes and flows to lay out. A pool, lane or sub-process stands for its contents.
         element_ids of: Vec<String>,
@@ -26,10 +26,7 @@ impl LayOut {
     pub(super) fn apply(&self, tx: &mut Transaction<'_>) -> Result<(), ModelError> {
         let model = tx.model();
         let request = match &self.element_ids {
-            None => {
-                let diagram = self.diagram_id.as_ref().map(|id| model.find_diagram(id)).transpose()?;
-                LayoutRequest::Diagram(diagram.map(|diagram| diagram.handle()), self.orientation)
-            }
+            None => LayoutRequest::Diagram(self.diagram_id.clone(), self.orientation),
             Some(_) if self.diagram_id.is_some() || self.orientation.is_some() => {
                 let cause =
                     "`diagram_id` and `orientation` are for a whole diagram; give either those or `element_ids`";
@@ -44,14 +41,22 @@ impl LayOut {
 
 fn selected(model: &Model, id: &str) -> Result<Handle, ModelError> {
     let element = model.find(id)?;
-    let is_drawn = |part: Element<'_>| part.shapes().next().is_some() || part.edges().next().is_some();
-    if element.kind() == Kind::Group {
+    let kind = element.kind();
+    let is_part = kind.is_flow_node()
+        || kind.is_scope()
+        || kind.is_data_reference()
+        || matches!(kind, Kind::Participant | Kind::Lane | Kind::TextAnnotation)
+        || element.ends().is_some();
+    if kind == Kind::Group {
         Err(ModelError::unsuitable(element, "is a group; name the nodes in it"))
     } else if !model.has_drawing() {
         Err(ModelError::unsuitable(element, "is in a file without a drawing; leave out `element_ids` to draw it all"))
-    } else if is_drawn(element) || element.kind().is_scope() || element.kind().is_flow_node() {
+    } else if is_part {
         Ok(element.handle())
     } else {
-        Err(ModelError::unsuitable(element, "has no shape or edge; to lay out a whole diagram, give `diagram_id`"))
+        Err(ModelError::unsuitable(
+            element,
+            "is no node, flow, pool or lane; to lay out a whole diagram, give `diagram_id`",
+        ))
     }
 }

@@ -21,3 +21,13 @@ pub(super) fn keep_members(old: &Canvas, canvas: &mut Canvas) {
         }
     }
 }
+
+/// Counts the shapes that have left a group or entered one.
+pub(super) fn changed_memberships(old: &Canvas, canvas: &Canvas) -> usize {
+    let has_changed = |group: usize, shape: usize| {
+        let [before, now] = [old, canvas].map(|it| it.nodes[group].rect.holds(Rect::at(it.nodes[shape].rect.center())));
+        before != now
+    };
+    let groups = old.placed().filter(|(_, node)| node.role == Role::Group);
+    groups.map(|(group, _)| old.obstacles(&[]).filter(|&(shape, _)| has_changed(group, shape)).count()).sum()
+}

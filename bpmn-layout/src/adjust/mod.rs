@@ -1,11 +1,13 @@
 //! Adjusts an existing drawing to an edit.
 
+mod alternatives;
 mod bands;
 mod block;
 mod boundary;
 mod candidates;
 mod close;
 mod complete;
+mod defects;
 mod fragment;
 mod groups;
 mod headers;
@@ -38,21 +40,8 @@ pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), 
 fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelError> {
     bands::restack(tx, work)?;
     for part in planes::distribute(tx, work)? {
-        let mut canvas = part.read(tx)?;
-        let old = canvas.clone();
-        let origins = unplace::unplace(&mut canvas, tx.model(), work, &part);
-        place::place_pending(&mut canvas, &origins);
-        route::route_pending(&mut canvas);
-        groups::keep_members(&old, &mut canvas);
-        relabel::place(&old, &mut canvas);
-        if !canvas.gaps.is_empty() {
-            let open = canvas.clone();
-            close::close_gaps(&mut canvas, &work.links);
-            route::route_pending(&mut canvas);
-            pull::pull_branches(&mut canvas, &work.links);
-            relabel::place(&open, &mut canvas);
-        }
-        canvas.write(tx, part.diagram)?;
+        let best = alternatives::best(&part.read(tx)?, tx.model(), work, &part);
+        best.write(tx, part.diagram)?;
     }
     planes::tidy(tx, work)
 }

@@ -8,6 +8,7 @@ use super::survey::{Reason, Work, is_node, links_of};
 use crate::canvas::Canvas;
 
 /// One diagram's share of the work.
+#[derive(Clone)]
 pub(super) struct DiagramWork {
     pub diagram: Handle,
     /// The nodes that belong on this diagram and need a position.

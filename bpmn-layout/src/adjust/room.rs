@@ -101,6 +101,10 @@ pub(super) fn make_room(canvas: &mut Canvas, request: &Request<'_>) -> Point {
         (block.extent.top, block.extent.bottom)
     };
     let band = Rect { top: row + top - MARGIN, bottom: row + bottom + MARGIN, ..Rect::EVERYWHERE };
+    // What lies beyond the lane is in nobody's way, since it moves off when the lane grows.
+    let [top, bottom] =
+        [band.top.min(room.bottom - 1.0).max(room.top), band.bottom.max(room.top + 1.0).min(room.bottom)];
+    let band = Rect { top, bottom, ..band };
     let mut origin = Point::new(open_column(canvas, request, band), row);
     open_rows(canvas, request, &mut origin);
     origin

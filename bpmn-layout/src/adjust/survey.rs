@@ -25,6 +25,8 @@ pub(super) struct Work {
     pub gaps: BTreeMap<Handle, Vec<Gap>>,
     /// Whether gaps stay open, because the batch arranged shapes itself.
     pub keeps_gaps: bool,
+    /// Whether the nodes are laid out on request, so that they may also stay where they are.
+    pub is_selection: bool,
 }
 
 /// What happened to the pools of a collaboration, or to the lanes of a lane set.

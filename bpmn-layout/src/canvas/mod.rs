@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use bpmn_ir::Point;
 
-use crate::geometry::{Heading, Rect, middle};
+use crate::geometry::{Heading, Rect, middle, segments, slants};
 pub(crate) use parts::{End, Gap, Label, Line, Link, Node, Role, State, host_of, lane_of};
 
 /// The shapes and edges of one diagram, which refer to each other by index. It is cheap enough to clone that a placer
@@ -101,6 +101,16 @@ impl Canvas {
     /// Returns the placed shapes that something inside `scopes` must keep off.
     pub fn obstacles<'c>(&'c self, scopes: &'c [usize]) -> impl Iterator<Item = (usize, &'c Node)> {
         self.placed().filter(|(index, node)| node.role.is_solid() && !scopes.contains(index))
+    }
+
+    /// Returns where flows cross. It compares each horizontal segment with each vertical one.
+    pub fn crossings(&self) -> Vec<Point> {
+        let flows = self.routed().filter(|(_, link)| self.is_flow(link));
+        let parts = flows.flat_map(|(_, link)| segments(&link.points)).filter(|&segment| !slants(segment));
+        let (across, down): (Vec<_>, Vec<_>) =
+            parts.map(|(a, b)| Rect::spanning(a, b)).partition(|part| part.width() > part.height());
+        let crossing = |one: &Rect, other: &Rect| one.overlaps(*other).then(|| Point::new(other.left, one.top));
+        across.iter().flat_map(|one| down.iter().filter_map(move |other| crossing(one, other))).collect()
     }
 
     /// Returns the area of each label that has text and a settled position.

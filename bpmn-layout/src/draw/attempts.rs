@@ -5,8 +5,8 @@
 use bpmn_ir::Point;
 
 use super::place::Nudges;
-use crate::canvas::{Canvas, Line};
-use crate::geometry::{Rect, length, segments};
+use crate::canvas::{Canvas, Line, Link};
+use crate::geometry::total_length;
 
 /// The attempts times the links of a drawing stay below this, so a large drawing gets only one.
 const EFFORT: usize = 1_500;
@@ -59,16 +59,10 @@ struct Judged {
 
 impl Judged {
     fn of(Attempt { canvas, route_cost, strangers }: Attempt) -> Self {
-        let flows: Vec<_> = canvas.routed().map(|(_, link)| link).filter(|link| canvas.is_flow(link)).collect();
-        let far = flows.iter().filter(|link| {
-            link.line == Line::Association && segments(&link.points).map(|(a, b)| length(a, b)).sum::<f64>() > FAR
-        });
-        let mut blemishes: Vec<_> = far.map(|link| link.points[0]).chain(strangers).collect();
-        let parts = flows.iter().flat_map(|link| segments(&link.points)).map(|(a, b)| Rect::spanning(a, b));
-        let (across, down): (Vec<_>, Vec<_>) = parts.partition(|part| part.width() > part.height());
-        for one in across {
-            blemishes.extend(down.iter().filter(|other| one.overlaps(**other)).map(|it| Point::new(it.left, one.top)));
-        }
+        let is_far =
+            |link: &&Link| link.line == Line::Association && canvas.is_flow(link) && total_length(&link.points) > FAR;
+        let far = canvas.routed().map(|(_, link)| link).filter(is_far).map(|link| link.points[0]);
+        let blemishes: Vec<_> = far.chain(strangers).chain(canvas.crossings()).collect();
         Self { cost: route_cost + BLEMISH * blemishes.len() as f64, canvas, blemishes }
     }
 }

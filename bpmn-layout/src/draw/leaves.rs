@@ -6,7 +6,7 @@ use bpmn_ir::Point;
 
 use super::groups::Groups;
 use crate::canvas::{Canvas, End, Line, Node, Role, State};
-use crate::geometry::{Rect, segments};
+use crate::geometry::{Rect, length, segments};
 use crate::sizes::HEADER;
 
 /// A leaf that is nearer to its partner stays.
@@ -79,7 +79,7 @@ fn free_place(canvas: &Canvas, leaf: usize, link: usize, partner: Rect) -> Optio
         let rows = ys.into_iter().flat_map(|y| steps(xs).map(move |x| Point::new(x, y)));
         let columns = xs.into_iter().flat_map(|x| steps(ys).map(move |y| Point::new(x, y)));
         let places = rows.chain(columns).map(|center| Rect::around(center, size).snapped());
-        places.filter(is_free).min_by_key(|rect| crate::geometry::length(rect.center(), partner.center()) as i64)
+        places.filter(is_free).min_by_key(|rect| length(rect.center(), partner.center()) as i64)
     })
 }
 

@@ -72,7 +72,7 @@ pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
     }
 }
 
-/// Whether the label of a node or link lies on something, or seems to belong to a sibling.
+/// Whether the label of a node or link lies on something, is far from its flow, or seems to belong to a sibling.
 pub(crate) fn is_crowded(canvas: &Canvas, owner: End) -> bool {
     let (label, link) = match owner {
         End::Node(node) => (canvas.nodes[node].label, None),
@@ -81,7 +81,7 @@ pub(crate) fn is_crowded(canvas: &Canvas, owner: End) -> bool {
     };
     label.shown().is_some_and(|rect| {
         clashes(canvas, &Index::new(canvas, rect.grown(2.0)), rect.grown(-TOLERANCE)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
-            || link.is_some_and(|link| Stretches::of(canvas, link).is_ambiguous(rect))
+            || link.is_some_and(|link| !is_beside(link, rect) || Stretches::of(canvas, link).is_ambiguous(rect))
     })
 }
 
@@ -132,12 +132,15 @@ fn node_label(canvas: &Canvas, index: &mut Index, node: &Node) -> Label {
     choose(canvas, index, node.label, old, penalty, around_shape(node, node.label.size()))
 }
 
+fn is_beside(link: &Link, label: Rect) -> bool {
+    segments(&link.points).any(|(a, b)| Rect::spanning(a, b).distance(label) <= KEEP_WITHIN)
+}
+
 fn link_label(canvas: &Canvas, index: &mut Index, link: &Link) -> Label {
-    let is_near = |old: &Rect| segments(&link.points).any(|(a, b)| Rect::spanning(a, b).distance(*old) <= KEEP_WITHIN);
     let (size, stretches) = (link.label.size(), Stretches::of(canvas, link));
     let candidates = along_line(stretches.own.clone(), size, pool_gap(canvas, link, size));
     let penalty = |rect: Rect| BESIDE_SIBLING * usize::from(stretches.is_ambiguous(rect));
-    choose(canvas, index, link.label, link.label.shown().filter(is_near), penalty, candidates)
+    choose(canvas, index, link.label, link.label.shown().filter(|&old| is_beside(link, old)), penalty, candidates)
 }
 
 /// Returns the label at its best position, which it adds to the index. `old` is where its text is, if it may stay.

@@ -26,7 +26,7 @@ pub(super) fn route(job: &Job<'_>) -> Route {
             }
         });
     }
-    let has_ports = (0..2).all(|side| job.node_at(side).is_some_and(|node| node.role.is_solid()));
+    let has_ports = (0..2).all(|side| job.node_at(side).is_none_or(|node| node.role.is_solid()));
     match (cuts_node && has_ports).then(|| job.orthogonal_route()) {
         // A bent association still counts against an arrangement.
         Some(around) if around.cost < cost::TOUCHING => Route { points: around.points, cost },

@@ -95,3 +95,17 @@ fn a_new_step_in_an_ad_hoc_sub_process_takes_a_free_slot() {
     assert_sound(&four);
     assert_eq!((bounds(&four, "sub"), bounds(&four, "w").y), (bounds(&three, "sub"), bounds(&three, "z").y));
 }
+
+#[test]
+fn swapping_two_steps_takes_no_room_where_a_cut_could_not_be_given_back() {
+    let old = edit(row(), |tx| {
+        let note = tx.add_with_id(handle(tx, "p"), Kind::TextAnnotation, "note")?;
+        tx.add_shape(diagram(tx), note, Bounds::new(200.0, 200.0, 400.0, 30.0)).map(drop)
+    });
+    let model = apply(old.clone(), "move_element", json!({"element_id": "a", "after_id": "b"}));
+    assert_sound(&model);
+    assert_eq!(
+        ["pool", "end", "note"].map(|id| bounds(&model, id)),
+        ["pool", "end", "note"].map(|id| bounds(&old, id))
+    );
+}

@@ -74,3 +74,27 @@ fn what_cannot_be_laid_out_is_refused_with_the_cause() {
     assert!(refusal(&mut editor, LayOut::new().of(["a".into()]).on("main")).contains("either"));
     assert!(refusal(&mut Editor::new(row()), LayOut::new()).contains("has no layout"));
 }
+
+#[test]
+fn a_tidy_selection_stays_and_says_so() {
+    for selected in ["b", "upper", "pool"] {
+        let mut editor = Editor::new(row()).with_layout(AutoLayout::new());
+        let outcome = editor.apply(&[LayOut::new().of([selected.into()]).into()]).unwrap();
+        assert_eq!(drawing(editor.model()), drawing(&row()));
+        assert!(outcome.report().to_string().contains("stays as it is drawn"), "{}", outcome.report());
+    }
+}
+
+#[test]
+fn a_selection_may_name_what_its_batch_adds() {
+    let batch = json!([
+        {"function": "add_element", "arguments": {"element": {"type": "lane", "id": "third"}, "after_id": "lower"}},
+        {"function": "move_to_lane", "arguments": {"element_ids": ["c"], "lane_id": "third"}},
+        {"function": "extract_subprocess", "arguments": {"first_id": "a", "last_id": "b", "id": "sub", "label": "Both"}},
+        {"function": "lay_out", "arguments": {"element_ids": ["third"]}},
+        {"function": "lay_out", "arguments": {"diagram_id": "sub"}},
+    ]);
+    let mut editor = Editor::new(row()).with_layout(AutoLayout::new());
+    editor.apply(&editor.parse_batch(&batch.to_string()).unwrap()).unwrap();
+    assert_sound(editor.model());
+}

@@ -11,8 +11,11 @@ fn gap(model: &Model, one: &str, other: &str) -> f64 {
     (a.x - b.right()).max(b.x - a.right()).max(a.y - b.bottom()).max(b.y - a.bottom())
 }
 
+fn span(a: Point, b: Point) -> Bounds {
+    Bounds::new(a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs())
+}
+
 fn crossings(model: &Model) -> usize {
-    let span = |a: Point, b: Point| Bounds::new(a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs());
     let lines: Vec<_> = model.diagrams().flat_map(|diagram| diagram.edges()).map(|edge| edge.waypoints()).collect();
     let parts: Vec<_> = lines.iter().flat_map(|line| line.windows(2)).map(|leg| span(leg[0], leg[1])).collect();
     parts.iter().map(|&one| parts.iter().filter(|&&other| overlap(one, other)).count()).sum::<usize>() / 2
@@ -89,4 +92,15 @@ fn a_stranger_that_a_group_has_to_take_in_is_named() {
     let (_, notes) =
         drawn_by(&AutoLayout::new(), &read(&format!(r#"<process id="p">{tasks}{}</process>{old}"#, flows("a b c"))));
     assert_eq!(notes, ["task (b) has come to lie in group (group), between the nodes that it held"]);
+}
+
+#[test]
+fn an_association_to_a_flow_goes_around_a_node() {
+    let model = draw(&format!(
+        r#"<process id="p"><task id="a"/><task id="b"/>{}<textAnnotation id="note"><text>Gloves</text></textAnnotation>
+           <association id="one" sourceRef="a" targetRef="note"/><association id="two" sourceRef="note" targetRef="a_b"/></process>"#,
+        flow("a", "b")
+    ));
+    let points = model.find("two").unwrap().edges().next().unwrap().waypoints();
+    assert!(points.windows(2).all(|leg| !overlap(span(leg[0], leg[1]), bounds(&model, "a"))), "{points:?}");
 }

@@ -41,5 +41,11 @@ fn a_further_font_gives_the_characters_that_the_built_in_one_lacks() {
     let picture = render(&process("<task id='t' name='𝑥'/>", &shape("t", 0, "")));
     let with_serif = picture.png_with(1.0, &Fonts::of(vec![dejavu::serif::italic().to_vec()]).unwrap()).unwrap();
     assert_eq!((picture.png(1.0).unwrap().notes().len(), with_serif.notes().len()), (1, 0));
+    // No font has this character of the private planes, and the one after it must still be found.
+    let mixed = render(&process("<task id='t' name='\u{10fffd} 𝑥'/>", &shape("t", 0, "")));
+    let boxed = render(&process("<task id='t' name='\u{10fffd} \u{10fffc}'/>", &shape("t", 0, "")));
+    let fonts = Fonts::of(vec![dejavu::serif::italic().to_vec()]).unwrap();
+    let [mixed, boxed] = [mixed, boxed].map(|picture| picture.png_with(1.0, &fonts).unwrap());
+    assert!(mixed.bytes() != boxed.bytes() && boxed.notes()[0].to_string().contains("\u{10fffc}\u{10fffd}"));
     assert_eq!(Fonts::of(vec![b"text".to_vec()]).unwrap_err(), RenderError::BadFont(0));
 }

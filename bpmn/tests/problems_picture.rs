@@ -84,4 +84,9 @@ fn a_drawing_with_nothing_to_show_is_laid_out_in_memory() {
     let order = include_str!("../../examples/order.bpmn");
     let flat = bpmn::xml::read_str(&order.replace(" height=\"", " height=\"0\" was=\"")).unwrap();
     assert!(bpmn::picture(&flat, &bpmn::render::Renderer::new()).unwrap().shows("pack"));
+    let nodes_flat = ["80", "50", "36"]
+        .into_iter()
+        .fold(order.to_owned(), |xml, height| xml.replace(&format!(" height=\"{height}\""), " height=\"0\""));
+    let only_pools = bpmn::xml::read_str(&nodes_flat).unwrap();
+    assert!(bpmn::picture(&only_pools, &bpmn::render::Renderer::new()).unwrap().shows("pack"));
 }

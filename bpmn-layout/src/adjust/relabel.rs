@@ -26,7 +26,10 @@ pub(super) fn place(old: &Canvas, canvas: &mut Canvas) {
     let mut owners = place_disturbed(old, canvas);
     for at in 0..MOST_LABELS {
         let Some(&owner) = owners.get(at) else { break };
+        // No shape moves for a clash that the author had left, and that was only carried along.
+        let is_old = || !canvas.label(owner).is_renamed && labels::lies_on_something(old, owner);
         if labels::is_crowded(canvas, owner)
+            && !is_old()
             && let Some((better, disturbed)) = with_room(canvas, owner)
         {
             *canvas = better;

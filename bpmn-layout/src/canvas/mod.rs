@@ -119,6 +119,14 @@ impl Canvas {
         all.filter(|label| !label.is_stale).filter_map(Label::area)
     }
 
+    pub fn label(&self, owner: End) -> Label {
+        match owner {
+            End::Node(node) => self.nodes[node].label,
+            End::Link(link) => self.links[link].label,
+            End::Loose => Label::default(),
+        }
+    }
+
     pub fn label_mut(&mut self, owner: End) -> Option<&mut Label> {
         match owner {
             End::Node(node) => Some(&mut self.nodes[node].label),

@@ -52,6 +52,8 @@ pub(crate) struct Label {
     pub text: Option<Size>,
     /// Whether the label's owner is new or has changed, so that the label may need another position.
     pub is_stale: bool,
+    /// Whether the edit has changed the text.
+    pub is_renamed: bool,
 }
 
 /// The place that a removed or moved shape has left.
@@ -193,7 +195,7 @@ impl Label {
     pub fn refit(&mut self) {
         let fits = |rect: &Rect| self.size().width <= rect.width() && self.size().height <= rect.height() + 1.0;
         self.rect = self.rect.filter(fits).or(self.shown().map(Rect::snapped));
-        self.is_stale = self.text.is_some();
+        (self.is_stale, self.is_renamed) = (self.text.is_some(), true);
     }
 
     pub fn needs_place(self) -> bool {

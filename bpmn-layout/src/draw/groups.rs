@@ -55,7 +55,7 @@ pub(super) fn enclose(model: &Model, canvas: &mut Canvas, groups: &Groups) {
             Rect::around(Point::new(rect.center().x, rect.top + INSET + size.height / 2.0), size).snapped()
         };
         canvas.nodes[*group].rect = rect;
-        canvas.nodes[*group].label = Label { rect: title.map(place), text: title, is_stale: false };
+        canvas.nodes[*group].label = Label { rect: title.map(place), text: title, ..Label::default() };
     }
 }
 

@@ -29,7 +29,8 @@ const NEAR_CANDIDATES: usize = 16;
 const OVER_SHAPE_OR_LABEL: usize = 12;
 const OVER_FLOW: usize = 8;
 const OUTSIDE_SCOPE: usize = 8;
-const BESIDE_SIBLING: usize = 10;
+const BESIDE_BRANCH: usize = 10;
+const BESIDE_SIBLING: usize = 5;
 const OVER_FAINT_LINE: usize = 1;
 
 /// Places every stale label of a placed node or a routed link.
@@ -74,14 +75,16 @@ pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
 
 /// Whether the label of a node or link lies on something, is far from its flow, or seems to belong to a sibling.
 pub(crate) fn is_crowded(canvas: &Canvas, owner: End) -> bool {
-    let (label, link) = match owner {
-        End::Node(node) => (canvas.nodes[node].label, None),
-        End::Link(link) => (canvas.links[link].label, Some(&canvas.links[link])),
-        End::Loose => return false,
+    let is_misplaced = |link: &Link| {
+        link.label.shown().is_some_and(|rect| !is_beside(link, rect) || Stretches::of(canvas, link).is_ambiguous(rect))
     };
-    label.shown().is_some_and(|rect| {
+    lies_on_something(canvas, owner) || matches!(owner, End::Link(link) if is_misplaced(&canvas.links[link]))
+}
+
+pub(crate) fn lies_on_something(canvas: &Canvas, owner: End) -> bool {
+    canvas.label(owner).shown().is_some_and(|rect| {
+        // A label is an obstacle to itself.
         clashes(canvas, &Index::new(canvas, rect.grown(2.0)), rect.grown(-TOLERANCE)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
-            || link.is_some_and(|link| !is_beside(link, rect) || Stretches::of(canvas, link).is_ambiguous(rect))
     })
 }
 
@@ -139,7 +142,11 @@ fn is_beside(link: &Link, label: Rect) -> bool {
 fn link_label(canvas: &Canvas, index: &mut Index, link: &Link) -> Label {
     let (size, stretches) = (link.label.size(), Stretches::of(canvas, link));
     let candidates = along_line(stretches.own.clone(), size, pool_gap(canvas, link, size));
-    let penalty = |rect: Rect| BESIDE_SIBLING * usize::from(stretches.is_ambiguous(rect));
+    let penalty = |rect: Rect| match stretches.is_ambiguous(rect) {
+        true if stretches.confuses_branches(rect) => BESIDE_BRANCH,
+        true => BESIDE_SIBLING,
+        false => 0,
+    };
     choose(canvas, index, link.label, link.label.shown().filter(|&old| is_beside(link, old)), penalty, candidates)
 }
 

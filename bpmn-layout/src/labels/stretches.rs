@@ -16,6 +16,8 @@ pub(crate) struct Stretches {
     pub own: Vec<(Point, Point)>,
     /// The segments of the sequence flows that start or end where this one does.
     siblings: Vec<Rect>,
+    /// Those of the flows that start there, which are the other branches of a split.
+    branches: Vec<Rect>,
 }
 
 impl Stretches {
@@ -25,18 +27,31 @@ impl Stretches {
             let is_twin = other.ends == link.ends && other.element != link.element;
             other.state == State::Placed && other.line == Line::Sequence && (is_twin || other.is_sibling_of(link))
         };
-        let lines = others.map(|(_, other)| other).filter(is_sibling).flat_map(|other| segments(&other.points));
-        let siblings: Vec<_> = lines.map(|(a, b)| Rect::spanning(a, b)).collect();
+        let (mut siblings, mut branches) = (Vec::new(), Vec::new());
+        for other in others.map(|(_, other)| other).filter(is_sibling) {
+            let lines = || segments(&other.points).map(|(a, b)| Rect::spanning(a, b));
+            siblings.extend(lines());
+            branches.extend(lines().filter(|_| other.ends[0] == link.ends[0]));
+        }
         let own: Vec<_> = segments(&link.points).filter_map(|segment| unshared(segment, &siblings)).collect();
-        Self { own: if own.is_empty() { segments(&link.points).collect() } else { own }, siblings }
+        Self { own: if own.is_empty() { segments(&link.points).collect() } else { own }, siblings, branches }
     }
 
     /// Whether a label at `rect` would seem to belong to a sibling as much as to this flow.
     pub fn is_ambiguous(&self, rect: Rect) -> bool {
+        self.is_as_near(&self.siblings, rect)
+    }
+
+    /// Whether that sibling is another branch of the same split, so that one answer cannot be told from the other.
+    pub fn confuses_branches(&self, rect: Rect) -> bool {
+        self.is_as_near(&self.branches, rect)
+    }
+
+    fn is_as_near(&self, lines: &[Rect], rect: Rect) -> bool {
         let center = rect.center();
         let distance = |line: Rect| length(line.nearest_to(center), center);
         let own = self.own.iter().map(|&(a, b)| distance(Rect::spanning(a, b))).fold(f64::INFINITY, f64::min);
-        self.siblings.iter().any(|&line| distance(line) < own + SLANT)
+        lines.iter().any(|&line| distance(line) < own + SLANT)
     }
 }
 

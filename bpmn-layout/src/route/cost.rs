@@ -7,7 +7,7 @@ use bpmn_ir::Point;
 use super::Job;
 use super::ports::RECESS;
 use crate::canvas::{Link, Role};
-use crate::geometry::{Heading, Rect, SLANT, manhattan, segments};
+use crate::geometry::{Heading, Rect, SLANT, manhattan, segments, total_length};
 use crate::index::Obstacle;
 
 /// A flow through a node or out of its pool, or two shapes on top of each other.
@@ -16,8 +16,6 @@ pub(crate) const DEFECT: f64 = 100_000.0;
 pub(super) const TOUCHING: f64 = 10_000.0;
 /// A flow that runs along an unrelated one.
 const SHARED_RUN: f64 = 1500.0;
-/// Two flows between the same nodes may have to share a port. Each stretch of this length that they share is a [`SHARED_RUN`].
-const SHARED_BY_TWINS: f64 = 60.0;
 pub(crate) const OVER_ARTIFACT: f64 = 700.0;
 /// A crossing of two flows in a new drawing. A route with less than this against it is not worth a search.
 pub(crate) const CROSSING: f64 = 330.0;
@@ -161,7 +159,10 @@ fn of_flow(job: &Job<'_>, other: &Link, contact: Contact) -> f64 {
     let Contact { distance, overlap, offsets: [after_start, before_end], .. } = contact;
     match contact.is_parallel {
         true if overlap <= 0.0 || is_sibling && distance < 1.0 => 0.0,
-        true if distance < 1.0 && other.ends == job.link.ends => SHARED_RUN * (0.3 + overlap / SHARED_BY_TWINS),
+        true if distance < 1.0 && other.ends == job.link.ends => {
+            // Two flows between the same nodes may have to share a port, but each needs a stretch of its own.
+            SHARED_RUN * (0.3 + 4.0 * overlap / total_length(&other.points))
+        }
         true if distance < TOUCHING_DISTANCE => SHARED_RUN,
         true => NEAR,
         false if is_sibling => f64::from(distance < 0.0 && after_start > 0.0 && before_end > 0.0) * crossing,

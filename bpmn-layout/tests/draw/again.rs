@@ -80,6 +80,10 @@ fn a_choreography_keeps_its_drawing() {
     let (after, notes) = drawn_by(&AutoLayout::new(), &before);
     assert_eq!(bpmn_xml::write(&after), bpmn_xml::write(&before));
     assert!(matches!(&notes[..], [note] if note.contains("choreography")), "{notes:?}");
+
+    let mut editor = bpmn_edit::Editor::new(before).with_layout(AutoLayout::new());
+    let outcome = editor.apply(&[bpmn_edit::LayOut::new().of(["c".into(), "t".into()]).into()]).unwrap();
+    assert!(outcome.changes().is_empty() && outcome.report().notes() == notes, "{}", outcome.report());
 }
 
 #[test]

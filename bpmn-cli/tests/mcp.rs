@@ -37,6 +37,12 @@ fn exchange(folder: &TempDir, lines: &[String]) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()).filter(|it| it["id"] != 0).collect()
 }
 
+/// Calls run in their order, but two answers that are ready together may be written in either.
+fn by_id(mut answers: Vec<Value>) -> Vec<Value> {
+    answers.sort_by_key(|answer| answer["id"].as_u64());
+    answers
+}
+
 fn call(id: usize, name: &str, arguments: Value) -> String {
     json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": name, "arguments": arguments}})
         .to_string()
@@ -96,7 +102,7 @@ fn a_large_outline_comes_as_an_excerpt_that_cannot_pass_for_the_whole() {
         call(1, "read", json!({"path": "chain.bpmn", "outline": true})),
         call(2, "read", json!({"path": "chain.bpmn", "outline": true, "around": ["t1999"]})),
     ];
-    let answers = exchange(&folder(2000), &lines);
+    let answers = by_id(exchange(&folder(2000), &lines));
     assert!(text(&answers[0]).len() <= 40_000);
     let [top, named] = [0, 1].map(|at| serde_json::from_str::<Value>(text(&answers[at])).unwrap());
     assert_eq!((&top["total"], &top["elements"][0]["id"], top.get("process")), (&json!(2001), &json!("t0"), None));
@@ -120,8 +126,7 @@ fn a_model_that_writes_only_listed_properties_can_edit_and_create() {
         call(4, "edit", rename(json!({"as_json": "[]"}))),
         call(5, "edit", rename(json!({"as_json": packed, "new_element": {"id": "t0"}}))),
     ];
-    let mut answers = exchange(&folder(1), &lines);
-    answers.sort_by_key(|answer| answer["id"].as_u64());
+    let answers = by_id(exchange(&folder(1), &lines));
     assert!(
         answers[0]["result"]["tools"].as_array().unwrap().iter().all(|tool| lists_properties(&tool["inputSchema"]))
     );
@@ -152,7 +157,7 @@ fn an_agent_merges_searches_and_refactors_inside_its_folder() {
         ("document", json!({"output": "site"}), "wrote 3 pages"),
     ];
     let lines: Vec<_> = cases.iter().zip(1..).map(|(case, id)| call(id, case.0, case.1.clone())).collect();
-    let answers = exchange(&folder, &lines);
+    let answers = by_id(exchange(&folder, &lines));
     assert_eq!(answers.len(), cases.len());
     answers.iter().zip(&cases).for_each(|(answer, case)| assert!(text(answer).contains(case.2), "{answer}"));
 }

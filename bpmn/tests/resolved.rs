@@ -21,7 +21,7 @@ fn walks(model: &Model) -> Vec<String> {
 #[test]
 fn resolved_references_give_what_the_index_gives_after_any_edit() {
     let mut resolved = 0;
-    for seed in 0..20 {
+    for seed in 0..50 {
         let mut rng = Rng::with_seed(seed);
         let mut editor = bpmn::editor(random::model(&mut rng)).with_problems_allowed(true);
         for _ in 0..4 {

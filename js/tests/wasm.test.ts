@@ -22,7 +22,7 @@ test('an edit tells what changed, and undo and redo restore the bytes', () => {
   const { changes, text } = diagram.apply(NOTIFY);
   assert.match(text, /^added .* "Notify sales"/);
   assert.equal(changes.added.length, 2);
-  assert.ok(changes.changed.includes('check') && changes.removed.length === 0);
+  assert.ok(changes.changed.includes('approved') && changes.removed.length === 0);
   const edited = diagram.bytes();
   assert.deepEqual(Diagram.open(ORDER).diff(diagram).differences[0].kind, 'added');
   assert.match(Diagram.open(ORDER).diffSvg(diagram), />Notify sales</);

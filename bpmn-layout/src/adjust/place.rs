@@ -1,7 +1,7 @@
 //! Places each fragment: tries its candidate positions on copies of the canvas, and keeps the cheapest arrangement.
 
 use super::block::Block;
-use super::boundary;
+use super::boundary::{self, Others};
 use super::candidates::{Candidate, below_all, candidates};
 use super::fragment::{Fragment, fragments};
 use super::room::{Request, Strategy, make_room};
@@ -44,7 +44,7 @@ enum Round {
 
 /// Places the pending nodes, and makes room for them. Only those without any drawn neighbour stay pending.
 pub(super) fn place_pending(canvas: &mut Canvas, origins: &Origins) {
-    place_each(canvas, origins, best_trial);
+    place_each(canvas, origins, best_trial, Others::GiveWay);
 }
 
 /// A function that returns the canvas with a fragment placed at or near one of the candidates. The flag says whether
@@ -58,9 +58,9 @@ pub(super) fn is_small_job(canvas: &Canvas) -> bool {
 }
 
 /// Calls `placer` for each fragment, once the neighbour that it is placed next to has its position.
-pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer) {
+pub(super) fn place_each(canvas: &mut Canvas, origins: &Origins, placer: Placer, others: Others) {
     let is_thorough = is_small_job(canvas);
-    boundary::attach_pending(canvas);
+    boundary::attach_pending(canvas, others);
     route_pending(canvas);
     let mut next = Some(Round::WithPredecessor);
     while let Some(round) = next {
@@ -150,7 +150,7 @@ fn best_trial(canvas: &Canvas, fragment: &Fragment, candidates: &[Candidate], is
             }
             let has_moved_nothing = base.placed().all(|(at, node)| node.rect == rects[at]);
             tried.push(rects);
-            boundary::attach_pending(&mut trial);
+            boundary::attach_pending(&mut trial, Others::GiveWay);
             cost += disruption_cost(&base, &mut trial, candidate.heading);
             if cost < least {
                 cost += route_pending(&mut trial);

@@ -109,3 +109,43 @@ fn swapping_two_steps_takes_no_room_where_a_cut_could_not_be_given_back() {
         ["pool", "end", "note"].map(|id| bounds(&old, id))
     );
 }
+
+#[test]
+fn a_flow_gives_way_to_a_boundary_event_that_has_no_other_place() {
+    const EVENTS: [&str; 6] = ["one", "two", "three", "four", "five", "six"];
+    let mut model = apply(row(), "connect", json!({"source_id": "b", "target_id": "other"}));
+    for id in EVENTS {
+        model = edit(model, |tx| {
+            let event = tx.add_with_id(handle(tx, "p"), Kind::BoundaryEvent, id)?;
+            tx.set_attribute(event, "attachedToRef", Some("b"))
+        });
+    }
+    let message = model.all::<bpmn_ir::MessageFlow<'_>>().next().unwrap();
+    assert_clear(&model, message.id().unwrap(), &EVENTS);
+}
+
+#[test]
+fn shapes_that_hem_in_a_host_make_room_for_the_flow_of_its_new_event() {
+    let old = edit(row(), |tx| {
+        for (id, y) in [("over", 120.0), ("host", 215.0), ("under", 310.0)] {
+            let task = tx.add_with_id(handle(tx, "p"), Kind::Task, id)?;
+            tx.add_shape(diagram(tx), task, Bounds::new(900.0, y, 100.0, 70.0))?;
+        }
+        ["pool", "upper", "lower", "other"].into_iter().try_for_each(|band| tx.remove(drawn(tx, band)))
+    });
+    let event =
+        json!({"id": "late", "eventDefinition": "errorEventDefinition", "path": [{"type": "endEvent", "id": "stop"}]});
+    let model = apply(old, "attach_event", json!({"host_id": "host", "event": event}));
+    let flow = model.find("late").unwrap().cast::<bpmn_ir::FlowNode<'_>>().unwrap().outgoing()[0];
+    assert_clear(&model, flow.id().unwrap(), &["over", "host", "under"]);
+    let late = bounds(&model, "late");
+    assert!(late.y - bounds(&model, "over").bottom() >= 30.0 && bounds(&model, "under").y - late.bottom() >= 30.0);
+}
+
+fn assert_clear(model: &Model, flow: &str, shapes: &[&str]) {
+    for leg in waypoints(model, flow).windows(2) {
+        let ((x, y), (u, v)) = (leg[0], leg[1]);
+        let segment = Bounds::new(x.min(u), y.min(v), (x - u).abs(), (y - v).abs());
+        assert!(shapes.iter().all(|id| !overlap(segment, bounds(model, id))), "{leg:?}");
+    }
+}

@@ -5,7 +5,7 @@ use bpmn_ir::Point;
 use super::nearby::Nearby;
 use super::rows;
 use crate::adjust::block::Block;
-use crate::adjust::boundary;
+use crate::adjust::boundary::{self, Others};
 use crate::adjust::candidates::{Candidate, below_all, candidates};
 use crate::adjust::fragment::{Fragment, fragments};
 use crate::adjust::place::{is_small_job, place_each};
@@ -59,7 +59,7 @@ pub(super) fn place(canvas: &mut Canvas) {
     if !is_small_job(canvas) {
         rows::place_loose(canvas);
     }
-    place_each(canvas, &Origins::default(), fit);
+    place_each(canvas, &Origins::default(), fit, Others::Stay);
     // Nodes whose neighbours cannot be drawn still have to be shown.
     for members in fragments(canvas) {
         let candidates = [below_all(canvas, members[0])];
@@ -164,7 +164,7 @@ fn best_place(canvas: &Canvas, fragment: &Fragment, places: &[Candidate], is_tho
         for &(node, rect) in &blocks[it.candidate].items {
             trial.put(node, places[it.candidate].heading.page_rect(rect.moved(it.origin.x, it.origin.y)));
         }
-        boundary::attach_pending(&mut trial);
+        boundary::attach_pending(&mut trial, Others::Stay);
         let cost = it.cost + route_pending(&mut trial);
         // Nodes that are still to come may need the space, so new flows get their final routes at the end.
         trial.links.clone_from(&canvas.links);

@@ -133,9 +133,11 @@ fn shapes_that_hem_in_a_host_make_room_for_the_flow_of_its_new_event() {
         }
         ["pool", "upper", "lower", "other"].into_iter().try_for_each(|band| tx.remove(drawn(tx, band)))
     });
-    let event =
-        json!({"id": "late", "eventDefinition": "errorEventDefinition", "path": [{"type": "endEvent", "id": "stop"}]});
-    let model = apply(old, "attach_event", json!({"host_id": "host", "event": event}));
+    let model = edit(old, |tx| {
+        let event = tx.add_with_id(handle(tx, "p"), Kind::BoundaryEvent, "late")?;
+        tx.set_attribute(event, "attachedToRef", Some("host"))?;
+        tx.connect(event, handle(tx, "end")).map(drop)
+    });
     let flow = model.find("late").unwrap().cast::<bpmn_ir::FlowNode<'_>>().unwrap().outgoing()[0];
     assert_clear(&model, flow.id().unwrap(), &["over", "host", "under"]);
     let late = bounds(&model, "late");

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use crate::{Element, Handle, Kind, Model};
+use crate::{Element, Handle, Kind, Model, Reference};
 
 /// Where a reference is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,6 +101,30 @@ impl Resolved {
 
 fn slot(model: &Model, handle: Handle) -> usize {
     model.tree.slots.of(handle.index())
+}
+
+impl<'m> Element<'m> {
+    /// Iterates over the elements that have this element's id, itself included, if there may be more than one.
+    #[doc(hidden)]
+    pub fn id_sharers(self) -> impl Iterator<Item = Element<'m>> {
+        let id = self.model().resolved().is_none().then(|| self.id()).flatten();
+        id.into_iter().flat_map(move |id| self.model().with_id(id))
+    }
+
+    /// Iterates over this element's references that [dangle](Reference::dangles).
+    #[doc(hidden)]
+    pub fn dangling_references(self) -> impl Iterator<Item = Reference<'m>> {
+        let references = self.model().resolved().is_none().then(|| self.references());
+        references.into_iter().flatten().filter(Reference::dangles)
+    }
+}
+
+impl Reference<'_> {
+    /// Whether this names no element, and cannot name one in another file.
+    #[doc(hidden)]
+    pub fn dangles(&self) -> bool {
+        self.target().is_none() && !self.may_be_external()
+    }
 }
 
 impl Model {

@@ -12,8 +12,7 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
 }
 
 fn check(element: Element<'_>, findings: &mut Findings) {
-    if !element.model().is_resolved()
-        && let Some(first) = element.id().and_then(|id| element.model().with_id(id).next())
+    if let Some(first) = element.id_sharers().next()
         && first != element
     {
         let cause = format!("{} has the same id as {}", element.located(), first.located());

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use bpmn_ir::{Change, Element, FlowNode, Kind, Pool, Process, Shape};
 
-use super::support::{Edit, Findings, Rule, Wiring, has_twin, is_stale, list};
+use super::support::{Edit, Findings, Rule, Wiring, has_twin, list};
 
 pub(super) const RULE: Rule = Rule::warning("not-drawn", check, suspects);
 
@@ -101,6 +101,6 @@ fn is_drawn(element: Element<'_>) -> bool {
 /// Returns the nodes whose `incoming` or `outgoing` list, as `list` says, names a flow that does not exist.
 fn listing_stale(scope: Element<'_>, list: Kind) -> HashSet<Element<'_>> {
     let is_listing =
-        |node: &Element<'_>| node.children_of(list).flat_map(Element::references).any(|entry| is_stale(&entry));
+        |node: &Element<'_>| node.children_of(list).flat_map(Element::dangling_references).next().is_some();
     scope.children().filter(|child| child.kind().is_flow_node()).filter(is_listing).collect()
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use bpmn_ir::{Element, Fix, FlowNode, Kind, Reference, Severity};
 use serde_json::json;
 
-use super::support::{Edit, Findings, Rule, Wiring, is_executable, is_near, is_stale, list, listers, sets};
+use super::support::{Edit, Findings, Rule, Wiring, is_executable, is_near, list, listers, sets};
 
 pub(super) const RULE: Rule = Rule::error("unresolved-reference", check, suspects)
     .everywhere()
@@ -27,14 +27,11 @@ fn suspects<'m>(edit: &Edit<'m>) -> Vec<Element<'m>> {
 fn check(element: Element<'_>, findings: &mut Findings) {
     let model = element.model();
     let mut culprits = Vec::from_iter(blank_ends(element).next().map(|_| element));
-    if model.is_resolved() && culprits.is_empty() {
-        return;
-    }
-    for id in element.references().filter(is_stale).map(|reference| reference.text()) {
+    for id in element.dangling_references().map(|reference| reference.text()) {
         if model.with_id(id).next().is_some() {
             culprits.push(element);
         } else if !findings.missing.contains_key(id) {
-            let holders = model.stale_references(id).filter(is_stale).map(|reference| reference.holder());
+            let holders = model.stale_references(id).filter(Reference::dangles).map(|reference| reference.holder());
             let rank = |holder: &Element<'_>| (ends(holder.kind()).is_empty(), holder.kind().is_drawing());
             let culprit = holders.min_by_key(rank).unwrap_or(element);
             findings.missing.insert(id.to_owned(), culprit.handle());
@@ -43,7 +40,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
     }
     for culprit in culprits {
         // An id that is reported together with this culprit's other ids needs no finding of its own.
-        let ids = culprit.references().filter(is_stale).map(|reference| reference.text());
+        let ids = culprit.dangling_references().map(|reference| reference.text());
         let own: Vec<_> = ids
             .filter(|id| model.with_id(id).next().is_none())
             .filter(|&id| *findings.missing.entry(id.to_owned()).or_insert(culprit.handle()) == culprit.handle())
@@ -56,7 +53,7 @@ fn check(element: Element<'_>, findings: &mut Findings) {
 
 fn report(culprit: Element<'_>, others: &[Element<'_>], findings: &mut Findings) {
     let mut faults: Vec<_> = blank_ends(culprit).map(|name| format!("has no `{name}`")).collect();
-    for reference in culprit.references().filter(is_stale) {
+    for reference in culprit.dangling_references() {
         let (id, place) = (reference.text(), reference.attribute().unwrap_or(culprit.local_name()));
         faults.push(match culprit.model().with_id(id).next() {
             Some(other) => format!("names {other} in `{place}`, where that kind of element does not fit"),
@@ -78,10 +75,9 @@ fn severity(culprit: Element<'_>) -> Severity {
         // References to an element of the wrong kind are findings of their own.
         let is_missing = model.with_id(reference.text()).next().is_none();
         is_harmless(reference)
-            && (!is_missing || model.stale_references(reference.text()).filter(is_stale).all(is_harmless))
+            && (!is_missing || model.stale_references(reference.text()).filter(Reference::dangles).all(is_harmless))
     };
-    let is_warning =
-        blank_ends(culprit).next().is_none() && culprit.references().filter(is_stale).all(is_harmless_everywhere);
+    let is_warning = blank_ends(culprit).next().is_none() && culprit.dangling_references().all(is_harmless_everywhere);
     if is_warning { Severity::Warning } else { Severity::Error }
 }
 
@@ -126,7 +122,7 @@ fn fixes_for_each(culprits: &[Element<'_>]) -> Vec<Vec<Fix>> {
 /// Returns one fix for each way to repair all the culprit's references at once.
 fn fixes<'m>(culprit: Element<'m>, candidates: &mut Candidates<'m>) -> Vec<Fix> {
     let (mut ways, mut seen) = (vec![Vec::new()], HashSet::new());
-    for reference in culprit.references().filter(|reference| is_stale(reference) && seen.insert(reference.text())) {
+    for reference in culprit.dangling_references().filter(|reference| seen.insert(reference.text())) {
         let (id, choices) = (reference.text(), choices(reference, candidates));
         let extended = ways.iter().flat_map(|way| choices.iter().map(move |&to| [&way[..], &[(id, to)]].concat()));
         ways = extended.collect();

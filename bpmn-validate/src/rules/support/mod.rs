@@ -5,7 +5,7 @@ mod fixes;
 mod rule;
 mod wiring;
 
-use bpmn_ir::{Element, Event, Kind, Reference, Severity};
+use bpmn_ir::{Element, Event, Kind, Severity};
 pub(super) use edit::{Edit, gives_id, labelled, near, scopes, sets};
 pub(super) use fixes::{ending, renaming};
 pub(super) use rule::{Findings, Rule};
@@ -34,12 +34,7 @@ pub(super) fn has_trigger(event: Element<'_>) -> bool {
 
 /// Returns whether a sibling has the same id, so that flows and shapes cannot be attributed to either.
 pub(super) fn has_twin(element: Element<'_>) -> bool {
-    let is_twin = |other: Element<'_>| other != element && other.parent() == element.parent();
-    !element.model().is_resolved() && element.id().is_some_and(|id| element.model().with_id(id).any(is_twin))
-}
-
-pub(super) fn is_stale(reference: &Reference<'_>) -> bool {
-    reference.target().is_none() && !reference.may_be_external()
+    element.id_sharers().any(|other| other != element && other.parent() == element.parent())
 }
 
 /// Returns whether one id could be a typing mistake for the other.

@@ -227,3 +227,25 @@ fn two_numbered_flows_that_exchange_an_end_are_rewired() {
         assert_eq!((ids_of(&found, DifferenceKind::Rewired), found.changed_ids().len()), (vec!["f1", "f2"], 0));
     }
 }
+
+#[test]
+fn a_label_without_a_position_does_not_move_with_the_whole_drawing() {
+    let drawn_at = |x: i32| {
+        let shape = |id: &str, y: i32| {
+            format!(
+                "<di:BPMNShape bpmnElement='{id}'><dc:Bounds x='{x}' y='{y}' width='36' height='36'/>\
+                 <di:BPMNLabel><dc:Bounds x='0' y='0' width='40' height='14'/></di:BPMNLabel></di:BPMNShape>"
+            )
+        };
+        read(&format!(
+            "<definitions xmlns='http://www.omg.org/spec/BPMN/20100524/MODEL' \
+             xmlns:di='http://www.omg.org/spec/BPMN/20100524/DI' xmlns:dc='http://www.omg.org/spec/DD/20100524/DC'>\
+             <process id='p'><startEvent id='a' name='In'/><endEvent id='b' name='Out'/></process>\
+             <di:BPMNDiagram><di:BPMNPlane bpmnElement='p'>{}{}</di:BPMNPlane></di:BPMNDiagram></definitions>",
+            shape("a", 100),
+            shape("b", 200)
+        ))
+    };
+    let reported = diff(&drawn_at(100), &drawn_at(150)).to_string();
+    assert_eq!(reported, "no differences in meaning\nin the drawing only:\n  shifted the whole drawing 50 right\n");
+}

@@ -50,6 +50,12 @@ impl Bounds {
         Self { x, y, width, height }
     }
 
+    /// Whether these bounds of a label give it a position. Some tools write a label without one as one at the origin.
+    #[doc(hidden)]
+    pub fn places_label(&self) -> bool {
+        self.x != 0.0 || self.y != 0.0
+    }
+
     /// Returns the x coordinate of the rectangle's right side.
     pub fn right(self) -> f64 {
         self.x + self.width

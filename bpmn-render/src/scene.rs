@@ -145,8 +145,7 @@ impl<'m> Reader<'m, '_> {
     }
 
     fn label(&mut self, element: Element<'_>, bounds: Option<Bounds>) -> Option<Bounds> {
-        // Some tools write zeros for a label that has no place of its own.
-        let bounds = bounds.filter(|bounds| bounds.x != 0.0 || bounds.y != 0.0)?;
+        let bounds = bounds.filter(Bounds::places_label)?;
         if !self.is_in_area(bounds) {
             self.note(element, "has its label in the usual place, as the file's is far outside the drawing");
             return None;

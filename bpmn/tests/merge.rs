@@ -360,3 +360,14 @@ fn an_edge_stays_where_its_side_left_it() {
         assert_eq!(write_string(&clean(ORDER, &ours, &renamed(ORDER))), renamed(&ours));
     }
 }
+
+#[test]
+fn a_label_without_a_position_gets_none_from_moves_of_its_shape() {
+    let unplaced = r#"<dc:Bounds x="0" y="0" width="74" height="14" />"#;
+    let base = replaced(ORDER, r#"<dc:Bounds x="693" y="265" width="74" height="14" />"#, unplaced);
+    let [right, up] = [r#"x="752" y="222""#, r#"x="712" y="212""#].map(|to| replaced(&base, r#"x="712" y="222""#, to));
+    let model = clean(&base, &right, &up);
+    assert_eq!(bounds(&model, "declined"), Bounds::new(752.0, 212.0, 36.0, 36.0));
+    let label = model.find("declined").unwrap().shapes().next().unwrap().label_bounds();
+    assert_eq!(label, Some(Bounds::new(0.0, 0.0, 74.0, 14.0)));
+}

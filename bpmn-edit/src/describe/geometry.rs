@@ -91,7 +91,8 @@ fn compare_edges((old, new): Both<Edge<'_>>, shift: Point) -> Option<FieldChange
 
 fn compare_labels((old, new): Both<Option<Bounds>>, shift: Point) -> Option<FieldChange> {
     let centres = (old?.center(), new?.center());
-    has_moved(centres, shift).then(|| change(Field::LabelPosition, centres, point))
+    let stays_unplaced = old == new && !old?.places_label();
+    (!stays_unplaced && has_moved(centres, shift)).then(|| change(Field::LabelPosition, centres, point))
 }
 
 fn change<T>(field: Field, (old, new): Both<T>, value: fn(T) -> FieldValue) -> FieldChange {

@@ -251,6 +251,7 @@ fn write_label(
     [dx, dy]: Shift,
 ) -> Result<(), ModelError> {
     match label.filter(|_| tx.element(drawn).is_ok_and(|it| it.child(Kind::Label).is_some())) {
+        Some(label) if !label.places_label() => tx.set_label_bounds(drawn, Some(label)),
         Some(label) => tx.set_label_bounds(drawn, Some(Bounds { x: label.x + dx, y: label.y + dy, ..label })),
         None => Ok(()),
     }

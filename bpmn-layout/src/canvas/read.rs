@@ -159,8 +159,7 @@ impl<'m> Reader<'m> {
 
 impl Label {
     fn read(&mut self, owner: Element<'_>, bounds: Option<Bounds>) {
-        // Some tools write a label without a position as one at the origin.
-        self.rect = bounds.filter(|bounds| (bounds.x, bounds.y) != (0.0, 0.0)).and_then(Rect::of);
+        self.rect = bounds.filter(Bounds::places_label).and_then(Rect::of);
         // Viewers wrap a text to its bounds if those are wider than usual.
         let wide = self.rect.map(Rect::width).filter(|&width| width > LABEL_WIDTH && self.text.is_some());
         if let Some((width, text)) = wide.zip(owner.label()) {

@@ -152,8 +152,13 @@ pub(crate) fn segments(line: &[Point]) -> impl Iterator<Item = (Point, Point)> +
 }
 
 /// Whether a segment is neither horizontal nor vertical.
-pub(crate) fn slants((a, b): (Point, Point)) -> bool {
-    (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.0
+pub(crate) fn slants(segment: (Point, Point)) -> bool {
+    slant(segment) > 1.0
+}
+
+/// Returns by how many pixels a segment misses being horizontal or vertical.
+pub(crate) fn slant((a, b): (Point, Point)) -> f64 {
+    (a.x - b.x).abs().min((a.y - b.y).abs())
 }
 
 pub(crate) fn length(a: Point, b: Point) -> f64 {

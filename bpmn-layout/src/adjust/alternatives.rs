@@ -9,7 +9,7 @@ use super::planes::DiagramWork;
 use super::survey::{Reason, Work};
 use super::{close, groups, place, pull, relabel, unplace};
 use crate::canvas::{Canvas, Line, Link, Node};
-use crate::geometry::{SLANT, total_length};
+use crate::geometry::{SLANT, slant, total_length};
 use crate::route::{self, cost};
 
 /// A diagram with more links is arranged in the first way alone.
@@ -95,10 +95,9 @@ fn cost_of_link(canvas: &Canvas, link: &Link) -> f64 {
     let mut cost = PIXEL_OF_FLOW * total_length(&link.points) + cost::BEND * link.points.len().saturating_sub(2) as f64;
     if let Some(ends) = link.nodes().filter(|_| link.line == Line::Sequence) {
         let [from, to] = ends.map(|end| canvas.nodes[ends[0]].heading.local_rect(canvas.nodes[end].rect));
-        let [dx, dy] = [to.center().x - from.center().x, to.center().y - from.center().y];
         cost += BACKWARD_FLOW * f64::from(to.center().x < from.left);
         // A straight flow between shapes that are out of line looks no better than a bent one.
-        cost += cost::BEND * f64::from(link.points.len() == 2 && dx.abs().min(dy.abs()) > SLANT);
+        cost += cost::BEND * f64::from(link.points.len() == 2 && slant((from.center(), to.center())) > SLANT);
     }
     cost
 }

@@ -6,7 +6,7 @@ use super::fragment::{Connection, Fragment};
 use super::survey::Reason;
 use super::unplace::Origins;
 use crate::canvas::{Canvas, Line, Node, Role, State};
-use crate::geometry::{Heading, Rect, SLANT, segments};
+use crate::geometry::{Heading, Rect, SLANT, segments, slant};
 use crate::sizes::GAP;
 
 /// A position to try, in the local coordinates of its heading.
@@ -100,7 +100,7 @@ fn for_flow_nodes(canvas: &Canvas, fragment: &Fragment, anchor: Connection) -> V
     let is_single = fragment.members.len() == 1 && node.role != Role::Expanded;
     let forward = if is_mirrored { node.heading.reversed() } else { node.heading };
     let mut candidates = Vec::new();
-    let straight = segments(&fragment.old_route).filter(|(a, b)| (a.x - b.x).abs().min((a.y - b.y).abs()) <= SLANT);
+    let straight = segments(&fragment.old_route).filter(|&segment| slant(segment) <= SLANT);
     for (at, (a, b)) in straight.enumerate().take(5) {
         let heading = Heading::between(a, b);
         let from = heading.to_local(a);

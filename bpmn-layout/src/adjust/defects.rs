@@ -4,7 +4,7 @@ use bpmn_ir::{Handle, Point};
 
 use super::complete::Nearby;
 use crate::canvas::{Canvas, End, Line, Link, Node, Role};
-use crate::geometry::{Rect, segments};
+use crate::geometry::{Rect, segments, slant};
 
 /// How far from its flow a label may be.
 const LABEL_REACH: f64 = 55.0;
@@ -78,7 +78,7 @@ fn link_faults(canvas: &Canvas, nearby: &Nearby, link: &Link) -> Vec<(Fault, Opt
         return faults;
     }
     let lines = || segments(&link.points);
-    if lines().any(|(a, b)| (a.x - b.x).abs().min((a.y - b.y).abs()) > 1.5) {
+    if lines().any(|segment| slant(segment) > 1.5) {
         faults.push((Fault::Slanted, None));
     }
     if link.label.shown().is_some_and(|label| lines().all(|(a, b)| Rect::spanning(a, b).distance(label) > LABEL_REACH))

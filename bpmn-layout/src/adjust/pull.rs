@@ -22,17 +22,26 @@ pub(super) fn pull_branches(canvas: &mut Canvas, rerouted: &BTreeMap<Handle, [bo
     for at in 0..canvas.links.len() {
         let link = &canvas.links[at];
         let is_bridge = link.line == Line::Sequence && rerouted.contains_key(&link.element);
-        if let (true, Some([_, head])) = (is_bridge, link.nodes()) {
+        if is_bridge
+            && spanned_gap(canvas, at).is_some()
+            && let Some([_, head]) = link.nodes()
+        {
             canvas.turned(canvas.nodes[head].heading, |canvas| pull(canvas, at, head));
         }
     }
 }
 
+/// Returns the extent of the gaps that the last segment of a flow passes through.
+fn spanned_gap(canvas: &Canvas, link: usize) -> Option<Rect> {
+    let (from, to) = segments(&canvas.links[link].points).last()?;
+    let last = Rect::spanning(from, to).grown(1.0);
+    canvas.gaps.iter().map(|gap| gap.rect).filter(|gap| gap.overlaps(last)).reduce(Rect::union)
+}
+
 fn pull(canvas: &mut Canvas, bridge: usize, head: usize) -> Option<()> {
     let (from, to) = segments(&canvas.links[bridge].points).last()?;
     let is_forward = Heading::between(from, to) == Heading::Right && (from.y - to.y).abs() <= SLANT;
-    let spanned = canvas.gaps.iter().filter(|gap| is_forward && gap.rect.overlaps(Rect::spanning(from, to).grown(1.0)));
-    let gap = spanned.map(|gap| gap.rect).reduce(Rect::union)?;
+    let gap = spanned_gap(canvas, bridge).filter(|_| is_forward)?;
     let kept = canvas.links[bridge].label.text.map_or(0.0, |text| text.width + 24.0).max(GAP);
     let (nodes, links) = branch(canvas, bridge, head)?;
 

@@ -51,16 +51,15 @@ fn place_disturbed(old: &Canvas, canvas: &mut Canvas) -> Vec<End> {
 
 /// Returns the canvas after one push, or else two, that frees the owner's label, and the owners of the labels that moved.
 fn with_room(canvas: &Canvas, owner: End) -> Option<(Canvas, Vec<End>)> {
-    let tried = |canvas: &Canvas, opening| pushed(canvas, owner, opening);
     let mut halfway = Vec::new();
-    for trial in openings(canvas, owner).into_iter().filter_map(|opening| tried(canvas, opening)) {
+    for trial in openings(canvas, owner).into_iter().filter_map(|opening| pushed(canvas, owner, opening)) {
         if !labels::is_crowded(&trial.0, owner) {
             return Some(trial);
         }
         halfway.push(trial);
     }
     halfway.into_iter().take(2).find_map(|(first, disturbed)| {
-        let mut trials = openings(&first, owner).into_iter().filter_map(|opening| tried(&first, opening));
+        let mut trials = openings(&first, owner).into_iter().filter_map(|opening| pushed(&first, owner, opening));
         let (second, more) = trials.find(|trial| !labels::is_crowded(&trial.0, owner))?;
         Some((second, [disturbed, more].concat()))
     })

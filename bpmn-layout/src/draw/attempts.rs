@@ -30,14 +30,13 @@ pub(super) struct Attempt {
     pub strangers: Vec<Point>,
 }
 
-pub(super) fn best(empty: &Canvas, attempt: impl Fn(Canvas, &Nudges) -> Attempt) -> Canvas {
+pub(super) fn best(empty: Canvas, attempt: impl Fn(Canvas, &Nudges) -> Attempt) -> Canvas {
     let mut nudges = Nudges::none(empty.nodes.len());
-    let first = attempt(empty.clone(), &nudges);
     let count = (EFFORT / empty.links.len().max(1)).min(MOST_ATTEMPTS);
     if count < 2 {
-        return first.canvas;
+        return attempt(empty, &nudges).canvas;
     }
-    let mut best = Judged::of(first);
+    let mut best = Judged::of(attempt(empty.clone(), &nudges));
     for number in 1..count {
         let Some(&blemish) = best.blemishes.get(number % best.blemishes.len().max(1)) else { break };
         let reach = REACHES[number % REACHES.len()];

@@ -33,7 +33,7 @@ pub(crate) fn draw(tx: &mut Transaction<'_>, layout: &AutoLayout, only: Option<H
         // A vertical drawing is a horizontal one with its axes swapped. Only texts do not turn.
         let measures = canvas.turned(heading, |canvas| {
             let measures = measure::measure(tx, canvas, &groups, heading);
-            *canvas = attempts::best(canvas, |mut canvas, nudges| {
+            *canvas = attempts::best(std::mem::take(canvas), |mut canvas, nudges| {
                 place::place(&mut canvas, &measures, layout.spacing, nudges);
                 canvas.turned(heading, |canvas| groups::enclose(tx.model(), canvas, &groups));
                 let strangers = groups::strangers(&canvas, &groups).into_iter();

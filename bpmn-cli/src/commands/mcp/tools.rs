@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use bpmn::api::{Document, Options};
 use bpmn::edit::{Operation, ReplaceProcess};
@@ -154,9 +155,12 @@ fn problems(problems: &[Problem]) -> String {
     if text.is_empty() { "no problems".into() } else { text }
 }
 
+/// The system's fonts are read once for all pictures. Without files, none can be bad.
+static FONTS: LazyLock<Fonts> = LazyLock::new(|| Fonts::of(Vec::new()).unwrap_or_default());
+
 pub(super) fn image(picture: &Picture) -> Result<ContentBlock, Failure> {
     let scale = (PICTURE / picture.size().0.max(picture.size().1)).min(2.0);
-    let png = Fonts::of(Vec::new()).and_then(|fonts| picture.png_with(scale, &fonts)).map_err(Failure::input)?;
+    let png = picture.png_with(scale, &FONTS).map_err(Failure::input)?;
     Ok(ContentBlock::image(Image::new("image/png", png.bytes()).to_base64(), "image/png"))
 }
 

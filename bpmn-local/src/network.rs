@@ -44,6 +44,7 @@ pub(crate) struct Trace {
     pub(crate) attended: Vec<f32>,
     /// The state between attention and the feed-forward block.
     pub(crate) middle: Vec<f32>,
+    #[cfg_attr(not(feature = "_training"), expect(dead_code, reason = "only training reads it"))]
     pub(crate) gates: Vec<f32>,
     pub(crate) ups: Vec<f32>,
 }

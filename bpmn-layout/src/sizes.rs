@@ -22,6 +22,8 @@ pub(crate) const BLACK_BOX: f64 = 60.0;
 
 /// The font size of text inside a shape.
 pub(crate) const INNER_FONT: f64 = 12.0;
+/// The room that an activity leaves on both sides of its text together.
+pub(crate) const TEXT_PADDING: f64 = 12.0;
 const LABEL_FONT: f64 = 11.0;
 pub(crate) const LABEL_WIDTH: f64 = 90.0;
 
@@ -83,7 +85,7 @@ impl Sizes {
                 // Text is centred, so an icon or a marker takes its room both above and below.
                 let icon: f64 = if kind == Kind::Task { 10.0 } else { 20.0 };
                 let least = Size::new(even(decorations.width).max(self.activity.width), self.activity.height);
-                let padding = Size::new(12.0, icon.max(2.0 * decorations.height));
+                let padding = Size::new(TEXT_PADDING, icon.max(2.0 * decorations.height));
                 fit_text(element.label().unwrap_or_default(), least, padding, self.activity.width + 100.0)
             }
         }

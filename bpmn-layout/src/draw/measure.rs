@@ -5,7 +5,7 @@ use bpmn_ir::{Activity, Bounds, Decoration, Element, Extensions, Handle, Kind, P
 use super::groups::{self, Groups};
 use crate::canvas::{Canvas, Role};
 use crate::geometry::{Heading, Size};
-use crate::sizes::{INNER_FONT, Sizes, even, text_height};
+use crate::sizes::{INNER_FONT, Sizes, TEXT_PADDING, even, text_height};
 
 /// The least distance between the centres of two boundary events.
 const BOUNDARY_PITCH: f64 = 50.0;
@@ -62,11 +62,16 @@ pub(super) fn measure(tx: &Transaction<'_>, canvas: &Canvas, groups: &Groups, he
         }
     }
     for (host, events) in boundary_events.iter().enumerate().filter(|(_, events)| !events.is_empty()) {
-        let markers =
-            tx.model().get(canvas.nodes[host].element).map_or(0, |it| marker_count(it, canvas.nodes[host].role));
+        let (activity, role) = (tx.model().get(canvas.nodes[host].element), canvas.nodes[host].role);
+        let markers = activity.map_or(0, |it| marker_count(it, role));
         measures.attach(canvas, host, events);
-        if markers > 0 && !heading.is_vertical() {
-            measures.clear_markers(host, events, canvas.nodes[host].role, MARKER * f64::from(markers));
+        if !heading.is_vertical() && markers > 0 {
+            measures.clear_markers(host, events, role, MARKER * f64::from(markers));
+        } else if heading.is_vertical()
+            && role == Role::Activity
+            && let Some(name) = activity.and_then(Element::label)
+        {
+            measures.clear_name(host, events, name);
         }
     }
     measures
@@ -94,6 +99,22 @@ impl Measures {
         // An expanded sub-process may still grow, which moves its middle.
         if role == Role::Expanded || events.iter().any(|&event| (self.boundary_offsets[event] - middle).abs() < reach) {
             self.sizes[host].width = even(2.0 * middle.max(self.boundary_offsets[events[0]] + reach));
+        }
+    }
+
+    /// In a vertical drawing, events sit on the right side of their host. Widens that a little if its name then ends
+    /// before them, and otherwise lengthens it until they lie below the name.
+    fn clear_name(&mut self, host: usize, events: &[usize], name: &str) {
+        let (Size { width: length, height: breadth }, radius) = (self.sizes[host], self.sizes[events[0]].width / 2.0);
+        let ends_before = |&breadth: &f64| {
+            let lines = text::wrap(name, INNER_FONT, breadth - TEXT_PADDING);
+            lines.iter().all(|line| text::width(line, INNER_FONT) + 2.0 * radius < breadth)
+        };
+        if let Some(wider) = [0.0, 10.0, 20.0, 30.0, 40.0].map(|more| breadth + more).into_iter().find(ends_before) {
+            self.sizes[host].height = wider;
+        } else {
+            let below_name = self.boundary_offsets[events[0]] + radius;
+            self.sizes[host].width = length.max(even(text_height(name, breadth - TEXT_PADDING) + 2.0 * below_name));
         }
     }
 }

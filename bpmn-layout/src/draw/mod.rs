@@ -9,17 +9,20 @@ mod subjects;
 mod survey;
 mod write;
 
-use bpmn_ir::{Decoration, Handle, Model, ModelError, Point, Transaction};
+use bpmn_ir::{Decoration, Element, Handle, Model, ModelError, Point, Transaction, text};
 
-use crate::canvas::Canvas;
+use crate::canvas::{Canvas, Role};
 use crate::geometry::{Heading, Rect, Size};
 use crate::index::{Index, Obstacle};
-use crate::sizes::MARGIN;
+use crate::sizes::{INNER_FONT, MARGIN};
 use crate::{AutoLayout, Orientation, labels, route};
 use measure::Measures;
 
 /// What viewers draw halfway along a message flow that names its message.
 const ENVELOPE: Size = Size::new(24.0, 18.0);
+
+/// The space that viewers leave above the title of an expanded sub-process.
+const ABOVE_TITLE: f64 = 7.0;
 
 pub(crate) fn draw(tx: &mut Transaction<'_>, layout: &AutoLayout, only: Option<Handle>) -> Result<(), ModelError> {
     let mut drawings = Vec::new();
@@ -56,12 +59,18 @@ pub(crate) fn draw(tx: &mut Transaction<'_>, layout: &AutoLayout, only: Option<H
     write::write(tx, &drawings)
 }
 
-/// Indexes the whole canvas, and the places where a renderer will draw decorations and envelopes, so that labels keep off those.
+/// Indexes the whole canvas, and the places where a renderer will draw decorations, titles and envelopes, so that labels keep off those.
 fn index_with_decorations(model: &Model, canvas: &Canvas, measures: &Measures) -> Index {
     let mut index = Index::new(canvas, canvas.extent(|_| true).unwrap_or_default().grown(MARGIN));
     for (node, decorations) in canvas.nodes.iter().zip(&measures.node_decorations) {
         let places = Decoration::on_shape(decorations, node.kind, node.rect.bounds(), !node.heading.is_vertical());
         places.into_iter().filter_map(Rect::of).for_each(|place| index.add(place, Obstacle::Label));
+    }
+    for (at, node) in canvas.placed().filter(|(_, node)| node.role == Role::Expanded) {
+        let Some(name) = model.get(node.element).and_then(Element::label) else { continue };
+        let title = Size::new(text::width(name, INNER_FONT).min(node.rect.width()), measures.titles[at]);
+        let middle = Point::new(node.rect.center().x, node.rect.top + ABOVE_TITLE + title.height / 2.0);
+        index.add(Rect::around(middle, title), Obstacle::Label);
     }
     for (link, decorations) in canvas.links.iter().zip(&measures.link_decorations) {
         if model.get(link.element).is_some_and(|flow| flow.attribute("messageRef").is_some()) {

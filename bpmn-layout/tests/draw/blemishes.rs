@@ -1,9 +1,9 @@
 //! What a new drawing avoids beyond defects: crossings, far leaves, and strangers in groups.
 
-use bpmn_ir::{Bounds, Model, Point};
-use bpmn_layout::AutoLayout;
+use bpmn_ir::{Bounds, Model, Point, text};
+use bpmn_layout::{AutoLayout, Orientation};
 
-use crate::sketch::{assert_sound, bounds, overlap};
+use crate::sketch::{assert_sound, bounds, holds, overlap};
 use crate::{draw, drawn_by, flow, read};
 
 fn gap(model: &Model, one: &str, other: &str) -> f64 {
@@ -103,4 +103,32 @@ fn an_association_to_a_flow_goes_around_a_node() {
     ));
     let points = model.find("two").unwrap().edges().next().unwrap().waypoints();
     assert!(points.windows(2).all(|leg| !overlap(span(leg[0], leg[1]), bounds(&model, "a"))), "{points:?}");
+}
+
+fn vertical(body: &str) -> Model {
+    let layout = AutoLayout::new().with_orientation(Orientation::Vertical);
+    drawn_by(&layout, &read(&format!(r#"<process id="p">{body}</process>"#))).0
+}
+
+#[test]
+fn in_a_vertical_drawing_a_boundary_event_keeps_off_its_hosts_name() {
+    for name in ["Pack goods", "Pack the ordered goods and print labels"] {
+        let model = vertical(&format!(r#"<task id="a" name="{name}"/><boundaryEvent id="on" attachedToRef="a"/>"#));
+        let host = bounds(&model, "a");
+        let lines = text::wrap(name, 12.0, host.width - 12.0);
+        let width = lines.iter().map(|line| text::width(line, 12.0)).fold(0.0, f64::max);
+        let height = lines.len() as f64 * 12.0 * text::LINE_HEIGHT;
+        let shown = Bounds::new(host.center().x - width / 2.0, host.center().y - height / 2.0, width, height);
+        assert!(!overlap(shown, bounds(&model, "on")), "{name}");
+    }
+}
+
+#[test]
+fn a_label_keeps_off_the_title_of_its_sub_process() {
+    let inside = r#"<startEvent id="s" name="Start of the inner work"/><task id="a"/>"#;
+    let model = vertical(&format!(r#"<subProcess id="sub" name="Inner work">{inside}{}</subProcess>"#, flow("s", "a")));
+    let frame = bounds(&model, "sub");
+    let title = Bounds::new(frame.center().x - 28.0, frame.y + 7.0, 56.0, 14.0);
+    let label = model.find("s").unwrap().shapes().next().unwrap().label_bounds().unwrap();
+    assert!(holds(frame, label) && !overlap(label, title), "{label:?} in {frame:?}");
 }

@@ -2,6 +2,7 @@
 //! position near its owner that is clear of shapes, lines and other labels, or else the one that clashes least.
 
 mod stretches;
+mod unplaced;
 
 use bpmn_ir::Point;
 
@@ -38,8 +39,14 @@ pub(crate) fn place_stale(canvas: &mut Canvas) {
     let nodes = canvas.placed().filter(|(_, node)| node.label.needs_place()).map(|(_, node)| node.rect);
     let points = canvas.routed().filter(|(_, link)| link.label.needs_place()).flat_map(|(_, link)| &link.points);
     if let Some(area) = nodes.chain(points.copied().map(Rect::at)).reduce(Rect::union) {
-        place_avoiding(canvas, Index::new(canvas, area.grown(REACH)));
+        place_avoiding(canvas, obstacles(canvas, area.grown(REACH)));
     }
+}
+
+fn obstacles(canvas: &Canvas, area: Rect) -> Index {
+    let mut index = Index::new(canvas, area);
+    unplaced::areas(canvas).for_each(|label| index.add(label, Obstacle::Label));
+    index
 }
 
 /// Marks the labels as stale that clash more than they did on `old`, or that a sibling flow has come between.
@@ -50,26 +57,29 @@ pub(crate) fn mark_disturbed(old: &Canvas, canvas: &mut Canvas) {
         canvas.routed().filter(|&(at, link)| link.points != old.links[at].points).flat_map(|(_, link)| &link.points);
     let changed = nodes.map(|(_, node)| node.rect).chain(points.copied().map(Rect::at));
     let Some(area) = changed.reduce(Rect::union).map(|area| area.grown(KEEP_WITHIN)) else { return };
-    let (before, after) = (Index::new(old, area.grown(REACH)), Index::new(canvas, area.grown(REACH)));
-    let places = |was: Label, is: Label| {
-        let is_settled = is.text.is_some() && !is.is_stale;
-        was.shown().zip(is.shown()).filter(|(_, is)| is_settled && is.overlaps(area))
+    let (before, after) = (obstacles(old, area.grown(REACH)), obstacles(canvas, area.grown(REACH)));
+    let places = |canvas: &Canvas, owner: End| {
+        let is_settled = canvas.label(owner).text.is_some() && !canvas.label(owner).is_stale;
+        unplaced::shown(old, owner)
+            .zip(unplaced::shown(canvas, owner))
+            .filter(|(_, is)| is_settled && is.overlaps(area))
     };
-    let clashes_more = |canvas: &Canvas, (was, is): (Rect, Rect)| {
+    let clashes_more = |canvas: &Canvas, owner: End, (was, is): (Rect, Rect)| {
         // A label is an obstacle to itself. One that has moved anyway may as well leave its old clashes behind.
-        let allowed = if was == is { clashes(old, &before, was.grown(-TOLERANCE)) } else { OVER_SHAPE_OR_LABEL };
+        let is_untouched = was == is || canvas.label(owner).rect.is_none();
+        let allowed = if is_untouched { clashes(old, &before, was.grown(-TOLERANCE)) } else { OVER_SHAPE_OR_LABEL };
         clashes(canvas, &after, is.grown(-TOLERANCE)) > allowed + 2 * OVER_FAINT_LINE
     };
-    for (at, was) in old.placed() {
-        if places(was.label, canvas.nodes[at].label).is_some_and(|places| clashes_more(canvas, places)) {
+    for (at, _) in old.placed() {
+        if places(canvas, End::Node(at)).is_some_and(|places| clashes_more(canvas, End::Node(at), places)) {
             canvas.nodes[at].label.is_stale = true;
         }
     }
     for (at, was) in old.routed() {
-        let Some((from, to)) = places(was.label, canvas.links[at].label) else { continue };
+        let Some((from, to)) = places(canvas, End::Link(at)) else { continue };
         let stretches = Stretches::of(canvas, &canvas.links[at]);
         let is_ambiguous = stretches.is_ambiguous(to) && stretches != Stretches::of(old, was);
-        canvas.links[at].label.is_stale = is_ambiguous || clashes_more(canvas, (from, to));
+        canvas.links[at].label.is_stale = is_ambiguous || clashes_more(canvas, End::Link(at), (from, to));
     }
 }
 
@@ -82,9 +92,9 @@ pub(crate) fn is_crowded(canvas: &Canvas, owner: End) -> bool {
 }
 
 pub(crate) fn lies_on_something(canvas: &Canvas, owner: End) -> bool {
-    canvas.label(owner).shown().is_some_and(|rect| {
+    unplaced::shown(canvas, owner).is_some_and(|rect| {
         // A label is an obstacle to itself.
-        clashes(canvas, &Index::new(canvas, rect.grown(2.0)), rect.grown(-TOLERANCE)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
+        clashes(canvas, &obstacles(canvas, rect.grown(2.0)), rect.grown(-TOLERANCE)) >= OVER_SHAPE_OR_LABEL + OVER_FLOW
     })
 }
 

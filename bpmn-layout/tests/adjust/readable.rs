@@ -151,3 +151,18 @@ fn assert_clear(model: &Model, flow: &str, shapes: &[&str]) {
         assert!(shapes.iter().all(|id| !overlap(segment, bounds(model, id))), "{leg:?}");
     }
 }
+
+#[test]
+fn a_renamed_label_keeps_off_one_that_has_no_bounds() {
+    let mut old = row_mapped(|x, y| (3.0 * x, y), true);
+    let mut tx = old.transaction();
+    tx.set_label(handle(&tx, "end"), "Done").unwrap();
+    let edge = tx.model().find("from_c").unwrap().edges().next().unwrap().handle();
+    tx.set_label_bounds(edge, Some(Bounds::new(1890.0, 105.0, 60.0, 14.0))).unwrap();
+    tx.commit();
+    let model = renamed(old, "from_c", "all is well");
+    let end = bounds(&model, "end");
+    let under_end = Bounds::new(end.center().x - 15.0, end.bottom() + 7.0, 30.0, 13.0);
+    assert!(!overlap(label(&model, "from_c"), under_end));
+    assert_eq!(model.find("end").unwrap().shapes().next().unwrap().label_bounds(), None);
+}

@@ -9,7 +9,7 @@ use super::planes::DiagramWork;
 use super::survey::{Reason, Work};
 use super::{close, groups, place, pull, relabel, unplace};
 use crate::canvas::{Canvas, Line, Link, Node};
-use crate::geometry::{SLANT, slant, total_length};
+use crate::geometry::{Rect, SLANT, slant, total_length};
 use crate::route::{self, cost};
 
 /// A diagram with more links is arranged in the first way alone.
@@ -21,6 +21,8 @@ const PIXEL_OF_PAGE: f64 = 0.5;
 const MOVED_BYSTANDER: f64 = 15.0;
 const SLANTED_FLOW: f64 = 300.0;
 const BACKWARD_FLOW: f64 = 200.0;
+/// A selection asks for no new order, so it should not have more backward flows than before.
+const FURTHER_BACKWARD_FLOW: f64 = 1_000.0;
 const CHANGED_MEMBERSHIP: f64 = 1_500.0;
 
 /// A later way must be better by this much, so that a selection which is laid out twice stays as it is.
@@ -50,7 +52,11 @@ pub(super) fn best(old: &Canvas, model: &Model, work: &Work, part: &DiagramWork)
         all.extend([old.clone(), arrange(&unmoved, Room::Any), arrange(&in_place, Room::Any)]);
     }
     all.extend([Room::Cuts, Room::Any].map(|room| arrange(part, room)));
-    let costs = all.into_iter().map(|canvas| (cost_of(&canvas, old, part), canvas));
+    let tolerated = if work.is_selection { backward_flows(old) } else { usize::MAX };
+    let costs = all.into_iter().map(|canvas| {
+        let further = backward_flows(&canvas).saturating_sub(tolerated);
+        (cost_of(&canvas, old, part) + FURTHER_BACKWARD_FLOW * further as f64, canvas)
+    });
     let best = costs.reduce(|best, next| if next.0 + LEAST_GAIN < best.0 { next } else { best });
     best.map_or_else(|| old.clone(), |(_, canvas)| canvas)
 }
@@ -86,18 +92,28 @@ fn cost_of(canvas: &Canvas, old: &Canvas, part: &DiagramWork) -> f64 {
         + cost::DEFECT * undrawn as f64
         + cost::CROSSING * canvas.crossings().len() as f64
         + canvas.routed().map(|(_, link)| cost_of_link(canvas, link)).sum::<f64>()
+        + BACKWARD_FLOW * backward_flows(canvas) as f64
         + PIXEL_OF_PAGE * page
         + MOVED_BYSTANDER * old.placed().filter(has_moved).count() as f64
-        + CHANGED_MEMBERSHIP * groups::changed_memberships(old, canvas) as f64
+        + CHANGED_MEMBERSHIP * groups::changed_memberships(old, canvas).len() as f64
 }
 
 fn cost_of_link(canvas: &Canvas, link: &Link) -> f64 {
     let mut cost = PIXEL_OF_FLOW * total_length(&link.points) + cost::BEND * link.points.len().saturating_sub(2) as f64;
-    if let Some(ends) = link.nodes().filter(|_| link.line == Line::Sequence) {
-        let [from, to] = ends.map(|end| canvas.nodes[ends[0]].heading.local_rect(canvas.nodes[end].rect));
-        cost += BACKWARD_FLOW * f64::from(to.center().x < from.left);
+    if let Some([from, to]) = flow_ends(canvas, link) {
         // A straight flow between shapes that are out of line looks no better than a bent one.
         cost += cost::BEND * f64::from(link.points.len() == 2 && slant((from.center(), to.center())) > SLANT);
     }
     cost
+}
+
+fn backward_flows(canvas: &Canvas) -> usize {
+    let flows = canvas.routed().filter_map(|(_, link)| flow_ends(canvas, link));
+    flows.filter(|[from, to]| to.center().x < from.left).count()
+}
+
+/// Returns the shapes at the ends of a sequence flow, in the local coordinates of its process's heading.
+fn flow_ends(canvas: &Canvas, link: &Link) -> Option<[Rect; 2]> {
+    let ends = link.nodes().filter(|_| link.line == Line::Sequence)?;
+    Some(ends.map(|end| canvas.nodes[ends[0]].heading.local_rect(canvas.nodes[end].rect)))
 }

@@ -81,8 +81,7 @@ fn link_faults(canvas: &Canvas, nearby: &Nearby, link: &Link) -> Vec<(Fault, Opt
     if lines().any(|segment| slant(segment) > 1.5) {
         faults.push((Fault::Slanted, None));
     }
-    if link.label.shown().is_some_and(|label| lines().all(|(a, b)| Rect::spanning(a, b).distance(label) > LABEL_REACH))
-    {
+    if link.label.area().is_some_and(|label| lines().all(|(a, b)| Rect::spanning(a, b).distance(label) > LABEL_REACH)) {
         faults.push((Fault::StrayLabel, None));
     }
     let around: Vec<_> = link.end_nodes().flat_map(|end| canvas.scopes(end)).collect();

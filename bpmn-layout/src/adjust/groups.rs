@@ -22,12 +22,15 @@ pub(super) fn keep_members(old: &Canvas, canvas: &mut Canvas) {
     }
 }
 
-/// Counts the shapes that have left a group or entered one.
-pub(super) fn changed_memberships(old: &Canvas, canvas: &Canvas) -> usize {
-    let has_changed = |group: usize, shape: usize| {
-        let [before, now] = [old, canvas].map(|it| it.nodes[group].rect.holds(Rect::at(it.nodes[shape].rect.center())));
-        before != now
+/// Returns each group with each shape that has left it, entered it, or come to lie across its border.
+pub(super) fn changed_memberships(old: &Canvas, canvas: &Canvas) -> Vec<[usize; 2]> {
+    let has_changed = |&[group, shape]: &[usize; 2]| {
+        let [before, now] = [old, canvas].map(|it| {
+            let (frame, shape) = (it.nodes[group].rect, it.nodes[shape].rect);
+            (frame.holds(Rect::at(shape.center())), frame.overlaps(shape) && !frame.holds(shape))
+        });
+        before.0 != now.0 || now.1 && !before.1
     };
     let groups = old.placed().filter(|(_, node)| node.role == Role::Group);
-    groups.map(|(group, _)| old.obstacles(&[]).filter(|&(shape, _)| has_changed(group, shape)).count()).sum()
+    groups.flat_map(|(group, _)| old.obstacles(&[]).map(move |(shape, _)| [group, shape])).filter(has_changed).collect()
 }

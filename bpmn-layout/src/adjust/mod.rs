@@ -40,7 +40,14 @@ pub(crate) fn adjust(tx: &mut Transaction<'_>, changes: &Changes) -> Result<(), 
 fn follow(tx: &mut Transaction<'_>, work: &survey::Work) -> Result<(), ModelError> {
     bands::restack(tx, work)?;
     for part in planes::distribute(tx, work)? {
-        let best = alternatives::best(&part.read(tx)?, tx.model(), work, &part);
+        let old = part.read(tx)?;
+        let best = alternatives::best(&old, tx.model(), work, &part);
+        if work.is_selection {
+            for pair in groups::changed_memberships(&old, &best) {
+                let [group, shape] = pair.map(|at| tx.element(best.nodes[at].element));
+                tx.note(format!("{} has crossed the border of {}", shape?, group?));
+            }
+        }
         best.write(tx, part.diagram)?;
     }
     planes::tidy(tx, work)

@@ -1,7 +1,7 @@
 //! The operation `lay_out`.
 
 use bpmn_edit::{Editor, LayOut};
-use bpmn_ir::{Bounds, Model};
+use bpmn_ir::{Bounds, Kind, Model};
 use bpmn_layout::{AutoLayout, Orientation};
 use serde_json::json;
 
@@ -97,4 +97,27 @@ fn a_selection_may_name_what_its_batch_adds() {
     let mut editor = Editor::new(row()).with_layout(AutoLayout::new());
     editor.apply(&editor.parse_batch(&batch.to_string()).unwrap()).unwrap();
     assert_sound(editor.model());
+}
+
+#[test]
+fn the_far_bounds_of_a_label_without_text_are_no_reason_to_rearrange() {
+    let mut old = row_mapped(|x, y| (if x > 450.0 { x + 10.0 } else { x }, y), true);
+    let mut tx = old.transaction();
+    let edge = tx.model().find("from_b").unwrap().edges().next().unwrap().handle();
+    tx.set_label_bounds(edge, Some(Bounds::new(700.0, 250.0, 6.0, 6.0))).unwrap();
+    tx.commit();
+    let mut editor = Editor::new(old.clone()).with_layout(AutoLayout::new());
+    editor.call_tool("lay_out", &json!({"element_ids": ["b", "c"]})).unwrap();
+    assert_eq!(bpmn_xml::write_string(editor.model()), bpmn_xml::write_string(&old));
+}
+
+#[test]
+fn a_shape_that_must_cross_the_border_of_a_group_gets_a_note() {
+    let old = edit(dragged(row(), &[("b", 0.0, 420.0)]), |tx| {
+        let group = tx.add_with_id(handle(tx, "p"), Kind::Group, "group")?;
+        tx.add_shape(diagram(tx), group, Bounds::new(170.0, 450.0, 420.0, 100.0)).map(drop)
+    });
+    let mut editor = Editor::new(old).with_layout(AutoLayout::new());
+    let outcome = editor.call_tool("lay_out", &json!({"element_ids": ["b"]})).unwrap();
+    assert_eq!(outcome.report().notes(), ["task (b) has crossed the border of group (group)"]);
 }

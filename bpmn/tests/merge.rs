@@ -371,3 +371,15 @@ fn a_label_without_a_position_gets_none_from_moves_of_its_shape() {
     let label = model.find("declined").unwrap().shapes().next().unwrap().label_bounds();
     assert_eq!(label, Some(Bounds::new(0.0, 0.0, 74.0, 14.0)));
 }
+
+#[test]
+fn another_lane_for_a_step_in_a_sub_process_conflicts_with_its_removal() {
+    let steps = json!([{"type": "task", "id": "wrap"}, {"type": "task", "id": "weigh"}]);
+    let inside = json!({"element": {"type": "subProcess", "id": "sub", "process": steps}, "after_id": "ship"});
+    let base = &edited(ORDER, &[("add_element", inside)]);
+    let listed = "<bpmn:flowNodeRef>check</bpmn:flowNodeRef>";
+    let ours = replaced(base, listed, &format!("{listed}<bpmn:flowNodeRef>wrap</bpmn:flowNodeRef>"));
+    let theirs = edited(base, &[("delete_element", json!({"element_id": "wrap"}))]);
+    let (name, kind, _) = conflict(base, &ours, &theirs);
+    assert_eq!((&*name, kind), ("wrap", ConflictKind::Removed));
+}

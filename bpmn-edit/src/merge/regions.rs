@@ -301,7 +301,11 @@ impl Finder<'_> {
         for (&node, lanes) in &self.regions.lanes {
             for side in SIDES {
                 let entered: Vec<_> = lanes[side].difference(&lanes[BASE]).copied().collect();
-                let has_moved = !entered.is_empty() && !lanes[BASE].is_subset(&lanes[side]);
+                // A node in a sub-process has a lane even if none lists it.
+                let old = self.versions.element(node, BASE).and_then(|it| it.cast::<FlowNode<'_>>()?.enclosing_lane());
+                let stays_in = |old| lanes[side].iter().any(|&lane| self.versions.element(lane, BASE) == Some(old));
+                let has_left = !lanes[BASE].is_subset(&lanes[side]) || old.is_some_and(|old| !stays_in(*old));
+                let has_moved = !entered.is_empty() && has_left;
                 if has_moved && self.is_removed(node, other(side)) {
                     self.contested.insert(node);
                 }
